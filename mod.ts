@@ -29,36 +29,36 @@
 
 // Finding and reading
 export { AGENTS } from "./plumbing/agents/mod.ts";
-export { AmbiguousSessionError, type FindOptions, findSession } from "./plumbing/find_session.ts";
-export { type Entry, type ListOptions, lsSessions } from "./plumbing/ls_sessions.ts";
-export { searchContent } from "./plumbing/search_content.ts";
-export { searchSessions } from "./plumbing/search_sessions.ts";
-export { type ReadOptions, readSession } from "./plumbing/read_session.ts";
-export { lsTurns, type TurnRecord } from "./plumbing/ls_turns.ts";
-export { type BlockRecord, lsBlocks } from "./plumbing/ls_blocks.ts";
-export { catMsg, type MessageRecord } from "./plumbing/cat_msg.ts";
-export { checkSession } from "./plumbing/check_session.ts";
-export { contextTokens } from "./plumbing/session/context_tokens.ts";
+export { AmbiguousSessionError, type FindOptions, findSession } from "./plumbing/find/find_session.ts";
+export { type Entry, type ListOptions, lsSessions } from "./plumbing/find/ls_sessions.ts";
+export { searchContent } from "./plumbing/find/search/search_content.ts";
+export { searchSessions } from "./plumbing/find/search/search_sessions.ts";
+export { type ReadOptions, readSession } from "./plumbing/read/read_session.ts";
+export { lsTurns, type TurnRecord } from "./plumbing/read/ls_turns.ts";
+export { type BlockRecord, lsBlocks } from "./plumbing/read/ls_blocks.ts";
+export { catMsg, type MessageRecord } from "./plumbing/read/cat_msg.ts";
+export { checkSession } from "./plumbing/read/check_session.ts";
+export { contextTokens } from "./plumbing/model/context_tokens.ts";
 export { countTokens } from "./plumbing/tokens/count_tokens.ts";
 
 // Planning and writing
-export { pickStale, type TrimOptions } from "./plumbing/pick_stale.ts";
-export { BudgetError } from "./plumbing/stale/fit_budget.ts";
-export { pickRepairs, type RepairOptions } from "./plumbing/pick_repairs.ts";
-export { type ClosureOptions, pairClosure } from "./plumbing/pair_closure.ts";
-export { relink } from "./plumbing/relink.ts";
-export { writeFork, type WriteOptions } from "./plumbing/write_fork.ts";
+export { pickStale, type TrimOptions } from "./plumbing/pick/stale/pick_stale.ts";
+export { BudgetError } from "./plumbing/pick/stale/fit_budget.ts";
+export { pickRepairs, type RepairOptions } from "./plumbing/pick/pick_repairs.ts";
+export { type ClosureOptions, pairClosure } from "./plumbing/plan/pair_closure.ts";
+export { relink } from "./plumbing/plan/relink.ts";
+export { writeFork, type WriteOptions } from "./plumbing/write/write_fork.ts";
 
 // Afterwards
-export { recall, type RecalledBlock, type RecallRecord } from "./plumbing/recall.ts";
-export { diffSessions, type SessionDiff } from "./plumbing/diff_sessions.ts";
-export { rollback, type RollbackOptions, type RollbackRecord } from "./plumbing/rollback.ts";
+export { recall, type RecalledBlock, type RecallRecord } from "./plumbing/recall/recall.ts";
+export { diffSessions, type SessionDiff } from "./plumbing/read/diff_sessions.ts";
+export { rollback, type RollbackOptions, type RollbackRecord } from "./plumbing/recall/rollback.ts";
 
 // The model
 export { PareError } from "./plumbing/errors.ts";
-export type { Agent } from "./plumbing/session/agent.ts";
-export type { Edit, Operation } from "./plumbing/session/edit.ts";
-export type { Fault, FaultCode } from "./plumbing/session/fault.ts";
-export type { ForkRecord } from "./plumbing/fork/fork_record.ts";
-export type { Block, BlockKind, Message, Session, SessionFile, Turn } from "./plumbing/session/model.ts";
-export type { Selection } from "./plumbing/plan/parse_selection.ts";
+export type { Agent } from "./plumbing/model/agent.ts";
+export type { Edit, Operation } from "./plumbing/model/edit.ts";
+export type { Fault, FaultCode } from "./plumbing/model/fault.ts";
+export type { ForkRecord } from "./plumbing/write/fork_record.ts";
+export type { Block, BlockKind, Message, Session, SessionFile, Turn } from "./plumbing/model/session.ts";
+export type { Selection } from "./plumbing/model/selection.ts";

@@ -1,6 +1,6 @@
+import { takeProjectsDir } from "./cli/projects_dir.ts";
+import { reportError } from "./output/notify.ts";
 import { print } from "./output/print.ts";
-import { reportError } from "./output/report_error.ts";
-import { takeProjectsDir } from "./projects_dir.ts";
 import { VERSION } from "./version.ts";
 
 // Asking for a file that is not there throws, and the first stack trace makes V8 parse the code again: 5 ms.
@@ -12,8 +12,8 @@ async function route([name, ...args]: readonly string[]): Promise<void> {
   if (name === undefined && Deno.stdin.isTerminal() && Deno.stdout.isTerminal()) {
     return (await import("./tui/browse.ts")).browse();
   }
-  if (name === undefined || ["help", "--help", "-h"].includes(name)) return (await import("./help.ts")).printHelp();
-  return (await import("./run_command.ts")).runCommand(name, args);
+  if (name === undefined || ["help", "--help", "-h"].includes(name)) return (await import("./cli/help.ts")).printHelp();
+  return (await import("./cli/run_command.ts")).runCommand(name, args);
 }
 
 route(takeProjectsDir(Deno.args)).catch(reportError);

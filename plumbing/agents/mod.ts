@@ -1,4 +1,4 @@
-import type { Agent } from "../session/agent.ts";
+import type { Agent } from "../model/agent.ts";
 import { claude } from "./claude/mod.ts";
 import { codex } from "./codex/mod.ts";
 import { cursor } from "./cursor/mod.ts";

@@ -1,10 +1,10 @@
-import type { Edit } from "../session/edit.ts";
-import { MessageSet } from "../session/message_set.ts";
-import type { Block, Message, Session } from "../session/model.ts";
-import { wrapNote } from "../session/note.ts";
-import { isDropped, isRemoved, type Plan } from "../session/plan.ts";
-import { referenceTo, tagOf } from "../session/reference.ts";
-import { placesOfStep, resultOf, type Step, threadSteps } from "../session/steps.ts";
+import type { Edit } from "../model/edit.ts";
+import { MessageSet } from "../model/message_set.ts";
+import { wrapNote } from "../model/note.ts";
+import { isDropped, isRemoved, type Plan } from "../model/plan.ts";
+import { referenceTo, tagOf } from "../model/reference.ts";
+import type { Block, Message, Session } from "../model/session.ts";
+import { placesOfStep, resultOf, type Step, threadSteps } from "../model/steps.ts";
 import { changeOf } from "./make_plan.ts";
 import { subjectOf } from "./stub_text.ts";
 

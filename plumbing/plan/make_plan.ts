@@ -1,7 +1,7 @@
-import type { Edit } from "../session/edit.ts";
-import { FORGOTTEN, type Message, type Session, UNREADABLE } from "../session/model.ts";
-import type { Change, Plan } from "../session/plan.ts";
-import { targetOf } from "./address.ts";
+import type { Edit } from "../model/edit.ts";
+import type { Change, Plan } from "../model/plan.ts";
+import { FORGOTTEN, type Message, type Session, UNREADABLE } from "../model/session.ts";
+import { targetOf } from "../read/address.ts";
 import { stubText } from "./stub_text.ts";
 
 /** Gathers edits by message. The plan has no notes yet: `addNotes` writes them once every drop is known. */

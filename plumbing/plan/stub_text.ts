@@ -1,9 +1,9 @@
-import { blockText, readParts } from "../session/bodies.ts";
-import type { Place, Session } from "../session/model.ts";
-import { STUB_MARK } from "../session/note.ts";
-import { referenceTo, tagOf } from "../session/reference.ts";
-import { stepAt } from "../session/steps.ts";
-import { oneLine, opening } from "../session/text.ts";
+import { blockText, readParts } from "../model/bodies.ts";
+import { STUB_MARK } from "../model/note.ts";
+import { referenceTo, tagOf } from "../model/reference.ts";
+import type { Place, Session } from "../model/session.ts";
+import { stepAt } from "../model/steps.ts";
+import { oneLine, opening } from "../model/text.ts";
 
 const TARGET_LENGTH = 56;
 

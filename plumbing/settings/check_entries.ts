@@ -1,5 +1,5 @@
 import { PareError } from "../errors.ts";
-import { asObject, type Json } from "../session/json.ts";
+import { asObject, type Json } from "../jsonl/json.ts";
 import type { SettingsFile } from "./find_file.ts";
 import { type Key, KEYS, SECTIONS } from "./keys.ts";
 import type { FileSettings } from "./settings.ts";

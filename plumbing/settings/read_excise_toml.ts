@@ -1,5 +1,5 @@
 import { parse, TomlError } from "smol-toml";
-import { isObject, type Json } from "../session/json.ts";
+import { isObject, type Json } from "../jsonl/json.ts";
 import { type Checked, checkEntries, type Entry, mistake } from "./check_entries.ts";
 import type { SettingsFile } from "./find_file.ts";
 import { KEYS } from "./keys.ts";

@@ -1,8 +1,7 @@
 import { dirname, join } from "pathe";
-import { exists } from "./exists.ts";
-import { folderEntries } from "./folder_entries.ts";
 import { fileError, PareError } from "../errors.ts";
 import { isRunning } from "./is_running.ts";
+import { exists, folderEntries } from "./paths.ts";
 import { writeAll } from "./write_all.ts";
 
 const BUFFER_BYTES = 1 << 18;

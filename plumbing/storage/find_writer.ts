@@ -1,5 +1,5 @@
 import { basename } from "pathe";
-import { folderEntries } from "./folder_entries.ts";
+import { folderEntries } from "./paths.ts";
 
 /**
  * The id of a process that has this file open for writing. `name` is what the file was called when it was opened.

@@ -1,8 +1,8 @@
 // Gzip files with a label: JSON in the comment field of the header (RFC 1952), which every gunzip passes over.
 import { PareError } from "../errors.ts";
-import { type ByteSource, fileSource } from "../session/byte_source.ts";
-import { type Json, parseObject } from "../session/json.ts";
-import { exists } from "./exists.ts";
+import { type ByteSource, fileSource } from "../jsonl/byte_source.ts";
+import { type Json, parseObject } from "../jsonl/json.ts";
+import { exists } from "./paths.ts";
 import type { Watch } from "./snapshots.ts";
 
 interface Sink {

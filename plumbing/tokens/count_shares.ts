@@ -1,5 +1,5 @@
-import type { ByteSource } from "../session/byte_source.ts";
-import { scanLines } from "../session/scan_lines.ts";
+import type { ByteSource } from "../jsonl/byte_source.ts";
+import { scanLines } from "../jsonl/scan_lines.ts";
 import { countTokens } from "./count_tokens.ts";
 
 const SMALLEST_SHARE = 1 << 15;

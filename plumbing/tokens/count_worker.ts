@@ -1,4 +1,4 @@
-import { fileSource, statFile } from "../session/byte_source.ts";
+import { fileSource, statFile } from "../jsonl/byte_source.ts";
 import { countShares, type Share } from "./count_shares.ts";
 
 /** The one message that this worker takes. It answers with the shares that it counted, or null if it failed. */

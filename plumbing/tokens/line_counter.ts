@@ -1,4 +1,4 @@
-import type { ByteSource } from "../session/byte_source.ts";
+import type { ByteSource } from "../jsonl/byte_source.ts";
 import { countShares, type Share } from "./count_shares.ts";
 import type { CountJob } from "./count_worker.ts";
 
@@ -17,7 +17,7 @@ export interface LineCounter extends Disposable {
  *
  * ```ts
  * import { deepEqual } from "node:assert/strict";
- * import { memorySource } from "../session/byte_source.ts";
+ * import { memorySource } from "../jsonl/byte_source.ts";
  *
  * using counter = startLineCounter(memorySource(new TextEncoder().encode("one\n\none two\r\n")));
  * // Index the same source here.

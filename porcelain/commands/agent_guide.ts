@@ -1,5 +1,5 @@
 import guide from "../../AGENTS.md" with { type: "text" };
-import { command } from "../command.ts";
+import { command } from "../cli/command.ts";
 import { writeOut } from "../output/print.ts";
 
 export default command({

@@ -1,13 +1,13 @@
-import { catMsg } from "../../plumbing/cat_msg.ts";
-import { messageAt, selectedIndices } from "../../plumbing/plan/address.ts";
-import { readBytes } from "../../plumbing/session/bodies.ts";
-import { decodeLine } from "../../plumbing/session/parse_record.ts";
-import type { Session } from "../../plumbing/session/model.ts";
-import { command, parseCount, switchFlag } from "../command.ts";
-import { openSession, sessionFlags } from "../open_session.ts";
+import { decodeLine } from "../../plumbing/jsonl/parse_record.ts";
+import { readBytes } from "../../plumbing/model/bodies.ts";
+import type { Session } from "../../plumbing/model/session.ts";
+import { messageAt, selectedIndices } from "../../plumbing/read/address.ts";
+import { catMsg } from "../../plumbing/read/cat_msg.ts";
+import { command, parseCount, switchFlag } from "../cli/command.ts";
+import { openSession, sessionFlags } from "../cli/open_session.ts";
+import { readSelection } from "../cli/read_selection.ts";
 import { plain } from "../output/plain.ts";
 import { printRecords, writeOut } from "../output/print.ts";
-import { readSelection } from "../read_selection.ts";
 
 export default command({
   args: "[SESSION] [INDEX...]",

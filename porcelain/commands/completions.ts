@@ -1,4 +1,4 @@
-import { command, switchFlag, usageError } from "../command.ts";
+import { command, switchFlag, usageError } from "../cli/command.ts";
 import { complete } from "../completions/complete.ts";
 import bash from "../completions/pare.bash" with { type: "text" };
 import fish from "../completions/pare.fish" with { type: "text" };

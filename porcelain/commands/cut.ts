@@ -1,17 +1,17 @@
 import { PareError } from "../../plumbing/errors.ts";
-import { conversationOf } from "../../plumbing/session/describe_message.ts";
-import type { Message, Session } from "../../plumbing/session/model.ts";
-import { command, switchFlag } from "../command.ts";
+import { conversationOf } from "../../plumbing/model/describe_message.ts";
+import type { Message, Session } from "../../plumbing/model/session.ts";
+import { missingCalls } from "../../plumbing/plan/missing_calls.ts";
+import { messageNumbers } from "../../plumbing/read/message_numbers.ts";
+import { command, switchFlag } from "../cli/command.ts";
+import { openSession } from "../cli/open_session.ts";
 import { contextChange } from "../edit/before_and_after.ts";
 import { explain } from "../edit/explain.ts";
 import { type EditFlags, editFlags, inPlaceFlag } from "../edit/flags.ts";
-import { messageNumbers } from "../edit/message_numbers.ts";
-import { missingCalls } from "../edit/missing_calls.ts";
 import { formatRanges, parseRanges, type Range } from "../edit/ranges.ts";
 import { removalDiff } from "../edit/removal_diff.ts";
 import { applyEdit, prepare, type Prepared, reportEdit } from "../edit/run_edit.ts";
 import { type Selected, selectRanges } from "../edit/select_ranges.ts";
-import { openSession } from "../open_session.ts";
 import { warn } from "../output/notify.ts";
 import { printLines, writeErr } from "../output/print.ts";
 

@@ -1,9 +1,10 @@
-import type { ForkRecord } from "../../plumbing/fork/fork_record.ts";
-import { messageAt } from "../../plumbing/plan/address.ts";
-import { messagePreview } from "../../plumbing/session/describe_message.ts";
-import type { Edit } from "../../plumbing/session/edit.ts";
-import type { Session } from "../../plumbing/session/model.ts";
-import { command, countFlag, listFlag, parsedFlag, usageError } from "../command.ts";
+import { messagePreview } from "../../plumbing/model/describe_message.ts";
+import type { Edit } from "../../plumbing/model/edit.ts";
+import type { Session } from "../../plumbing/model/session.ts";
+import { messageAt } from "../../plumbing/read/address.ts";
+import type { ForkRecord } from "../../plumbing/write/fork_record.ts";
+import { command, countFlag, listFlag, parsedFlag, usageError } from "../cli/command.ts";
+import { openSession } from "../cli/open_session.ts";
 import { contextChange } from "../edit/before_and_after.ts";
 import { explain } from "../edit/explain.ts";
 import { editFlags } from "../edit/flags.ts";
@@ -11,7 +12,6 @@ import { formatRanges, parseIndexRange, parseIndices, type Range } from "../edit
 import { repairNotes } from "../edit/removal_diff.ts";
 import { applyEdit, prepare, reportEdit } from "../edit/run_edit.ts";
 import { selectRanges } from "../edit/select_ranges.ts";
-import { openSession } from "../open_session.ts";
 import { counted, grouped } from "../output/numbers.ts";
 import { plainLine } from "../output/plain.ts";
 import { dim, red } from "../output/style.ts";

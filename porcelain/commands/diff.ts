@@ -1,15 +1,15 @@
-import { findOrigin } from "../../plumbing/diff/find_origin.ts";
-import { diffSessions, type Loss, type SessionDiff } from "../../plumbing/diff_sessions.ts";
-import type { Session } from "../../plumbing/session/model.ts";
-import { command, jsonFlag, switchFlag } from "../command.ts";
+import type { Session } from "../../plumbing/model/session.ts";
+import { diffSessions, type Loss, type SessionDiff } from "../../plumbing/read/diff_sessions.ts";
+import { findOrigin } from "../../plumbing/recall/find_origin.ts";
+import { command, jsonFlag, switchFlag } from "../cli/command.ts";
+import { chooseSession, findOptions, loadSession, openSession, sessionFlags } from "../cli/open_session.ts";
 import { subjectPreview } from "../inspect/subject_preview.ts";
 import { type Cutter, lineCutter } from "../listing/line_cutter.ts";
-import { chooseSession, findOptions, loadSession, openSession, sessionFlags } from "../open_session.ts";
+import { terminalWidth } from "../output/columns.ts";
 import { counted, grouped } from "../output/numbers.ts";
 import { plainLine } from "../output/plain.ts";
 import { printJson, printLines } from "../output/print.ts";
 import { bold, cyan, dim, red, type Style, yellow } from "../output/style.ts";
-import { terminalWidth } from "../output/terminal_width.ts";
 
 const STYLES: Readonly<Record<Loss["change"], Style>> = { removed: red, folded: cyan, shortened: yellow };
 /** The columns before the preview. */

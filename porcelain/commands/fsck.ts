@@ -1,11 +1,11 @@
-import { checkSession } from "../../plumbing/check_session.ts";
+import { shellWord } from "../../plumbing/agents/shell_command.ts";
 import { PareError } from "../../plumbing/errors.ts";
-import { type Fault, FAULT_KINDS } from "../../plumbing/session/fault.ts";
-import { lineNumbers } from "../../plumbing/session/line_numbers.ts";
-import type { Session } from "../../plumbing/session/model.ts";
-import { shellWord } from "../../plumbing/shell_command.ts";
-import { command, jsonFlag } from "../command.ts";
-import { openSession, sessionFlags } from "../open_session.ts";
+import { type Fault, FAULT_KINDS } from "../../plumbing/model/fault.ts";
+import type { Session } from "../../plumbing/model/session.ts";
+import { checkSession } from "../../plumbing/read/check_session.ts";
+import { lineNumbers } from "../../plumbing/read/line_numbers.ts";
+import { command, jsonFlag } from "../cli/command.ts";
+import { openSession, sessionFlags } from "../cli/open_session.ts";
 import { notify } from "../output/notify.ts";
 import { counted } from "../output/numbers.ts";
 import { plainLine } from "../output/plain.ts";

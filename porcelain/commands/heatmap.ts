@@ -1,19 +1,19 @@
-import { lsTurns, type TurnRecord } from "../../plumbing/ls_turns.ts";
-import { breakdownOf, contextTokens } from "../../plumbing/session/context_tokens.ts";
-import { BLOCK_KINDS, type Session } from "../../plumbing/session/model.ts";
-import { oneLine } from "../../plumbing/session/text.ts";
-import { startCounting } from "../../plumbing/tokens/line_tokens.ts";
-import { choiceFlag, command, countFlag, jsonFlag } from "../command.ts";
+import { breakdownOf, contextTokens } from "../../plumbing/model/context_tokens.ts";
+import { BLOCK_KINDS, type Session } from "../../plumbing/model/session.ts";
+import { oneLine } from "../../plumbing/model/text.ts";
+import { startCounting } from "../../plumbing/read/line_tokens.ts";
+import { lsTurns, type TurnRecord } from "../../plumbing/read/ls_turns.ts";
+import { choiceFlag, command, countFlag, jsonFlag } from "../cli/command.ts";
+import { chooseSession, loadSession, sessionFlags } from "../cli/open_session.ts";
 import { advice } from "../inspect/advice.ts";
 import { hintLine } from "../inspect/command_line.ts";
 import { type Cutter, lineCutter } from "../listing/line_cutter.ts";
-import { chooseSession, loadSession, sessionFlags } from "../open_session.ts";
 import { legend, stackedBar } from "../output/bars.ts";
+import { terminalWidth } from "../output/columns.ts";
 import { compact, counted, grouped } from "../output/numbers.ts";
 import { plainLine } from "../output/plain.ts";
 import { printJson, printLines } from "../output/print.ts";
 import { bold, dim } from "../output/style.ts";
-import { terminalWidth } from "../output/terminal_width.ts";
 
 /** The columns before the bar. */
 const FIGURES_WIDTH = 25;

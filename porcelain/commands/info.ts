@@ -1,21 +1,21 @@
-import { type Entry, toEntry } from "../../plumbing/listing/entry.ts";
-import { skim } from "../../plumbing/listing/skim.ts";
-import { stampFile } from "../../plumbing/listing/stamp_files.ts";
-import { type Breakdown, breakdownOf, totalOf } from "../../plumbing/session/context_tokens.ts";
-import { isVisible } from "../../plumbing/session/describe_message.ts";
-import { BLOCK_KINDS, type BlockKind, type Message, type Session } from "../../plumbing/session/model.ts";
-import { stepsOf } from "../../plumbing/session/steps.ts";
-import { lineTokens, startCounting } from "../../plumbing/tokens/line_tokens.ts";
-import { command, jsonFlag } from "../command.ts";
+import { type Entry, toEntry } from "../../plumbing/find/listing/entry.ts";
+import { skim } from "../../plumbing/find/listing/skim.ts";
+import { stampFile } from "../../plumbing/find/listing/stamp_files.ts";
+import { type Breakdown, breakdownOf, totalOf } from "../../plumbing/model/context_tokens.ts";
+import { isVisible } from "../../plumbing/model/describe_message.ts";
+import { BLOCK_KINDS, type BlockKind, type Message, type Session } from "../../plumbing/model/session.ts";
+import { stepsOf } from "../../plumbing/model/steps.ts";
+import { lineTokens, startCounting } from "../../plumbing/read/line_tokens.ts";
+import { command, jsonFlag } from "../cli/command.ts";
+import { chooseSession, loadSession, sessionFlags } from "../cli/open_session.ts";
 import { advice } from "../inspect/advice.ts";
 import { hintLine } from "../inspect/command_line.ts";
-import { chooseSession, loadSession, sessionFlags } from "../open_session.ts";
 import { bar, KIND_LOOKS } from "../output/bars.ts";
+import { terminalWidth } from "../output/columns.ts";
 import { compact, counted, grouped, percent } from "../output/numbers.ts";
 import { plain, plainLine } from "../output/plain.ts";
 import { print, printJson } from "../output/print.ts";
 import { bold, dim } from "../output/style.ts";
-import { terminalWidth } from "../output/terminal_width.ts";
 
 interface Counts {
   readonly total_messages: number;

@@ -1,9 +1,9 @@
-import { lsSessions } from "../../plumbing/ls_sessions.ts";
-import { command, flagName, jsonFlag, usageError } from "../command.ts";
+import { lsSessions } from "../../plumbing/find/ls_sessions.ts";
+import { command, flagName, jsonFlag, usageError } from "../cli/command.ts";
+import { openSession, sessionFlags } from "../cli/open_session.ts";
 import { listFlags, runListing } from "../listing/list_flags.ts";
 import { printEntries, SHOWN } from "../listing/print_entries.ts";
 import { printJsonArray } from "../listing/print_json_array.ts";
-import { openSession, sessionFlags } from "../open_session.ts";
 import { notify } from "../output/notify.ts";
 
 export default command({

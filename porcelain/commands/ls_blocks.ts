@@ -1,6 +1,6 @@
-import { lsBlocks } from "../../plumbing/ls_blocks.ts";
-import { command } from "../command.ts";
-import { openSession, sessionFlags } from "../open_session.ts";
+import { lsBlocks } from "../../plumbing/read/ls_blocks.ts";
+import { command } from "../cli/command.ts";
+import { openSession, sessionFlags } from "../cli/open_session.ts";
 import { printRecords } from "../output/print.ts";
 
 export default command({

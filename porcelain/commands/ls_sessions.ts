@@ -1,5 +1,5 @@
-import { lsSessions } from "../../plumbing/ls_sessions.ts";
-import { command } from "../command.ts";
+import { lsSessions } from "../../plumbing/find/ls_sessions.ts";
+import { command } from "../cli/command.ts";
 import { listFlags, runListing } from "../listing/list_flags.ts";
 import { printRecords } from "../output/print.ts";
 

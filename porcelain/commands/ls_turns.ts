@@ -1,7 +1,7 @@
-import { lsTurns } from "../../plumbing/ls_turns.ts";
-import { startCounting } from "../../plumbing/tokens/line_tokens.ts";
-import { command } from "../command.ts";
-import { openSession, sessionFlags } from "../open_session.ts";
+import { startCounting } from "../../plumbing/read/line_tokens.ts";
+import { lsTurns } from "../../plumbing/read/ls_turns.ts";
+import { command } from "../cli/command.ts";
+import { openSession, sessionFlags } from "../cli/open_session.ts";
 import { printRecords } from "../output/print.ts";
 
 export default command({

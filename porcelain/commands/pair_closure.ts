@@ -1,10 +1,10 @@
-import { pairClosure } from "../../plumbing/pair_closure.ts";
-import { fixedWarning } from "../../plumbing/fork/fork_warnings.ts";
-import { choiceFlag, command, parseCount } from "../command.ts";
-import { openSession, sessionFlags } from "../open_session.ts";
+import { pairClosure } from "../../plumbing/plan/pair_closure.ts";
+import { fixedWarning } from "../../plumbing/write/fork_warnings.ts";
+import { choiceFlag, command, parseCount } from "../cli/command.ts";
+import { openSession, sessionFlags } from "../cli/open_session.ts";
+import { readSelection } from "../cli/read_selection.ts";
 import { warn } from "../output/notify.ts";
 import { printRecords } from "../output/print.ts";
-import { readSelection } from "../read_selection.ts";
 
 export default command({
   args: "[SESSION] [INDEX...]",

@@ -1,6 +1,6 @@
-import { command, switchFlag } from "../command.ts";
+import { command, switchFlag } from "../cli/command.ts";
+import { openSession } from "../cli/open_session.ts";
 import { editFlags, inPlaceFlag } from "../edit/flags.ts";
-import { openSession } from "../open_session.ts";
 import { NO_PROPOSAL, suggestedProposal } from "../tui/editor/proposal.ts";
 import { requireTerminal } from "../tui/require_terminal.ts";
 

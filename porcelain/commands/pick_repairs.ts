@@ -1,7 +1,7 @@
-import { pickRepairs } from "../../plumbing/pick_repairs.ts";
-import { command } from "../command.ts";
+import { pickRepairs } from "../../plumbing/pick/pick_repairs.ts";
+import { command } from "../cli/command.ts";
+import { openSession, sessionFlags } from "../cli/open_session.ts";
 import { dropThinkingFlag } from "../edit/flags.ts";
-import { openSession, sessionFlags } from "../open_session.ts";
 import { printRecords } from "../output/print.ts";
 
 export default command({

@@ -1,6 +1,6 @@
 import { PareError } from "../../plumbing/errors.ts";
 import { loadSettings } from "../../plumbing/settings/load_settings.ts";
-import { command, jsonFlag } from "../command.ts";
+import { command, jsonFlag } from "../cli/command.ts";
 import { askModel } from "../llm/ask_model.ts";
 import { describeEndpoint, type Endpoint } from "../llm/choose_endpoint.ts";
 import { llmFlags } from "../llm/llm_flags.ts";

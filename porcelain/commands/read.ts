@@ -1,10 +1,10 @@
-import { entryOf } from "../../plumbing/ls_sessions.ts";
-import { type Session, type SessionFile, UNREADABLE } from "../../plumbing/session/model.ts";
-import { command, switchFlag } from "../command.ts";
-import { chooseSession, currentSettings, loadSession, sessionFlags } from "../open_session.ts";
+import { entryOf } from "../../plumbing/find/ls_sessions.ts";
+import { type Session, type SessionFile, UNREADABLE } from "../../plumbing/model/session.ts";
+import { command, switchFlag } from "../cli/command.ts";
+import { chooseSession, currentSettings, loadSession, sessionFlags } from "../cli/open_session.ts";
+import { terminalWidth } from "../output/columns.ts";
 import { notify } from "../output/notify.ts";
 import { printLines } from "../output/print.ts";
-import { terminalWidth } from "../output/terminal_width.ts";
 import { followSession } from "../reading/follow_session.ts";
 import { markdownHeader, markdownPassage } from "../reading/markdown_lines.ts";
 import { type Passage, passagesOf } from "../reading/passages.ts";

@@ -1,9 +1,9 @@
 import { PareError } from "../../plumbing/errors.ts";
-import { findSources } from "../../plumbing/find_sources.ts";
-import { readReference, type RecalledBlock, recallFrom, type RecallRecord } from "../../plumbing/recall.ts";
-import type { SessionFile } from "../../plumbing/session/model.ts";
-import { command, jsonFlag } from "../command.ts";
-import { chooseSession, findOptions, loadSession, type SessionFlags, sessionFlags } from "../open_session.ts";
+import type { SessionFile } from "../../plumbing/model/session.ts";
+import { findSources } from "../../plumbing/recall/find_sources.ts";
+import { readReference, type RecalledBlock, recallFrom, type RecallRecord } from "../../plumbing/recall/recall.ts";
+import { command, jsonFlag } from "../cli/command.ts";
+import { chooseSession, findOptions, loadSession, type SessionFlags, sessionFlags } from "../cli/open_session.ts";
 import { plain, plainLine } from "../output/plain.ts";
 import { print, printJson } from "../output/print.ts";
 import { bold, dim } from "../output/style.ts";

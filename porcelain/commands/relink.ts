@@ -1,9 +1,9 @@
-import { asEdit } from "../../plumbing/plan/parse_selection.ts";
-import { relink } from "../../plumbing/relink.ts";
-import { command } from "../command.ts";
-import { toolFlag } from "../open_session.ts";
+import { asEdit } from "../../plumbing/model/selection.ts";
+import { relink } from "../../plumbing/plan/relink.ts";
+import { command } from "../cli/command.ts";
+import { toolFlag } from "../cli/open_session.ts";
+import { readSelection } from "../cli/read_selection.ts";
 import { printRecords } from "../output/print.ts";
-import { readSelection } from "../read_selection.ts";
 
 export default command({
   args: "",

@@ -1,12 +1,12 @@
-import { checkSession } from "../../plumbing/check_session.ts";
-import { pickRepairs } from "../../plumbing/pick_repairs.ts";
-import { type Fault, FAULT_KINDS } from "../../plumbing/session/fault.ts";
-import { command } from "../command.ts";
+import { type Fault, FAULT_KINDS } from "../../plumbing/model/fault.ts";
+import { pickRepairs } from "../../plumbing/pick/pick_repairs.ts";
+import { checkSession } from "../../plumbing/read/check_session.ts";
+import { command } from "../cli/command.ts";
+import { chooseSession, loadSession } from "../cli/open_session.ts";
 import { contextChange } from "../edit/before_and_after.ts";
 import { explain } from "../edit/explain.ts";
 import { dropThinkingFlag, editFlags, inPlaceFlag } from "../edit/flags.ts";
 import { applyEdit, prepare, reportEdit } from "../edit/run_edit.ts";
-import { chooseSession, loadSession } from "../open_session.ts";
 import { counted } from "../output/numbers.ts";
 
 export default command({

@@ -1,11 +1,11 @@
-import { entryOf } from "../../plumbing/ls_sessions.ts";
-import { shellCommand } from "../../plumbing/shell_command.ts";
-import { exists } from "../../plumbing/storage/exists.ts";
-import { command, switchFlag } from "../command.ts";
-import { chooseSession, sessionFlags } from "../open_session.ts";
+import { shellCommand } from "../../plumbing/agents/shell_command.ts";
+import { entryOf } from "../../plumbing/find/ls_sessions.ts";
+import { exists } from "../../plumbing/storage/paths.ts";
+import { command, switchFlag } from "../cli/command.ts";
+import { chooseSession, sessionFlags } from "../cli/open_session.ts";
+import { launchOf, resumeSession } from "../cli/resume_session.ts";
 import { warn } from "../output/notify.ts";
 import { print } from "../output/print.ts";
-import { launchOf, resumeSession } from "../resume_session.ts";
 
 export default command({
   args: "[SESSION]",

@@ -1,7 +1,7 @@
-import { localTime } from "../../plumbing/listing/local_time.ts";
-import { rollback, type RollbackRecord } from "../../plumbing/rollback.ts";
+import { localTime } from "../../plumbing/find/listing/local_time.ts";
+import { rollback, type RollbackRecord } from "../../plumbing/recall/rollback.ts";
 import { listSnapshots, type Snapshot } from "../../plumbing/storage/snapshots.ts";
-import { command, jsonFlag, switchFlag, textFlag, usageError } from "../command.ts";
+import { command, jsonFlag, switchFlag, textFlag, usageError } from "../cli/command.ts";
 import { interruptibly } from "../edit/save.ts";
 import { warn } from "../output/notify.ts";
 import { byteSize } from "../output/numbers.ts";

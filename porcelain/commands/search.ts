@@ -1,5 +1,5 @@
-import type { Entry, ListOptions } from "../../plumbing/ls_sessions.ts";
-import { command, jsonFlag, switchFlag, usageError } from "../command.ts";
+import type { Entry, ListOptions } from "../../plumbing/find/ls_sessions.ts";
+import { command, jsonFlag, switchFlag, usageError } from "../cli/command.ts";
 import { listFlags, runListing } from "../listing/list_flags.ts";
 import { printEntries } from "../listing/print_entries.ts";
 import { printJsonArray } from "../listing/print_json_array.ts";
@@ -15,8 +15,8 @@ export default command({
     const query = args.join(" ").trim();
     if (!query) throw usageError("the query is empty", "`pare list` shows every session.");
     const search: (query: string, options: ListOptions) => Promise<Entry[]> = flags.content
-      ? (await import("../../plumbing/search_content.ts")).searchContent
-      : (await import("../../plumbing/search_sessions.ts")).searchSessions;
+      ? (await import("../../plumbing/find/search/search_content.ts")).searchContent
+      : (await import("../../plumbing/find/search/search_sessions.ts")).searchSessions;
     const { entries, ids } = await runListing(flags, (options) => search(query, options));
     if (flags.json) return printJsonArray(entries);
     if (!entries.length) {

@@ -1,7 +1,7 @@
-import { catMsg, type MessageRecord } from "../../plumbing/cat_msg.ts";
-import { isVisible } from "../../plumbing/session/describe_message.ts";
-import { command, jsonFlag, switchFlag } from "../command.ts";
-import { openSession, sessionFlags } from "../open_session.ts";
+import { isVisible } from "../../plumbing/model/describe_message.ts";
+import { catMsg, type MessageRecord } from "../../plumbing/read/cat_msg.ts";
+import { command, jsonFlag, switchFlag } from "../cli/command.ts";
+import { openSession, sessionFlags } from "../cli/open_session.ts";
 import { counted, grouped } from "../output/numbers.ts";
 import { plain, plainLine } from "../output/plain.ts";
 import { printLines, toJson } from "../output/print.ts";

@@ -1,21 +1,21 @@
-import { placesOf, readBytes } from "../../plumbing/session/bodies.ts";
-import { contextTokens } from "../../plumbing/session/context_tokens.ts";
-import { messagePreview, messageText } from "../../plumbing/session/describe_message.ts";
-import type { Message, Session } from "../../plumbing/session/model.ts";
-import { command, countFlag, jsonFlag, parsedFlag, usageError } from "../command.ts";
-import { messageNumbers } from "../edit/message_numbers.ts";
+import { placesOf, readBytes } from "../../plumbing/model/bodies.ts";
+import { contextTokens } from "../../plumbing/model/context_tokens.ts";
+import { messagePreview, messageText } from "../../plumbing/model/describe_message.ts";
+import type { Message, Session } from "../../plumbing/model/session.ts";
+import { savings } from "../../plumbing/pick/suggest/savings.ts";
+import { type Suggestion, suggestions } from "../../plumbing/pick/suggest/suggestions.ts";
+import { messageNumbers } from "../../plumbing/read/message_numbers.ts";
+import { command, countFlag, jsonFlag, parsedFlag, usageError } from "../cli/command.ts";
+import { chooseSession, currentSettings, loadSession, sessionFlags } from "../cli/open_session.ts";
 import { formatRanges } from "../edit/ranges.ts";
 import { type CommandLine, commandLine, hintLine, pathWord } from "../inspect/command_line.ts";
 import { subjectPreview } from "../inspect/subject_preview.ts";
 import { type LlmFlags, llmFlags } from "../llm/llm_flags.ts";
-import { chooseSession, currentSettings, loadSession, sessionFlags } from "../open_session.ts";
+import { terminalWidth } from "../output/columns.ts";
 import { grouped, percent } from "../output/numbers.ts";
 import { plainLine } from "../output/plain.ts";
 import { printJson, printLines } from "../output/print.ts";
 import { bold, cyan, dim, yellow } from "../output/style.ts";
-import { terminalWidth } from "../output/terminal_width.ts";
-import { savings } from "../suggest/savings.ts";
-import { type Suggestion, suggestions } from "../suggest/suggestions.ts";
 
 type Explained = Suggestion & { readonly llmReason?: string | null };
 

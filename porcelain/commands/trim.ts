@@ -1,11 +1,11 @@
-import { pickStale } from "../../plumbing/pick_stale.ts";
-import { command, switchFlag } from "../command.ts";
+import { pickStale } from "../../plumbing/pick/stale/pick_stale.ts";
+import { command, switchFlag } from "../cli/command.ts";
+import { chooseSession, loadSession } from "../cli/open_session.ts";
 import { explain } from "../edit/explain.ts";
 import { editFlags, inPlaceFlag } from "../edit/flags.ts";
 import { applyEdit, prepare, reportEdit } from "../edit/run_edit.ts";
 import { trimFlags, trimOptions, trimWords } from "../edit/trim_flags.ts";
 import { trimSummary } from "../edit/trim_summary.ts";
-import { chooseSession, loadSession } from "../open_session.ts";
 
 export default command({
   args: "[SESSION]",

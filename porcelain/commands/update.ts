@@ -1,7 +1,7 @@
 import { basename, dirname } from "pathe";
 import { PareError } from "../../plumbing/errors.ts";
 import { env } from "../../plumbing/storage/user_folders.ts";
-import { command, textFlag } from "../command.ts";
+import { command, textFlag } from "../cli/command.ts";
 import { fetchInstaller, installerUrl } from "../update/fetch_installer.ts";
 import { runInstaller } from "../update/run_installer.ts";
 import { updateAdvice } from "../update/update_advice.ts";

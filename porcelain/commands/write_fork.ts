@@ -1,12 +1,12 @@
-import { asEdit } from "../../plumbing/plan/parse_selection.ts";
-import { emptyPlan, trustedPlan } from "../../plumbing/plan/trusted_plan.ts";
-import { command, textFlag } from "../command.ts";
+import { asEdit } from "../../plumbing/model/selection.ts";
+import { emptyPlan, trustedPlan } from "../../plumbing/plan/check_plan.ts";
+import { command, textFlag } from "../cli/command.ts";
+import { toolFlag } from "../cli/open_session.ts";
+import { readSelection } from "../cli/read_selection.ts";
 import { dryRunFlag, inPlaceFlag } from "../edit/flags.ts";
 import { save } from "../edit/save.ts";
-import { toolFlag } from "../open_session.ts";
 import { warn } from "../output/notify.ts";
 import { printRecords } from "../output/print.ts";
-import { readSelection } from "../read_selection.ts";
 
 export default command({
   args: "",

@@ -1,8 +1,8 @@
-import { locateSessions } from "../../plumbing/find_session.ts";
-import { stampFiles } from "../../plumbing/listing/stamp_files.ts";
-import { entryOf } from "../../plumbing/ls_sessions.ts";
-import type { SessionFile } from "../../plumbing/session/model.ts";
-import { findOptions } from "../open_session.ts";
+import { locateSessions } from "../../plumbing/find/find_session.ts";
+import { stampFiles } from "../../plumbing/find/listing/stamp_files.ts";
+import { entryOf } from "../../plumbing/find/ls_sessions.ts";
+import type { SessionFile } from "../../plumbing/model/session.ts";
+import { findOptions } from "../cli/open_session.ts";
 import { plainLine } from "../output/plain.ts";
 import type { Candidate } from "./complete.ts";
 

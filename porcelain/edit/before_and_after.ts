@@ -1,9 +1,9 @@
-import type { ForkRecord } from "../../plumbing/fork/fork_record.ts";
-import { BLOCK_KINDS } from "../../plumbing/session/model.ts";
+import { BLOCK_KINDS } from "../../plumbing/model/session.ts";
+import type { ForkRecord } from "../../plumbing/write/fork_record.ts";
 import { bar, KIND_LOOKS } from "../output/bars.ts";
+import { terminalWidth } from "../output/columns.ts";
 import { compact, grouped, percent } from "../output/numbers.ts";
 import { bold, dim } from "../output/style.ts";
-import { terminalWidth } from "../output/terminal_width.ts";
 
 /** `Context: 212,400 → 31,900 tokens (85% less)`. */
 export function contextChange({ context_tokens_before: before, context_tokens_after: after }: ForkRecord): string {

@@ -1,6 +1,6 @@
-import type { ClosureOptions } from "../../plumbing/pair_closure.ts";
-import type { SessionFile } from "../../plumbing/session/model.ts";
-import { shellWord } from "../../plumbing/shell_command.ts";
+import { shellWord } from "../../plumbing/agents/shell_command.ts";
+import type { SessionFile } from "../../plumbing/model/session.ts";
+import type { ClosureOptions } from "../../plumbing/plan/pair_closure.ts";
 import { pathWord } from "../inspect/command_line.ts";
 import { print, printJson, toJson } from "../output/print.ts";
 import type { EditFlags } from "./flags.ts";

@@ -1,5 +1,5 @@
-import { type Flag, type Flags, jsonFlag, switchFlag } from "../command.ts";
-import { sessionFlags } from "../open_session.ts";
+import { type Flag, type Flags, jsonFlag, switchFlag } from "../cli/command.ts";
+import { sessionFlags } from "../cli/open_session.ts";
 
 export const dryRunFlag: Flag<boolean> = switchFlag("Show what would happen, and write nothing", "n");
 export const inPlaceFlag: Flag<boolean> = switchFlag("Replace the session instead of forking it, after a snapshot");

@@ -1,4 +1,4 @@
-import { parseCount, usageError } from "../command.ts";
+import { parseCount, usageError } from "../cli/command.ts";
 
 /** Both ends are included. */
 export interface Range {

@@ -1,13 +1,13 @@
-import { labelledText } from "../../plumbing/session/describe_message.ts";
-import { CLOSURE_REASONS, type Edit, REPAIR_REASONS } from "../../plumbing/session/edit.ts";
-import type { Session } from "../../plumbing/session/model.ts";
-import { oneLine, opening } from "../../plumbing/session/text.ts";
+import { labelledText } from "../../plumbing/model/describe_message.ts";
+import { CLOSURE_REASONS, type Edit, REPAIR_REASONS } from "../../plumbing/model/edit.ts";
+import type { Session } from "../../plumbing/model/session.ts";
+import { oneLine, opening } from "../../plumbing/model/text.ts";
+import { removedTokens } from "../../plumbing/plan/removed_tokens.ts";
+import { messageNumbers } from "../../plumbing/read/message_numbers.ts";
 import { subjectPreview } from "../inspect/subject_preview.ts";
 import { counted, grouped } from "../output/numbers.ts";
 import { plainLine } from "../output/plain.ts";
 import { dim, red, yellow } from "../output/style.ts";
-import { messageNumbers } from "./message_numbers.ts";
-import { removedTokens } from "./removed_tokens.ts";
 
 const PREVIEW_LENGTH = 60;
 const ID_LENGTH = 8;

@@ -1,11 +1,11 @@
-import { type ForkRecord, unchangedRecord } from "../../plumbing/fork/fork_record.ts";
-import { fixedWarning, unreadableWarnings } from "../../plumbing/fork/fork_warnings.ts";
-import { type ClosureOptions, pairClosure } from "../../plumbing/pair_closure.ts";
-import type { Selection } from "../../plumbing/plan/parse_selection.ts";
-import { type CompletePlan, completePlan } from "../../plumbing/relink.ts";
-import type { Session } from "../../plumbing/session/model.ts";
-import { shellCommand } from "../../plumbing/shell_command.ts";
+import { shellCommand } from "../../plumbing/agents/shell_command.ts";
 import { PareError } from "../../plumbing/errors.ts";
+import type { Selection } from "../../plumbing/model/selection.ts";
+import type { Session } from "../../plumbing/model/session.ts";
+import { type ClosureOptions, pairClosure } from "../../plumbing/plan/pair_closure.ts";
+import { type CompletePlan, completePlan } from "../../plumbing/plan/relink.ts";
+import { type ForkRecord, unchangedRecord } from "../../plumbing/write/fork_record.ts";
+import { fixedWarning, unreadableWarnings } from "../../plumbing/write/fork_warnings.ts";
 import { warn } from "../output/notify.ts";
 import { plain } from "../output/plain.ts";
 import { print, printJson } from "../output/print.ts";
@@ -60,7 +60,7 @@ export async function reportEdit(
   if (flags.json) printJson(record);
   else print(...describe(), ...outcome(session, record));
   if (!flags.resume || record.dry_run) return;
-  const { resumeSession } = await import("../resume_session.ts");
+  const { resumeSession } = await import("../cli/resume_session.ts");
   await resumeSession({
     agent: session.agent,
     path: record.new_path ?? session.path,

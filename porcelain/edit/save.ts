@@ -1,9 +1,9 @@
 import { PareError } from "../../plumbing/errors.ts";
-import type { ForkRecord } from "../../plumbing/fork/fork_record.ts";
-import type { CompletePlan } from "../../plumbing/relink.ts";
-import type { Session } from "../../plumbing/session/model.ts";
-import { type WriteOptions, writePlan } from "../../plumbing/write_fork.ts";
-import { currentSettings } from "../open_session.ts";
+import type { Session } from "../../plumbing/model/session.ts";
+import type { CompletePlan } from "../../plumbing/plan/relink.ts";
+import type { ForkRecord } from "../../plumbing/write/fork_record.ts";
+import { type WriteOptions, writePlan } from "../../plumbing/write/write_fork.ts";
+import { currentSettings } from "../cli/open_session.ts";
 import { Progress } from "../output/progress.ts";
 
 const SIGNALS: readonly Deno.Signal[] = Deno.build.os === "windows" ? ["SIGINT"] : ["SIGINT", "SIGTERM", "SIGHUP"];

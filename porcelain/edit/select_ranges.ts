@@ -1,5 +1,5 @@
 import { PareError } from "../../plumbing/errors.ts";
-import type { Message } from "../../plumbing/session/model.ts";
+import type { Message } from "../../plumbing/model/session.ts";
 import type { Range } from "./ranges.ts";
 
 export interface Selected {

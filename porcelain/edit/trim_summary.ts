@@ -1,8 +1,8 @@
-import type { ForkRecord } from "../../plumbing/fork/fork_record.ts";
-import { threadPlaces } from "../../plumbing/session/bodies.ts";
-import { isSpoken } from "../../plumbing/session/describe_message.ts";
-import type { Edit } from "../../plumbing/session/edit.ts";
-import type { Session } from "../../plumbing/session/model.ts";
+import { threadPlaces } from "../../plumbing/model/bodies.ts";
+import { isSpoken } from "../../plumbing/model/describe_message.ts";
+import type { Edit } from "../../plumbing/model/edit.ts";
+import type { Session } from "../../plumbing/model/session.ts";
+import type { ForkRecord } from "../../plumbing/write/fork_record.ts";
 import { counted } from "../output/numbers.ts";
 import { dim } from "../output/style.ts";
 import { beforeAndAfter, contextChange } from "./before_and_after.ts";

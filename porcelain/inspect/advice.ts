@@ -1,5 +1,5 @@
-import { breakdownOf, contextTokens, totalOf } from "../../plumbing/session/context_tokens.ts";
-import type { Session } from "../../plumbing/session/model.ts";
+import { breakdownOf, contextTokens, totalOf } from "../../plumbing/model/context_tokens.ts";
+import type { Session } from "../../plumbing/model/session.ts";
 import { percent } from "../output/numbers.ts";
 import { bold } from "../output/style.ts";
 import type { CommandLine } from "./command_line.ts";

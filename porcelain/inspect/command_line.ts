@@ -1,8 +1,8 @@
-import { isLocatable } from "../../plumbing/find_session.ts";
-import type { SessionFile } from "../../plumbing/session/model.ts";
-import { shellWord } from "../../plumbing/shell_command.ts";
-import { currentSettings, type SessionFlags } from "../open_session.ts";
-import { projectsDir } from "../projects_dir.ts";
+import { shellWord } from "../../plumbing/agents/shell_command.ts";
+import { isLocatable } from "../../plumbing/find/find_session.ts";
+import type { SessionFile } from "../../plumbing/model/session.ts";
+import { currentSettings, type SessionFlags } from "../cli/open_session.ts";
+import { projectsDir } from "../cli/projects_dir.ts";
 
 /** Writes out `pare COMMAND [ARGUMENT] SESSION [FLAG…]` for one session, quoted for the shell. */
 export type CommandLine = (before: readonly string[], after?: readonly string[]) => string;

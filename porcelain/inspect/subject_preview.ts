@@ -1,9 +1,9 @@
+import { placesOf } from "../../plumbing/model/bodies.ts";
+import { isVisible, messagePreview } from "../../plumbing/model/describe_message.ts";
+import type { Message, Session } from "../../plumbing/model/session.ts";
+import { stepAt } from "../../plumbing/model/steps.ts";
+import { oneLine } from "../../plumbing/model/text.ts";
 import { subjectOf } from "../../plumbing/plan/stub_text.ts";
-import { placesOf } from "../../plumbing/session/bodies.ts";
-import { isVisible, messagePreview } from "../../plumbing/session/describe_message.ts";
-import type { Message, Session } from "../../plumbing/session/model.ts";
-import { stepAt } from "../../plumbing/session/steps.ts";
-import { oneLine } from "../../plumbing/session/text.ts";
 
 /** A message on one line. A call or a result is told by its tool and target, which say more than its first words. */
 export function subjectPreview(session: Session, message: Message, length: number): string {

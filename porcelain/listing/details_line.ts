@@ -1,5 +1,5 @@
-import type { Entry } from "../../plumbing/listing/entry.ts";
-import { type Project, subfolderIn } from "../../plumbing/listing/find_project.ts";
+import type { Entry } from "../../plumbing/find/listing/entry.ts";
+import { type Project, subfolderIn } from "../../plumbing/find/listing/find_project.ts";
 import { env } from "../../plumbing/storage/user_folders.ts";
 import { plainLine } from "../output/plain.ts";
 

@@ -1,4 +1,4 @@
-import { terminalWidth } from "../output/terminal_width.ts";
+import { terminalWidth } from "../output/columns.ts";
 
 /** Cuts one line of uncoloured text to what is left of the terminal's width after `used` columns. */
 export type Cutter = (text: string, used: number) => string;

@@ -1,8 +1,8 @@
 import { fileError } from "../../plumbing/errors.ts";
-import { findProject } from "../../plumbing/listing/find_project.ts";
-import type { Entry, ListOptions } from "../../plumbing/ls_sessions.ts";
-import { countFlag, type Flags, switchFlag, textFlag } from "../command.ts";
-import { findOptions, toolFlag } from "../open_session.ts";
+import { findProject } from "../../plumbing/find/listing/find_project.ts";
+import type { Entry, ListOptions } from "../../plumbing/find/ls_sessions.ts";
+import { countFlag, type Flags, switchFlag, textFlag } from "../cli/command.ts";
+import { findOptions, toolFlag } from "../cli/open_session.ts";
 import { warn } from "../output/notify.ts";
 import { counted } from "../output/numbers.ts";
 import { Progress } from "../output/progress.ts";

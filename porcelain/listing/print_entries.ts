@@ -1,6 +1,6 @@
-import { findProject } from "../../plumbing/listing/find_project.ts";
-import { agentOf, type Entry } from "../../plumbing/ls_sessions.ts";
-import type { Match } from "../../plumbing/search/find_matches.ts";
+import { findProject } from "../../plumbing/find/listing/find_project.ts";
+import { agentOf, type Entry } from "../../plumbing/find/ls_sessions.ts";
+import type { Match } from "../../plumbing/find/search/find_matches.ts";
 import { notify } from "../output/notify.ts";
 import { grouped } from "../output/numbers.ts";
 import { plainLine } from "../output/plain.ts";
@@ -9,7 +9,6 @@ import { bold, cyan, dim, yellow } from "../output/style.ts";
 import { dayLabel } from "./day_label.ts";
 import { detailsLine } from "./details_line.ts";
 import { type Cutter, lineCutter } from "./line_cutter.ts";
-import { shortIds } from "./short_ids.ts";
 
 /** How many sessions a person is shown without `--limit`. */
 export const SHOWN = 500;
@@ -59,4 +58,18 @@ function* entryLines(entries: readonly Row[], look: EntriesLook, cut: Cutter): G
 
 function bestMatches(matches: readonly Match[]): Match[] {
   return matches.toSorted((a, b) => Number(b.exact) - Number(a.exact)).slice(0, SHOWN_MATCHES);
+}
+
+const SHORTEST = 8;
+
+/** For each of `ids`, a start that none of `all` shares. Ids that begin with a time often have eight characters in common. */
+export function shortIds(ids: readonly string[], all: readonly string[]): Map<string, string> {
+  const alike = Map.groupBy(all, (id) => id.slice(0, SHORTEST));
+  return new Map(ids.map((id) => {
+    let length = SHORTEST;
+    for (const other of alike.get(id.slice(0, SHORTEST)) ?? []) {
+      while (other !== id && length < id.length && other.startsWith(id.slice(0, length))) length++;
+    }
+    return [id, id.slice(0, length)];
+  }));
 }

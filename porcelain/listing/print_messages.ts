@@ -1,7 +1,7 @@
-import { catMsg } from "../../plumbing/cat_msg.ts";
-import { conversationOf } from "../../plumbing/session/describe_message.ts";
-import type { Session } from "../../plumbing/session/model.ts";
-import { oneLine } from "../../plumbing/session/text.ts";
+import { conversationOf } from "../../plumbing/model/describe_message.ts";
+import type { Session } from "../../plumbing/model/session.ts";
+import { oneLine } from "../../plumbing/model/text.ts";
+import { catMsg } from "../../plumbing/read/cat_msg.ts";
 import { compact } from "../output/numbers.ts";
 import { plainLine } from "../output/plain.ts";
 import { printJson, printLines } from "../output/print.ts";

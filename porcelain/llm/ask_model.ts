@@ -1,5 +1,5 @@
 import { PareError } from "../../plumbing/errors.ts";
-import { asObject, asString, type Json, parseObject } from "../../plumbing/session/json.ts";
+import { asObject, asString, type Json, parseObject } from "../../plumbing/jsonl/json.ts";
 import { notify } from "../output/notify.ts";
 import { describeEndpoint, type Endpoint } from "./choose_endpoint.ts";
 import { maskedLine } from "./masked_line.ts";

@@ -1,6 +1,6 @@
 import { isOllamaPort } from "../../plumbing/settings/parse_host.ts";
 import { type LlmSettings, PROVIDERS } from "../../plumbing/settings/settings.ts";
-import { usageError } from "../command.ts";
+import { usageError } from "../cli/command.ts";
 import type { LlmFlags } from "./llm_flags.ts";
 import { type ServiceName, SERVICES } from "./services.ts";
 

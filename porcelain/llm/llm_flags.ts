@@ -1,6 +1,6 @@
 import { parseHost } from "../../plumbing/settings/parse_host.ts";
 import { BACKENDS, PROVIDERS } from "../../plumbing/settings/settings.ts";
-import { choiceFlag, type Flags, parsedFlag, switchFlag, textFlag } from "../command.ts";
+import { choiceFlag, type Flags, parsedFlag, switchFlag, textFlag } from "../cli/command.ts";
 
 /** The flags of every command that can ask a model. Importing them loads none of the code that does. */
 export const llmFlags = {

@@ -8,7 +8,7 @@ const LOOKAHEAD = 8000;
  * Secrets are found before the cut, so one that straddles it is masked too.
  */
 export async function maskedLine(text: string, length: number, key?: string): Promise<string> {
-  const { findSecrets } = await import("./find_secrets.ts");
+  const { findSecrets } = await import("../../plumbing/secrets/find_secrets.ts");
   // Colour codes go first, or one in the middle of a secret would disguise it.
   const seen = plain(text).trim().slice(0, length + LOOKAHEAD);
   let line = "", at = 0;

@@ -1,5 +1,5 @@
 import { PareError } from "../../plumbing/errors.ts";
-import { asObject, asString, parseObject } from "../../plumbing/session/json.ts";
+import { asObject, asString, parseObject } from "../../plumbing/jsonl/json.ts";
 
 /**
  * The model's reasons by id, in its order. Only `ids` count, each once. Throws when the answer ranks none of them.

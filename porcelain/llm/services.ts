@@ -1,4 +1,4 @@
-import { asObject, asObjects, asString, type Json } from "../../plumbing/session/json.ts";
+import { asObject, asObjects, asString, type Json } from "../../plumbing/jsonl/json.ts";
 import type { PROVIDERS } from "../../plumbing/settings/settings.ts";
 
 export interface Prompt {

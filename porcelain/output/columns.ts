@@ -22,3 +22,8 @@ export function cutTo(text: string, width: number): string {
   }
   return text;
 }
+
+/** The terminal's width, or `otherwise` when the output goes elsewhere. */
+export function terminalWidth(otherwise = 80): number {
+  return Deno.stdout.isTerminal() && Deno.consoleSize().columns || otherwise;
+}

@@ -1,7 +1,7 @@
 import { PareError } from "../../plumbing/errors.ts";
-import { stampFile } from "../../plumbing/listing/stamp_files.ts";
-import { readSession } from "../../plumbing/read_session.ts";
-import type { Session, SessionFile } from "../../plumbing/session/model.ts";
+import { stampFile } from "../../plumbing/find/listing/stamp_files.ts";
+import type { Session, SessionFile } from "../../plumbing/model/session.ts";
+import { readSession } from "../../plumbing/read/read_session.ts";
 
 const POLL_MS = 250;
 

@@ -1,5 +1,5 @@
-import type { Entry } from "../../plumbing/listing/entry.ts";
-import type { Session } from "../../plumbing/session/model.ts";
+import type { Entry } from "../../plumbing/find/listing/entry.ts";
+import type { Session } from "../../plumbing/model/session.ts";
 import { counted } from "../output/numbers.ts";
 import { plain, plainLine } from "../output/plain.ts";
 import { type Passage, passageText } from "./passages.ts";

@@ -1,7 +1,7 @@
-import { placesOf } from "../../plumbing/session/bodies.ts";
-import { isSpoken, labelledText } from "../../plumbing/session/describe_message.ts";
-import type { Message, Place, Session } from "../../plumbing/session/model.ts";
-import { currentBranch, isSummary } from "./current_branch.ts";
+import { placesOf } from "../../plumbing/model/bodies.ts";
+import { isSpoken, labelledText } from "../../plumbing/model/describe_message.ts";
+import type { Message, Place, Session } from "../../plumbing/model/session.ts";
+import { currentBranch, isSummary } from "../../plumbing/read/current_branch.ts";
 
 /** What one side said in one message, or what came between. A detour is the summary of a branch that was left. */
 export type Passage =

@@ -1,7 +1,7 @@
 import wrapAnsi from "wrap-ansi";
-import type { Entry } from "../../plumbing/listing/entry.ts";
-import { localTime } from "../../plumbing/listing/local_time.ts";
-import type { Session } from "../../plumbing/session/model.ts";
+import type { Entry } from "../../plumbing/find/listing/entry.ts";
+import { localTime } from "../../plumbing/find/listing/local_time.ts";
+import type { Session } from "../../plumbing/model/session.ts";
 import { widthOf } from "../output/columns.ts";
 import { counted } from "../output/numbers.ts";
 import { plain, plainLine } from "../output/plain.ts";

@@ -1,6 +1,6 @@
-import { unchangedRecord } from "../../plumbing/fork/fork_record.ts";
-import { entryOf } from "../../plumbing/ls_sessions.ts";
-import type { Session } from "../../plumbing/session/model.ts";
+import { entryOf } from "../../plumbing/find/ls_sessions.ts";
+import type { Session } from "../../plumbing/model/session.ts";
+import { unchangedRecord } from "../../plumbing/write/fork_record.ts";
 import type { EditFlags } from "../edit/flags.ts";
 import { printJson } from "../output/print.ts";
 import { EditorScreen } from "./editor/editor_screen.ts";

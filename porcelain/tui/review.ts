@@ -1,5 +1,5 @@
-import type { Selection } from "../../plumbing/plan/parse_selection.ts";
-import type { Session } from "../../plumbing/session/model.ts";
+import type { Selection } from "../../plumbing/model/selection.ts";
+import type { Session } from "../../plumbing/model/session.ts";
 import type { EditFlags } from "../edit/flags.ts";
 import { editSession } from "./edit_session.ts";
 import { trimProposal } from "./editor/proposal.ts";

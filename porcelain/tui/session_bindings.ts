@@ -1,6 +1,6 @@
-import { agentOf, type Entry } from "../../plumbing/ls_sessions.ts";
-import type { Session } from "../../plumbing/session/model.ts";
-import { checkResumable, type Resumable, resumeSession } from "../resume_session.ts";
+import { agentOf, type Entry } from "../../plumbing/find/ls_sessions.ts";
+import type { Session } from "../../plumbing/model/session.ts";
+import { checkResumable, type Resumable, resumeSession } from "../cli/resume_session.ts";
 import { copyText } from "./copy_text.ts";
 import type { App } from "./frame/app.ts";
 import type { Binding } from "./frame/screen.ts";

@@ -1,4 +1,4 @@
-import type { Session } from "../../plumbing/session/model.ts";
+import type { Session } from "../../plumbing/model/session.ts";
 import { plainLine } from "../output/plain.ts";
 import { bold, dim } from "../output/style.ts";
 import { spread } from "./frame/layout.ts";

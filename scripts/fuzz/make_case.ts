@@ -1,6 +1,6 @@
 import { AGENTS } from "../../plumbing/agents/mod.ts";
-import { sessionFileAt } from "../../plumbing/read_session.ts";
-import type { Agent } from "../../plumbing/session/agent.ts";
+import type { Agent } from "../../plumbing/model/agent.ts";
+import { sessionFileAt } from "../../plumbing/read/read_session.ts";
 import { DIALECTS } from "../../tests/support/dialects/mod.ts";
 import {
   compaction,

@@ -1,5 +1,5 @@
 import { Buffer } from "node:buffer";
-import { parseObject } from "../../plumbing/session/json.ts";
+import { parseObject } from "../../plumbing/jsonl/json.ts";
 import type { Random } from "../bench/random.ts";
 import { mutateJson } from "./mutate_json.ts";
 

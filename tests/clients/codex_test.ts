@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { readSession } from "../../plumbing/read_session.ts";
+import { readSession } from "../../plumbing/read/read_session.ts";
 import {
   bare,
   DAMAGE,

@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { SUMMARIES } from "../../porcelain/routes.ts";
+import { SUMMARIES } from "../../porcelain/cli/routes.ts";
 import { claude } from "../support/dialects/claude.ts";
 import { lacks } from "../support/lacks.ts";
 import { pare, run, succeeded } from "../support/run_pare.ts";

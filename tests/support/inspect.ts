@@ -1,7 +1,7 @@
 /** What tests need to know about a session file, in any format. */
 import assert from "node:assert/strict";
-import { readSession } from "../../plumbing/read_session.ts";
-import { conversationOf, messageText } from "../../plumbing/session/describe_message.ts";
+import { conversationOf, messageText } from "../../plumbing/model/describe_message.ts";
+import { readSession } from "../../plumbing/read/read_session.ts";
 
 /** The `index` and the `number` of the first conversation message that has `text`. */
 export async function locate(path: string, text: string): Promise<{ index: number; number: number }> {

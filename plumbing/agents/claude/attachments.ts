@@ -1,6 +1,6 @@
-import { asObject, asObjects, asString, type Json } from "../../session/json.ts";
-import type { BlockTraits } from "../../session/model.ts";
-import { digestOf } from "../../session/text.ts";
+import { asObject, asObjects, asString, type Json } from "../../jsonl/json.ts";
+import type { BlockTraits } from "../../model/session.ts";
+import { digestOf } from "../../model/text.ts";
 import type { LineKind } from "./describe.ts";
 
 const LISTINGS = new Set(["skill_listing", "agent_listing_delta", "deferred_tools_delta", "mcp_instructions_delta"]);

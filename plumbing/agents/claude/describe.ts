@@ -1,5 +1,5 @@
-import { asObject, asString, type Json } from "../../session/json.ts";
-import type { Line } from "../../session/model.ts";
+import { asObject, asString, type Json } from "../../jsonl/json.ts";
+import type { Line } from "../../model/session.ts";
 import { attachmentLineKind, notificationText } from "./attachments.ts";
 import { launchOf } from "./notifications.ts";
 import { leadingTag } from "./wrappers.ts";

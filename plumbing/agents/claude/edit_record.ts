@@ -1,6 +1,6 @@
-import { asObject, asObjects, type Json } from "../../session/json.ts";
-import { MISSING_RESULT } from "../../session/note.ts";
-import type { Change } from "../../session/plan.ts";
+import { asObject, asObjects, type Json } from "../../jsonl/json.ts";
+import { MISSING_RESULT } from "../../model/note.ts";
+import type { Change } from "../../model/plan.ts";
 import { shortenedNotification } from "./notifications.ts";
 import { type ClaudePart, parts } from "./parts.ts";
 import { leadingTag } from "./wrappers.ts";

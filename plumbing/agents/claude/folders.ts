@@ -1,10 +1,9 @@
 import { basename, dirname, join } from "pathe";
-import type { Finder, FolderSettings, Found, Launch } from "../../session/agent.ts";
-import { parseObject } from "../../session/json.ts";
-import { absolute } from "../../storage/absolute.ts";
+import { parseObject } from "../../jsonl/json.ts";
+import type { Finder, FolderSettings, Found, Launch } from "../../model/agent.ts";
 import { isRunning } from "../../storage/is_running.ts";
+import { absolute, filesUnder, folderEntries } from "../../storage/paths.ts";
 import { env, homeFolder } from "../../storage/user_folders.ts";
-import { filesUnder, folderEntries } from "../../storage/folder_entries.ts";
 
 function defaultConfig(): string {
   return join(homeFolder(), ".claude");

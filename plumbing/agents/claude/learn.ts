@@ -1,5 +1,5 @@
-import { asNumber, asObject, asString, type Json } from "../../session/json.ts";
-import type { About } from "../../session/model.ts";
+import { asNumber, asObject, asString, type Json } from "../../jsonl/json.ts";
+import type { About } from "../../model/session.ts";
 
 export function learn(record: Json, about: About): void {
   switch (record.type) {

@@ -1,6 +1,6 @@
-import type { Links } from "../../session/agent.ts";
-import type { Fault } from "../../session/fault.ts";
-import type { Message } from "../../session/model.ts";
+import type { Links } from "../../model/agent.ts";
+import type { Fault } from "../../model/fault.ts";
+import type { Message } from "../../model/session.ts";
 import { type Facts, isChained } from "./describe.ts";
 import { type Chain, chainOf, type Thread, threadOf } from "./thread.ts";
 import { assignTurns } from "./turns.ts";

@@ -1,5 +1,5 @@
 import { dirname, join } from "pathe";
-import type { Agent } from "../../session/agent.ts";
+import type { Agent } from "../../model/agent.ts";
 import { describe, type Facts, recognises, TRAFFIC } from "./describe.ts";
 import { enclosing, folders, identify, locate, project, refusesInPlace, resume } from "./folders.ts";
 import { learn } from "./learn.ts";

@@ -1,4 +1,4 @@
-import type { Part } from "../../session/agent.ts";
+import type { Part } from "../../model/agent.ts";
 
 const RESULT = "<result>";
 

@@ -1,5 +1,5 @@
-import type { MessageSet } from "../../session/message_set.ts";
-import type { Message } from "../../session/model.ts";
+import type { MessageSet } from "../../model/message_set.ts";
+import type { Message } from "../../model/session.ts";
 import type { Facts } from "./describe.ts";
 
 type Line = Message<Facts>;

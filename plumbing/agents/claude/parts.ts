@@ -1,9 +1,9 @@
-import type { Part } from "../../session/agent.ts";
-import { asObject, asObjects, asString, isObject, type Json } from "../../session/json.ts";
-import type { BlockTraits, Use } from "../../session/model.ts";
+import { asObject, asObjects, asString, isObject, type Json } from "../../jsonl/json.ts";
+import type { Part } from "../../model/agent.ts";
+import type { BlockTraits, Use } from "../../model/session.ts";
 import { TOKENS_PER_SIGNATURE_CHARACTER } from "../../tokens/rates.ts";
-import { inputTarget, inputText } from "../call_input.ts";
-import { isCutSignature } from "../signature.ts";
+import { inputTarget, inputText } from "../shared/call_input.ts";
+import { isCutSignature } from "../shared/signature.ts";
 import { attachmentText, attachmentTraits, notificationText } from "./attachments.ts";
 import { notificationPart } from "./notifications.ts";
 import { typedCommand, wrapperTraits } from "./wrappers.ts";

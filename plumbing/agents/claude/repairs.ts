@@ -1,8 +1,8 @@
-import { DROP, type Edit, editOf } from "../../session/edit.ts";
-import { MessageSet } from "../../session/message_set.ts";
-import type { Message, Session } from "../../session/model.ts";
-import { isDropped, type Plan } from "../../session/plan.ts";
-import { byId, heirFinder } from "../tree.ts";
+import { DROP, type Edit, editOf } from "../../model/edit.ts";
+import { MessageSet } from "../../model/message_set.ts";
+import { isDropped, type Plan } from "../../model/plan.ts";
+import type { Message, Session } from "../../model/session.ts";
+import { byId, heirFinder } from "../shared/tree.ts";
 import { type Facts, isChained, type LineKind } from "./describe.ts";
 import { assistantFirst, linksOf } from "./link.ts";
 

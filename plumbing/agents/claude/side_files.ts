@@ -1,9 +1,9 @@
 import { dirname, join } from "pathe";
-import type { Fork, SideFile } from "../../session/agent.ts";
-import { asString, parseObject } from "../../session/json.ts";
-import type { Session } from "../../session/model.ts";
-import { isRemoved, type Plan } from "../../session/plan.ts";
-import { filesUnder } from "../../storage/folder_entries.ts";
+import { asString, parseObject } from "../../jsonl/json.ts";
+import type { Fork, SideFile } from "../../model/agent.ts";
+import { isRemoved, type Plan } from "../../model/plan.ts";
+import type { Session } from "../../model/session.ts";
+import { filesUnder } from "../../storage/paths.ts";
 import type { Facts } from "./describe.ts";
 import { configOf } from "./folders.ts";
 

@@ -1,7 +1,7 @@
-import type { Fault } from "../../session/fault.ts";
-import { MessageSet } from "../../session/message_set.ts";
-import type { Message } from "../../session/model.ts";
-import { withReach } from "../tree.ts";
+import type { Fault } from "../../model/fault.ts";
+import { MessageSet } from "../../model/message_set.ts";
+import type { Message } from "../../model/session.ts";
+import { withReach } from "../shared/tree.ts";
 import { type Facts, isChained } from "./describe.ts";
 import { withParallels } from "./parallels.ts";
 

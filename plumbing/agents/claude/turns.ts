@@ -1,5 +1,5 @@
-import { MessageSet } from "../../session/message_set.ts";
-import type { Message } from "../../session/model.ts";
+import { MessageSet } from "../../model/message_set.ts";
+import type { Message } from "../../model/session.ts";
 import { type Facts, isChained } from "./describe.ts";
 import type { Chain, Thread } from "./thread.ts";
 

@@ -1,7 +1,7 @@
-import type { Message, Session } from "../../session/model.ts";
-import { type Patches, patchJson, setTo } from "../../session/patch_json.ts";
-import { isDropped, type Plan } from "../../session/plan.ts";
-import { plannedTokens } from "../../session/planned_tokens.ts";
+import { type Patches, patchJson, setTo } from "../../jsonl/patch_json.ts";
+import { plannedTokens } from "../../model/context_tokens.ts";
+import { isDropped, type Plan } from "../../model/plan.ts";
+import type { Message, Session } from "../../model/session.ts";
 import type { Facts } from "./describe.ts";
 
 /** Without counters the client guesses from the content, and can guess double. From this size, that could make it compact. */

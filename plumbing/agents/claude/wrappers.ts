@@ -1,5 +1,5 @@
-import type { BlockTraits } from "../../session/model.ts";
-import { NOTE_TAG } from "../../session/note.ts";
+import { NOTE_TAG } from "../../model/note.ts";
+import type { BlockTraits } from "../../model/session.ts";
 
 const STANDING: BlockTraits = { kind: "injected" };
 const OUTPUT: BlockTraits = { kind: "injected", use: "output" };

@@ -1,7 +1,7 @@
-import type { Part } from "../../session/agent.ts";
-import { asObject, asString, type Json, parseObject } from "../../session/json.ts";
-import type { Use } from "../../session/model.ts";
-import { inputTarget, inputText } from "../call_input.ts";
+import { asObject, asString, type Json, parseObject } from "../../jsonl/json.ts";
+import type { Part } from "../../model/agent.ts";
+import type { Use } from "../../model/session.ts";
+import { inputTarget, inputText } from "../shared/call_input.ts";
 
 type Purpose = Pick<Part, "use" | "target">;
 

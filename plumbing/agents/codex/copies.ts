@@ -1,5 +1,5 @@
-import { blockText, placesOf } from "../../session/bodies.ts";
-import type { Place, Session } from "../../session/model.ts";
+import { blockText, placesOf } from "../../model/bodies.ts";
+import type { Place, Session } from "../../model/session.ts";
 import type { Entry, Facts, Shown } from "./describe.ts";
 import { historyOf } from "./history.ts";
 

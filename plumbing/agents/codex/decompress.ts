@@ -1,6 +1,6 @@
 import { createZstdDecompress } from "node:zlib";
 import { fileError } from "../../errors.ts";
-import { type ByteSource, memorySource, readFully } from "../../session/byte_source.ts";
+import { type ByteSource, memorySource, readFully } from "../../jsonl/byte_source.ts";
 
 const INPUT_BYTES = 1 << 14;
 const OUTPUT_BYTES = 1 << 18;

@@ -1,5 +1,5 @@
-import { asNumber, asObject, asObjects, asString, type Json } from "../../session/json.ts";
-import type { About, Line, Message, Role } from "../../session/model.ts";
+import { asNumber, asObject, asObjects, asString, type Json } from "../../jsonl/json.ts";
+import type { About, Line, Message, Role } from "../../model/session.ts";
 import { estimateTokens } from "../../tokens/estimate_tokens.ts";
 import { isBareItem, itemOf, messageParts, parts, PASSTHROUGH } from "./parts.ts";
 import { isAmbiguous } from "./wrappers.ts";

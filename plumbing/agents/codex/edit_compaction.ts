@@ -1,7 +1,7 @@
-import { readRecord } from "../../session/bodies.ts";
-import { asObject, type Json } from "../../session/json.ts";
-import type { Session } from "../../session/model.ts";
-import { isChanged, isDropped, type Plan } from "../../session/plan.ts";
+import { asObject, type Json } from "../../jsonl/json.ts";
+import { readRecord } from "../../model/bodies.ts";
+import { isChanged, isDropped, type Plan } from "../../model/plan.ts";
+import type { Session } from "../../model/session.ts";
 import type { Entry, Facts } from "./describe.ts";
 import { prune } from "./edit_record.ts";
 

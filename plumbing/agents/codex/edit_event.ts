@@ -1,7 +1,7 @@
-import { readRecord } from "../../session/bodies.ts";
-import type { Json } from "../../session/json.ts";
-import type { Session } from "../../session/model.ts";
-import { isChanged, type Plan } from "../../session/plan.ts";
+import type { Json } from "../../jsonl/json.ts";
+import { readRecord } from "../../model/bodies.ts";
+import { isChanged, type Plan } from "../../model/plan.ts";
+import type { Session } from "../../model/session.ts";
 import { type Entry, type Facts, shownPart } from "./describe.ts";
 import { prune } from "./edit_record.ts";
 import { type CodexPart, parts } from "./parts.ts";

@@ -1,6 +1,6 @@
-import { asObject, asObjects, isObject, type Json } from "../../session/json.ts";
-import { MISSING_RESULT } from "../../session/note.ts";
-import type { Change } from "../../session/plan.ts";
+import { asObject, asObjects, isObject, type Json } from "../../jsonl/json.ts";
+import { MISSING_RESULT } from "../../model/note.ts";
+import type { Change } from "../../model/plan.ts";
 import { type CodexPart, parts, PASSTHROUGH } from "./parts.ts";
 import { isImageLabel } from "./wrappers.ts";
 

@@ -1,4 +1,4 @@
-import type { Fault, FaultCode, Severity } from "../../session/fault.ts";
+import type { Fault, FaultCode, Severity } from "../../model/fault.ts";
 import type { Entry } from "./describe.ts";
 
 function faultAt({ index }: Entry, code: FaultCode, severity: Severity, message: string, block?: number): Fault {

@@ -1,5 +1,5 @@
-import { MessageSet } from "../../session/message_set.ts";
-import { FORGOTTEN, type Session } from "../../session/model.ts";
+import { MessageSet } from "../../model/message_set.ts";
+import { FORGOTTEN, type Session } from "../../model/session.ts";
 import type { Entry, Facts } from "./describe.ts";
 import { historyOf } from "./history.ts";
 

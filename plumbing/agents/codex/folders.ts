@@ -1,10 +1,8 @@
 import { basename, dirname, join } from "pathe";
-import type { Finder, Fork, Found, Launch } from "../../session/agent.ts";
-import { asString, parseObject } from "../../session/json.ts";
-import type { Session } from "../../session/model.ts";
-import { absolute } from "../../storage/absolute.ts";
-import { exists } from "../../storage/exists.ts";
-import { filesUnder, folderEntries } from "../../storage/folder_entries.ts";
+import { asString, parseObject } from "../../jsonl/json.ts";
+import type { Finder, Fork, Found, Launch } from "../../model/agent.ts";
+import type { Session } from "../../model/session.ts";
+import { absolute, exists, filesUnder, folderEntries } from "../../storage/paths.ts";
 import { env, homeFolder } from "../../storage/user_folders.ts";
 
 /** The thread's id and, in a file that continues it after a backtrack, the file's own. */

@@ -1,6 +1,6 @@
-import type { Fork } from "../../session/agent.ts";
-import { asObject, type Json } from "../../session/json.ts";
-import type { Session } from "../../session/model.ts";
+import { asObject, type Json } from "../../jsonl/json.ts";
+import type { Fork } from "../../model/agent.ts";
+import type { Session } from "../../model/session.ts";
 import { defaultProvider } from "./folders.ts";
 
 /** What ties a rollout to another file, or to the agent that started it. A fork stands by itself. */

@@ -1,5 +1,5 @@
-import type { Links } from "../../session/agent.ts";
-import type { About, Block } from "../../session/model.ts";
+import type { Links } from "../../model/agent.ts";
+import type { About, Block } from "../../model/session.ts";
 import type { Entry, Facts } from "./describe.ts";
 import { faultsOf } from "./faults.ts";
 import { historyOf } from "./history.ts";

@@ -1,4 +1,4 @@
-import type { Agent } from "../../session/agent.ts";
+import type { Agent } from "../../model/agent.ts";
 import { describe, type Facts, learn, recognises, TRAFFIC } from "./describe.ts";
 import { flatten, needsForgotten, stillNeeded } from "./flatten.ts";
 import { enclosing, folders, forkPath, identify, locate, project, resume } from "./folders.ts";

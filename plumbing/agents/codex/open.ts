@@ -1,8 +1,8 @@
-import { type ByteSource, fileSource, memorySource } from "../../session/byte_source.ts";
-import { asNumber, asObject } from "../../session/json.ts";
-import type { SessionFile } from "../../session/model.ts";
-import { decodeLine, parseRecord } from "../../session/parse_record.ts";
-import { scanLines } from "../../session/scan_lines.ts";
+import { type ByteSource, fileSource, memorySource } from "../../jsonl/byte_source.ts";
+import { asNumber, asObject } from "../../jsonl/json.ts";
+import { decodeLine, parseRecord } from "../../jsonl/parse_record.ts";
+import { scanLines } from "../../jsonl/scan_lines.ts";
+import type { SessionFile } from "../../model/session.ts";
 import { type Header, headerOf } from "./describe.ts";
 import { findRollout } from "./folders.ts";
 

@@ -1,7 +1,7 @@
-import type { Part } from "../../session/agent.ts";
-import { asObject, asObjects, asString, isObject, type Json } from "../../session/json.ts";
-import { sealedTokens } from "../../tokens/sealed_tokens.ts";
-import { inputText } from "../call_input.ts";
+import { asObject, asObjects, asString, isObject, type Json } from "../../jsonl/json.ts";
+import type { Part } from "../../model/agent.ts";
+import { sealedTokens } from "../../tokens/rates.ts";
+import { inputText } from "../shared/call_input.ts";
 import { callPart, outcomeOf } from "./calls.ts";
 import { isImageLabel, wrapperOf } from "./wrappers.ts";
 

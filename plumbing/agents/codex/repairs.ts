@@ -1,7 +1,7 @@
-import { DROP, type Edit, editOf, type Operation } from "../../session/edit.ts";
-import { MessageSet } from "../../session/message_set.ts";
-import type { Place, Session } from "../../session/model.ts";
-import { isChanged, isDropped, isRemoved, type Plan } from "../../session/plan.ts";
+import { DROP, type Edit, editOf, type Operation } from "../../model/edit.ts";
+import { MessageSet } from "../../model/message_set.ts";
+import { isChanged, isDropped, isRemoved, type Plan } from "../../model/plan.ts";
+import type { Place, Session } from "../../model/session.ts";
 import { copiesOf } from "./copies.ts";
 import type { Entry, Facts } from "./describe.ts";
 import { historyOf } from "./history.ts";

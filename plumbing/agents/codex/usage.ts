@@ -1,7 +1,7 @@
-import type { Session } from "../../session/model.ts";
-import { type Patches, patchJson } from "../../session/patch_json.ts";
-import type { Plan } from "../../session/plan.ts";
-import { plannedTokens } from "../../session/planned_tokens.ts";
+import { type Patches, patchJson } from "../../jsonl/patch_json.ts";
+import { plannedTokens } from "../../model/context_tokens.ts";
+import type { Plan } from "../../model/plan.ts";
+import type { Session } from "../../model/session.ts";
 
 /**
  * Lowers a `token_count` line's claim to the size of the fork. Codex takes the context size from the last such line,

@@ -1,6 +1,6 @@
-import type { Part } from "../../session/agent.ts";
-import type { Use } from "../../session/model.ts";
-import { isNote, STUB_MARK } from "../../session/note.ts";
+import type { Part } from "../../model/agent.ts";
+import { isNote, STUB_MARK } from "../../model/note.ts";
+import type { Use } from "../../model/session.ts";
 
 /** What a message's text is. Context is told to the model once, so it must outlive the turn that brought it. */
 export type Wrapper = Pick<Part, "kind" | "use" | "topic"> & { readonly context?: boolean };

@@ -1,11 +1,11 @@
 import { PareError } from "../../errors.ts";
-import type { Fork, ForkLine } from "../../session/agent.ts";
-import { readRecord } from "../../session/bodies.ts";
-import { asObject, type Json } from "../../session/json.ts";
-import type { Session } from "../../session/model.ts";
-import { MISSING_RESULT } from "../../session/note.ts";
-import { patchJson, setTo } from "../../session/patch_json.ts";
-import { isChanged, isRemoved, type Plan } from "../../session/plan.ts";
+import { asObject, type Json } from "../../jsonl/json.ts";
+import { patchJson, setTo } from "../../jsonl/patch_json.ts";
+import type { Fork, ForkLine } from "../../model/agent.ts";
+import { readRecord } from "../../model/bodies.ts";
+import { MISSING_RESULT } from "../../model/note.ts";
+import { isChanged, isRemoved, type Plan } from "../../model/plan.ts";
+import type { Session } from "../../model/session.ts";
 import { type Copies, copiesOf } from "./copies.ts";
 import type { Entry, Facts } from "./describe.ts";
 import { editCompaction, removedIds } from "./edit_compaction.ts";

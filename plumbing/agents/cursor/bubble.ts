@@ -1,4 +1,4 @@
-import { asObject, asObjects, asString, type Json } from "../../session/json.ts";
+import { asObject, asObjects, asString, type Json } from "../../jsonl/json.ts";
 
 /** A bubble's `type`. */
 export const [USER, ASSISTANT] = [1, 2];

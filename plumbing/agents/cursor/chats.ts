@@ -1,7 +1,7 @@
 import type { DatabaseSync } from "node:sqlite";
 import { PareError } from "../../errors.ts";
-import { type ByteSource, memorySource } from "../../session/byte_source.ts";
-import { asObject, asObjects, asString, isObject, type Json } from "../../session/json.ts";
+import { type ByteSource, memorySource } from "../../jsonl/byte_source.ts";
+import { asObject, asObjects, asString, isObject, type Json } from "../../jsonl/json.ts";
 import { plainBubble, timeOf, USER } from "./bubble.ts";
 import { keysUnder, readDatabase, valueReader } from "./database.ts";
 import type { Mark } from "./describe.ts";

@@ -1,8 +1,8 @@
 import type { DatabaseSync } from "node:sqlite";
 import { PareError } from "../../errors.ts";
-import { fileSource } from "../../session/byte_source.ts";
-import { type Json, parseObject } from "../../session/json.ts";
-import { exists } from "../../storage/exists.ts";
+import { fileSource } from "../../jsonl/byte_source.ts";
+import { type Json, parseObject } from "../../jsonl/json.ts";
+import { exists } from "../../storage/paths.ts";
 
 const MAGIC = "SQLite format 3\0";
 /** The header's byte at this offset is 2 in a database with a write-ahead log. */

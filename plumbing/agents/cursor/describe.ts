@@ -1,5 +1,5 @@
-import { asObject, asObjects, asString, isObject, type Json } from "../../session/json.ts";
-import type { About, Line, Role } from "../../session/model.ts";
+import { asObject, asObjects, asString, isObject, type Json } from "../../jsonl/json.ts";
+import type { About, Line, Role } from "../../model/session.ts";
 import { timeOf, USER } from "./bubble.ts";
 
 /** What pare keeps about a chat, as the field `pare` of the first line. A line of its own would be a bubble to excise. */

@@ -1,8 +1,6 @@
 import { basename, dirname, join } from "pathe";
-import type { Finder, Found } from "../../session/agent.ts";
-import { absolute } from "../../storage/absolute.ts";
-import { exists } from "../../storage/exists.ts";
-import { filesUnder, folderEntries } from "../../storage/folder_entries.ts";
+import type { Finder, Found } from "../../model/agent.ts";
+import { absolute, exists, filesUnder, folderEntries } from "../../storage/paths.ts";
 import { configFolder, env, homeFolder } from "../../storage/user_folders.ts";
 import { chatIds } from "./chats.ts";
 import { isDatabase, readDatabase } from "./database.ts";

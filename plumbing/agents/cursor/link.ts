@@ -1,5 +1,5 @@
-import type { Links } from "../../session/agent.ts";
-import { type Message, UNREADABLE } from "../../session/model.ts";
+import type { Links } from "../../model/agent.ts";
+import { type Message, UNREADABLE } from "../../model/session.ts";
 import type { Facts } from "./describe.ts";
 
 /** A chat is one list. What Cursor sends of it is not known, so all of it counts as live. */

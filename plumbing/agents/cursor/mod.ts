@@ -1,5 +1,5 @@
-import type { Agent } from "../../session/agent.ts";
-import { fileSource } from "../../session/byte_source.ts";
+import { fileSource } from "../../jsonl/byte_source.ts";
+import type { Agent } from "../../model/agent.ts";
 import { chatStamp, openChat } from "./chats.ts";
 import { isDatabase, readDatabase, startsDatabase } from "./database.ts";
 import { describe, type Facts, learn, recognises } from "./describe.ts";

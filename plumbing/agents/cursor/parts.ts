@@ -1,8 +1,8 @@
-import type { Part } from "../../session/agent.ts";
-import { asObject, asObjects, asString, isObject, type Json, parseObject } from "../../session/json.ts";
-import type { Use } from "../../session/model.ts";
-import { isNote, isStub } from "../../session/note.ts";
-import { inputTarget, inputText } from "../call_input.ts";
+import { asObject, asObjects, asString, isObject, type Json, parseObject } from "../../jsonl/json.ts";
+import type { Part } from "../../model/agent.ts";
+import { isNote, isStub } from "../../model/note.ts";
+import type { Use } from "../../model/session.ts";
+import { inputTarget, inputText } from "../shared/call_input.ts";
 import { plainBubble, USER } from "./bubble.ts";
 
 /** A part, with the content block, call or result that it comes from. A bubble's text and thinking have none. */

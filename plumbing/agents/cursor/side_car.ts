@@ -1,9 +1,9 @@
-import { fileSource } from "../../session/byte_source.ts";
-import { asObject, asString, type Json } from "../../session/json.ts";
-import type { Session } from "../../session/model.ts";
-import { parseRecord } from "../../session/parse_record.ts";
-import { scanLines } from "../../session/scan_lines.ts";
-import { exists } from "../../storage/exists.ts";
+import { fileSource } from "../../jsonl/byte_source.ts";
+import { asObject, asString, type Json } from "../../jsonl/json.ts";
+import { parseRecord } from "../../jsonl/parse_record.ts";
+import { scanLines } from "../../jsonl/scan_lines.ts";
+import type { Session } from "../../model/session.ts";
+import { exists } from "../../storage/paths.ts";
 import { isDatabase } from "./database.ts";
 
 export const SIDE_CAR = ".excised.jsonl";

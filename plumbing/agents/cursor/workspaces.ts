@@ -1,7 +1,7 @@
 import type { DatabaseSync } from "node:sqlite";
 import { dirname, join } from "pathe";
-import { asObject, asObjects, asString, type Json, parseObject } from "../../session/json.ts";
-import { folderEntries } from "../../storage/folder_entries.ts";
+import { asObject, asObjects, asString, type Json, parseObject } from "../../jsonl/json.ts";
+import { folderEntries } from "../../storage/paths.ts";
 import { hasTable, readDatabase, valueReader } from "./database.ts";
 
 /** By database: the folder of each chat that does not name its own. */

@@ -1,10 +1,10 @@
-import type { Fork, ForkLine } from "../../session/agent.ts";
-import { readRecord } from "../../session/bodies.ts";
-import { asObject, asObjects, isObject, type Json } from "../../session/json.ts";
-import type { Message, Session } from "../../session/model.ts";
-import { MISSING_RESULT } from "../../session/note.ts";
-import type { Change, Plan } from "../../session/plan.ts";
-import { derivedHex } from "../tree.ts";
+import { asObject, asObjects, isObject, type Json } from "../../jsonl/json.ts";
+import type { Fork, ForkLine } from "../../model/agent.ts";
+import { readRecord } from "../../model/bodies.ts";
+import { MISSING_RESULT } from "../../model/note.ts";
+import type { Change, Plan } from "../../model/plan.ts";
+import type { Message, Session } from "../../model/session.ts";
+import { derivedHex } from "../shared/tree.ts";
 import { plainBubble, USER } from "./bubble.ts";
 import type { Facts, Mark } from "./describe.ts";
 import { nodesOf, parts } from "./parts.ts";

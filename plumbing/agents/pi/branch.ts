@@ -1,6 +1,6 @@
-import type { Fault } from "../../session/fault.ts";
-import { FORGOTTEN, UNREADABLE } from "../../session/model.ts";
-import { byId } from "../tree.ts";
+import type { Fault } from "../../model/fault.ts";
+import { FORGOTTEN, UNREADABLE } from "../../model/session.ts";
+import { byId } from "../shared/tree.ts";
 import type { Entry } from "./describe.ts";
 
 /** A broken link, and the entry that its line should follow. */

@@ -1,4 +1,4 @@
-import { UNREADABLE } from "../../session/model.ts";
+import { UNREADABLE } from "../../model/session.ts";
 import type { Branch } from "./branch.ts";
 import type { Entry } from "./describe.ts";
 

@@ -1,5 +1,5 @@
-import { asNumber, asObject, asString, isObject, type Json } from "../../session/json.ts";
-import type { About, Line, Message, Role } from "../../session/model.ts";
+import { asNumber, asObject, asString, isObject, type Json } from "../../jsonl/json.ts";
+import type { About, Line, Message, Role } from "../../model/session.ts";
 
 /** What an entry is to the client. */
 export type EntryKind =

@@ -1,6 +1,6 @@
-import { asString, type Json, parseObject } from "../../session/json.ts";
-import { MISSING_OPENING, MISSING_RESULT } from "../../session/note.ts";
-import type { Change } from "../../session/plan.ts";
+import { asString, type Json, parseObject } from "../../jsonl/json.ts";
+import { MISSING_OPENING, MISSING_RESULT } from "../../model/note.ts";
+import type { Change } from "../../model/plan.ts";
 import { bodyOf, commandLine, nodesOf, parts, type PiPart, SKILL_PROMPT, usesItemIds } from "./parts.ts";
 
 /** Fields that hold a message's text a second time, or say that there is more of it. */

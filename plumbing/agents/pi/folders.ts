@@ -1,8 +1,7 @@
 import { basename, dirname, join } from "pathe";
-import type { Finder, Fork, Found } from "../../session/agent.ts";
-import type { Session } from "../../session/model.ts";
-import { absolute } from "../../storage/absolute.ts";
-import { filesUnder } from "../../storage/folder_entries.ts";
+import type { Finder, Fork, Found } from "../../model/agent.ts";
+import type { Session } from "../../model/session.ts";
+import { absolute, filesUnder } from "../../storage/paths.ts";
 import { env, homeFolder } from "../../storage/user_folders.ts";
 
 /** Pi expands `~` in its variables itself. */

@@ -1,4 +1,4 @@
-import { UNREADABLE } from "../../session/model.ts";
+import { UNREADABLE } from "../../model/session.ts";
 import { type Branch, branchOf } from "./branch.ts";
 import { type Cut, cutOf } from "./compaction.ts";
 import { type Entry, isState } from "./describe.ts";

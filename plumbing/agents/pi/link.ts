@@ -1,8 +1,8 @@
-import type { Links } from "../../session/agent.ts";
-import type { Fault } from "../../session/fault.ts";
-import type { About, Block } from "../../session/model.ts";
-import { toBlock } from "../../session/to_block.ts";
-import { withReach } from "../tree.ts";
+import type { Links } from "../../model/agent.ts";
+import type { Fault } from "../../model/fault.ts";
+import type { About, Block } from "../../model/session.ts";
+import { toBlock } from "../../model/to_block.ts";
+import { withReach } from "../shared/tree.ts";
 import { type Branch, branchOf } from "./branch.ts";
 import { type Cut, cutOf } from "./compaction.ts";
 import type { Entry, EntryKind, Facts } from "./describe.ts";

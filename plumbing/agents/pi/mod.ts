@@ -1,4 +1,4 @@
-import type { Agent } from "../../session/agent.ts";
+import type { Agent } from "../../model/agent.ts";
 import { describe, type Facts, learn, recognises } from "./describe.ts";
 import { enclosing, folders, forkPath, identify, locate, project } from "./folders.ts";
 import { needsForgotten, stillNeeded } from "./forget.ts";

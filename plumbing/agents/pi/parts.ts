@@ -1,11 +1,10 @@
-import type { Part } from "../../session/agent.ts";
-import { asObject, asObjects, asString, type Json, parseObject } from "../../session/json.ts";
-import type { Use } from "../../session/model.ts";
-import { isNote, STUB_MARK } from "../../session/note.ts";
-import { isClaude, TOKENS_PER_SIGNATURE_CHARACTER } from "../../tokens/rates.ts";
-import { sealedTokens } from "../../tokens/sealed_tokens.ts";
-import { inputTarget, inputText } from "../call_input.ts";
-import { isCutSignature } from "../signature.ts";
+import { asObject, asObjects, asString, type Json, parseObject } from "../../jsonl/json.ts";
+import type { Part } from "../../model/agent.ts";
+import { isNote, STUB_MARK } from "../../model/note.ts";
+import type { Use } from "../../model/session.ts";
+import { isClaude, sealedTokens, TOKENS_PER_SIGNATURE_CHARACTER } from "../../tokens/rates.ts";
+import { inputTarget, inputText } from "../shared/call_input.ts";
+import { isCutSignature } from "../shared/signature.ts";
 import { isSkipped } from "./describe.ts";
 
 /** A part, with the content block that it comes from. A result's text and a summary have none. */

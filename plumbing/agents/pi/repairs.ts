@@ -1,7 +1,7 @@
-import { DROP, type Edit, editOf } from "../../session/edit.ts";
-import type { Session } from "../../session/model.ts";
-import { isDropped, type Plan } from "../../session/plan.ts";
-import { derivedHex, heirFinder } from "../tree.ts";
+import { DROP, type Edit, editOf } from "../../model/edit.ts";
+import { isDropped, type Plan } from "../../model/plan.ts";
+import type { Session } from "../../model/session.ts";
+import { derivedHex, heirFinder } from "../shared/tree.ts";
 import { type Entry, type Facts, isState } from "./describe.ts";
 import { assistantFirst, linksOf } from "./link.ts";
 

@@ -1,10 +1,10 @@
-import type { Fork, ForkLine } from "../../session/agent.ts";
-import { readRecord } from "../../session/bodies.ts";
-import type { Json } from "../../session/json.ts";
-import type { Session } from "../../session/model.ts";
-import { MISSING_OPENING, MISSING_RESULT } from "../../session/note.ts";
-import { type Patches, patchJson, setTo } from "../../session/patch_json.ts";
-import { isDropped, type Plan } from "../../session/plan.ts";
+import type { Json } from "../../jsonl/json.ts";
+import { type Patches, patchJson, setTo } from "../../jsonl/patch_json.ts";
+import type { Fork, ForkLine } from "../../model/agent.ts";
+import { readRecord } from "../../model/bodies.ts";
+import { MISSING_OPENING, MISSING_RESULT } from "../../model/note.ts";
+import { isDropped, type Plan } from "../../model/plan.ts";
+import type { Session } from "../../model/session.ts";
 import { keptFinder } from "./compaction.ts";
 import type { Entry, Facts } from "./describe.ts";
 import { editRecord, textNode } from "./edit_record.ts";

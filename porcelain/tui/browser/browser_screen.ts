@@ -1,5 +1,5 @@
 import { PareError } from "../../../plumbing/errors.ts";
-import type { Entry } from "../../../plumbing/ls_sessions.ts";
+import type { Entry } from "../../../plumbing/find/ls_sessions.ts";
 import { fromHome } from "../../listing/details_line.ts";
 import { counted, grouped } from "../../output/numbers.ts";
 import { plainLine } from "../../output/plain.ts";
@@ -173,7 +173,7 @@ export class BrowserScreen implements Screen {
 
 /** The sessions whose id starts with the query, and then what `search` finds. */
 async function matching(entries: readonly Entry[], query: string): Promise<Entry[]> {
-  const { rankEntries } = await import("../../../plumbing/search/rank_entries.ts"), part = query.toLowerCase();
+  const { rankEntries } = await import("../../../plumbing/find/search/rank_entries.ts"), part = query.toLowerCase();
   const byId = ID_PART.test(part) ? entries.filter(({ session_id }) => session_id.startsWith(part)) : [];
   return [...new Set([...byId, ...rankEntries(entries, query)])];
 }

@@ -1,7 +1,7 @@
 import { fileError } from "../../../plumbing/errors.ts";
-import type { FindOptions } from "../../../plumbing/find_session.ts";
-import { findProject, type Project, subfolderIn } from "../../../plumbing/listing/find_project.ts";
-import { type Entry, type ListingCache, type ListOptions, lsSessions } from "../../../plumbing/ls_sessions.ts";
+import type { FindOptions } from "../../../plumbing/find/find_session.ts";
+import { findProject, type Project, subfolderIn } from "../../../plumbing/find/listing/find_project.ts";
+import { type Entry, type ListingCache, type ListOptions, lsSessions } from "../../../plumbing/find/ls_sessions.ts";
 
 /** More than any screen shows. */
 const SCREENFUL = 60;

@@ -1,6 +1,6 @@
-import { agentOf, type Entry } from "../../../plumbing/ls_sessions.ts";
-import type { Part } from "../../../plumbing/session/agent.ts";
-import { oneLine, opening } from "../../../plumbing/session/text.ts";
+import { agentOf, type Entry } from "../../../plumbing/find/ls_sessions.ts";
+import type { Part } from "../../../plumbing/model/agent.ts";
+import { oneLine, opening } from "../../../plumbing/model/text.ts";
 import { fromHome } from "../../listing/details_line.ts";
 import { compact } from "../../output/numbers.ts";
 import { plainLine } from "../../output/plain.ts";

@@ -1,4 +1,4 @@
-import { agentOf, type Entry } from "../../../plumbing/ls_sessions.ts";
+import { agentOf, type Entry } from "../../../plumbing/find/ls_sessions.ts";
 import { dayLabel } from "../../listing/day_label.ts";
 import { type DetailOptions, detailsLine } from "../../listing/details_line.ts";
 import { plainLine } from "../../output/plain.ts";

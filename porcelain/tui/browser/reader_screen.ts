@@ -1,5 +1,5 @@
-import { type Entry, entryOf, fileOf } from "../../../plumbing/ls_sessions.ts";
-import type { Session } from "../../../plumbing/session/model.ts";
+import { type Entry, entryOf, fileOf } from "../../../plumbing/find/ls_sessions.ts";
+import type { Session } from "../../../plumbing/model/session.ts";
 import { dim } from "../../output/style.ts";
 import { followSession } from "../../reading/follow_session.ts";
 import { passagesOf, passageText } from "../../reading/passages.ts";

@@ -1,5 +1,5 @@
-import { contextTokens } from "../../../plumbing/session/context_tokens.ts";
-import type { Session } from "../../../plumbing/session/model.ts";
+import { contextTokens } from "../../../plumbing/model/context_tokens.ts";
+import type { Session } from "../../../plumbing/model/session.ts";
 
 /** A session's size as the header shows it, or a change of that size. */
 export interface Figures {

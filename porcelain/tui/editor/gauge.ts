@@ -1,5 +1,5 @@
-import type { Selection } from "../../../plumbing/plan/parse_selection.ts";
-import { FORGOTTEN, type Session } from "../../../plumbing/session/model.ts";
+import type { Selection } from "../../../plumbing/model/selection.ts";
+import { FORGOTTEN, type Session } from "../../../plumbing/model/session.ts";
 import { type Figures, figuresOf } from "./figures.ts";
 import type { GaugeReply, GaugeRequest } from "./gauge_worker.ts";
 import { type MarkChange, setting } from "./mark.ts";

@@ -1,11 +1,11 @@
 import { AGENTS } from "../../../plumbing/agents/mod.ts";
-import { pairClosure } from "../../../plumbing/pair_closure.ts";
-import type { Selection } from "../../../plumbing/plan/parse_selection.ts";
-import { previewFork } from "../../../plumbing/preview_fork.ts";
-import { readSession, sessionFileAt } from "../../../plumbing/read_session.ts";
-import { relink } from "../../../plumbing/relink.ts";
-import type { Session } from "../../../plumbing/session/model.ts";
-import { renewIndex } from "../../../plumbing/stale/renew_index.ts";
+import type { Selection } from "../../../plumbing/model/selection.ts";
+import type { Session } from "../../../plumbing/model/session.ts";
+import { renewIndex } from "../../../plumbing/pick/stale/renew_index.ts";
+import { pairClosure } from "../../../plumbing/plan/pair_closure.ts";
+import { relink } from "../../../plumbing/plan/relink.ts";
+import { readSession, sessionFileAt } from "../../../plumbing/read/read_session.ts";
+import { previewFork } from "../../../plumbing/write/preview_fork.ts";
 import { type Figures, figuresOf } from "./figures.ts";
 import { addressOf, type MarkEdit } from "./mark.ts";
 

@@ -1,4 +1,4 @@
-import type { Operation } from "../../../plumbing/session/edit.ts";
+import type { Operation } from "../../../plumbing/model/edit.ts";
 import { grouped } from "../../output/numbers.ts";
 
 /** The operations that a mark can ask for, weakest first. */

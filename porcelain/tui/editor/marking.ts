@@ -1,7 +1,7 @@
 // What the marking keys do to the rows under them.
 import { PareError } from "../../../plumbing/errors.ts";
-import { canStub } from "../../../plumbing/pair_closure.ts";
-import type { Place } from "../../../plumbing/session/model.ts";
+import type { Place } from "../../../plumbing/model/session.ts";
+import { canStub } from "../../../plumbing/plan/pair_closure.ts";
 import { addressOf, type Mark, type MarkChange, type MarkEdit, type MarkOp, removal, setting } from "./mark.ts";
 import type { Marks } from "./marks.ts";
 import type { Row } from "./rows.ts";

@@ -1,6 +1,6 @@
-import { pairClosure } from "../../../plumbing/pair_closure.ts";
-import type { Place, Session } from "../../../plumbing/session/model.ts";
-import { stepAt } from "../../../plumbing/session/steps.ts";
+import type { Place, Session } from "../../../plumbing/model/session.ts";
+import { stepAt } from "../../../plumbing/model/steps.ts";
+import { pairClosure } from "../../../plumbing/plan/pair_closure.ts";
 import { addressOf, isMarkOp, type Mark, MARK_OPS, type MarkChange, type MarkOp, setting } from "./mark.ts";
 import { placeTokens } from "./rows.ts";
 

@@ -1,5 +1,5 @@
-import { labelledText } from "../../../plumbing/session/describe_message.ts";
-import type { Place, Session } from "../../../plumbing/session/model.ts";
+import { labelledText } from "../../../plumbing/model/describe_message.ts";
+import type { Place, Session } from "../../../plumbing/model/session.ts";
 import { Cursor } from "../frame/cursor.ts";
 import type { Haystack } from "../frame/finder.ts";
 import { childrenOf, isSamePlace, type Row, topOf, topRows } from "./rows.ts";

@@ -1,6 +1,6 @@
-import type { Selection } from "../../../plumbing/plan/parse_selection.ts";
-import type { Session } from "../../../plumbing/session/model.ts";
-import type { Cut } from "../../../plumbing/stale/find_cuts.ts";
+import type { Selection } from "../../../plumbing/model/selection.ts";
+import type { Session } from "../../../plumbing/model/session.ts";
+import type { Cut } from "../../../plumbing/pick/stale/find_cuts.ts";
 import { isMarkOp, type Mark, type MarkEdit } from "./mark.ts";
 
 /** What the editor opens with. */
@@ -32,7 +32,7 @@ const TRIM_ADVICE: Readonly<Record<string, string>> = {
 
 /** The best of `pare suggest`, marked to be dropped. */
 export async function suggestedProposal(session: Session): Promise<Proposal> {
-  const { suggestions } = await import("../../suggest/suggestions.ts");
+  const { suggestions } = await import("../../../plumbing/pick/suggest/suggestions.ts");
   const marks = suggestions(session).slice(0, SUGGESTED).flatMap(({ message: { index, blocks }, triggers }) => {
     const advice = triggers.map(({ reason }) => reason).join("; ");
     // Marking the message as a whole would take its turn along.

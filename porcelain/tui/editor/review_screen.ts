@@ -1,7 +1,7 @@
-import type { ForkRecord } from "../../../plumbing/fork/fork_record.ts";
-import type { Selection } from "../../../plumbing/plan/parse_selection.ts";
-import type { Session } from "../../../plumbing/session/model.ts";
-import { renewIndex } from "../../../plumbing/stale/renew_index.ts";
+import type { Selection } from "../../../plumbing/model/selection.ts";
+import type { Session } from "../../../plumbing/model/session.ts";
+import { renewIndex } from "../../../plumbing/pick/stale/renew_index.ts";
+import type { ForkRecord } from "../../../plumbing/write/fork_record.ts";
 import { beforeAndAfter, contextChange } from "../../edit/before_and_after.ts";
 import { explain } from "../../edit/explain.ts";
 import { removalDiff } from "../../edit/removal_diff.ts";

@@ -1,6 +1,6 @@
-import { localTime } from "../../../plumbing/listing/local_time.ts";
-import type { Place, Session } from "../../../plumbing/session/model.ts";
-import { opening } from "../../../plumbing/session/text.ts";
+import { localTime } from "../../../plumbing/find/listing/local_time.ts";
+import type { Place, Session } from "../../../plumbing/model/session.ts";
+import { opening } from "../../../plumbing/model/text.ts";
 import { counted, grouped } from "../../output/numbers.ts";
 import { plainLine } from "../../output/plain.ts";
 import { bold, dim } from "../../output/style.ts";

@@ -1,4 +1,4 @@
-import { breakdownOf } from "../../../plumbing/session/context_tokens.ts";
+import { breakdownOf } from "../../../plumbing/model/context_tokens.ts";
 import { stackedBar } from "../../output/bars.ts";
 import { compact, percent } from "../../output/numbers.ts";
 import { plain, plainLine } from "../../output/plain.ts";

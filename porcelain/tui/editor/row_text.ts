@@ -1,11 +1,11 @@
 // What rows are called, and the text behind them.
+import { isObject, parseObject } from "../../../plumbing/jsonl/json.ts";
+import { blockText, readParts } from "../../../plumbing/model/bodies.ts";
+import { isSpoken } from "../../../plumbing/model/describe_message.ts";
+import type { Place, Session } from "../../../plumbing/model/session.ts";
+import { resultOf } from "../../../plumbing/model/steps.ts";
+import { oneLine } from "../../../plumbing/model/text.ts";
 import { subjectOf } from "../../../plumbing/plan/stub_text.ts";
-import { blockText, readParts } from "../../../plumbing/session/bodies.ts";
-import { isSpoken } from "../../../plumbing/session/describe_message.ts";
-import { isObject, parseObject } from "../../../plumbing/session/json.ts";
-import type { Place, Session } from "../../../plumbing/session/model.ts";
-import { resultOf } from "../../../plumbing/session/steps.ts";
-import { oneLine } from "../../../plumbing/session/text.ts";
 import { KIND_LOOKS } from "../../output/bars.ts";
 import { compact } from "../../output/numbers.ts";
 import { plainLine } from "../../output/plain.ts";

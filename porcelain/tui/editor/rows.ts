@@ -1,8 +1,8 @@
-import { placesOf } from "../../../plumbing/session/bodies.ts";
-import { blockTokens } from "../../../plumbing/session/context_tokens.ts";
-import type { Message, Place, Session, Turn } from "../../../plumbing/session/model.ts";
-import { placesOfStep, type Step, stepAt } from "../../../plumbing/session/steps.ts";
-import { isSummary } from "../../reading/current_branch.ts";
+import { placesOf } from "../../../plumbing/model/bodies.ts";
+import { blockTokens } from "../../../plumbing/model/context_tokens.ts";
+import type { Message, Place, Session, Turn } from "../../../plumbing/model/session.ts";
+import { placesOfStep, type Step, stepAt } from "../../../plumbing/model/steps.ts";
+import { isSummary } from "../../../plumbing/read/current_branch.ts";
 
 /** One line of the editor. `loose` holds blocks that belong to no turn, such as a summary. */
 export interface Row {

@@ -1,5 +1,5 @@
-import type { ForkRecord } from "../../../plumbing/fork/fork_record.ts";
-import type { Session } from "../../../plumbing/session/model.ts";
+import type { Session } from "../../../plumbing/model/session.ts";
+import type { ForkRecord } from "../../../plumbing/write/fork_record.ts";
 import { contextChange } from "../../edit/before_and_after.ts";
 import { outcome } from "../../edit/run_edit.ts";
 import { plainLine } from "../../output/plain.ts";

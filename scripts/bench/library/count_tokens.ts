@@ -1,6 +1,6 @@
 // count_tokens.ts FILE: prints the milliseconds that one thread takes to load the vocabulary and count each line.
-import { memorySource } from "../../../plumbing/session/byte_source.ts";
-import { scanLines } from "../../../plumbing/session/scan_lines.ts";
+import { memorySource } from "../../../plumbing/jsonl/byte_source.ts";
+import { scanLines } from "../../../plumbing/jsonl/scan_lines.ts";
 import { countTokens } from "../../../plumbing/tokens/count_tokens.ts";
 
 const source = memorySource(Deno.readFileSync(Deno.args[0]));

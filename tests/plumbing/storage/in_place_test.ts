@@ -1,11 +1,11 @@
 import assert from "node:assert/strict";
 import { gunzipSync } from "node:zlib";
 import { dirname } from "pathe";
-import { pickStale } from "../../../plumbing/pick_stale.ts";
-import { pairClosure } from "../../../plumbing/pair_closure.ts";
-import { readSession } from "../../../plumbing/read_session.ts";
-import { relink } from "../../../plumbing/relink.ts";
-import { writeFork } from "../../../plumbing/write_fork.ts";
+import { pickStale } from "../../../plumbing/pick/stale/pick_stale.ts";
+import { pairClosure } from "../../../plumbing/plan/pair_closure.ts";
+import { relink } from "../../../plumbing/plan/relink.ts";
+import { readSession } from "../../../plumbing/read/read_session.ts";
+import { writeFork } from "../../../plumbing/write/write_fork.ts";
 import { claude, codex, pi } from "../../support/dialects/mod.ts";
 import { pare, pareJson, shell, succeeded } from "../../support/run_pare.ts";
 import { scratch } from "../../support/scratch.ts";

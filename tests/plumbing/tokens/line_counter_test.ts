@@ -1,6 +1,6 @@
 import * as fc from "fast-check";
 import { deepEqual, rejects } from "node:assert/strict";
-import { fileSource, memorySource } from "../../../plumbing/session/byte_source.ts";
+import { fileSource, memorySource } from "../../../plumbing/jsonl/byte_source.ts";
 import { countTokens } from "../../../plumbing/tokens/count_tokens.ts";
 import { startLineCounter } from "../../../plumbing/tokens/line_counter.ts";
 import { scratch } from "../../support/scratch.ts";

@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { dayLabel } from "../../../porcelain/listing/day_label.ts";
 import { duration } from "../../../porcelain/listing/details_line.ts";
-import { shortIds } from "../../../porcelain/listing/short_ids.ts";
+import { shortIds } from "../../../porcelain/listing/print_entries.ts";
 
 Deno.test("days are named by how long ago they were", () => {
   const days = ["2026-06-03 00:00", "2026-06-02 23:59", "2026-06-01 09:00", "2025-12-31 09:00"];

@@ -1,5 +1,5 @@
 // A screen with a bug behind each key, since no input makes the real ones fail.
-import { reportError } from "../../../porcelain/output/report_error.ts";
+import { reportError } from "../../../porcelain/output/notify.ts";
 import { App } from "../../../porcelain/tui/frame/app.ts";
 
 let isBroken = false;

@@ -1,11 +1,11 @@
 import assert from "node:assert/strict";
 import * as fc from "fast-check";
 import { PareError } from "../../../plumbing/errors.ts";
-import { pairClosure } from "../../../plumbing/pair_closure.ts";
-import { pickStale } from "../../../plumbing/pick_stale.ts";
-import { readSession } from "../../../plumbing/read_session.ts";
-import { placesOf } from "../../../plumbing/session/bodies.ts";
-import { renewIndex } from "../../../plumbing/stale/renew_index.ts";
+import { placesOf } from "../../../plumbing/model/bodies.ts";
+import { pickStale } from "../../../plumbing/pick/stale/pick_stale.ts";
+import { renewIndex } from "../../../plumbing/pick/stale/renew_index.ts";
+import { pairClosure } from "../../../plumbing/plan/pair_closure.ts";
+import { readSession } from "../../../plumbing/read/read_session.ts";
 import { MARK_OPS } from "../../../porcelain/tui/editor/mark.ts";
 import { clearing, toggling } from "../../../porcelain/tui/editor/marking.ts";
 import { Marks } from "../../../porcelain/tui/editor/marks.ts";

@@ -1,10 +1,10 @@
 import assert from "node:assert/strict";
 import { zstdCompressSync } from "node:zlib";
 import { callPart, outcomeOf } from "../../../../plumbing/agents/codex/calls.ts";
-import { checkSession } from "../../../../plumbing/check_session.ts";
-import { readSession } from "../../../../plumbing/read_session.ts";
-import { contextTokens } from "../../../../plumbing/session/context_tokens.ts";
-import { FORGOTTEN } from "../../../../plumbing/session/model.ts";
+import { contextTokens } from "../../../../plumbing/model/context_tokens.ts";
+import { FORGOTTEN } from "../../../../plumbing/model/session.ts";
+import { checkSession } from "../../../../plumbing/read/check_session.ts";
+import { readSession } from "../../../../plumbing/read/read_session.ts";
 import { codex } from "../../../support/dialects/codex.ts";
 import { pareJson } from "../../../support/run_pare.ts";
 import { scratch } from "../../../support/scratch.ts";

@@ -1,13 +1,13 @@
 /** Rollouts in the shapes that the story dialect does not write, and the stages that the tests run on them. */
-import { pairClosure } from "../../../../plumbing/pair_closure.ts";
-import { pickRepairs } from "../../../../plumbing/pick_repairs.ts";
-import { pickStale } from "../../../../plumbing/pick_stale.ts";
-import type { Selection } from "../../../../plumbing/plan/parse_selection.ts";
-import { readSession } from "../../../../plumbing/read_session.ts";
-import { relink } from "../../../../plumbing/relink.ts";
-import { blockText, placesOf } from "../../../../plumbing/session/bodies.ts";
-import type { Session } from "../../../../plumbing/session/model.ts";
-import { writeFork } from "../../../../plumbing/write_fork.ts";
+import { blockText, placesOf } from "../../../../plumbing/model/bodies.ts";
+import type { Selection } from "../../../../plumbing/model/selection.ts";
+import type { Session } from "../../../../plumbing/model/session.ts";
+import { pickRepairs } from "../../../../plumbing/pick/pick_repairs.ts";
+import { pickStale } from "../../../../plumbing/pick/stale/pick_stale.ts";
+import { pairClosure } from "../../../../plumbing/plan/pair_closure.ts";
+import { relink } from "../../../../plumbing/plan/relink.ts";
+import { readSession } from "../../../../plumbing/read/read_session.ts";
+import { writeFork } from "../../../../plumbing/write/write_fork.ts";
 import { codex } from "../../../support/dialects/codex.ts";
 import type { Scratch } from "../../../support/scratch.ts";
 import { bash, install, readRecords, type Story, toLines, turn, type TurnSpec } from "../../../support/story.ts";

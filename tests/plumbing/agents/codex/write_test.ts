@@ -1,12 +1,12 @@
 import assert from "node:assert/strict";
-import { checkSession } from "../../../../plumbing/check_session.ts";
-import { pairClosure } from "../../../../plumbing/pair_closure.ts";
-import { pickRepairs } from "../../../../plumbing/pick_repairs.ts";
-import { pickStale } from "../../../../plumbing/pick_stale.ts";
-import { readSession } from "../../../../plumbing/read_session.ts";
-import { relink } from "../../../../plumbing/relink.ts";
-import type { Session } from "../../../../plumbing/session/model.ts";
-import { writeFork } from "../../../../plumbing/write_fork.ts";
+import type { Session } from "../../../../plumbing/model/session.ts";
+import { pickRepairs } from "../../../../plumbing/pick/pick_repairs.ts";
+import { pickStale } from "../../../../plumbing/pick/stale/pick_stale.ts";
+import { pairClosure } from "../../../../plumbing/plan/pair_closure.ts";
+import { relink } from "../../../../plumbing/plan/relink.ts";
+import { checkSession } from "../../../../plumbing/read/check_session.ts";
+import { readSession } from "../../../../plumbing/read/read_session.ts";
+import { writeFork } from "../../../../plumbing/write/write_fork.ts";
 import { scratch } from "../../../support/scratch.ts";
 import { bash, compaction, PIXEL, readRecords, turn, workingStory } from "../../../support/story.ts";
 import {

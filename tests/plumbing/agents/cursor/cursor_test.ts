@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { DatabaseSync } from "node:sqlite";
-import { readSession } from "../../../../plumbing/read_session.ts";
+import { readSession } from "../../../../plumbing/read/read_session.ts";
 import { pare, pareJson, pareRecords, shell, succeeded } from "../../../support/run_pare.ts";
 import { type Scratch, scratch } from "../../../support/scratch.ts";
 import { listing, readRecords, toLines } from "../../../support/story.ts";

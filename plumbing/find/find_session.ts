@@ -1,0 +1,68 @@
+import { AGENTS } from "../agents/mod.ts";
+import { PareError } from "../errors.ts";
+import type { Agent, FolderSettings } from "../model/agent.ts";
+import type { SessionFile } from "../model/session.ts";
+import { sessionFileAt } from "../read/read_session.ts";
+import { statOf } from "../storage/paths.ts";
+
+export interface FindOptions {
+  /** Narrows a search to one agent, and overrides detection for a path. */
+  readonly agent?: Agent;
+  readonly settings?: FolderSettings;
+}
+
+/** Part of an id matched more than one session. */
+export class AmbiguousSessionError extends PareError {
+  readonly candidates: readonly SessionFile[];
+
+  constructor(query: string, candidates: readonly SessionFile[]) {
+    const rows = candidates.slice(0, 20).map(({ id, path }) => `  ${id}  ${path}`);
+    const more = candidates.length > rows.length ? [`  and ${candidates.length - rows.length} more`] : [];
+    super(
+      "ambiguous-session",
+      `"${query}" is ambiguous: it matches ${candidates.length} sessions`,
+      [...rows, ...more, "Give more of the id, or the path."].join("\n"),
+    );
+    this.candidates = candidates;
+  }
+}
+
+/** Every session in the agents' folders, found without reading any. Subagents' only if asked. */
+export async function locateSessions(
+  { agent, settings = {} }: FindOptions = {},
+  subagents = false,
+): Promise<SessionFile[]> {
+  const found = (agent ? [agent] : AGENTS).map(async (agent) =>
+    (await agent.locate(settings, subagents)).map((file) => ({ agent, ...file }))
+  );
+  return (await Promise.all(found)).flat();
+}
+
+/** Whether the session lies in its agent's folders, where it can be found again by its id. */
+export function isLocatable({ agent, path }: SessionFile, settings: FolderSettings = {}): boolean {
+  return agent.folders(settings).some((folder) => path.startsWith(`${folder}/`));
+}
+
+/** The session that `query` names: a path, `PATH#ID` in a file of several, an id, or a unique part of one in any case. */
+export async function findSession(query: string, options: FindOptions = {}): Promise<SessionFile> {
+  if (!query.trim()) throw new PareError("usage", "the session's name is empty");
+  const info = statOf(query);
+  if (info?.isSymlink) return linked(query, options);
+  const [, path, id] = info ? [] : /^(.+)#([^#/]+)$/.exec(query) ?? [];
+  if (path && statOf(path)) return sessionFileAt(path, { ...options, id });
+  if (/[\\/]|\.(jsonl|zst|vscdb)$/.test(query) || info?.isFile) return sessionFileAt(query, options);
+  const wanted = query.toLowerCase();
+  for (const subagents of [false, true]) {
+    const matches = (await locateSessions(options, subagents)).filter(({ id }) => id?.toLowerCase().includes(wanted));
+    const exact = matches.filter(({ id }) => id?.toLowerCase() === wanted), best = exact.length ? exact : matches;
+    if (best.length > 1) throw new AmbiguousSessionError(query, best);
+    if (best.length) return best[0];
+  }
+  throw new PareError("session-not-found", `no session matches "${query}"`, "`pare list` shows the sessions.");
+}
+
+/** A fork lies beside its source, so a link is followed unless it is what the agent sees. */
+function linked(path: string, options: FindOptions): SessionFile {
+  const link = sessionFileAt(path, options);
+  return isLocatable(link, options.settings) ? link : sessionFileAt(Deno.realPathSync(path), { agent: link.agent });
+}

@@ -1,0 +1,74 @@
+import { shellCommand } from "../../agents/shell_command.ts";
+import { firstLine, opening } from "../../model/text.ts";
+import { sessionIdOf } from "../../read/read_session.ts";
+import { EDITED } from "../../write/fork_title.ts";
+import { localTime } from "./local_time.ts";
+import { type Skim, skim } from "./skim.ts";
+import { openStamped, type StampedFile } from "./stamp_files.ts";
+
+const TITLE_LENGTH = 200;
+const PROMPT_LENGTH = 20_000;
+
+/** A session as a listing shows it. What is unknown is null. */
+export interface Entry {
+  /** The agent's own name for the project. */
+  readonly project: string;
+  readonly session_id: string;
+  readonly title: string;
+  /** Local time, `YYYY-MM-DD HH:MM`. */
+  readonly modified: string;
+  readonly size: number;
+  readonly path: string;
+  readonly is_fork: boolean;
+  readonly fork_origin: string | null;
+  readonly agent: string;
+  /** The folder and the git branch at the start. */
+  readonly cwd: string | null;
+  readonly branch: string | null;
+  /** RFC 3339. */
+  readonly started: string | null;
+  readonly last_active: string | null;
+  /** Up to 20,000 characters of each. */
+  readonly first_prompt: string | null;
+  readonly last_prompt: string | null;
+  readonly resume_command: string | null;
+  readonly is_subagent: boolean;
+  /** Nothing was asked in it. */
+  readonly is_empty: boolean;
+}
+
+export async function readEntry(stamped: StampedFile): Promise<Entry> {
+  return toEntry(stamped, skim(stamped.file.agent, await openStamped(stamped, true)));
+}
+
+export function toEntry({ file, modified, size }: StampedFile, ends: Skim): Entry {
+  const { agent, path } = file, { about } = ends, id = sessionIdOf(file, about), launch = agent.resume(path, id);
+  const names = [file.title, about.title, about.autoTitle, ends.firstPrompt];
+  const title = firstLine(names.find((name) => name?.trim()) ?? "", TITLE_LENGTH) || "(untitled)";
+  return {
+    project: agent.project(path, about),
+    session_id: id,
+    title: about.origin === undefined ? title : EDITED + title.replace(/^(\[edited\] )+/, ""),
+    modified: localTime(modified),
+    size,
+    path,
+    is_fork: about.origin !== undefined,
+    fork_origin: about.origin ?? null,
+    agent: agent.name,
+    cwd: about.cwd ?? null,
+    branch: about.branch ?? null,
+    started: ends.started ?? null,
+    last_active: ends.lastActive ?? null,
+    first_prompt: shortened(ends.firstPrompt),
+    last_prompt: shortened(ends.lastPrompt),
+    resume_command: launch && shellCommand(launch),
+    is_subagent: Boolean(file.subagent || about.subagent),
+    is_empty: !ends.asked,
+  };
+}
+
+function shortened(prompt: string | undefined): string | null {
+  if (prompt === undefined) return null;
+  // Joining makes a copy. A slice would keep the whole prompt alive.
+  return prompt.length > PROMPT_LENGTH ? [opening(prompt, PROMPT_LENGTH - 1), "…"].join("") : prompt;
+}

@@ -1,0 +1,59 @@
+import { basename, dirname, join, normalize } from "pathe";
+import { absolute, exists, folderEntries } from "../../storage/paths.ts";
+import { env } from "../../storage/user_folders.ts";
+
+/** A git repository with its worktrees, or else a plain folder. */
+export interface Project {
+  /** The same from every worktree: the repository's shared git folder, or the plain folder. */
+  readonly id: string;
+  /** The top folder of the worktree from which the project was found. */
+  readonly root: string;
+  /** `root` first, then the top folders of the other worktrees. */
+  readonly folders: readonly string[];
+}
+
+/** The project that `cwd` is in. It reads the files that gitrepository-layout(5) describes, and starts no process. */
+export function findProject(cwd: string = Deno.cwd()): Project {
+  const start = realFolder(cwd), root = repositoryRoot(start);
+  if (root === undefined) return { id: start, root: start, folders: [start] };
+  const own = pathIn(join(root, ".git"), "gitdir: ") ?? join(root, ".git");
+  const shared = pathIn(join(own, "commondir")) ?? own, worktrees = join(shared, "worktrees");
+  const links = folderEntries(worktrees).flatMap(({ name }) => pathIn(join(worktrees, name, "gitdir")) ?? []);
+  const tops = [shared, ...links].filter((path) => basename(path) === ".git").map((path) => dirname(path));
+  return { id: shared, root, folders: [...new Set([root, ...tops])] };
+}
+
+/** `folder` from the nearest of the project's top folders: "" for one of those, and undefined if it is outside. */
+export function subfolderIn({ folders }: Project, folder: string): string | undefined {
+  const path = `${normalize(folder).replace(/\/$/, "")}/`;
+  const tops = folders.map((top) => top.replace(/\/?$/, "/")).filter((top) => path.startsWith(top));
+  return tops.length ? path.slice(Math.max(...tops.map(({ length }) => length)), -1) : undefined;
+}
+
+/** `folder` without symbolic links, or as it is if it is gone. */
+function realFolder(folder: string): string {
+  try {
+    return normalize(Deno.realPathSync(folder));
+  } catch {
+    return absolute(folder);
+  }
+}
+
+/** A home folder that is a repository holds dotfiles, and does not make one project of everything in it. */
+function repositoryRoot(start: string): string | undefined {
+  const home = env("HOME"), stop = home && realFolder(home);
+  for (let folder = start; folder === start || folder !== stop; folder = dirname(folder)) {
+    if (exists(join(folder, ".git"))) return folder;
+    if (folder === dirname(folder)) break;
+  }
+}
+
+/** The path that one of git's one-line files holds, which may be relative to it. */
+function pathIn(file: string, prefix = ""): string | undefined {
+  try {
+    if (!Deno.statSync(file).isFile) return undefined;
+    return realFolder(absolute(dirname(file), Deno.readTextFileSync(file).slice(prefix.length).trimEnd()));
+  } catch {
+    return undefined;
+  }
+}

@@ -1,0 +1,40 @@
+import { type ByteSource, fileSource, statFile } from "../../jsonl/byte_source.ts";
+import type { SessionFile } from "../../model/session.ts";
+import { openSession } from "../../read/read_session.ts";
+
+/** A session's file, with the facts that tell whether it has changed. */
+export interface StampedFile {
+  readonly file: SessionFile;
+  /** In milliseconds. */
+  readonly modified: number;
+  readonly size: number;
+}
+
+/** Told of each file that had to be left out. */
+export type OnUnreadable = (path: string, error: unknown) => void;
+
+export function stampFile(file: SessionFile): StampedFile {
+  const own = file.agent.stamp?.(file);
+  if (own) return { file, ...own };
+  const { mtime, size } = statFile(file.path);
+  return { file, modified: mtime?.getTime() ?? 0, size };
+}
+
+/** The files that are there, latest first. */
+export function stampFiles(files: readonly SessionFile[], onUnreadable?: OnUnreadable): StampedFile[] {
+  const stamped: StampedFile[] = [];
+  for (const file of files) {
+    try {
+      stamped.push(stampFile(file));
+    } catch (error) {
+      onUnreadable?.(file.path, error);
+    }
+  }
+  return stamped.sort((a, b) => b.modified - a.modified || (a.file.path < b.file.path ? 1 : -1));
+}
+
+/** `openSession`, without asking the system again about a plain file. */
+export function openStamped({ file, size }: StampedFile, ends = false): ByteSource | Promise<ByteSource> {
+  if (file.open ?? file.agent.open) return openSession(file, ends);
+  return { size, file: file.path, read: (into, offset) => fileSource(file.path).read(into, offset) };
+}

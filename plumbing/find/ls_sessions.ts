@@ -1,0 +1,108 @@
+import { AGENTS } from "../agents/mod.ts";
+import type { Agent } from "../model/agent.ts";
+import type { SessionFile } from "../model/session.ts";
+import { sessionFileAt } from "../read/read_session.ts";
+import { type FindOptions, locateSessions } from "./find_session.ts";
+import { type Entry, readEntry } from "./listing/entry.ts";
+import { type Project, subfolderIn } from "./listing/find_project.ts";
+import { shareWork } from "./listing/share_work.ts";
+import { type OnUnreadable, type StampedFile, stampFile, stampFiles } from "./listing/stamp_files.ts";
+
+export type { Entry };
+
+/** Entries by session, each with its file as it was then. Start with `new Map()`. */
+export type ListingCache = Map<string, { readonly stamped: StampedFile; readonly entry: Entry }>;
+
+export interface ListOptions extends FindOptions {
+  /** Also subagents' sessions, and those in which nothing was asked. */
+  readonly all?: boolean;
+  /** Only sessions whose project or folder holds this text, in any letter case. */
+  readonly project?: string;
+  /** Only sessions that were started in one of this project's folders, or below. See `findProject`. */
+  readonly within?: Project;
+  /** Only entries that also pass this test. */
+  readonly where?: (entry: Entry) => boolean;
+  /** Older files are not read at all. */
+  readonly limit?: number;
+  /** Pass the same one to each listing, and only changed files are read again. Unchanged entries keep their identity. */
+  readonly cache?: ListingCache;
+  /** Told of every session that was found, before any is read or left out. */
+  readonly onLocated?: (files: readonly SessionFile[]) => void;
+  readonly onUnreadable?: OnUnreadable;
+  readonly onProgress?: (done: number, total: number) => void;
+}
+
+/** An entry for each session, latest first, from the two ends of its file. A file that cannot be read is left out. */
+export async function lsSessions(options: ListOptions = {}): Promise<Entry[]> {
+  return [...(await listEntries(await stampedFiles(options), options)).values()];
+}
+
+/** The files that a listing looks at, latest first. */
+export async function stampedFiles(options: ListOptions): Promise<StampedFile[]> {
+  const files = await locateSessions(options, options.all);
+  options.onLocated?.(files);
+  return stampFiles(files, options.onUnreadable);
+}
+
+/** The entries of those of `files` that the options keep, in the same order. */
+export async function listEntries(
+  files: readonly StampedFile[],
+  options: ListOptions,
+): Promise<Map<StampedFile, Entry>> {
+  const { limit = Infinity, cache = new Map(), onUnreadable } = options, entries = new Map<StampedFile, Entry>();
+  for (let from = 0, to; from < files.length && entries.size < limit; from = to) {
+    // As many as are missing, and more each time that filters leave the listing short.
+    const batch = files.slice(from, to = from + Math.max(limit - entries.size, from >> 1));
+    await readAhead(batch.filter((stamped) => !cachedEntry(stamped, cache)), cache, options);
+    for (const stamped of batch) {
+      const entry = cachedEntry(stamped, cache) ??
+        await readEntry(stamped).catch((error) => void onUnreadable?.(stamped.file.path, error));
+      if (entry && entries.size < limit && isWanted(entry, options)) entries.set(stamped, entry);
+    }
+  }
+  return entries;
+}
+
+/** One session's entry. */
+export async function entryOf(file: SessionFile): Promise<Entry> {
+  return await readEntry(stampFile(file));
+}
+
+export function agentOf(entry: Entry): Agent {
+  return AGENTS.find(({ name }) => name === entry.agent)!;
+}
+
+/** Where an entry's session is, for `readSession`. */
+export function fileOf(entry: Entry): SessionFile {
+  return sessionFileAt(entry.path, { agent: agentOf(entry), id: entry.session_id });
+}
+
+async function readAhead(
+  files: readonly StampedFile[],
+  cache: ListingCache,
+  { onProgress }: ListOptions,
+): Promise<void> {
+  const worker = new URL("./listing/entry_worker.ts", import.meta.url);
+  (await shareWork(files, { task: readEntry, worker, onProgress })).forEach((entry, at) => {
+    if (entry) cache.set(keyOf(files[at]), { stamped: files[at], entry });
+  });
+}
+
+function cachedEntry(now: StampedFile, cache: ListingCache): Entry | undefined {
+  const { stamped: then, entry } = cache.get(keyOf(now)) ?? {};
+  return then?.modified === now.modified && then.size === now.size && then.file.title === now.file.title
+    ? entry
+    : undefined;
+}
+
+/** A database holds many sessions. */
+function keyOf({ file }: StampedFile): string {
+  return `${file.path}#${file.id}`;
+}
+
+function isWanted(entry: Entry, { all, project, within, where }: ListOptions): boolean {
+  if (!all && (entry.is_subagent || entry.is_empty)) return false;
+  if (within && (entry.cwd === null || subfolderIn(within, entry.cwd) === undefined)) return false;
+  if (project && !`${entry.project}\n${entry.cwd ?? ""}`.toLowerCase().includes(project.toLowerCase())) return false;
+  return where?.(entry) ?? true;
+}

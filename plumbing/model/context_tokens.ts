@@ -1,0 +1,64 @@
+import { estimateTokens } from "../tokens/estimate_tokens.ts";
+import { type Rates, ratesOf } from "../tokens/rates.ts";
+import type { Plan } from "./plan.ts";
+import { type About, type Block, BLOCK_KINDS, type BlockKind, type Message, type Session } from "./session.ts";
+
+/** Context tokens by kind of block. */
+export type Breakdown = Record<BlockKind, number>;
+
+interface Priced {
+  readonly about: About;
+}
+
+let latest = { model: undefined as string | undefined, rates: ratesOf() };
+
+export function sessionRates({ about: { model } }: Priced): Rates {
+  if (model !== latest.model) latest = { model, rates: ratesOf(model) };
+  return latest.rates;
+}
+
+/** What a block costs when it is sent. */
+export function blockTokens(session: Priced, { kind, textTokens, opaqueTokens }: Block): number {
+  const { factor, perStep } = sessionRates(session);
+  return Math.round(textTokens * factor + opaqueTokens) + (kind === "call" && textTokens ? perStep : 0);
+}
+
+/** What a message costs on resume: nothing unless it is live. */
+export function messageTokens(session: Priced, message: Message): number {
+  let sum = 0;
+  if (message.live) { for (const block of message.blocks) sum += blockTokens(session, block); }
+  return sum;
+}
+
+/** What these messages cost on resume, by kind of block. */
+export function breakdownOf(session: Priced, messages: readonly Message[]): Breakdown {
+  const breakdown = Object.fromEntries(BLOCK_KINDS.map((kind) => [kind, 0])) as Breakdown;
+  for (const message of messages) {
+    if (message.live) { for (const block of message.blocks) breakdown[block.kind] += blockTokens(session, block); }
+  }
+  return breakdown;
+}
+
+export function totalOf(breakdown: Breakdown): number {
+  return BLOCK_KINDS.reduce((sum, kind) => sum + breakdown[kind], 0);
+}
+
+/** What these messages cost on resume. The system prompt and the tools come on top. */
+export function contextTokens(session: Priced, messages: readonly Message[]): number {
+  return messages.reduce((sum, message) => sum + messageTokens(session, message), 0);
+}
+
+/** About what these messages will cost once the plan is applied, for a writer that must say so before the fork exists. */
+export function plannedTokens(session: Session, { changes }: Plan, messages: readonly Message[]): number {
+  let tokens = 0;
+  for (const { index, blocks } of messages) {
+    const change = changes.get(index);
+    tokens += estimateTokens(change?.note ?? "");
+    if (change?.dropped) continue;
+    for (let at = 0; at < blocks.length; at++) {
+      const text = change?.blocks.get(at);
+      tokens += text === undefined ? blockTokens(session, blocks[at]) : estimateTokens(text ?? "");
+    }
+  }
+  return tokens;
+}

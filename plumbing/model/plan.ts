@@ -1,0 +1,44 @@
+import type { FaultCode } from "./fault.ts";
+import type { Message } from "./session.ts";
+
+/** All that happens to one message. */
+export interface Change {
+  dropped: boolean;
+  /** By block number: its new text, or null if it is removed. Of no meaning once the message is dropped. */
+  blocks: ReadonlyMap<number, string | null>;
+  /** Injected text that follows the message, also when the message itself is dropped. Only in flat forks. */
+  note?: string;
+  /** Its new parent. */
+  parentId?: string | null;
+  /** The faults to mend. The writer of every agent is spared `lone-surrogate`. */
+  fixes: readonly FaultCode[];
+  /** The ids of its calls that are to be answered with an error. */
+  unanswered: readonly string[];
+}
+
+/** Edits gathered by message, as an agent's writer wants them. */
+export interface Plan<Facts = unknown> {
+  /** The fork has only what is live, as one chain. */
+  readonly flat: boolean;
+  /** The messages in the fork's order, with those that edits drop still among them. */
+  readonly sequence: readonly Message<Facts>[];
+  readonly changes: Map<number, Change>;
+  /** The calls that are folded, rather than dropped for good. */
+  readonly folded: Set<string>;
+}
+
+export function isDropped(plan: Plan, message: Message): boolean {
+  return plan.changes.get(message.index)?.dropped ?? false;
+}
+
+/** Whether a block is gone, with its message or by itself. */
+export function isRemoved(plan: Plan, message: Message, at: number): boolean {
+  const change = plan.changes.get(message.index);
+  return change !== undefined && (change.dropped || change.blocks.get(at) === null);
+}
+
+/** Whether a block is gone or stubbed. */
+export function isChanged(plan: Plan, message: Message, at: number): boolean {
+  const change = plan.changes.get(message.index);
+  return change !== undefined && (change.dropped || change.blocks.has(at));
+}

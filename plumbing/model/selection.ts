@@ -1,0 +1,111 @@
+import { PareError } from "../errors.ts";
+import { isObject, type Json } from "../jsonl/json.ts";
+import type { Edit, Operation } from "./edit.ts";
+import { FAULT_KINDS, type FaultCode } from "./fault.ts";
+
+/**
+ * What a stage can be given: an edit, a record of another plumbing command, or a bare index. A record is read as a drop
+ * unless it has an `op`. One with `indices`, such as a turn's, stands for all of those messages.
+ */
+export type Selection =
+  | number
+  | (
+    & (Operation | { readonly op?: undefined })
+    & { readonly path?: string; readonly session_id?: string; readonly reason?: string }
+    & (
+      | { readonly index: number; readonly block?: number; readonly id?: string | null }
+      | { readonly indices: readonly number[] }
+    )
+  );
+
+function invalid(message: string): PareError {
+  return new PareError("bad-record", message);
+}
+
+function isCount(value: unknown): value is number {
+  return Number.isSafeInteger(value) && (value as number) >= 0;
+}
+
+function field<T>(record: Json, name: string, test: (value: unknown) => value is T, what: string): T | undefined {
+  const value = record[name];
+  if (value === undefined || value === null) return undefined;
+  if (test(value)) return value;
+  throw invalid(`\`${name}\` must be ${what}`);
+}
+
+function count(record: Json, name: string): number | undefined {
+  return field(record, name, isCount, "a whole number, 0 or more");
+}
+
+function text(record: Json, name: string): string | undefined {
+  return field(record, name, (value) => typeof value === "string", "a string");
+}
+
+/** Narrows foreign JSON to a selection, or throws a `PareError` that says what is wrong with it. */
+export function parseSelection(value: unknown): Selection {
+  if (isCount(value)) return value;
+  if (!isObject(value)) throw invalid("expected a record or a message's index");
+  const common = {
+    ...operationOf(value),
+    path: text(value, "path"),
+    session_id: text(value, "session_id"),
+    reason: text(value, "reason"),
+  };
+  const index = count(value, "index") ?? (value.op === "flatten" ? 0 : undefined);
+  if (index !== undefined) return { ...common, index, block: count(value, "block"), id: text(value, "id") };
+  const indices = field(value, "indices", (list) => Array.isArray(list) && list.every(isCount), "a list of indices");
+  if (indices) return { ...common, indices };
+  throw invalid("the record has neither `index` nor `indices`");
+}
+
+function operationOf(record: Json): Operation | { op?: undefined } {
+  const op = text(record, "op");
+  switch (op) {
+    case undefined:
+    case "drop":
+    case "fold":
+    case "flatten":
+      return { op };
+    case "stub":
+      return { op, keep: count(record, "keep") };
+    case "note": {
+      const note = text(record, "text");
+      if (!note?.trim()) throw invalid("a note needs `text`");
+      return { op, text: note.toWellFormed() };
+    }
+    case "mend": {
+      const fix = text(record, "fix") ?? "";
+      if (!Object.hasOwn(FAULT_KINDS, fix)) {
+        throw invalid("a mend needs `fix`, the code of a fault that `pare fsck` knows");
+      }
+      return { op, fix: fix as FaultCode };
+    }
+    case "relink":
+      if (!("to" in record)) throw invalid("a relink needs `to`");
+      return { op, from: text(record, "from") ?? null, to: text(record, "to") || null };
+    default:
+      throw invalid(`unknown op "${op}": expected drop, stub, fold, note, mend, relink or flatten`);
+  }
+}
+
+/** A selection as an edit, for the stages that come after `pair-closure`. */
+export function asEdit(selection: Selection): Edit {
+  if (typeof selection === "number" || !("index" in selection) || !selection.path || !selection.session_id) {
+    throw missingStage("pair-closure", "these records are not edits yet");
+  }
+  return {
+    ...selection,
+    op: selection.op ?? "drop",
+    id: selection.id ?? undefined,
+    reason: selection.reason ?? "requested",
+  } as Edit;
+}
+
+export function missingStage(stage: "pair-closure" | "relink", cause: string): PareError {
+  const next = stage === "relink" ? "write-fork" : "relink";
+  return new PareError(
+    "incomplete-plan",
+    `the plan lacks the ${stage} stage: ${cause}`,
+    `Pipe it through \`pare ${stage}\` before \`pare ${next}\`.`,
+  );
+}

@@ -1,0 +1,43 @@
+import { estimateTokens } from "../tokens/estimate_tokens.ts";
+import { imageSize, imageTokens } from "../tokens/image_size.ts";
+import type { Part } from "./agent.ts";
+import type { FaultCode } from "./fault.ts";
+import { isStub } from "./note.ts";
+import type { Block } from "./session.ts";
+import { digestOf, opening } from "./text.ts";
+
+const TARGET_LENGTH = 400;
+// The Messages API's limits for one image. The others' are looser.
+const MAX_IMAGE_BASE64 = 5 * 2 ** 20;
+const MAX_IMAGE_SIDE = 8000;
+
+/** Reduces a part to what the index holds. */
+export function toBlock(part: Part, holdText: boolean): Block {
+  const { text, image } = part, size = image && imageSize(image.base64);
+  let flaw: FaultCode | undefined = part.flaw;
+  if (image && (image.base64.length > MAX_IMAGE_BASE64 || (size?.longSide ?? 0) > MAX_IMAGE_SIDE)) {
+    flaw = "oversized-image";
+  } else if (!part.unsent && !text.isWellFormed()) flaw ??= "lone-surrogate";
+  return {
+    kind: part.kind,
+    use: part.use,
+    callId: part.callId,
+    tool: part.tool,
+    target: size ? `${size.width}x${size.height}` : part.target && detached(part.target),
+    caption: part.caption && detached(part.caption),
+    topic: part.topic,
+    failed: part.failed,
+    flaw,
+    // A listing is sent whatever the session holds, like the system prompt, so no edit saves it.
+    textTokens: part.unsent || part.use === "listing" ? 0 : estimateTokens(text),
+    opaqueTokens: part.opaqueTokens ?? (part.kind === "image" ? imageTokens(size) : 0),
+    digest: digestOf(image?.base64 ?? text),
+    stubbed: isStub(text),
+    text: holdText ? text : undefined,
+  };
+}
+
+/** A slice keeps its whole string alive in V8. Joining makes a copy. */
+function detached(target: string): string {
+  return target.length > TARGET_LENGTH ? [opening(target, TARGET_LENGTH), "…"].join("") : target;
+}

@@ -1,0 +1,152 @@
+import { grouped } from "../../../porcelain/output/numbers.ts";
+import { blockText, placesOf } from "../../model/bodies.ts";
+import { messageTokens } from "../../model/context_tokens.ts";
+import { isVisible } from "../../model/describe_message.ts";
+import type { Message, Place, Session } from "../../model/session.ts";
+import { resultOf, type Step, stepAt } from "../../model/steps.ts";
+import { type Correction, findCorrection } from "./find_correction.ts";
+
+export type TriggerId =
+  | "high_token_cost"
+  | "repeated_file_edit"
+  | "user_correction_follows_up"
+  | "tool_use_error_then_correction"
+  | "long_drift_no_tool_calls";
+
+/** One sign that a message is worth cutting. */
+export interface Trigger {
+  readonly id: TriggerId;
+  /** About 1 for an ordinary sign. */
+  readonly score: number;
+  /** It goes to a model with `--llm`, so it never holds a shortened piece of the transcript. */
+  readonly reason: string;
+}
+
+/** What the triggers look at. */
+export interface Scene {
+  readonly session: Session;
+  /** The live messages, in the order in which they are sent. */
+  readonly live: readonly Message[];
+  /** The number that `cut` takes for a message. */
+  readonly numbers: ReadonlyMap<Message, number>;
+}
+
+type Finding = readonly [Message, Trigger];
+
+const HEAVY_TOKENS = 2000;
+const EDITS_IN_A_ROW = 3;
+const DRIFT_MESSAGES = 5;
+/** A failure further back than this many steps is seldom what a correction is about. */
+const RECENT_STEPS = 5;
+
+/** Every trigger that fires, with the message that it fires on. */
+export function findTriggers(scene: Scene): Finding[] {
+  const places = placesOf(scene.live), calls = places.filter(({ block }) => block.kind === "call");
+  return [...heavy(scene, calls), ...repeatedEdits(scene, calls), ...corrected(scene, places), ...drifts(scene)];
+}
+
+function finding(message: Message, id: TriggerId, score: number, reason: string): Finding {
+  return [message, { id, score: Math.round(score * 100) / 100, reason }];
+}
+
+function stepOf({ session }: Scene, { message, at }: Place): Step | undefined {
+  return stepAt(session, message, at);
+}
+
+function hasFailed(scene: Scene, call: Place): boolean {
+  return resultOf(stepOf(scene, call)!)?.block.failed ?? false;
+}
+
+function* heavy(scene: Scene, calls: readonly Place[]): Generator<Finding> {
+  const latest = new Map(calls.map((call) => [call.block.target, call]));
+  const lastSpoken = scene.live.findLast(isVisible)?.index ?? -1;
+  for (const message of scene.live) {
+    const tokens = messageTokens(scene.session, message);
+    if (tokens < HEAVY_TOKENS) continue;
+    if (message.role !== "assistant" && !message.blocks.some(({ kind }) => kind === "result")) continue;
+    const [factor, remark] = message.index > lastSpoken
+      ? [0.3, ", but the agent is still working with it"]
+      : staleness(scene, message, latest);
+    const score = factor * (1 + 0.4 * Math.log2(tokens / HEAVY_TOKENS));
+    yield finding(message, "high_token_cost", score, `takes ${grouped(tokens)} tokens of context${remark}`);
+  }
+}
+
+/** How much more or less readily than its weight says a heavy message can go, and why. */
+function staleness(scene: Scene, message: Message, latest: ReadonlyMap<unknown, Place>): [number, string] {
+  const call = placesOf([message]).map((place) => stepOf(scene, place)?.call).find(Boolean);
+  const uses = [call?.block.use, ...message.blocks.map(({ use }) => use)];
+  if (uses.includes("reply")) return [0.3, ", but holds the user's own words"];
+  if (uses.includes("load")) return [0.3, ", but loads a tool or a skill"];
+  if (uses.includes("plan") || uses.includes("tasks")) return [0.3, ", but is a plan"];
+  if (uses.includes("delegate")) return [0.5, ", but is a subagent's brief or report"];
+  if (!call) {
+    return message.blocks.some(({ kind }) => kind === "answer") ? [0.5, ", but is an answer to the user"] : [0.7, ""];
+  }
+  if (hasFailed(scene, call)) return [1.3, ", and the call failed"];
+  // A bare word may be any argument. A path or a command is what a call is about.
+  const later = /[./\\ ]/.test(call.block.target ?? "") && latest.get(call.block.target) || call;
+  if (later.message === call.message) return [1, ""];
+  const again = later.block.use === "edit" ? "changes the same file" : "has the same target";
+  return [1.2, `, and message ${scene.numbers.get(later.message)} ${again}`];
+}
+
+function* repeatedEdits(scene: Scene, calls: readonly Place[]): Generator<Finding> {
+  const edits = calls.filter(({ block }) => block.use === "edit" && block.target);
+  for (const run of runsOf(edits, ({ block }) => block.target)) {
+    if (run.length < EDITS_IN_A_ROW) continue;
+    const span = `messages ${scene.numbers.get(run[0].message)} to ${scene.numbers.get(run.at(-1)!.message)}`;
+    for (const [at, edit] of run.entries()) {
+      // Most such runs are ordinary work, and the last edit is the one that stands.
+      const failed = hasFailed(scene, edit), score = failed ? 1.2 : at === run.length - 1 ? 0.3 : 0.6;
+      const reason = `${failed ? "failed " : ""}edit ${at + 1} of ${run.length} in a row to one file (${span})`;
+      yield finding(edit.message, "repeated_file_edit", score, reason);
+    }
+  }
+}
+
+function* corrected(scene: Scene, places: readonly Place[]): Generator<Finding> {
+  let replies: Place[] = [];
+  for (const place of places) {
+    const { kind } = place.block;
+    if (kind === "answer" || kind === "call") replies.push(place);
+    if (kind !== "prompt" || !replies.length) continue;
+    const last = replies.at(-1)!;
+    const asked = last.block.kind === "answer" && /[?？]\W{0,3}$/.test(blockText(scene.session, last).slice(-8));
+    const correction = findCorrection(blockText(scene.session, place), asked);
+    if (correction) yield* correctedBy(scene, replies, place.message, correction);
+    replies = [];
+  }
+}
+
+function* correctedBy(
+  scene: Scene,
+  replies: readonly Place[],
+  prompt: Message,
+  { phrase, weight }: Correction,
+): Generator<Finding> {
+  const number = scene.numbers.get(prompt), says = `the next prompt${number ? ` (${number})` : ""} says "${phrase}"`;
+  yield finding(replies.at(-1)!.message, "user_correction_follows_up", 0.6 + weight, says);
+  for (const call of replies.filter(({ block }) => block.kind === "call").slice(-RECENT_STEPS)) {
+    if (!hasFailed(scene, call)) continue;
+    yield finding(call.message, "tool_use_error_then_correction", 0.7 + weight, `the call failed, and ${says}`);
+  }
+}
+
+function* drifts({ live, numbers }: Scene): Generator<Finding> {
+  const speaks = ({ blocks }: Message): boolean => blocks.some(({ kind }) => kind === "answer");
+  const interrupts = ({ blocks }: Message): boolean => blocks.some(({ kind }) => kind === "call" || kind === "prompt");
+  for (const run of runsOf(live.filter((message) => speaks(message) || interrupts(message)), interrupts)) {
+    if (run.length < DRIFT_MESSAGES || interrupts(run[0])) continue;
+    const span = `${numbers.get(run[0])} to ${numbers.get(run.at(-1)!)}`;
+    const reason = `one of ${run.length} assistant messages in a row without a call (${span})`;
+    for (const message of run) yield finding(message, "long_drift_no_tool_calls", 0.9, reason);
+  }
+}
+
+/** Splits a list wherever the key changes. */
+function runsOf<T>(items: readonly T[], keyOf: (item: T) => unknown): T[][] {
+  const runs: T[][] = [];
+  items.forEach((item, at) => at && keyOf(item) === keyOf(items[at - 1]) ? runs.at(-1)!.push(item) : runs.push([item]));
+  return runs;
+}

@@ -1,0 +1,38 @@
+import { PareError } from "../errors.ts";
+import type { Edit } from "../model/edit.ts";
+import { missingStage } from "../model/selection.ts";
+import type { Session } from "../model/session.ts";
+import { pairClosure } from "./pair_closure.ts";
+import { type CompletePlan, completePlan } from "./relink.ts";
+
+export function emptyPlan(): PareError {
+  return new PareError("empty-plan", "the plan is empty: nothing was selected");
+}
+
+/** The plan of `edits`, once running the earlier stages again has shown that they would add nothing. */
+export function trustedPlan(session: Session, edits: readonly Edit[]): CompletePlan {
+  if (!edits.length) throw emptyPlan();
+  const key = ({ op, index, block }: Edit): string => op === "flatten" ? op : `${op} ${index} ${block}`;
+  const given = new Set(edits.map(key));
+  const onFixed = ({ index }: { index: number }): never => {
+    throw missingStage("pair-closure", `message ${index} cannot be dropped`);
+  };
+  const lacking = pairClosure(session, edits, { scope: "pair", onFixed })
+    .find((edit) => !given.has(key(edit)) && !(edit.reason === "tool-pair" && coveredByBlocks(session, given, edit)));
+  if (lacking) {
+    throw missingStage(
+      "pair-closure",
+      lacking.op === "flatten"
+        ? "folds and notes need a flat fork"
+        : `it needs a ${lacking.op} at message ${lacking.index}`,
+    );
+  }
+  const complete = completePlan(session, edits), { added } = complete;
+  if (added.length) throw missingStage("relink", `it needs a ${added[0].op} at message ${added[0].index}`);
+  return complete;
+}
+
+/** Dropping each block of a message is as good as dropping the message. */
+function coveredByBlocks({ messages }: Session, given: ReadonlySet<string>, { op, index, block }: Edit): boolean {
+  return block === undefined && messages[index].blocks.every((_, at) => given.has(`${op} ${index} ${at}`));
+}

@@ -1,0 +1,161 @@
+import { PareError } from "../errors.ts";
+import { DROP, type Edit, editOf, type Operation, REPAIR_REASONS } from "../model/edit.ts";
+import type { Selection } from "../model/selection.ts";
+import { type Block, FORGOTTEN, type Message, type Session } from "../model/session.ts";
+import { isStepBlock, placesOfStep, type Step, stepAt } from "../model/steps.ts";
+import { messageAt, targetsOf } from "../read/address.ts";
+
+export interface ClosureOptions {
+  /** How far the drop of a whole message widens: to its turn (the default), or only to its tool pairs. */
+  readonly scope?: "turn" | "pair";
+  /** Told of each selected message that stays, because the rest of the session cannot do without it. */
+  readonly onFixed?: (message: Message) => void;
+}
+
+const FOLD: Operation = { op: "fold" };
+
+/**
+ * Widens a selection until nothing dangles: a call goes with its result, and a whole message with its turn. Folds and
+ * notes make the fork flat. The edits come in file order, and closing them again changes nothing.
+ *
+ * ```ts
+ * import assert from "node:assert/strict";
+ * import { readSession } from "../../mod.ts";
+ *
+ * const session = await readSession("testdata/sample.jsonl");
+ * const edits = pairClosure(session, [3], { scope: "pair" });
+ * assert.deepEqual(edits.map(({ index, reason }) => [index, reason]), [[3, "requested"], [5, "tool-pair"]]);
+ * ```
+ */
+export function pairClosure(session: Session, selection: readonly Selection[], options: ClosureOptions = {}): Edit[] {
+  const closure = new Closure(session, options);
+  for (const selected of selection) for (const edit of editsOf(session, selected)) closure.add(edit);
+  return closure.close();
+}
+
+export function canStub({ kind }: Block): boolean {
+  return kind === "result" || kind === "image" || kind === "injected";
+}
+
+/** Folds and stubs are about blocks, so one that names only messages stands for all of their blocks that it fits. */
+function editsOf(session: Session, selection: Selection): Edit[] {
+  const selected: Exclude<Selection, number> = typeof selection === "number" ? { index: selection } : selection;
+  const operation = selected.op ? operationOf(selected) : DROP, reason = selected.reason ?? "requested";
+  const one = "index" in selected, block = one ? selected.block : undefined, messages = targetsOf(session, selected);
+  const fits = operation.op === "fold" ? isStepBlock : operation.op === "stub" ? canStub : undefined;
+  if (!fits) return messages.map((message) => editOf(session, message, operation, reason, block));
+  const edits: Edit[] = [];
+  for (const message of messages) {
+    for (let at = block ?? 0; at < (block === undefined ? message.blocks.length : block + 1); at++) {
+      if (message.type !== FORGOTTEN && fits(message.blocks[at])) {
+        edits.push(editOf(session, message, operation, reason, at));
+      }
+    }
+  }
+  if (edits.length || !one || messages[0].type === FORGOTTEN) return edits;
+  const what = operation.op === "fold"
+    ? "a call or a result can be folded"
+    : "a result, an image or injected text can be stubbed";
+  const where = block === undefined ? `message ${selected.index}` : `block ${block} of message ${selected.index}`;
+  throw new PareError("bad-edit", `cannot ${operation.op} ${where}: only ${what}`);
+}
+
+/** The operation alone, without the other fields of the record that it came in. */
+function operationOf(record: Operation): Operation {
+  switch (record.op) {
+    case "stub":
+      return { op: "stub", keep: record.keep };
+    case "note":
+      return { op: "note", text: record.text };
+    case "mend":
+      return { op: "mend", fix: record.fix };
+    case "relink":
+      return { op: "relink", from: record.from, to: record.to };
+    default:
+      return { op: record.op };
+  }
+}
+
+const STRENGTH: Partial<Record<Edit["op"], number>> = { stub: 1, fold: 2, drop: 3 };
+
+class Closure {
+  readonly #dropped = new Map<number, Edit>();
+  /** By message and block: the strongest edit of that block. */
+  readonly #ofBlocks = new Map<number, Edit[]>();
+  readonly #others = new Map<string, Edit>();
+  /** Edits whose consequences have not been drawn yet. */
+  #fresh: Edit[] = [];
+  readonly #widened = new Map<Step, Edit["op"]>();
+  readonly #turns = new Set<number>();
+
+  constructor(readonly session: Session, readonly options: ClosureOptions) {}
+
+  add(edit: Edit): void {
+    const { op, index, block } = edit, message = this.session.messages[index], strength = STRENGTH[op];
+    if (strength === undefined) {
+      const key = op === "flatten" ? op : JSON.stringify({ ...edit, reason: undefined });
+      if (!this.#others.has(key)) this.#others.set(key, edit);
+      return;
+    }
+    if (this.#dropped.has(index)) return;
+    if (block !== undefined) {
+      const edits = this.#ofBlocks.get(index) ?? this.#ofBlocks.set(index, []).get(index)!;
+      if (edits[block] && STRENGTH[edits[block].op]! >= strength) return;
+      edits[block] = edit;
+    } else if (message.fixed) return this.options.onFixed?.(message);
+    else this.#dropped.set(index, edit);
+    this.#fresh.push(edit);
+  }
+
+  close(): Edit[] {
+    while (this.#fresh.length) {
+      const fresh = this.#fresh;
+      this.#fresh = [];
+      // Pairs first, so that a message is explained by its closest tie.
+      for (const edit of fresh) this.#widenToPairs(edit);
+      if (this.options.scope !== "pair") { for (const edit of fresh) this.#widenToTurn(edit); }
+    }
+    const edits = [...this.#others.values(), ...this.#dropped.values()];
+    for (const [index, ofBlocks] of this.#ofBlocks) {
+      if (!this.#dropped.has(index)) ofBlocks.forEach((edit) => edits.push(edit));
+    }
+    if (!this.#others.has("flatten") && edits.some(needsFlatFork)) {
+      edits.unshift(editOf(this.session, messageAt(this.session, 0), { op: "flatten" }, "notes"));
+    }
+    return edits.sort((a, b) => a.index - b.index || (a.block ?? -1) - (b.block ?? -1));
+  }
+
+  #widenToPairs({ op, index, block, reason }: Edit): void {
+    if (op === "stub" || REPAIR_REASONS.has(reason)) return;
+    const { session } = this, message = session.messages[index];
+    for (let at = block ?? 0; at < (block === undefined ? message.blocks.length : block + 1); at++) {
+      const target = message.blocks[at];
+      // An image can leave its result, and the step stays.
+      if (!target || !isStepBlock(target) || (target.kind === "image" && op === "drop")) continue;
+      const step = stepAt(session, message, at)!, done = this.#widened.get(step);
+      if (done === op || done === "drop") continue;
+      this.#widened.set(step, op);
+      for (const place of placesOfStep(step)) {
+        const other = place.message;
+        // The partner's whole message goes if the selection was of whole messages and the step is all that it holds.
+        const whole = block === undefined && !other.fixed &&
+          other.blocks.every((_, position) => stepAt(session, other, position) === step);
+        this.add(editOf(session, other, op === "fold" ? FOLD : DROP, "tool-pair", whole ? undefined : place.at));
+      }
+    }
+  }
+
+  #widenToTurn({ index, block, reason }: Edit): void {
+    const { session } = this, { turn } = session.messages[index];
+    if (block !== undefined || turn === null || REPAIR_REASONS.has(reason) || this.#turns.has(turn)) return;
+    this.#turns.add(turn);
+    for (const message of session.turns[turn].messages) {
+      if (!message.fixed) this.add(editOf(session, message, DROP, "turn"));
+    }
+  }
+}
+
+/** A note is a new line in the middle of the conversation, which only one chain can hold safely. */
+function needsFlatFork({ op }: Edit): boolean {
+  return op === "fold" || op === "note";
+}

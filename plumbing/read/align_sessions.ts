@@ -1,0 +1,118 @@
+import { blockText, placesOf } from "../model/bodies.ts";
+import { checkOf, parseReference, tagOf } from "../model/reference.ts";
+import type { Block, Message, Place, Session } from "../model/session.ts";
+import { placesOfStep, stepAt } from "../model/steps.ts";
+
+/** Which parts of an origin are in its fork. */
+export interface Alignment {
+  /** For each message of the origin of which anything remains: by block number, the fork's version. */
+  readonly kept: ReadonlyMap<Message, readonly (Block | undefined)[]>;
+  /** The origin's messages that the fork's notes refer to. */
+  readonly recallable: ReadonlySet<Message>;
+  /** From these indices on, each session has gone its own way. */
+  readonly originEnd: number;
+  readonly forkEnd: number;
+}
+
+/** A block, or a whole line that has none. */
+interface Unit {
+  readonly message: Message;
+  readonly at: number;
+  readonly block?: Block;
+  /** The same for a unit and its unchanged copy. */
+  readonly content: string;
+  /** Its place among its session's units. */
+  readonly position: number;
+  partner?: Unit;
+}
+
+/** A way to recognise a unit in the other session. With no key, the unit is passed over. */
+type Key = (unit: Unit) => string | null | undefined;
+
+const SURE_KEYS: readonly Key[] = [
+  ({ content, message: { id } }) => id && `${content} ${id}`,
+  // Several lines are written in one millisecond.
+  ({ content, message: { timestamp, length } }) => timestamp && `${content} ${timestamp} ${length}`,
+  ({ content, message: { timestamp } }) => timestamp && `${content} ${timestamp}`,
+];
+
+/** These could mistake what was said after the fork for a copy. */
+const LOOSE_KEYS: readonly Key[] = [
+  ({ block }) => block?.callId && `${block.kind} ${block.callId}`,
+  ({ content, message: { id, length } }) => id ? null : `${content} ${length}`,
+  // An item that a flat fork takes out of a compaction record has a line, and maybe an id, of its own.
+  ({ content, block, message: { id, fixed } }) => id && !(block && fixed) ? null : content,
+];
+
+/** Pairs the blocks of a fork with those of its origin, in time that is linear in their number. */
+export function alignSessions(fork: Session, origin: Session): Alignment {
+  const forkedAt = fork.about.origin === origin.id ? Date.parse(fork.about.forkedAt ?? "") : NaN;
+  const ours = unitsOf(fork), theirs = unitsOf(origin);
+  // Clocks differ, so a line counts as later only if it follows all that the two surely share.
+  for (const key of SURE_KEYS) pair(ours, theirs, key);
+  const forkEnd = endOf(fork, ours, forkedAt), originEnd = endOf(origin, theirs, forkedAt);
+  const before = (units: Unit[], end: number): Unit[] => units.filter(({ message }) => message.index < end);
+  const written = before(ours, forkEnd), source = before(theirs, originEnd);
+  for (const key of LOOSE_KEYS) pair(written, source, key);
+
+  const kept = new Map<Message, (Block | undefined)[]>(), recallable = new Set<Message>();
+  const keep = ({ message, at }: Pick<Unit, "message" | "at">, block: Block | undefined): void =>
+    void ((kept.get(message) ?? kept.set(message, []).get(message)!)[at] ??= block);
+  for (const unit of source) if (unit.partner) keep(unit, unit.partner.block);
+  for (const { message, at, block, partner } of written) {
+    if (partner || !block || !(block.stubbed || block.use === "note")) continue;
+    for (const place of referredTo(origin, blockText(fork, { message, at, block }))) {
+      if (block.use !== "note") keep(place, block);
+      const step = stepAt(origin, place.message, place.at);
+      for (const { message } of step ? placesOfStep(step) : []) recallable.add(message);
+    }
+  }
+  return { kept, recallable, originEnd, forkEnd };
+}
+
+function unitsOf({ messages }: Session): Unit[] {
+  const units: Unit[] = [];
+  for (const message of messages) {
+    const add = (at: number, content: string, block?: Block): number =>
+      units.push({ message, at, block, content, position: units.length, partner: undefined });
+    if (!message.blocks.length) add(0, message.type);
+    message.blocks.forEach((block, at) => add(at, `${block.digest} ${block.callId ?? ""}`, block));
+  }
+  return units;
+}
+
+/** Pairs free units that have the same key. Where the origin has more of them, those in step with the fork win. */
+function pair(ours: readonly Unit[], theirs: readonly Unit[], keyOf: Key): void {
+  const free = (units: readonly Unit[]): Map<unknown, Unit[]> =>
+    Map.groupBy(units.filter(({ partner }) => !partner).reverse(), keyOf);
+  const wanted = free(ours), offered = free(theirs);
+  let reached = -1;
+  for (const unit of ours) {
+    const key = unit.partner ? null : keyOf(unit), offers = key ? offered.get(key) : undefined;
+    if (offers?.length) {
+      const wants = wanted.get(key)!;
+      while (offers.length > wants.length && offers.at(-1)!.position < reached) offers.pop();
+      wants.pop();
+      unit.partner = offers.pop()!;
+      unit.partner.partner = unit;
+    }
+    reached = unit.partner?.position ?? reached;
+  }
+}
+
+/** The index of the first message that was written after the fork was made. */
+function endOf({ messages }: Session, units: readonly Unit[], forkedAt: number): number {
+  const shared = units.findLast(({ partner }) => partner)?.message.index ?? -1;
+  return messages.find(({ index, timestamp }) => index > shared && Date.parse(timestamp ?? "") > forkedAt)?.index ??
+    messages.length;
+}
+
+/** The blocks of `origin` that the references in a note or a stub stand for. */
+function referredTo(origin: Session, text: string): Place[] {
+  return (text.match(new RegExp(`${tagOf(origin.id)}:\\w+`, "g")) ?? []).flatMap((word) => {
+    const reference = parseReference(word);
+    if (!reference || "name" in reference) return [];
+    const { index, check } = reference;
+    return placesOf(origin.messages.slice(index, index + 1)).filter(({ block }) => checkOf(block) === check);
+  });
+}

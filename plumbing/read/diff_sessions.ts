@@ -1,0 +1,91 @@
+import { readBytes } from "../model/bodies.ts";
+import { blockTokens, contextTokens, messageTokens } from "../model/context_tokens.ts";
+import { messagePreview } from "../model/describe_message.ts";
+import type { Message, Role, Session } from "../model/session.ts";
+import { countTokens } from "../tokens/count_tokens.ts";
+import { type Alignment, alignSessions } from "./align_sessions.ts";
+
+/** A message of the origin that the fork lacks, or has less of. */
+export interface Loss {
+  readonly index: number;
+  readonly id: string | null;
+  readonly turn: number | null;
+  readonly role: Role;
+  readonly type: string;
+  readonly live: boolean;
+  /** `folded` is gone too, but a note in the fork says how to recall it. */
+  readonly change: "removed" | "folded" | "shortened";
+  /** The cl100k count of the origin's whole line. */
+  readonly tokens: number;
+  /** What the fork saves on it. */
+  readonly context_tokens: number;
+  readonly preview: string;
+}
+
+export interface SessionDiff {
+  readonly path: string;
+  readonly session_id: string;
+  readonly origin_path: string;
+  readonly origin_id: string;
+  /** What the origin and the fork cost on resume now, with whatever has been said in them since. */
+  readonly context_tokens_before: number;
+  readonly context_tokens_after: number;
+  readonly lost_context_tokens: number;
+  /** How many conversation messages each has gained since the fork was written. */
+  readonly origin_continued: number;
+  readonly fork_continued: number;
+  /** In the origin's order. */
+  readonly lost: readonly Loss[];
+}
+
+/**
+ * What `fork` lacks of `origin`, block by block. It needs no line ids. If `fork` knows when it was made from `origin`,
+ * what either has gained since is no loss.
+ */
+export function diffSessions(fork: Session, origin: Session): SessionDiff {
+  const alignment = alignSessions(fork, origin), lost: Loss[] = [];
+  for (const message of origin.messages.slice(0, alignment.originEnd)) {
+    const change = changeOf(alignment, message);
+    if (change) lost.push(lossOf(origin, alignment, message, change));
+  }
+  const conversationFrom = ({ messages }: Session, start: number): number =>
+    messages.slice(start).filter(({ role }) => role !== "system").length;
+  return {
+    path: fork.path,
+    session_id: fork.id,
+    origin_path: origin.path,
+    origin_id: origin.id,
+    context_tokens_before: contextTokens(origin, origin.thread),
+    context_tokens_after: contextTokens(fork, fork.thread),
+    lost_context_tokens: lost.reduce((sum, loss) => sum + loss.context_tokens, 0),
+    origin_continued: conversationFrom(origin, alignment.originEnd),
+    fork_continued: conversationFrom(fork, alignment.forkEnd),
+    lost,
+  };
+}
+
+function changeOf({ kept, recallable }: Alignment, message: Message): Loss["change"] | undefined {
+  const remains = kept.get(message), { blocks, fixed } = message;
+  // A fork has a header of its own.
+  if (!remains) return recallable.has(message) ? "folded" : fixed && !blocks.length ? undefined : "removed";
+  return blocks.every(({ digest }, at) => remains[at]?.digest === digest) ? undefined : "shortened";
+}
+
+function lossOf(origin: Session, { kept }: Alignment, message: Message, change: Loss["change"]): Loss {
+  const { index, id, turn, role, type, live, blocks } = message;
+  const left = (kept.get(message) ?? []).reduce((sum, block, at) => {
+    return block ? sum + blockTokens(origin, block.digest === blocks[at].digest ? blocks[at] : block) : sum;
+  }, 0);
+  return {
+    index,
+    id,
+    turn,
+    role,
+    type,
+    live,
+    change,
+    tokens: countTokens(readBytes(origin, message)),
+    context_tokens: Math.max(0, messageTokens(origin, message) - left),
+    preview: messagePreview(origin, message, 120),
+  };
+}

@@ -1,0 +1,69 @@
+import { AGENTS } from "../agents/mod.ts";
+import { PareError } from "../errors.ts";
+import { type ByteSource, fileSource } from "../jsonl/byte_source.ts";
+import { parseRecord } from "../jsonl/parse_record.ts";
+import { scanLines } from "../jsonl/scan_lines.ts";
+import type { Agent } from "../model/agent.ts";
+import type { About, Session, SessionFile } from "../model/session.ts";
+import { absolute } from "../storage/paths.ts";
+import { indexLines, type IndexOptions, linkSession } from "./index_session.ts";
+
+/** A session's first lines may be damaged or of unknown types. */
+const DETECTION_LINES = 200;
+
+export interface ReadOptions extends IndexOptions {
+  /** Called with the session's bytes before they are indexed, to start other work on them. */
+  readonly onOpen?: (source: ByteSource) => void;
+  /** Reads only this many bytes, to see a growing session as an earlier read saw it. */
+  readonly size?: number;
+}
+
+/**
+ * Reads a session into its index. The agent is detected from the content unless `file` names it. A line that is not
+ * JSON becomes a message of type `unreadable`. Throws a `PareError` for a missing, empty or foreign file.
+ */
+export async function readSession(file: string | SessionFile, options: ReadOptions = {}): Promise<Session> {
+  const found = typeof file === "string" ? sessionFileAt(file) : file, { agent, path } = found;
+  const opened = await openSession(found), about: About = {};
+  const source = options.size === undefined ? opened : { ...opened, size: Math.min(options.size, opened.size) };
+  options.onOpen?.(source);
+  const messages = indexLines(agent, source, about, options);
+  if (!messages.length) throw emptyError(path);
+  if (found.title) about.title = found.title;
+  return linkSession({ agent, path, id: sessionIdOf(found, about), about, source, messages });
+}
+
+/** The session's lines, however its agent stores them. */
+export async function openSession(file: SessionFile, ends = false): Promise<ByteSource> {
+  return await (file.open?.() ?? file.agent.open?.(file, ends)) ?? fileSource(file.path);
+}
+
+export function sessionIdOf(file: SessionFile, about: About): string {
+  return about.id ?? file.id ?? file.path.replace(/^.*\/|\.[^./]*$/g, "");
+}
+
+/** The session in the file at `path`. `id` chooses one where the file holds several. */
+export function sessionFileAt(path: string, { agent, id }: { agent?: Agent; id?: string } = {}): SessionFile {
+  const full = absolute(path), owner = agent ?? detectAgent(full);
+  return { agent: owner, path: full, id, ...owner.identify(full) };
+}
+
+function detectAgent(path: string): Agent {
+  const source = fileSource(path), head = new Uint8Array(Math.min(16, source.size));
+  source.read(head, 0);
+  let agent = AGENTS.find((candidate) => candidate.recognisesBytes?.(head)), lines = 0;
+  if (agent) return agent;
+  scanLines(source, (bytes) => {
+    const record = parseRecord(bytes);
+    agent = record && AGENTS.find((candidate) => candidate.recognises(record));
+    return ++lines === DETECTION_LINES || agent !== undefined;
+  }, { chunkBytes: 1 << 14 });
+  if (agent) return agent;
+  if (!lines) throw emptyError(path);
+  const known = AGENTS.map(({ label }) => label).join(", ");
+  throw new PareError("unknown-format", `${path} is not a session in any known format (${known})`);
+}
+
+function emptyError(path: string): PareError {
+  return new PareError("empty-session", `${path} is empty`);
+}

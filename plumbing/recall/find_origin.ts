@@ -1,0 +1,44 @@
+import { basename, dirname, extname } from "pathe";
+import { PareError } from "../errors.ts";
+import type { FindOptions } from "../find/find_session.ts";
+import { entryOf } from "../find/ls_sessions.ts";
+import { tagOf } from "../model/reference.ts";
+import type { Session, SessionFile } from "../model/session.ts";
+import { sessionFileAt } from "../read/read_session.ts";
+import { folderEntries } from "../storage/paths.ts";
+import { findSources } from "./find_sources.ts";
+
+/**
+ * The session that `fork` was made from: beside it, in the agents' folders or where the edit log saw it. For a session
+ * that is no fork, its state before the latest edit in place. Throws a `PareError` if there is neither.
+ */
+export async function findOrigin(fork: Session, options: FindOptions = {}): Promise<SessionFile> {
+  const { origin } = fork.about, id = origin ?? fork.id, hint = "Name the other session: pare diff FORK OTHER";
+  const names = origin === undefined ? [] : namesBeside(fork.path), stem = basename(fork.path).split(".")[0];
+  const likely = (name: string): boolean => name.includes(id) || name.startsWith(`${stem}.`);
+  const beside = await firstWithId(fork, names.filter(likely), id);
+  if (beside) return beside;
+  for await (const file of findSources(tagOf(id), { ...options, agent: fork.agent })) {
+    if (file.id === id && file.path !== fork.path && (origin !== undefined || file.open)) return file;
+  }
+  // Some agents keep a session's id in its content, so a copy may have any name.
+  const renamed = await firstWithId(fork, names.filter((name) => extname(name) === extname(fork.path)), id);
+  if (renamed) return renamed;
+  throw origin === undefined
+    ? new PareError("not-a-fork", `${fork.path} is not a fork, and has no snapshot from an edit in place`, hint)
+    : new PareError("source-gone", `the origin of this fork, ${origin}, is gone or was moved`, hint);
+}
+
+function namesBeside(path: string): string[] {
+  return folderEntries(dirname(path)).filter(({ name, isDirectory }) => !isDirectory && name !== basename(path))
+    .map(({ name }) => name);
+}
+
+async function firstWithId(fork: Session, names: readonly string[], id: string): Promise<SessionFile | undefined> {
+  for (const name of names) {
+    try {
+      const file = sessionFileAt(`${dirname(fork.path)}/${name}`, { id });
+      if (file.agent === fork.agent && (await entryOf(file)).session_id === id) return file;
+    } catch { /* a neighbour that cannot be read is not the origin */ }
+  }
+}

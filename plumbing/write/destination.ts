@@ -1,0 +1,90 @@
+import { dirname } from "pathe";
+import { isLocatable } from "../find/find_session.ts";
+import { statFile } from "../jsonl/byte_source.ts";
+import type { FolderSettings, Fork, SideFile } from "../model/agent.ts";
+import type { Plan } from "../model/plan.ts";
+import type { Session } from "../model/session.ts";
+import { AtomicFile, existsError } from "../storage/atomic_file.ts";
+import { logEntry } from "../storage/edit_log.ts";
+import { NewFiles } from "../storage/new_files.ts";
+import { absolute, exists } from "../storage/paths.ts";
+import type { Target } from "../storage/replace_file.ts";
+import type { Watch } from "../storage/snapshots.ts";
+
+/** Where a fork goes, and what goes with it. */
+export interface Destination {
+  readonly path: string;
+  /** The path was chosen by the agent, so its folder may be made. */
+  readonly own: boolean;
+  /** What is at the path, if that is to be replaced after a snapshot. */
+  readonly replaces?: Target;
+  readonly sideFiles: readonly SideFile[];
+  readonly warnings: readonly string[];
+}
+
+/** Where the fork of `session` belongs: at `output`, in its source's place, or where the agent will look for it. */
+export function destinationOf(session: Session, plan: Plan, fork: Fork, { output }: { output?: string }): Destination {
+  if (output !== undefined) return { path: absolute(output), own: false, sideFiles: [], warnings: [] };
+  if (fork.inPlace) return inPlace(session, plan, fork);
+  const { agent } = session, path = agent.forkPath(session, fork);
+  const replaces = agent.sideCar && exists(path) ? targetAt(session, path) : undefined;
+  return { path, own: true, replaces, sideFiles: agent.sideFiles?.(session, plan, fork) ?? [], warnings: [] };
+}
+
+function inPlace(session: Session, plan: Plan, fork: Fork): Destination {
+  const { agent, path } = session;
+  const needed = (plan: Plan): string[] => agent.sideFiles?.(session, plan, fork).map(({ from }) => from) ?? [];
+  const kept = new Set(needed(plan));
+  const obsolete = needed({ ...plan, changes: new Map() }).filter((file) => !kept.has(file));
+  const warnings = obsolete.map((file) => `${file} belongs to a removed call, and moves into the snapshot`);
+  return { path, own: true, replaces: { ...targetAt(session, path), obsolete }, sideFiles: [], warnings };
+}
+
+function targetAt(session: Session, path: string): Target {
+  const { agent, source } = session, isSource = path === session.path;
+  const seen = (isSource ? source.info : undefined) ?? statFile(path);
+  return { path, seen, session: { agent, id: isSource ? session.id : agent.identify(path).id } };
+}
+
+/** Throws if the destination cannot be taken. A dry run asks this too. */
+export async function checkDestination({ path, replaces }: Destination): Promise<void> {
+  if (replaces) (await import("../storage/replace_file.ts")).checkReplaceable(replaces);
+  else if (exists(path)) throw existsError(path);
+}
+
+/** Has `fill` write and check the file, and only then lets the agent see it. Returns the id of any snapshot taken. */
+export async function writeDestination(
+  session: Session,
+  { path, own, replaces, sideFiles }: Destination,
+  fill: (file: AtomicFile) => Promise<void>,
+  options: Watch & { readonly settings?: FolderSettings } = {},
+): Promise<string | null> {
+  if (replaces) {
+    const [{ replaceFile }, { pruneSnapshots }] = await Promise.all([
+      import("../storage/replace_file.ts"),
+      import("../recall/prune_snapshots.ts"),
+    ]);
+    const { id } = await replaceFile(replaces, { event: "edit" }, fill, options);
+    if (path !== session.path) logLooseFork(session, path, options.settings);
+    await pruneSnapshots();
+    return id;
+  }
+  using made = new NewFiles();
+  if (own) made.folder(dirname(path));
+  // The agent appends to the fork, even if the source is read-only.
+  using file = new AtomicFile(path, ((statFile(session.path).mode ?? 0o600) & 0o777) | 0o200);
+  await fill(file);
+  for (const { from, to } of sideFiles) made.copy(from, to);
+  file.publish();
+  made.keep();
+  logLooseFork(session, path, options.settings);
+  return null;
+}
+
+/** Outside the agents' folders, only the log can lead from a reference to its source, or from a source to its forks. */
+function logLooseFork({ agent, id, path: source }: Session, path: string, settings?: FolderSettings): void {
+  try {
+    if (isLocatable({ agent, path: source }, settings) && isLocatable({ agent, path }, settings)) return;
+    logEntry({ event: "fork", agent: agent.name, session_id: id, source_path: source, path });
+  } catch { /* the fork is good without it, and `recall --session` can name the source */ }
+}

@@ -1,0 +1,46 @@
+import { print } from "../output/print.ts";
+import { bold } from "../output/style.ts";
+import { type Command, flagName } from "./command.ts";
+import { ROUTES } from "./routes.ts";
+
+export function printHelp(): void {
+  print(
+    "pare finds, reads and cuts down the sessions of Claude Code, Codex, Pi and Cursor.",
+    "",
+    bold("Usage"),
+    "  pare                      Browse sessions in the terminal UI",
+    "  pare COMMAND [ARGUMENTS]  `pare COMMAND --help` describes each one",
+    "  pare --version",
+    ...Object.entries(ROUTES).flatMap(([group, routes]) => [
+      "",
+      bold(group),
+      ...Object.entries(routes).map(([name, summary]) => `  ${name.padEnd(14)}${summary}`),
+    ]),
+    "",
+    bold("Examples"),
+    "  pare trim                 Fork this project's newest session, much smaller",
+    "  pare search flaky login   Find a session",
+    "  pare heatmap 1e0a84da     See which turns are heavy",
+    "  pare ls-turns 1e0a84da | jq -c 'select(.context_tokens > 20000)' |",
+    "    pare pair-closure | pare relink | pare write-fork",
+  );
+}
+
+export function printCommandHelp(name: string, { args, description, examples, flags }: Command): void {
+  const rows = Object.entries(flags).map(([key, { alias, placeholder, brief }]) => ({
+    form: [alias && `-${alias},`, flagName(key), placeholder].filter(Boolean).join(" "),
+    brief,
+  }));
+  const width = Math.min(24, Math.max(0, ...rows.map(({ form }) => form.length)));
+  const gap = (form: string): string => form.length > width ? `\n  ${" ".repeat(width)}` : "";
+  print(
+    `${bold("Usage:")} ${["pare", name, args, rows.length && "[FLAGS]"].filter(Boolean).join(" ")}`,
+    "",
+    description,
+    ...rows.length ? ["", bold("Flags")] : [],
+    ...rows.map(({ form, brief }) => `  ${form.padEnd(width)}${gap(form)}  ${brief}`),
+    "",
+    bold("Examples"),
+    ...examples.map((example) => `  ${example}`),
+  );
+}

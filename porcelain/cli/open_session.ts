@@ -1,0 +1,79 @@
+import { AGENTS } from "../../plumbing/agents/mod.ts";
+import { type FindOptions, findSession } from "../../plumbing/find/find_session.ts";
+import type { Session, SessionFile } from "../../plumbing/model/session.ts";
+import { type ReadOptions, readSession } from "../../plumbing/read/read_session.ts";
+import { loadSettings } from "../../plumbing/settings/load_settings.ts";
+import type { Settings } from "../../plumbing/settings/settings.ts";
+import { absolute } from "../../plumbing/storage/paths.ts";
+import { unreadableWarnings } from "../../plumbing/write/fork_warnings.ts";
+import { notify, warn } from "../output/notify.ts";
+import { Progress } from "../output/progress.ts";
+import { choiceFlag, type Flag, type Flags, textFlag, usageError } from "./command.ts";
+import { projectsDir } from "./projects_dir.ts";
+
+export const toolFlag: Flag<string | undefined> = choiceFlag(
+  ["auto", ...AGENTS.map(({ name }) => name)],
+  "Look only at this agent's sessions, or read the file as its",
+);
+
+/** The flags of every command that takes a `SESSION`. */
+export const sessionFlags = {
+  session: textFlag("SESSION", "The session: a path, an id or part of one"),
+  tool: toolFlag,
+};
+
+export type SessionFlags = Partial<Flags<typeof sessionFlags>>;
+
+let loaded: Promise<Settings> | undefined;
+
+/** The settings, read once. What they had to ignore is said on stderr. */
+export function currentSettings(): Promise<Settings> {
+  return loaded ??= loadSettings().then((settings) => {
+    settings.warnings.forEach(warn);
+    return settings;
+  });
+}
+
+export async function findOptions({ tool }: SessionFlags): Promise<FindOptions> {
+  const settings = { ...await currentSettings(), projectsDir };
+  const confined = projectsDir === undefined
+    ? undefined
+    : AGENTS.find((agent) => agent.folders(settings).includes(absolute(projectsDir!)));
+  return { agent: AGENTS.find(({ name }) => name === tool) ?? confined, settings };
+}
+
+/** The session that a command is about. Left out, it is the enclosing one or this project's newest, and stderr says which. */
+export async function chooseSession(flags: SessionFlags, argument: string | undefined): Promise<SessionFile> {
+  if (argument !== undefined && flags.session !== undefined && argument !== flags.session) {
+    throw usageError(`two sessions are named: "${argument}" and "${flags.session}"`);
+  }
+  const query = argument ?? flags.session, options = await findOptions(flags);
+  if (query !== undefined) return findSession(query, options);
+  const { file, enclosing } = await (await import("../../plumbing/find/default_session.ts")).defaultSession(options);
+  notify(
+    `using ${enclosing ? "the session that this runs in" : "this project's newest session"}, ${file.id ?? file.path}`,
+  );
+  return file;
+}
+
+export interface LoadOptions extends ReadOptions {
+  /** The caller reports unreadable lines itself. */
+  readonly quiet?: boolean;
+}
+
+/** Reads a session, with progress if that is slow and a warning for lines that cannot be read. */
+export async function loadSession(file: SessionFile, options: LoadOptions = {}): Promise<Session> {
+  using progress = new Progress("reading");
+  const session = await readSession(file, { ...options, onProgress: (done, total) => progress.show(done, total) });
+  if (!options.quiet) unreadableWarnings(session).forEach(warn);
+  return session;
+}
+
+/** `chooseSession`, then `loadSession`. */
+export async function openSession(
+  flags: SessionFlags,
+  argument: string | undefined,
+  options?: LoadOptions,
+): Promise<Session> {
+  return loadSession(await chooseSession(flags, argument), options);
+}

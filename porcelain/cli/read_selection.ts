@@ -1,0 +1,69 @@
+import { PareError } from "../../plumbing/errors.ts";
+import { parseSelection, type Selection } from "../../plumbing/model/selection.ts";
+import type { Session } from "../../plumbing/model/session.ts";
+import { sessionFileAt } from "../../plumbing/read/read_session.ts";
+import { usageError } from "./command.ts";
+import { chooseSession, findOptions, type LoadOptions, loadSession, type SessionFlags } from "./open_session.ts";
+
+/** The lines of stdin, as they arrive. */
+function* stdinLines(): Generator<string> {
+  if (Deno.stdin.isTerminal()) {
+    throw usageError(
+      "this command reads records from a pipe",
+      "For example: pare ls-turns SESSION | head -1 | pare pair-closure",
+    );
+  }
+  const decoder = new TextDecoder(), buffer = new Uint8Array(1 << 16);
+  let rest = "";
+  for (let count; (count = Deno.stdin.readSync(buffer));) {
+    const lines = decoder.decode(buffer.subarray(0, count), { stream: true }).split("\n");
+    lines[0] = rest + lines[0];
+    rest = lines.pop()!;
+    yield* lines;
+  }
+  yield rest;
+}
+
+/** The records on stdin. A line may also hold an array of records, or several bare indices. */
+function* stdinSelection(): Generator<Selection> {
+  let number = 0;
+  for (const line of stdinLines()) {
+    number++;
+    if (!line.trim()) continue;
+    try {
+      const value: unknown = /^[\d\s,]+$/.test(line) ? line.match(/\d+/g)?.map(Number) : JSON.parse(line);
+      yield* (Array.isArray(value) ? value : [value]).map(parseSelection);
+    } catch (error) {
+      if (error instanceof PareError) throw new PareError(error.code, `stdin, line ${number}: ${error.message}`);
+      throw new PareError(
+        "bad-record",
+        `stdin, line ${number}: not JSON`,
+        "Each record is one line. With jq, pass -c.",
+      );
+    }
+  }
+}
+
+/**
+ * The records on stdin and the session that they are about: the one named, else that of the first record. Undefined if
+ * there are no records. The session is read as soon as it is known, while earlier stages may still be at work.
+ */
+export async function readSelection(
+  flags: SessionFlags,
+  argument?: string,
+  options: LoadOptions = {},
+): Promise<{ session: Session; selection: Selection[] } | undefined> {
+  const records = stdinSelection(), first = records.next().value as Selection | undefined;
+  if (first === undefined) return undefined;
+  const { path, session_id: id, op } = typeof first === "number" ? {} as Exclude<Selection, number> : first;
+  const named = argument ?? flags.session;
+  if (named === undefined && path === undefined) {
+    throw usageError("the first record has no `path`", "Name the session: pare pair-closure SESSION");
+  }
+  const file = named === undefined
+    ? sessionFileAt(path!, { ...await findOptions(flags), id })
+    : await chooseSession(flags, argument);
+  // The stage that listed the records has reported unreadable lines.
+  const session = await loadSession(file, { quiet: true, liveOnly: op === "flatten", ...options });
+  return { session, selection: [first, ...records] };
+}

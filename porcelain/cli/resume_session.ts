@@ -1,0 +1,45 @@
+import { shellCommand } from "../../plumbing/agents/shell_command.ts";
+import { PareError } from "../../plumbing/errors.ts";
+import type { Agent, Launch } from "../../plumbing/model/agent.ts";
+import { exists } from "../../plumbing/storage/paths.ts";
+
+export interface Resumable {
+  readonly agent: Agent;
+  readonly path: string;
+  readonly id: string;
+  readonly cwd?: string;
+}
+
+export function launchOf({ agent, path, id }: Resumable): Launch {
+  const launch = agent.resume(path, id);
+  if (launch) return launch;
+  throw new PareError("cannot-resume", `${agent.label} cannot resume ${path}`, "`pare read` prints a session.");
+}
+
+/** How to resume a session in its folder. Throws if that folder is gone. */
+export function checkResumable(session: Resumable): Launch {
+  const launch = launchOf(session), { cwd } = session;
+  if (cwd === undefined || exists(cwd)) return launch;
+  throw new PareError(
+    "folder-gone",
+    `the session's folder is gone: ${cwd}`,
+    `To resume it here instead: ${shellCommand(launch)}`,
+  );
+}
+
+/** Runs the agent on a session, in the session's folder, until it ends. After JSON, its output goes to stderr. */
+export async function resumeSession(session: Resumable, { json = false } = {}): Promise<void> {
+  const { argv: [program, ...args], env } = checkResumable(session), { cwd } = session;
+  // `Deno.Command` cannot join a child's stdout to stderr.
+  const { spawn } = await import("node:child_process");
+  // Ctrl-C is for the agent.
+  Deno.addSignalListener("SIGINT", () => {});
+  try {
+    const child = spawn(program, args, { cwd, env: { ...Deno.env.toObject(), ...env }, stdio: [0, json ? 2 : 1, 2] });
+    const status = await new Promise((resolve, reject) => child.on("exit", resolve).on("error", reject));
+    Deno.exitCode = status === 0 ? 0 : 1;
+  } catch (error) {
+    if ((error as { code?: string }).code !== "ENOENT") throw error;
+    throw new PareError("no-client", `cannot start ${session.agent.label}: \`${program}\` is not on the PATH`);
+  }
+}

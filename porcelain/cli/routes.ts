@@ -1,0 +1,54 @@
+import type { Command } from "./command.ts";
+
+/** Every command with its one-line summary, in the groups that `--help` shows. */
+export const ROUTES: Readonly<Record<string, Readonly<Record<string, string>>>> = {
+  "Find and read": {
+    "list": "List sessions, or the numbered messages of one",
+    "search": "Find sessions by title, prompt or content",
+    "read": "Read a session's prompts and answers",
+    "resume": "Start a session's agent on it, in its folder",
+    "info": "Show a session's counts and where its context goes",
+    "show": "Print a session's messages with their indices",
+    "heatmap": "Rank a session's turns by weight",
+  },
+  "Cut down": {
+    "trim": "Fold old tool traffic and keep the conversation",
+    "delete": "Remove whole turns, by message index",
+    "cut": "Remove numbered messages, after showing the diff",
+    "pick": "Mark what to remove in the terminal UI",
+    "suggest": "Rank the messages that are worth cutting",
+    "recall": "Print what a trim folded or stubbed",
+    "diff": "Show what a fork lost",
+    "rollback": "List or restore the snapshots of in-place edits",
+  },
+  "Rescue": {
+    "fsck": "Report what would break or shorten a resume",
+    "repair": "Mend what fsck finds, in a fork",
+  },
+  "Plumbing (NDJSON, for scripts)": {
+    "ls-sessions": "One record for each session",
+    "ls-turns": "One record for each turn",
+    "ls-blocks": "One record for each block",
+    "cat-msg": "One record for each message, with its text",
+    "pick-stale": "The edits that trim would request",
+    "pick-repairs": "The edits that repair would request",
+    "pair-closure": "Widen a selection until nothing dangles",
+    "relink": "Add the repairs that the agent needs to a plan",
+    "write-fork": "Apply a plan",
+  },
+  "About pare": {
+    "agent-guide": "Print the guide for an agent that drives pare",
+    "ping": "Check the model endpoint that --llm uses",
+    "update": "Replace the installed binary",
+    "completions": "Print the completion script for bash, zsh or fish",
+  },
+};
+
+/** The summaries by command name. */
+export const SUMMARIES: ReadonlyMap<string, string> = new Map(Object.values(ROUTES).flatMap(Object.entries));
+
+/** Loads one command, and with it only the code that it needs. */
+export async function loadCommand(name: string): Promise<Command> {
+  const module: { default: Command } = await import(`../commands/${name.replaceAll("-", "_")}.ts`);
+  return module.default;
+}

@@ -1,0 +1,17 @@
+import assert from "node:assert/strict";
+import { claude, pi } from "../../support/dialects/mod.ts";
+import { pare, pareJson } from "../../support/run_pare.ts";
+import { scratch } from "../../support/scratch.ts";
+import { install, turn } from "../../support/story.ts";
+
+Deno.test("flags may stand before the command", async () => {
+  using home = scratch();
+  for (const dialect of [claude, pi]) install(home, dialect, [turn("Fix it", "Done.")]);
+  const entries = await pareJson(["--tool", "pi", "--json", "list"], { home });
+  assert.deepEqual(entries.map(({ agent }) => agent), ["pi"]);
+});
+
+Deno.test("a flag is suggested only if it is much like the one that was typed", async () => {
+  assert.match((await pare(["read", "--folow"])).stderr, /did you mean --follow/);
+  assert.match((await pare(["read", "--json"])).stderr, /there is no flag --json\n/);
+});
