@@ -60,5 +60,6 @@ export type { Agent } from "./plumbing/model/agent.ts";
 export type { Edit, Operation } from "./plumbing/model/edit.ts";
 export type { Fault, FaultCode } from "./plumbing/model/fault.ts";
 export type { ForkRecord } from "./plumbing/write/fork_record.ts";
-export type { Block, BlockKind, Message, Session, SessionFile, Turn } from "./plumbing/model/session.ts";
+export type { Block, BlockKind } from "./plumbing/model/block.ts";
+export type { Message, Session, SessionFile, Turn } from "./plumbing/model/session.ts";
 export type { Selection } from "./plumbing/model/selection.ts";

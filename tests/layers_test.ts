@@ -2,20 +2,24 @@ import assert from "node:assert/strict";
 import { dirname, join } from "pathe";
 import { ROOT, sourceFiles } from "../scripts/source_files.ts";
 
-/** From the top down. A file is in the first layer that it matches. */
-const LAYERS: [string, RegExp][] = [
-  ["porcelain", /^porcelain\//],
-  ["agents", /^plumbing\/agents\//],
-  ["model", /^plumbing\/(session|tokens|storage|errors)\b/],
-  ["stages", /^plumbing\//],
+/** From the top down: a folder imports only from itself and from those after it, so there is no cycle between them. */
+const FOLDERS = [
+  "porcelain/",
+  ...["redact", "compact", "handoff", "pick", "write", "recall", "plan", "log", "find", "read", "agents", "secrets"]
+    .map((name) => `plumbing/${name}/`),
+  ...["settings", "storage", "model", "tokens", "jsonl"].map((name) => `plumbing/${name}/`),
+  "plumbing/errors.ts",
 ];
-const ORDER = ["porcelain", "stages", "agents", "model"];
 
-const depthOf = (path: string) => ORDER.indexOf(LAYERS.find(([, pattern]) => pattern.test(path))![0]);
+const depthOf = (path: string) => FOLDERS.findIndex((folder) => path.startsWith(folder));
 const codeOf = (path: string) => Deno.readTextFileSync(join(ROOT, path)).replace(/\/\*\*[^]*?\*\/|^\s*\/\/.*/gm, "");
 const importsOf = (path: string) =>
   [...codeOf(path).matchAll(/(?:from |import\(|import )"(\.[^"]+\.ts)"/g)].map(([, to]) => join(dirname(path), to));
 const FILES = sourceFiles("plumbing", "porcelain");
+
+Deno.test("every file is in one of the layers", () => {
+  assert.deepEqual(FILES.filter((path) => depthOf(path) < 0), []);
+});
 
 Deno.test("imports point only downward", () => {
   assert.deepEqual(
@@ -27,10 +31,12 @@ Deno.test("imports point only downward", () => {
 });
 
 Deno.test("nothing outside an agent's folder reaches into it, or asks which agent it has", () => {
-  const folderOf = (path: string) => /^plumbing\/agents\/(\w+)\//.exec(path)?.[1];
+  const folderOf = (path: string) => /^plumbing\/agents\/(?!shared\/)(\w+)\//.exec(path)?.[1];
   for (const path of FILES.filter((path) => path !== "plumbing/agents/mod.ts")) {
     for (const to of importsOf(path)) assert(!folderOf(to) || folderOf(to) === folderOf(path), `${path} -> ${to}`);
-    if (!folderOf(path)) assert.doesNotMatch(codeOf(path), /(=== |!== |case )"(claude|codex|pi|cursor)"/, path);
+    if (!folderOf(path)) {
+      assert.doesNotMatch(codeOf(path), /(=== |!== |case )"(claude|codex|pi|cursor|opencode|copilot)"/, path);
+    }
   }
 });
 

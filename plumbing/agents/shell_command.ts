@@ -1,5 +1,5 @@
 import { quote } from "shlex";
-import type { Launch } from "../model/agent.ts";
+import type { Launch } from "../model/client.ts";
 
 /** One word of a shell command. */
 export function shellWord(word: string, os: string = Deno.build.os): string {

@@ -20,7 +20,7 @@ export async function defaultSession(
 
 async function enclosingSession(options: FindOptions): Promise<SessionFile | undefined> {
   for (const agent of options.agent ? [options.agent] : AGENTS) {
-    const name = agent.enclosing();
+    const name = agent.client.enclosing();
     try {
       if (name) return stampFile(await findSession(name, { ...options, agent })).file;
     } catch (error) {

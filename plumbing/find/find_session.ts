@@ -1,7 +1,8 @@
 import { AGENTS } from "../agents/mod.ts";
 import { PareError } from "../errors.ts";
-import type { Agent, FolderSettings } from "../model/agent.ts";
+import type { Agent } from "../model/agent.ts";
 import type { SessionFile } from "../model/session.ts";
+import type { FolderSettings } from "../model/store.ts";
 import { sessionFileAt } from "../read/read_session.ts";
 import { statOf } from "../storage/paths.ts";
 
@@ -33,14 +34,14 @@ export async function locateSessions(
   subagents = false,
 ): Promise<SessionFile[]> {
   const found = (agent ? [agent] : AGENTS).map(async (agent) =>
-    (await agent.locate(settings, subagents)).map((file) => ({ agent, ...file }))
+    (await agent.store.locate(settings, subagents)).map((file) => ({ agent, ...file }))
   );
   return (await Promise.all(found)).flat();
 }
 
 /** Whether the session lies in its agent's folders, where it can be found again by its id. */
 export function isLocatable({ agent, path }: SessionFile, settings: FolderSettings = {}): boolean {
-  return agent.folders(settings).some((folder) => path.startsWith(`${folder}/`));
+  return agent.store.folders(settings).some((folder) => path.startsWith(`${folder}/`));
 }
 
 /** The session that `query` names: a path, `PATH#ID` in a file of several, an id, or a unique part of one in any case. */

@@ -1,32 +1,29 @@
 import { PareError } from "../errors.ts";
-import type { ByteSource } from "../jsonl/byte_source.ts";
 import type { Json } from "../jsonl/json.ts";
 import { parseRecord } from "../jsonl/parse_record.ts";
-import type { Part } from "./agent.ts";
-import { perSession } from "./per_session.ts";
+import type { Part } from "./block.ts";
 import { type Message, type Place, type Session, UNREADABLE } from "./session.ts";
 
 const WINDOW_BYTES = 1 << 17;
 
-// Bodies are mostly asked for in file order, so one window and one parsed record serve as the cache.
-let held: { source: ByteSource; offset: number; length: number } | undefined;
-let buffer = new Uint8Array(0);
-let parsed: { message: Message; parts: readonly Part[] } | undefined;
-
 /** A line's own bytes, valid until the next call. */
-export function readBytes({ source }: Pick<Session, "source">, { offset, length }: Message): Uint8Array {
-  if (held?.source !== source || offset < held.offset || offset + length > held.offset + held.length) {
+export function readBytes({ source, cache }: Session, { offset, length }: Message): Uint8Array {
+  let { window } = cache;
+  if (!window || offset < window.offset || offset + length > window.offset + window.length) {
     const size = Math.max(length, Math.min(WINDOW_BYTES, source.size - offset));
-    if (buffer.length < size) buffer = new Uint8Array(Math.max(size, WINDOW_BYTES));
-    held = undefined;
+    const buffer = window && window.buffer.length >= size
+      ? window.buffer
+      : new Uint8Array(Math.max(size, WINDOW_BYTES));
+    // A read that fails leaves the buffer half filled.
+    cache.window = undefined;
     source.read(buffer.subarray(0, size), offset);
-    held = { source, offset, length: size };
+    cache.window = window = { offset, length: size, buffer };
   }
-  return buffer.subarray(offset - held.offset, offset - held.offset + length);
+  return window.buffer.subarray(offset - window.offset, offset - window.offset + length);
 }
 
 /** A fresh copy of a line's record, which the caller may change. Empty for an unreadable line. */
-export function readRecord(session: Pick<Session, "source" | "path">, message: Message): Json {
+export function readRecord(session: Session, message: Message): Json {
   if (message.type === UNREADABLE) return {};
   const record = parseRecord(readBytes(session, message));
   if (record) return record;
@@ -34,8 +31,11 @@ export function readRecord(session: Pick<Session, "source" | "path">, message: M
 }
 
 export function readParts(session: Session, message: Message): readonly Part[] {
-  if (parsed?.message !== message) parsed = { message, parts: session.agent.parts(readRecord(session, message)) };
-  return parsed.parts;
+  const { agent, cache } = session;
+  if (cache.parsed?.message !== message) {
+    cache.parsed = { message, parts: agent.format.parts(readRecord(session, message)) };
+  }
+  return cache.parsed.parts;
 }
 
 /** A block's whole text. */
@@ -53,4 +53,6 @@ export function placesOf<Facts>(messages: readonly Message<Facts>[]): Place<Fact
 }
 
 /** The blocks of the thread, in the order in which they are sent. */
-export const threadPlaces: (session: Session) => readonly Place[] = perSession(({ thread }) => placesOf(thread));
+export function threadPlaces({ thread, cache }: Session): readonly Place[] {
+  return cache.places ??= placesOf(thread);
+}

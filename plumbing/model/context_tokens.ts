@@ -1,25 +1,16 @@
 import { estimateTokens } from "../tokens/estimate_tokens.ts";
-import { type Rates, ratesOf } from "../tokens/rates.ts";
-import type { Plan } from "./plan.ts";
-import { type About, type Block, BLOCK_KINDS, type BlockKind, type Message, type Session } from "./session.ts";
+import { type Block, BLOCK_KINDS, type BlockKind } from "./block.ts";
+import type { Addition, Plan } from "./plan.ts";
+import type { Message, Session } from "./session.ts";
 
 /** Context tokens by kind of block. */
 export type Breakdown = Record<BlockKind, number>;
 
-interface Priced {
-  readonly about: About;
-}
-
-let latest = { model: undefined as string | undefined, rates: ratesOf() };
-
-export function sessionRates({ about: { model } }: Priced): Rates {
-  if (model !== latest.model) latest = { model, rates: ratesOf(model) };
-  return latest.rates;
-}
+type Priced = Pick<Session, "rates">;
 
 /** What a block costs when it is sent. */
 export function blockTokens(session: Priced, { kind, textTokens, opaqueTokens }: Block): number {
-  const { factor, perStep } = sessionRates(session);
+  const { factor, perStep } = session.rates;
   return Math.round(textTokens * factor + opaqueTokens) + (kind === "call" && textTokens ? perStep : 0);
 }
 
@@ -53,7 +44,9 @@ export function plannedTokens(session: Session, { changes }: Plan, messages: rea
   let tokens = 0;
   for (const { index, blocks } of messages) {
     const change = changes.get(index);
-    tokens += estimateTokens(change?.note ?? "");
+    for (const addition of change ? [...change.before, ...change.after] : []) {
+      tokens += additionTokens(session, addition);
+    }
     if (change?.dropped) continue;
     for (let at = 0; at < blocks.length; at++) {
       const text = change?.blocks.get(at);
@@ -61,4 +54,10 @@ export function plannedTokens(session: Session, { changes }: Plan, messages: rea
     }
   }
   return tokens;
+}
+
+export function additionTokens({ rates }: Priced, addition: Addition): number {
+  if (addition.kind !== "step") return Math.round(estimateTokens(addition.text) * rates.factor);
+  return Math.round((estimateTokens(addition.command) + estimateTokens(addition.output)) * rates.factor) +
+    rates.perStep;
 }

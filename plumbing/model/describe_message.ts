@@ -1,5 +1,6 @@
+import type { Block } from "./block.ts";
 import { blockText, placesOf } from "./bodies.ts";
-import type { Block, Message, Place, Session } from "./session.ts";
+import type { Message, Place, Session } from "./session.ts";
 import { isStepBlock } from "./steps.ts";
 import { oneLine } from "./text.ts";
 
@@ -19,8 +20,8 @@ export function conversationOf({ messages }: Session): Message[] {
 
 /** A block's text for a reader, with a label where the text alone would not say what it is. */
 export function labelledText(session: Session, place: Place): string {
-  const { kind, tool, target } = place.block;
-  if (kind === "image") return target ? `[image ${target}]` : "[image]";
+  const { kind, tool, pixels } = place.block;
+  if (kind === "image") return pixels ? `[image ${sizeText(pixels)}]` : "[image]";
   const text = blockText(session, place);
   if (kind === "call") return `[${tool}] ${text}`;
   return kind === "thinking" ? `[thinking] ${text}`.trimEnd() : text;
@@ -35,4 +36,9 @@ export function messageText(session: Session, message: Message): string {
 
 export function messagePreview(session: Session, message: Message, length: number): string {
   return oneLine(messageText(session, message), length);
+}
+
+/** `800x600`. */
+export function sizeText({ width, height }: NonNullable<Block["pixels"]>): string {
+  return `${width}x${height}`;
 }

@@ -1,3 +1,4 @@
+import { PareError } from "../errors.ts";
 import type { FaultCode } from "./fault.ts";
 import type { Message, Session } from "./session.ts";
 
@@ -26,19 +27,19 @@ export type Edit = Operation & {
   readonly block?: number;
   /** The message's own id, by which a stale plan is noticed. */
   readonly id?: string;
+  /** A label for people. Nothing is decided by it. */
   readonly reason: string;
+  /** The stage that added it, if nobody selected it. What `relink` adds is never widened. */
+  readonly added_by?: Stage;
 };
 
-/** Reasons of the edits that `pair-closure` adds. */
-export const CLOSURE_REASONS: ReadonlySet<string> = new Set(["tool-pair", "turn"]);
+export type Stage = "pair-closure" | "relink";
 
-/** Reasons of the drops that nobody selected, and a safe fork cannot do without. They never widen to a turn. */
-export const REPAIR_REASONS: ReadonlySet<string> = new Set([
-  "stale-thinking",
-  "dead-branch",
-  "bookkeeping",
-  "unreadable",
-]);
+/** For the end of a switch over `op`: the library's callers need not be typed. */
+export function unknownOp(operation: never): PareError {
+  const { op } = operation as { op: unknown };
+  return new PareError("bad-record", `unknown op "${op}": expected drop, stub, fold, note, mend, relink or flatten`);
+}
 
 export const DROP: Operation = { op: "drop" };
 
@@ -50,8 +51,15 @@ export function editOf(
   reason: string,
   block?: number,
 ): Edit {
-  const { path, id } = session, { op } = operation;
-  const edit = { op, path, session_id: id, index: message.index, block, id: message.id ?? undefined, reason };
-  // Most edits have no fields of their own, and copying none is not free.
-  return (op === "drop" || op === "fold" ? edit : Object.assign(edit, operation)) as Edit;
+  const { path, id } = session, { op, ...fields } = operation;
+  return {
+    op,
+    path,
+    session_id: id,
+    index: message.index,
+    block,
+    id: message.id ?? undefined,
+    reason,
+    ...fields,
+  } as Edit;
 }

@@ -4,8 +4,9 @@ import type { Message } from "./session.ts";
 export class MessageSet {
   readonly #members: Uint8Array;
 
+  /** `all` are those that can be members, in file order. */
   constructor(all: readonly Message[], members: readonly Message[] = []) {
-    this.#members = new Uint8Array(all.length);
+    this.#members = new Uint8Array((all.at(-1)?.index ?? -1) + 1);
     for (const message of members) this.add(message);
   }
 

@@ -21,3 +21,6 @@ export const MISSING_RESULT = "[pare: no output was recorded for this call]";
 
 /** What opens a conversation whose first prompt is gone. */
 export const MISSING_OPENING: string = wrapNote("The start of this conversation was removed.");
+
+/** How a fork's title starts. */
+export const EDITED = "[edited] ";

@@ -1,13 +1,30 @@
 import type { FaultCode } from "./fault.ts";
 import type { Message } from "./session.ts";
 
+/** The identity of the session that is being written. */
+export interface Fork {
+  readonly id: string;
+  /** RFC 3339. */
+  readonly time: string;
+  readonly title: string;
+  /** The result replaces its source, and so keeps that one's id and header. */
+  readonly inPlace: boolean;
+}
+
+/** Something that pare adds to a conversation. Only a step's `output` may hold anything from a tool. */
+export type Addition =
+  | { readonly kind: "prompt" | "answer" | "note"; readonly text: string }
+  /** A call of the agent's shell tool, with its result. */
+  | { readonly kind: "step"; readonly command: string; readonly output: string };
+
 /** All that happens to one message. */
 export interface Change {
   dropped: boolean;
   /** By block number: its new text, or null if it is removed. Of no meaning once the message is dropped. */
   blocks: ReadonlyMap<number, string | null>;
-  /** Injected text that follows the message, also when the message itself is dropped. Only in flat forks. */
-  note?: string;
+  /** What is added around it. In a flat fork, `after` also follows a message that is dropped. */
+  before: readonly Addition[];
+  after: readonly Addition[];
   /** Its new parent. */
   parentId?: string | null;
   /** The faults to mend. The writer of every agent is spared `lone-surrogate`. */

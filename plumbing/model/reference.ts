@@ -1,4 +1,5 @@
-import type { Block, Place } from "./session.ts";
+import type { Block } from "./block.ts";
+import type { Place } from "./session.ts";
 import { digestOf } from "./text.ts";
 
 /**

@@ -1,6 +1,6 @@
 import { PareError } from "../errors.ts";
 import { isObject, type Json } from "../jsonl/json.ts";
-import type { Edit, Operation } from "./edit.ts";
+import { type Edit, type Operation, type Stage, unknownOp } from "./edit.ts";
 import { FAULT_KINDS, type FaultCode } from "./fault.ts";
 
 /**
@@ -11,7 +11,7 @@ export type Selection =
   | number
   | (
     & (Operation | { readonly op?: undefined })
-    & { readonly path?: string; readonly session_id?: string; readonly reason?: string }
+    & { readonly path?: string; readonly session_id?: string; readonly reason?: string; readonly added_by?: Stage }
     & (
       | { readonly index: number; readonly block?: number; readonly id?: string | null }
       | { readonly indices: readonly number[] }
@@ -24,6 +24,10 @@ function invalid(message: string): PareError {
 
 function isCount(value: unknown): value is number {
   return Number.isSafeInteger(value) && (value as number) >= 0;
+}
+
+function isStage(value: unknown): value is Stage {
+  return value === "pair-closure" || value === "relink";
 }
 
 function field<T>(record: Json, name: string, test: (value: unknown) => value is T, what: string): T | undefined {
@@ -50,6 +54,7 @@ export function parseSelection(value: unknown): Selection {
     path: text(value, "path"),
     session_id: text(value, "session_id"),
     reason: text(value, "reason"),
+    added_by: field(value, "added_by", isStage, '"pair-closure" or "relink"'),
   };
   const index = count(value, "index") ?? (value.op === "flatten" ? 0 : undefined);
   if (index !== undefined) return { ...common, index, block: count(value, "block"), id: text(value, "id") };
@@ -84,7 +89,7 @@ function operationOf(record: Json): Operation | { op?: undefined } {
       if (!("to" in record)) throw invalid("a relink needs `to`");
       return { op, from: text(record, "from") ?? null, to: text(record, "to") || null };
     default:
-      throw invalid(`unknown op "${op}": expected drop, stub, fold, note, mend, relink or flatten`);
+      throw unknownOp(record as never);
   }
 }
 
@@ -101,7 +106,7 @@ export function asEdit(selection: Selection): Edit {
   } as Edit;
 }
 
-export function missingStage(stage: "pair-closure" | "relink", cause: string): PareError {
+export function missingStage(stage: Stage, cause: string): PareError {
   const next = stage === "relink" ? "write-fork" : "relink";
   return new PareError(
     "incomplete-plan",

@@ -1,72 +1,15 @@
 import type { ByteSource } from "../jsonl/byte_source.ts";
+import type { Rates } from "../tokens/rates.ts";
 import type { Agent } from "./agent.ts";
-import type { Fault, FaultCode } from "./fault.ts";
-
-export const BLOCK_KINDS = ["prompt", "answer", "thinking", "call", "result", "image", "injected"] as const;
-export type BlockKind = typeof BLOCK_KINDS[number];
-
-/** What a block is for, in words that hold for every agent. Policies decide by this, never by a tool's name. */
-export type Use =
-  // Calls
-  | "edit" // changes the file that is its target
-  | "plan" // states the whole plan, so the latest one counts
-  | "tasks" // states the whole task list, so the latest one counts
-  | "task" // adds or changes one task, named by `topic`
-  | "task-done" // closes the task named by `topic`
-  | "delegate" // asks a subagent for a report
-  // Calls or results
-  | "reply" // carries the user's own words: an answer to a question, or a refusal
-  | "load" // loads a tool or a skill, which is lost with it
-  | "launch" // only starts work in the background
-  // Thinking
-  | "bound" // refused by the API once anything before it has changed
-  // Injected text. Without a use it is a standing instruction.
-  | "summary" // stands for compacted history
-  | "reminder" // superseded by a later one with the same `topic`
-  | "snapshot" // a file's contents or diagnostics at the time
-  | "output" // what a command of the user's printed
-  | "report" // what a background task reported
-  | "remark" // about one call, and of no use without it: that its task has ended, or what a hook made of it
-  | "listing" // the tools, skills or agents on offer, which the client announces afresh when they are missing
-  | "note"; // pare's own
-
-/** What an agent's reader says about a block. */
-export interface BlockTraits {
-  readonly kind: BlockKind;
-  readonly use?: Use;
-  /** Pairs a call with its result, and with the images inside that result. */
-  readonly callId?: string;
-  readonly tool?: string;
-  /** What a call acts on: a path, a command, a pattern. */
-  readonly target?: string;
-  /** The model's own few words on a call, for where the target is too long to show. */
-  readonly caption?: string;
-  /** What a reminder or a task is about. For a remark, the id of the call that it concerns. */
-  readonly topic?: string;
-  readonly failed?: boolean;
-  /** Damage that shows in the block alone. */
-  readonly flaw?: FaultCode;
-}
-
-/** A part of a message, as the index holds it. */
-export interface Block extends BlockTraits {
-  /** Estimated cl100k tokens of the text that is sent. `blockTokens` turns this into context tokens. */
-  readonly textTokens: number;
-  /** Context tokens that are not text: an image's pixels, encrypted reasoning. */
-  readonly opaqueTokens: number;
-  /** Tells this block from others. References hold it, so its method never changes. */
-  readonly digest: number;
-  /** An earlier edit has shortened it. */
-  readonly stubbed: boolean;
-  /** Held only near the end of a session. Use `blockText`. */
-  readonly text?: string;
-}
+import type { Block, Part } from "./block.ts";
+import type { Fault } from "./fault.ts";
+import type { Step } from "./steps.ts";
 
 /** `system` covers every line that is not conversation. */
 export type Role = "user" | "assistant" | "tool" | "system";
 
 /** What an agent's reader says about one record, without looking at any other. */
-export interface Line<Facts = unknown> {
+export interface Description<Facts = unknown> {
   /** The record's own name for its type. */
   type: string;
   role: Role;
@@ -87,7 +30,7 @@ export const UNREADABLE = "unreadable";
 export const FORGOTTEN = "forgotten";
 
 /** One non-blank line. */
-export interface Message<Facts = unknown> extends Line<Facts> {
+export interface Message<Facts = unknown> extends Description<Facts> {
   readonly index: number;
   /** The line's byte range in the session's source, without a BOM or a line end. */
   readonly offset: number;
@@ -156,8 +99,8 @@ export interface SessionFile {
 }
 
 /** The index of a session: everything about it but the bodies of its lines. */
-export interface Session<Facts = unknown> {
-  readonly agent: Agent<Facts>;
+export interface Session<Facts = unknown, Links = unknown> {
+  readonly agent: Agent<Facts, Links>;
   readonly path: string;
   readonly id: string;
   readonly about: About;
@@ -172,4 +115,20 @@ export interface Session<Facts = unknown> {
   readonly turns: readonly Turn[];
   /** Faults in how the lines hang together. `checkSession` gives these and all the others. */
   readonly linkFaults: readonly Fault[];
+  /** The agent's own notes on how the messages hang together. */
+  readonly links: Links;
+  /** What its model's API makes of a cl100k token. */
+  readonly rates: Rates;
+  readonly cache: SessionCache;
+}
+
+/** What several stages ask for, kept from the first time. Read it only through the functions that fill it. */
+export interface SessionCache {
+  places?: readonly Place[];
+  steps?: readonly Step[];
+  /** By message and block. */
+  stepIndex?: readonly (readonly Step[])[];
+  /** Bodies are mostly asked for in file order, so one stretch of bytes and one parsed record are enough. */
+  window?: { readonly offset: number; readonly length: number; readonly buffer: Uint8Array };
+  parsed?: { readonly message: Message; readonly parts: readonly Part[] };
 }

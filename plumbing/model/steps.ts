@@ -1,5 +1,4 @@
 import { MessageSet } from "./message_set.ts";
-import { perSession } from "./per_session.ts";
 import type { Message, Place, Session } from "./session.ts";
 
 /** A tool call with its result. */
@@ -46,10 +45,11 @@ export function resultOf({ outputs }: Step): Place | undefined {
 }
 
 /** The steps of the thread. */
-export const threadSteps: (session: Session) => readonly Step[] = perSession(({ thread }) => stepsOf(thread));
+export function threadSteps({ thread, cache }: Session): readonly Step[] {
+  return cache.steps ??= stepsOf(thread);
+}
 
-/** By message and block. */
-const stepIndex = perSession((session): Step[][] => {
+function indexSteps(session: Session): Step[][] {
   const index = new Array<Step[]>(session.messages.length), thread = new MessageSet(session.messages, session.thread);
   const reachesOutside = session.messages.some((message) => !thread.has(message) && message.blocks.some(isStepBlock));
   const add = (step: Step): void => {
@@ -60,9 +60,10 @@ const stepIndex = perSession((session): Step[][] => {
   // A step can have a part on another branch, or before a compaction.
   (reachesOutside ? stepsOf(session.messages) : threadSteps(session)).forEach(add);
   return index;
-});
+}
 
 /** The step that a block belongs to, if it is part of one. */
 export function stepAt(session: Session, message: Message, at: number): Step | undefined {
-  return stepIndex(session)[message.index]?.[at];
+  const index = session.cache.stepIndex ??= indexSteps(session);
+  return index[message.index]?.[at];
 }

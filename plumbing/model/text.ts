@@ -23,3 +23,8 @@ export function digestOf(text: string): number {
   for (let at = 0; at < text.length; at += stride) hash = Math.imul(hash ^ text.charCodeAt(at), 0x01000193);
   return hash >>> 2;
 }
+
+/** `1,234,567`. Written out because loading `Intl` costs 9 ms. */
+export function grouped(count: number): string {
+  return String(Math.round(count)).replace(/\B(?=(\d{3})+$)/g, ",");
+}

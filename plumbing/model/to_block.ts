@@ -1,9 +1,8 @@
 import { estimateTokens } from "../tokens/estimate_tokens.ts";
 import { imageSize, imageTokens } from "../tokens/image_size.ts";
-import type { Part } from "./agent.ts";
+import type { Block, Part } from "./block.ts";
 import type { FaultCode } from "./fault.ts";
 import { isStub } from "./note.ts";
-import type { Block } from "./session.ts";
 import { digestOf, opening } from "./text.ts";
 
 const TARGET_LENGTH = 400;
@@ -11,7 +10,7 @@ const TARGET_LENGTH = 400;
 const MAX_IMAGE_BASE64 = 5 * 2 ** 20;
 const MAX_IMAGE_SIDE = 8000;
 
-/** Reduces a part to what the index holds. */
+/** Reduces a part to what the index holds. Blocks of all kinds get every field, so that they have one shape in V8. */
 export function toBlock(part: Part, holdText: boolean): Block {
   const { text, image } = part, size = image && imageSize(image.base64);
   let flaw: FaultCode | undefined = part.flaw;
@@ -23,9 +22,13 @@ export function toBlock(part: Part, holdText: boolean): Block {
     use: part.use,
     callId: part.callId,
     tool: part.tool,
-    target: size ? `${size.width}x${size.height}` : part.target && detached(part.target),
+    target: part.target && detached(part.target),
     caption: part.caption && detached(part.caption),
-    topic: part.topic,
+    task: part.task,
+    series: part.series,
+    aboutCall: part.aboutCall,
+    promptNumber: part.promptNumber,
+    pixels: size,
     failed: part.failed,
     flaw,
     // A listing is sent whatever the session holds, like the system prompt, so no edit saves it.
@@ -34,7 +37,7 @@ export function toBlock(part: Part, holdText: boolean): Block {
     digest: digestOf(image?.base64 ?? text),
     stubbed: isStub(text),
     text: holdText ? text : undefined,
-  };
+  } as Block;
 }
 
 /** A slice keeps its whole string alive in V8. Joining makes a copy. */

@@ -10,7 +10,7 @@ export function emptyPlan(): PareError {
 }
 
 /** The plan of `edits`, once running the earlier stages again has shown that they would add nothing. */
-export function trustedPlan(session: Session, edits: readonly Edit[]): CompletePlan {
+export function checkPlan(session: Session, edits: readonly Edit[]): CompletePlan {
   if (!edits.length) throw emptyPlan();
   const key = ({ op, index, block }: Edit): string => op === "flatten" ? op : `${op} ${index} ${block}`;
   const given = new Set(edits.map(key));
@@ -18,13 +18,13 @@ export function trustedPlan(session: Session, edits: readonly Edit[]): CompleteP
     throw missingStage("pair-closure", `message ${index} cannot be dropped`);
   };
   const lacking = pairClosure(session, edits, { scope: "pair", onFixed })
-    .find((edit) => !given.has(key(edit)) && !(edit.reason === "tool-pair" && coveredByBlocks(session, given, edit)));
+    .find((edit) =>
+      !given.has(key(edit)) && !(edit.added_by === "pair-closure" && coveredByBlocks(session, given, edit))
+    );
   if (lacking) {
     throw missingStage(
       "pair-closure",
-      lacking.op === "flatten"
-        ? "folds and notes need a flat fork"
-        : `it needs a ${lacking.op} at message ${lacking.index}`,
+      lacking.op === "flatten" ? "folds need a flat fork" : `it needs a ${lacking.op} at message ${lacking.index}`,
     );
   }
   const complete = completePlan(session, edits), { added } = complete;

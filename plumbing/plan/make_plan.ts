@@ -1,14 +1,16 @@
-import type { Edit } from "../model/edit.ts";
-import type { Change, Plan } from "../model/plan.ts";
+import { type Edit, unknownOp } from "../model/edit.ts";
+import type { FaultCode } from "../model/fault.ts";
+import { type Change, isChanged, isDropped, isRemoved, type Plan } from "../model/plan.ts";
+import { missingStage } from "../model/selection.ts";
 import { FORGOTTEN, type Message, type Session, UNREADABLE } from "../model/session.ts";
 import { targetOf } from "../read/address.ts";
 import { stubText } from "./stub_text.ts";
 
-/** Gathers edits by message. The plan has no notes yet: `addNotes` writes them once every drop is known. */
+/** Gathers edits by message. The plan has no additions yet: those are placed once every drop is known. */
 export function makePlan(session: Session, edits: readonly Edit[]): Plan {
   const flat = edits.some(({ op }) => op === "flatten");
   const sequence = flat
-    ? session.agent.flatten(session).filter(({ type }) => type !== UNREADABLE && type !== FORGOTTEN)
+    ? session.agent.format.flatten(session).filter(({ type }) => type !== UNREADABLE && type !== FORGOTTEN)
     : session.messages;
   const plan: Plan = { flat, sequence, changes: new Map(), folded: new Set() };
   addEdits(session, plan, edits);
@@ -21,7 +23,15 @@ const NONE: readonly never[] = [];
 export function changeOf({ changes }: Plan, { index }: Message): Change {
   let change = changes.get(index);
   if (!change) {
-    change = { dropped: false, blocks: NO_BLOCKS, note: undefined, parentId: undefined, fixes: NONE, unanswered: NONE };
+    change = {
+      dropped: false,
+      blocks: NO_BLOCKS,
+      before: NONE,
+      after: NONE,
+      parentId: undefined,
+      fixes: NONE,
+      unanswered: NONE,
+    };
     changes.set(index, change);
   }
   return change;
@@ -36,29 +46,58 @@ function setBlock(change: Change, at: number, text: string | null): void {
 export function addEdits(session: Session, plan: Plan, edits: readonly Edit[]): void {
   const thinned = new Set<Message>();
   for (const edit of edits) {
-    const message = targetOf(session, edit), at = edit.block;
-    if (edit.op === "flatten" || edit.op === "note" || message.type === FORGOTTEN) continue;
-    const change = changeOf(plan, message), block = at === undefined ? undefined : message.blocks[at];
-    if (edit.op === "relink") change.parentId = edit.to;
-    else if (edit.op === "mend") {
-      if (!change.fixes.includes(edit.fix)) change.fixes = [...change.fixes, edit.fix];
-      if (edit.fix !== "unanswered-call" || block?.callId === undefined) continue;
-      if (change.blocks.get(at!) !== null) change.unanswered = [...change.unanswered, block.callId];
-    } else if (at === undefined || !block) change.dropped = true;
-    else if (edit.op === "stub") {
-      if (!change.blocks.has(at)) setBlock(change, at, stubText(session, { message, at, block }, edit.keep));
-    } else {
-      if (edit.op === "fold" && block.kind === "call" && block.callId !== undefined) plan.folded.add(block.callId);
-      // The API refuses an empty message.
-      if (message.blocks.length === 1 && !message.fixed) change.dropped = true;
-      else {
-        setBlock(change, at, null);
-        thinned.add(message);
-      }
-    }
+    const message = targetOf(session, edit);
+    if (message.type === FORGOTTEN) continue;
+    addEdit(session, plan, message, edit);
+    if (edit.block !== undefined && !message.fixed && !isDropped(plan, message)) thinned.add(message);
   }
+  // The API refuses an empty message.
   for (const message of thinned) {
-    const change = changeOf(plan, message);
-    change.dropped ||= !message.fixed && message.blocks.every((_, at) => change.blocks.get(at) === null);
+    if (message.blocks.every((_, at) => isRemoved(plan, message, at))) changeOf(plan, message).dropped = true;
   }
+}
+
+function addEdit(session: Session, plan: Plan, message: Message, edit: Edit): void {
+  const at = edit.block;
+  switch (edit.op) {
+    case "flatten":
+    case "note":
+      return;
+    case "relink":
+      changeOf(plan, message).parentId = edit.to;
+      return;
+    case "mend":
+      return mend(plan, message, edit.fix, at);
+    case "stub":
+      if (at === undefined) throw missingStage("pair-closure", `the stub at message ${message.index} names no block`);
+      if (isChanged(plan, message, at)) return;
+      return setBlock(
+        changeOf(plan, message),
+        at,
+        stubText(session, { message, at, block: message.blocks[at] }, edit.keep),
+      );
+    case "fold": {
+      const block = message.blocks[at ?? 0];
+      if (block?.kind === "call" && block.callId !== undefined) plan.folded.add(block.callId);
+      return remove(plan, message, at);
+    }
+    case "drop":
+      return remove(plan, message, at);
+    default:
+      throw unknownOp(edit);
+  }
+}
+
+function remove(plan: Plan, message: Message, at: number | undefined): void {
+  const change = changeOf(plan, message);
+  if (at === undefined || (message.blocks.length === 1 && !message.fixed)) change.dropped = true;
+  else setBlock(change, at, null);
+}
+
+function mend(plan: Plan, message: Message, fix: FaultCode, at: number | undefined): void {
+  const change = changeOf(plan, message);
+  if (!change.fixes.includes(fix)) change.fixes = [...change.fixes, fix];
+  if (fix !== "unanswered-call" || at === undefined || isRemoved(plan, message, at)) return;
+  const { callId } = message.blocks[at];
+  if (callId !== undefined) change.unanswered = [...change.unanswered, callId];
 }

@@ -1,7 +1,8 @@
 import { PareError } from "../errors.ts";
-import { DROP, type Edit, editOf, type Operation, REPAIR_REASONS } from "../model/edit.ts";
+import type { Block } from "../model/block.ts";
+import { DROP, type Edit, editOf, type Operation, type Stage, unknownOp } from "../model/edit.ts";
 import type { Selection } from "../model/selection.ts";
-import { type Block, FORGOTTEN, type Message, type Session } from "../model/session.ts";
+import { FORGOTTEN, type Message, type Session, UNREADABLE } from "../model/session.ts";
 import { isStepBlock, placesOfStep, type Step, stepAt } from "../model/steps.ts";
 import { messageAt, targetsOf } from "../read/address.ts";
 
@@ -15,8 +16,8 @@ export interface ClosureOptions {
 const FOLD: Operation = { op: "fold" };
 
 /**
- * Widens a selection until nothing dangles: a call goes with its result, and a whole message with its turn. Folds and
- * notes make the fork flat. The edits come in file order, and closing them again changes nothing.
+ * Widens a selection until nothing dangles: a call goes with its result, and a whole message with its turn. Folds
+ * make the fork flat. The edits come in file order, and closing them again changes nothing.
  *
  * ```ts
  * import assert from "node:assert/strict";
@@ -43,12 +44,15 @@ function editsOf(session: Session, selection: Selection): Edit[] {
   const operation = selected.op ? operationOf(selected) : DROP, reason = selected.reason ?? "requested";
   const one = "index" in selected, block = one ? selected.block : undefined, messages = targetsOf(session, selected);
   const fits = operation.op === "fold" ? isStepBlock : operation.op === "stub" ? canStub : undefined;
-  if (!fits) return messages.map((message) => editOf(session, message, operation, reason, block));
+  const edit = (message: Message, at?: number): Edit =>
+    addedBy(selected.added_by, editOf(session, message, operation, reason, at));
+  // A note on several messages stands once, after the last.
+  if (!fits) return (operation.op === "note" ? messages.slice(-1) : messages).map((message) => edit(message, block));
   const edits: Edit[] = [];
   for (const message of messages) {
     for (let at = block ?? 0; at < (block === undefined ? message.blocks.length : block + 1); at++) {
       if (message.type !== FORGOTTEN && fits(message.blocks[at])) {
-        edits.push(editOf(session, message, operation, reason, at));
+        edits.push(edit(message, at));
       }
     }
   }
@@ -71,9 +75,17 @@ function operationOf(record: Operation): Operation {
       return { op: "mend", fix: record.fix };
     case "relink":
       return { op: "relink", from: record.from, to: record.to };
-    default:
+    case "drop":
+    case "fold":
+    case "flatten":
       return { op: record.op };
+    default:
+      throw unknownOp(record);
   }
+}
+
+function addedBy(stage: Stage | undefined, edit: Edit): Edit {
+  return stage ? { ...edit, added_by: stage } : edit;
 }
 
 const STRENGTH: Partial<Record<Edit["op"], number>> = { stub: 1, fold: 2, drop: 3 };
@@ -93,7 +105,7 @@ class Closure {
   add(edit: Edit): void {
     const { op, index, block } = edit, message = this.session.messages[index], strength = STRENGTH[op];
     if (strength === undefined) {
-      const key = op === "flatten" ? op : JSON.stringify({ ...edit, reason: undefined });
+      const key = op === "flatten" ? op : JSON.stringify({ ...edit, reason: undefined, added_by: undefined });
       if (!this.#others.has(key)) this.#others.set(key, edit);
       return;
     }
@@ -119,14 +131,16 @@ class Closure {
     for (const [index, ofBlocks] of this.#ofBlocks) {
       if (!this.#dropped.has(index)) ofBlocks.forEach((edit) => edits.push(edit));
     }
-    if (!this.#others.has("flatten") && edits.some(needsFlatFork)) {
-      edits.unshift(editOf(this.session, messageAt(this.session, 0), { op: "flatten" }, "notes"));
+    if (!this.#others.has("flatten") && edits.some(({ op }) => op === "fold")) {
+      edits.unshift(
+        addedBy("pair-closure", editOf(this.session, messageAt(this.session, 0), { op: "flatten" }, "notes")),
+      );
     }
     return edits.sort((a, b) => a.index - b.index || (a.block ?? -1) - (b.block ?? -1));
   }
 
-  #widenToPairs({ op, index, block, reason }: Edit): void {
-    if (op === "stub" || REPAIR_REASONS.has(reason)) return;
+  #widenToPairs({ op, index, block, added_by }: Edit): void {
+    if (op === "stub" || added_by === "relink") return;
     const { session } = this, message = session.messages[index];
     for (let at = block ?? 0; at < (block === undefined ? message.blocks.length : block + 1); at++) {
       const target = message.blocks[at];
@@ -140,22 +154,20 @@ class Closure {
         // The partner's whole message goes if the selection was of whole messages and the step is all that it holds.
         const whole = block === undefined && !other.fixed &&
           other.blocks.every((_, position) => stepAt(session, other, position) === step);
-        this.add(editOf(session, other, op === "fold" ? FOLD : DROP, "tool-pair", whole ? undefined : place.at));
+        const edit = editOf(session, other, op === "fold" ? FOLD : DROP, "tool-pair", whole ? undefined : place.at);
+        this.add(addedBy("pair-closure", edit));
       }
     }
   }
 
-  #widenToTurn({ index, block, reason }: Edit): void {
-    const { session } = this, { turn } = session.messages[index];
-    if (block !== undefined || turn === null || REPAIR_REASONS.has(reason) || this.#turns.has(turn)) return;
+  #widenToTurn({ index, block, added_by }: Edit): void {
+    const { session } = this, { turn, type } = session.messages[index];
+    if (block !== undefined || turn === null || type === UNREADABLE || added_by === "relink" || this.#turns.has(turn)) {
+      return;
+    }
     this.#turns.add(turn);
     for (const message of session.turns[turn].messages) {
-      if (!message.fixed) this.add(editOf(session, message, DROP, "turn"));
+      if (!message.fixed) this.add(addedBy("pair-closure", editOf(session, message, DROP, "turn")));
     }
   }
-}
-
-/** A note is a new line in the middle of the conversation, which only one chain can hold safely. */
-function needsFlatFork({ op }: Edit): boolean {
-  return op === "fold" || op === "note";
 }

@@ -1,9 +1,11 @@
-import { placesOf, threadPlaces } from "../model/bodies.ts";
 import { DROP, type Edit, editOf } from "../model/edit.ts";
-import type { FaultCode } from "../model/fault.ts";
-import { isChanged, isDropped, isRemoved, type Plan } from "../model/plan.ts";
-import { type Place, type Session, UNREADABLE } from "../model/session.ts";
+import { MISSING_OPENING, wrapNote } from "../model/note.ts";
+import { isDropped, type Plan } from "../model/plan.ts";
+import { type Session, UNREADABLE } from "../model/session.ts";
+import { foldNotes } from "./fold_notes.ts";
 import { addEdits, makePlan } from "./make_plan.ts";
+import { placeAdditions, type WantedAddition } from "./place_additions.ts";
+import { staleThinking } from "./stale_thinking.ts";
 
 /**
  * The same edits, followed by the repairs that the agent needs in order to resume the result.
@@ -18,7 +20,7 @@ import { addEdits, makePlan } from "./make_plan.ts";
  * ```
  */
 export function relink(session: Session, edits: readonly Edit[]): Edit[] {
-  return edits.length ? [...completePlan(session, edits).edits] : [];
+  return edits.length ? [...withRepairs(session, edits).edits] : [];
 }
 
 /** Complete edits, with their plan. */
@@ -29,20 +31,30 @@ export interface CompletePlan {
   readonly plan: Plan;
 }
 
-/** What `relink` gives, together with the plan that it made on the way. */
+/** What `relink` gives, together with its finished plan. A writer only reads that. */
 export function completePlan(session: Session, edits: readonly Edit[]): CompletePlan {
-  const { agent } = session, plan = makePlan(session, edits);
-  const stages = [
-    () => unreadable(session, plan),
-    () => staleThinking(session, plan, edits),
-    () => agent.repairs(session, plan),
-    () => agent.relinks(session, plan),
-  ];
-  const added = stages.flatMap((stage) => {
-    const repairs = stage();
+  const complete = withRepairs(session, edits), { plan } = complete;
+  for (const change of plan.changes.values()) {
+    if (change.fixes.includes("assistant-first") && !change.dropped) {
+      change.before = [{ kind: "note", text: MISSING_OPENING }];
+    }
+  }
+  placeAdditions(session, plan, [...foldNotes(session, edits), ...requestedNotes(session, edits)]);
+  return complete;
+}
+
+function withRepairs(session: Session, edits: readonly Edit[]): CompletePlan {
+  const { format } = session.agent, plan = makePlan(session, edits), added: Edit[] = [];
+  // Each kind of repair sees what those before it have added.
+  const add = (repairs: readonly Edit[] = []): void => {
     addEdits(session, plan, repairs);
-    return repairs;
-  });
+    for (const repair of repairs) added.push({ ...repair, added_by: "relink" });
+  };
+  add(unreadable(session, plan));
+  add(staleThinking(session, plan, edits));
+  add(format.repairs?.(session, plan));
+  add(lostOpening(session, plan));
+  if (!plan.flat) add(format.relinks?.(session, plan));
   return { edits: edits.concat(added), added, plan };
 }
 
@@ -51,41 +63,16 @@ function unreadable(session: Session, plan: Plan): Edit[] {
     .map((message) => editOf(session, message, DROP, "unreadable"));
 }
 
-/** Mends that leave alone what was sent before. */
-const KEEPS_HISTORY = new Set<FaultCode>(["stale-usage", "leaf-behind"]);
-
-/** The blocks past the end of the thread, if a mend brings them back. */
-function regained({ messages, thread }: Session, edits: readonly Edit[]): Place[] {
-  if (!edits.some((edit) => edit.op === "mend" && edit.fix === "leaf-behind")) return [];
-  const end = thread.reduce((last, { index }) => Math.max(last, index), -1);
-  return placesOf(messages.slice(end + 1));
+/** The mend for a conversation that the plan would leave to start with the assistant. */
+function lostOpening(session: Session, plan: Plan): Edit[] {
+  const { agent: { format }, thread } = session;
+  const opener = format.assistantOpener?.(thread.filter((message) => !isDropped(plan, message)));
+  if (!opener || opener === format.assistantOpener?.(thread)) return [];
+  if (plan.changes.get(opener.index)?.fixes.includes("assistant-first")) return [];
+  return [editOf(session, opener, { op: "mend", fix: "assistant-first" }, "bookkeeping")];
 }
 
-/** Thinking goes when what it led to goes. Where it is bound to what came before, it also goes after any change. */
-function staleThinking(session: Session, plan: Plan, edits: readonly Edit[]): Edit[] {
-  const places = threadPlaces(session).concat(regained(session, edits)), stale = new Set<Place>();
-  if (places.every(({ message, at, block }) => block.kind !== "thinking" || isRemoved(plan, message, at))) return [];
-  for (let position = places.length - 1, next: Place | undefined; position >= 0; position--) {
-    const place = places[position];
-    if (place.block.kind !== "thinking") next = place;
-    else if (next?.message.role === "assistant" && isRemoved(plan, next.message, next.at)) stale.add(place);
-  }
-  const noted = new Set(edits.filter(({ op }) => op === "note").map(({ index }) => index));
-  // The thread is not in file order where a compaction carried lines over.
-  const afterNote = new Set(
-    noted.size ? session.thread.slice(session.thread.findIndex(({ index }) => noted.has(index)) + 1 || Infinity) : [],
-  );
-  // A mend may bring history back anywhere before its own line.
-  let changed = edits.some((edit) => edit.op === "mend" && !KEEPS_HISTORY.has(edit.fix) && edit.block === undefined);
-  for (const place of places) {
-    const { message, at, block } = place;
-    changed ||= afterNote.has(message) || (!message.live && plan.flat);
-    if (changed && block.use === "bound") stale.add(place);
-    changed ||= (block.kind === "thinking" && stale.has(place)) || isChanged(plan, message, at) ||
-      Boolean(plan.changes.get(message.index)?.fixes.length);
-  }
-  return [...stale].filter(({ message, at }) => !isRemoved(plan, message, at)).sort((a, b) =>
-    a.message.index - b.message.index || a.at - b.at
-  )
-    .map(({ message, at }) => editOf(session, message, DROP, "stale-thinking", at));
+function requestedNotes({ messages }: Session, edits: readonly Edit[]): WantedAddition[] {
+  return edits.filter((edit) => edit.op === "note")
+    .map(({ index, text }) => ({ after: messages[index], addition: { kind: "note", text: wrapNote(text) } }));
 }

@@ -1,6 +1,7 @@
+import type { Block } from "../model/block.ts";
 import { blockText, placesOf } from "../model/bodies.ts";
 import { checkOf, parseReference, tagOf } from "../model/reference.ts";
-import type { Block, Message, Place, Session } from "../model/session.ts";
+import type { Message, Place, Session } from "../model/session.ts";
 import { placesOfStep, stepAt } from "../model/steps.ts";
 
 /** Which parts of an origin are in its fork. */

@@ -1,7 +1,8 @@
+import type { BlockKind } from "../model/block.ts";
 import { readBytes } from "../model/bodies.ts";
 import { messageTokens } from "../model/context_tokens.ts";
 import { isVisible, messageText } from "../model/describe_message.ts";
-import type { BlockKind, Message, Role, Session } from "../model/session.ts";
+import type { Message, Role, Session } from "../model/session.ts";
 import { oneLine } from "../model/text.ts";
 import { countTokens } from "../tokens/count_tokens.ts";
 import { messageAt } from "./address.ts";

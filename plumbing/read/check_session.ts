@@ -34,6 +34,7 @@ export function checkSession(session: Session): Fault[] {
   return [
     ...unreadableLines(session),
     ...session.linkFaults,
+    ...assistantFirst(session),
     ...unpaired(session),
     ...flaws(session),
     ...staleUsage(session),
@@ -56,6 +57,11 @@ export function unreadableLines({ messages }: Session): Fault[] {
     .map((line) => ({ code: "unreadable-line", severity: "error", index: line.index, message: problem(line) }));
 }
 
+function assistantFirst({ agent, thread }: Session): Fault[] {
+  const opener = agent.format.assistantOpener?.(thread), message = "the conversation starts with the assistant";
+  return opener ? [{ code: "assistant-first", severity: "error", index: opener.index, message }] : [];
+}
+
 function unpaired(session: Session): Fault[] {
   const { agent, thread } = session;
   const faults: Fault[] = [];
@@ -66,7 +72,7 @@ function unpaired(session: Session): Fault[] {
       faults.push(faultAt(result, "orphan-result", "error", `the result for ${result.block.callId} has no call`));
     } else if (call?.block.callId !== undefined && !result) {
       // A call of the last turn may still be running.
-      const severity = agent.answersCalls || call.message.index > lastPrompt ? "warning" : "error";
+      const severity = agent.format.answersCalls || call.message.index > lastPrompt ? "warning" : "error";
       faults.push(
         faultAt(call, "unanswered-call", severity, `the ${call.block.tool} call ${call.block.callId} has no result`),
       );
@@ -82,8 +88,8 @@ function flaws(session: Session): Fault[] {
     limitsImages = about.model === undefined || isClaude(about.model);
   const crowded = places.filter(({ block }) => block.kind === "image").length > MANY_IMAGES;
   for (const place of places) {
-    const { kind, target = "" } = place.block;
-    const tooWide = crowded && kind === "image" && target.split("x").some((side) => Number(side) > MANY_IMAGES_SIDE);
+    const { kind, pixels } = place.block;
+    const tooWide = crowded && pixels && Math.max(pixels.width, pixels.height) > MANY_IMAGES_SIDE;
     const code = tooWide ? "oversized-image" : place.block.flaw;
     if (!code || (code === "oversized-image" && !limitsImages)) continue;
     // Models do answer with blank text, and the clients leave that out.

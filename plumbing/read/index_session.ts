@@ -3,18 +3,19 @@ import type { Json } from "../jsonl/json.ts";
 import { parseRecord } from "../jsonl/parse_record.ts";
 import { lastObjectStart } from "../jsonl/salvage.ts";
 import { scanLines } from "../jsonl/scan_lines.ts";
-import type { Agent } from "../model/agent.ts";
+import type { Block } from "../model/block.ts";
+import type { Format } from "../model/format.ts";
 import {
   type About,
-  type Block,
+  type Description,
   FORGOTTEN,
-  type Line,
   type Message,
   type Session,
   type Turn,
   UNREADABLE,
 } from "../model/session.ts";
 import { toBlock } from "../model/to_block.ts";
+import { ratesOf } from "../tokens/rates.ts";
 
 /** The text of a session's last so many bytes stays in memory. Earlier text is read again when it is needed. */
 const HELD_BYTES = 8 * 2 ** 20;
@@ -33,12 +34,13 @@ export interface IndexOptions {
 
 /** Reads the lines of `source` once, into messages that are not linked yet. */
 export function indexLines<Facts>(
-  agent: Agent<Facts>,
+  format: Format<Facts>,
   source: ByteSource,
   about: About,
   { liveOnly, only, onProgress }: IndexOptions = {},
 ): Message<Facts>[] {
-  const forgets = liveOnly && source.size > LARGE_BYTES, blank = agent.describe({});
+  const forgetter = liveOnly && source.size > LARGE_BYTES ? format.forgetter?.() : undefined;
+  const blank = format.describe({});
   const messages: Message<Facts>[] = [], forgotten = toMessage({ ...blank, type: FORGOTTEN }, NO_BLOCKS, 0, 0, 0);
   let remembered: Message<Facts>[] = [], reported = 0;
   scanLines(source, (bytes, offset) => {
@@ -48,30 +50,30 @@ export function indexLines<Facts>(
     }
     const whole = parseRecord(bytes), skipped = whole ? 0 : lastObjectStart(bytes);
     const record = skipped ? parseRecord(bytes.subarray(skipped)) : whole;
-    const line = record ? agent.describe(record) : { ...blank, type: UNREADABLE };
-    const blocks = record ? blocksOf(agent, record, source.size - offset <= HELD_BYTES) : NO_BLOCKS;
+    const line = record ? format.describe(record) : { ...blank, type: UNREADABLE };
+    const blocks = record ? blocksOf(format, record, source.size - offset <= HELD_BYTES) : NO_BLOCKS;
     const message = toMessage(line, blocks, messages.length, offset + skipped, bytes.length - skipped);
     if (skipped) message.torn = true;
-    if (record) agent.learn(record, about);
+    if (record) format.learn(record, about);
     shareStrings(message, messages.at(-1));
     messages.push(message);
-    if (forgets) {
-      const needed = agent.stillNeeded?.(message, remembered);
+    if (forgetter) {
+      const needed = forgetter.stillNeeded(message, remembered);
       if (needed) remembered = forgetOthers(messages, remembered, needed, forgotten);
       remembered.push(message);
     }
   });
-  return agent.needsForgotten?.(remembered) ? indexLines(agent, source, about, { onProgress }) : messages;
+  return forgetter?.needsForgotten?.(remembered) ? indexLines(format, source, about, { onProgress }) : messages;
 }
 
-export function blocksOf<Facts>(agent: Agent<Facts>, record: Json, holdText: boolean): readonly Block[] {
-  const parts = agent.parts(record);
+export function blocksOf<Facts>(format: Format<Facts>, record: Json, holdText: boolean): readonly Block[] {
+  const parts = format.parts(record);
   return parts.length ? parts.map((part) => toBlock(part, holdText)) : NO_BLOCKS;
 }
 
 /** Every message is made here, so that all have one shape in V8. */
 export function toMessage<Facts>(
-  line: Line<Facts>,
+  line: Description<Facts>,
   blocks: readonly Block[],
   index: number,
   offset: number,
@@ -123,23 +125,42 @@ function forgetOthers<Facts>(
   return needed;
 }
 
-/** Links messages into a session. */
-export function linkSession<Facts>(
-  { agent, path, id, about, source, messages }: Omit<Session<Facts>, "thread" | "turns" | "linkFaults">,
-): Session<Facts> {
-  const { thread, faults } = agent.link(messages, about);
-  return { agent, path, id, about, source, messages, thread, turns: numberTurns(messages), linkFaults: faults };
+/** Completes messages that have just been indexed with what their agent learns from them together. */
+export function linkSession(
+  { agent, path, id, about, source, messages }: Pick<
+    Session,
+    "agent" | "path" | "id" | "about" | "source" | "messages"
+  >,
+): Session {
+  const linked = agent.format.link(messages, about);
+  for (const [index, revision] of linked.revisions ?? []) Object.assign(messages[index], revision);
+  const thread = linked.thread.map(({ index }) => messages[index]);
+  for (const message of thread) message.live = true;
+  for (const { index } of linked.stranded ?? []) messages[index].live = false;
+  return {
+    agent,
+    path,
+    id,
+    about: linked.usageIsForeign ? { ...about, usage: undefined } : about,
+    source,
+    messages,
+    thread,
+    turns: numberTurns(messages, linked.anchors),
+    linkFaults: linked.faults,
+    links: linked.links,
+    rates: ratesOf(about.model),
+    cache: {},
+  };
 }
 
-/** Changes each message's `turn` from its anchor's index to the turn's number. */
-function numberTurns(messages: readonly Message[]): Turn[] {
+/** Gathers the turns, and gives each message the number of its own. */
+function numberTurns(messages: readonly Message[], anchors: readonly (number | null)[]): Turn[] {
   const byAnchor = new Map<number, Turn>();
   for (const message of messages) {
-    if (message.turn === null) continue;
-    let turn = byAnchor.get(message.turn);
-    if (!turn) {
-      byAnchor.set(message.turn, turn = { number: byAnchor.size, anchor: messages[message.turn], messages: [] });
-    }
+    const anchor = anchors[message.index];
+    if (anchor === null) continue;
+    const turn = byAnchor.get(anchor) ?? { number: byAnchor.size, anchor: messages[anchor], messages: [] };
+    byAnchor.set(anchor, turn);
     turn.messages.push(message);
     message.turn = turn.number;
   }

@@ -1,7 +1,8 @@
+import type { BlockKind } from "../model/block.ts";
 import { placesOf } from "../model/bodies.ts";
 import { blockTokens } from "../model/context_tokens.ts";
-import { labelledText } from "../model/describe_message.ts";
-import type { BlockKind, Session } from "../model/session.ts";
+import { labelledText, sizeText } from "../model/describe_message.ts";
+import type { Session } from "../model/session.ts";
 import { stepAt } from "../model/steps.ts";
 import { oneLine } from "../model/text.ts";
 
@@ -37,7 +38,7 @@ export interface BlockRecord {
 export function* lsBlocks(session: Session): Generator<BlockRecord> {
   for (const message of session.messages) {
     for (const place of placesOf([message])) {
-      const { at, block } = place, { tool, target } = stepAt(session, message, at)?.call?.block ?? block;
+      const { at, block } = place, { tool, target, pixels } = stepAt(session, message, at)?.call?.block ?? block;
       yield {
         path: session.path,
         session_id: session.id,
@@ -49,7 +50,7 @@ export function* lsBlocks(session: Session): Generator<BlockRecord> {
         live: message.live,
         context_tokens: message.live ? blockTokens(session, block) : 0,
         tool: tool ?? null,
-        target: target ?? null,
+        target: pixels ? sizeText(pixels) : target ?? null,
         failed: block.failed ?? false,
         preview: oneLine(labelledText(session, place), 120),
       };

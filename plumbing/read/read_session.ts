@@ -27,7 +27,7 @@ export async function readSession(file: string | SessionFile, options: ReadOptio
   const opened = await openSession(found), about: About = {};
   const source = options.size === undefined ? opened : { ...opened, size: Math.min(options.size, opened.size) };
   options.onOpen?.(source);
-  const messages = indexLines(agent, source, about, options);
+  const messages = indexLines(agent.format, source, about, options);
   if (!messages.length) throw emptyError(path);
   if (found.title) about.title = found.title;
   return linkSession({ agent, path, id: sessionIdOf(found, about), about, source, messages });
@@ -35,7 +35,7 @@ export async function readSession(file: string | SessionFile, options: ReadOptio
 
 /** The session's lines, however its agent stores them. */
 export async function openSession(file: SessionFile, ends = false): Promise<ByteSource> {
-  return await (file.open?.() ?? file.agent.open?.(file, ends)) ?? fileSource(file.path);
+  return await (file.open?.() ?? file.agent.store.open?.(file, ends)) ?? fileSource(file.path);
 }
 
 export function sessionIdOf(file: SessionFile, about: About): string {
@@ -45,17 +45,17 @@ export function sessionIdOf(file: SessionFile, about: About): string {
 /** The session in the file at `path`. `id` chooses one where the file holds several. */
 export function sessionFileAt(path: string, { agent, id }: { agent?: Agent; id?: string } = {}): SessionFile {
   const full = absolute(path), owner = agent ?? detectAgent(full);
-  return { agent: owner, path: full, id, ...owner.identify(full) };
+  return { agent: owner, path: full, id, ...owner.store.identify(full) };
 }
 
 function detectAgent(path: string): Agent {
   const source = fileSource(path), head = new Uint8Array(Math.min(16, source.size));
   source.read(head, 0);
-  let agent = AGENTS.find((candidate) => candidate.recognisesBytes?.(head)), lines = 0;
+  let agent = AGENTS.find((candidate) => candidate.store.recognisesBytes?.(head)), lines = 0;
   if (agent) return agent;
   scanLines(source, (bytes) => {
     const record = parseRecord(bytes);
-    agent = record && AGENTS.find((candidate) => candidate.recognises(record));
+    agent = record && AGENTS.find((candidate) => candidate.format.recognises(record));
     return ++lines === DETECTION_LINES || agent !== undefined;
   }, { chunkBytes: 1 << 14 });
   if (agent) return agent;

@@ -1,8 +1,8 @@
 import { PareError } from "../errors.ts";
-import type { Part } from "../model/agent.ts";
+import type { BlockKind, Part } from "../model/block.ts";
 import { blockText, placesOf, readParts } from "../model/bodies.ts";
 import { checkOf, parseReference, type Reference, referenceTo, tagOf } from "../model/reference.ts";
-import type { BlockKind, Place, Session } from "../model/session.ts";
+import type { Place, Session } from "../model/session.ts";
 import { placesOfStep, stepAt } from "../model/steps.ts";
 import type { IndexOptions } from "../read/index_session.ts";
 

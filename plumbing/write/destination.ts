@@ -1,9 +1,9 @@
 import { dirname } from "pathe";
 import { isLocatable } from "../find/find_session.ts";
 import { statFile } from "../jsonl/byte_source.ts";
-import type { FolderSettings, Fork, SideFile } from "../model/agent.ts";
-import type { Plan } from "../model/plan.ts";
+import type { Fork, Plan } from "../model/plan.ts";
 import type { Session } from "../model/session.ts";
+import type { FolderSettings, SideFile } from "../model/store.ts";
 import { AtomicFile, existsError } from "../storage/atomic_file.ts";
 import { logEntry } from "../storage/edit_log.ts";
 import { NewFiles } from "../storage/new_files.ts";
@@ -26,14 +26,14 @@ export interface Destination {
 export function destinationOf(session: Session, plan: Plan, fork: Fork, { output }: { output?: string }): Destination {
   if (output !== undefined) return { path: absolute(output), own: false, sideFiles: [], warnings: [] };
   if (fork.inPlace) return inPlace(session, plan, fork);
-  const { agent } = session, path = agent.forkPath(session, fork);
-  const replaces = agent.sideCar && exists(path) ? targetAt(session, path) : undefined;
-  return { path, own: true, replaces, sideFiles: agent.sideFiles?.(session, plan, fork) ?? [], warnings: [] };
+  const { agent } = session, path = agent.store.forkPath(session, fork);
+  const replaces = agent.store.sideCar && exists(path) ? targetAt(session, path) : undefined;
+  return { path, own: true, replaces, sideFiles: agent.store.sideFiles?.(session, plan, fork) ?? [], warnings: [] };
 }
 
 function inPlace(session: Session, plan: Plan, fork: Fork): Destination {
   const { agent, path } = session;
-  const needed = (plan: Plan): string[] => agent.sideFiles?.(session, plan, fork).map(({ from }) => from) ?? [];
+  const needed = (plan: Plan): string[] => agent.store.sideFiles?.(session, plan, fork).map(({ from }) => from) ?? [];
   const kept = new Set(needed(plan));
   const obsolete = needed({ ...plan, changes: new Map() }).filter((file) => !kept.has(file));
   const warnings = obsolete.map((file) => `${file} belongs to a removed call, and moves into the snapshot`);
@@ -43,7 +43,7 @@ function inPlace(session: Session, plan: Plan, fork: Fork): Destination {
 function targetAt(session: Session, path: string): Target {
   const { agent, source } = session, isSource = path === session.path;
   const seen = (isSource ? source.info : undefined) ?? statFile(path);
-  return { path, seen, session: { agent, id: isSource ? session.id : agent.identify(path).id } };
+  return { path, seen, session: { agent, id: isSource ? session.id : agent.store.identify(path).id } };
 }
 
 /** Throws if the destination cannot be taken. A dry run asks this too. */

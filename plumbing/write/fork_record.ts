@@ -1,7 +1,7 @@
 import { type Breakdown, breakdownOf, totalOf } from "../model/context_tokens.ts";
-import { CLOSURE_REASONS, type Edit, REPAIR_REASONS } from "../model/edit.ts";
+import type { Edit } from "../model/edit.ts";
 import { isDropped, type Plan } from "../model/plan.ts";
-import type { Session } from "../model/session.ts";
+import { type Session, UNREADABLE } from "../model/session.ts";
 
 /** What an edit did, or would do. Every editing command prints this with `--json`. */
 export interface ForkRecord {
@@ -67,14 +67,14 @@ export function selectionOf(
   edits: readonly Edit[],
 ): Pick<ForkRecord, "requested" | "after_auto_pair" | "paired_added" | "also_removed"> {
   const requested = new Set<number>(), selected = new Set<number>(), repairs = new Map<number, string>();
-  for (const { op, index, reason } of edits) {
+  for (const { op, index, reason, added_by } of edits) {
     if (op === "flatten" || op === "note" || op === "relink") continue;
-    if (REPAIR_REASONS.has(reason)) {
+    if (added_by === "relink" || messages[index].type === UNREADABLE) {
       if (isDropped(plan, messages[index])) repairs.set(index, reason);
       continue;
     }
     selected.add(index);
-    if (!CLOSURE_REASONS.has(reason)) requested.add(index);
+    if (!added_by) requested.add(index);
   }
   const sorted = (indices: Iterable<number>): number[] => [...indices].sort((a, b) => a - b), all = sorted(selected);
   return {

@@ -1,9 +1,9 @@
+import type { Block } from "../model/block.ts";
 import { blockText, placesOf } from "../model/bodies.ts";
+import { EDITED } from "../model/note.ts";
 import { isRemoved, type Plan } from "../model/plan.ts";
-import type { Block, Place, Session } from "../model/session.ts";
+import type { Place, Session } from "../model/session.ts";
 import { firstLine } from "../model/text.ts";
-
-export const EDITED = "[edited] ";
 
 /**
  * `[edited] TITLE · 1a2b`. The end of the id keeps two forks apart: clients cannot resume by a title that two share.

@@ -1,5 +1,5 @@
-import { blockText } from "../model/bodies.ts";
-import { type Edit, REPAIR_REASONS } from "../model/edit.ts";
+import { blockText, placesOf } from "../model/bodies.ts";
+import type { Edit } from "../model/edit.ts";
 import type { Message, Place, Session } from "../model/session.ts";
 import { opening } from "../model/text.ts";
 
@@ -23,10 +23,15 @@ export class Leftovers {
   readonly #summaries = new Set<number>();
 
   constructor(readonly session: Session, edits: readonly Edit[]) {
-    for (const { op, index, block, reason } of edits) {
-      if (op !== "drop" || (block === undefined ? REPAIR_REASONS.has(reason) : reason !== "requested")) continue;
+    for (const { op, index, block, added_by } of edits) {
+      if (op !== "drop" || added_by === "relink") continue;
       const message = session.messages[index];
-      message.blocks.forEach((one, at) => (block ?? at) === at && this.#removed.push({ message, at, block: one }));
+      for (const place of placesOf([message])) {
+        const { kind, use } = place.block;
+        // Thinking, and what the client says again and again, is dropped to save room and not to be rid of it.
+        const isRoutine = kind === "thinking" || (kind === "injected" && use !== undefined);
+        if (block === undefined || (block === place.at && !isRoutine)) this.#removed.push(place);
+      }
     }
     const count = Math.min(MOST_WORDS, Math.max(FEWEST_WORDS, Math.floor(SEARCH_BYTES / session.source.size)));
     this.#words = unusualWords(session, this.#removed).slice(0, count);

@@ -4,7 +4,7 @@ import { MessageSet } from "../model/message_set.ts";
 import type { Plan } from "../model/plan.ts";
 import type { Message, Session } from "../model/session.ts";
 import { checkSession } from "../read/check_session.ts";
-import type { BuiltFork } from "./fork_builder.ts";
+import type { IndexedFork } from "./fork_indexer.ts";
 
 function unsafe(cause: string): PareError {
   return new PareError(
@@ -18,7 +18,7 @@ function unsafe(cause: string): PareError {
  * Throws unless the fork holds a conversation, sends what the plan says, and has no fault that the source lacks.
  * Returns the errors that it inherits, at the source's indices.
  */
-export function verifyFork(source: Session, plan: Plan, { session: fork, origins }: BuiltFork): Fault[] {
+export function verifyFork(source: Session, plan: Plan, { session: fork, origins }: IndexedFork): Fault[] {
   if (
     !fork.thread.some((message) =>
       message.live && message.blocks.some(({ kind, use }) => kind !== "injected" || use === "summary")
@@ -32,7 +32,11 @@ export function verifyFork(source: Session, plan: Plan, { session: fork, origins
   const repointed = mended && plan.changes.values().some(({ fixes }) => fixes.includes("leaf-behind"));
   for (const message of fork.messages) {
     const origin = origins[message.index];
-    if (!origin || !isSent(message)) continue;
+    if (!isSent(message)) continue;
+    if (!origin) {
+      if (!message.live && message.blocks.some(({ use }) => use === "note")) throw unsafe("a note would not be sent");
+      continue;
+    }
     if (origin.live && !message.live && !repointed) throw unsafe(`message ${origin.index} would no longer be sent`);
     if (message.live && !mended && !thread.has(origin)) throw unsafe(`message ${origin.index} would be sent again`);
   }

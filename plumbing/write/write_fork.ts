@@ -1,30 +1,31 @@
 import { basename } from "pathe";
+import { forkLines } from "../agents/shared/fork_lines.ts";
 import { shellCommand } from "../agents/shell_command.ts";
 import { PareError } from "../errors.ts";
-import type { FolderSettings, Fork } from "../model/agent.ts";
 import { readBytes } from "../model/bodies.ts";
 import { breakdownOf, totalOf } from "../model/context_tokens.ts";
 import type { Edit } from "../model/edit.ts";
 import type { Fault } from "../model/fault.ts";
-import type { Plan } from "../model/plan.ts";
+import type { Fork, Plan } from "../model/plan.ts";
 import type { Session } from "../model/session.ts";
-import { addNotes } from "../plan/add_notes.ts";
-import { trustedPlan } from "../plan/check_plan.ts";
+import type { FolderSettings } from "../model/store.ts";
+import { checkPlan } from "../plan/check_plan.ts";
 import type { CompletePlan } from "../plan/relink.ts";
 import type { AtomicFile } from "../storage/atomic_file.ts";
 import { exists } from "../storage/paths.ts";
 import { checkDestination, destinationOf, writeDestination } from "./destination.ts";
-import { type BuiltFork, ForkBuilder, originOf } from "./fork_builder.ts";
+import { ForkIndexer, type IndexedFork, originOf } from "./fork_indexer.ts";
 import { type ForkRecord, selectionOf, unchangedRecord } from "./fork_record.ts";
 import { forkTitle } from "./fork_title.ts";
 import { damageWarnings } from "./fork_warnings.ts";
 import { Leftovers } from "./leftovers.ts";
+import { keepsBytes, lineText } from "./line_text.ts";
 import { verifyFork } from "./verify_fork.ts";
 
 export interface WriteOptions {
   /** Check everything and write nothing. The id, path and command are a preview. */
   readonly dryRun?: boolean;
-  /** The fork's id, a UUID. */
+  /** The fork's id, in its agent's form. For most that is a UUID. */
   readonly id?: string;
   /** Write here instead of where the agent looks, and without side files. */
   readonly output?: string;
@@ -38,9 +39,8 @@ export interface WriteOptions {
   readonly onProgress?: (done: number, total: number) => void;
 }
 
-const UUID = /^[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}$/i;
 /** The writer lets signals and timers in after this many of the source's bytes. */
-const BREATH_BYTES = 1 << 24;
+const PAUSE_BYTES = 1 << 24;
 const LARGEST_SIDE_FILE = 1 << 24;
 const NEWLINE = new Uint8Array([10]);
 
@@ -51,30 +51,21 @@ const NEWLINE = new Uint8Array([10]);
  */
 export async function writeFork(
   session: Session,
-  edits: readonly Edit[],
+  planned: readonly Edit[] | CompletePlan,
   options: WriteOptions = {},
 ): Promise<ForkRecord> {
-  return await writePlan(session, trustedPlan(session, edits), options);
-}
-
-/** `writeFork` for a plan that the earlier stages have just made in this process. The fork is checked all the same. */
-export async function writePlan(
-  session: Session,
-  { edits, plan }: CompletePlan,
-  options: WriteOptions,
-): Promise<ForkRecord> {
+  // The stages need not run again on a plan that `completePlan` made. Its fork is checked all the same.
+  const { edits, plan } = "plan" in planned ? planned : checkPlan(session, planned);
   const { agent } = session, { dryRun = false } = options;
-  addNotes(session, plan, edits);
   const fork = identityOf(session, plan, options), destination = destinationOf(session, plan, fork, options);
-  const builder = new ForkBuilder(session, plan, fork), leftovers = new Leftovers(session, edits);
+  const leftovers = new Leftovers(session, edits);
   await checkDestination(destination);
-  let built!: BuiltFork, inherited!: Fault[];
+  let built!: IndexedFork, inherited!: Fault[];
   const fill = async (file?: AtomicFile): Promise<void> => {
-    await pour(builder, leftovers, file, options);
-    built = builder.finish();
+    built = await writeLines(session, plan, fork, { file, leftovers }, options);
     inherited = verifyFork(session, plan, built);
     file?.sync();
-    if (session.source.size > BREATH_BYTES) await breathe(options.signal);
+    if (session.source.size > PAUSE_BYTES) await pause(options.signal);
   };
   const snapshot = dryRun ? (await fill(), null) : await writeDestination(session, destination, fill, options);
   if (leftovers.watching) {
@@ -84,7 +75,7 @@ export async function writePlan(
       }
     }
   }
-  const launch = agent.resume(destination.path, fork.id), after = breakdownOf(session, built.session.thread);
+  const launch = agent.client.resume(destination.path, fork.id), after = breakdownOf(session, built.session.thread);
   const selection = selectionOf(session, plan, edits);
   const idle = selection.after_auto_pair.length > 0 && !plan.flat && edits.every(({ op }) => op !== "mend") &&
     selection.after_auto_pair.every((index) => !session.messages[index].live);
@@ -110,13 +101,14 @@ export async function writePlan(
         : [],
       ...leftovers.warnings(),
       ...destination.warnings,
-      ...launch || !agent.forkNote ? [] : [agent.forkNote],
+      ...launch || !agent.client.forkNote ? [] : [agent.client.forkNote],
     ],
   };
 }
 
 function identityOf(session: Session, plan: Plan, { id, output, inPlace = false }: WriteOptions): Fork {
-  if (id !== undefined && !UUID.test(id)) throw new PareError("usage", `the id "${id}" is not a UUID`);
+  const { ids } = session.agent.store, given = id === undefined ? undefined : ids.parse(id);
+  if (id !== undefined && !given) throw new PareError("usage", `the id "${id}" is not ${ids.form}`);
   if (id?.toLowerCase() === session.id.toLowerCase()) {
     throw new PareError("usage", "a fork cannot have its source's id");
   }
@@ -124,35 +116,43 @@ function identityOf(session: Session, plan: Plan, { id, output, inPlace = false 
     throw new PareError("usage", "an edit in place keeps the session's id and path");
   }
   // The agent takes a session's id from its file name.
-  const named = [basename(output ?? "", ".jsonl")].find((name) => UUID.test(name));
-  const chosen = inPlace ? session.id : (id ?? named ?? crypto.randomUUID()).toLowerCase();
+  const named = ids.parse(basename(output ?? "", ".jsonl"));
+  const chosen = inPlace ? session.id : given ?? named ?? ids.create();
   return { id: chosen, time: new Date().toISOString(), title: forkTitle(session, plan, chosen, inPlace), inPlace };
 }
 
-/** Produces every line of the fork. Bodies are read only if there is a file to write or something to watch for. */
-async function pour(
-  builder: ForkBuilder,
-  leftovers: Leftovers,
-  file: AtomicFile | undefined,
+/** Produces every line of the fork, and indexes each from the very text that goes into the file. */
+async function writeLines(
+  session: Session,
+  plan: Plan,
+  fork: Fork,
+  { file, leftovers }: { file?: AtomicFile; leftovers: Leftovers },
   options: WriteOptions,
-): Promise<void> {
-  let breathed = 0;
-  for (const line of builder.lines()) {
+): Promise<IndexedFork> {
+  const indexer = new ForkIndexer(session, fork.id);
+  let pausedAt = 0;
+  for (const line of forkLines(session, plan, fork)) {
     const origin = originOf(line);
-    if (file && "kept" in line && !line.patch && !leftovers.watching) file.write(readBytes(builder.source, line.kept));
-    else if (file || leftovers.watching) {
-      const text = builder.textOf(line);
-      if (leftovers.watching) leftovers.seeLine(text, origin);
+    if (origin && keepsBytes(plan, line)) {
+      indexer.addKept(origin);
+      file?.write(readBytes(session, origin));
+      if (leftovers.watching) leftovers.seeLine(lineText(session, plan, line), origin);
+    } else {
+      const text = lineText(session, plan, line);
+      indexer.addText(text, origin);
       file?.writeText(text);
+      if (leftovers.watching) leftovers.seeLine(text, origin);
     }
     file?.write(NEWLINE);
-    if (!origin || origin.offset - breathed < BREATH_BYTES) continue;
-    options.onProgress?.(breathed = origin.offset, builder.source.source.size);
-    await breathe(options.signal);
+    if (!origin || origin.offset - pausedAt < PAUSE_BYTES) continue;
+    pausedAt = origin.offset;
+    options.onProgress?.(pausedAt, session.source.size);
+    await pause(options.signal);
   }
+  return indexer.finish();
 }
 
-async function breathe(signal: AbortSignal | undefined): Promise<void> {
+async function pause(signal: AbortSignal | undefined): Promise<void> {
   if (signal) await new Promise((resolve) => setTimeout(resolve));
   signal?.throwIfAborted();
 }

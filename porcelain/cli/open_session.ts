@@ -38,7 +38,7 @@ export async function findOptions({ tool }: SessionFlags): Promise<FindOptions> 
   const settings = { ...await currentSettings(), projectsDir };
   const confined = projectsDir === undefined
     ? undefined
-    : AGENTS.find((agent) => agent.folders(settings).includes(absolute(projectsDir!)));
+    : AGENTS.find((agent) => agent.store.folders(settings).includes(absolute(projectsDir!)));
   return { agent: AGENTS.find(({ name }) => name === tool) ?? confined, settings };
 }
 

@@ -1,6 +1,7 @@
 import { shellCommand } from "../../plumbing/agents/shell_command.ts";
 import { PareError } from "../../plumbing/errors.ts";
-import type { Agent, Launch } from "../../plumbing/model/agent.ts";
+import type { Agent } from "../../plumbing/model/agent.ts";
+import type { Launch } from "../../plumbing/model/client.ts";
 import { exists } from "../../plumbing/storage/paths.ts";
 
 export interface Resumable {
@@ -11,7 +12,7 @@ export interface Resumable {
 }
 
 export function launchOf({ agent, path, id }: Resumable): Launch {
-  const launch = agent.resume(path, id);
+  const launch = agent.client.resume(path, id);
   if (launch) return launch;
   throw new PareError("cannot-resume", `${agent.label} cannot resume ${path}`, "`pare read` prints a session.");
 }

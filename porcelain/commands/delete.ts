@@ -1,6 +1,7 @@
 import { messagePreview } from "../../plumbing/model/describe_message.ts";
 import type { Edit } from "../../plumbing/model/edit.ts";
 import type { Session } from "../../plumbing/model/session.ts";
+import { grouped } from "../../plumbing/model/text.ts";
 import { messageAt } from "../../plumbing/read/address.ts";
 import type { ForkRecord } from "../../plumbing/write/fork_record.ts";
 import { command, countFlag, listFlag, parsedFlag, usageError } from "../cli/command.ts";
@@ -12,7 +13,7 @@ import { formatRanges, parseIndexRange, parseIndices, type Range } from "../edit
 import { repairNotes } from "../edit/removal_diff.ts";
 import { applyEdit, prepare, reportEdit } from "../edit/run_edit.ts";
 import { selectRanges } from "../edit/select_ranges.ts";
-import { counted, grouped } from "../output/numbers.ts";
+import { counted } from "../output/numbers.ts";
 import { plainLine } from "../output/plain.ts";
 import { dim, red } from "../output/style.ts";
 

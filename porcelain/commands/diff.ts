@@ -1,4 +1,5 @@
 import type { Session } from "../../plumbing/model/session.ts";
+import { grouped } from "../../plumbing/model/text.ts";
 import { diffSessions, type Loss, type SessionDiff } from "../../plumbing/read/diff_sessions.ts";
 import { findOrigin } from "../../plumbing/recall/find_origin.ts";
 import { command, jsonFlag, switchFlag } from "../cli/command.ts";
@@ -6,7 +7,7 @@ import { chooseSession, findOptions, loadSession, openSession, sessionFlags } fr
 import { subjectPreview } from "../inspect/subject_preview.ts";
 import { type Cutter, lineCutter } from "../listing/line_cutter.ts";
 import { terminalWidth } from "../output/columns.ts";
-import { counted, grouped } from "../output/numbers.ts";
+import { counted } from "../output/numbers.ts";
 import { plainLine } from "../output/plain.ts";
 import { printJson, printLines } from "../output/print.ts";
 import { bold, cyan, dim, red, type Style, yellow } from "../output/style.ts";

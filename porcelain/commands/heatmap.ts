@@ -1,6 +1,7 @@
+import { BLOCK_KINDS } from "../../plumbing/model/block.ts";
 import { breakdownOf, contextTokens } from "../../plumbing/model/context_tokens.ts";
-import { BLOCK_KINDS, type Session } from "../../plumbing/model/session.ts";
-import { oneLine } from "../../plumbing/model/text.ts";
+import type { Session } from "../../plumbing/model/session.ts";
+import { grouped, oneLine } from "../../plumbing/model/text.ts";
 import { startCounting } from "../../plumbing/read/line_tokens.ts";
 import { lsTurns, type TurnRecord } from "../../plumbing/read/ls_turns.ts";
 import { choiceFlag, command, countFlag, jsonFlag } from "../cli/command.ts";
@@ -10,7 +11,7 @@ import { hintLine } from "../inspect/command_line.ts";
 import { type Cutter, lineCutter } from "../listing/line_cutter.ts";
 import { legend, stackedBar } from "../output/bars.ts";
 import { terminalWidth } from "../output/columns.ts";
-import { compact, counted, grouped } from "../output/numbers.ts";
+import { compact, counted } from "../output/numbers.ts";
 import { plainLine } from "../output/plain.ts";
 import { printJson, printLines } from "../output/print.ts";
 import { bold, dim } from "../output/style.ts";

@@ -1,4 +1,5 @@
 import { PareError } from "../../plumbing/errors.ts";
+import { grouped } from "../../plumbing/model/text.ts";
 import { loadSettings } from "../../plumbing/settings/load_settings.ts";
 import { command, jsonFlag } from "../cli/command.ts";
 import { askModel } from "../llm/ask_model.ts";
@@ -7,7 +8,6 @@ import { llmFlags } from "../llm/llm_flags.ts";
 import { loadEndpoint } from "../llm/load_endpoint.ts";
 import { readKey } from "../llm/read_key.ts";
 import { warn } from "../output/notify.ts";
-import { grouped } from "../output/numbers.ts";
 import { plainLine } from "../output/plain.ts";
 import { print, printJson } from "../output/print.ts";
 import { green } from "../output/style.ts";

@@ -1,8 +1,9 @@
 import { isVisible } from "../../plumbing/model/describe_message.ts";
+import { grouped } from "../../plumbing/model/text.ts";
 import { catMsg, type MessageRecord } from "../../plumbing/read/cat_msg.ts";
 import { command, jsonFlag, switchFlag } from "../cli/command.ts";
 import { openSession, sessionFlags } from "../cli/open_session.ts";
-import { counted, grouped } from "../output/numbers.ts";
+import { counted } from "../output/numbers.ts";
 import { plain, plainLine } from "../output/plain.ts";
 import { printLines, toJson } from "../output/print.ts";
 import { bold, cyan, dim, green } from "../output/style.ts";
@@ -33,7 +34,7 @@ export default command({
     const heading = {
       path,
       session_id: session.id,
-      project: agent.project(path, about),
+      project: agent.store.project(path, about),
       total_messages: messages.length,
       visible_messages: visible.length,
     };

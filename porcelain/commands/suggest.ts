@@ -2,6 +2,7 @@ import { placesOf, readBytes } from "../../plumbing/model/bodies.ts";
 import { contextTokens } from "../../plumbing/model/context_tokens.ts";
 import { messagePreview, messageText } from "../../plumbing/model/describe_message.ts";
 import type { Message, Session } from "../../plumbing/model/session.ts";
+import { grouped } from "../../plumbing/model/text.ts";
 import { savings } from "../../plumbing/pick/suggest/savings.ts";
 import { type Suggestion, suggestions } from "../../plumbing/pick/suggest/suggestions.ts";
 import { messageNumbers } from "../../plumbing/read/message_numbers.ts";
@@ -12,7 +13,7 @@ import { type CommandLine, commandLine, hintLine, pathWord } from "../inspect/co
 import { subjectPreview } from "../inspect/subject_preview.ts";
 import { type LlmFlags, llmFlags } from "../llm/llm_flags.ts";
 import { terminalWidth } from "../output/columns.ts";
-import { grouped, percent } from "../output/numbers.ts";
+import { percent } from "../output/numbers.ts";
 import { plainLine } from "../output/plain.ts";
 import { printJson, printLines } from "../output/print.ts";
 import { bold, cyan, dim, yellow } from "../output/style.ts";

@@ -1,8 +1,9 @@
-import { BLOCK_KINDS } from "../../plumbing/model/session.ts";
+import { BLOCK_KINDS } from "../../plumbing/model/block.ts";
+import { grouped } from "../../plumbing/model/text.ts";
 import type { ForkRecord } from "../../plumbing/write/fork_record.ts";
 import { bar, KIND_LOOKS } from "../output/bars.ts";
 import { terminalWidth } from "../output/columns.ts";
-import { compact, grouped, percent } from "../output/numbers.ts";
+import { compact, percent } from "../output/numbers.ts";
 import { bold, dim } from "../output/style.ts";
 
 /** `Context: 212,400 → 31,900 tokens (85% less)`. */

@@ -1,11 +1,11 @@
 import { labelledText } from "../../plumbing/model/describe_message.ts";
-import { CLOSURE_REASONS, type Edit, REPAIR_REASONS } from "../../plumbing/model/edit.ts";
+import type { Edit } from "../../plumbing/model/edit.ts";
 import type { Session } from "../../plumbing/model/session.ts";
-import { oneLine, opening } from "../../plumbing/model/text.ts";
+import { grouped, oneLine, opening } from "../../plumbing/model/text.ts";
 import { removedTokens } from "../../plumbing/plan/removed_tokens.ts";
 import { messageNumbers } from "../../plumbing/read/message_numbers.ts";
 import { subjectPreview } from "../inspect/subject_preview.ts";
-import { counted, grouped } from "../output/numbers.ts";
+import { counted } from "../output/numbers.ts";
 import { plainLine } from "../output/plain.ts";
 import { dim, red, yellow } from "../output/style.ts";
 
@@ -18,7 +18,7 @@ const ID_LENGTH = 8;
  * safe for a terminal, and are not cut to its width.
  */
 export function removalDiff(session: Session, edits: readonly Edit[]): string[] {
-  const selected = edits.filter(({ reason }) => !REPAIR_REASONS.has(reason));
+  const selected = edits.filter(({ added_by }) => added_by !== "relink");
   const byMessage = (
     ...ops: Edit["op"][]
   ): Edit[][] => [...Map.groupBy(selected.filter(({ op }) => ops.includes(op)), ({ index }) => index).values()];
@@ -34,7 +34,7 @@ export function removalDiff(session: Session, edits: readonly Edit[]): string[] 
 }
 
 function isPulledIn(edits: readonly Edit[]): boolean {
-  return edits.every(({ reason }) => CLOSURE_REASONS.has(reason));
+  return edits.every(({ added_by }) => added_by === "pair-closure");
 }
 
 function row(session: Session, edits: readonly Edit[]): string {
@@ -55,7 +55,7 @@ function row(session: Session, edits: readonly Edit[]): string {
 
 /** What goes although nobody selected it. */
 export function repairNotes(session: Session, edits: readonly Edit[]): string[] {
-  const repairs = edits.filter(({ op, reason }) => op === "drop" && REPAIR_REASONS.has(reason));
+  const repairs = edits.filter(({ op, added_by }) => op === "drop" && added_by === "relink");
   const thinking = repairs.filter(({ reason }) => reason === "stale-thinking");
   const lines = repairs.filter(({ reason, block }) => reason !== "stale-thinking" && block === undefined);
   const tokens = grouped(removedTokens(session, thinking));

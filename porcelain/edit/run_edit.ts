@@ -39,7 +39,7 @@ export async function applyEdit(
   prepared: Prepared,
   flags: EditFlags,
 ): Promise<ForkRecord> {
-  if (flags.resume && !session.agent.resume(session.path, session.id)) {
+  if (flags.resume && !session.agent.client.resume(session.path, session.id)) {
     const cause = `${session.agent.label} cannot resume an edited session`;
     throw new PareError("cannot-resume", cause, "Nothing was written. Leave out --resume.");
   }
@@ -73,13 +73,13 @@ export async function reportEdit(
 export function outcome({ agent, about: { cwd }, path }: Session, record: ForkRecord): string[] {
   if (record.new_path === null || record.new_session_id === null) return [];
   if (record.dry_run) return ["", "Dry run: nothing was written, and the source is unchanged."];
-  const launch = agent.resume(record.new_path, record.new_session_id);
+  const launch = agent.client.resume(record.new_path, record.new_session_id);
   return [
     "",
     record.new_path === path ? `Rewrote ${plain(path)}` : `Wrote ${plain(record.new_path)}`,
     ...record.new_path === path ? [] : ["The source is unchanged."],
     ...record.snapshot ? [`Undo with: pare rollback ${record.snapshot}`] : [],
-    ...launch && agent.forkNote ? [dim(agent.forkNote)] : [],
+    ...launch && agent.client.forkNote ? [dim(agent.client.forkNote)] : [],
     ...launch ? ["", "Resume it with:", `  ${bold(shellCommand(launch, cwd === Deno.cwd() ? undefined : cwd))}`] : [],
   ];
 }

@@ -1,8 +1,9 @@
 import { PareError } from "../../plumbing/errors.ts";
+import type { Edit } from "../../plumbing/model/edit.ts";
 import type { Session } from "../../plumbing/model/session.ts";
 import type { CompletePlan } from "../../plumbing/plan/relink.ts";
 import type { ForkRecord } from "../../plumbing/write/fork_record.ts";
-import { type WriteOptions, writePlan } from "../../plumbing/write/write_fork.ts";
+import { writeFork, type WriteOptions } from "../../plumbing/write/write_fork.ts";
 import { currentSettings } from "../cli/open_session.ts";
 import { Progress } from "../output/progress.ts";
 
@@ -21,9 +22,13 @@ export async function interruptibly<T>(work: (signal: AbortSignal) => Promise<T>
 }
 
 /** Applies a plan for a command: with progress, and stopped cleanly by a signal. */
-export async function save(session: Session, complete: CompletePlan, options: WriteOptions): Promise<ForkRecord> {
+export async function save(
+  session: Session,
+  planned: readonly Edit[] | CompletePlan,
+  options: WriteOptions,
+): Promise<ForkRecord> {
   using progress = new Progress(options.dryRun ? "checking" : "writing");
   const onProgress = (done: number, total: number): void => progress.show(done, total);
   const settings = await currentSettings();
-  return await interruptibly((signal) => writePlan(session, complete, { ...options, settings, signal, onProgress }));
+  return await interruptibly((signal) => writeFork(session, planned, { ...options, settings, signal, onProgress }));
 }

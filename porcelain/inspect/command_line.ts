@@ -9,7 +9,7 @@ export type CommandLine = (before: readonly string[], after?: readonly string[])
 
 /** The session's path, with its id if the file holds several. It means the same in any folder. */
 export function pathWord({ agent, path, id }: SessionFile): string {
-  return id === undefined || agent.identify(path).id !== undefined ? path : `${path}#${id}`;
+  return id === undefined || agent.store.identify(path).id !== undefined ? path : `${path}#${id}`;
 }
 
 /** Commands about the session that `name` stands for. */

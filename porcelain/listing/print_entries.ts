@@ -1,8 +1,8 @@
 import { findProject } from "../../plumbing/find/listing/find_project.ts";
 import { agentOf, type Entry } from "../../plumbing/find/ls_sessions.ts";
 import type { Match } from "../../plumbing/find/search/find_matches.ts";
+import { grouped } from "../../plumbing/model/text.ts";
 import { notify } from "../output/notify.ts";
-import { grouped } from "../output/numbers.ts";
 import { plainLine } from "../output/plain.ts";
 import { printLines } from "../output/print.ts";
 import { bold, cyan, dim, yellow } from "../output/style.ts";

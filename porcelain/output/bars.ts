@@ -1,5 +1,5 @@
+import { BLOCK_KINDS, type BlockKind } from "../../plumbing/model/block.ts";
 import type { Breakdown } from "../../plumbing/model/context_tokens.ts";
-import { BLOCK_KINDS, type BlockKind } from "../../plumbing/model/session.ts";
 import { blue, colored, cyan, gray, green, magenta, red, type Style, yellow } from "./style.ts";
 
 interface KindLook {

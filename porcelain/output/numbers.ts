@@ -1,7 +1,4 @@
-/** `1,234,567`. Written out because loading `Intl` costs 9 ms. */
-export function grouped(count: number): string {
-  return String(Math.round(count)).replace(/\B(?=(\d{3})+$)/g, ",");
-}
+import { grouped } from "../../plumbing/model/text.ts";
 
 /** `950`, `1.2k`, `48k`, `1.5M`. */
 export function compact(count: number): string {

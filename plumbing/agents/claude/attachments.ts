@@ -1,5 +1,5 @@
 import { asObject, asObjects, asString, type Json } from "../../jsonl/json.ts";
-import type { BlockTraits } from "../../model/session.ts";
+import type { BlockTraits, InjectedUse } from "../../model/block.ts";
 import { digestOf } from "../../model/text.ts";
 import type { LineKind } from "./describe.ts";
 
@@ -103,15 +103,19 @@ export function attachmentTraits(data: Json, text: string): BlockTraits {
   return { kind: "injected", tool: type, ...useOf(type, data, text) };
 }
 
-function useOf(type: string, data: Json, text: string): Pick<BlockTraits, "use" | "topic"> | undefined {
-  if (REMINDERS.has(type)) return { use: "reminder", topic: type };
+function useOf(
+  type: string,
+  data: Json,
+  text: string,
+): { use: InjectedUse; series?: string; aboutCall?: string } | undefined {
+  if (REMINDERS.has(type)) return { use: "reminder", series: type };
   if (LISTINGS.has(type)) return { use: "listing" };
   if (type !== "hook_success" && type !== "hook_additional_context") return undefined;
   const event = asString(data.hookEvent) ?? "";
-  if (event.includes("ToolUse")) return { use: "remark", topic: asString(data.toolUseID) };
+  if (event.includes("ToolUse")) return { use: "remark", aboutCall: asString(data.toolUseID) };
   // A hook that runs for each prompt speaks of that prompt. Any other may give instructions, which only a repeat supersedes.
   return {
     use: "reminder",
-    topic: `${type} ${event === "UserPromptSubmit" ? asString(data.command) ?? "" : digestOf(text)}`,
+    series: `${type} ${event === "UserPromptSubmit" ? asString(data.command) ?? "" : digestOf(text)}`,
   };
 }

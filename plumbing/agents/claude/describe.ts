@@ -1,6 +1,7 @@
 import { asObject, asString, type Json } from "../../jsonl/json.ts";
-import type { Line } from "../../model/session.ts";
+import type { Description, Message } from "../../model/session.ts";
 import { attachmentLineKind, notificationText } from "./attachments.ts";
+import { SYNTHETIC } from "./compose.ts";
 import { launchOf } from "./notifications.ts";
 import { leadingTag } from "./wrappers.ts";
 
@@ -48,6 +49,8 @@ export interface Facts {
   readonly agentId?: string;
 }
 
+export type ClaudeMessage = Message<Facts>;
+
 const CHAIN_TYPES = new Set(["user", "assistant", "attachment", "system", "progress"]);
 
 const OTHER_KINDS = new Map(
@@ -90,11 +93,11 @@ function isSpeech({ type, message }: Json): boolean {
   return (type === "user" || type === "assistant") && "content" in asObject(message);
 }
 
-export function isChained({ type }: Line<Facts>): boolean {
+export function isChained({ type }: Description<Facts>): boolean {
   return CHAIN_TYPES.has(type);
 }
 
-export function describe(record: Json): Line<Facts> {
+export function describe(record: Json): Description<Facts> {
   const type = asString(record.type) ?? "unknown";
   const facts = CHAIN_TYPES.has(type) ? chainFacts(type, record) : otherFacts(type, record);
   return {
@@ -121,7 +124,7 @@ function chainFacts(type: string, record: Json): Facts {
     const text = notificationText(asObject(record.attachment)) ?? firstText(record);
     return { kind, sidechain, target: launchOf(text) };
   }
-  if (kind === "message" && asObject(record.message).model === "<synthetic>") {
+  if (kind === "message" && asObject(record.message).model === SYNTHETIC) {
     return { kind, sidechain, synthetic: true };
   }
   const agentId = asString(asObject(record.toolUseResult).agentId);

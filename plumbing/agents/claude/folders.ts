@@ -1,6 +1,7 @@
 import { basename, dirname, join } from "pathe";
 import { parseObject } from "../../jsonl/json.ts";
-import type { Finder, FolderSettings, Found, Launch } from "../../model/agent.ts";
+import type { Launch } from "../../model/client.ts";
+import type { FolderSettings, Found, Store } from "../../model/store.ts";
 import { isRunning } from "../../storage/is_running.ts";
 import { absolute, filesUnder, folderEntries } from "../../storage/paths.ts";
 import { env, homeFolder } from "../../storage/user_folders.ts";
@@ -43,7 +44,7 @@ export function locate(settings: FolderSettings, subagents: boolean): Found[] {
   return found;
 }
 
-export const identify: Finder["identify"] = (path) => ({ id: basename(path).replace(/\.jsonl$/, "") });
+export const identify: Store["identify"] = (path) => ({ id: basename(path).replace(/\.jsonl$/, "") });
 
 export function project(path: string): string {
   return /\/([^/]+)\/[^/]+\/subagents\//.exec(path)?.[1] ?? path.split("/").at(-2)!;

@@ -1,5 +1,6 @@
 import { asNumber, asObject, asString, type Json } from "../../jsonl/json.ts";
 import type { About } from "../../model/session.ts";
+import { SYNTHETIC } from "./compose.ts";
 
 export function learn(record: Json, about: About): void {
   switch (record.type) {
@@ -27,7 +28,7 @@ export function learn(record: Json, about: About): void {
 }
 
 function learnResponse({ model, usage }: Json, about: About): void {
-  if (model === "<synthetic>") return;
+  if (model === SYNTHETIC) return;
   const { input_tokens, cache_creation_input_tokens, cache_read_input_tokens } = asObject(usage);
   about.model = asString(model) ?? about.model;
   about.usage = (asNumber(input_tokens) ?? 0) + (asNumber(cache_creation_input_tokens) ?? 0) +

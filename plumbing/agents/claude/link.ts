@@ -1,75 +1,100 @@
-import type { Links } from "../../model/agent.ts";
+import { withKind } from "../../model/block.ts";
+import { placesOf } from "../../model/bodies.ts";
 import type { Fault } from "../../model/fault.ts";
-import type { Message } from "../../model/session.ts";
-import { type Facts, isChained } from "./describe.ts";
+import type { Forgetter, Linked, Revision } from "../../model/format.ts";
+import type { Session } from "../../model/session.ts";
+import { type ClaudeMessage, type Facts, isChained } from "./describe.ts";
 import { type Chain, chainOf, type Thread, threadOf } from "./thread.ts";
-import { assignTurns } from "./turns.ts";
+import { commandsThatStartWork, turnAnchors } from "./turns.ts";
 
-type Line = Message<Facts>;
+export interface Links {
+  readonly chain: Chain;
+  readonly thread: Thread;
+}
 
-const linked = new WeakMap<readonly Line[], { chain: Chain; thread: Thread }>();
+export type ClaudeSession = Session<Facts, Links>;
 
-export function link(messages: readonly Line[]): Links<Facts> {
-  const chain = chainOf(messages),
-    thread = threadOf(messages, chain),
-    faults = [...thread.faults, ...trailingThinking(thread.lines)];
-  for (const line of thread.lines) line.live = !thread.stranded.has(line);
-  assignTurns(messages, chain, thread);
-  linked.set(messages, { chain, thread });
-  const opener = assistantFirst(thread.lines);
-  if (opener) {
-    const message = "the conversation starts with the assistant";
-    faults.push({ code: "assistant-first", severity: "error", index: opener.index, message });
+export function link(messages: readonly ClaudeMessage[]): Linked<Facts, Links> {
+  const chain = chainOf(messages), thread = threadOf(messages, chain);
+  const working = commandsThatStartWork(chain.lines);
+  return {
+    thread: thread.lines,
+    stranded: [...thread.stranded],
+    anchors: turnAnchors(messages, chain, thread, working),
+    revisions: commandsAsPrompts(working),
+    faults: [...thread.faults, ...trailingThinking(thread.lines)],
+    links: { chain, thread },
+  };
+}
+
+/** A slash command that starts work is the user's prompt. */
+function commandsAsPrompts(working: ReadonlySet<ClaudeMessage>): Map<number, Revision<Facts>> {
+  const revisions = new Map<number, Revision<Facts>>();
+  for (const { index, facts, blocks } of working) {
+    if (facts.kind !== "command") continue;
+    revisions.set(index, { blocks: blocks.map((block, at) => at ? block : withKind(block, "prompt")) });
   }
-  return { thread: thread.lines, faults };
+  return revisions;
+}
+
+function isSpeaker({ role, facts }: ClaudeMessage): boolean {
+  return role !== "system" && facts.kind !== "silent";
+}
+
+export function assistantOpener(thread: readonly ClaudeMessage[]): ClaudeMessage | undefined {
+  const first = thread.find(isSpeaker);
+  return first?.role === "assistant" ? first : undefined;
 }
 
 /**
  * Thinking at the end of a response, as an interruption leaves it. The client leaves out a response that has nothing
- * else, and mends the last one.
+ * else, and mends one that no user line follows.
  */
-function trailingThinking(lines: readonly Line[]): Fault[] {
-  const faults: Fault[] = [], message = "the response ends in thinking";
-  let trailing: Fault[] = [], ended: Fault[] = [], spoke = false, response: string | null = null;
-  for (const line of lines) {
-    const { role, blocks, facts, index } = line;
-    if (role === "system" || facts.kind === "silent") continue;
-    if (role === "user") ended = trailing;
-    else {
-      if (line.response === null || line.response !== response) [trailing, spoke] = [[], false];
-      if (ended !== trailing) faults.push(...ended);
-      [ended, response] = [[], line.response];
-      blocks.forEach(({ kind, flaw }, block) => {
-        if (kind === "thinking") {
-          if (spoke) trailing.push({ code: "dangling-thinking", severity: "error", index, block, message });
-        } else if (!flaw) [trailing, spoke] = [[], true];
-      });
+function trailingThinking(thread: readonly ClaudeMessage[]): Fault[] {
+  const faults: Fault[] = [];
+  let response: ClaudeMessage[] = [], followed = false;
+  for (const line of thread) {
+    if (!isSpeaker(line)) continue;
+    if (line.role === "user") {
+      followed = true;
+      continue;
     }
+    // The results of parallel calls can stand between the lines of one response.
+    const continues = line.response !== null && line.response === response[0]?.response;
+    if (!continues) {
+      if (followed) faults.push(...thinkingAtEnd(response));
+      response = [];
+    }
+    response.push(line);
+    followed = false;
   }
-  return faults.concat(ended);
+  return followed ? faults.concat(thinkingAtEnd(response)) : faults;
 }
 
-/** What `link` worked out for these messages. */
-export function linksOf(messages: readonly Line[]): { chain: Chain; thread: Thread } {
-  return linked.get(messages)!;
-}
-
-/** The line that opens the conversation, if it is the assistant's. */
-export function assistantFirst(lines: readonly Line[]): Line | undefined {
-  const first = lines.find(({ role, facts }) => role !== "system" && facts.kind !== "silent");
-  return first?.role === "assistant" ? first : undefined;
+function thinkingAtEnd(response: readonly ClaudeMessage[]): Fault[] {
+  const places = placesOf(response);
+  const lastSaid = places.findLastIndex(({ block }) => block.kind !== "thinking" && !block.flaw);
+  if (lastSaid < 0) return [];
+  return places.slice(lastSaid).filter(({ block }) => block.kind === "thinking").map(({ message, at }) => ({
+    code: "dangling-thinking",
+    severity: "error",
+    index: message.index,
+    block: at,
+    message: "the response ends in thinking",
+  }));
 }
 
 /** After a compaction, only the lines that it preserves can be sent again. */
-export function stillNeeded(
-  { facts: { kind, sidechain, preserved } }: Line,
-  earlier: readonly Line[],
-): Line[] | undefined {
-  if (kind !== "boundary" || sidechain) return undefined;
-  const kept = new Set(preserved?.ids), head = earlier.find(({ id }) => id === preserved?.head)?.index ?? Infinity;
-  return earlier.filter((line) =>
-    isChained(line)
-      ? line.index >= head || kept.has(line.id ?? "")
-      : line.facts.kind !== "log" && line.facts.kind !== "queue"
-  );
+export function forgetter(): Forgetter<Facts> {
+  return {
+    stillNeeded({ facts: { kind, sidechain, preserved } }, earlier): ClaudeMessage[] | undefined {
+      if (kind !== "boundary" || sidechain) return undefined;
+      const listed = new Set(preserved?.ids);
+      const head = earlier.find(({ id }) => id === preserved?.head)?.index ?? Infinity;
+      return earlier.filter((line) => {
+        if (isChained(line)) return line.index >= head || listed.has(line.id ?? "");
+        return line.facts.kind !== "log" && line.facts.kind !== "queue";
+      });
+    },
+  };
 }

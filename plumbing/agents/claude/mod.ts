@@ -1,37 +1,44 @@
 import { dirname, join } from "pathe";
 import type { Agent } from "../../model/agent.ts";
+import { UUIDS } from "../shared/uuids.ts";
+import { compose } from "./compose.ts";
 import { describe, type Facts, recognises, TRAFFIC } from "./describe.ts";
 import { enclosing, folders, identify, locate, project, refusesInPlace, resume } from "./folders.ts";
 import { learn } from "./learn.ts";
-import { link, stillNeeded } from "./link.ts";
+import { assistantOpener, forgetter, link, type Links } from "./link.ts";
 import { parts } from "./parts.ts";
 import { flatten, relinks, repairs } from "./repairs.ts";
 import { sideFiles } from "./side_files.ts";
-import { write } from "./write.ts";
+import { ClaudeWriter } from "./write.ts";
 
-export const claude: Agent<Facts> = {
+export const claude: Agent<Facts, Links> = {
   name: "claude",
   label: "Claude Code",
   mark: "✻",
-  folders,
-  locate,
-  identify,
-  project,
-  enclosing,
-  resume,
-  recognises,
-  traffic: TRAFFIC,
-  describe,
-  parts,
-  learn,
-  link,
-  stillNeeded,
-  flatten,
-  repairs,
-  relinks,
-  write,
-  // The folder's name cannot be computed from the session, so a fork lies beside its source.
-  forkPath: ({ path }, { id }) => join(dirname(path), `${id}.jsonl`),
-  sideFiles,
-  refusesInPlace,
+  store: {
+    folders,
+    locate,
+    identify,
+    project,
+    ids: UUIDS,
+    // The folder's name cannot be computed from the session, so a fork lies beside its source.
+    forkPath: ({ path }, { id }) => join(dirname(path), `${id}.jsonl`),
+    sideFiles,
+  },
+  format: {
+    recognises,
+    describe,
+    parts,
+    learn,
+    link,
+    assistantOpener,
+    flatten,
+    repairs,
+    relinks,
+    compose,
+    writer: (session, plan, fork) => new ClaudeWriter(session, plan, fork),
+    traffic: TRAFFIC,
+    forgetter,
+  },
+  client: { enclosing, resume, refusesInPlace },
 };

@@ -1,4 +1,4 @@
-import type { Part } from "../../model/agent.ts";
+import type { Part } from "../../model/block.ts";
 
 const RESULT = "<result>";
 
@@ -7,7 +7,7 @@ export function notificationPart(text: string): Part {
   const result = text.indexOf(RESULT);
   if (result >= 0) return { kind: "injected", use: "report", lead: result + RESULT.length, text };
   // A monitor's event has no result, and still says something.
-  return { kind: "injected", use: text.includes("<status>") ? "remark" : "report", topic: launchOf(text), text };
+  return { kind: "injected", use: text.includes("<status>") ? "remark" : "report", aboutCall: launchOf(text), text };
 }
 
 /** The id of the call that started the task. */

@@ -1,10 +1,7 @@
 import type { MessageSet } from "../../model/message_set.ts";
-import type { Message } from "../../model/session.ts";
-import type { Facts } from "./describe.ts";
+import type { ClaudeMessage } from "./describe.ts";
 
-type Line = Message<Facts>;
-
-function answeredBy({ blocks: [first] }: Line): string | undefined {
+function answeredBy({ blocks: [first] }: ClaudeMessage): string | undefined {
   return first?.kind === "result" ? first.callId : undefined;
 }
 
@@ -13,17 +10,19 @@ function answeredBy({ blocks: [first] }: Line): string | undefined {
  * attachments that hang off those. `recent` are the lines since the last compaction.
  */
 export function withParallels(
-  path: Line[],
+  path: ClaudeMessage[],
   onPath: MessageSet,
-  recent: readonly Line[],
-  ids: ReadonlyMap<string, Line>,
-  stranded: Set<Line>,
-): Line[] {
+  recent: readonly ClaudeMessage[],
+  ids: ReadonlyMap<string, ClaudeMessage>,
+  stranded: Set<ClaudeMessage>,
+): ClaudeMessage[] {
   const beside = recent.filter((line) => !onPath.has(line) && line.facts.kind !== "silent");
   if (!beside.length) return path;
   // Each line is loaded through an owner: the first path line of its response.
-  const responses = new Map<string | null, Line>(), owners = new Map<Line, Line>(), extras = new Map<Line, Line[]>();
-  const calls = new Map<string | undefined, Line>(), answered = new Set<string | undefined>();
+  const responses = new Map<string | null, ClaudeMessage>(),
+    owners = new Map<ClaudeMessage, ClaudeMessage>(),
+    extras = new Map<ClaudeMessage, ClaudeMessage[]>();
+  const calls = new Map<string | undefined, ClaudeMessage>(), answered = new Set<string | undefined>();
   for (const line of path) {
     if (line.response !== null && !responses.has(line.response)) responses.set(line.response, line);
   }
@@ -33,11 +32,11 @@ export function withParallels(
       else if (kind === "result" && onPath.has(line)) answered.add(callId);
     }
   }
-  const ownerOf = (line: Line | undefined): Line | undefined => {
+  const ownerOf = (line: ClaudeMessage | undefined): ClaudeMessage | undefined => {
     const callId = line && answeredBy(line), member = callId === undefined ? line : calls.get(callId);
     return member && responses.get(member.response);
   };
-  const ownerOfHook = (hook: Line): Line | undefined => {
+  const ownerOfHook = (hook: ClaudeMessage): ClaudeMessage | undefined => {
     let parent = ids.get(hook.parentId ?? "");
     for (let hops = 0; parent?.facts.kind === "hook" && onPath.has(parent) && hops < 100; hops++) {
       parent = ids.get(parent.parentId ?? "");
@@ -58,9 +57,9 @@ export function withParallels(
 }
 
 /** Each response's extra lines go in by file order, and before the next response. */
-function merged(path: readonly Line[], extras: ReadonlyMap<Line, Line[]>): Line[] {
-  const lines: Line[] = [];
-  let waiting: Line[] = [], response: string | null = null;
+function merged(path: readonly ClaudeMessage[], extras: ReadonlyMap<ClaudeMessage, ClaudeMessage[]>): ClaudeMessage[] {
+  const lines: ClaudeMessage[] = [];
+  let waiting: ClaudeMessage[] = [], response: string | null = null;
   for (const line of path) {
     if (line.role === "assistant" && line.response !== response) {
       while (waiting.length) lines.push(waiting.pop()!);

@@ -1,6 +1,5 @@
 import { asObject, asObjects, asString, isObject, type Json } from "../../jsonl/json.ts";
-import type { Part } from "../../model/agent.ts";
-import type { BlockTraits, Use } from "../../model/session.ts";
+import type { BlockTraits, CallUse, Part, StepUse } from "../../model/block.ts";
 import { TOKENS_PER_SIGNATURE_CHARACTER } from "../../tokens/rates.ts";
 import { inputTarget, inputText } from "../shared/call_input.ts";
 import { isCutSignature } from "../shared/signature.ts";
@@ -9,12 +8,9 @@ import { notificationPart } from "./notifications.ts";
 import { typedCommand, wrapperTraits } from "./wrappers.ts";
 
 /** A part, with the content block that it comes from and the array that holds that. Neither for a whole line's text. */
-export interface ClaudePart extends Part {
-  readonly node?: Json;
-  readonly list?: unknown[];
-}
+export type ClaudePart = Part & { readonly node?: Json; readonly list?: unknown[] };
 
-const USE_OF_TOOL = new Map<string, Use>([
+const USE_OF_TOOL = new Map<string, CallUse>([
   ["Edit", "edit"],
   ["MultiEdit", "edit"],
   ["Write", "edit"],
@@ -34,6 +30,8 @@ const REFUSAL =
 /** Older clients put what the user typed mid-turn at the end of a result. */
 const INTERJECTION = /<system-reminder>\s*The user sent /;
 const PROMPT: BlockTraits = { kind: "prompt" };
+const INJECTED: BlockTraits = { kind: "injected" };
+const SUMMARY: BlockTraits = { kind: "injected", use: "summary" };
 const NO_PARTS: ClaudePart[] = [];
 
 export function parts(record: Json): ClaudePart[] {
@@ -102,18 +100,17 @@ function textPart(record: Json, text: string, node?: Json, list?: unknown[]): Cl
     return { kind: unsent ? "injected" : "answer", text, unsent, flaw, node, list };
   }
   if (text.startsWith("<task-notification>")) return { ...notificationPart(text), node, list };
-  const { kind, use, topic } = record.isCompactSummary === true
-    ? { kind: "injected", use: "summary", topic: undefined } as const
-    : wrapperTraits(text) ?? (record.isMeta === true ? { kind: "injected" } as BlockTraits : PROMPT);
-  const typed = kind === "injected" && text.startsWith("<command-") ? typedCommand(text) : undefined;
-  return { kind, use, topic, text: typed ?? text, command: typed !== undefined, flaw, node, list };
+  const plain = record.isMeta === true ? INJECTED : PROMPT;
+  const traits = record.isCompactSummary === true ? SUMMARY : wrapperTraits(text) ?? plain;
+  const typed = traits.kind === "injected" && text.startsWith("<command-") ? typedCommand(text) : undefined;
+  return { ...traits, text: typed ?? text, command: typed !== undefined, flaw, node, list };
 }
 
 function callPart(node: Json, list: unknown[]): ClaudePart {
   const tool = asString(node.name) ?? "", input = asObject(node.input);
   let use = USE_OF_TOOL.get(tool);
   if (use === "task" && (input.status === "completed" || input.status === "deleted")) use = "task-done";
-  const topic = asString(input.taskId), callId = asString(node.id), caption = asString(input.description);
+  const task = asString(input.taskId), callId = asString(node.id), caption = asString(input.description);
   return {
     kind: "call",
     use,
@@ -121,7 +118,7 @@ function callPart(node: Json, list: unknown[]): ClaudePart {
     tool,
     target: inputTarget(input),
     caption,
-    topic,
+    task,
     text: inputText(node.input),
     node,
     list,
@@ -137,7 +134,7 @@ function resultPart(record: Json, node: Json, list: unknown[]): ClaudePart {
     kind: "result",
     use: inner.some(({ type }) => type === "tool_reference") ? "load" : resultUse(record, text, failed),
     callId: asString(node.tool_use_id),
-    topic: text.startsWith("Task #") ? /\d+/.exec(text)?.[0] : undefined,
+    task: text.startsWith("Task #") ? /\d+/.exec(text)?.[0] : undefined,
     failed,
     flaw: empty ? "empty-error" : undefined,
     text,
@@ -146,7 +143,7 @@ function resultPart(record: Json, node: Json, list: unknown[]): ClaudePart {
   };
 }
 
-function resultUse(record: Json, text: string, failed: boolean): Use | undefined {
+function resultUse(record: Json, text: string, failed: boolean): StepUse | undefined {
   if (failed && (REFUSAL.test(text) || asString(record.toolDenialKind)?.startsWith("user"))) return "reply";
   if (text.slice(-24).includes("</system-reminder>") && INTERJECTION.test(text)) return "reply";
   return text.startsWith("Async agent launched") || text.startsWith("Spawned successfully") ? "launch" : undefined;

@@ -1,31 +1,28 @@
 import { DROP, type Edit, editOf } from "../../model/edit.ts";
 import { MessageSet } from "../../model/message_set.ts";
 import { isDropped, type Plan } from "../../model/plan.ts";
-import type { Message, Session } from "../../model/session.ts";
-import { byId, heirFinder } from "../shared/tree.ts";
-import { type Facts, isChained, type LineKind } from "./describe.ts";
-import { assistantFirst, linksOf } from "./link.ts";
-
-type Line = Message<Facts>;
+import { byId, survivingAncestors } from "../shared/parents.ts";
+import { type ClaudeMessage, type Facts, isChained, type LineKind } from "./describe.ts";
+import type { ClaudeSession } from "./link.ts";
 
 /** These repeat the conversation, choose a branch, can bring a call back, or are written anew for the fork. */
 const NEVER_KEPT = new Set<LineKind>(["pointer", "log", "queue", "title", "header"]);
 
 /** The thread without what is never sent, with the file backups of its prompts and the latest state among it. */
-export function flatten({ messages, thread }: Session<Facts>): Line[] {
+export function flatten({ messages, thread, links }: ClaudeSession): ClaudeMessage[] {
   const chained = thread.filter(({ facts: { kind }, blocks }) =>
     kind !== "silent" && (kind !== "hook" || blocks.length)
   );
-  const { ids } = linksOf(messages).chain, kept = new MessageSet(messages, chained);
-  const isKept = (line: Line | undefined): boolean => line !== undefined && kept.has(line),
-    states = new Map<string, Line>();
+  const { ids } = links.chain, kept = new MessageSet(messages, chained);
+  const isKept = (line: ClaudeMessage | undefined): boolean => line !== undefined && kept.has(line),
+    states = new Map<string, ClaudeMessage>();
   for (const message of messages) if (message.facts.kind === "state") states.set(message.type, message);
   const others = messages.filter((message) => {
     const { kind, target } = message.facts;
     return kind === "unknown" || (kind === "history" && isKept(ids.get(target ?? ""))) ||
       (kind === "state" && states.get(message.type) === message);
   });
-  const lines: Line[] = [];
+  const lines: ClaudeMessage[] = [];
   let next = 0;
   for (const line of chained) {
     while (next < others.length && others[next].index < line.index) lines.push(others[next++]);
@@ -34,15 +31,14 @@ export function flatten({ messages, thread }: Session<Facts>): Line[] {
   return lines.concat(others.slice(next));
 }
 
-export function repairs(session: Session<Facts>, plan: Plan<Facts>): Edit[] {
-  const { chain } = linksOf(session.messages), edits: Edit[] = [];
-  const dead = plan.flat ? new Set<Line>() : wouldBeResumed(session, plan);
+export function repairs(session: ClaudeSession, plan: Plan<Facts>): Edit[] {
+  const { chain } = session.links, edits: Edit[] = [];
+  const dead = plan.flat ? new Set<ClaudeMessage>() : wouldBeResumed(session, plan);
   const gone = (id: string | null | undefined): boolean => {
     const line = chain.ids.get(id ?? "");
     return line !== undefined && (isDropped(plan, line) || dead.has(line));
   };
-  const survivors = session.thread.filter((line) => !isDropped(plan, line));
-  const strayHooks = plan.flat ? new Set<Line>() : hooksOfDroppedLines(session, plan);
+  const strayHooks = plan.flat ? new Set<ClaudeMessage>() : hooksOfDroppedLines(session, plan);
   const opening = session.turns[0]?.anchor, untitled = opening !== undefined && isDropped(plan, opening);
   for (const line of plan.sequence) {
     if (isDropped(plan, line)) continue;
@@ -54,19 +50,12 @@ export function repairs(session: Session<Facts>, plan: Plan<Facts>): Edit[] {
       edits.push(editOf(session, line, DROP, "dead-branch"));
     } else if (orphaned || NEVER_KEPT.has(kind)) edits.push(editOf(session, line, DROP, "bookkeeping"));
   }
-  const opener = assistantFirst(survivors);
-  if (
-    opener && opener !== assistantFirst(session.thread) &&
-    !plan.changes.get(opener.index)?.fixes.includes("assistant-first")
-  ) {
-    edits.push(editOf(session, opener, { op: "mend", fix: "assistant-first" }, "bookkeeping"));
-  }
   return edits;
 }
 
 /** A hook's attachment beside the path is loaded only through the call or result that it hangs off. */
-function hooksOfDroppedLines({ messages, thread }: Session<Facts>, plan: Plan<Facts>): Set<Line> {
-  const { chain: { ids }, thread: { path } } = linksOf(messages), hooks = new Set<Line>();
+function hooksOfDroppedLines({ links, thread }: ClaudeSession, plan: Plan<Facts>): Set<ClaudeMessage> {
+  const { chain: { ids }, thread: { path } } = links, hooks = new Set<ClaudeMessage>();
   for (const line of thread) {
     const parent = line.facts.kind === "hook" && !path.has(line) ? ids.get(line.parentId ?? "") : undefined;
     if (parent && line.index > thread[0].index && (isDropped(plan, parent) || hooks.has(parent))) hooks.add(line);
@@ -78,14 +67,14 @@ function hooksOfDroppedLines({ messages, thread }: Session<Facts>, plan: Plan<Fa
  * The client resumes from the last chain line, so no abandoned line may follow the last surviving live one. Before the
  * first, abandoned lines would look like history behind a broken link.
  */
-function wouldBeResumed({ messages, thread }: Session<Facts>, plan: Plan<Facts>): Set<Line> {
+function wouldBeResumed({ messages, thread, links }: ClaudeSession, plan: Plan<Facts>): Set<ClaudeMessage> {
   const pointer = messages.findLast(({ facts }) => facts.kind === "pointer");
   if (pointer && plan.changes.get(pointer.index)?.fixes.length) return new Set();
   let first = messages.length, last = -1;
   for (const line of thread) {
     if (!isDropped(plan, line)) [first, last] = [Math.min(first, line.index), Math.max(last, line.index)];
   }
-  const before = linksOf(messages).chain.boundary ? [] : messages.slice(0, first);
+  const before = links.chain.boundary ? [] : messages.slice(0, first);
   const abandoned = before.concat(messages.slice(last + 1)).filter((line) =>
     isChained(line) && !line.fixed && !isDropped(plan, line)
   );
@@ -97,15 +86,14 @@ function wouldBeResumed({ messages, thread }: Session<Facts>, plan: Plan<Facts>)
   return new Set(abandoned.concat(messages.filter((line) => turns.has(line.turn) && isChained(line))));
 }
 
-export function relinks(session: Session<Facts>, plan: Plan<Facts>): Edit[] {
-  if (plan.flat) return [];
-  const { chain, thread: { bridges, path } } = linksOf(session.messages), { ids, lines } = chain;
+export function relinks(session: ClaudeSession, plan: Plan<Facts>): Edit[] {
+  const { chain, thread: { bridges, path } } = session.links, { ids, lines } = chain;
   const chained = new MessageSet(session.messages, lines), edits: Edit[] = [];
   // Sidechains and lines of unknown types have parents too.
   const others = byId(session.messages.filter((line) => !chained.has(line)));
-  const everyId = { get: (id: string): Line | undefined => ids.get(id) ?? others.get(id) };
+  const everyId = { get: (id: string): ClaudeMessage | undefined => ids.get(id) ?? others.get(id) };
   const boundaries = lines.filter(({ facts }) => facts.kind === "boundary");
-  const parentOf = (line: Line): string | null => {
+  const parentOf = (line: ClaudeMessage): string | null => {
     const bridge = bridges.get(line), parent = ids.get(line.parentId ?? "");
     // A bridge counts where it is asked for, and where the client's own would end at a line that goes.
     const asked = plan.changes.get(line.index)?.fixes.length;
@@ -115,12 +103,12 @@ export function relinks(session: Session<Facts>, plan: Plan<Facts>): Edit[] {
     const crossed = boundaries.findLast(({ index }) => parent.index < index && index < line.index);
     return crossed ? crossed.facts.preserved?.anchor ?? crossed.id : line.parentId;
   };
-  const heirOf = heirFinder(plan, everyId, parentOf), rejoined = rejoinedResponses(session, plan, path);
+  const ancestorOf = survivingAncestors(plan, everyId, parentOf), rejoined = rejoinedResponses(session, plan, path);
   for (const line of session.messages) {
     if (line.id === null || isDropped(plan, line) || plan.changes.get(line.index)?.parentId !== undefined) continue;
     const parent = chain.parentOf(line);
     if (parent && !isDropped(plan, parent) && !bridges.has(line) && !rejoined.has(line)) continue;
-    const heir = heirOf(parentOf(line)), to = rejoined.get(line) ?? (heir === line.id ? null : heir);
+    const ancestor = ancestorOf(parentOf(line)), to = rejoined.get(line) ?? (ancestor === line.id ? null : ancestor);
     if (to !== line.parentId) edits.push(editOf(session, line, { op: "relink", from: line.parentId, to }, "relink"));
   }
   return edits;
@@ -130,8 +118,8 @@ export function relinks(session: Session<Facts>, plan: Plan<Facts>): Edit[] {
  * Parallel calls are loaded only while the path runs through their response. Where all of a response's path lines go
  * and others stay, the next path line must follow those.
  */
-function rejoinedResponses({ thread }: Session<Facts>, plan: Plan<Facts>, path: MessageSet): Map<Line, string> {
-  const rejoined = new Map<Line, string>();
+function rejoinedResponses({ thread }: ClaudeSession, plan: Plan<Facts>, path: MessageSet): Map<ClaudeMessage, string> {
+  const rejoined = new Map<ClaudeMessage, string>();
   let reached: string | null = null, unreached: string | null = null, latest: string | null = null;
   for (const line of thread) {
     if (isDropped(plan, line) || !line.live) continue;

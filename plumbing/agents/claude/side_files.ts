@@ -1,14 +1,14 @@
 import { dirname, join } from "pathe";
 import { asString, parseObject } from "../../jsonl/json.ts";
-import type { Fork, SideFile } from "../../model/agent.ts";
-import { isRemoved, type Plan } from "../../model/plan.ts";
-import type { Session } from "../../model/session.ts";
+import { type Fork, isRemoved, type Plan } from "../../model/plan.ts";
+import type { SideFile } from "../../model/store.ts";
 import { filesUnder } from "../../storage/paths.ts";
 import type { Facts } from "./describe.ts";
 import { configOf } from "./folders.ts";
+import type { ClaudeSession } from "./link.ts";
 
 /** The backups that `/rewind` restores, the task list, and the transcripts that `SendMessage` continues. */
-export function sideFiles(session: Session<Facts>, plan: Plan<Facts>, fork: Fork): SideFile[] {
+export function sideFiles(session: ClaudeSession, plan: Plan<Facts>, fork: Fork): SideFile[] {
   const config = configOf(session.path), project = dirname(session.path);
   const copies = (folderOf: (id: string) => string, choose = (files: string[]): string[] => files): SideFile[] => {
     const from = folderOf(session.id), to = folderOf(fork.id);
@@ -23,7 +23,7 @@ export function sideFiles(session: Session<Facts>, plan: Plan<Facts>, fork: Fork
 }
 
 /** A subagent's transcript repeats the call that started it, so it goes when that call is dropped. */
-function ofSurvivingCalls(session: Session<Facts>, plan: Plan<Facts>, folder: string, files: string[]): string[] {
+function ofSurvivingCalls(session: ClaudeSession, plan: Plan<Facts>, folder: string, files: string[]): string[] {
   if (!files.length) return files;
   const calls = new Set<string | undefined>(), agents = new Set<string | undefined>();
   for (const index of plan.changes.keys()) {

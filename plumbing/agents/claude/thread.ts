@@ -1,11 +1,8 @@
 import type { Fault } from "../../model/fault.ts";
 import { MessageSet } from "../../model/message_set.ts";
-import type { Message } from "../../model/session.ts";
-import { withReach } from "../shared/tree.ts";
-import { type Facts, isChained } from "./describe.ts";
+import { walkParents, withReach } from "../shared/parents.ts";
+import { type ClaudeMessage, isChained } from "./describe.ts";
 import { withParallels } from "./parallels.ts";
-
-type Line = Message<Facts>;
 
 /** The client mends a missing parent by itself if the line before is no older than this. */
 const BRIDGE_MS = 5000;
@@ -13,27 +10,27 @@ const BRIDGE_MS = 5000;
 /** The lines that the client loads, and how they hang together. */
 export interface Chain {
   /** In file order, without sidechains and without lines whose id a later one has taken. */
-  readonly lines: readonly Line[];
-  readonly ids: ReadonlyMap<string, Line>;
+  readonly lines: readonly ClaudeMessage[];
+  readonly ids: ReadonlyMap<string, ClaudeMessage>;
   /** The line that a line names as its parent. */
-  parentOf(line: Line): Line | undefined;
+  parentOf(line: ClaudeMessage): ClaudeMessage | undefined;
   /** The compaction that a resume starts from. */
-  readonly boundary?: Line;
+  readonly boundary?: ClaudeMessage;
 }
 
 export interface Thread {
-  readonly lines: readonly Line[];
+  readonly lines: readonly ClaudeMessage[];
   /** The lines that a broken link cuts off. */
-  readonly stranded: ReadonlySet<Line>;
+  readonly stranded: ReadonlySet<ClaudeMessage>;
   /** For each line with a broken link, the line that it should follow. */
-  readonly bridges: ReadonlyMap<Line, Line>;
+  readonly bridges: ReadonlyMap<ClaudeMessage, ClaudeMessage>;
   /** The leaf's ancestors. The other lines are loaded as parts of parallel calls. */
   readonly path: MessageSet;
   readonly faults: readonly Fault[];
 }
 
-export function chainOf(messages: readonly Line[]): Chain {
-  const chained = messages.filter(isChained), ids = new Map<string, Line>();
+export function chainOf(messages: readonly ClaudeMessage[]): Chain {
+  const chained = messages.filter(isChained), ids = new Map<string, ClaudeMessage>();
   // A subagent's own file has only sidechain lines.
   const main = chained.some(({ facts }) => !facts.sidechain)
     ? chained.filter(({ facts }) => !facts.sidechain)
@@ -45,17 +42,17 @@ export function chainOf(messages: readonly Line[]): Chain {
     named++;
   }
   const lines = ids.size === named ? main : main.filter((line) => line.id === null || ids.get(line.id) === line);
-  const parents = new Array<Line | undefined>(messages.length);
+  const parents = new Array<ClaudeMessage | undefined>(messages.length);
   lines.forEach(({ index, parentId }, at) => {
     // Nearly always it is the line before, which spares hashing the id.
     if (parentId !== null) parents[index] = parentId === lines[at - 1]?.id ? lines[at - 1] : ids.get(parentId);
   });
-  const parentOf = ({ index }: Line): Line | undefined => parents[index];
+  const parentOf = ({ index }: ClaudeMessage): ClaudeMessage | undefined => parents[index];
   return { lines, ids, parentOf, boundary: boundaryOf(lines, parentOf) };
 }
 
 /** The last compaction, unless it is on an abandoned branch. Once one preserves lines, the client never goes around. */
-function boundaryOf(lines: readonly Line[], parentOf: Chain["parentOf"]): Line | undefined {
+function boundaryOf(lines: readonly ClaudeMessage[], parentOf: Chain["parentOf"]): ClaudeMessage | undefined {
   const boundaries = lines.filter(({ facts }) => facts.kind === "boundary");
   if (!boundaries.length || boundaries.some(({ facts }) => facts.preserved)) return boundaries.at(-1);
   let root = lastLine(lines, parentOf)!;
@@ -68,39 +65,40 @@ function boundaryOf(lines: readonly Line[], parentOf: Chain["parentOf"]): Line |
  * Where the conversation ends: at its last line other than progress. A line that was written late, or a second time,
  * can have descendants already, and then the last of those to have none is the end.
  */
-function lastLine(lines: readonly Line[], parentOf: Chain["parentOf"]): Line | undefined {
-  const speaks = ({ type }: Line): boolean => type !== "progress", last = lines.findLast(speaks) ?? lines.at(-1);
+function lastLine(lines: readonly ClaudeMessage[], parentOf: Chain["parentOf"]): ClaudeMessage | undefined {
+  const speaks = ({ type }: ClaudeMessage): boolean => type !== "progress",
+    last = lines.findLast(speaks) ?? lines.at(-1);
   if (!last || !lines.some((line) => parentOf(line) === last)) return last;
   const children = Map.groupBy(lines, parentOf), descendants = new Set(children.get(last));
   for (const line of descendants) children.get(line)?.forEach((child) => descendants.add(child));
   if (descendants.has(last)) return last;
-  const continued = new Set<Line | undefined>();
+  const continued = new Set<ClaudeMessage | undefined>();
   for (const line of [...descendants].reverse()) if (speaks(line) || continued.has(line)) continued.add(parentOf(line));
   return lines.findLast((line) => descendants.has(line) && speaks(line) && !continued.has(line)) ?? last;
 }
 
 /** The lines that a boundary carries over, and whether all that it names are there. */
-export function preservedLines(boundary: Line, chain: Chain): { lines: Line[]; whole: boolean } {
+export function preservedLines(boundary: ClaudeMessage, chain: Chain): { lines: ClaudeMessage[]; whole: boolean } {
   const { preserved } = boundary.facts, { ids } = chain;
   if (!preserved) return { lines: [], whole: true };
   if (preserved.ids) {
     const lines = [...new Set(preserved.ids)].flatMap((id) => ids.get(id) ?? []);
     return { lines, whole: preserved.ids.every((id) => ids.has(id)) };
   }
-  const walked = new Set<Line>();
+  const walked = new Set<ClaudeMessage>();
   for (let line = ids.get(preserved.tail ?? ""); line && !walked.has(line); line = ids.get(line.parentId ?? "")) {
     walked.add(line);
     if (line.id === preserved.head) return { lines: [...walked].reverse(), whole: true };
   }
   // A segment with a hole in it is what was written between its ends.
   const first = ids.get(preserved.head ?? "") ?? [...walked].at(-1), last = ids.get(preserved.tail ?? "") ?? boundary;
-  const between = ({ index, fixed }: Line): boolean =>
+  const between = ({ index, fixed }: ClaudeMessage): boolean =>
     first !== undefined && first.index <= index && index <= last.index && !fixed;
   return { lines: chain.lines.filter(between), whole: false };
 }
 
 /** The turns that were rewound, if the conversation goes on from the middle of what a compaction carried over. */
-function rewound(carried: ReadonlySet<Line>, walked: readonly Line[], chain: Chain): Line[] {
+function rewound(carried: ReadonlySet<ClaudeMessage>, walked: readonly ClaudeMessage[], chain: Chain): ClaudeMessage[] {
   const entry = walked.map(chain.parentOf).find((parent) => parent && carried.has(parent));
   const later = entry ? [...carried].slice([...carried].indexOf(entry) + 1) : [];
   const prompt = later.findIndex(({ type, blocks }) => type === "user" && blocks[0]?.kind === "prompt");
@@ -108,22 +106,22 @@ function rewound(carried: ReadonlySet<Line>, walked: readonly Line[], chain: Cha
 }
 
 /** Works out what a resume loads, and what it would load if no link were broken. */
-export function threadOf(messages: readonly Line[], chain: Chain): Thread {
+export function threadOf(messages: readonly ClaudeMessage[], chain: Chain): Thread {
   const { boundary, ids } = chain, leafFaults: Fault[] = [], breaks: Fault[] = [];
   const recent = boundary ? linesSince(boundary, messages, chain) : chain.lines;
   const kept = boundary ? preservedLines(boundary, chain) : { lines: [], whole: true };
   const carried = new Set(kept.lines.filter((line) => line.index < boundary!.index));
   const anchor = ids.get(boundary?.facts.preserved?.anchor ?? "") ?? boundary;
-  const isRecent = (line: Line | undefined): line is Line => line !== undefined && line.index >= recent[0].index;
-  const parentOf = (line: Line): Line | undefined => {
+  const isRecent = (line: ClaudeMessage | undefined): line is ClaudeMessage =>
+    line !== undefined && line.index >= recent[0].index;
+  const parentOf = (line: ClaudeMessage): ClaudeMessage | undefined => {
     const parent = chain.parentOf(line);
     return parent && carried.has(parent) ? anchor : isRecent(parent) ? parent : undefined;
   };
-  const leaf = recent.length
-    ? leafOf(messages, recent, (id) => [ids.get(id)].find(isRecent), parentOf, leafFaults)
-    : undefined;
+  const findRecent = (id: string): ClaudeMessage | undefined => isRecent(ids.get(id)) ? ids.get(id) : undefined;
+  const leaf = recent.length ? leafOf(messages, recent, findRecent, parentOf, leafFaults) : undefined;
   const { walked, path, stranded, bridges } = walk(messages, recent, leaf, parentOf, breaks);
-  const lines = withParallels(walked.reverse(), path, recent, ids, stranded);
+  const lines = withParallels(walked, path, recent, ids, stranded);
   const faults = [...leafFaults, ...withReach(breaks, lines.length, stranded.size)];
   if (boundary && !kept.whole) {
     const message = "the compaction keeps a line that is not in the file";
@@ -137,26 +135,26 @@ export function threadOf(messages: readonly Line[], chain: Chain): Thread {
 }
 
 /** A boundary that was written twice counts from the first time. */
-function linesSince(boundary: Line, messages: readonly Line[], { lines }: Chain): Line[] {
+function linesSince(boundary: ClaudeMessage, messages: readonly ClaudeMessage[], { lines }: Chain): ClaudeMessage[] {
   const first = messages.find(({ id, fixed }) => fixed && id !== null && id === boundary.id) ?? boundary;
   return lines.slice(lines.findIndex(({ index }) => index >= first.index));
 }
 
 /** The last line, unless the last pointer names a line that it does not descend from. */
 function leafOf(
-  messages: readonly Line[],
-  recent: readonly Line[],
-  find: (id: string) => Line | undefined,
-  parentOf: (line: Line) => Line | undefined,
+  messages: readonly ClaudeMessage[],
+  recent: readonly ClaudeMessage[],
+  find: (id: string) => ClaudeMessage | undefined,
+  parentOf: (line: ClaudeMessage) => ClaudeMessage | undefined,
   faults: Fault[],
-): Line | undefined {
+): ClaudeMessage | undefined {
   const last = lastLine(recent, parentOf)!, pointer = messages.findLast(({ facts }) => facts.kind === "pointer");
   if (!pointer) return last;
   const { target, explicit } = pointer.facts, named = find(target ?? "");
   const overrules = explicit === true && last.index < pointer.index;
   if (target === undefined ? !overrules : !named) return last;
-  const ancestors = new Set<Line>();
-  let line: Line | undefined = last;
+  const ancestors = new Set<ClaudeMessage>();
+  let line: ClaudeMessage | undefined = last;
   for (; line && line !== named && !ancestors.has(line); line = parentOf(line)) ancestors.add(line);
   if (line === named && !overrules) return last;
   const missed = [...ancestors].filter((line) => line.role !== "system" && line.index > (named?.index ?? -1));
@@ -169,43 +167,42 @@ function leafOf(
 
 /** Follows parents from the leaf, and steps over each break to the line before it. */
 function walk(
-  messages: readonly Line[],
-  recent: readonly Line[],
-  leaf: Line | undefined,
-  parentOf: (line: Line) => Line | undefined,
+  messages: readonly ClaudeMessage[],
+  recent: readonly ClaudeMessage[],
+  leaf: ClaudeMessage | undefined,
+  parentOf: (line: ClaudeMessage) => ClaudeMessage | undefined,
   faults: Fault[],
-): { walked: Line[]; path: MessageSet; stranded: Set<Line>; bridges: Map<Line, Line> } {
-  const walked: Line[] = [],
-    path = new MessageSet(messages),
-    stranded = new Set<Line>(),
-    bridges = new Map<Line, Line>();
-  let cutOff = false, before = recent.length - 1;
-  for (let line = leaf; line;) {
-    walked.push(line);
-    path.add(line);
-    if (cutOff) stranded.add(line);
-    if (line.facts.kind === "boundary") break;
-    const parent = parentOf(line);
-    if (parent && !path.has(parent)) {
-      line = parent;
-      continue;
-    }
-    while (before >= 0 && (recent[before].index >= line.index || path.has(recent[before]))) before--;
-    const previous: Line | undefined = recent[before];
-    if (!previous || (line.id !== null && line.parentId === null && startsOver(messages, recent, line))) break;
-    // Lines without ids have no links to break: they are read in file order.
-    if (line.id !== null && previous.id !== null) {
-      const fault = breakAt(line, previous, parent !== undefined);
+): {
+  walked: ClaudeMessage[];
+  path: MessageSet;
+  stranded: Set<ClaudeMessage>;
+  bridges: Map<ClaudeMessage, ClaudeMessage>;
+} {
+  const bridges = new Map<ClaudeMessage, ClaudeMessage>();
+  let cutAt: ClaudeMessage | undefined;
+  const parentUnlessBoundary = (line: ClaudeMessage): ClaudeMessage | undefined =>
+    line.facts.kind === "boundary" ? undefined : parentOf(line);
+  const { path: walked, onPath } = walkParents(
+    recent,
+    leaf,
+    parentUnlessBoundary,
+    ({ message: line, previous, cycle }) => {
+      if (line.facts.kind === "boundary" || !previous) return undefined;
+      if (line.id !== null && line.parentId === null && startsOver(messages, recent, line)) return undefined;
+      // Lines without ids have no links to break: they are read in file order.
+      if (line.id === null || previous.id === null) return previous;
+      const fault = breakAt(line, previous, cycle);
       faults.push(fault);
       bridges.set(line, previous);
-      cutOff ||= fault.severity === "error";
-    }
-    line = previous;
-  }
-  return { walked, path, stranded, bridges };
+      if (fault.severity === "error") cutAt ??= line;
+      return previous;
+    },
+  );
+  const stranded = new Set(cutAt ? walked.slice(0, walked.indexOf(cutAt)) : []);
+  return { walked, path: onPath, stranded, bridges };
 }
 
-function breakAt({ index, parentId, timestamp }: Line, previous: Line, cycle: boolean): Fault {
+function breakAt({ index, parentId, timestamp }: ClaudeMessage, previous: ClaudeMessage, cycle: boolean): Fault {
   if (cycle) return { code: "parent-cycle", severity: "error", index, message: "its parent descends from it" };
   if (parentId === null) return { code: "null-parent", severity: "error", index, message: "it has no parent" };
   const gap = Date.parse(timestamp ?? "") - Date.parse(previous.timestamp ?? "");
@@ -214,7 +211,11 @@ function breakAt({ index, parentId, timestamp }: Line, previous: Line, cycle: bo
 }
 
 /** Whether a second root is the user going back to before the first prompt, rather than damage. */
-function startsOver(messages: readonly Line[], recent: readonly Line[], root: Line): boolean {
+function startsOver(
+  messages: readonly ClaudeMessage[],
+  recent: readonly ClaudeMessage[],
+  root: ClaudeMessage,
+): boolean {
   const earlier = recent.filter(({ index }) => index < root.index);
   if (earlier[0].facts.kind === "boundary" || root.role === "assistant" || root.blocks[0]?.kind === "result") {
     return false;

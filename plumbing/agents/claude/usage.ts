@@ -1,8 +1,8 @@
 import { type Patches, patchJson, setTo } from "../../jsonl/patch_json.ts";
 import { plannedTokens } from "../../model/context_tokens.ts";
 import { isDropped, type Plan } from "../../model/plan.ts";
-import type { Message, Session } from "../../model/session.ts";
-import type { Facts } from "./describe.ts";
+import type { ClaudeMessage, Facts } from "./describe.ts";
+import type { ClaudeSession } from "./link.ts";
 
 /** Without counters the client guesses from the content, and can guess double. From this size, that could make it compact. */
 const GUESSES_TOO_HIGH = 80_000;
@@ -18,11 +18,16 @@ export function resetUsage(usage: string, tokens: number): string {
   return tokens ? patchJson(reset, new Map([["input_tokens", setTo(tokens)]])) : reset;
 }
 
+export interface UsageClaim {
+  readonly line: ClaudeMessage;
+  readonly tokens: number;
+}
+
 /** For a large fork, the last response and the size that it should claim. All others claim nothing. */
 export function usageClaim(
-  session: Session<Facts>,
+  session: ClaudeSession,
   plan: Plan<Facts>,
-): { line: Message<Facts>; tokens: number } | undefined {
+): UsageClaim | undefined {
   const { thread, about } = session;
   const at = thread.findLastIndex((line) =>
     line.role === "assistant" && line.facts.kind === "message" && !line.facts.synthetic && !isDropped(plan, line)

@@ -1,5 +1,5 @@
+import type { BlockTraits } from "../../model/block.ts";
 import { NOTE_TAG } from "../../model/note.ts";
-import type { BlockTraits } from "../../model/session.ts";
 
 const STANDING: BlockTraits = { kind: "injected" };
 const OUTPUT: BlockTraits = { kind: "injected", use: "output" };
@@ -19,7 +19,7 @@ const WRAPPERS = new Map<string | undefined, BlockTraits>([
   ["bash-stderr", OUTPUT],
   ["ide_selection", OUTPUT],
   ["ide_diagnostics", { kind: "injected", use: "snapshot" }],
-  ["ide_opened_file", { kind: "injected", use: "reminder", topic: "ide_opened_file" }],
+  ["ide_opened_file", { kind: "injected", use: "reminder", series: "ide_opened_file" }],
   [NOTE_TAG, { kind: "injected", use: "note" }],
 ]);
 

@@ -1,173 +1,124 @@
 import { asObject, isObject, type Json } from "../../jsonl/json.ts";
 import { type Patches, patchJson, setTo } from "../../jsonl/patch_json.ts";
-import type { Fork, ForkLine } from "../../model/agent.ts";
 import { readRecord } from "../../model/bodies.ts";
-import { MISSING_OPENING, MISSING_RESULT } from "../../model/note.ts";
-import { isDropped, isRemoved, type Plan } from "../../model/plan.ts";
-import type { Message, Session } from "../../model/session.ts";
-import { derivedHex, heirFinder } from "../shared/tree.ts";
-import { type Facts, isChained } from "./describe.ts";
+import type { ForkLine, ForkWriter, Stamp } from "../../model/format.ts";
+import { MISSING_RESULT } from "../../model/note.ts";
+import { type Fork, isDropped, isRemoved, type Plan } from "../../model/plan.ts";
+import { derivedHex } from "../shared/fork_lines.ts";
+import { survivingAncestors } from "../shared/parents.ts";
+import { assistantRecord, userRecord } from "./compose.ts";
+import { type ClaudeMessage, type Facts, isChained } from "./describe.ts";
 import { editRecord } from "./edit_record.ts";
-import { linksOf } from "./link.ts";
+import type { ClaudeSession } from "./link.ts";
 import { preservedLines } from "./thread.ts";
-import { resetUsage, usageClaim } from "./usage.ts";
+import { resetUsage, type UsageClaim, usageClaim } from "./usage.ts";
 
-type Line = Message<Facts>;
+type Lines = Iterable<ForkLine<Facts>>;
 
-export function* write(session: Session<Facts>, plan: Plan<Facts>, fork: Fork): Iterable<ForkLine<Facts>> {
-  const writer = new LineWriter(session, plan, fork);
-  const origin = fork.inPlace ? session.about.origin : session.id;
-  if (origin) {
-    yield { record: { type: "cc-session-fork", origin, forked_at: fork.inPlace ? session.about.forkedAt : fork.time } };
-  }
-  for (const line of plan.sequence) {
-    const change = plan.changes.get(line.index);
-    if (!change?.dropped) yield* writer.survivor(line);
-    if (change?.note) yield writer.added(line, "note", change.note, writer.previous);
-  }
-  const leafUuid = buriedLeaf(session, plan)?.id;
-  if (leafUuid) yield { record: { type: "last-prompt", leafUuid, sessionId: fork.id } };
-  if (fork.title) yield { record: { type: "custom-title", customTitle: fork.title, sessionId: fork.id } };
-}
-
-/** The leaf, if one of its ancestors stands after it in the file. After a compaction, the client would stop at that one. */
-function buriedLeaf({ messages, thread }: Session<Facts>, plan: Plan<Facts>): Line | undefined {
-  if (plan.flat) return undefined;
-  const { path } = linksOf(messages).thread;
-  const survivors = thread.filter((line) => path.has(line) && !isDropped(plan, line)), leaf = survivors.at(-1);
-  return survivors.some(({ index }) => index > leaf!.index) ? leaf : undefined;
-}
-
-/**
- * The client moves an attachment up to the last response or result. These are the queued prompts that would pass the
- * prompt before them, since the steps in between are gone.
- */
-function exposedPrompts({ thread }: Session<Facts>, plan: Plan<Facts>): Set<Line> {
-  const exposed = new Set<Line>();
-  let stepGone = false, afterUser = false;
-  for (const line of thread) {
-    const { role, type, blocks } = line, stops = role === "assistant" || blocks[0]?.kind === "result";
-    if (role !== "system") {
-      const stays = !isDropped(plan, line);
-      const holds = role === "assistant" ||
-        blocks.some(({ kind }, at) => kind === "result" && !isRemoved(plan, line, at));
-      stepGone = stops && !(stays && holds);
-      if (stays) afterUser = !holds;
-    } else if (stepGone && afterUser && type === "attachment" && blocks.some(({ kind }) => kind === "prompt")) {
-      exposed.add(line);
-      afterUser = isDropped(plan, line);
-    }
-  }
-  return exposed;
-}
-
-class LineWriter {
+export class ClaudeWriter implements ForkWriter<Facts> {
   /** The id of the last chain line written. */
-  previous: string | null = null;
-  /** For a line that gained neighbours, the ids that now stand in its place. */
-  readonly #grown = new Map<string, string[]>();
+  #previous: string | null = null;
+  /** For a line that has gained neighbours, the ids that now stand in its place, in order. */
+  readonly #grown = new Map<ClaudeMessage, string[]>();
+  readonly #claim?: UsageClaim;
+  readonly #exposed: ReadonlySet<ClaudeMessage>;
   readonly #patches: Map<string, ((value: string) => string) | Patches>;
-  readonly #claim: ReturnType<typeof usageClaim>;
-  /** What `#patches` put into the line at hand. */
-  #parentId: string | null = null;
-  #tokens = 0;
-  #envelope?: Json;
-  readonly #exposed: ReadonlySet<Line>;
+  /** What `#patches` put into the line that is being patched. One map serves all lines. */
+  #patched = { parentId: null as string | null, tokens: 0 };
+  /** A record of the source, whose version and folder the added ones copy. */
+  #sample?: Json;
 
-  constructor(readonly session: Session<Facts>, readonly plan: Plan<Facts>, readonly fork: Fork) {
+  constructor(readonly session: ClaudeSession, readonly plan: Plan<Facts>, readonly fork: Fork) {
     const renamed = setTo(fork.id), source = JSON.stringify(session.id);
     this.#claim = usageClaim(session, plan);
     this.#exposed = exposedPrompts(session, plan);
     this.#patches = new Map<string, ((value: string) => string) | Patches>([
       ["sessionId", renamed],
       ["session_id", (value): string => value === source ? renamed() : value],
-      ["parentUuid", (): string => JSON.stringify(this.#parentId)],
-      ["message", new Map([["usage", (usage): string => resetUsage(usage, this.#tokens)]])],
+      ["parentUuid", (): string => JSON.stringify(this.#patched.parentId)],
+      ["message", new Map([["usage", (usage): string => resetUsage(usage, this.#patched.tokens)]])],
     ]);
     // The client resumes no sidechain, and the fork of a subagent's session is a session of its own.
     if (session.about.subagent) this.#patches.set("isSidechain", setTo(false));
   }
 
-  *survivor(line: Line): Iterable<ForkLine<Facts>> {
-    const change = this.plan.changes.get(line.index), ids = [line.id ?? ""];
-    let parentId = change?.parentId === undefined ? line.parentId : change.parentId;
-    if (this.plan.flat && line.id !== null) parentId = this.previous;
-    if (change?.fixes.includes("assistant-first")) {
-      yield this.added(line, "opening", MISSING_OPENING, parentId);
-      ids.unshift(parentId = this.previous!);
-    }
-    if (this.#exposed.has(line)) {
-      yield this.#barrier(line, parentId);
-      ids.unshift(parentId = this.previous!);
-    }
-    yield this.#rewritten(line, parentId);
-    if (isChained(line)) this.previous = line.id;
-    if (change?.unanswered.length) {
-      const answer = (id: string): Json => ({
-        type: "tool_result",
-        tool_use_id: id,
-        content: MISSING_RESULT,
-        is_error: true,
-      });
-      yield this.added(line, "results", change.unanswered.map(answer), line.id);
-      ids.push(this.previous!);
-    }
-    if (ids.length > 1) this.#grown.set(line.id ?? "", ids);
+  *opening(): Lines {
+    const { session: { id, about }, fork } = this;
+    const [origin, forked_at] = fork.inPlace ? [about.origin, about.forkedAt] : [id, fork.time];
+    if (origin) yield { record: { type: "cc-session-fork", origin, forked_at } };
   }
 
-  /** A user line of pare's own, stamped like the line that it stands beside. */
-  added(
-    beside: Line,
-    purpose: string,
-    content: string | Json[],
-    parentUuid: string | null,
-  ): ForkLine<Facts> & { record: Json } {
-    const hex = derivedHex([this.session.id, beside.id ?? "", purpose], beside.index, 30);
-    this.previous = hex.replace(/(.{8})(.{4})(.{3})(.{3})/, "$1-$2-4$3-8$4-");
-    const { userType, entrypoint, cwd, version, gitBranch } = this.#envelope ??= readRecord(this.session, beside);
-    const record = {
-      parentUuid,
-      isSidechain: beside.facts.sidechain ?? false,
-      type: "user",
-      message: { role: "user", content },
-      isMeta: typeof content === "string" || undefined,
-      uuid: this.previous,
-      timestamp: beside.timestamp ?? undefined,
-      userType,
-      entrypoint,
-      cwd,
-      sessionId: this.fork.id,
-      version,
-      gitBranch,
-    };
-    return { record, patch: this.#patcher(parentUuid) };
+  *survivor(line: ClaudeMessage): Lines {
+    if (this.#exposed.has(line)) yield* this.added([this.#barrier(line)], line, "before");
+    yield this.#rewritten(line, this.#parentOf(line));
+    if (isChained(line)) this.#previous = line.id;
+    this.#grown.get(line)?.push(line.id ?? "");
+    const unanswered = this.plan.changes.get(line.index)?.unanswered;
+    if (unanswered?.length) yield* this.added([this.#errorResults(line, unanswered)], line, "after");
+  }
+
+  *added(records: readonly Json[], host: ClaudeMessage, side: "before" | "after"): Lines {
+    const { userType, entrypoint, cwd, version, gitBranch } = this.#sample ??= readRecord(this.session, host);
+    const envelope = { userType, entrypoint, cwd, sessionId: this.fork.id, version, gitBranch };
+    for (const record of records) {
+      const parentUuid = side === "before" ? this.#parentOf(host) : this.#previous;
+      const ids = this.#grown.get(host) ?? (side === "before" ? [] : [host.id ?? ""]);
+      this.#previous = String(record.uuid);
+      this.#grown.set(host, [...ids, this.#previous]);
+      const isSidechain = host.facts.sidechain ?? false;
+      yield { record: { parentUuid, isSidechain, ...record, ...envelope }, patch: this.#patcher(parentUuid) };
+    }
+  }
+
+  *closing(): Lines {
+    const { id: sessionId, title } = this.fork, leaf = buriedLeaf(this.session, this.plan);
+    const leafUuid = leaf && (this.#grown.get(leaf)?.at(-1) ?? leaf.id);
+    if (leafUuid) yield { record: { type: "last-prompt", leafUuid, sessionId } };
+    if (title) yield { record: { type: "custom-title", customTitle: title, sessionId } };
+  }
+
+  /** What the next line at this place follows: one that was added before `line`, or else the parent of `line`. */
+  #parentOf(line: ClaudeMessage): string | null {
+    if (this.#grown.has(line) || (this.plan.flat && line.id !== null)) return this.#previous;
+    const relinked = this.plan.changes.get(line.index)?.parentId;
+    return relinked === undefined ? line.parentId : relinked;
+  }
+
+  #stamp(beside: ClaudeMessage, purpose: string): Stamp {
+    const seed = derivedHex([this.session.id, beside.id ?? "", purpose], beside.index, 30);
+    return { seed, time: beside.timestamp ?? this.fork.time };
+  }
+
+  #errorResults(response: ClaudeMessage, callIds: readonly string[]): Json {
+    const results = callIds.map((id) => ({
+      type: "tool_result",
+      tool_use_id: id,
+      content: MISSING_RESULT,
+      is_error: true,
+    }));
+    return userRecord(results, this.#stamp(response, "results"));
   }
 
   /** One of the client's own error lines, which is never sent, keeps a queued prompt behind the prompt before it. */
-  #barrier(queued: Line, parentId: string | null): ForkLine<Facts> {
-    const line = this.added(queued, "barrier", [], parentId);
-    const content = [{ type: "text", text: "No response requested." }], usage = { input_tokens: 0, output_tokens: 0 };
-    const message = { id: this.previous, role: "assistant", model: "<synthetic>", content, usage };
-    Object.assign(line.record, { type: "assistant", isApiErrorMessage: true, message });
-    return line;
+  #barrier(queued: ClaudeMessage): Json {
+    const record = assistantRecord({ type: "text", text: "No response requested." }, this.#stamp(queued, "barrier"));
+    return { ...record, isApiErrorMessage: true };
   }
 
   #patcher(parentId: string | null, tokens = 0): (text: string) => string {
     return (text) => {
-      this.#parentId = parentId;
-      this.#tokens = tokens;
+      this.#patched = { parentId, tokens };
       return patchJson(text, this.#patches);
     };
   }
 
-  #rewritten(line: Line, parentId: string | null): ForkLine<Facts> {
-    const change = this.plan.changes.get(line.index),
-      patch = this.#patcher(parentId, line === this.#claim?.line ? this.#claim.tokens : 0);
+  #rewritten(line: ClaudeMessage, parentId: string | null): ForkLine<Facts> {
+    const change = this.plan.changes.get(line.index);
+    const patch = this.#patcher(parentId, line === this.#claim?.line ? this.#claim.tokens : 0);
     // A line without a `parentUuid` member has nothing to patch.
     const gainsParent = line.parentId === null && parentId !== null;
-    if (!change?.blocks.size && !change?.fixes.length && !line.facts.preserved && !gainsParent) {
-      return { kept: line, patch, becomes: parentId === line.parentId ? undefined : { parentId } };
-    }
+    const isEdited = Boolean(change?.blocks.size || change?.fixes.length);
+    if (!isEdited && !line.facts.preserved && !gainsParent) return { kept: line, patch, parentId };
     const record = readRecord(this.session, line);
     if (change) editRecord(record, change);
     if (line.facts.preserved) this.#updatePreserved(line, asObject(record.compactMetadata));
@@ -175,29 +126,69 @@ class LineWriter {
     return { record, from: line, patch };
   }
 
+  /** The ids that stand in the fork for these ids of the source. */
+  #remaining(list: readonly unknown[]): string[] {
+    return list.flatMap((id) => {
+      const line = typeof id === "string" ? this.session.links.chain.ids.get(id) : undefined;
+      if (!line || isDropped(this.plan, line)) return [];
+      return this.#grown.get(line) ?? [String(id)];
+    });
+  }
+
   /** If one listed line is missing, the client drops them all. A flat fork has them in its chain, and lists none. */
-  #updatePreserved(boundary: Line, metadata: Json): void {
-    const { chain } = linksOf(this.session.messages), { ids } = chain, heirOf = heirFinder(this.plan, ids);
-    const { lines, whole } = preservedLines(boundary, chain),
-      thread = new Set(boundary === chain.boundary ? this.session.thread : lines);
-    const remaining = (list: readonly unknown[]): string[] =>
-      list.filter((id) => typeof id === "string").flatMap((id) => {
-        const line = ids.get(id);
-        return !line || isDropped(this.plan, line) ? [] : this.#grown.get(id) ?? [id];
-      });
-    const kept = this.plan.flat ? [] : remaining(lines.filter((line) => thread.has(line)).map(({ id }) => id));
-    // A list needs no links between its lines, which a broken segment lacks.
-    if (!whole) metadata.preservedMessages ??= {};
-    const { preservedMessages: list, preservedSegment: segment } = metadata;
+  #updatePreserved(boundary: ClaudeMessage, metadata: Json): void {
+    const { session, plan } = this, { chain } = session.links;
+    const { lines, whole } = preservedLines(boundary, chain);
+    // The user may have rewound into what the latest compaction preserved.
+    const standing = new Set(boundary === chain.boundary ? session.thread : lines);
+    const kept = plan.flat ? [] : this.#remaining(lines.filter((line) => standing.has(line)).map(({ id }) => id));
     if (!kept.length) {
       delete metadata.preservedMessages;
       delete metadata.preservedSegment;
       return;
     }
-    const anchorUuid = heirOf(boundary.facts.preserved?.anchor ?? null) ?? boundary.id;
+    // A list needs no links between its lines, which a broken segment lacks.
+    if (!whole) metadata.preservedMessages ??= {};
+    const { preservedMessages: list, preservedSegment: segment } = metadata;
+    const anchorUuid = survivingAncestors(plan, chain.ids)(boundary.facts.preserved?.anchor ?? null) ?? boundary.id;
     if (isObject(segment)) Object.assign(segment, { headUuid: kept[0], anchorUuid, tailUuid: kept.at(-1) });
     if (!isObject(list)) return;
     Object.assign(list, { anchorUuid, uuids: kept });
-    if (Array.isArray(list.allUuids)) list.allUuids = remaining(list.allUuids);
+    if (Array.isArray(list.allUuids)) list.allUuids = this.#remaining(list.allUuids);
   }
+}
+
+/** The leaf, if one of its ancestors stands after it in the file. After a compaction, the client would stop at that one. */
+function buriedLeaf({ links, thread }: ClaudeSession, plan: Plan<Facts>): ClaudeMessage | undefined {
+  if (plan.flat) return undefined;
+  const survivors = thread.filter((line) => links.thread.path.has(line) && !isDropped(plan, line));
+  const leaf = survivors.at(-1);
+  return survivors.some(({ index }) => index > leaf!.index) ? leaf : undefined;
+}
+
+/**
+ * The client moves an attachment up until it meets a response or a result. These are the queued prompts that would so
+ * pass the prompt before them, because the steps in between are gone.
+ */
+function exposedPrompts({ thread }: ClaudeSession, plan: Plan<Facts>): Set<ClaudeMessage> {
+  const exposed = new Set<ClaudeMessage>();
+  // The message before this one stopped attachments in the source, and does not in the fork.
+  let lostStop = false;
+  // In the fork, the last message so far is one that an attachment would pass.
+  let passable = false;
+  for (const line of thread) {
+    const { role, type, blocks } = line, stays = !isDropped(plan, line);
+    if (role !== "system") {
+      const stopped = role === "assistant" || blocks[0]?.kind === "result";
+      const keepsResult = blocks.some(({ kind }, at) => kind === "result" && !isRemoved(plan, line, at));
+      const stops = stays && (role === "assistant" || keepsResult);
+      lostStop = stopped && !stops;
+      if (stays) passable = !stops;
+    } else if (lostStop && passable && type === "attachment" && blocks.some(({ kind }) => kind === "prompt")) {
+      exposed.add(line);
+      passable = !stays;
+    }
+    if (plan.changes.get(line.index)?.after.at(-1)?.kind === "step") passable = false;
+  }
+  return exposed;
 }

@@ -1,11 +1,13 @@
 import { asObject, asString, type Json, parseObject } from "../../jsonl/json.ts";
-import type { Part } from "../../model/agent.ts";
-import type { Use } from "../../model/session.ts";
+import type { CallUse, Part, StepUse } from "../../model/block.ts";
 import { inputTarget, inputText } from "../shared/call_input.ts";
 
-type Purpose = Pick<Part, "use" | "target">;
+interface Purpose {
+  readonly use?: CallUse;
+  readonly target?: string;
+}
 
-const USES = new Map<string, Use>([
+const USES = new Map<string, CallUse>([
   ["update_plan", "tasks"],
   ["request_user_input", "reply"],
   ["request_user_input_async", "reply"],
@@ -82,7 +84,7 @@ const REFUSAL = /rejected by (?:the )?user|user (?:rejected|cancelled|declined)/
 const REPORT = /^\{"status":\{"[^"]+":\{"completed":"/;
 
 /** What a result's text says of how the call ended. The item has no flag for it. */
-export function outcomeOf(text: string): Pick<Part, "failed" | "use" | "lead"> {
+export function outcomeOf(text: string): { failed: boolean; use?: StepUse } {
   const head = text.slice(0, HEAD_CHARACTERS), body = head.indexOf("\nOutput:\n");
   const code = EXIT_CODE.exec(body < 0 ? head.slice(0, 200) : head.slice(0, body)) ??
     JSON_EXIT_CODE.exec(head.startsWith('{"output":') ? text.slice(-100) : head.startsWith("Script c") ? head : "");

@@ -1,7 +1,8 @@
 import { blockText, placesOf } from "../../model/bodies.ts";
-import type { Place, Session } from "../../model/session.ts";
-import type { Entry, Facts, Shown } from "./describe.ts";
+import type { Place } from "../../model/session.ts";
+import type { CodexMessage, Facts, Shown } from "./describe.ts";
 import { historyOf } from "./history.ts";
+import type { CodexSession } from "./link.ts";
 
 /** This much of a text finds its shortened copy. */
 const OPENING = 200;
@@ -13,19 +14,14 @@ export interface Copies {
   /** Groups of blocks that are one text or image: an original, and its copy in each later compaction. */
   readonly compacted: readonly Place<Facts>[][];
   /** For each event that repeats part of the conversation, the lines that it may be repeating. */
-  readonly displayed: ReadonlyMap<Entry, readonly Entry[]>;
+  readonly displayed: ReadonlyMap<CodexMessage, readonly CodexMessage[]>;
 }
 
-const known = new WeakMap<Session, Copies>();
-
-export function copiesOf(session: Session<Facts>): Copies {
-  if (!known.has(session)) {
-    known.set(session, { compacted: compactedCopies(session), displayed: displayCopies(session.messages) });
-  }
-  return known.get(session)!;
+export function copiesOf(session: CodexSession): Copies {
+  return session.links.copies ??= { compacted: compactedCopies(session), displayed: displayCopies(session.messages) };
 }
 
-function compactedCopies(session: Session<Facts>): Place<Facts>[][] {
+function compactedCopies(session: CodexSession): Place<Facts>[][] {
   const last = session.messages.findLastIndex(({ type }) => type === "compacted");
   if (last < 0) return [];
   const discarded = new Set(historyOf(session.messages).undone.flat()),
@@ -49,7 +45,7 @@ function compactedCopies(session: Session<Facts>): Place<Facts>[][] {
 }
 
 /** A compaction keeps the latest messages, so of two equal prompts the last copy is of the last original. */
-function originalsOf<P extends Place<Facts>>(session: Session<Facts>, copies: P[], window: P[]): Map<P, P> {
+function originalsOf<P extends Place<Facts>>(session: CodexSession, copies: P[], window: P[]): Map<P, P> {
   const digests = new Set(copies.map(({ block }) => block.digest));
   const unmatched = Map.groupBy(window.filter(({ block }) => digests.has(block.digest)), ({ block }) => block.digest);
   const originals = new Map<P, P>();
@@ -73,10 +69,10 @@ function originalsOf<P extends Place<Facts>>(session: Session<Facts>, copies: P[
   return originals;
 }
 
-function displayCopies(messages: readonly Entry[]): Map<Entry, readonly Entry[]> {
+function displayCopies(messages: readonly CodexMessage[]): Map<CodexMessage, readonly CodexMessage[]> {
   const copies = callCopies(messages),
-    latest = new Map<Shown | undefined, Entry>(),
-    waiting = new Map<unknown, Entry[]>();
+    latest = new Map<Shown | undefined, CodexMessage>(),
+    waiting = new Map<unknown, CodexMessage[]>();
   for (const line of messages) {
     const { kind, shows, quotes } = line.facts;
     if (kind === "start") waiting.clear();
@@ -95,9 +91,11 @@ function displayCopies(messages: readonly Entry[]): Map<Entry, readonly Entry[]>
 }
 
 /** What a script ran has an id of its own, so it may be from any call that is running, or from the latest script. */
-function callCopies(messages: readonly Entry[]): Map<Entry, readonly Entry[]> {
-  const steps = new Map<unknown, Entry[]>(), running = new Set<Entry[]>(), candidates = new Map<Entry, Entry[][]>();
-  let script: Entry[] = [];
+function callCopies(messages: readonly CodexMessage[]): Map<CodexMessage, readonly CodexMessage[]> {
+  const steps = new Map<unknown, CodexMessage[]>(),
+    running = new Set<CodexMessage[]>(),
+    candidates = new Map<CodexMessage, CodexMessage[][]>();
+  let script: CodexMessage[] = [];
   for (const line of messages) {
     const { kind, shows, of } = line.facts, block = line.blocks[0];
     if (kind === "start") running.clear();
@@ -117,7 +115,7 @@ function callCopies(messages: readonly Entry[]): Map<Entry, readonly Entry[]> {
   return new Map(Array.from(candidates, ([event, steps]) => [event, steps.flat()]));
 }
 
-function shownAs({ facts, blocks: [{ kind, use, callId, target }] }: Entry): Shown | undefined {
+function shownAs({ facts, blocks: [{ kind, use, callId, target }] }: CodexMessage): Shown | undefined {
   if (kind === "answer" || kind === "thinking") return kind;
   if (facts.kind === "prompt") return "prompt";
   if (kind === "call" && callId === undefined) return "search";

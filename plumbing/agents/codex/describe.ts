@@ -1,5 +1,5 @@
 import { asNumber, asObject, asObjects, asString, type Json } from "../../jsonl/json.ts";
-import type { About, Line, Message, Role } from "../../model/session.ts";
+import type { About, Description, Message, Role } from "../../model/session.ts";
 import { estimateTokens } from "../../tokens/estimate_tokens.ts";
 import { isBareItem, itemOf, messageParts, parts, PASSTHROUGH } from "./parts.ts";
 import { isAmbiguous } from "./wrappers.ts";
@@ -55,7 +55,7 @@ export interface Facts {
   header?: Header;
 }
 
-export type Entry = Message<Facts>;
+export type CodexMessage = Message<Facts>;
 
 const RECORD_KINDS = new Map<unknown, Kind>([
   ["session_meta", "header"],
@@ -113,7 +113,7 @@ export function recognises(record: Json): boolean {
   return enveloped ? "payload" in record : isBareHeader(record) || record.record_type === "state";
 }
 
-export function describe(record: Json): Line<Facts> {
+export function describe(record: Json): Description<Facts> {
   const item = itemOf(record), payload = asObject(record.payload);
   const bare = record.payload === undefined && (isBareItem(record) || isBareHeader(record) || "record_type" in record);
   const facts: Facts = {

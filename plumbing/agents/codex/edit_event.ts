@@ -1,15 +1,21 @@
 import type { Json } from "../../jsonl/json.ts";
 import { readRecord } from "../../model/bodies.ts";
 import { isChanged, type Plan } from "../../model/plan.ts";
-import type { Session } from "../../model/session.ts";
-import { type Entry, type Facts, shownPart } from "./describe.ts";
+import { type CodexMessage, shownPart } from "./describe.ts";
 import { prune } from "./edit_record.ts";
+import type { CodexSession } from "./link.ts";
 import { type CodexPart, parts } from "./parts.ts";
 
 const OUTPUT_FIELDS = ["aggregated_output", "stdout", "formatted_output", "stderr"];
 
 /** Makes an event repeat only what is left of `original`. */
-export function editEvent(session: Session<Facts>, plan: Plan, { facts }: Entry, payload: Json, original: Entry): void {
+export function editEvent(
+  session: CodexSession,
+  plan: Plan,
+  { facts }: CodexMessage,
+  payload: Json,
+  original: CodexMessage,
+): void {
   const shown = shownPart(payload), stub = plan.changes.get(original.index)?.blocks.get(0);
   if (facts.kind === "end") payload.last_agent_message = null;
   else if (facts.quotes && stub) stubOutput(shown, stub);

@@ -1,24 +1,26 @@
 import type { Fault, FaultCode, Severity } from "../../model/fault.ts";
-import type { Entry } from "./describe.ts";
+import type { CodexMessage } from "./describe.ts";
 
-function faultAt({ index }: Entry, code: FaultCode, severity: Severity, message: string, block?: number): Fault {
+function faultAt({ index }: CodexMessage, code: FaultCode, severity: Severity, message: string, block?: number): Fault {
   return { code, severity, index, block, message };
 }
 
 /** The damage that is particular to rollouts. */
-export function faultsOf(messages: readonly Entry[], thread: readonly Entry[]): Fault[] {
+export function faultsOf(
+  messages: readonly CodexMessage[],
+  thread: readonly CodexMessage[],
+  skipped: readonly CodexMessage[],
+): Fault[] {
   const header = messages.find(({ facts }) => facts.header);
   return [
     ...header ? [...missingProvider(header), ...missingOrdinals(header, messages)] : [],
     ...missingBase(messages),
-    ...thread.filter(({ live }) => !live).map((line) =>
-      faultAt(line, "missing-timestamp", "error", "the line has no timestamp")
-    ),
+    ...skipped.map((line) => faultAt(line, "missing-timestamp", "error", "the line has no timestamp")),
     ...danglingThinking(thread),
   ];
 }
 
-function missingProvider(line: Entry): Fault[] {
+function missingProvider(line: CodexMessage): Fault[] {
   const { hasProvider, version } = line.facts.header!;
   if (hasProvider) return [];
   if (line.facts.bare) {
@@ -32,7 +34,7 @@ function missingProvider(line: Entry): Fault[] {
 }
 
 /** Codex numbers on from the last line, so only there is a missing ordinal fatal. */
-function missingOrdinals(header: Entry, messages: readonly Entry[]): Fault[] {
+function missingOrdinals(header: CodexMessage, messages: readonly CodexMessage[]): Fault[] {
   if (!header.facts.header!.paginated) return [];
   const records = messages.filter(({ timestamp }) => timestamp !== null);
   const lacking = records.filter(({ facts }) => facts.ordinal === undefined);
@@ -43,7 +45,7 @@ function missingOrdinals(header: Entry, messages: readonly Entry[]): Fault[] {
 }
 
 /** Where a base was found, its lines follow the header, and their ordinals are below the one at which it ends. */
-function missingBase(messages: readonly Entry[]): Fault[] {
+function missingBase(messages: readonly CodexMessage[]): Fault[] {
   return messages.slice(0, 2).flatMap((line, at) => {
     const base = line.facts.header?.base, next = messages[at + 1]?.facts.ordinal ?? Infinity;
     if (!base || base.ordinal <= 1 || next < base.ordinal) return [];
@@ -53,7 +55,7 @@ function missingBase(messages: readonly Entry[]): Fault[] {
 }
 
 /** An interrupt leaves reasoning that leads to nothing, and Codex sends it as it is. */
-function danglingThinking(thread: readonly Entry[]): Fault[] {
+function danglingThinking(thread: readonly CodexMessage[]): Fault[] {
   const sent = thread.filter(({ blocks }) => blocks.length);
   return sent.filter(({ blocks, role }, at) =>
     role === "assistant" && blocks[0].kind === "thinking" && sent[at + 1]?.role !== "assistant"

@@ -1,10 +1,11 @@
 import { MessageSet } from "../../model/message_set.ts";
-import { FORGOTTEN, type Session } from "../../model/session.ts";
-import type { Entry, Facts } from "./describe.ts";
+import { FORGOTTEN } from "../../model/session.ts";
+import type { CodexMessage } from "./describe.ts";
 import { historyOf } from "./history.ts";
+import type { CodexSession } from "./link.ts";
 
 /** What is sent, with its events, and what it needs of the lines before the last compaction. */
-export function flatten({ messages }: Session<Facts>): Entry[] {
+export function flatten({ messages }: CodexSession): CodexMessage[] {
   const { standing, thread, compaction } = historyOf(messages), from = compaction?.index ?? 0;
   const promptFollows = thread.some(({ index, facts }) => index > from && facts.kind === "prompt");
   const earlier = standing.filter(({ index }) => index < from);
@@ -17,12 +18,12 @@ export function flatten({ messages }: Session<Facts>): Entry[] {
   });
 }
 
-export function stillNeeded(line: Entry, earlier: readonly Entry[]): Entry[] | undefined {
+export function stillNeeded(line: CodexMessage, earlier: readonly CodexMessage[]): CodexMessage[] | undefined {
   return line.facts.kind === "compaction" ? carriedOver(historyOf(earlier).standing, true) : undefined;
 }
 
 /** A rollback can undo the compaction at which the lines before it were given up. */
-export function needsForgotten(remembered: readonly Entry[]): boolean {
+export function needsForgotten(remembered: readonly CodexMessage[]): boolean {
   return historyOf(remembered).undone.some((lines) => lines.some(({ facts }) => facts.kind === "compaction"));
 }
 
@@ -31,9 +32,10 @@ export function needsForgotten(remembered: readonly Entry[]): boolean {
  * start of the compaction's turn. If that turn was under way, or `lastPrompt` asks for it, also the latest prompt with
  * its events: Codex lists no session that shows none.
  */
-function carriedOver(earlier: readonly Entry[], lastPrompt: boolean): Entry[] {
-  const latest = new Map<string | undefined, Entry>(), header = earlier.find(({ facts }) => facts.kind === "header");
-  let turn: Entry[] = [], prompted: Entry[] = [];
+function carriedOver(earlier: readonly CodexMessage[], lastPrompt: boolean): CodexMessage[] {
+  const latest = new Map<string | undefined, CodexMessage>(),
+    header = earlier.find(({ facts }) => facts.kind === "header");
+  let turn: CodexMessage[] = [], prompted: CodexMessage[] = [];
   for (const line of earlier) {
     const { kind, name, shows } = line.facts;
     if (kind === "setting") latest.set(name, line);
@@ -47,6 +49,6 @@ function carriedOver(earlier: readonly Entry[], lastPrompt: boolean): Entry[] {
   return earlier.filter((line) => kept.has(line) || isForeign(line) || (line.index < 2 && line.facts.header?.base));
 }
 
-function isForeign({ type, facts: { kind, bare, turnId } }: Entry): boolean {
+function isForeign({ type, facts: { kind, bare, turnId } }: CodexMessage): boolean {
   return kind === "other" && !bare && turnId === undefined && type !== "compacted" && type !== FORGOTTEN;
 }

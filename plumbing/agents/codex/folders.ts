@@ -1,7 +1,9 @@
 import { basename, dirname, join } from "pathe";
 import { asString, parseObject } from "../../jsonl/json.ts";
-import type { Finder, Fork, Found, Launch } from "../../model/agent.ts";
+import type { Launch } from "../../model/client.ts";
+import type { Fork } from "../../model/plan.ts";
 import type { Session } from "../../model/session.ts";
+import type { Found, Store } from "../../model/store.ts";
 import { absolute, exists, filesUnder, folderEntries } from "../../storage/paths.ts";
 import { env, homeFolder } from "../../storage/user_folders.ts";
 
@@ -92,12 +94,12 @@ function namesIn(home: string): Map<unknown, string | undefined> {
   return new Map(entries.map((entry) => [entry?.id, asString(entry?.thread_name) || undefined]));
 }
 
-export const identify: Finder["identify"] = (path) => {
+export const identify: Store["identify"] = (path) => {
   const id = ROLLOUT_NAME.exec(path)?.[1], home = homeOf(path);
   return { id, title: id && home && namesIn(home).get(id) };
 };
 
-export const project: Finder["project"] = (path, { cwd }) => basename(cwd ?? dirname(path)) || "/";
+export const project: Store["project"] = (path, { cwd }) => basename(cwd ?? dirname(path)) || "/";
 
 export function enclosing(): string | undefined {
   return env("CODEX_THREAD_ID");

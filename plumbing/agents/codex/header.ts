@@ -1,5 +1,5 @@
 import { asObject, type Json } from "../../jsonl/json.ts";
-import type { Fork } from "../../model/agent.ts";
+import type { Fork } from "../../model/plan.ts";
 import type { Session } from "../../model/session.ts";
 import { defaultProvider } from "./folders.ts";
 

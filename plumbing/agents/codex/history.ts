@@ -1,22 +1,22 @@
-import type { Entry, Kind } from "./describe.ts";
+import type { CodexMessage, Kind } from "./describe.ts";
 
 /** What Codex makes of a rollout's lines. */
 export interface History {
   /** The lines that no rollback has discarded. */
-  readonly standing: readonly Entry[];
+  readonly standing: readonly CodexMessage[];
   /** For each rollback, the lines that it discards and then its own. */
-  readonly undone: readonly (readonly Entry[])[];
+  readonly undone: readonly (readonly CodexMessage[])[];
   /** The last compaction that stands. */
-  readonly compaction?: Entry;
+  readonly compaction?: CodexMessage;
   /** The lines that are sent. */
-  readonly thread: readonly Entry[];
+  readonly thread: readonly CodexMessage[];
 }
 
 const SENT: ReadonlySet<Kind> = new Set(["prompt", "context", "item", "compaction", "summary"]);
 
-export function historyOf(messages: readonly Entry[]): History {
+export function historyOf(messages: readonly CodexMessage[]): History {
   const { standing, undone } = applyRollbacks(messages);
-  let thread: Entry[] = [], compaction: Entry | undefined;
+  let thread: CodexMessage[] = [], compaction: CodexMessage | undefined;
   for (const line of standing) {
     const { kind } = line.facts;
     if (kind === "compaction" || kind === "summary") {
@@ -29,8 +29,8 @@ export function historyOf(messages: readonly Entry[]): History {
 }
 
 /** A rollback counts prompts, and undoes any compaction among them. Settings stay, and so does the first context. */
-function applyRollbacks(messages: readonly Entry[]): Pick<History, "standing" | "undone"> {
-  const standing: Entry[] = [], undone: Entry[][] = [], cuts: number[] = [];
+function applyRollbacks(messages: readonly CodexMessage[]): Pick<History, "standing" | "undone"> {
+  const standing: CodexMessage[] = [], undone: CodexMessage[][] = [], cuts: number[] = [];
   let start: number | undefined;
   for (const line of messages) {
     const { kind, count = 0 } = line.facts;
@@ -41,7 +41,7 @@ function applyRollbacks(messages: readonly Entry[]): Pick<History, "standing" | 
       standing.push(line);
       continue;
     }
-    const [cut = standing.length] = cuts.splice(Math.max(0, cuts.length - count)), discarded: Entry[] = [];
+    const [cut = standing.length] = cuts.splice(Math.max(0, cuts.length - count)), discarded: CodexMessage[] = [];
     let opening = cuts.length === 0;
     for (const earlier of standing.splice(cut)) {
       const { kind } = earlier.facts;

@@ -1,18 +1,18 @@
 import { asObject, asObjects, asString, isObject, type Json } from "../../jsonl/json.ts";
-import type { Part } from "../../model/agent.ts";
+import type { Part } from "../../model/block.ts";
 import { sealedTokens } from "../../tokens/rates.ts";
 import { inputText } from "../shared/call_input.ts";
 import { callPart, outcomeOf } from "./calls.ts";
 import { isImageLabel, wrapperOf } from "./wrappers.ts";
 
 /** A block with its place in the record. */
-export interface CodexPart extends Part {
+export type CodexPart = Part & {
   /** The Responses API item that holds it. */
   readonly item: Json;
   /** Its element of the item's `content` or `output`, unless it is the whole item. */
   readonly node?: Json;
   readonly context?: boolean;
-}
+};
 
 export const PASSTHROUGH = "internal_chat_message_metadata_passthrough";
 const NO_PARTS: readonly CodexPart[] = [];
@@ -34,7 +34,7 @@ export function parts(record: Json): readonly CodexPart[] {
   if (!item) return NO_PARTS;
   // The reply in which the model wrote a summary.
   return asObject(record.metadata).compaction_output && item.role === "assistant"
-    ? itemParts(item).map((part) => ({ ...part, kind: "injected", use: "summary" }))
+    ? itemParts(item).map(({ text, item, node }) => ({ kind: "injected", use: "summary", text, item, node }))
     : itemParts(item);
 }
 
@@ -42,9 +42,8 @@ function compactedParts(payload: Json): CodexPart[] {
   if (!Array.isArray(payload.replacement_history)) {
     return [{ kind: "injected", use: "summary", text: asString(payload.message) ?? "", item: payload }];
   }
-  // An image's topic says which of the prompts in this one line it came with.
   return asObjects(payload.replacement_history).flatMap((item, number) =>
-    itemParts(item, true).map((part) => part.kind === "image" ? { ...part, topic: String(number) } : part)
+    itemParts(item, true).map((part) => part.kind === "image" ? { ...part, promptNumber: number } : part)
   );
 }
 

@@ -1,20 +1,21 @@
 import { DROP, type Edit, editOf, type Operation } from "../../model/edit.ts";
 import { MessageSet } from "../../model/message_set.ts";
 import { isChanged, isDropped, isRemoved, type Plan } from "../../model/plan.ts";
-import type { Place, Session } from "../../model/session.ts";
+import type { Place } from "../../model/session.ts";
 import { copiesOf } from "./copies.ts";
-import type { Entry, Facts } from "./describe.ts";
+import type { CodexMessage, Facts } from "./describe.ts";
 import { historyOf } from "./history.ts";
+import type { CodexSession } from "./link.ts";
 
 const MEND_SURROGATE: Operation = { op: "mend", fix: "lone-surrogate" };
 
-export function repairs(session: Session<Facts>, plan: Plan<Facts>): Edit[] {
+export function repairs(session: CodexSession, plan: Plan<Facts>): Edit[] {
   const written = new MessageSet(session.messages, plan.sequence);
   const rolledBack = wholeRollbacks(session, plan).filter((line) => written.has(line));
   const copies = inCompactions(session, plan).filter(({ place }) => written.has(place.message));
   const removed = new Set(copies.filter(({ operation }) => operation === DROP).map(({ place }) => place.block));
   const discarded = new Set(rolledBack);
-  const isGone = (line: Entry): boolean =>
+  const isGone = (line: CodexMessage): boolean =>
     isDropped(plan, line) || line.blocks.every((block, at) => removed.has(block) || isRemoved(plan, line, at));
   const events = leftEvents(session, plan, isGone).filter((line) => written.has(line) && !discarded.has(line));
   return [
@@ -26,7 +27,7 @@ export function repairs(session: Session<Facts>, plan: Plan<Facts>): Edit[] {
 }
 
 /** A rollback counts turns, so it goes together with all that it discards, or it would discard others. */
-function wholeRollbacks({ messages }: Session<Facts>, plan: Plan<Facts>): Entry[] {
+function wholeRollbacks({ messages }: CodexSession, plan: Plan<Facts>): CodexMessage[] {
   if (plan.flat) return [];
   return historyOf(messages).undone.filter((lines) => lines.some((line) => isDropped(plan, line))).flat()
     .filter((line) => !isDropped(plan, line));
@@ -34,7 +35,7 @@ function wholeRollbacks({ messages }: Session<Facts>, plan: Plan<Facts>): Entry[
 
 /** What happens to a prompt, an answer or an image happens to it in every compaction. */
 function inCompactions(
-  session: Session<Facts>,
+  session: CodexSession,
   plan: Plan<Facts>,
 ): { place: Place<Facts>; operation: Operation }[] {
   return copiesOf(session).compacted.flatMap((group) => {
@@ -48,7 +49,7 @@ function inCompactions(
 }
 
 /** The lines that repeat what goes. Where only part goes, or a stub can stand in, the writer edits them instead. */
-function leftEvents(session: Session<Facts>, plan: Plan<Facts>, isGone: (line: Entry) => boolean): Entry[] {
+function leftEvents(session: CodexSession, plan: Plan<Facts>, isGone: (line: CodexMessage) => boolean): CodexMessage[] {
   const left = summaryReplies(plan);
   for (const [event, originals] of copiesOf(session).displayed) {
     const { kind, quotes, shows } = event.facts;
@@ -59,7 +60,7 @@ function leftEvents(session: Session<Facts>, plan: Plan<Facts>, isGone: (line: E
 }
 
 /** A summary is also in the reply in which the model wrote it, just before its compaction. */
-function summaryReplies(plan: Plan<Facts>): Entry[] {
+function summaryReplies(plan: Plan<Facts>): CodexMessage[] {
   const spoken = plan.sequence.filter(({ blocks }) => blocks.length);
   return spoken.filter((line, at) => {
     const next = spoken[at + 1];
@@ -69,8 +70,8 @@ function summaryReplies(plan: Plan<Facts>): Entry[] {
 }
 
 /** Half a character is also in the events that repeat its text, and Codex skips those lines too. */
-function tornEvents(session: Session<Facts>, { changes }: Plan<Facts>): Entry[] {
-  const isMended = ({ index }: Entry): boolean => changes.get(index)?.fixes.includes("lone-surrogate") ?? false;
+function tornEvents(session: CodexSession, { changes }: Plan<Facts>): CodexMessage[] {
+  const isMended = ({ index }: CodexMessage): boolean => changes.get(index)?.fixes.includes("lone-surrogate") ?? false;
   const { displayed } = copiesOf(session);
   return [...displayed.keys()].filter((event) => displayed.get(event)!.some(isMended) && !isMended(event));
 }

@@ -1,14 +1,14 @@
-import type { Entry } from "./describe.ts";
+import type { CodexMessage } from "./describe.ts";
 
 /** What lies between one `task_started` and the next, or between two prompts where there are no such events. */
 interface Span {
-  readonly lines: Entry[];
+  readonly lines: CodexMessage[];
   /** A prompt that comes now was typed during the turn. */
   open: boolean;
 }
 
-/** Sets each line's `turn` to the index of its anchor. A span with no conversation, a manual compaction, is no turn. */
-export function assignTurns(messages: readonly Entry[]): void {
+/** By index: the index of the line's anchor. A span with no conversation, a manual compaction, is no turn. */
+export function turnAnchors(messages: readonly CodexMessage[]): (number | null)[] {
   const spans: Span[] = [], named = new Map<string | undefined, Span>();
   for (const line of messages) {
     const { kind, turnId } = line.facts;
@@ -21,13 +21,15 @@ export function assignTurns(messages: readonly Entry[]): void {
     if (span && kind === "end") span.open = false;
     if (belongsToTurn(line)) span?.lines.push(line);
   }
+  const anchors = new Array<number | null>(messages.length).fill(null);
   for (const { lines } of spans) {
     const anchor = lines.find(({ facts }) => facts.kind === "prompt") ?? lines.find(({ blocks }) => blocks.length);
-    if (anchor) { for (const line of lines) line.turn = anchor.index; }
+    if (anchor) { for (const line of lines) anchors[line.index] = anchor.index; }
   }
+  return anchors;
 }
 
-function belongsToTurn({ fixed, facts: { kind, turnId }, blocks }: Entry): boolean {
+function belongsToTurn({ fixed, facts: { kind, turnId }, blocks }: CodexMessage): boolean {
   if (fixed || kind === "rollback" || blocks[0]?.use === "summary") return false;
   return kind !== "other" || turnId !== undefined;
 }

@@ -1,14 +1,13 @@
-import type { Part } from "../../model/agent.ts";
+import type { BlockTraits, InjectedUse } from "../../model/block.ts";
 import { isNote, STUB_MARK } from "../../model/note.ts";
-import type { Use } from "../../model/session.ts";
 
 /** What a message's text is. Context is told to the model once, so it must outlive the turn that brought it. */
-export type Wrapper = Pick<Part, "kind" | "use" | "topic"> & { readonly context?: boolean };
+export type Wrapper = BlockTraits & { readonly context?: boolean };
 
 const PROMPT: Wrapper = { kind: "prompt" };
 const CONTEXT: Wrapper = { kind: "injected", context: true };
 const INJECTED: Wrapper = { kind: "injected" };
-const injected = (use: Use, topic?: string): Wrapper => ({ kind: "injected", use, topic });
+const injected = (use: InjectedUse, series?: string): Wrapper => ({ kind: "injected", use, series });
 
 const BY_TAG = new Map<string, Wrapper>([
   ["environment_context", CONTEXT],

@@ -1,35 +1,26 @@
 import { PareError } from "../../errors.ts";
 import { asObject, type Json } from "../../jsonl/json.ts";
 import { patchJson, setTo } from "../../jsonl/patch_json.ts";
-import type { Fork, ForkLine } from "../../model/agent.ts";
 import { readRecord } from "../../model/bodies.ts";
+import type { ForkLine, ForkWriter } from "../../model/format.ts";
 import { MISSING_RESULT } from "../../model/note.ts";
-import { isChanged, isRemoved, type Plan } from "../../model/plan.ts";
-import type { Session } from "../../model/session.ts";
+import { type Fork, isChanged, isRemoved, type Plan } from "../../model/plan.ts";
 import { type Copies, copiesOf } from "./copies.ts";
-import type { Entry, Facts } from "./describe.ts";
+import type { CodexMessage, Facts } from "./describe.ts";
 import { editCompaction, removedIds } from "./edit_compaction.ts";
 import { editEvent } from "./edit_event.ts";
 import { editRecord } from "./edit_record.ts";
 import { forkHeader } from "./header.ts";
+import type { CodexSession } from "./link.ts";
 import { itemOf, parts } from "./parts.ts";
 import { usageReset } from "./usage.ts";
 
-type Line = ForkLine<Facts>;
 type Patch = (line: string) => string;
 
 const THREAD_ID = /("thread_?[iI]d"\s*:\s*")([\w-]{36})/g;
 
-export function* write(session: Session<Facts>, plan: Plan<Facts>, fork: Fork): Iterable<Line> {
-  const missing = session.linkFaults.find(({ code }) => code === "missing-base");
-  if (missing) throw new PareError("missing-base", missing.message, "Restore that file: a fork would lack its turns.");
-  const writer = new LineWriter(session, plan, fork);
-  if (!writer.header) yield writer.newHeader();
-  for (const line of plan.sequence) yield* writer.linesFor(line);
-}
-
-class LineWriter {
-  readonly header?: Entry;
+export class CodexWriter implements ForkWriter<Facts> {
+  readonly header?: CodexMessage;
   readonly #copies: Copies["displayed"];
   readonly #resetUsage: Patch;
   readonly #removedIds: Set<unknown>;
@@ -41,7 +32,7 @@ class LineWriter {
   #ordinal?: number;
   #time: string;
 
-  constructor(readonly session: Session<Facts>, readonly plan: Plan<Facts>, readonly fork: Fork) {
+  constructor(readonly session: CodexSession, readonly plan: Plan<Facts>, readonly fork: Fork) {
     const { messages, thread } = session;
     this.header = messages.find(({ facts }) => facts.kind === "header");
     const paginated = this.header?.facts.header?.paginated ?? messages.some(({ facts }) => facts.ordinal !== undefined);
@@ -55,41 +46,48 @@ class LineWriter {
     );
   }
 
-  newHeader(): Line {
+  *opening(): Iterable<ForkLine<Facts>> {
+    const missing = this.session.linkFaults.find(({ code }) => code === "missing-base");
+    if (missing) {
+      throw new PareError("missing-base", missing.message, "Restore that file: a fork would lack its turns.");
+    }
+    if (this.header) return;
     const payload = { history_mode: this.#ordinal === undefined ? undefined : "paginated" };
-    return { record: this.#numbered(forkHeader({ payload }, this.session, this.fork)) };
+    yield { record: this.#numbered(forkHeader({ payload }, this.session, this.fork)) };
   }
 
-  *linesFor(line: Entry): Iterable<Line> {
-    const change = this.plan.changes.get(line.index);
+  *survivor(line: CodexMessage): Iterable<ForkLine<Facts>> {
     this.#time = line.timestamp ?? this.#time;
-    if (change?.dropped && line.blocks[0]?.kind === "thinking") this.#unreasoned.add(line.response);
-    if (!change?.dropped && !this.#isObsolete(line)) {
-      const record = this.#rewritten(line), patch = this.#patchFor(line);
-      yield record ? { record: this.#numbered(record), from: line, patch } : this.#kept(line, patch);
-      if (record && line.facts.bare) yield* this.#eventsFor(line, record);
-      for (const callId of change?.unanswered ?? []) yield this.#answer(line, callId);
-    }
-    // As a user message, Codex would count a note as a turn and keep it through compactions.
-    if (change?.note) {
-      yield this.#added({ type: "message", role: "developer", content: [{ type: "input_text", text: change.note }] });
-    }
+    if (this.#isObsolete(line)) return;
+    const record = this.#rewritten(line), patch = this.#patchFor(line);
+    yield record ? { record: this.#numbered(record), from: line, patch } : this.#kept(line, patch);
+    if (record && line.facts.bare) yield* this.#eventsFor(line, record);
+    for (const callId of this.plan.changes.get(line.index)?.unanswered ?? []) yield this.#answer(line, callId);
   }
 
-  #isObsolete(line: Entry): boolean {
+  dropped(line: CodexMessage): void {
+    this.#time = line.timestamp ?? this.#time;
+    if (line.blocks[0]?.kind === "thinking") this.#unreasoned.add(line.response);
+  }
+
+  added(records: readonly Json[]): Iterable<ForkLine<Facts>> {
+    return records.map((record) => ({ record: this.#numbered(record) }));
+  }
+
+  #isObsolete(line: CodexMessage): boolean {
     const { facts: { kind, bare }, blocks } = line;
     if (kind === "context") return blocks.length > 0 && blocks.every((_, at) => isRemoved(this.plan, line, at));
     return kind === "world" ? this.#retellsContext : kind === "other" && Boolean(bare);
   }
 
   /** Codex restores only the settings that name the thread itself, and otherwise resumes with its default sandbox. */
-  #patchFor({ facts: { kind, name } }: Entry): Patch | undefined {
+  #patchFor({ facts: { kind, name } }: CodexMessage): Patch | undefined {
     if (name === "token_count") return this.#resetUsage;
     if (kind !== "setting" && kind !== "compaction") return undefined;
     return (text) => text.replace(THREAD_ID, (all, key, id) => id === this.session.id ? key + this.fork.id : all);
   }
 
-  #kept(line: Entry, patch?: Patch): Line {
+  #kept(line: CodexMessage, patch?: Patch): ForkLine<Facts> {
     const ordinal = this.#nextOrdinal();
     if (ordinal === undefined || ordinal === line.facts.ordinal) return { kept: line, patch };
     const patches = new Map([["ordinal", setTo(ordinal)]]);
@@ -97,7 +95,7 @@ class LineWriter {
   }
 
   /** The line's new record, or undefined if it stays as it is. It is parsed only if there is something to do. */
-  #rewritten(line: Entry): Json | undefined {
+  #rewritten(line: CodexMessage): Json | undefined {
     const { session, plan } = this, change = plan.changes.get(line.index), { kind, bare, ordinal } = line.facts;
     // Codex repeats a thread's header to update it.
     if (kind === "header" && line.id === this.header!.id) {
@@ -122,13 +120,13 @@ class LineWriter {
   }
 
   /** The first format has no events, and Codex shows nothing else. */
-  *#eventsFor({ facts, blocks }: Entry, record: Json): Iterable<Line> {
+  *#eventsFor({ facts, blocks }: CodexMessage, record: Json): Iterable<ForkLine<Facts>> {
     const type = facts.kind === "prompt" ? "user_message" : blocks[0]?.kind === "answer" ? "agent_message" : undefined;
     const message = parts(record).map(({ text }) => text).join("");
     if (type) yield this.#added({ type, message: message.toWellFormed() }, "event_msg");
   }
 
-  #answer(line: Entry, call_id: string): Line {
+  #answer(line: CodexMessage, call_id: string): ForkLine<Facts> {
     const { type } = parts(readRecord(this.session, line)).find(({ callId }) => callId === call_id)!.item;
     if (type === "tool_search_call") {
       return this.#added({ type: "tool_search_output", call_id, status: "completed", execution: "client", tools: [] });
@@ -137,7 +135,7 @@ class LineWriter {
     return this.#added({ type: answer, call_id, output: MISSING_RESULT });
   }
 
-  #added(payload: Json, type = "response_item"): Line {
+  #added(payload: Json, type = "response_item"): ForkLine<Facts> {
     return { record: this.#numbered({ timestamp: this.#time, type, payload }) };
   }
 

@@ -1,5 +1,5 @@
 import { asObject, asObjects, asString, isObject, type Json } from "../../jsonl/json.ts";
-import type { About, Line, Role } from "../../model/session.ts";
+import type { About, Description, Role } from "../../model/session.ts";
 import { timeOf, USER } from "./bubble.ts";
 
 /** What pare keeps about a chat, as the field `pare` of the first line. A line of its own would be a bubble to excise. */
@@ -25,7 +25,7 @@ export function recognises({ type, role, message, composerId, bubble }: Json): b
   return type === undefined && (role === "user" || role === "assistant") && "content" in asObject(message);
 }
 
-export function describe(record: Json): Line<Facts> {
+export function describe(record: Json): Description<Facts> {
   const { bubbleId, timestamp, createdAt } = asObject(record.bubble), role = roleOf(record);
   return {
     type: asString(record.type) ?? (role === "system" ? "unknown" : role),

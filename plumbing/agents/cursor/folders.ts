@@ -1,9 +1,10 @@
 import { basename, dirname, join } from "pathe";
-import type { Finder, Found } from "../../model/agent.ts";
+import type { Found, Store } from "../../model/store.ts";
 import { absolute, exists, filesUnder, folderEntries } from "../../storage/paths.ts";
 import { configFolder, env, homeFolder } from "../../storage/user_folders.ts";
+import { isDatabase } from "../shared/sqlite.ts";
 import { chatIds } from "./chats.ts";
-import { isDatabase, readDatabase } from "./database.ts";
+import { readDatabase } from "./database.ts";
 import { SIDE_CAR, sideCarId } from "./side_car.ts";
 
 function editorFolder(): string {
@@ -23,7 +24,7 @@ export function folders(): string[] {
 }
 
 /** The editor also exports a transcript of each chat, under the same id and without the results. The chat wins. */
-export const locate: Finder["locate"] = (_settings, subagents) => {
+export const locate: Store["locate"] = (_settings, subagents) => {
   const editor = editorFolder(), chats = chatsIn(join(editor, "state.vscdb")), ids = new Set(chats.map(({ id }) => id));
   const sideCars = folderEntries(editor).map(({ name }) => join(editor, name)).filter((p) => p.endsWith(SIDE_CAR));
   const files = sideCars.concat(projectsFolders().flatMap(transcriptsIn)).map((path) => ({
@@ -53,9 +54,9 @@ function identified(path: string): Pick<Found, "id" | "subagent"> {
   return { id, subagent: basename(dirname(path)) === "subagents" };
 }
 
-export const identify: Finder["identify"] = (path) => isDatabase(path) ? {} : identified(path);
+export const identify: Store["identify"] = (path) => isDatabase(path) ? {} : identified(path);
 
 /** Cursor names a project by its path, with dashes. */
-export const project: Finder["project"] = (path, { cwd }) =>
+export const project: Store["project"] = (path, { cwd }) =>
   /([^/]+)\/agent-transcripts\//.exec(path)?.[1] ?? cwd?.replace(/[^A-Za-z0-9]+/g, "-").replace(/^-/, "") ??
     basename(dirname(path));

@@ -1,14 +1,11 @@
 import { asObject, asObjects, asString, isObject, type Json, parseObject } from "../../jsonl/json.ts";
-import type { Part } from "../../model/agent.ts";
+import type { CallUse, Part } from "../../model/block.ts";
 import { isNote, isStub } from "../../model/note.ts";
-import type { Use } from "../../model/session.ts";
 import { inputTarget, inputText } from "../shared/call_input.ts";
 import { plainBubble, USER } from "./bubble.ts";
 
 /** A part, with the content block, call or result that it comes from. A bubble's text and thinking have none. */
-export interface CursorPart extends Part {
-  readonly node?: Json;
-}
+export type CursorPart = Part & { readonly node?: Json };
 
 /** The editor's names, then those in transcripts. */
 const USE_OF_TOOL = new Map(
@@ -18,7 +15,7 @@ const USE_OF_TOOL = new Map(
     tasks: ["todo_write", "TodoWrite"],
     delegate: ["task_v2", "Task"],
     reply: ["ask_question", "AskQuestion"],
-  }).flatMap(([use, tools]) => tools.map((tool) => [tool, use as Use] as const)),
+  }).flatMap(([use, tools]) => tools.map((tool) => [tool, use as CallUse] as const)),
 );
 
 const TARGET_KEYS = ["target_file", "targetFile", "relativeWorkspacePath", "glob_pattern", "search_term"];

@@ -4,7 +4,7 @@ import { parseRecord } from "../../jsonl/parse_record.ts";
 import { scanLines } from "../../jsonl/scan_lines.ts";
 import type { Session } from "../../model/session.ts";
 import { exists } from "../../storage/paths.ts";
-import { isDatabase } from "./database.ts";
+import { isDatabase } from "../shared/sqlite.ts";
 
 export const SIDE_CAR = ".excised.jsonl";
 

@@ -2,7 +2,8 @@ import type { DatabaseSync } from "node:sqlite";
 import { dirname, join } from "pathe";
 import { asObject, asObjects, asString, type Json, parseObject } from "../../jsonl/json.ts";
 import { folderEntries } from "../../storage/paths.ts";
-import { hasTable, readDatabase, valueReader } from "./database.ts";
+import { hasTable } from "../shared/sqlite.ts";
+import { readDatabase, valueReader } from "./database.ts";
 
 /** By database: the folder of each chat that does not name its own. */
 const known = new Map<string, Map<unknown, string | undefined>>();

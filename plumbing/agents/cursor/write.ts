@@ -1,43 +1,49 @@
 import { asObject, asObjects, isObject, type Json } from "../../jsonl/json.ts";
-import type { Fork, ForkLine } from "../../model/agent.ts";
 import { readRecord } from "../../model/bodies.ts";
+import type { ForkLine, ForkWriter } from "../../model/format.ts";
 import { MISSING_RESULT } from "../../model/note.ts";
-import type { Change, Plan } from "../../model/plan.ts";
-import type { Message, Session } from "../../model/session.ts";
-import { derivedHex } from "../shared/tree.ts";
+import type { Change, Fork, Plan } from "../../model/plan.ts";
+import type { Session } from "../../model/session.ts";
 import { plainBubble, USER } from "./bubble.ts";
 import type { Facts, Mark } from "./describe.ts";
 import { nodesOf, parts } from "./parts.ts";
 
 /** A side-car has the form of its source's lines. */
-export function* write(session: Session<Facts>, plan: Plan<Facts>, fork: Fork): Iterable<ForkLine<Facts>> {
-  let pare = markOf(session, fork);
-  for (const line of edited(session, plan)) {
-    if (!pare) yield line;
-    else if ("kept" in line) yield { record: { ...readRecord(session, line.kept), pare }, from: line.kept };
-    else yield { ...line, record: { ...line.record, pare } };
-    pare = undefined;
-  }
+export function writer(session: Session<Facts>, plan: Plan<Facts>, fork: Fork): ForkWriter<Facts> {
+  let mark = markOf(session, fork);
+  const marked = (record: Json): Json => {
+    const pare = mark;
+    mark = undefined;
+    return pare ? { ...record, pare } : record;
+  };
+  return {
+    *survivor(message): Iterable<ForkLine<Facts>> {
+      const change = plan.changes.get(message.index), isEdited = change?.blocks.size || change?.unanswered.length;
+      if (!isEdited && !mark && !message.facts.marked) return yield { kept: message };
+      const { pare: _, ...record } = readRecord(session, message);
+      if (change && isEdited) (isObject(record.bubble) ? editBubble : editTranscript)(record, change);
+      yield { record: marked(record), from: message };
+    },
+    added(records, host): Iterable<ForkLine<Facts>> {
+      const { composerId } = readRecord(session, host);
+      return records.map((record) => ({
+        record: marked(composerId === undefined ? inTranscript(record) : { composerId, ...record }),
+      }));
+    },
+  };
+}
+
+/** A composed bubble as a transcript's line. A step stays a bubble, which pare reads in either form. */
+function inTranscript(record: Json): Json {
+  const { type, text, toolFormers } = asObject(record.bubble);
+  if (toolFormers) return record;
+  return { role: type === USER ? "user" : "assistant", message: { content: [{ type: "text", text }] } };
 }
 
 function markOf({ id, about, messages }: Session<Facts>, fork: Fork): Mark | undefined {
   if (fork.inPlace && !messages.some(({ facts }) => facts.marked)) return undefined;
   const [origin, forked_at] = fork.inPlace ? [about.origin, about.forkedAt] : [id, fork.time];
   return { id: fork.id, origin, forked_at, title: fork.title || undefined, cwd: about.cwd, model: about.model };
-}
-
-function* edited(session: Session<Facts>, plan: Plan<Facts>): Iterable<ForkLine<Facts>> {
-  for (const message of plan.sequence) {
-    const change = plan.changes.get(message.index);
-    if (change?.dropped) { /* its note stays */ }
-    else if (!change?.blocks.size && !change?.unanswered.length && !message.facts.marked) yield { kept: message };
-    else {
-      const { pare: _, ...record } = readRecord(session, message);
-      if (change) (isObject(record.bubble) ? editBubble : editTranscript)(record, change);
-      yield { record, from: message };
-    }
-    if (change?.note) yield { record: note(session, message, change.note) };
-  }
 }
 
 function editBubble(record: Json, { blocks, unanswered }: Change): void {
@@ -66,11 +72,4 @@ function editTranscript(record: Json, { blocks }: Change): void {
     const text = blocks.get(at);
     return text === undefined ? [node] : text === null ? [] : [{ type: "text", text }];
   });
-}
-
-function note(session: Session<Facts>, beside: Message<Facts>, text: string): Json {
-  const { composerId } = readRecord(session, beside);
-  if (composerId === undefined) return { role: "user", message: { content: [{ type: "text", text }] } };
-  const bubbleId = `pare-${derivedHex([session.id], beside.index, 16)}`;
-  return { composerId, bubble: { bubbleId, type: USER, text, timestamp: beside.timestamp ?? undefined } };
 }

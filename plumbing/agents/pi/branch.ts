@@ -1,12 +1,12 @@
 import type { Fault } from "../../model/fault.ts";
 import { FORGOTTEN, UNREADABLE } from "../../model/session.ts";
-import { byId } from "../shared/tree.ts";
-import type { Entry } from "./describe.ts";
+import { byId, walkParents } from "../shared/parents.ts";
+import type { PiMessage } from "./describe.ts";
 
 /** A broken link, and the entry that its line should follow. */
 export interface Break {
   readonly fault: Fault;
-  readonly bridge?: Entry;
+  readonly bridge?: PiMessage;
 }
 
 /** The entries that the client loads, and the current branch among them. */
@@ -14,45 +14,40 @@ export interface Branch {
   /** Version 1: each entry follows the one before it. */
   readonly sequential: boolean;
   /** In file order, without those whose id a later one has taken. */
-  readonly entries: readonly Entry[];
-  readonly ids: ReadonlyMap<string, Entry>;
+  readonly entries: readonly PiMessage[];
+  readonly ids: ReadonlyMap<string, PiMessage>;
   /** From the root to the last entry in the file, across broken links. */
-  readonly path: readonly Entry[];
+  readonly path: readonly PiMessage[];
   /** The latest first. */
-  readonly breaks: ReadonlyMap<Entry, Break>;
+  readonly breaks: ReadonlyMap<PiMessage, Break>;
 }
 
 /** Follows parents from the last entry, and steps over each break to the entry before it. */
-export function branchOf(messages: readonly Entry[]): Branch {
+export function branchOf(messages: readonly PiMessage[]): Branch {
   const written = messages.filter(({ type, facts }) =>
     type !== UNREADABLE && type !== FORGOTTEN && facts.kind !== "header"
   );
-  const ids = byId(written), breaks = new Map<Entry, Break>();
+  const ids = byId(written), breaks = new Map<PiMessage, Break>();
   const entries = ids.size === written.length
     ? written
     : written.filter((entry) => (ids.get(entry.id ?? "") ?? entry) === entry);
   const sequential = messages.find(({ facts }) => facts.kind === "header")?.facts.sequential ?? !ids.size;
   if (sequential) return { sequential, entries, ids, path: entries, breaks };
-  const walked = new Set<Entry>();
-  let before = entries.length - 1;
-  for (let entry = entries.at(-1); entry;) {
-    walked.add(entry);
-    const parent = ids.get(entry.parentId ?? ""), cycle = parent !== undefined && walked.has(parent);
-    if (parent && !cycle && entry.id !== null) {
-      entry = parent;
-      continue;
-    }
-    while (before >= 0 && (entries[before].index >= entry.index || walked.has(entries[before]))) before--;
-    const bridge: Entry | undefined = parent && !cycle ? parent : entries[before];
-    if (!bridge && !cycle) break;
+  const named = (entry: PiMessage): PiMessage | undefined => ids.get(entry.parentId ?? "");
+  const parentOf = (entry: PiMessage): PiMessage | undefined => entry.id === null ? undefined : named(entry);
+  const { path } = walkParents(entries, entries.at(-1), parentOf, ({ message: entry, previous, walked }) => {
+    // An entry without an id is a break even where its parent is there.
+    const parent = named(entry), cycle = parent !== undefined && walked.has(parent);
+    const bridge = parent && !cycle ? parent : previous;
+    if (!bridge && !cycle) return undefined;
     const fault = faultAt(entry, cycle, entries[0]);
     breaks.set(entry, { fault, bridge });
-    entry = fault.severity === "error" ? bridge : undefined;
-  }
-  return { sequential, entries, ids, path: [...walked].reverse(), breaks };
+    return fault.severity === "error" ? bridge : undefined;
+  });
+  return { sequential, entries, ids, path, breaks };
 }
 
-function faultAt({ index, id, parentId, facts: { kind } }: Entry, cycle: boolean, first: Entry): Fault {
+function faultAt({ index, id, parentId, facts: { kind } }: PiMessage, cycle: boolean, first: PiMessage): Fault {
   if (id === null) return { code: "null-parent", severity: "error", index, message: "it has no id" };
   if (cycle) return { code: "parent-cycle", severity: "error", index, message: "its parent descends from it" };
   if (parentId !== null) {

@@ -1,12 +1,12 @@
 import { UNREADABLE } from "../../model/session.ts";
 import type { Branch } from "./branch.ts";
-import type { Entry } from "./describe.ts";
+import type { PiMessage } from "./describe.ts";
 
 /** By default Pi keeps about this many tokens of the latest messages. */
 const KEPT_TOKENS = 20_000;
 
 /** Where the last compaction cuts the path. Without one, `at` is -1 and everything is kept. */
-export interface Cut {
+export interface KeptWindow {
   /** The compaction's position on the path. */
   readonly at: number;
   /** The position of the first entry that it keeps, which is `at` if it keeps none. */
@@ -17,9 +17,9 @@ export interface Cut {
 
 /** Finds the entry that a compaction names as the first to keep. `messages` may lack forgotten lines. */
 export function keptFinder(
-  messages: readonly Entry[],
+  messages: readonly PiMessage[],
   { sequential, ids }: Branch,
-): (compaction: Entry) => Entry | undefined {
+): (compaction: PiMessage) => PiMessage | undefined {
   const torn = sequential ? messages.filter(({ type }) => type === UNREADABLE) : [];
   return ({ facts: { firstKept, target } }) => {
     if (!sequential || firstKept === undefined) return ids.get(target ?? "");
@@ -28,7 +28,7 @@ export function keptFinder(
   };
 }
 
-export function cutOf(messages: readonly Entry[], branch: Branch): Cut {
+export function keptWindow(messages: readonly PiMessage[], branch: Branch): KeptWindow {
   const { path, sequential } = branch, at = path.findLastIndex(({ facts }) => facts.kind === "compaction");
   if (at < 0) return { at, from: 0, dangling: false };
   const { target, firstKept } = path[at].facts;
@@ -40,7 +40,7 @@ export function cutOf(messages: readonly Entry[], branch: Branch): Cut {
   return { at, from: child >= 0 && child <= at ? child : likelyStart(path, at), dangling: true };
 }
 
-function likelyStart(path: readonly Entry[], at: number): number {
+function likelyStart(path: readonly PiMessage[], at: number): number {
   let from = at;
   for (let tokens = 0; from > 0 && path[from - 1].facts.kind !== "compaction"; from--) {
     const { kind } = path[from].facts;

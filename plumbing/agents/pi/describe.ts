@@ -1,5 +1,5 @@
 import { asNumber, asObject, asString, isObject, type Json } from "../../jsonl/json.ts";
-import type { About, Line, Message, Role } from "../../model/session.ts";
+import type { About, Description, Message, Role } from "../../model/session.ts";
 
 /** What an entry is to the client. */
 export type EntryKind =
@@ -35,7 +35,7 @@ export interface Facts {
   readonly replacement?: unknown;
 }
 
-export type Entry = Message<Facts>;
+export type PiMessage = Message<Facts>;
 
 const ROLES = new Map<unknown, Role>([
   ["user", "user"],
@@ -62,7 +62,6 @@ const KIND_OF_ROLE = new Map<unknown, EntryKind>([
 const FIXED = new Set<EntryKind>(["header", "compaction", "system", "setting"]);
 
 const plain = new Map<EntryKind, Facts>();
-let latestResponse: Facts = { kind: "response" };
 
 /** Entries count too, because the header may be the line that is torn. */
 export function recognises({ type, id, message, parentId }: Json): boolean {
@@ -70,7 +69,7 @@ export function recognises({ type, id, message, parentId }: Json): boolean {
   return type === "message" && parentId !== undefined && "role" in asObject(message);
 }
 
-export function describe(record: Json): Line<Facts> {
+export function describe(record: Json): Description<Facts> {
   const type = asString(record.type) ?? "unknown", message = asObject(type === "message" && record.message);
   const facts = type === "message" ? messageFacts(message) : entryFacts(type, record);
   return {
@@ -90,7 +89,7 @@ function plainFacts(kind: EntryKind): Facts {
 }
 
 /** Whether an entry counts although a compaction has passed over it. */
-export function isState({ facts: { kind } }: Entry): boolean {
+export function isState({ facts: { kind } }: PiMessage): boolean {
   return kind === "setting" || kind === "other";
 }
 
@@ -102,9 +101,7 @@ function messageFacts(message: Json): Facts {
   if (isSkipped(message)) return plainFacts("skipped");
   if (message.role === "user") return { kind: "prompt", typed: asNumber(message.timestamp) };
   if (message.role !== "assistant") return plainFacts(KIND_OF_ROLE.get(message.role) ?? "other");
-  const model = asString(message.model), api = asString(message.api);
-  if (model !== latestResponse.model || api !== latestResponse.api) latestResponse = { kind: "response", model, api };
-  return latestResponse;
+  return { kind: "response", model: asString(message.model), api: asString(message.api) };
 }
 
 function entryFacts(type: string, record: Json): Facts {

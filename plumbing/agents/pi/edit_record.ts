@@ -1,6 +1,7 @@
 import { asString, type Json, parseObject } from "../../jsonl/json.ts";
 import { MISSING_OPENING, MISSING_RESULT } from "../../model/note.ts";
 import type { Change } from "../../model/plan.ts";
+import { textNode } from "./compose.ts";
 import { bodyOf, commandLine, nodesOf, parts, type PiPart, SKILL_PROMPT, usesItemIds } from "./parts.ts";
 
 /** Fields that hold a message's text a second time, or say that there is more of it. */
@@ -29,10 +30,6 @@ export function editRecord(record: Json, { blocks, fixes }: Change): Map<string,
   // A result whose only image went must still say something.
   if ("content" in body || content.length) body.content = content.length ? content : [textNode(MISSING_RESULT)];
   return renamed;
-}
-
-export function textNode(text: string): Json {
-  return { type: "text", text };
 }
 
 /** Edits a part that has no block of its own, and returns the blocks that stand for it. */

@@ -1,6 +1,7 @@
 import { basename, dirname, join } from "pathe";
-import type { Finder, Fork, Found } from "../../model/agent.ts";
+import type { Fork } from "../../model/plan.ts";
 import type { Session } from "../../model/session.ts";
+import type { Found, Store } from "../../model/store.ts";
 import { absolute, filesUnder } from "../../storage/paths.ts";
 import { env, homeFolder } from "../../storage/user_folders.ts";
 
@@ -15,7 +16,7 @@ export function folders(): string[] {
 }
 
 /** Sessions lie in a folder for each project, or side by side in a chosen one. Extensions put subagents' deeper. */
-export const locate: Finder["locate"] = (_settings, subagents) => {
+export const locate: Store["locate"] = (_settings, subagents) => {
   const [root] = folders();
   return filesUnder(root).flatMap((file): Found | [] => {
     const path = `${root}/${file}`, subagent = file.indexOf("/") !== file.lastIndexOf("/");
@@ -28,9 +29,9 @@ function idIn(path: string): string {
   return path.slice(path.lastIndexOf("/") + 1).replace(/^\d{4}-[\dT-]+Z_|\.jsonl$/g, "");
 }
 
-export const identify: Finder["identify"] = (path) => ({ id: idIn(path) });
+export const identify: Store["identify"] = (path) => ({ id: idIn(path) });
 
-export const project: Finder["project"] = (path, { cwd }) =>
+export const project: Store["project"] = (path, { cwd }) =>
   cwd === undefined ? basename(dirname(path)) : `--${cwd.replace(/^[/\\]/, "").replace(/[/\\:]/g, "-")}--`;
 
 export function enclosing(): string | undefined {

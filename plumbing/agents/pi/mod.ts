@@ -1,35 +1,38 @@
 import type { Agent } from "../../model/agent.ts";
+import { UUIDS } from "../shared/uuids.ts";
+import { compose } from "./compose.ts";
 import { describe, type Facts, learn, recognises } from "./describe.ts";
 import { enclosing, folders, forkPath, identify, locate, project } from "./folders.ts";
-import { needsForgotten, stillNeeded } from "./forget.ts";
-import { link } from "./link.ts";
+import { PiForgetter } from "./forget.ts";
+import { assistantOpener, link, type Links } from "./link.ts";
 import { parts } from "./parts.ts";
 import { flatten, relinks, repairs } from "./repairs.ts";
-import { write } from "./write.ts";
+import { PiWriter } from "./write.ts";
 
-export const pi: Agent<Facts> = {
+export const pi: Agent<Facts, Links> = {
   name: "pi",
   label: "Pi",
   mark: "π",
-  folders,
-  locate,
-  identify,
-  project,
-  enclosing,
-  resume: (path) => ({ argv: ["pi", "--session", path] }),
-  recognises,
-  traffic: /"role":"(?:assistant|toolResult|bashExecution|system)"|"type":"compaction"/,
-  describe,
-  parts,
-  learn,
-  link,
-  answersCalls: true,
-  stillNeeded,
-  needsForgotten,
-  flatten,
-  repairs,
-  relinks,
-  write,
-  forkPath,
-  refusesInPlace: () => "Pi gives no sign of whether a session is open",
+  store: { folders, locate, identify, project, ids: UUIDS, forkPath },
+  format: {
+    recognises,
+    describe,
+    parts,
+    learn,
+    link,
+    answersCalls: true,
+    assistantOpener,
+    flatten,
+    repairs,
+    relinks,
+    compose,
+    writer: (session, plan, fork) => new PiWriter(session, plan, fork),
+    traffic: /"role":"(?:assistant|toolResult|bashExecution|system)"|"type":"compaction"/,
+    forgetter: () => new PiForgetter(),
+  },
+  client: {
+    enclosing,
+    resume: (path) => ({ argv: ["pi", "--session", path] }),
+    refusesInPlace: () => "Pi gives no sign of whether a session is open",
+  },
 };

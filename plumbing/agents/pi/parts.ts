@@ -1,19 +1,16 @@
 import { asObject, asObjects, asString, type Json, parseObject } from "../../jsonl/json.ts";
-import type { Part } from "../../model/agent.ts";
+import type { CallUse, Part } from "../../model/block.ts";
 import { isNote, STUB_MARK } from "../../model/note.ts";
-import type { Use } from "../../model/session.ts";
 import { isClaude, sealedTokens, TOKENS_PER_SIGNATURE_CHARACTER } from "../../tokens/rates.ts";
 import { inputTarget, inputText } from "../shared/call_input.ts";
 import { isCutSignature } from "../shared/signature.ts";
 import { isSkipped } from "./describe.ts";
 
 /** A part, with the content block that it comes from. A result's text and a summary have none. */
-export interface PiPart extends Part {
-  readonly node?: Json;
-}
+export type PiPart = Part & { readonly node?: Json };
 
 /** Beyond `edit` and `write`, these are the names that Pi's example extensions and the common ones use. */
-const USE_OF_TOOL = new Map<string, Use>([
+const USE_OF_TOOL = new Map<string, CallUse>([
   ["edit", "edit"],
   ["write", "edit"],
   ["todo", "tasks"],

@@ -1,29 +1,33 @@
 import type { Branch } from "./branch.ts";
-import type { Entry, EntryKind } from "./describe.ts";
+import type { EntryKind, PiMessage } from "./describe.ts";
 
 const CONTENT = new Set<EntryKind>(["prompt", "response", "result", "aside", "skipped"]);
 
-/** Sets each entry's `turn` to the index of the prompt that caused it. Settings and summaries have none. */
-export function assignTurns(messages: readonly Entry[], { sequential, entries, ids, breaks }: Branch): void {
+/** By index: the index of the prompt that caused the entry. Settings and summaries have none. */
+export function turnAnchors(
+  messages: readonly PiMessage[],
+  { sequential, entries, ids, breaks }: Branch,
+): (number | null)[] {
+  const anchors = new Array<number | null>(messages.length).fill(null);
   // By index: the nearest content at or above an entry.
-  const latest = new Array<Entry | undefined>(messages.length).fill(undefined);
-  let previous: Entry | undefined;
+  const latest = new Array<PiMessage | undefined>(messages.length).fill(undefined);
+  let previous: PiMessage | undefined;
   for (const entry of entries) {
     const named = sequential ? undefined : breaks.get(entry)?.bridge ?? ids.get(entry.parentId ?? "");
     const parent = named && named.index < entry.index ? named : previous, above = parent && latest[parent.index];
     previous = entry;
     latest[entry.index] = CONTENT.has(entry.facts.kind) ? entry : above;
     if (latest[entry.index] !== entry) continue;
-    const starts = entry.facts.kind === "prompt" && !steers(entry, above, messages);
-    entry.turn = starts ? entry.index : above?.turn ?? (entry.role === "assistant" ? entry.index : null);
+    const inherited = above ? anchors[above.index] : null;
+    const isSteering = above !== undefined && inherited !== null && steers(entry, above, messages[inherited]);
+    if (entry.facts.kind === "prompt" && !isSteering) anchors[entry.index] = entry.index;
+    else anchors[entry.index] = inherited ?? (entry.role === "assistant" ? entry.index : null);
   }
-  if (sequential || ids.size === entries.length) return;
-  // A line that was written twice goes with its twin.
-  for (const entry of entries) if (entry.turn !== null) entry.turn = ids.get(entry.id ?? "")?.turn ?? entry.turn;
+  return anchors;
 }
 
-/** Whether a prompt was typed while the turn above it was still running its tools. */
-function steers({ facts: { typed = NaN } }: Entry, above: Entry | undefined, messages: readonly Entry[]): boolean {
-  if (above?.facts.kind !== "result" || above.turn === null) return false;
-  return typed > Date.parse(messages[above.turn].timestamp ?? "") && typed < Date.parse(above.timestamp ?? "");
+/** Whether a prompt was typed while the turn that `anchor` started was still running its tools. */
+function steers({ facts: { typed = NaN } }: PiMessage, above: PiMessage, anchor: PiMessage): boolean {
+  if (above.facts.kind !== "result") return false;
+  return typed > Date.parse(anchor.timestamp ?? "") && typed < Date.parse(above.timestamp ?? "");
 }

@@ -1,7 +1,7 @@
 import { shellCommand } from "../../agents/shell_command.ts";
+import { EDITED } from "../../model/note.ts";
 import { firstLine, opening } from "../../model/text.ts";
 import { sessionIdOf } from "../../read/read_session.ts";
-import { EDITED } from "../../write/fork_title.ts";
 import { localTime } from "./local_time.ts";
 import { type Skim, skim } from "./skim.ts";
 import { openStamped, type StampedFile } from "./stamp_files.ts";
@@ -42,11 +42,11 @@ export async function readEntry(stamped: StampedFile): Promise<Entry> {
 }
 
 export function toEntry({ file, modified, size }: StampedFile, ends: Skim): Entry {
-  const { agent, path } = file, { about } = ends, id = sessionIdOf(file, about), launch = agent.resume(path, id);
+  const { agent, path } = file, { about } = ends, id = sessionIdOf(file, about), launch = agent.client.resume(path, id);
   const names = [file.title, about.title, about.autoTitle, ends.firstPrompt];
   const title = firstLine(names.find((name) => name?.trim()) ?? "", TITLE_LENGTH) || "(untitled)";
   return {
-    project: agent.project(path, about),
+    project: agent.store.project(path, about),
     session_id: id,
     title: about.origin === undefined ? title : EDITED + title.replace(/^(\[edited\] )+/, ""),
     modified: localTime(modified),

@@ -1,4 +1,4 @@
-import type { Part } from "../../model/agent.ts";
+import type { Part } from "../../model/block.ts";
 import type { SessionFile } from "../../model/session.ts";
 import { openSession } from "../../read/read_session.ts";
 import { LineReader } from "./line_reader.ts";
@@ -13,7 +13,7 @@ export async function latestWords(file: SessionFile, count: number): Promise<Par
   for (let end = lines.size; end > 0 && lines.size - end < REACH_BYTES && words.length < count;) {
     for (const start of lines.startsBefore(end, 0).reverse()) {
       const record = words.length < count && end - start < REACH_BYTES ? lines.record(start, end) : undefined;
-      if (record) words.push(...file.agent.parts(record).filter(isSaid).reverse());
+      if (record) words.push(...file.agent.format.parts(record).filter(isSaid).reverse());
       end = start;
     }
   }

@@ -1,6 +1,7 @@
 import type { ByteSource } from "../../jsonl/byte_source.ts";
 import type { Json } from "../../jsonl/json.ts";
-import type { Agent, Part } from "../../model/agent.ts";
+import type { Agent } from "../../model/agent.ts";
+import type { Part } from "../../model/block.ts";
 import type { About } from "../../model/session.ts";
 import { LineReader } from "./line_reader.ts";
 
@@ -30,8 +31,8 @@ export function skim(agent: Agent, source: ByteSource): Skim {
   let start = 0, end = lines.size;
   while (start < Math.min(end, FAR_BYTES) && head.prompt === undefined) head.take(start, start = lines.next(start));
   // A fork of a compacted session may have all its prompts inside a line that passes for traffic.
-  if (!head.asked && agent.traffic && lines.size <= TRAFFIC_BYTES) {
-    return skim({ ...agent, traffic: undefined }, source);
+  if (!head.asked && agent.format.traffic && lines.size <= TRAFFIC_BYTES) {
+    return skim({ ...agent, format: { ...agent.format, traffic: undefined } }, source);
   }
   const floor = start;
   while (start < Math.min(end - NEAR_BYTES, NEAR_BYTES)) head.take(start, start = lines.next(start));
@@ -42,7 +43,7 @@ export function skim(agent: Agent, source: ByteSource): Skim {
     }
   }
   const about: About = {};
-  for (const record of [...head.records, ...tail.records.reverse()]) agent.learn(record, about);
+  for (const record of [...head.records, ...tail.records.reverse()]) agent.format.learn(record, about);
   return {
     about,
     firstPrompt: head.prompt,
@@ -65,16 +66,16 @@ class End {
   take(start: number, end: number): void {
     const { agent, lines } = this, length = end - start;
     const mayTell = this.prompt === undefined || length <= TITLE_LINE_BYTES;
-    const telling = mayTell && !agent.traffic?.test(lines.opening(start, end));
+    const telling = mayTell && !agent.format.traffic?.test(lines.opening(start, end));
     const record = (telling || (this.time === undefined && length <= TRAFFIC_BYTES)) && lines.abridged(start, end);
     if (!record) return;
     this.records.push(record);
-    this.time ??= agent.describe(record).timestamp ?? undefined;
+    this.time ??= agent.format.describe(record).timestamp ?? undefined;
     if (telling && this.prompt === undefined) this.#lookForPrompt(record, end);
   }
 
   #lookForPrompt(record: Json, end: number): void {
-    const parts = this.agent.parts(record),
+    const parts = this.agent.format.parts(record),
       typed = parts.filter(isPrompt),
       command = parts.find(({ command }) => command);
     if (typed.length) this.prompt = typed.map(({ text }) => text).join("\n");
@@ -89,8 +90,8 @@ class End {
     const { agent, lines } = this;
     while (start < lines.size) {
       const record = lines.abridged(start, start = lines.next(start)) ?? {}, about: About = {};
-      if (agent.parts(record).some((part) => isPrompt(part) || part.command)) return false;
-      agent.learn(record, about);
+      if (agent.format.parts(record).some((part) => isPrompt(part) || part.command)) return false;
+      agent.format.learn(record, about);
       if (about.model !== undefined) return true;
     }
     return false;
@@ -102,5 +103,5 @@ function isPrompt({ kind, flaw }: Part): boolean {
 }
 
 function latestTime(agent: Agent, records: readonly Json[]): string | undefined {
-  return records.map((record) => agent.describe(record).timestamp).findLast(Boolean) ?? undefined;
+  return records.map((record) => agent.format.describe(record).timestamp).findLast(Boolean) ?? undefined;
 }

@@ -14,7 +14,7 @@ export interface StampedFile {
 export type OnUnreadable = (path: string, error: unknown) => void;
 
 export function stampFile(file: SessionFile): StampedFile {
-  const own = file.agent.stamp?.(file);
+  const own = file.agent.store.stamp?.(file);
   if (own) return { file, ...own };
   const { mtime, size } = statFile(file.path);
   return { file, modified: mtime?.getTime() ?? 0, size };
@@ -35,6 +35,6 @@ export function stampFiles(files: readonly SessionFile[], onUnreadable?: OnUnrea
 
 /** `openSession`, without asking the system again about a plain file. */
 export function openStamped({ file, size }: StampedFile, ends = false): ByteSource | Promise<ByteSource> {
-  if (file.open ?? file.agent.open) return openSession(file, ends);
+  if (file.open ?? file.agent.store.open) return openSession(file, ends);
   return { size, file: file.path, read: (into, offset) => fileSource(file.path).read(into, offset) };
 }

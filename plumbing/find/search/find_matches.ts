@@ -52,8 +52,8 @@ function findMatches(agent: Agent, source: ByteSource, needle: Needle): Match[] 
 
 function textOf(agent: Agent, record: Json): string {
   const about: About = {};
-  agent.learn(record, about);
-  return about.title ?? about.autoTitle ?? agent.parts(record).map(({ text }) => text).join("\n");
+  agent.format.learn(record, about);
+  return about.title ?? about.autoTitle ?? agent.format.parts(record).map(({ text }) => text).join("\n");
 }
 
 function matchIn(text: string, { words, phrase }: Needle): Omit<Match, "index"> | undefined {

@@ -1,9 +1,10 @@
+import type { Use } from "../../model/block.ts";
 import { threadPlaces } from "../../model/bodies.ts";
-import { blockTokens, sessionRates } from "../../model/context_tokens.ts";
+import { blockTokens } from "../../model/context_tokens.ts";
 import type { Operation } from "../../model/edit.ts";
-import type { Place, Session, Use } from "../../model/session.ts";
+import type { Place, Session } from "../../model/session.ts";
 import { isStepBlock, placesOfStep, resultOf, type Step, threadSteps } from "../../model/steps.ts";
-import { foldSubject } from "../../plan/add_notes.ts";
+import { foldSubject } from "../../plan/fold_notes.ts";
 
 /** One thing that a trim can do. */
 export interface Cut {
@@ -64,7 +65,7 @@ function recentCount(session: Session, steps: readonly Step[]): number {
   const acted = session.thread.findLast(({ role, blocks }) => role === "assistant" && blocks.length)?.index ?? -1;
   let count = 0, tokens = 0;
   for (const step of steps.slice(-RECENT.most).reverse()) {
-    tokens += tokensOf(session, placesOfStep(step)) / sessionRates(session).factor;
+    tokens += tokensOf(session, placesOfStep(step)) / session.rates.factor;
     const seen = (resultOf(step)?.message.index ?? -1) < acted;
     if (count >= RECENT.fewest && seen && tokens > RECENT.tokens) break;
     count++;
@@ -104,7 +105,7 @@ function currentPlans(steps: readonly Step[]): Set<Step> {
     const use = step.call?.block.use, result = resultOf(step)?.block;
     if (use === "plan" || (use === "tasks" && !result?.failed)) latest.set(use, [step]);
     if ((use !== "task" && use !== "task-done") || result?.failed) continue;
-    const task = `task ${step.call?.block.topic ?? result?.topic}`, [created] = latest.get(task) ?? [];
+    const task = `task ${step.call?.block.task ?? result?.task}`, [created] = latest.get(task) ?? [];
     latest.set(task, use === "task-done" ? [] : created ? [created, step] : [step]);
   }
   return new Set([...latest.values()].flat());
@@ -116,19 +117,22 @@ function otherCuts(places: readonly Place[], recentFrom: number, keptCalls: Read
   const cut = (place: Place, op: "drop" | "stub", reason: Cut["reason"]): void =>
     void cuts.push({ operation: { op }, reason, place, places: [place] });
   const isLatest = (key: string): boolean => !seen.has(key) && Boolean(seen.add(key));
-  // One line can hold the images of many prompts, which then differ in `topic`.
+  // One line can hold the images of many prompts, which `promptNumber` tells apart.
   let latestImages: Place | undefined;
   for (let position = places.length - 1; position >= 0; position--) {
-    const place = places[position], { kind, use, topic, target, callId, textTokens, stubbed } = place.block;
+    const place = places[position],
+      { kind, use, series, aboutCall, promptNumber, target, callId, textTokens, stubbed } = place.block;
     const old = position < recentFrom;
     if (kind === "thinking") cut(place, "drop", "thinking");
     else if (kind === "image" && callId === undefined) {
       latestImages ??= place;
-      if (place.message !== latestImages.message || topic !== latestImages.block.topic) cut(place, "stub", "old-image");
+      if (place.message !== latestImages.message || promptNumber !== latestImages.block.promptNumber) {
+        cut(place, "stub", "old-image");
+      }
     } else if (kind !== "injected" || stubbed) continue;
-    else if (use === "reminder" && !isLatest(`reminder ${topic}`)) cut(place, "drop", "superseded");
+    else if (use === "reminder" && !isLatest(`reminder ${series}`)) cut(place, "drop", "superseded");
     else if (use === "listing") cut(place, "drop", "listing");
-    else if (use === "remark" && old && !keptCalls.has(topic)) cut(place, "drop", "superseded");
+    else if (use === "remark" && old && !keptCalls.has(aboutCall)) cut(place, "drop", "superseded");
     else if (use === "snapshot") {
       const latest = target !== undefined && isLatest(`snapshot ${target}`);
       if (old && !latest) cut(place, "drop", "superseded");
@@ -147,5 +151,5 @@ export function savingOf(session: Session, { operation, places, step }: Cut): nu
     : operation.op === "stub"
     ? (operation.keep ?? 0) + 80
     : 0;
-  return tokensOf(session, places) - Math.round(characters / 3 * sessionRates(session).factor);
+  return tokensOf(session, places) - Math.round(characters / 3 * session.rates.factor);
 }

@@ -1,9 +1,9 @@
-import { grouped } from "../../../porcelain/output/numbers.ts";
 import { blockText, placesOf } from "../../model/bodies.ts";
 import { messageTokens } from "../../model/context_tokens.ts";
 import { isVisible } from "../../model/describe_message.ts";
 import type { Message, Place, Session } from "../../model/session.ts";
 import { resultOf, type Step, stepAt } from "../../model/steps.ts";
+import { grouped } from "../../model/text.ts";
 import { type Correction, findCorrection } from "./find_correction.ts";
 
 export type TriggerId =

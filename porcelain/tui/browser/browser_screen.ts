@@ -1,7 +1,8 @@
 import { PareError } from "../../../plumbing/errors.ts";
 import type { Entry } from "../../../plumbing/find/ls_sessions.ts";
+import { grouped } from "../../../plumbing/model/text.ts";
 import { fromHome } from "../../listing/details_line.ts";
-import { counted, grouped } from "../../output/numbers.ts";
+import { counted } from "../../output/numbers.ts";
 import { plainLine } from "../../output/plain.ts";
 import { bold, dim, yellow } from "../../output/style.ts";
 import type { App } from "../frame/app.ts";

@@ -1,5 +1,5 @@
 import { agentOf, type Entry } from "../../../plumbing/find/ls_sessions.ts";
-import type { Part } from "../../../plumbing/model/agent.ts";
+import type { Part } from "../../../plumbing/model/block.ts";
 import { oneLine, opening } from "../../../plumbing/model/text.ts";
 import { fromHome } from "../../listing/details_line.ts";
 import { compact } from "../../output/numbers.ts";

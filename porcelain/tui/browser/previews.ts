@@ -1,6 +1,6 @@
 import { latestWords } from "../../../plumbing/find/listing/latest_words.ts";
 import { type Entry, fileOf } from "../../../plumbing/find/ls_sessions.ts";
-import type { Part } from "../../../plumbing/model/agent.ts";
+import type { Part } from "../../../plumbing/model/block.ts";
 
 const MESSAGES = 12;
 /** Longer than the time between the repeats of a key that is held down. */

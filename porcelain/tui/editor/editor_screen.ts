@@ -1,5 +1,6 @@
 import { PareError } from "../../../plumbing/errors.ts";
-import { BLOCK_KINDS, type Place, type Session } from "../../../plumbing/model/session.ts";
+import { BLOCK_KINDS } from "../../../plumbing/model/block.ts";
+import type { Place, Session } from "../../../plumbing/model/session.ts";
 import type { EditFlags } from "../../edit/flags.ts";
 import { legend } from "../../output/bars.ts";
 import { counted } from "../../output/numbers.ts";

@@ -1,7 +1,6 @@
 import { AGENTS } from "../../../plumbing/agents/mod.ts";
 import type { Selection } from "../../../plumbing/model/selection.ts";
 import type { Session } from "../../../plumbing/model/session.ts";
-import { renewIndex } from "../../../plumbing/pick/stale/renew_index.ts";
 import { pairClosure } from "../../../plumbing/plan/pair_closure.ts";
 import { relink } from "../../../plumbing/plan/relink.ts";
 import { readSession, sessionFileAt } from "../../../plumbing/read/read_session.ts";
@@ -62,7 +61,7 @@ scope.onmessage = ({ data: { serial, edits, start } }: MessageEvent<GaugeRequest
 
 function measure(session: Session): void {
   const started = performance.now();
-  const selection = renewIndex(session, [...rest, ...marks.values()]),
+  const selection = [...rest, ...marks.values()],
     after = figuresOf(previewFork(session, selection));
   const stale = relink(session, pairClosure(session, selection)).filter(({ reason }) => reason === "stale-thinking");
   scope.postMessage({ serial: latest, after, staleThinking: new Set(stale.map(addressOf)) } satisfies GaugeReply);

@@ -1,5 +1,5 @@
 import type { Operation } from "../../../plumbing/model/edit.ts";
-import { grouped } from "../../output/numbers.ts";
+import { grouped } from "../../../plumbing/model/text.ts";
 
 /** The operations that a mark can ask for, weakest first. */
 export const MARK_OPS = ["stub", "fold", "drop"] as const;

@@ -1,6 +1,5 @@
 import type { Selection } from "../../../plumbing/model/selection.ts";
 import type { Session } from "../../../plumbing/model/session.ts";
-import { renewIndex } from "../../../plumbing/pick/stale/renew_index.ts";
 import type { ForkRecord } from "../../../plumbing/write/fork_record.ts";
 import { beforeAndAfter, contextChange } from "../../edit/before_and_after.ts";
 import { explain } from "../../edit/explain.ts";
@@ -21,7 +20,7 @@ import { savedScreen } from "./saved_screen.ts";
 /** The diff and the warnings for these marks, from a dry run. `y` then saves them. Throws if they cannot be saved. */
 export async function reviewScreen(app: App, editing: Editing, marks: readonly Mark[]): Promise<Screen> {
   const { session, flags, proposal: { rest } } = editing;
-  const selection = renewIndex(session, [...rest, ...marks.map(({ edit }) => edit)]),
+  const selection = [...rest, ...marks.map(({ edit }) => edit)],
     prepared = prepare(session, selection);
   const record = await applyEdit(session, prepared, { ...flags, dryRun: true });
   const warnings = [...record.warnings, ...historyWarnings(session, prepared)];
@@ -59,7 +58,7 @@ function shaped(line: string, width: number): string[] {
 /** The editor shows turns that are not sent, so it must say when they will go unmarked. */
 function historyWarnings({ turns }: Session, { edits }: Prepared): string[] {
   const unsent = turns.filter(({ messages }) => !messages.some(({ live }) => live)).length;
-  if (!unsent || !edits.some(({ op, reason }) => op === "flatten" && reason === "notes")) return [];
+  if (!unsent || !edits.some(({ op, added_by }) => op === "flatten" && added_by)) return [];
   return [
     `a fork with folds holds only what is sent, so it leaves out ${counted(unsent, "compacted or abandoned turn")}`,
   ];

@@ -1,7 +1,7 @@
 import { localTime } from "../../../plumbing/find/listing/local_time.ts";
 import type { Place, Session } from "../../../plumbing/model/session.ts";
-import { opening } from "../../../plumbing/model/text.ts";
-import { counted, grouped } from "../../output/numbers.ts";
+import { grouped, opening } from "../../../plumbing/model/text.ts";
+import { counted } from "../../output/numbers.ts";
 import { plainLine } from "../../output/plain.ts";
 import { bold, dim } from "../../output/style.ts";
 import { firstLines, highlight, wrap, wrapStyled } from "../frame/layout.ts";

@@ -1,4 +1,5 @@
-import { counted, grouped, percent } from "../../output/numbers.ts";
+import { grouped } from "../../../plumbing/model/text.ts";
+import { counted, percent } from "../../output/numbers.ts";
 import { bold, dim, green } from "../../output/style.ts";
 import { spread } from "../frame/layout.ts";
 import type { Figures } from "./figures.ts";

@@ -58,18 +58,18 @@ for (const dialect of DIALECTS) {
   });
 }
 
-terminalTest("names from a turn that is dropped in trim -i do not live on in the name index", async () => {
+terminalTest("a turn that is dropped in trim -i leaves nothing of its folded steps", async () => {
   using home = scratch();
   const { path } = install(home, claude, workingStory(6));
-  assert.match(Deno.readTextFileSync((await pareJson(["trim", path], { home })).new_path), /checkRows0/);
+  assert.match(Deno.readTextFileSync((await pareJson(["trim", path], { home })).new_path), /part0\.ts/);
   const earlier = forksIn(home);
   using tmux = launch(home, `pare trim -i ${path}`);
   await tmux.until("◇ part");
   tmux.press("x");
   await save(tmux);
   const text = Deno.readTextFileSync(forksIn(home, ...earlier)[0]);
-  assert.doesNotMatch(text, /Rows0/);
-  assert.match(text, /checkRows1/);
+  assert.doesNotMatch(text, /Rows0|part0\.ts/);
+  assert.match(text, /part1\.ts/);
 });
 
 terminalTest("--explain prints a pipeline that writes the fork which the same marks save", async () => {

@@ -3,7 +3,6 @@ import * as fc from "fast-check";
 import { PareError } from "../../../plumbing/errors.ts";
 import { placesOf } from "../../../plumbing/model/bodies.ts";
 import { pickStale } from "../../../plumbing/pick/stale/pick_stale.ts";
-import { renewIndex } from "../../../plumbing/pick/stale/renew_index.ts";
 import { pairClosure } from "../../../plumbing/plan/pair_closure.ts";
 import { readSession } from "../../../plumbing/read/read_session.ts";
 import { MARK_OPS } from "../../../porcelain/tui/editor/mark.ts";
@@ -45,8 +44,8 @@ for (const dialect of DIALECTS) {
 
   Deno.test(`a ${dialect.name} trim, turned into marks and back, closes to the same edits`, async () => {
     const session = await open(), trim = pickStale(session), { marks, rest } = trimProposal(trim);
-    assert.ok(marks.length && trim.some(({ reason }) => reason === "name-index"));
-    const again = renewIndex(session, [...rest, ...marks.map(({ edit }) => edit)]);
+    assert.ok(marks.length);
+    const again = [...rest, ...marks.map(({ edit }) => edit)];
     assert.deepEqual(pairClosure(session, again), pairClosure(session, trim));
   });
 }

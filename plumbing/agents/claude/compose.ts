@@ -1,0 +1,41 @@
+import type { Json } from "../../jsonl/json.ts";
+import type { Stamp } from "../../model/format.ts";
+import type { Addition } from "../../model/plan.ts";
+import { derivedUuid } from "../shared/uuids.ts";
+
+/** The model that the client gives the lines that it writes itself. */
+export const SYNTHETIC = "<synthetic>";
+
+export function compose(addition: Addition, stamp: Stamp): Json[] {
+  switch (addition.kind) {
+    case "prompt":
+      return [userRecord(addition.text, stamp)];
+    case "answer":
+      return [assistantRecord({ type: "text", text: addition.text }, stamp)];
+    case "note":
+      return [{ ...userRecord(addition.text, stamp), isMeta: true }];
+    case "step": {
+      const id = `toolu_${stamp.seed}`;
+      const call = { type: "tool_use", id, name: "Bash", input: { command: addition.command } };
+      const result = { type: "tool_result", tool_use_id: id, content: addition.output };
+      return [assistantRecord(call, stamp), userRecord([result], stamp)];
+    }
+  }
+}
+
+export function userRecord(content: string | Json[], { seed, time }: Stamp): Json {
+  return { type: "user", message: { role: "user", content }, uuid: derivedUuid(seed), timestamp: time };
+}
+
+export function assistantRecord(block: Json, { seed, time, model = SYNTHETIC }: Stamp): Json {
+  const message = {
+    id: `msg_${seed}`,
+    type: "message",
+    role: "assistant",
+    model,
+    content: [block],
+    stop_reason: block.type === "tool_use" ? "tool_use" : "end_turn",
+    usage: { input_tokens: 0, output_tokens: 0 },
+  };
+  return { type: "assistant", message, uuid: derivedUuid(seed, 1), timestamp: time };
+}

@@ -1,0 +1,105 @@
+import type { Json } from "../jsonl/json.ts";
+import type { Part } from "./block.ts";
+import type { Edit } from "./edit.ts";
+import type { Fault } from "./fault.ts";
+import type { Addition, Fork, Plan } from "./plan.ts";
+import type { About, Description, Message, Session } from "./session.ts";
+
+/** What other messages show about a message, against what its own record says. */
+export type Revision<Facts> = Partial<
+  Pick<Message<Facts>, "blocks" | "role" | "fixed" | "facts" | "response" | "undone">
+>;
+
+/** What `link` learns about a session's messages. */
+export interface Linked<Facts, Links> {
+  /** The current conversation, in the order in which it is sent. */
+  readonly thread: readonly Message<Facts>[];
+  /** Those of the thread that damage keeps from being sent. */
+  readonly stranded?: readonly Message<Facts>[];
+  /** By index: the index of the message that starts its turn, or null if it is in none. */
+  readonly anchors: readonly (number | null)[];
+  /** By index. */
+  readonly revisions?: ReadonlyMap<number, Revision<Facts>>;
+  /** The latest usage counters are those of another branch. */
+  readonly usageIsForeign?: boolean;
+  readonly faults: readonly Fault[];
+  /** Becomes `session.links`. */
+  readonly links: Links;
+}
+
+/** Lets one read of a huge session forget compacted history. */
+export interface Forgetter<Facts> {
+  /** If `message` is a compaction, those of the earlier messages that a flat fork may still need. */
+  stillNeeded(message: Message<Facts>, earlier: readonly Message<Facts>[]): Message<Facts>[] | undefined;
+  /** Whether later messages went back to what was given up. The session is then read again, whole. */
+  needsForgotten?(remembered: readonly Message<Facts>[]): boolean;
+}
+
+/** What tells composed records from all others. */
+export interface Stamp {
+  /** 30 hex digits, from which their ids are made. */
+  readonly seed: string;
+  /** RFC 3339. */
+  readonly time: string;
+  /** The model that answers and calls are ascribed to. */
+  readonly model?: string;
+}
+
+/** One line of a fork. `patch` is applied to its JSON text. */
+export type ForkLine<Facts = unknown> =
+  /** A source line whose blocks are unchanged. It keeps its bytes apart from `patch`. */
+  | {
+    readonly kept: Message<Facts>;
+    readonly patch?: (line: string) => string;
+    /** The parent that `patch` gives it, if another. Only a preview trusts this: the check reads the bytes. */
+    readonly parentId?: string | null;
+  }
+  /** A new line, or a changed one with its source. */
+  | { readonly record: Json; readonly from?: Message<Facts>; readonly patch?: (line: string) => string };
+
+/** Writes one fork. `forkLines` walks the plan, and calls these in the fork's order. */
+export interface ForkWriter<Facts = unknown> {
+  opening?(): Iterable<ForkLine<Facts>>;
+  /** A message that stays, with its edits and mends applied and its usage counters reset. */
+  survivor(message: Message<Facts>): Iterable<ForkLine<Facts>>;
+  dropped?(message: Message<Facts>): void;
+  /** Links composed records into the conversation, before or after `host`. */
+  added(records: readonly Json[], host: Message<Facts>, side: "before" | "after"): Iterable<ForkLine<Facts>>;
+  closing?(): Iterable<ForkLine<Facts>>;
+}
+
+/** What an agent's records mean, what a resume sends of them, and how to edit and compose them. */
+export interface Format<Facts = unknown, Links = unknown> {
+  /** Whether this record, one of a file's first, shows that the file is the agent's. */
+  recognises(record: Json): boolean;
+  /** Never throws, whatever the record holds. The same goes for `parts`, `learn` and `link`. */
+  describe(record: Json): Description<Facts>;
+  /** The record's blocks, in order. */
+  parts(record: Json): readonly Part[];
+  /** Adds what the record says about the session. It is given records in file order, but a listing skips the middle. */
+  learn(record: Json, about: About): void;
+  /** Works out what a resume sends. It changes nothing that it is given. */
+  link(messages: readonly Message<Facts>[], about: Readonly<About>): Linked<Facts, Links>;
+  /** The client leaves calls unanswered in normal use, and answers them itself on resume. */
+  readonly answersCalls?: boolean;
+  /** For an API that wants the user to speak first: the message that opens the conversation, if it is the assistant's. */
+  assistantOpener?(thread: readonly Message<Facts>[]): Message<Facts> | undefined;
+
+  /** The messages of a fork that has only what is live, in order: the thread, and the records that it needs. */
+  flatten(session: Session<Facts, Links>): Message<Facts>[];
+  /** Drops and mends that the plan still lacks: for second copies of removed text, and what would mislead the client. */
+  repairs?(session: Session<Facts, Links>, plan: Plan<Facts>): Edit[];
+  /** For a format with parent links: the relinks that a plan still lacks. A flat fork needs none: it is one chain. */
+  relinks?(session: Session<Facts, Links>, plan: Plan<Facts>): Edit[];
+  /** The records of a prompt, an answer, a note or a shell step, made from nothing and linked to nothing. */
+  compose(addition: Addition, stamp: Stamp): Json[];
+  writer(session: Session<Facts, Links>, plan: Plan<Facts>, fork: Fork): ForkWriter<Facts>;
+
+  // For speed and memory alone. No result depends on these.
+  /**
+   * Matches the first 1,000 bytes, read as Latin-1, of lines that hold neither a prompt nor a title, so that a listing
+   * need not parse them. It may miss any such line, and must match no other.
+   */
+  readonly traffic?: RegExp;
+  forgetter?(): Forgetter<Facts>;
+}

@@ -1,0 +1,52 @@
+import type { ByteSource } from "../jsonl/byte_source.ts";
+import type { Fork, Plan } from "./plan.ts";
+import type { About, Session, SessionFile } from "./session.ts";
+
+export type Found = Omit<SessionFile, "agent">;
+
+/** The settings that say where sessions are. */
+export interface FolderSettings {
+  readonly claude?: { readonly configDirs?: readonly string[] };
+  /** One folder of project folders, in place of all others. Only an agent that keeps such a folder looks there. */
+  readonly projectsDir?: string;
+}
+
+/** A file that the agent keeps beside a session, and a fork needs its own copy of. */
+export interface SideFile {
+  readonly from: string;
+  readonly to: string;
+}
+
+/** The form of an agent's session ids. */
+export interface Ids {
+  /** What such an id is, for an error: "a UUID". */
+  readonly form: string;
+  create(): string;
+  /** `text` in its usual spelling, or undefined if it is no such id. */
+  parse(text: string): string | undefined;
+}
+
+/** Where an agent's sessions are, how to open one, and where a new one goes. */
+export interface Store<Facts = unknown, Links = unknown> {
+  /** The folders under which the agent keeps sessions, whether or not they exist. */
+  folders(settings: FolderSettings): string[];
+  /** Every session in those folders, from names alone wherever possible. Subagents' only if asked. */
+  locate(settings: FolderSettings, subagents: boolean): Found[] | Promise<Found[]>;
+  /** The session at `path`, with the id and title that are kept outside its content. */
+  identify(path: string): Pick<SessionFile, "id" | "title" | "subagent">;
+  /** When a session last changed, in milliseconds, and its size, if its file holds others too. */
+  stamp?(file: SessionFile): { readonly modified: number; readonly size: number } | undefined;
+  /** The agent's own name for the session's project. */
+  project(path: string, about: About): string;
+  /** Whether a file that starts with these bytes is the agent's. For files that are not lines of JSON. */
+  recognisesBytes?(head: Uint8Array): boolean;
+  /** The session as lines of JSON, where that is not simply its file. With `ends`, the middle may be left out. */
+  open?(file: SessionFile, ends?: boolean): Promise<ByteSource>;
+
+  readonly ids: Ids;
+  /** Where the agent will look for the fork. */
+  forkPath(session: Session<Facts, Links>, fork: Fork): string;
+  /** The fork is a side-car under a fixed name, which the next edit replaces. */
+  readonly sideCar?: boolean;
+  sideFiles?(session: Session<Facts, Links>, plan: Plan<Facts>, fork: Fork): SideFile[];
+}

@@ -1,0 +1,71 @@
+import { placesOf, threadPlaces } from "../model/bodies.ts";
+import { DROP, type Edit, editOf } from "../model/edit.ts";
+import type { FaultCode } from "../model/fault.ts";
+import { isChanged, isRemoved, type Plan } from "../model/plan.ts";
+import type { Message, Place, Session } from "../model/session.ts";
+import { positionInThread } from "./place_additions.ts";
+
+/** Mends that leave alone what was sent before. */
+const KEEPS_HISTORY = new Set<FaultCode>(["stale-usage", "leaf-behind"]);
+
+/** Thinking goes when what it led to goes. Where it is bound to what came before, it also goes after any change. */
+export function staleThinking(session: Session, plan: Plan, edits: readonly Edit[]): Edit[] {
+  const places = threadPlaces(session).concat(regained(session, edits));
+  const isKeptThinking = ({ message, at, block }: Place): boolean =>
+    block.kind === "thinking" && !isRemoved(plan, message, at);
+  if (!places.some(isKeptThinking)) return [];
+  const stale = leadingNowhere(places, plan);
+  for (const place of places.slice(firstChange(session, plan, edits, places, stale))) {
+    if (place.block.use === "bound") stale.add(place);
+  }
+  return [...stale].filter(isKeptThinking)
+    .sort((a, b) => a.message.index - b.message.index || a.at - b.at)
+    .map(({ message, at }) => editOf(session, message, DROP, "stale-thinking", at));
+}
+
+/** The blocks past the end of the thread, if a mend brings them back. */
+function regained({ messages, thread }: Session, edits: readonly Edit[]): Place[] {
+  if (!edits.some((edit) => edit.op === "mend" && edit.fix === "leaf-behind")) return [];
+  const end = thread.reduce((last, { index }) => Math.max(last, index), -1);
+  return placesOf(messages.slice(end + 1));
+}
+
+/** The thinking whose next answer or call is removed. */
+function leadingNowhere(places: readonly Place[], plan: Plan): Set<Place> {
+  const found = new Set<Place>();
+  let next: Place | undefined;
+  for (const place of places.toReversed()) {
+    if (place.block.kind !== "thinking") next = place;
+    else if (next?.message.role === "assistant" && isRemoved(plan, next.message, next.at)) found.add(place);
+  }
+  return found;
+}
+
+/** The position of the first place that has anything different before it in the fork. */
+function firstChange(
+  session: Session,
+  plan: Plan,
+  edits: readonly Edit[],
+  places: readonly Place[],
+  removedThinking: ReadonlySet<Place>,
+): number {
+  // A mend of a whole message may bring history back anywhere before it.
+  if (edits.some((edit) => edit.op === "mend" && !KEEPS_HISTORY.has(edit.fix) && edit.block === undefined)) return 0;
+  const afterNote = messagesAfterNotes(session, edits);
+  for (const [position, place] of places.entries()) {
+    const { message, at } = place;
+    const comesBack = plan.flat && !message.live;
+    if (comesBack || afterNote.has(message)) return position;
+    const isMended = Boolean(plan.changes.get(message.index)?.fixes.length);
+    if (isMended || removedThinking.has(place) || isChanged(plan, message, at)) return position + 1;
+  }
+  return places.length;
+}
+
+/** The thread from the first note on. It is not in file order where a compaction carried messages over. */
+function messagesAfterNotes(session: Session, edits: readonly Edit[]): Set<Message> {
+  const notes = edits.filter(({ op }) => op === "note");
+  if (!notes.length) return new Set();
+  const hosts = new Set(notes.map(({ index }) => positionInThread(session, session.messages[index])));
+  return new Set(session.thread.slice(session.thread.findIndex((message) => hosts.has(message)) + 1));
+}
