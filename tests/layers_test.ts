@@ -45,3 +45,8 @@ Deno.test("plumbing never prints, prompts or exits", () => {
     assert.doesNotMatch(codeOf(path), /console\.|Deno\.(stdout|stderr|stdin|exit)/, path);
   }
 });
+
+Deno.test("one file imports a path library, so that a backslash is a separator on Windows alone", () => {
+  const importers = FILES.filter((path) => /"(pathe|path-browserify|node:path)"/.test(codeOf(path)));
+  assert.deepEqual(importers, ["plumbing/storage/paths.ts"]);
+});

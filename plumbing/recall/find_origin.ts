@@ -1,11 +1,10 @@
-import { basename, dirname, extname } from "pathe";
 import { PareError } from "../errors.ts";
 import type { FindOptions } from "../find/find_session.ts";
 import { entryOf } from "../find/ls_sessions.ts";
 import { tagOf } from "../model/reference.ts";
 import type { Session, SessionFile } from "../model/session.ts";
 import { sessionFileAt } from "../read/read_session.ts";
-import { folderEntries } from "../storage/paths.ts";
+import { basename, dirname, extname, folderEntries } from "../storage/paths.ts";
 import { findSources } from "./find_sources.ts";
 
 /**

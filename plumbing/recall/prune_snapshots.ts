@@ -1,11 +1,10 @@
-import { dirname, extname, join } from "pathe";
 import { fileSource } from "../jsonl/byte_source.ts";
 import { decodeLine } from "../jsonl/parse_record.ts";
 import { scanLines } from "../jsonl/scan_lines.ts";
 import { tagOf } from "../model/reference.ts";
 import { readSession } from "../read/read_session.ts";
 import { type LogEntry, logEntry, readLog } from "../storage/edit_log.ts";
-import { exists, folderEntries } from "../storage/paths.ts";
+import { dirname, exists, extname, folderEntries, join } from "../storage/paths.ts";
 import { listSnapshots, removeSnapshot, type Snapshot } from "../storage/snapshots.ts";
 import { snapshotSession } from "./find_sources.ts";
 import { recall } from "./recall.ts";

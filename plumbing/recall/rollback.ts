@@ -1,4 +1,3 @@
-import { dirname } from "pathe";
 import { PareError } from "../errors.ts";
 import { statFile } from "../jsonl/byte_source.ts";
 import type { SessionFile } from "../model/session.ts";
@@ -8,7 +7,7 @@ import { readLog } from "../storage/edit_log.ts";
 import { exciseSnapshotPath, exciseSourceOf } from "../storage/excise_snapshots.ts";
 import { gunzip } from "../storage/gzip.ts";
 import { NewFiles } from "../storage/new_files.ts";
-import { absolute, exists } from "../storage/paths.ts";
+import { absolute, dirname, exists } from "../storage/paths.ts";
 import { checkReplaceable, replaceFile } from "../storage/replace_file.ts";
 import { listSnapshots, readSnapshot, sideSnapshots, type Snapshot, type Watch } from "../storage/snapshots.ts";
 import { pruneSnapshots } from "./prune_snapshots.ts";

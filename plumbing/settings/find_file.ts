@@ -1,6 +1,5 @@
-import { dirname, join } from "pathe";
 import { fileError, PareError } from "../errors.ts";
-import { absolute } from "../storage/paths.ts";
+import { absolute, dirname, join } from "../storage/paths.ts";
 import { configFolder, env } from "../storage/user_folders.ts";
 
 export interface SettingsFile {

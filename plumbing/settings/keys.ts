@@ -1,5 +1,5 @@
-import { dirname, resolve } from "pathe";
 import { PareError } from "../errors.ts";
+import { absolute, dirname } from "../storage/paths.ts";
 import { homeFolder } from "../storage/user_folders.ts";
 import { parseHost } from "./parse_host.ts";
 import { parseTokenAmount } from "./parse_token_amount.ts";
@@ -40,7 +40,7 @@ function texts(what: string, value: unknown): string[] {
 
 function folders(value: unknown, file: string): string[] | undefined {
   const found = texts('a list of folders, such as ["~/.claude"]', value)
-    .map((folder) => resolve(dirname(file), folder.replace(/^~(?=$|[/\\])/, homeFolder)));
+    .map((folder) => absolute(dirname(file), folder.replace(/^~(?=$|[/\\])/, homeFolder)));
   return found.length ? [...new Set(found)] : undefined;
 }
 

@@ -1,7 +1,6 @@
-import { dirname, join } from "pathe";
 import { fileError, PareError } from "../errors.ts";
 import { isRunning } from "./is_running.ts";
-import { exists, folderEntries } from "./paths.ts";
+import { dirname, exists, folderEntries, join } from "./paths.ts";
 import { writeAll } from "./write_all.ts";
 
 const BUFFER_BYTES = 1 << 18;

@@ -1,7 +1,6 @@
-import { join } from "pathe";
 import { fileError, PareError } from "../errors.ts";
 import { parseObject } from "../jsonl/json.ts";
-import { exists } from "./paths.ts";
+import { exists, join } from "./paths.ts";
 import { stateFolder } from "./user_folders.ts";
 import { writeAll } from "./write_all.ts";
 

@@ -1,7 +1,6 @@
 // excise keeps `~/.excise/snapshots/SESSION/TIME.jsonl.gz`, calls that `SESSION/TIME`, and logs to `~/.excise/edit_log.jsonl`.
-import { isAbsolute, join } from "pathe";
 import { asString, parseObject } from "../jsonl/json.ts";
-import { exists } from "./paths.ts";
+import { exists, isAbsolute, join } from "./paths.ts";
 import { homeFolder } from "./user_folders.ts";
 
 /** The file of the snapshot that excise knows by this id, if there is one. */

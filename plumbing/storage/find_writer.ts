@@ -1,5 +1,4 @@
-import { basename } from "pathe";
-import { folderEntries } from "./paths.ts";
+import { basename, folderEntries } from "./paths.ts";
 
 /**
  * The id of a process that has this file open for writing. `name` is what the file was called when it was opened.

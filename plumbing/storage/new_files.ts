@@ -1,7 +1,6 @@
-import { dirname } from "pathe";
 import { fileError } from "../errors.ts";
 import { type AtomicFile, existsError, removeQuietly } from "./atomic_file.ts";
-import { exists } from "./paths.ts";
+import { dirname, exists } from "./paths.ts";
 
 /** Folders and copies that go again when it is disposed of, unless they were kept. */
 export class NewFiles {

@@ -1,8 +1,53 @@
-import { isAbsolute, resolve } from "pathe";
+// The one place that imports a path library. Every path in pare has forward slashes between its parts.
+// @ts-types="@types/path-browserify"
+import posix from "path-browserify";
+import * as pathe from "pathe";
+
+/**
+ * `pathe` reads a backslash as a separator, which is right on Windows alone: elsewhere it is a character of a name.
+ * `path-browserify` is Node's `path.posix`, without the 5 ms that `node:path` takes to load.
+ */
+const library: Pick<
+  typeof posix,
+  "basename" | "dirname" | "extname" | "isAbsolute" | "join" | "normalize" | "resolve"
+> = Deno.build.os === "windows" ? pathe : posix;
+
+export const basename: (path: string, suffix?: string) => string = library.basename;
+export const dirname: (path: string) => string = library.dirname;
+export const extname: (path: string) => string = library.extname;
+export const isAbsolute: (path: string) => boolean = library.isAbsolute;
+export const join: (...parts: string[]) => string = library.join;
+export const normalize: (path: string) => string = library.normalize;
 
 /** An absolute path with forward slashes. `resolve` alone would ask Node's `process` for the folder, which takes 9 ms. */
 export function absolute(path: string, ...below: readonly string[]): string {
-  return resolve(isAbsolute(path) ? "/" : Deno.cwd(), path, ...below);
+  return library.resolve(isAbsolute(path) ? "/" : Deno.cwd(), path, ...below);
+}
+
+/** An absolute path without symbolic links, spelt as on disk. The part of it that is gone stays as it is. */
+export function realPath(path: string): string {
+  try {
+    return normalize(Deno.realPathSync(path));
+  } catch {
+    const whole = absolute(path), parent = dirname(whole);
+    return parent === whole ? whole : join(realPath(parent), basename(whole));
+  }
+}
+
+/** A path in a form to compare by. Names on Windows and macOS ignore case, and on macOS also how an accent is encoded. */
+export function comparable(path: string, os: typeof Deno.build.os = Deno.build.os): string {
+  if (os === "windows") return path.replaceAll("\\", "/").toLowerCase();
+  return os === "darwin" ? path.normalize().toLowerCase() : path;
+}
+
+/** Whether two paths lead to one place, through links and in any spelling that the system allows. */
+export function isSamePath(a: string, b: string): boolean {
+  return a === b || comparable(realPath(a)) === comparable(realPath(b));
+}
+
+/** Whether `path` lies below `folder`. Both are absolute, and links are not followed. */
+export function isInside(path: string, folder: string): boolean {
+  return comparable(path).startsWith(comparable(folder).replace(/\/?$/, "/"));
 }
 
 /** What is in a folder. One that is missing or unreadable is empty, so that it never spoils a listing. */

@@ -1,11 +1,10 @@
-import { join } from "pathe";
 import { fileError, PareError } from "../errors.ts";
 import { fileSource, statFile } from "../jsonl/byte_source.ts";
 import type { SessionFile } from "../model/session.ts";
 import { AtomicFile, removeQuietly } from "./atomic_file.ts";
 import { logEntry, makeStateFolder, readLog } from "./edit_log.ts";
 import { findWriter } from "./find_writer.ts";
-import { exists } from "./paths.ts";
+import { exists, join } from "./paths.ts";
 import { addSideSnapshot, removeSnapshot, type Snapshot, takeSnapshot, type Watch } from "./snapshots.ts";
 import { changedError, isUnchanged, strandedCopies, swapFile } from "./swap_file.ts";
 

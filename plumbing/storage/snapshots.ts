@@ -1,10 +1,9 @@
-import { basename, join } from "pathe";
 import { fileError } from "../errors.ts";
 import { type ByteSource, readFully } from "../jsonl/byte_source.ts";
 import { AtomicFile, removeQuietly, syncFolder } from "./atomic_file.ts";
 import { checkVersion, makeStateFolder, STORAGE_VERSION } from "./edit_log.ts";
 import { gunzip, gzip, readLabel } from "./gzip.ts";
-import { folderEntries } from "./paths.ts";
+import { basename, folderEntries, join } from "./paths.ts";
 import { stateFolder } from "./user_folders.ts";
 import { writeAll } from "./write_all.ts";
 

@@ -1,9 +1,8 @@
-import { basename, dirname, join } from "pathe";
 import { fileError, PareError } from "../errors.ts";
 import { fileSource, statFile } from "../jsonl/byte_source.ts";
 import { type AtomicFile, removeQuietly } from "./atomic_file.ts";
 import { findWriter } from "./find_writer.ts";
-import { folderEntries } from "./paths.ts";
+import { basename, dirname, folderEntries, join } from "./paths.ts";
 
 const PATIENCE_MS = 2000;
 

@@ -1,5 +1,5 @@
-import { join } from "pathe";
 import { PareError } from "../errors.ts";
+import { join } from "./paths.ts";
 
 /** An environment variable, with an empty one counted as unset. */
 export function env(name: string): string | undefined {

@@ -1,4 +1,3 @@
-import { dirname } from "pathe";
 import { isLocatable } from "../find/find_session.ts";
 import { statFile } from "../jsonl/byte_source.ts";
 import type { Fork, Plan } from "../model/plan.ts";
@@ -7,7 +6,7 @@ import type { FolderSettings, SideFile } from "../model/store.ts";
 import { AtomicFile, existsError } from "../storage/atomic_file.ts";
 import { logEntry } from "../storage/edit_log.ts";
 import { NewFiles } from "../storage/new_files.ts";
-import { absolute, exists } from "../storage/paths.ts";
+import { absolute, dirname, exists } from "../storage/paths.ts";
 import type { Target } from "../storage/replace_file.ts";
 import type { Watch } from "../storage/snapshots.ts";
 

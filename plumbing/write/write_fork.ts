@@ -1,4 +1,3 @@
-import { basename } from "pathe";
 import { forkLines } from "../agents/shared/fork_lines.ts";
 import { shellCommand } from "../agents/shell_command.ts";
 import { PareError } from "../errors.ts";
@@ -12,7 +11,7 @@ import type { FolderSettings } from "../model/store.ts";
 import { checkPlan } from "../plan/check_plan.ts";
 import type { CompletePlan } from "../plan/relink.ts";
 import type { AtomicFile } from "../storage/atomic_file.ts";
-import { exists } from "../storage/paths.ts";
+import { basename, exists } from "../storage/paths.ts";
 import { checkDestination, destinationOf, writeDestination } from "./destination.ts";
 import { ForkIndexer, type IndexedFork, originOf } from "./fork_indexer.ts";
 import { type ForkRecord, selectionOf, unchangedRecord } from "./fork_record.ts";

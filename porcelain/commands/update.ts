@@ -1,5 +1,5 @@
-import { basename, dirname } from "pathe";
 import { PareError } from "../../plumbing/errors.ts";
+import { basename, dirname } from "../../plumbing/storage/paths.ts";
 import { env } from "../../plumbing/storage/user_folders.ts";
 import { command, textFlag } from "../cli/command.ts";
 import { fetchInstaller, installerUrl } from "../update/fetch_installer.ts";

@@ -1,4 +1,4 @@
-import { normalize } from "pathe";
+import { normalize } from "../../plumbing/storage/paths.ts";
 
 const AGAIN = "with the newer tarball or git URL";
 

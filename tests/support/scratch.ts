@@ -1,4 +1,4 @@
-import { dirname, join, normalize } from "pathe";
+import { dirname, join, normalize } from "../../plumbing/storage/paths.ts";
 
 const made: string[] = [];
 

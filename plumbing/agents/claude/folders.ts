@@ -1,9 +1,8 @@
-import { basename, dirname, join } from "pathe";
 import { parseObject } from "../../jsonl/json.ts";
 import type { Launch } from "../../model/client.ts";
 import type { FolderSettings, Found, Store } from "../../model/store.ts";
 import { isRunning } from "../../storage/is_running.ts";
-import { absolute, filesUnder, folderEntries } from "../../storage/paths.ts";
+import { absolute, basename, dirname, filesUnder, folderEntries, join } from "../../storage/paths.ts";
 import { env, homeFolder } from "../../storage/user_folders.ts";
 
 function defaultConfig(): string {

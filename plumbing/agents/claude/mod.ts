@@ -1,5 +1,5 @@
-import { dirname, join } from "pathe";
 import type { Agent } from "../../model/agent.ts";
+import { dirname, join } from "../../storage/paths.ts";
 import { UUIDS } from "../shared/uuids.ts";
 import { compose } from "./compose.ts";
 import { describe, type Facts, recognises, TRAFFIC } from "./describe.ts";

@@ -1,8 +1,7 @@
-import { dirname, join } from "pathe";
 import { asString, parseObject } from "../../jsonl/json.ts";
 import { type Fork, isRemoved, type Plan } from "../../model/plan.ts";
 import type { SideFile } from "../../model/store.ts";
-import { filesUnder } from "../../storage/paths.ts";
+import { dirname, filesUnder, join } from "../../storage/paths.ts";
 import type { Facts } from "./describe.ts";
 import { configOf } from "./folders.ts";
 import type { ClaudeSession } from "./link.ts";

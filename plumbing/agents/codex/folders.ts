@@ -1,10 +1,9 @@
-import { basename, dirname, join } from "pathe";
 import { asString, parseObject } from "../../jsonl/json.ts";
 import type { Launch } from "../../model/client.ts";
 import type { Fork } from "../../model/plan.ts";
 import type { Session } from "../../model/session.ts";
 import type { Found, Store } from "../../model/store.ts";
-import { absolute, exists, filesUnder, folderEntries } from "../../storage/paths.ts";
+import { absolute, basename, dirname, exists, filesUnder, folderEntries, join } from "../../storage/paths.ts";
 import { env, homeFolder } from "../../storage/user_folders.ts";
 
 /** The thread's id and, in a file that continues it after a backtrack, the file's own. */

@@ -1,6 +1,5 @@
-import { basename, dirname, join } from "pathe";
 import type { Found, Store } from "../../model/store.ts";
-import { absolute, exists, filesUnder, folderEntries } from "../../storage/paths.ts";
+import { absolute, basename, dirname, exists, filesUnder, folderEntries, join } from "../../storage/paths.ts";
 import { configFolder, env, homeFolder } from "../../storage/user_folders.ts";
 import { isDatabase } from "../shared/sqlite.ts";
 import { chatIds } from "./chats.ts";

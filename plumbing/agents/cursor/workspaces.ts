@@ -1,7 +1,6 @@
 import type { DatabaseSync } from "node:sqlite";
-import { dirname, join } from "pathe";
 import { asObject, asObjects, asString, type Json, parseObject } from "../../jsonl/json.ts";
-import { folderEntries } from "../../storage/paths.ts";
+import { dirname, folderEntries, join } from "../../storage/paths.ts";
 import { hasTable } from "../shared/sqlite.ts";
 import { readDatabase, valueReader } from "./database.ts";
 

@@ -1,8 +1,7 @@
-import { basename, dirname, join } from "pathe";
 import type { Fork } from "../../model/plan.ts";
 import type { Session } from "../../model/session.ts";
 import type { Found, Store } from "../../model/store.ts";
-import { absolute, filesUnder } from "../../storage/paths.ts";
+import { absolute, basename, dirname, filesUnder, join } from "../../storage/paths.ts";
 import { env, homeFolder } from "../../storage/user_folders.ts";
 
 /** Pi expands `~` in its variables itself. */

@@ -1,5 +1,4 @@
-import { basename, dirname, join, normalize } from "pathe";
-import { absolute, exists, folderEntries } from "../../storage/paths.ts";
+import { absolute, basename, dirname, exists, folderEntries, join, normalize } from "../../storage/paths.ts";
 import { env } from "../../storage/user_folders.ts";
 
 /** A git repository with its worktrees, or else a plain folder. */
