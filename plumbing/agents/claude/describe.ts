@@ -47,6 +47,8 @@ export interface Facts {
   readonly synthetic?: boolean;
   /** The subagent whose result this is. */
   readonly agentId?: string;
+  /** The id of the line that a mod's compaction wrote this one from. */
+  readonly copyOf?: string;
 }
 
 export type ClaudeMessage = Message<Facts>;
@@ -99,7 +101,8 @@ export function isChained({ type }: Description<Facts>): boolean {
 
 export function describe(record: Json): Description<Facts> {
   const type = asString(record.type) ?? "unknown";
-  const facts = CHAIN_TYPES.has(type) ? chainFacts(type, record) : otherFacts(type, record);
+  const own = CHAIN_TYPES.has(type) ? chainFacts(type, record) : otherFacts(type, record);
+  const facts = typeof record.copyOf === "string" ? { ...own, copyOf: record.copyOf } : own;
   return {
     type,
     role: type === "user" || type === "assistant" ? type : "system",

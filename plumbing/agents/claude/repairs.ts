@@ -94,20 +94,21 @@ export function relinks(session: ClaudeSession, plan: Plan<Facts>): Edit[] {
   const everyId = { get: (id: string): ClaudeMessage | undefined => ids.get(id) ?? others.get(id) };
   const boundaries = lines.filter(({ facts }) => facts.kind === "boundary");
   const parentOf = (line: ClaudeMessage): string | null => {
-    const bridge = bridges.get(line), parent = ids.get(line.parentId ?? "");
+    const bridge = bridges.get(line), parent = chain.parentOf(line) ?? ids.get(line.parentId ?? "");
     // A bridge counts where it is asked for, and where the client's own would end at a line that goes.
     const asked = plan.changes.get(line.index)?.fixes.length;
     if (bridge && (asked || (bridge.live && (isDropped(plan, bridge) || isDropped(plan, line))))) return bridge.id;
-    if (!parent || !isDropped(plan, parent)) return line.parentId;
+    if (!parent || !isDropped(plan, parent)) return parent?.id ?? line.parentId;
     // The ancestors of a preserved line are compacted away. What followed it now follows the compaction's anchor.
     const crossed = boundaries.findLast(({ index }) => parent.index < index && index < line.index);
-    return crossed ? crossed.facts.preserved?.anchor ?? crossed.id : line.parentId;
+    return crossed ? crossed.facts.preserved?.anchor ?? crossed.id : parent.id;
   };
   const ancestorOf = survivingAncestors(plan, everyId, parentOf), rejoined = rejoinedResponses(session, plan, path);
   for (const line of session.messages) {
     if (line.id === null || isDropped(plan, line) || plan.changes.get(line.index)?.parentId !== undefined) continue;
     const parent = chain.parentOf(line);
-    if (parent && !isDropped(plan, parent) && !bridges.has(line) && !rejoined.has(line)) continue;
+    const holds = parent?.id === line.parentId && !isDropped(plan, parent);
+    if (holds && !bridges.has(line) && !rejoined.has(line)) continue;
     const ancestor = ancestorOf(parentOf(line)), to = rejoined.get(line) ?? (ancestor === line.id ? null : ancestor);
     if (to !== line.parentId) edits.push(editOf(session, line, { op: "relink", from: line.parentId, to }, "relink"));
   }

@@ -12,7 +12,7 @@ export interface Chain {
   /** In file order, without sidechains and without lines whose id a later one has taken. */
   readonly lines: readonly ClaudeMessage[];
   readonly ids: ReadonlyMap<string, ClaudeMessage>;
-  /** The line that a line names as its parent. */
+  /** The line that a line follows. */
   parentOf(line: ClaudeMessage): ClaudeMessage | undefined;
   /** The compaction that a resume starts from. */
   readonly boundary?: ClaudeMessage;
@@ -43,9 +43,15 @@ export function chainOf(messages: readonly ClaudeMessage[]): Chain {
   }
   const lines = ids.size === named ? main : main.filter((line) => line.id === null || ids.get(line.id) === line);
   const parents = new Array<ClaudeMessage | undefined>(messages.length);
-  lines.forEach(({ index, parentId }, at) => {
+  let compactedAt = -1;
+  lines.forEach(({ index, parentId, facts }, at) => {
+    if (facts.kind === "boundary") compactedAt = index;
+    if (parentId === null) return;
     // Nearly always it is the line before, which spares hashing the id.
-    if (parentId !== null) parents[index] = parentId === lines[at - 1]?.id ? lines[at - 1] : ids.get(parentId);
+    const parent = parentId === lines[at - 1]?.id ? lines[at - 1] : ids.get(parentId);
+    // A mod's compaction writes its copies in order, and a copied result still names its call from before the boundary.
+    const namesOriginal = facts.copyOf !== undefined && (parent?.index ?? -1) < compactedAt;
+    parents[index] = namesOriginal ? lines[at - 1] : parent;
   });
   const parentOf = ({ index }: ClaudeMessage): ClaudeMessage | undefined => parents[index];
   return { lines, ids, parentOf, boundary: boundaryOf(lines, parentOf) };

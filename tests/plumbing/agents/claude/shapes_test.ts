@@ -160,3 +160,22 @@ test("a queued prompt stays behind its turn's prompt when the steps between them
     assert.deepEqual([before.role, before.facts.kind, turns.length], ["assistant", "silent", 1]);
   }
 });
+
+test("a result that a mod's compaction copied follows the copy of its call", [
+  user("p1", null),
+  reply("call", "p1", [call]),
+  user("result", "call", [result]),
+  reply("a1", "result"),
+  ...turn(2, "a1"),
+  compaction()[0],
+  user("p1 again", "b", "p1", { copyOf: "p1" }),
+  { ...reply("call", "p1 again", [call]), uuid: "call again", copyOf: "call" },
+  user("result again", "call", [result], { copyOf: "result" }),
+  ...turn(3, "result again"),
+], async (session) => {
+  const whole = ["p1", "[Bash] command: ls", "listed", "p3", "a3"];
+  assert.deepEqual([codes(session), sent(session)], [[], whole]);
+  const fork = await forkOf(session, [indexOf(session, "p3")]);
+  assert.deepEqual(sent(fork.session), whole.slice(0, 3));
+  assert.match(fork.text, /"uuid":"result again","parentUuid":"call again"/);
+});
