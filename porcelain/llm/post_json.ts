@@ -1,5 +1,6 @@
 import { PareError } from "../../plumbing/errors.ts";
 import { isLoopback } from "../../plumbing/settings/parse_host.ts";
+import { trustSystemCertificates } from "../cli/trust_system_certificates.ts";
 
 export interface Reply {
   readonly status: number;
@@ -15,6 +16,7 @@ export async function postJson(
   body: unknown,
   seconds: number,
 ): Promise<Reply> {
+  trustSystemCertificates();
   const signal = AbortSignal.timeout(Math.ceil(seconds * 1000)), client = clientFor(url);
   try {
     const response = await fetch(url, {

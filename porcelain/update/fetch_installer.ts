@@ -1,4 +1,5 @@
 import { PareError } from "../../plumbing/errors.ts";
+import { trustSystemCertificates } from "../cli/trust_system_certificates.ts";
 
 const TRUSTED = /^(https:\/\/|file:\/\/|http:\/\/(127\.0\.0\.1|localhost|\[::1\])(:\d+)?\/)/;
 const TIMEOUT_MS = 60_000;
@@ -18,6 +19,7 @@ function checkAddress(url: string): void {
 /** Downloads an installer whole. It is about to be run, so it must come over a connection that nobody else can write to. */
 export async function fetchInstaller(url: string): Promise<string> {
   checkAddress(url);
+  trustSystemCertificates();
   try {
     const response = await fetch(url, { signal: AbortSignal.timeout(TIMEOUT_MS) });
     if (response.redirected) checkAddress(response.url);

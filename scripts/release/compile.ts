@@ -9,5 +9,7 @@ export async function compile(target: string, stamp: Stamp, folder: string, outp
   await bundle("porcelain/main.ts", folder, { plugins: [stampBundle(stamp)] });
   // Including the folder embeds the vocabulary and the workers, which no import names.
   const flags = ["-A", "--no-config", "--no-lock", "--no-check", "--include", ".", "--target", TARGETS[target]];
+  // A compiled binary keeps its code cache in the shared temporary folder, and runs it without checking who wrote it.
+  flags.push("--no-code-cache");
   await execute(Deno.execPath(), ["compile", ...flags, "--output", output, join(folder, "main.js")], { cwd: folder });
 }

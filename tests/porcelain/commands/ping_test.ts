@@ -1,5 +1,6 @@
 import assert from "node:assert/strict";
-import { pare, pareJson, succeeded } from "../../support/run_pare.ts";
+import { lacks } from "../../support/lacks.ts";
+import { pare, pareJson, run, succeeded } from "../../support/run_pare.ts";
 import { scratch } from "../../support/scratch.ts";
 import { modelServer, REPLIES } from "../llm/model_server.ts";
 
@@ -55,4 +56,31 @@ Deno.test("a request to this machine does not go through a proxy", async () => {
     await pare(["ping", "--llm-host", server.host], { env: { HTTP_PROXY: proxy.host, ALL_PROXY: proxy.host } }),
   );
   assert.deepEqual([server.requests.length, proxy.requests.length], [1, 0]);
+});
+
+Deno.test("a model that is gone is named, with the setting that chooses another", async () => {
+  const complaints = [
+    ["openai", 404, { code: "model_not_found", message: "The model `gpt-6-luna` has been deprecated" }],
+    ["anthropic", 404, { type: "not_found_error", message: "model: claude-haiku-5-5" }],
+    ["openrouter", 400, { message: "openai/gpt-6-luna is not a valid model ID" }],
+    ["openai", 429, { message: "Rate limit reached for this model" }],
+  ] as const;
+  for (const [provider, status, error] of complaints) {
+    await using server = modelServer(() => Response.json({ error }, { status }));
+    const env = { [`${provider.toUpperCase()}_API_KEY`]: "dummy" };
+    const { stderr } = await pare(["ping", "--llm-provider", provider, "--llm-host", server.host], { env });
+    assert.equal(/the model \S+-(luna|5) is gone.*llm\.model/.test(stderr), status !== 429, stderr);
+  }
+});
+
+Deno.test("a certificate that only the system trusts is accepted", { ignore: lacks("openssl") }, async () => {
+  using home = scratch();
+  const make = "req -x509 -newkey rsa:2048 -nodes -keyout key.pem -out cert.pem -subj /CN=localhost " +
+    "-addext subjectAltName=IP:127.0.0.1 -addext basicConstraints=CA:FALSE";
+  succeeded(await run("openssl", make.split(" "), { home }));
+  const [cert, key] = ["cert.pem", "key.pem"].map((name) => Deno.readTextFileSync(home.join(name)));
+  await using server = Deno.serve({ hostname: "127.0.0.1", port: 0, cert, key, onListen() {} }, answer);
+  const ping = (env) => pare(["ping", "--llm-host", `https://127.0.0.1:${server.addr.port}`], { home, env });
+  assert.equal((await ping({})).code, 1);
+  succeeded(await ping({ SSL_CERT_FILE: home.join("cert.pem") }));
 });
