@@ -6,11 +6,10 @@ import { command, jsonFlag, switchFlag } from "../cli/command.ts";
 import { chooseSession, findOptions, loadSession, openSession, sessionFlags } from "../cli/open_session.ts";
 import { subjectPreview } from "../inspect/subject_preview.ts";
 import { type Cutter, lineCutter } from "../listing/line_cutter.ts";
-import { terminalWidth } from "../output/columns.ts";
 import { counted } from "../output/numbers.ts";
 import { plainLine } from "../output/plain.ts";
 import { printJson, printLines } from "../output/print.ts";
-import { bold, cyan, dim, red, type Style, yellow } from "../output/style.ts";
+import { bold, cyan, dim, red, type Style, terminalWidth, yellow } from "../output/style.ts";
 
 const STYLES: Readonly<Record<Loss["change"], Style>> = { removed: red, folded: cyan, shortened: yellow };
 /** The columns before the preview. */

@@ -10,11 +10,10 @@ import { advice } from "../inspect/advice.ts";
 import { hintLine } from "../inspect/command_line.ts";
 import { type Cutter, lineCutter } from "../listing/line_cutter.ts";
 import { legend, stackedBar } from "../output/bars.ts";
-import { terminalWidth } from "../output/columns.ts";
 import { compact, counted } from "../output/numbers.ts";
 import { plainLine } from "../output/plain.ts";
 import { printJson, printLines } from "../output/print.ts";
-import { bold, dim } from "../output/style.ts";
+import { bold, dim, terminalWidth } from "../output/style.ts";
 
 /** The columns before the bar. */
 const FIGURES_WIDTH = 25;

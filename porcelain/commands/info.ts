@@ -13,11 +13,10 @@ import { chooseSession, loadSession, sessionFlags } from "../cli/open_session.ts
 import { advice } from "../inspect/advice.ts";
 import { hintLine } from "../inspect/command_line.ts";
 import { bar, KIND_LOOKS } from "../output/bars.ts";
-import { terminalWidth } from "../output/columns.ts";
 import { compact, counted, percent } from "../output/numbers.ts";
 import { plain, plainLine } from "../output/plain.ts";
 import { print, printJson } from "../output/print.ts";
-import { bold, dim } from "../output/style.ts";
+import { bold, dim, terminalWidth } from "../output/style.ts";
 
 interface Counts {
   readonly total_messages: number;

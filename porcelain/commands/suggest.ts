@@ -12,11 +12,10 @@ import { formatRanges } from "../edit/ranges.ts";
 import { type CommandLine, commandLine, hintLine, pathWord } from "../inspect/command_line.ts";
 import { subjectPreview } from "../inspect/subject_preview.ts";
 import { type LlmFlags, llmFlags } from "../llm/llm_flags.ts";
-import { terminalWidth } from "../output/columns.ts";
 import { percent } from "../output/numbers.ts";
 import { plainLine } from "../output/plain.ts";
 import { printJson, printLines } from "../output/print.ts";
-import { bold, cyan, dim, yellow } from "../output/style.ts";
+import { bold, cyan, dim, terminalWidth, yellow } from "../output/style.ts";
 
 type Explained = Suggestion & { readonly llmReason?: string | null };
 

@@ -2,9 +2,8 @@ import { BLOCK_KINDS } from "../../plumbing/model/block.ts";
 import { grouped } from "../../plumbing/model/text.ts";
 import type { ForkRecord } from "../../plumbing/write/fork_record.ts";
 import { bar, KIND_LOOKS } from "../output/bars.ts";
-import { terminalWidth } from "../output/columns.ts";
 import { compact, percent } from "../output/numbers.ts";
-import { bold, dim } from "../output/style.ts";
+import { bold, dim, terminalWidth } from "../output/style.ts";
 
 /** `Context: 212,400 → 31,900 tokens (85% less)`. */
 export function contextChange({ context_tokens_before: before, context_tokens_after: after }: ForkRecord): string {

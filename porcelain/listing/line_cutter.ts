@@ -1,4 +1,4 @@
-import { terminalWidth } from "../output/columns.ts";
+import { terminalWidth } from "../output/style.ts";
 
 /** Cuts one line of uncoloured text to what is left of the terminal's width after `used` columns. */
 export type Cutter = (text: string, used: number) => string;
@@ -6,6 +6,6 @@ export type Cutter = (text: string, used: number) => string;
 /** Output that is not for a terminal is not cut, which also spares it the 20 ms that the tables of widths take to load. */
 export async function lineCutter(): Promise<Cutter> {
   if (!Deno.stdout.isTerminal()) return (text) => text;
-  const { cutTo } = await import("../output/columns.ts"), width = terminalWidth();
-  return (text, used) => cutTo(text, width - used);
+  const { clip } = await import("../output/columns.ts"), width = terminalWidth();
+  return (text, used) => clip(text, width - used);
 }

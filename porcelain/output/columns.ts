@@ -1,29 +1,24 @@
-import stringWidth from "string-width";
+// Text measured, cut and wrapped in terminal columns. Loading this takes 20 ms, so only what draws imports it.
+import { sliceByColumn, truncateToWidth, visibleWidth, wrapTextWithAnsi } from "@earendil-works/pi-tui/dist/utils.js";
 
-// Each of these takes one column. Knowing that spares most text the slow search for graphemes.
-const NARROW = /^[\x20-\x7e\xa0-\xac\xae-\u02ff\u2010-\u2027]*$/;
+/** The columns that one line of text takes. Colour codes take none. */
+export const widthOf: (text: string) => number = visibleWidth;
 
-let segmenter: Intl.Segmenter | undefined;
-
-/** The columns that one line of text takes in a terminal. Colour codes take none. */
-export function widthOf(text: string): number {
-  return NARROW.test(text) ? text.length : stringWidth(text);
+/** One line in at most `width` columns, ending in `…` if it was cut. No character is split. */
+export function clip(text: string, width: number): string {
+  if (widthOf(text) <= width) return text;
+  const clipped = truncateToWidth(text, Math.max(0, width), "…");
+  // The library resets the colours at the cut, whether or not there were any.
+  return text.includes("\x1b") ? clipped : clipped.replaceAll("\x1b[0m", "");
 }
 
-/** One line of uncoloured text in at most `width` columns, ending in `…` if it was cut. No character is split. */
-export function cutTo(text: string, width: number): string {
-  if (width < 1) return "";
-  if (NARROW.test(text)) return text.length <= width ? text : `${text.slice(0, width - 1)}…`;
-  let used = 0, fits = 0;
-  for (const { segment, index } of (segmenter ??= new Intl.Segmenter()).segment(text)) {
-    used += widthOf(segment);
-    if (used > width) return `${text.slice(0, fits)}…`;
-    if (used < width) fits = index + segment.length;
-  }
-  return text;
+/** Uncoloured `text` cut to its last `width` columns. */
+export function clipStart(text: string, width: number): string {
+  const excess = widthOf(text) - width;
+  return excess > 0 ? `…${sliceByColumn(text, excess + 1, width - 1, true)}` : text;
 }
 
-/** The terminal's width, or `otherwise` when the output goes elsewhere. */
-export function terminalWidth(otherwise = 80): number {
-  return Deno.stdout.isTerminal() && Deno.consoleSize().columns || otherwise;
+/** Text that is already safe, as lines of at most `width` columns. */
+export function wrapStyled(text: string, width: number): string[] {
+  return wrapTextWithAnsi(text, Math.max(2, width));
 }

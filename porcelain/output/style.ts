@@ -16,3 +16,8 @@ export const blue: Style = style(34, 39);
 export const magenta: Style = style(35, 39);
 export const cyan: Style = style(36, 39);
 export const gray: Style = style(90, 39);
+
+/** The terminal's width, or `otherwise` when the output goes elsewhere. */
+export function terminalWidth(otherwise = 80): number {
+  return Deno.stdout.isTerminal() && Deno.consoleSize().columns || otherwise;
+}

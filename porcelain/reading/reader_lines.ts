@@ -1,8 +1,7 @@
-import wrapAnsi from "wrap-ansi";
 import type { Entry } from "../../plumbing/find/listing/entry.ts";
 import { localTime } from "../../plumbing/find/listing/local_time.ts";
 import type { Session } from "../../plumbing/model/session.ts";
-import { widthOf } from "../output/columns.ts";
+import { widthOf, wrapStyled } from "../output/columns.ts";
 import { counted } from "../output/numbers.ts";
 import { plain, plainLine } from "../output/plain.ts";
 import { bold, cyan, dim, green, magenta } from "../output/style.ts";
@@ -57,7 +56,7 @@ export function wrapped(text: string, width: number): string[] {
   return text.split("\n").flatMap((line) => {
     if (line.length <= 2 * width && widthOf(line) <= width) return line;
     const lead = /^ *(?:[-*>] |\d+\. )?/.exec(line)![0].slice(0, width >> 1), hang = " ".repeat(lead.length);
-    return wrapAnsi(line.slice(lead.length), Math.max(2, width - lead.length), { hard: true }).split("\n")
+    return wrapStyled(line.slice(lead.length), width - lead.length)
       .map((piece, at) => (at ? hang : lead) + piece);
   });
 }

@@ -1,9 +1,10 @@
 import { agentOf, type Entry } from "../../../plumbing/find/ls_sessions.ts";
 import { dayLabel } from "../../listing/day_label.ts";
 import { type DetailOptions, detailsLine } from "../../listing/details_line.ts";
+import { clipStart } from "../../output/columns.ts";
 import { plainLine } from "../../output/plain.ts";
 import { bold, cyan, dim } from "../../output/style.ts";
-import { clipStart, fit, highlight, pointer, reversed } from "../frame/layout.ts";
+import { fit, highlight, pointer, reversed } from "../frame/layout.ts";
 
 /** A line of the list. A session takes two: its title, and its details. */
 export type ListRow =

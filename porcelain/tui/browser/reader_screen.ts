@@ -1,11 +1,11 @@
 import { type Entry, entryOf, fileOf } from "../../../plumbing/find/ls_sessions.ts";
 import type { Session } from "../../../plumbing/model/session.ts";
+import { wrapStyled } from "../../output/columns.ts";
 import { dim } from "../../output/style.ts";
 import { followSession } from "../../reading/follow_session.ts";
 import { passagesOf, passageText } from "../../reading/passages.ts";
 import { headerFacts, passageLines } from "../../reading/reader_lines.ts";
 import type { App } from "../frame/app.ts";
-import { wrapStyled } from "../frame/layout.ts";
 import { Pager } from "../frame/pager.ts";
 import { linePieces } from "../frame/scroll.ts";
 import { resumableOfEntry, sessionBindings } from "../session_bindings.ts";

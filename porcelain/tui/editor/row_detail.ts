@@ -1,10 +1,11 @@
 import { localTime } from "../../../plumbing/find/listing/local_time.ts";
 import type { Place, Session } from "../../../plumbing/model/session.ts";
 import { grouped, opening } from "../../../plumbing/model/text.ts";
+import { wrapStyled } from "../../output/columns.ts";
 import { counted } from "../../output/numbers.ts";
 import { plainLine } from "../../output/plain.ts";
 import { bold, dim } from "../../output/style.ts";
-import { firstLines, highlight, wrap, wrapStyled } from "../frame/layout.ts";
+import { firstLines, highlight, wrap } from "../frame/layout.ts";
 import type { Detail } from "../frame/panes.ts";
 import { type Pieces, textPieces } from "../frame/scroll.ts";
 import type { Size } from "../frame/terminal.ts";

@@ -1,9 +1,10 @@
 import { breakdownOf } from "../../../plumbing/model/context_tokens.ts";
 import { stackedBar } from "../../output/bars.ts";
+import { clip, widthOf } from "../../output/columns.ts";
 import { compact, percent } from "../../output/numbers.ts";
 import { plain, plainLine } from "../../output/plain.ts";
 import { dim, yellow } from "../../output/style.ts";
-import { clip, fit, highlight, pointer, reversed, spread, widthOf } from "../frame/layout.ts";
+import { fit, highlight, pointer, reversed, spread } from "../frame/layout.ts";
 import type { Marks } from "./marks.ts";
 import { labelOf } from "./row_text.ts";
 import { depthOf, isLive, placeTokens, type Row } from "./rows.ts";

@@ -1,8 +1,9 @@
 import { parseKey } from "@earendil-works/pi-tui/dist/keys.js";
 import { PareError } from "../../../plumbing/errors.ts";
+import { clip, widthOf, wrapStyled } from "../../output/columns.ts";
 import { plainLine } from "../../output/plain.ts";
 import { cyan, dim, red, yellow } from "../../output/style.ts";
-import { clip, fill, spread, widthOf, wrapStyled } from "./layout.ts";
+import { fill, spread } from "./layout.ts";
 import { type Binding, keyName, type Screen } from "./screen.ts";
 import { CURSOR, type Size, Terminal } from "./terminal.ts";
 

@@ -1,6 +1,7 @@
+import { widthOf } from "../../output/columns.ts";
 import { bold, cyan } from "../../output/style.ts";
 import type { App } from "./app.ts";
-import { fit, widthOf } from "./layout.ts";
+import { fit } from "./layout.ts";
 import { Pager } from "./pager.ts";
 import { type Binding, keyName, type Screen } from "./screen.ts";
 

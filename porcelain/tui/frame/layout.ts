@@ -1,51 +1,33 @@
 // Lines that may hold colours, measured and cut in terminal columns.
-import { sliceByColumn, truncateToWidth, visibleWidth, wrapTextWithAnsi } from "@earendil-works/pi-tui/dist/utils.js";
+import { clip, widthOf, wrapStyled } from "../../output/columns.ts";
 import { plain } from "../../output/plain.ts";
 import { cyan, dim, type Style } from "../../output/style.ts";
-
-export { visibleWidth as widthOf };
 
 /** Reverse video and underlining are not colours, and stay under `NO_COLOR`. */
 export const reversed: Style = (text) => `\x1b[7m${text.replaceAll("\x1b[0m", "\x1b[0;7m")}\x1b[27m`;
 const found: Style = (text) => `\x1b[1;4m${text}\x1b[22;24m`;
 
-/** `text` cut to at most `width` columns. */
-export function clip(text: string, width: number): string {
-  return visibleWidth(text) <= width ? text : truncateToWidth(text, Math.max(0, width), "…");
-}
-
-/** Uncoloured `text` cut to its last `width` columns. */
-export function clipStart(text: string, width: number): string {
-  const excess = visibleWidth(text) - width;
-  return excess > 0 ? `…${sliceByColumn(text, excess + 1, width - 1, true)}` : text;
-}
-
 /** `text` cut or padded to exactly `width` columns. */
 export function fit(text: string, width: number): string {
   const clipped = clip(text, width);
-  return clipped + " ".repeat(Math.max(0, width - visibleWidth(clipped)));
+  return clipped + " ".repeat(Math.max(0, width - widthOf(clipped)));
 }
 
 /** `left` and `right` at the two ends of a line. `left` gives way. */
 export function spread(left: string, right: string, width: number): string {
-  return right ? `${fit(left, width - visibleWidth(right) - 2)}  ${right}` : left;
+  return right ? `${fit(left, width - widthOf(right) - 2)}  ${right}` : left;
 }
 
 /** A horizontal line, with a title and a remark set into it. */
 export function rule(width: number, title = "", remark = ""): string {
   const end = remark && ` ${remark} ${dim("─")}`;
-  const start = title && `${dim("─")} ${clip(title, width - visibleWidth(end) - 4)} `;
-  return start + dim("─".repeat(Math.max(0, width - visibleWidth(start) - visibleWidth(end)))) + end;
+  const start = title && `${dim("─")} ${clip(title, width - widthOf(end) - 4)} `;
+  return start + dim("─".repeat(Math.max(0, width - widthOf(start) - widthOf(end)))) + end;
 }
 
 /** Exactly `height` lines. */
 export function fill(lines: readonly string[], height: number): string[] {
   return Array.from({ length: Math.max(0, height) }, (_, row) => lines[row] ?? "");
-}
-
-/** Text that is already safe, as lines of at most `width` columns. */
-export function wrapStyled(text: string, width: number): string[] {
-  return wrapTextWithAnsi(text, Math.max(2, width));
 }
 
 /** Transcript text as safe lines of at most `width` columns. */

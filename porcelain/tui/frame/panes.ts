@@ -1,5 +1,6 @@
+import { clip } from "../../output/columns.ts";
 import { dim } from "../../output/style.ts";
-import { clip, fill, fit, rule } from "./layout.ts";
+import { fill, fit, rule } from "./layout.ts";
 import type { Size } from "./terminal.ts";
 
 /** What the second pane says about the selected row. */

@@ -1,6 +1,7 @@
+import { wrapStyled } from "../../output/columns.ts";
 import { plain } from "../../output/plain.ts";
 import type { Haystack } from "./finder.ts";
-import { wrap, wrapStyled } from "./layout.ts";
+import { wrap } from "./layout.ts";
 import type { Movable } from "./screen.ts";
 import type { Size } from "./terminal.ts";
 

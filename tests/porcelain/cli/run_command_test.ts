@@ -15,3 +15,14 @@ Deno.test("a flag is suggested only if it is much like the one that was typed", 
   assert.match((await pare(["read", "--folow"])).stderr, /did you mean --follow/);
   assert.match((await pare(["read", "--json"])).stderr, /there is no flag --json\n/);
 });
+
+Deno.test("a flag that is given wrongly is refused by name", async () => {
+  const refusals = [
+    [["cut", "1", "--yes=false"], /--yes takes no value/],
+    [["trim", "--keep"], /--keep needs a value/],
+    [["trim", "--keep", "1", "--keep=2"], /--keep is given twice/],
+    [["trim", "--keep=few"], /--keep: "few" is not a whole number/],
+    [["info", "--", "--json"], /no session matches "--json"/],
+  ] as const;
+  for (const [words, complaint] of refusals) assert.match((await pare(words)).stderr, complaint);
+});

@@ -1,17 +1,17 @@
 import assert from "node:assert/strict";
 import * as fc from "fast-check";
 import stringWidth from "string-width";
-import { cutTo } from "../../../porcelain/output/columns.ts";
+import { clip } from "../../../porcelain/output/columns.ts";
 
 Deno.test("a cut splits no character", () => {
-  assert.deepEqual([cutTo("日本語です", 6), cutTo("👩‍👩‍👧 family", 3), cutTo("short", 5)], ["日本…", "👩‍👩‍👧…", "short"]);
+  assert.deepEqual([clip("日本語です", 6), clip("👩‍👩‍👧 family", 3), clip("short", 5)], ["日本…", "👩‍👩‍👧…", "short"]);
 });
 
 Deno.test("a cut fits its columns, and wastes at most the half of a wide character", () => {
   const text = fc.string({ unit: fc.constantFrom("a", " ", "é", "e\u0301", "…", "漢", "🙂", "👩‍👩‍👧", "🇯🇵", "❤️") });
   fc.assert(
     fc.property(text, fc.nat(12), (text, width) => {
-      const used = stringWidth(cutTo(text, width));
+      const used = stringWidth(clip(text, width));
       return used <= width && used >= Math.min(width, stringWidth(text)) - 1;
     }),
     { seed: 1 },
