@@ -50,6 +50,12 @@ export class Lab {
     return isolate({ client, programs: installClients(), home: this.home.path, project, session, prompts, options });
   }
 
+  /** Runs a bash script beside the mock, with the client on the PATH: to install into it, or to drive it in tmux. */
+  shell(script: string, more?: ClientOptions): Promise<Conversation> {
+    const { client, cwd: project } = this, options = { ...this.options, ...more };
+    return isolate({ client, programs: installClients(), home: this.home.path, project, prompts: [], script, options });
+  }
+
   /** Sends prompts to a new session, or to `session`, and returns its file. Fails unless every request was valid. */
   async record(prompts: string[], session?: string): Promise<string> {
     const { path, failure, requests } = await this.converse(prompts, session);

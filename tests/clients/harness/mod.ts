@@ -25,6 +25,7 @@
  * | Compare a fork with its source | `compare(source, fork)`, or `comparer(source)` for many forks |
  * | See what Codex displays | `codexHistory(path)` |
  * | See every request of a conversation | `lab.converse(prompts, session?)` |
+ * | Run any command that needs the client | `lab.shell(script)` |
  *
  * Words in a prompt script the model: `do:bash`, `with:think` and the rest of mocks/anthropic_script.ts for Claude
  * Code, and `TOOL`, `REASON` and the rest of mocks/openai_script.ts for Codex and Pi. Each mock ignores the other's

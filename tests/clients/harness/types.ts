@@ -12,8 +12,12 @@ export interface ClientOptions {
   remoteCompaction?: boolean;
   /** Codex: more top-level lines for config.toml. */
   toml?: string;
-  /** Pi: the model's window in tokens, by default 400,000. */
+  /** Codex: plugins are on. */
+  plugins?: boolean;
+  /** The model's window in tokens, at least 100,000 for Claude Code. By default it is 400,000 or more. */
   contextWindow?: number;
+  /** The mock refuses a request of more tokens than this as too long. */
+  longestRequest?: number;
 }
 
 /** One part of a request, in the same shape for every API. A call's text is its tool and its input. */
@@ -27,6 +31,8 @@ export interface Item {
 export interface ModelRequest {
   /** Why the real API would refuse it. */
   errors: string[];
+  /** It asks for a summary of the conversation. */
+  summarises?: boolean;
   items: Item[];
   body: Record<string, unknown>;
 }
@@ -39,6 +45,8 @@ export interface Job {
   project: string;
   session?: string;
   prompts: string[];
+  /** Runs in bash in place of the prompts, with the client on the PATH under its usual name. */
+  script?: string;
   options: ClientOptions;
 }
 
@@ -64,6 +72,8 @@ export interface Conversation {
   requests: ModelRequest[];
   /** Why the client gave up, if it did. */
   failure?: string;
+  /** What a script printed, or what the client told its user apart from the model's words. */
+  output?: string;
   /** Codex: the items of each turn that it showed on opening the session. */
   displayed?: DisplayedItem[][];
 }
@@ -74,5 +84,7 @@ export interface Driver {
   install(file: string, home: string, project: string): string;
   /** The options under which a session with these records was written. */
   optionsOf(records): ClientOptions;
-  converse(job: Job, url: string): Promise<Pick<Conversation, "path" | "displayed">>;
+  /** Points the client at the mock, and says how to start it. */
+  launch?(job: Job, url: string): { argv: string[]; env: Record<string, string> };
+  converse(job: Job, url: string): Promise<Pick<Conversation, "path" | "displayed" | "output">>;
 }

@@ -1,11 +1,23 @@
 import { basename } from "node:path";
 import { writeFile } from "../files.ts";
-import type { Driver } from "../types.ts";
+import type { Driver, Job } from "../types.ts";
 import { spawnClient } from "./spawn_client.ts";
 
 const TOOLS = "Bash,Read,Write,Edit,Agent,TodoWrite";
 
 const sessionPath = (home, project, id) => `${home}/.claude/projects/${project.replace(/[^a-z\d]/gi, "-")}/${id}.jsonl`;
+
+function launch({ home, programs, options: { whole, contextWindow } }: Job, url: string) {
+  const env = {
+    CLAUDE_CONFIG_DIR: `${home}/.claude`,
+    ANTHROPIC_API_KEY: "dummy",
+    ANTHROPIC_BASE_URL: url,
+    CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC: "1",
+    ...whole && { DISABLE_AUTO_COMPACT: "1" },
+    ...contextWindow && { CLAUDE_CODE_AUTO_COMPACT_WINDOW: String(contextWindow) },
+  };
+  return { argv: [programs.claude], env };
+}
 
 export const claude: Driver = {
   install: (file, home, project) => writeFile(sessionPath(home, project, crypto.randomUUID()), Deno.readFileSync(file)),
@@ -16,20 +28,15 @@ export const claude: Driver = {
     return { model: /sonnet-4-2025/.test(model) ? undefined : model?.replace("[1m]", "") };
   },
 
+  launch,
+
   async converse(job, url) {
-    const { model = "claude-opus-4-6", whole } = job.options;
+    const { argv, env } = launch(job, url), { model = "claude-opus-4-6" } = job.options;
     const id = job.session ? basename(job.session, ".jsonl") : crypto.randomUUID();
-    const env = {
-      CLAUDE_CONFIG_DIR: `${job.home}/.claude`,
-      ANTHROPIC_API_KEY: "dummy",
-      ANTHROPIC_BASE_URL: url,
-      CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC: "1",
-      ...whole && { DISABLE_AUTO_COMPACT: "1" },
-    };
     for (const [n, prompt] of job.prompts.entries()) {
       const open = job.session || n ? "--resume" : "--session-id";
       const args = [open, id, "--allowedTools", TOOLS, "--model", `${model}[1m]`, "-p", prompt];
-      const { success, stdout, stderr } = await spawnClient(job, [job.programs.claude, ...args], env).output();
+      const { success, stdout, stderr } = await spawnClient(job, [...argv, ...args], env).output();
       const said = new TextDecoder().decode(stderr.length ? stderr : stdout);
       if (!success && !prompt.includes("with:400")) throw new Error(said.trim().slice(-600));
     }

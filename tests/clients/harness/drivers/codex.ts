@@ -2,7 +2,7 @@ import { readdirSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
 import { readRecords, writeFile } from "../files.ts";
 import type { DisplayedItem, Driver } from "../types.ts";
-import { codexAppServer } from "./codex_app_server.ts";
+import { codexAppServer, launch } from "./codex_app_server.ts";
 
 const ROLLOUT = /^rollout-(\d{4})-(\d\d)-(\d\d)T.{8}-(.{36})/;
 
@@ -36,6 +36,8 @@ export const codex: Driver = {
     model: records.findLast((record) => record.type === "turn_context")?.payload.model,
     remoteCompaction: JSON.stringify(records).includes('"type":"compaction"'),
   }),
+
+  launch,
 
   async converse(job, url) {
     const server = await codexAppServer(job, url), cwd = job.project;

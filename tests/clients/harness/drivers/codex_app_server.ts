@@ -1,3 +1,4 @@
+import { existsSync } from "node:fs";
 import { writeFile } from "../files.ts";
 import type { Job } from "../types.ts";
 import { jsonLines } from "./json_lines.ts";
@@ -14,7 +15,7 @@ ${options.toml ?? ""}
 [analytics]
 enabled = false
 [features]
-plugins = false
+plugins = ${options.plugins ?? false}
 apps = false
 shell_snapshot = false
 daemon_updates = false
@@ -32,13 +33,18 @@ stream_max_retries = 0
 `;
 }
 
+export function launch(job: Job, url: string) {
+  const CODEX_HOME = `${job.home}/.codex`, path = `${CODEX_HOME}/config.toml`;
+  // Codex adds its plugins, and the hooks that it trusts, to this file.
+  const tables = existsSync(path) ? Deno.readTextFileSync(path).split(/^(?=\[)/m) : [];
+  writeFile(path, config(job, url) + tables.filter((table) => /^\[(marketplaces|plugins|hooks)/.test(table)).join(""));
+  return { argv: [job.programs.codex], env: { CODEX_HOME, MOCK_KEY: "dummy" } };
+}
+
 /** Starts Codex's app server, which is the back end of its terminal UI and its editor extension. */
 export async function codexAppServer(job: Job, url: string) {
-  const CODEX_HOME = `${job.home}/.codex`;
-  writeFile(`${CODEX_HOME}/config.toml`, config(job, url));
-  const io = jsonLines(
-    spawnClient(job, [job.programs.codex, "app-server"], { CODEX_HOME, MOCK_KEY: "dummy" }, "piped"),
-  );
+  const { argv, env } = launch(job, url);
+  const io = jsonLines(spawnClient(job, [...argv, "app-server"], env, "piped"));
   async function call(method: string, params: object) {
     const id = crypto.randomUUID();
     await io.send({ id, method, params });

@@ -12,6 +12,7 @@ export function jsonLines(child: Deno.ChildProcess) {
   const writer = child.stdin.getWriter(), complaints = child.stderr.text(), inbox = [];
   const lines = linesOf(child.stdout);
   return {
+    unclaimed: inbox,
     send: (message) => writer.write(new TextEncoder().encode(`${JSON.stringify(message)}\n`)),
     async next(test) {
       while (!inbox.some(test)) {

@@ -1,4 +1,5 @@
 import { anthropicScript } from "./anthropic_script.ts";
+import type { LongTurns } from "./long_turns.ts";
 import { newId } from "./new_id.ts";
 import { estimate, eventStream, refusal } from "./responses.ts";
 
@@ -35,8 +36,8 @@ function* events(message) {
 }
 
 /** The scripted reply of the Messages API to a valid request. */
-export function anthropicReply(body, project: string): Response {
-  const { mods, content } = anthropicScript(body, project);
+export function anthropicReply(body, project: string, turns: LongTurns): Response {
+  const { mods, content } = anthropicScript(body, project, turns);
   if (mods[400]) return refusal("scripted refusal");
   const input = Number(mods.usage ?? estimate([body.system, body.tools, body.messages]));
   const message = {

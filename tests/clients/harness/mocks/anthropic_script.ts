@@ -2,7 +2,7 @@
 // plain answer follows: "Answer to FIRSTWORD." Modifiers apply to every response of the turn:
 //   with:think    start with a signed thinking block     with:redacted  ...a redacted_thinking block
 //   with:usage=N  report N input tokens                  with:words=N   pad the final answer
-//   with:400      refuse the request
+//   with:400      refuse the request                     with:steps=N   N long shell steps, in place of `do:`
 import { Buffer } from "node:buffer";
 import { blocksOf, hash, sign, text } from "./anthropic_blocks.ts";
 import { newId } from "./new_id.ts";
@@ -34,7 +34,7 @@ const STEPS = {
   call: (arg) => JSON.parse(Buffer.from(arg, "base64url").toString()).map((c) => call(c.name, c.input)),
 };
 
-const INJECTED = /^\s*(<system-reminder>|\[Image|Tool loaded|The user sent a new message)/;
+const INJECTED = /^\s*(<system-reminder>|<pare-note>|\[Image|Tool loaded|The user sent a new message)/;
 
 /** The newest typed prompt, and how many responses have followed it. */
 function currentPrompt(messages) {
@@ -48,10 +48,15 @@ function currentPrompt(messages) {
   return { prompt: "", step };
 }
 
+export function asksClaudeForSummary(body): boolean {
+  const { prompt } = currentPrompt(body.messages);
+  return /<summary>/.test(prompt) && /summar(y|ize)/i.test(prompt);
+}
+
 /** The content of the next response, and the modifiers of its turn. */
-export function anthropicScript(body, cwd) {
+export function anthropicScript(body, cwd, turns) {
   const { prompt, step } = currentPrompt(body.messages);
-  if (/<summary>/.test(prompt) && /summar(y|ize)/i.test(prompt)) {
+  if (asksClaudeForSummary(body)) {
     return {
       mods: {},
       content: [text("<analysis>Notes.</analysis>\n<summary>MOCK SUMMARY of the earlier turns.</summary>")],
@@ -64,7 +69,8 @@ export function anthropicScript(body, cwd) {
   const [word, arg] = words("do").filter(([w]) => Object.hasOwn(STEPS, w))[step] ?? [];
   const label = prompt.trim().split(/\s+/)[0].replace(/>.*/, ">").slice(0, 40);
   const padding = " The change looks right and the tests pass now.".repeat((mods.words ?? 0) / 9);
-  const content = word ? STEPS[word](arg, cwd) : [text(`Answer to ${label}.${padding}`)];
+  const command = mods.steps && turns.next(prompt, Number(mods.steps));
+  const content = command ? [bash(command)] : word ? STEPS[word](arg, cwd) : [text(`Answer to ${label}.${padding}`)];
   const thinking = `Thinking about ${label}, step ${step}.`;
   if (mods.redacted) content.unshift({ type: "redacted_thinking", data: hash(thinking) });
   if (mods.think) content.unshift({ type: "thinking", thinking, signature: sign(thinking, body.messages) });

@@ -1,3 +1,4 @@
+import type { LongTurns } from "./long_turns.ts";
 import { newId } from "./new_id.ts";
 import { openaiScript } from "./openai_script.ts";
 import { estimate, eventStream } from "./responses.ts";
@@ -14,8 +15,8 @@ function* itemEvents(item, output_index) {
 }
 
 /** The scripted reply of the streaming Responses API to a valid request. */
-export function openaiReply(body): Response {
-  const script = openaiScript(body), input_tokens = script.usage || estimate(body.input);
+export function openaiReply(body, turns: LongTurns): Response {
+  const script = openaiScript(body, turns), input_tokens = script.usage || estimate(body.input);
   const response = { id: newId("resp"), object: "response", model: body.model };
   const usage = {
     input_tokens,

@@ -4,7 +4,9 @@
 //   FAIL      a shell call that exits 3     HUGE      a shell call that prints about 330 kB
 //   PATCH     apply_patch (Pi: write)       VIEW      look at pixel.png
 //   SPAWN     start a subagent (Codex)      REASON    put an encrypted reasoning item before every reply
-//   USAGE=N   report N input tokens
+//   USAGE=N   report N input tokens         STEPS=N   N long shell steps first
+//   CALL=BASE64URL of {name, input}: any other tool
+import { Buffer } from "node:buffer";
 import { newId } from "./new_id.ts";
 import { OUTPUT_OF, seal, textOf } from "./openai_items.ts";
 
@@ -34,7 +36,14 @@ function callsFor(word, tools) {
   };
   const patch = "*** Begin Patch\n*** Add File: hello.txt\n+hello\n*** End Patch\n";
   const task = "child task TOOL";
-  switch (word) {
+  const [kind, argument] = word.split(/=(.*)/s);
+  switch (kind) {
+    case "RUN":
+      return [sh(argument)];
+    case "CALL": {
+      const { name, input } = JSON.parse(Buffer.from(argument, "base64url").toString());
+      return [fn(name, input)];
+    }
     case "TOOL":
       return [sh("echo tool-output")];
     case "PARALLEL":
@@ -59,8 +68,15 @@ function callsFor(word, tools) {
   }
 }
 
+const isTyped = (item) => item.role === "user" && !/^<(?!image|conversation|file)/.test(textOf(item.content));
+
+export function asksOpenaiForSummary({ input }): boolean {
+  return input.at(-1).type === "compaction_trigger" ||
+    /CONTEXT CHECKPOINT|<conversation>|^# Conversation/.test(textOf(input.findLast(isTyped)?.content));
+}
+
 /** The items of the next response, and the usage that the prompt asks for. */
-export function openaiScript(body) {
+export function openaiScript(body, turns) {
   const { input } = body;
   const sealed = (type, prefix, rest) => {
     const id = newId(prefix);
@@ -75,18 +91,19 @@ export function openaiScript(body) {
   });
   if (input.at(-1).type === "compaction_trigger") return { output: [sealed("compaction", "cmp")] };
 
-  const at = input.findLastIndex((i) => i.role === "user" && !/^<(?!image|conversation|file)/.test(textOf(i.content)));
+  const at = input.findLastIndex(isTyped);
   const delegated = input.findLastIndex((i) => i.type === "agent_message" && i.recipient !== "/root");
   const start = Math.max(at, delegated);
   const prompt = textOf(input[start]?.content);
-  if (/CONTEXT CHECKPOINT|<conversation>|^# Conversation/.test(prompt)) {
-    return { output: [say("Summary of the earlier work.")] };
-  }
+  if (asksOpenaiForSummary(body)) return { output: [say("Summary of the earlier work.")] };
 
   const tools = toolsOf(body);
-  const steps = (prompt.match(/\b(TOOL|PARALLEL|FAIL|HUGE|PATCH|VIEW|SPAWN)\b/g) ?? []).map((w) => callsFor(w, tools));
+  const steps = (prompt.match(/\b(TOOL|PARALLEL|FAIL|HUGE|PATCH|VIEW|SPAWN)\b|\bCALL=\S+/g) ?? []).map((w) =>
+    callsFor(w, tools)
+  );
   let made = input.slice(start).filter((i) => i.type in OUTPUT_OF).length;
-  let output = steps.find((calls) => (made -= calls.length) < 0) ??
+  const command = turns.next(prompt, Number(/\bSTEPS=(\d+)/.exec(prompt)?.[1] ?? 0));
+  let output = (command ? callsFor(`RUN=${command}`, tools) : steps.find((calls) => (made -= calls.length) < 0)) ??
     [say(`Answer to: ${prompt.trim().split("\n").at(-1).slice(0, 60).toLowerCase()}`)];
   if (/\bREASON\b/.test(prompt)) {
     output[0].id += "r";

@@ -2,25 +2,39 @@ import { fromMessage, fromResponseItem } from "../items.ts";
 import type { Job, ModelRequest } from "../types.ts";
 import { anthropicErrors } from "./anthropic_errors.ts";
 import { anthropicReply } from "./anthropic_reply.ts";
+import { asksClaudeForSummary } from "./anthropic_script.ts";
+import { LongTurns } from "./long_turns.ts";
 import { openaiErrors } from "./openai_errors.ts";
 import { openaiReply } from "./openai_reply.ts";
+import { asksOpenaiForSummary } from "./openai_script.ts";
 import { estimate, refusal } from "./responses.ts";
 
 /** Serves both model APIs on loopback. `requests` gathers the conversation's requests, refused ones included. */
 export function serveModels({ project, options }: Job): { url: string; requests: ModelRequest[] } {
   const requests: ModelRequest[] = [];
+  const turns = new LongTurns(), { longestRequest = Infinity } = options;
   const routes = {
     "/v1/messages/count_tokens": (body) => Response.json({ input_tokens: estimate(body) }),
     "/v1/messages": (body) => {
       const errors = anthropicErrors(body.messages, options.bindThinking);
+      const tokens = estimate([body.system, body.tools, body.messages]), summarises = asksClaudeForSummary(body);
+      if (tokens > longestRequest) errors.push(`prompt is too long: ${tokens} tokens > ${longestRequest} maximum`);
       // One without tools is a side request, such as for a title.
-      if (body.tools?.length) requests.push({ errors, items: body.messages.flatMap(fromMessage), body });
-      return errors.length ? refusal(errors[0]) : anthropicReply(body, project);
+      if (body.tools?.length || summarises) {
+        requests.push({ errors, summarises, items: body.messages.flatMap(fromMessage), body });
+      }
+      return errors.length ? refusal(errors[0]) : anthropicReply(body, project, turns);
     },
     "/v1/responses": (body) => {
       const errors = openaiErrors(body.input);
-      requests.push({ errors, items: body.input.flatMap(fromResponseItem), body });
-      return errors.length ? refusal(errors.join("; ")) : openaiReply(body);
+      if (estimate(body.input) > longestRequest) errors.push("Your input exceeds the context window of this model.");
+      requests.push({
+        errors,
+        summarises: asksOpenaiForSummary(body),
+        items: body.input.flatMap(fromResponseItem),
+        body,
+      });
+      return errors.length ? refusal(errors.join("; ")) : openaiReply(body, turns);
     },
   };
   const server = Deno.serve({ hostname: "127.0.0.1", port: 0, onListen() {} }, async (request) => {
