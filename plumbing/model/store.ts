@@ -17,6 +17,14 @@ export interface SideFile {
   readonly to: string;
 }
 
+/** Where text from an agent's conversations can end up. Each path is a file or a folder, and need not exist. */
+export interface Traces {
+  /** What `redact` overwrites in place: sessions, prompt histories, pasted text, tool output, backups, logs. */
+  readonly maskable: readonly string[];
+  /** What it only reports: databases, and settings that may need the secret. A maskable path may lie inside these. */
+  readonly readOnly: readonly string[];
+}
+
 /** The form of an agent's session ids. */
 export interface Ids {
   /** What such an id is, for an error: "a UUID". */
@@ -42,6 +50,9 @@ export interface Store<Facts = unknown, Links = unknown> {
   recognisesBytes?(head: Uint8Array): boolean;
   /** The session as lines of JSON, where that is not simply its file. With `ends`, the middle may be left out. */
   open?(file: SessionFile, ends?: boolean): Promise<ByteSource>;
+
+  /** Without this, `folders` are taken as maskable. A SQLite file is only ever reported, wherever it lies. */
+  traces?(settings: FolderSettings): Traces;
 
   readonly ids: Ids;
   /** Where the agent will look for the fork. */

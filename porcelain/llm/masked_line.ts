@@ -8,11 +8,11 @@ const LOOKAHEAD = 8000;
  * Secrets are found before the cut, so one that straddles it is masked too.
  */
 export async function maskedLine(text: string, length: number, key?: string): Promise<string> {
-  const { findSecrets } = await import("../../plumbing/secrets/find_secrets.ts");
+  const { possibleSecrets } = await import("../../plumbing/secrets/possible_secrets.ts");
   // Colour codes go first, or one in the middle of a secret would disguise it.
   const seen = plain(text).trim().slice(0, length + LOOKAHEAD);
   let line = "", at = 0;
-  for (const [start, end] of (await findSecrets(seen, key)).sort(([a], [b]) => a - b)) {
+  for (const [start, end] of (await possibleSecrets(seen, key)).sort(([a], [b]) => a - b)) {
     if (start >= length) break;
     if (start > at || !line) line += `${seen.slice(at, start)}[masked]`;
     at = Math.max(at, end);

@@ -1,0 +1,148 @@
+import { isPassword, isPlaceholder, isRandom, isSecretValue } from "./looks.ts";
+
+/** From a start up to, and not including, an end. */
+export type Span = readonly [start: number, end: number];
+
+interface Rule {
+  /** It ends in its only group, which is the secret. */
+  readonly form: RegExp;
+  /** `label` is the text just before the value. */
+  accepts(value: string, label: string): boolean;
+}
+
+/** What a secret is called, in any case. */
+export const SECRET_NAME: string = String
+  .raw`(?:pass(?:word|wd|phrase)|(?<!--- )pass|pwd|secret|token|credentials?|(?:api|access|private|secret|auth)[_-]?key|_key|_auth)`;
+
+/** How the keys of well-known services start. */
+export const KEY_PREFIX: string = String
+  .raw`(?:eyJ|A[KS]IA|AIza|ya29\.|sk-|[sr]k_(?:live|test)_|whsec_|gh[pousr]_|github_pat_|glpat-|xox[a-z]-|xapp-|npm_|pypi-|hf_|gsk_|xai-|SG\.|shp(?:at|ss|ca|pa)_|lin_api_|dop_v1_|dckr_pat_|hvs\.)`;
+
+// The text may be JSON, or JSON inside JSON, so a quote or a line end may be escaped.
+const QUOTE = String.raw`(?:\\{0,7}["'\x60])`;
+const CHARACTER = String.raw`(?:[^\s"'\x60\\]|\\{1,8}(?:u(?!001)[\da-fA-F]{4}|[^\s"'\\nrtu]))`;
+const VALUE = String.raw`${QUOTE}?((?<=["'])(?:${CHARACTER}| ){6,200}(?=${QUOTE})|${CHARACTER}{6,2000})`;
+const ASSIGNS = String.raw`(?:[_-]\w{1,20})?${QUOTE}?\]?(?: {0,40}(?:=>|:=|[:=]) {0,40}| is:? | )`;
+
+/** Random text that is no secret: the ids of calls and responses, checksums, sealed reasoning. */
+const ID_PREFIX = /^(?:(?:srv)?toolu|tooluse|msg|req|resp|call|chatcmpl|gen|fc|rs|ses|prt|sha\d+)[_-]/;
+const ID_LABEL =
+  /(?:ids?|ref|hash|sum|digest|signature|integrity|cursor|etag|nonce|data|opaque|encrypted_?content|base64|sha\d*|h1)\W{1,8}$/i;
+
+/** These run over whole sessions, so each starts with something rare. */
+const RULES: readonly Rule[] = [
+  { form: new RegExp(`${SECRET_NAME}${ASSIGNS}${VALUE}`, "gi"), accepts: isSecretValue },
+  { form: /(?:[Bb]earer|Basic) ([\w.~+/=-]{12,4000})/g, accepts: (value) => isSecretValue(value, "token: ") },
+  {
+    form: /:\/\/[^\s:/@"\\[]{0,100}:([^\s/"\\]{6,200})(?=@)/g,
+    accepts: (value) => isSecretValue(value, "PASSWORD="),
+  },
+  { form: / (?:-u|--user) [\w.@-]{1,100}:([^\s"'\\]{6,200})/g, accepts: (value) => isSecretValue(value, "password: ") },
+  {
+    form: /(-----BEGIN [A-Z ]{0,30}PRIVATE KEY[A-Z ]{0,10}-----(?:[\w\s\\+/=:,→]|-(?!-)){40,16000})/g,
+    accepts: (block) => /[A-Za-z\d+/]{40}/.test(block),
+  },
+];
+
+/** These run over long words only. */
+const WORD_RULES: readonly Rule[] = [
+  { form: new RegExp(String.raw`(?<![A-Za-z\d])(${KEY_PREFIX}[\w-]{16,}(?:\.[\w-]{16,}){0,2})`, "g"), accepts: isKey },
+  {
+    form: /^([\w+/-]{20,})(?=\.?$)/g,
+    accepts: (word, label) => isRandom(word) && !ID_PREFIX.test(word) && !ID_LABEL.test(label),
+  },
+];
+
+const SYMBOL_IN_WORD = /[!#$%&*@^][\w!#$%&*@^]{0,30}(?=[\s"'`\\]|[.,](?:[\s"\\]|$)|$)/g;
+const WORD_START = /(?:^|[\s"'`=]|\\[nt])([A-Za-z\d]{1,30})$/;
+
+const LONG_WORD = 20;
+const LONGEST_WORD = 4000;
+const LABEL_LENGTH = 48;
+const IN_WORD = Uint8Array.from({ length: 128 }, (_, code) => Number(/[\w+/.-]/.test(String.fromCharCode(code))));
+
+/**
+ * Where `text` holds what looks like a key, a token or a password, in order and without overlaps. It leaves alone code
+ * that merely handles secrets, placeholders, ids and checksums. The text may be JSON.
+ *
+ * ```ts
+ * import assert from "node:assert/strict";
+ *
+ * assert.deepEqual(secretsIn("PASSWORD=Tr0ub4dor&3x"), [[9, 21]]);
+ * assert.deepEqual(secretsIn("const password = form.password;"), []);
+ * ```
+ */
+export function secretsIn(text: string): Span[] {
+  const spans = barePasswords(text);
+  const apply = ({ form, accepts }: Rule, part: string, offset: number): void => {
+    for (let match = form.exec(part); match; match = form.exec(part)) {
+      const start = offset + form.lastIndex - match[1].length, value = withoutPunctuation(match[1]);
+      if (accepts(value, labelAt(text, start))) spans.push([start, start + value.length]);
+    }
+  };
+  for (const rule of RULES) apply(rule, text, 0);
+  for (const [start, end] of longWords(text)) {
+    for (const rule of WORD_RULES) apply(rule, text.slice(start, end), start);
+  }
+  return merged(spans);
+}
+
+function labelAt(text: string, start: number): string {
+  return text.slice(Math.max(0, start - LABEL_LENGTH), start);
+}
+
+function barePasswords(text: string): Span[] {
+  const spans: Span[] = [];
+  for (const { 0: rest, index } of text.matchAll(SYMBOL_IN_WORD)) {
+    const start = IN_WORD[text.charCodeAt(index - 1)] ? WORD_START.exec(labelAt(text, index))?.[1] : undefined;
+    if (start && isPassword(start + rest)) spans.push([index - start.length, index + rest.length]);
+  }
+  return spans;
+}
+
+/** Looks at the last character that a long word would have, and back from there, so that most text is skipped. */
+function longWords(text: string): Span[] {
+  const spans: Span[] = [];
+  const isInWord = (at: number): boolean => text.charCodeAt(at) < 128 && IN_WORD[text.charCodeAt(at)] === 1;
+  for (let start = 0; start + LONG_WORD <= text.length;) {
+    let at = start + LONG_WORD - 1;
+    while (at >= start && isInWord(at)) at--;
+    if (at >= start) {
+      start = at + 1;
+      continue;
+    }
+    let end = start + LONG_WORD;
+    while (end < text.length && isInWord(end)) end++;
+    if (end - start <= LONGEST_WORD) spans.push([start + escapeLength(text, start), end]);
+    start = end + 1;
+  }
+  return spans;
+}
+
+/** How much of the word at `start` belongs to a JSON escape or a colour code. */
+function escapeLength(text: string, start: number): number {
+  const ending = text[start - 1] === "\\" ? /^(?:[nrt]|u[\da-f]{4})/ : text[start - 1] === "[" ? /^\d\d?m/ : undefined;
+  return ending?.exec(text.slice(start, start + 5))?.[0].length ?? 0;
+}
+
+function isKey(key: string): boolean {
+  if (key.startsWith("eyJ")) return key.split(".").length === 3;
+  if (/^A[KS]IA/.test(key)) return /^[A-Z\d]{20}$/.test(key);
+  const body = key.replace(/^(?:[a-z]+[_.-])+/, "");
+  return body.length >= 12 && !isPlaceholder(key) && (/\d/.test(body) || /[A-Z].*[A-Z]/.test(body));
+}
+
+/** Without what closes the sentence, the statement or the URL's parameter. */
+function withoutPunctuation(value: string): string {
+  return value.replace(/[&;]\w+=.*/, "").replace(/(?<![.,;:)\]}\\])[.,;:)\]}\\]+$/, "");
+}
+
+function merged(spans: Span[]): Span[] {
+  const result: Span[] = [];
+  for (const [start, end] of spans.sort(([a], [b]) => a - b)) {
+    const last = result.at(-1);
+    if (last && start < last[1]) result[result.length - 1] = [last[0], Math.max(end, last[1])];
+    else result.push([start, end]);
+  }
+  return result;
+}
