@@ -33,7 +33,8 @@ export function readRecord(session: Session, message: Message): Json {
 export function readParts(session: Session, message: Message): readonly Part[] {
   const { agent, cache } = session;
   if (cache.parsed?.message !== message) {
-    cache.parsed = { message, parts: agent.format.parts(readRecord(session, message)) };
+    const record = readRecord(session, message);
+    cache.parsed = { message, parts: agent.format.parts(agent.format.resolve?.(session, record) ?? record) };
   }
   return cache.parsed.parts;
 }

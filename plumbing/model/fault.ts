@@ -33,6 +33,7 @@ export const FAULT_KINDS = {
   "missing-timestamp": { effect: "The line is silently left out.", remedy: "Give it the time of the line before." },
   "missing-ordinal": { effect: "The resume fails.", remedy: "Number the lines." },
   "missing-provider": { effect: "The resume fails.", remedy: "Name the default provider." },
+  "missing-field": { effect: "The resume fails.", remedy: "Fill in what the line lacks." },
   "missing-base": { effect: "The resume fails.", remedy: "Restore the missing file: pare cannot." },
 } as const satisfies Record<string, FaultKind>;
 

@@ -2,7 +2,7 @@ import type { Json } from "../jsonl/json.ts";
 import type { Part } from "./block.ts";
 import type { Edit } from "./edit.ts";
 import type { Fault } from "./fault.ts";
-import type { Addition, Fork, Plan } from "./plan.ts";
+import type { Addition, Fork, NewSession, Plan } from "./plan.ts";
 import type { About, Description, Message, Session } from "./session.ts";
 
 /** What other messages show about a message, against what its own record says. */
@@ -76,6 +76,8 @@ export interface Format<Facts = unknown, Links = unknown> {
   describe(record: Json): Description<Facts>;
   /** The record's blocks, in order. */
   parts(record: Json): readonly Part[];
+  /** Puts into a record what it only names, such as an image whose bytes another line holds. */
+  resolve?(session: Session<Facts, Links>, record: Json): Json;
   /** Adds what the record says about the session. It is given records in file order, but a listing skips the middle. */
   learn(record: Json, about: About): void;
   /** Works out what a resume sends. It changes nothing that it is given. */
@@ -93,6 +95,8 @@ export interface Format<Facts = unknown, Links = unknown> {
   relinks?(session: Session<Facts, Links>, plan: Plan<Facts>): Edit[];
   /** The records of a prompt, an answer, a note or a shell step, made from nothing and linked to nothing. */
   compose(addition: Addition, stamp: Stamp): Json[];
+  /** A whole session around composed records: its header, their links and its title. Absent if none would resume. */
+  assemble?(records: readonly Json[], session: NewSession): Json[];
   writer(session: Session<Facts, Links>, plan: Plan<Facts>, fork: Fork): ForkWriter<Facts>;
 
   // For speed and memory alone. No result depends on these.

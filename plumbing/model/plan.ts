@@ -11,6 +11,14 @@ export interface Fork {
   readonly inPlace: boolean;
 }
 
+/** The identity of a session that is written from nothing, to go on with another agent's work. */
+export interface NewSession extends Fork {
+  readonly cwd: string;
+  readonly branch?: string;
+  /** The id of the session that it goes on from. It becomes `about.origin`, and `time` becomes `about.forkedAt`. */
+  readonly origin: string;
+}
+
 /** Something that pare adds to a conversation. Only a step's `output` may hold anything from a tool. */
 export type Addition =
   | { readonly kind: "prompt" | "answer" | "note"; readonly text: string }
