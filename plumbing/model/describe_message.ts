@@ -18,6 +18,11 @@ export function conversationOf({ messages }: Session): Message[] {
   return messages.filter(({ role }) => role !== "system");
 }
 
+/** The number that `cut` takes for each conversation message. */
+export function messageNumbers(session: Session): Map<Message, number> {
+  return new Map(conversationOf(session).map((message, at) => [message, at + 1]));
+}
+
 /** A block's text for a reader, with a label where the text alone would not say what it is. */
 export function labelledText(session: Session, place: Place): string {
   const { kind, tool, pixels } = place.block;

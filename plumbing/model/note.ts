@@ -24,3 +24,18 @@ export const MISSING_OPENING: string = wrapNote("The start of this conversation 
 
 /** How a fork's title starts. */
 export const EDITED = "[edited] ";
+
+const REMOVAL_LEAD = "The user removed some messages here, and left this note:\n";
+/** How the lists of folded calls and of names start, which pare 0.1 put into notes. */
+const OLD_LIST = /^(?:To save context, pare folded older tool calls|Folded:\n|Names from the folded calls\.)/;
+
+/** What the user wants the agent to know of messages that are gone. */
+export function removalNote(text: string): string {
+  return REMOVAL_LEAD + text.trim().toWellFormed();
+}
+
+/** What a note says to a person who reads the session, if anything. */
+export function wordsOfNote(note: string): string | undefined {
+  const words = note.trimEnd().slice(`<${NOTE_TAG}>\n`.length, -`\n</${NOTE_TAG}>`.length);
+  return isNote(note) && !OLD_LIST.test(words) ? words.replace(REMOVAL_LEAD, "") : undefined;
+}

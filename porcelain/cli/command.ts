@@ -43,6 +43,11 @@ export function parseCount(text: string): number {
   return Number(text);
 }
 
+/** Reads a message's index, also as pare prints it: `@12`. */
+export function parseIndex(text: string): number {
+  return parseCount(text.replace(/^@/, ""));
+}
+
 export function switchFlag(brief: string, alias?: string): Flag<boolean> {
   return { brief, alias };
 }

@@ -3,7 +3,7 @@ import { readBytes } from "../../plumbing/model/bodies.ts";
 import type { Session } from "../../plumbing/model/session.ts";
 import { messageAt, selectedIndices } from "../../plumbing/read/address.ts";
 import { catMsg } from "../../plumbing/read/cat_msg.ts";
-import { command, parseCount, switchFlag } from "../cli/command.ts";
+import { command, parseIndex, switchFlag } from "../cli/command.ts";
 import { openSession, sessionFlags } from "../cli/open_session.ts";
 import { readSelection } from "../cli/read_selection.ts";
 import { plain } from "../output/plain.ts";
@@ -19,7 +19,7 @@ export default command({
   async run(flags, args): Promise<void> {
     const [name, ...indices] = flags.session === undefined ? args : [flags.session, ...args];
     if (name !== undefined && indices[0] !== "-") {
-      const wanted = indices.length ? indices.map(parseCount) : undefined;
+      const wanted = indices.length ? indices.map(parseIndex) : undefined;
       return show(await openSession(flags, name), wanted, flags.raw);
     }
     const input = await readSelection(flags, name);

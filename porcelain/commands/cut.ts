@@ -1,49 +1,62 @@
 import { PareError } from "../../plumbing/errors.ts";
-import { conversationOf } from "../../plumbing/model/describe_message.ts";
+import { conversationOf, messageNumbers } from "../../plumbing/model/describe_message.ts";
 import type { Message, Session } from "../../plumbing/model/session.ts";
 import { missingCalls } from "../../plumbing/plan/missing_calls.ts";
-import { messageNumbers } from "../../plumbing/read/message_numbers.ts";
-import { command, switchFlag } from "../cli/command.ts";
+import { messageAt } from "../../plumbing/read/address.ts";
+import { command, switchFlag, usageError } from "../cli/command.ts";
 import { openSession } from "../cli/open_session.ts";
 import { contextChange } from "../edit/before_and_after.ts";
 import { explain } from "../edit/explain.ts";
 import { type EditFlags, editFlags, inPlaceFlag } from "../edit/flags.ts";
-import { formatRanges, parseRanges, type Range } from "../edit/ranges.ts";
+import { areIndices, formatIndices, formatRanges, parseRanges, type Range } from "../edit/ranges.ts";
+import { messagesOfTurns, removalFlags, removalOf } from "../edit/removal.ts";
 import { removalDiff } from "../edit/removal_diff.ts";
 import { applyEdit, prepare, type Prepared, reportEdit } from "../edit/run_edit.ts";
-import { type Selected, selectRanges } from "../edit/select_ranges.ts";
+import { requireSome, type Selected, selectRanges } from "../edit/select_ranges.ts";
 import { warn } from "../output/notify.ts";
 import { printLines, writeErr } from "../output/print.ts";
 
 const PAIRS = { scope: "pair" } as const;
 
 export default command({
-  args: "RANGES [SESSION]",
+  args: "[RANGES] [SESSION]",
   description:
-    "Writes a fork without the messages in RANGES, such as 5-7,9, after showing the diff and asking. The numbers\n" +
-    "count from 1, as `pare list SESSION` and `pare suggest` print them. A call takes its result with it, and the\n" +
-    "rest of the turn stays.",
-  examples: ["pare cut 5-7,9 1e0a84da", "pare cut 12 1e0a84da --dry-run", "pare cut 40-58 --yes --resume"],
+    "Writes a fork without the messages in RANGES, after showing the diff and asking. A call takes its result with it,\n" +
+    "and the rest of the turn stays. @5-7,9 are indices, as every command prints them. Without the @ they are numbers\n" +
+    "of conversation messages from 1, which only `pare list SESSION` prints.",
+  examples: [
+    "pare cut @40-58 1e0a84da --dry-run",
+    'pare cut --turn 3 --note "Caching does not help: the query is the slow part"',
+    "pare cut 5-7,9 --yes --resume",
+  ],
   flags: {
+    ...removalFlags,
     yes: switchFlag("Do not ask; required without a terminal", "y"),
     force: switchFlag("Go past a dependency warning, and remove a selected result's call too"),
     inPlace: inPlaceFlag,
     ...editFlags,
   },
-  async run(flags, [text, name]): Promise<void> {
-    const ranges = parseRanges(text), session = await openSession(flags, name, { quiet: true });
-    const selected = select(session, ranges);
-    const indices = selected.messages.map(({ index }) => index);
-    const dependency = dependencyWarning(session, selected.messages);
+  async run(flags, args): Promise<void> {
+    // With --turn, a lone argument is the session.
+    const [text = "", name] = flags.turn && args.length === 1 && !areIndices(args[0]) ? ["", args[0]] : args;
+    const ranges = parseRanges(text), byNumber = ranges.length > 0 && !areIndices(text);
+    if (!ranges.length && !flags.turn) throw usageError("cut needs RANGES or --turn", "Ranges look like @5-7,9.");
+    const session = await openSession(flags, name, { quiet: true });
+    const selected = byNumber ? selectNumbers(session, ranges) : selectIndices(session, ranges);
+    const messages = [...selected.messages, ...messagesOfTurns(session, flags.turn)];
+    requireSome({ ...selected, messages });
+    const dependency = dependencyWarning(session, messages, byNumber);
     if (dependency && !flags.force) {
       const hint = "Nothing was written. Select the call too, or pass --force to take it.";
       throw new PareError("dependency", dependency, hint);
     }
-    if (flags.explain) return explain(session, { indices }, flags, PAIRS);
-    const complete = prepare(session, indices, PAIRS), { edits, warnings } = complete;
+    const { selection, selector } = removalOf(messages, flags.note);
+    if (flags.explain) return explain(session, selector, flags, PAIRS);
+    const complete = prepare(session, selection, PAIRS), { edits, warnings } = complete;
     const prepared = { ...complete, warnings: [...selected.warnings, ...dependency ? [dependency] : [], ...warnings] };
     // An edit in place takes the bodies away, so the diff is made first.
-    const diff = removalDiff(session, edits), asks = !flags.yes && !flags.dryRun;
+    const asks = !flags.yes && !flags.dryRun;
+    const diff = flags.json && !asks ? [] : removalDiff(session, edits, byNumber ? messageNumbers(session) : undefined);
     const said = asks ? await confirmCut(session, prepared, diff, flags) : [];
     const record = await applyEdit(session, prepared, flags);
     const news = flags.json ? record : { ...record, warnings: record.warnings.filter((one) => !said.includes(one)) };
@@ -51,7 +64,17 @@ export default command({
   },
 });
 
-function select(session: Session, ranges: readonly Range[]): Selected {
+/** A range of indices also spans bookkeeping and set-up, which belong to no turn and stay. */
+function selectIndices(session: Session, ranges: readonly Range[]): Selected {
+  for (const { to } of ranges) messageAt(session, to);
+  const selected = selectRanges({ messages: session.messages, first: 0, naming: formatIndices }, ranges);
+  const named = new Set(ranges.filter(({ named }) => named).map(({ from }) => from));
+  const isMeant = ({ index, turn, blocks }: Message): boolean =>
+    named.has(index) || (turn !== null && blocks.length > 0);
+  return { ...selected, messages: selected.messages.filter(isMeant) };
+}
+
+function selectNumbers(session: Session, ranges: readonly Range[]): Selected {
   const messages = conversationOf(session), outside = ranges.find(({ from, to }) => from < 1 || to > messages.length);
   if (outside) {
     const number = outside.from < 1 ? outside.from : outside.to;
@@ -61,11 +84,14 @@ function select(session: Session, ranges: readonly Range[]): Selected {
   return selectRanges({ messages, first: 1, naming: (numbers) => `its own number, ${numbers.join(",")}` }, ranges);
 }
 
-function dependencyWarning(session: Session, selected: readonly Message[]): string | undefined {
+function dependencyWarning(session: Session, selected: readonly Message[], byNumber: boolean): string | undefined {
   const missing = missingCalls(session, selected);
   if (!missing.length) return undefined;
-  const list = (side: "result" | "call"): string =>
-    formatRanges(missing.flatMap((pair) => messageNumbers(session).get(pair[side]) ?? []));
+  const numbers = messageNumbers(session);
+  const list = (side: "result" | "call"): string => {
+    const messages = missing.map((pair) => pair[side]), indices = formatIndices(messages.map(({ index }) => index));
+    return byNumber ? `number ${formatRanges(messages.flatMap((message) => numbers.get(message) ?? []))}` : indices;
+  };
   return `tool-call dependency: a result (${list("result")}) is selected without its call (${list("call")})`;
 }
 

@@ -9,10 +9,11 @@ import { openSession } from "../cli/open_session.ts";
 import { contextChange } from "../edit/before_and_after.ts";
 import { explain } from "../edit/explain.ts";
 import { editFlags } from "../edit/flags.ts";
-import { formatRanges, parseIndexRange, parseIndices, type Range } from "../edit/ranges.ts";
-import { repairNotes } from "../edit/removal_diff.ts";
+import { formatIndices, parseRanges, type Range } from "../edit/ranges.ts";
+import { messagesOfTurns, removalFlags, removalOf } from "../edit/removal.ts";
+import { addedNotes, repairNotes } from "../edit/removal_diff.ts";
 import { applyEdit, prepare, reportEdit } from "../edit/run_edit.ts";
-import { selectRanges } from "../edit/select_ranges.ts";
+import { requireSome, selectRanges } from "../edit/select_ranges.ts";
 import { counted } from "../output/numbers.ts";
 import { plainLine } from "../output/plain.ts";
 import { dim, red } from "../output/style.ts";
@@ -23,38 +24,42 @@ export default command({
   args: "[SESSION]",
   description:
     "Writes a fork without the turns that hold the selected messages: each goes with its prompt, steps and answers.\n" +
-    "Indices count from 0, as `pare show` and `pare heatmap` print them, so the session must be named. The selections\n" +
-    "add up. The source is never changed.",
+    "An index is what other commands print as @12, with or without the @. It belongs to one session, so that must be\n" +
+    "named. The selections add up. The source is never changed.",
   examples: [
+    'pare delete 1e0a84da --turn 4-6 --note "The retry idea failed: the API is not idempotent"',
     "pare delete 1e0a84da --indices 3,5,7 --dry-run",
     "pare delete 1e0a84da --range 120..340 --json",
     "pare delete 1e0a84da --from-bottom 1 --resume",
   ],
   flags: {
+    ...removalFlags,
     indices: listFlag("I,J,...", "Select these messages"),
-    range: parsedFlag("LO..HI", "Select these messages, both ends included", parseIndexRange),
+    range: parsedFlag("LO..HI", "Select these messages, both ends included", parseRanges),
     fromTop: countFlag("Select the first N messages"),
     fromBottom: countFlag("Select the last N messages"),
     ...editFlags,
   },
   async run(flags, [name]): Promise<void> {
     const { range, fromTop = 0, fromBottom = 0 } = flags;
-    const given = [...flags.indices?.flatMap(parseIndices) ?? [], ...range ? [range] : []];
+    const given = [...flags.indices?.flatMap(parseRanges) ?? [], ...range ?? []];
     if ((name ?? flags.session) === undefined) {
       throw usageError("delete needs SESSION", "`pare list` shows the sessions.");
     }
-    if (!given.length && !fromTop && !fromBottom) {
-      throw usageError("no messages selected", "Pass --indices, --range, --from-top or --from-bottom.");
+    if (!given.length && !flags.turn && !fromTop && !fromBottom) {
+      throw usageError("no messages selected", "Pass --turn, --indices, --range, --from-top or --from-bottom.");
     }
     const session = await openSession(flags, name, { quiet: true });
     for (const { to } of given) messageAt(session, to);
-    const { messages, warnings } = selectRanges(
+    const { messages: ranged, warnings } = selectRanges(
       { messages: session.messages, first: 0, naming: (indices) => `--indices ${indices.join(",")}` },
       [...given, ...ends(session.messages.length, fromTop, fromBottom)],
     );
-    const indices = messages.map(({ index }) => index);
-    if (flags.explain) return explain(session, { indices }, flags);
-    const prepared = prepare(session, indices);
+    const messages = [...ranged, ...messagesOfTurns(session, flags.turn)];
+    requireSome({ messages, warnings });
+    const { selection, selector } = removalOf(messages, flags.note);
+    if (flags.explain) return explain(session, selector, flags);
+    const prepared = prepare(session, selection);
     const record = await applyEdit(session, { ...prepared, warnings: [...warnings, ...prepared.warnings] }, flags);
     await reportEdit(session, record, flags, () => summary(session, prepared.edits, record));
   },
@@ -74,11 +79,12 @@ function summary(session: Session, edits: readonly Edit[], record: ForkRecord): 
   const widened = added.length ? `, and ${grouped(added.length)} from the same turns and tool pairs` : "";
   return [
     `${record.dry_run ? "Would remove" : "Removed"} ${counted(requested.length, "selected message")}${widened}:`,
-    dim(`  indices ${formatRanges(all)}`),
-    ...turns.slice(0, MOST_TURNS_SHOWN).map(({ anchor }) =>
-      `  ${red("-")} [${anchor.index}] ${plainLine(messagePreview(session, anchor, 66))}`
+    dim(`  ${formatIndices(all)}`),
+    ...turns.slice(0, MOST_TURNS_SHOWN).map(({ anchor, number }) =>
+      `  ${red("-")} turn ${number} @${anchor.index}  ${plainLine(messagePreview(session, anchor, 60))}`
     ),
     ...turns.length > MOST_TURNS_SHOWN ? [`  and ${counted(turns.length - MOST_TURNS_SHOWN, "more turn")}`] : [],
+    ...addedNotes(edits),
     ...repairNotes(session, edits),
     "",
     `Messages: ${grouped(record.total_messages_before)} → ${grouped(record.total_messages_after)}`,

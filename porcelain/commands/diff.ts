@@ -42,23 +42,29 @@ export default command({
 
 function* report(origin: Session, diff: SessionDiff, all: boolean, cut: Cutter): Generator<string> {
   const { lost } = diff, shown = all ? lost : worthListing(origin, lost), width = terminalWidth() - FIGURES_WIDTH;
+  yield* summary(diff);
+  yield "";
   yield bold(`--- ${plainLine(diff.origin_path)}`);
   yield bold(`+++ ${plainLine(diff.path)}`);
-  if (shown.length) yield dim("             index  role       context");
+  if (shown.length) yield dim("         in origin  role       context");
   for (const { change, index, role, live, context_tokens } of shown) {
     const saved = live ? grouped(context_tokens) : "not live";
     const preview = plainLine(subjectPreview(origin, origin.messages[index], Math.max(30, width)));
-    const figures = `${String(index).padStart(9)}  ${role.padEnd(9)} ${saved.padStart(8)}`;
+    const figures = `${`@${index}`.padStart(9)}  ${role.padEnd(9)} ${saved.padStart(8)}`;
     yield `${STYLES[change](change.padEnd(9))}${figures}  ${cut(preview, FIGURES_WIDTH)}`;
   }
   if (shown.length < lost.length) {
     yield dim(`and ${counted(lost.length - shown.length, "line")} that a resume does not send: --all lists them`);
   }
-  const counts = Object.keys(STYLES).map((name) => [name, lost.filter(({ change }) => change === name).length] as const)
-    .filter(([, count]) => count).map(([name, count]) => `${grouped(count)} ${name}`);
-  yield lost.length
-    ? `\nMessages: ${counts.join(", ")}, which held ${counted(diff.lost_context_tokens, "token")} of context`
-    : "\nThe fork has lost nothing.";
+}
+
+function* summary(diff: SessionDiff): Generator<string> {
+  const byChange = Map.groupBy(diff.lost, ({ change }) => change as string);
+  const counts = Object.keys(STYLES).filter((name) => byChange.has(name))
+    .map((name) => `${grouped(byChange.get(name)!.length)} ${name}`);
+  yield counts.length
+    ? `Messages: ${counts.join(", ")}, which held ${counted(diff.lost_context_tokens, "token")} of context`
+    : "The fork has lost nothing.";
   const [before, after] = [diff.context_tokens_before, diff.context_tokens_after].map(grouped);
   yield `Context now: ${before} tokens in the origin, ${bold(after)} in the fork`;
   for (const [side, count] of [["origin", diff.origin_continued], ["fork", diff.fork_continued]] as const) {

@@ -19,7 +19,7 @@ interface Heading {
 export default command({
   args: "[SESSION]",
   description:
-    "Prints the prompts and answers of a session, each with the index that `pare delete` takes and its tokens.\n" +
+    "Prints the prompts and answers of a session, each with its index (@12, for `pare cut` and `pare delete`) and its tokens.\n" +
     "Compacted history and abandoned branches are included, and marked as not live.",
   examples: ["pare show 1e0a84da", "pare show 1e0a84da --include-hidden --full --json"],
   flags: {
@@ -75,5 +75,5 @@ function headline(record: MessageRecord): string {
     calls.length && `calls ${calls.join(",")}`,
     results.length && `result of ${results.join(",")}`,
   ].filter(Boolean).join(" · ");
-  return `${bold(`[${index}]`)} ${visible ? (role === "user" ? green : cyan)(name) : name}  ${dim(plainLine(facts))}`;
+  return `${bold(`@${index}`)} ${visible ? (role === "user" ? green : cyan)(name) : name}  ${dim(plainLine(facts))}`;
 }

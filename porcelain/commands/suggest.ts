@@ -1,14 +1,13 @@
 import { placesOf, readBytes } from "../../plumbing/model/bodies.ts";
 import { contextTokens } from "../../plumbing/model/context_tokens.ts";
-import { messagePreview, messageText } from "../../plumbing/model/describe_message.ts";
+import { messageNumbers, messagePreview, messageText } from "../../plumbing/model/describe_message.ts";
 import type { Message, Session } from "../../plumbing/model/session.ts";
 import { grouped } from "../../plumbing/model/text.ts";
 import { savings } from "../../plumbing/pick/suggest/savings.ts";
 import { type Suggestion, suggestions } from "../../plumbing/pick/suggest/suggestions.ts";
-import { messageNumbers } from "../../plumbing/read/message_numbers.ts";
 import { command, countFlag, jsonFlag, parsedFlag, usageError } from "../cli/command.ts";
 import { chooseSession, currentSettings, loadSession, sessionFlags } from "../cli/open_session.ts";
-import { formatRanges } from "../edit/ranges.ts";
+import { formatIndices, formatRanges } from "../edit/ranges.ts";
 import { type CommandLine, commandLine, hintLine, pathWord } from "../inspect/command_line.ts";
 import { subjectPreview } from "../inspect/subject_preview.ts";
 import { type LlmFlags, llmFlags } from "../llm/llm_flags.ts";
@@ -59,12 +58,15 @@ async function reranked(session: Session, found: readonly Suggestion[], flags: L
   return ranked.map(({ id, reason }) => ({ ...byNumber.get(id)!, llmReason: reason }));
 }
 
-function rangesOf(session: Session, selection: readonly Message[]): string {
-  return formatRanges(selection.flatMap((message) => messageNumbers(session).get(message) ?? []));
+function indicesOf(selection: readonly Message[]): string {
+  return formatIndices(selection.map(({ index }) => index));
 }
 
 async function records(session: Session, shown: readonly Explained[], line: CommandLine): Promise<object[]> {
   const { countTokens } = await import("../../plumbing/tokens/count_tokens.ts"), saves = savings(session);
+  const numbers = messageNumbers(session);
+  const rangesOf = (selection: readonly Message[]): string =>
+    formatRanges(selection.flatMap((message) => numbers.get(message) ?? []));
   return shown.map(({ message, number, score, triggers, selection, llmReason = null }) => ({
     path: session.path,
     session_id: session.id,
@@ -79,8 +81,8 @@ async function records(session: Session, shown: readonly Explained[], line: Comm
     triggers,
     preview: messagePreview(session, message, 120),
     llm_reason: llmReason,
-    ranges: rangesOf(session, selection),
-    command: line(["cut", rangesOf(session, selection)]),
+    ranges: rangesOf(selection),
+    command: line(["cut", rangesOf(selection)]),
   }));
 }
 
@@ -90,17 +92,17 @@ function* report(session: Session, shown: readonly Explained[], total: number, l
     return yield `To fold old tool traffic instead: ${bold(line(["trim"]))}`;
   }
   const saves = savings(session), width = terminalWidth() - 10;
-  for (const { message, number, score, triggers, selection, llmReason } of shown) {
+  for (const { message, score, triggers, selection, llmReason } of shown) {
     const saving = saves(selection), thinking = saving.total - saving.own;
     const calls = placesOf(selection).filter(({ block }) => block.kind === "call").length;
-    yield `${bold(`#${number}`.padEnd(7))} ${plainLine(subjectPreview(session, message, width))}`;
+    yield `${bold(`@${message.index}`.padEnd(7))} ${plainLine(subjectPreview(session, message, width))}`;
     yield* [
       ...triggers.map(({ id, reason }) => `${yellow(id)}: ${plainLine(reason)}`),
       ...llmReason ? [`${cyan("model")}: ${plainLine(llmReason)}`] : [],
       `score ${score.toFixed(2)}, saves ${grouped(saving.total)} tokens` +
       (thinking ? dim(` (${grouped(thinking)} of them thinking that cannot stay)`) : ""),
       ...calls > 1 ? [`the cut takes all ${calls} calls of the same message, with their results`] : [],
-      dim(line(["cut", rangesOf(session, selection)])),
+      dim(line(["cut", indicesOf(selection)])),
     ].map((text) => `        ${text}`);
     yield "";
   }
@@ -108,6 +110,6 @@ function* report(session: Session, shown: readonly Explained[], total: number, l
   const which = ["it", "both"][shown.length - 1] ?? `all ${shown.length}`;
   const share = percent(saved, contextTokens(session, session.thread));
   yield `Cutting ${which} saves ${grouped(saved)} tokens, ${share} of the context:`;
-  yield `  ${bold(line(["cut", rangesOf(session, all)]))}`;
+  yield `  ${bold(line(["cut", indicesOf(all)]))}`;
   if (total > shown.length) yield dim(`There are ${grouped(total - shown.length)} more: --top 0 shows them all.`);
 }

@@ -8,33 +8,26 @@ export interface Range {
   readonly named: boolean;
 }
 
-function span(text: string, from: string, to: string | undefined): Range {
-  const range = { from: parseCount(from), to: parseCount(to ?? from), named: to === undefined };
-  if (range.from > range.to) throw usageError(`the range "${text.trim()}" runs backwards`);
-  return range;
-}
+const RANGE = /^@?(\d+)(?:\s*(?:-|\.\.)\s*@?(\d+))?$/;
 
-/** Reads `5-7,9`. */
+/** Reads `5-7,9`, `5..7,9` or `@5-7,9`. */
 export function parseRanges(text: string): Range[] {
-  const ranges = text.split(",").filter((part) => part.trim()).map((part) => {
-    const match = /^\s*(\d+)\s*(?:-\s*(\d+)\s*)?$/.exec(part);
-    if (match) return span(part, match[1], match[2]);
-    throw usageError(`"${part.trim()}" is not a number or a range`, "Ranges come first: pare cut 5-7,9 [SESSION]");
+  const parts = text.split(",").map((part) => part.trim()).filter(Boolean);
+  if (text.includes("@") && !areIndices(text)) {
+    throw usageError(`"${text}" mixes numbers and indices`, "One @ at the start makes them all indices: @5-7,9");
+  }
+  return parts.map((part) => {
+    const [, from, to] = RANGE.exec(part) ?? [];
+    if (!from) throw usageError(`"${part}" is not a number or a range`, "Ranges look like 5-7,9.");
+    const range = { from: parseCount(from), to: parseCount(to ?? from), named: to === undefined };
+    if (range.from > range.to) throw usageError(`the range "${part}" runs backwards`);
+    return range;
   });
-  if (!ranges.length) throw usageError("no messages are selected", "Ranges look like 5-7,9.");
-  return ranges;
 }
 
-/** Reads `LO..HI`. */
-export function parseIndexRange(text: string): Range {
-  const match = /^\s*(\d+)\s*\.\.\s*(\d+)\s*$/.exec(text);
-  if (!match) throw usageError(`"${text}" is not a range such as 10..25`);
-  return span(text, match[1], match[2]);
-}
-
-/** Reads `3,5,7`. */
-export function parseIndices(text: string): Range[] {
-  return text.split(",").map((part) => part.trim()).filter(Boolean).map((part) => span(part, part, undefined));
+/** Whether ranges are written as pare prints indices. */
+export function areIndices(text: string): boolean {
+  return text.trimStart().startsWith("@");
 }
 
 /** Writes numbers as `5-7,9`. */
@@ -43,4 +36,9 @@ export function formatRanges(numbers: Iterable<number>): string {
   const ends = sorted.filter((number) => !all.has(number + 1));
   return sorted.filter((number) => !all.has(number - 1))
     .map((start, at) => start === ends[at] ? start : `${start}-${ends[at]}`).join(",");
+}
+
+/** Writes indices as `@5-7,9`, which every command reads as indices. */
+export function formatIndices(indices: Iterable<number>): string {
+  return `@${formatRanges(indices)}`;
 }

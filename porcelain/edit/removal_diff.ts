@@ -1,23 +1,26 @@
 import { labelledText } from "../../plumbing/model/describe_message.ts";
 import type { Edit } from "../../plumbing/model/edit.ts";
-import type { Session } from "../../plumbing/model/session.ts";
+import type { Message, Session } from "../../plumbing/model/session.ts";
 import { grouped, oneLine, opening } from "../../plumbing/model/text.ts";
 import { removedTokens } from "../../plumbing/plan/removed_tokens.ts";
-import { messageNumbers } from "../../plumbing/read/message_numbers.ts";
 import { subjectPreview } from "../inspect/subject_preview.ts";
 import { counted } from "../output/numbers.ts";
 import { plainLine } from "../output/plain.ts";
-import { dim, red, yellow } from "../output/style.ts";
+import { dim, green, red, yellow } from "../output/style.ts";
 
 const PREVIEW_LENGTH = 60;
 const ID_LENGTH = 8;
 
 /**
  * What a closed plan would remove, for a person: a heading, then a line for each message with its id, role, context
- * tokens, preview and number. Repairs, if the plan has been through `relink`, are summed up at the end. The lines are
+ * tokens, preview and index, and its number if `numbers` are given. Repairs, if the plan has been through `relink`, are summed up at the end. The lines are
  * safe for a terminal, and are not cut to its width.
  */
-export function removalDiff(session: Session, edits: readonly Edit[]): string[] {
+export function removalDiff(
+  session: Session,
+  edits: readonly Edit[],
+  numbers?: ReadonlyMap<Message, number>,
+): string[] {
   const selected = edits.filter(({ added_by }) => added_by !== "relink");
   const byMessage = (
     ...ops: Edit["op"][]
@@ -26,9 +29,10 @@ export function removalDiff(session: Session, edits: readonly Edit[]): string[] 
   const pulledIn = removed.filter(isPulledIn).length;
   return [
     `Will remove ${removed.length} turn(s) (including ${pulledIn} pulled in by tool-call dependency):`,
-    ...removed.map((ofMessage) => `  ${red("-")} ${row(session, ofMessage)}`),
+    ...removed.map((ofMessage) => `  ${red("-")} ${row(session, ofMessage, numbers)}`),
     ...shortened.length ? [`Will shorten ${counted(shortened.length, "message")}:`] : [],
-    ...shortened.map((ofMessage) => `  ${yellow("~")} ${row(session, ofMessage)}`),
+    ...shortened.map((ofMessage) => `  ${yellow("~")} ${row(session, ofMessage, numbers)}`),
+    ...addedNotes(edits),
     ...repairNotes(session, edits),
   ];
 }
@@ -37,20 +41,25 @@ function isPulledIn(edits: readonly Edit[]): boolean {
   return edits.every(({ added_by }) => added_by === "pair-closure");
 }
 
-function row(session: Session, edits: readonly Edit[]): string {
+function row(session: Session, edits: readonly Edit[], numbers?: ReadonlyMap<Message, number>): string {
   const { index, block: at } = edits[0], message = session.messages[index];
-  const number = messageNumbers(session).get(message), id = message.id ? opening(message.id, ID_LENGTH) : `@${index}`;
+  const number = numbers?.get(message), id = message.id ? opening(message.id, ID_LENGTH) : `@${index}`;
   const preview = at === undefined
     ? subjectPreview(session, message, PREVIEW_LENGTH)
     : oneLine(labelledText(session, { message, at, block: message.blocks[at] }), PREVIEW_LENGTH);
   const remarks = [
-    number ? `#${number}` : `index ${index}`,
+    number && `number ${number}`,
+    `@${index}`,
     isPulledIn(edits) && "dep",
     at !== undefined && edits.length < message.blocks.length && "in part",
     !message.live && "not live",
   ].filter(Boolean).join(", ");
   const tokens = removedTokens(session, edits);
   return `${plainLine(id)}  [${message.role}] ~${tokens}t  ${plainLine(preview)} ${dim(`(${remarks})`)}`;
+}
+
+export function addedNotes(edits: readonly Edit[]): string[] {
+  return edits.filter((edit) => edit.op === "note").map(({ text }) => `  ${green("+")} ${plainLine(text)}`);
 }
 
 /** What goes although nobody selected it. */

@@ -34,6 +34,9 @@ export function selectRanges({ messages, first, naming }: Counting, ranges: read
   const warnings = spared.length
     ? [`kept the compaction summary, which a range never removes: to remove it, name it with ${naming(spared)}`]
     : [];
-  if (!chosen.size) throw new PareError("empty-plan", ["no messages are selected", ...warnings].join("; "));
   return { messages: [...chosen].sort((a, b) => a.index - b.index), warnings };
+}
+
+export function requireSome({ messages, warnings }: Selected): void {
+  if (!messages.length) throw new PareError("empty-plan", ["no messages are selected", ...warnings].join("; "));
 }

@@ -28,7 +28,7 @@ export function advice(session: Session, line: CommandLine): string[] {
   if (heaviest && others) {
     rows.push([
       `One turn holds ${percent(heaviest.tokens, total)}. If the work no longer needs it:`,
-      line(["delete"], ["--indices", String(heaviest.anchor.index)]),
+      line(["delete"], ["--turn", String(heaviest.anchor.turn)]),
     ]);
   }
   return rows.flatMap(([reason, command]) => [reason, `  ${bold(command)}`]);

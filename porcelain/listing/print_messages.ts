@@ -10,7 +10,7 @@ import { lineCutter } from "./line_cutter.ts";
 
 const PREVIEW_LENGTH = 200;
 
-/** Prints a session's conversation messages with the numbers that `cut` takes. */
+/** Prints a session's conversation messages with their indices, and the numbers that `cut` also takes. */
 export async function printMessages(
   session: Session,
   { json, limit }: { json: boolean; limit?: number },
@@ -18,13 +18,14 @@ export async function printMessages(
   const indices = conversationOf(session).slice(0, limit).map(({ index }) => index);
   const records = catMsg(session, indices, { preview: true }).map((record, at) => ({ number: at + 1, ...record }));
   if (json) return printJson([...records]);
-  const cut = await lineCutter(), width = String(indices.length).length;
-  const columns = (number: string, role: string, tokens: string): string =>
-    `${number.padStart(width)}  ${role.padEnd(9)}  ${tokens.padStart(7)}  `;
-  printLines([dim(`${columns("#", "role", "context")}text`)]);
-  printLines(records.map(({ number, role, live, visible, has_tool_result, context_tokens, text }) => {
+  const cut = await lineCutter(), width = `@${indices.at(-1)}`.length;
+  const columns = (number: string, index: string, role: string, tokens: string): string =>
+    `${number.padStart(6)}  ${index.padStart(Math.max(5, width))}  ${role.padEnd(9)}  ${tokens.padStart(7)}  `;
+  printLines([dim(`${columns("number", "index", "role", "context")}text`)]);
+  printLines(records.map(({ number, index, role, live, visible, has_tool_result, context_tokens, text }) => {
     const lead = columns(
       String(number),
+      `@${index}`,
       has_tool_result && !visible ? "tool" : role,
       live ? compact(context_tokens) : "-",
     );

@@ -1,12 +1,13 @@
-import { placesOf } from "../../plumbing/model/bodies.ts";
+import { blockText, placesOf } from "../../plumbing/model/bodies.ts";
 import { isSpoken, labelledText } from "../../plumbing/model/describe_message.ts";
+import { wordsOfNote } from "../../plumbing/model/note.ts";
 import type { Message, Place, Session } from "../../plumbing/model/session.ts";
 import { currentBranch, isSummary } from "../../plumbing/read/current_branch.ts";
 
 /** What one side said in one message, or what came between. A detour is the summary of a branch that was left. */
 export type Passage =
   | {
-    readonly kind: "prompt" | "answer" | "summary" | "detour";
+    readonly kind: "prompt" | "answer" | "summary" | "detour" | "note";
     readonly message: Message;
     readonly places: readonly Place[];
   }
@@ -14,7 +15,7 @@ export type Passage =
 
 /**
  * The prompts and answers of the current branch, with the number of steps between them, from the message at `from` on.
- * No text is read yet.
+ * Only the text of notes is read yet.
  */
 export function passagesOf(session: Session, from = 0): Passage[] {
   const passages: Passage[] = [], branch = currentBranch(session);
@@ -31,6 +32,8 @@ export function passagesOf(session: Session, from = 0): Passage[] {
     } else if (said.length) {
       passages.push({ kind: message.role === "assistant" ? "answer" : "prompt", message, places: said });
     }
+    const notes = places.filter((place) => noteWords(session, place) !== undefined);
+    if (notes.length) passages.push({ kind: "note", message, places: notes });
     const count = message.blocks.filter(({ kind }) => kind === "call").length, last = passages.at(-1);
     if (last?.kind === "steps") last.count += count;
     else if (count) passages.push({ kind: "steps", message, count });
@@ -45,10 +48,15 @@ function isDetour({ messages }: Session, message: Message, branch: readonly Mess
   return before !== undefined && !branch.includes(before);
 }
 
+function noteWords(session: Session, place: Place): string | undefined {
+  return place.block.use === "note" ? wordsOfNote(blockText(session, place)) : undefined;
+}
+
 function isSaid({ block }: Place): boolean {
   return isSpoken(block) || (block.kind === "image" && block.callId === undefined);
 }
 
 export function passageText(session: Session, places: readonly Place[]): string {
-  return places.map((place) => labelledText(session, place).trimEnd().replace(/^\s*\n/, "")).join("\n\n");
+  return places.map((place) => noteWords(session, place) ?? labelledText(session, place))
+    .map((text) => text.trimEnd().replace(/^\s*\n/, "")).join("\n\n");
 }

@@ -4,11 +4,11 @@ import type { Session } from "../../plumbing/model/session.ts";
 import { widthOf, wrapStyled } from "../output/columns.ts";
 import { counted } from "../output/numbers.ts";
 import { plain, plainLine } from "../output/plain.ts";
-import { bold, cyan, dim, green, magenta } from "../output/style.ts";
+import { bold, cyan, dim, green, magenta, yellow } from "../output/style.ts";
 import { type Passage, passageText } from "./passages.ts";
 
 const INDENT = "  ";
-const SPEAKER_STYLES = { prompt: green, answer: cyan, summary: magenta, detour: magenta };
+const SPEAKER_STYLES = { prompt: green, answer: cyan, summary: magenta, detour: magenta, note: yellow };
 
 /** The title and the facts. Like `passageLines`, it gives lines of at most `width` columns that are safe for a terminal. */
 export function headerLines(session: Session, entry: Entry, passages: readonly Passage[], width: number): string[] {
@@ -46,6 +46,7 @@ export function passageLines(
 /** Whose passage this is, unless it goes on from the agent's `previous` one. */
 export function newSpeaker({ agent }: Session, { kind }: Passage, previous: Passage | undefined): string | undefined {
   if (kind === "prompt") return "You";
+  if (kind === "note") return "Note";
   if (kind === "summary") return "Compacted";
   if (kind === "detour") return "Summary of another branch";
   return previous?.kind === "answer" || previous?.kind === "steps" ? undefined : agent.label;

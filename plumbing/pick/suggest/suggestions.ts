@@ -1,7 +1,7 @@
 import { messageTokens } from "../../model/context_tokens.ts";
+import { messageNumbers } from "../../model/describe_message.ts";
 import type { Message, Session } from "../../model/session.ts";
 import { missingCalls } from "../../plan/missing_calls.ts";
-import { messageNumbers } from "../../read/message_numbers.ts";
 import { findTriggers, type Trigger } from "./triggers.ts";
 
 /** A message that is worth cutting. */
@@ -20,7 +20,7 @@ export interface Suggestion {
 /** The live messages on which a trigger fires, best first. It reads nothing but the session, and changes nothing. */
 export function suggestions(session: Session): Suggestion[] {
   const numbers = messageNumbers(session), live = session.thread.filter(({ live }) => live);
-  const fired = Map.groupBy(findTriggers({ session, live, numbers }), ([message]) => message);
+  const fired = Map.groupBy(findTriggers({ session, live }), ([message]) => message);
   return [...fired].filter(([message]) => numbers.has(message) && !message.fixed).map(([message, findings]) => {
     const triggers = findings.map(([, trigger]) => trigger).sort((a, b) => b.score - a.score)
       .filter(({ id }, at, all) => all.findIndex((other) => other.id === id) === at);

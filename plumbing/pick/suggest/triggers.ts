@@ -27,8 +27,6 @@ export interface Scene {
   readonly session: Session;
   /** The live messages, in the order in which they are sent. */
   readonly live: readonly Message[];
-  /** The number that `cut` takes for a message. */
-  readonly numbers: ReadonlyMap<Message, number>;
 }
 
 type Finding = readonly [Message, Trigger];
@@ -88,14 +86,14 @@ function staleness(scene: Scene, message: Message, latest: ReadonlyMap<unknown, 
   const later = /[./\\ ]/.test(call.block.target ?? "") && latest.get(call.block.target) || call;
   if (later.message === call.message) return [1, ""];
   const again = later.block.use === "edit" ? "changes the same file" : "has the same target";
-  return [1.2, `, and message ${scene.numbers.get(later.message)} ${again}`];
+  return [1.2, `, and @${later.message.index} ${again}`];
 }
 
 function* repeatedEdits(scene: Scene, calls: readonly Place[]): Generator<Finding> {
   const edits = calls.filter(({ block }) => block.use === "edit" && block.target);
   for (const run of runsOf(edits, ({ block }) => block.target)) {
     if (run.length < EDITS_IN_A_ROW) continue;
-    const span = `messages ${scene.numbers.get(run[0].message)} to ${scene.numbers.get(run.at(-1)!.message)}`;
+    const span = `@${run[0].message.index}-${run.at(-1)!.message.index}`;
     for (const [at, edit] of run.entries()) {
       // Most such runs are ordinary work, and the last edit is the one that stands.
       const failed = hasFailed(scene, edit), score = failed ? 1.2 : at === run.length - 1 ? 0.3 : 0.6;
@@ -125,7 +123,7 @@ function* correctedBy(
   prompt: Message,
   { phrase, weight }: Correction,
 ): Generator<Finding> {
-  const number = scene.numbers.get(prompt), says = `the next prompt${number ? ` (${number})` : ""} says "${phrase}"`;
+  const says = `the next prompt (@${prompt.index}) says "${phrase}"`;
   yield finding(replies.at(-1)!.message, "user_correction_follows_up", 0.6 + weight, says);
   for (const call of replies.filter(({ block }) => block.kind === "call").slice(-RECENT_STEPS)) {
     if (!hasFailed(scene, call)) continue;
@@ -133,12 +131,12 @@ function* correctedBy(
   }
 }
 
-function* drifts({ live, numbers }: Scene): Generator<Finding> {
+function* drifts({ live }: Scene): Generator<Finding> {
   const speaks = ({ blocks }: Message): boolean => blocks.some(({ kind }) => kind === "answer");
   const interrupts = ({ blocks }: Message): boolean => blocks.some(({ kind }) => kind === "call" || kind === "prompt");
   for (const run of runsOf(live.filter((message) => speaks(message) || interrupts(message)), interrupts)) {
     if (run.length < DRIFT_MESSAGES || interrupts(run[0])) continue;
-    const span = `${numbers.get(run[0])} to ${numbers.get(run.at(-1)!)}`;
+    const span = `@${run[0].index}-${run.at(-1)!.index}`;
     const reason = `one of ${run.length} assistant messages in a row without a call (${span})`;
     for (const message of run) yield finding(message, "long_drift_no_tool_calls", 0.9, reason);
   }
@@ -147,6 +145,9 @@ function* drifts({ live, numbers }: Scene): Generator<Finding> {
 /** Splits a list wherever the key changes. */
 function runsOf<T>(items: readonly T[], keyOf: (item: T) => unknown): T[][] {
   const runs: T[][] = [];
-  items.forEach((item, at) => at && keyOf(item) === keyOf(items[at - 1]) ? runs.at(-1)!.push(item) : runs.push([item]));
+  for (const [at, item] of items.entries()) {
+    if (at > 0 && keyOf(item) === keyOf(items[at - 1])) runs.at(-1)!.push(item);
+    else runs.push([item]);
+  }
   return runs;
 }

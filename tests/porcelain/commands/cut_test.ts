@@ -2,9 +2,9 @@ import assert from "node:assert/strict";
 import { claude, DIALECTS } from "../../support/dialects/mod.ts";
 import { forkText, liveText, locate } from "../../support/inspect.ts";
 import { lacks } from "../../support/lacks.ts";
-import { pare, pareJson, run, shell, succeeded } from "../../support/run_pare.ts";
+import { pare, pareJson, pareRecords, run, shell, succeeded } from "../../support/run_pare.ts";
 import { scratch } from "../../support/scratch.ts";
-import { bash, compaction, install, turn } from "../../support/story.ts";
+import { bash, compaction, install, listing, turn } from "../../support/story.ts";
 
 const FIVE = [turn("Hello", "Hi."), turn("Add a flag", "Added."), { prompt: "Thanks, that is great.", responses: [] }];
 const BUILD = [turn("Build it", "Built.", [bash("make broken", "boom", true), bash("make all", "fine")])];
@@ -15,7 +15,7 @@ for (const dialect of DIALECTS) {
     const { path } = install(home, dialect, FIVE), bytes = Deno.readFileSync(path), files = home.files();
     const lines = succeeded(await pare(["cut", "5", path, "--dry-run"], { home })).split("\n");
     assert.equal(lines[0], "Will remove 1 turn(s) (including 0 pulled in by tool-call dependency):");
-    assert.match(lines[1], /^ {2}- \S+ {2}\[user\] ~\d+t {2}Thanks, that is great\. \(#5\)$/);
+    assert.match(lines[1], /^ {2}- \S+ {2}\[user\] ~\d+t {2}Thanks, that is great\. \(number 5, @\d+\)$/);
     assert.equal(lines.filter((line) => line.startsWith("  - ")).length, 1);
     assert.deepEqual([Deno.readFileSync(path), home.files()], [bytes, files]);
   });
@@ -108,3 +108,46 @@ Deno.test("a reader that closes the pipe does not keep the fork from being writt
   succeeded(await shell(`pare cut 3-4 ${path} --yes | true`, { home }));
   assert.equal(home.files(".claude").length, 2);
 });
+
+const DETOUR = [
+  turn("Early", "Fine."),
+  compaction("What came early"),
+  turn("Speed it up", "Looking.", [bash("profile", listing("hotRows"))]),
+  turn("Try a cache", "No gain.", [[bash("bench a", listing("cacheRows")), bash("bench b", "same")]]),
+  turn("Try an index", "Fast now.", [bash("migrate", listing("indexRows")), bash("bench c", listing("fastRows"))]),
+];
+
+for (const dialect of DIALECTS) {
+  Deno.test(`${dialect.name}: a note stands once where a turn was, is read, and outlasts a trim`, async () => {
+    using home = scratch();
+    const { path } = install(home, dialect, DETOUR);
+    const turns = await pareRecords(["ls-turns", path], { home });
+    const detour = String(turns.find(({ preview }) => preview === "Try a cache").turn);
+    for (const command of [["cut", "-y"], ["delete"]]) {
+      const args = [...command, path, "--turn", detour, "--note", "LESSON"];
+      const { new_path } = await pareJson(args, { home });
+      assert.match(await liveText(new_path), /Looking\.\s+<pare-note>[^<]*LESSON\s+<\/pare-note>\s+Try an index/);
+      assert.doesNotMatch(await liveText(new_path), /cache|bench [ab]/);
+      assert.match(
+        succeeded(await pare(["read", new_path], { home })),
+        /Fine\.[^]*Looking\.[^]*LESSON[^]*Try an index/,
+      );
+      const trimmed = await pareJson(["trim", new_path, "--keep", "0"], { home });
+      assert.equal((await liveText(trimmed.new_path)).split("LESSON").length, 2);
+      const piped = JSON.parse(
+        succeeded(await shell(succeeded(await pare([...args, "--explain"], { home })), { home })),
+      );
+      assert.equal(await liveText(piped.new_path), await liveText(new_path));
+    }
+  });
+
+  Deno.test(`${dialect.name}: an index that pare prints means the same message to every command`, async () => {
+    using home = scratch();
+    const { path } = install(home, dialect, DETOUR), shown = succeeded(await pare(["show", path], { home }));
+    const [, index] = /^(@\d+) .*\n +No gain\./m.exec(shown)!, wanted = [Number(index.slice(1))];
+    assert.deepEqual((await pareJson(["cut", index, path, "-n"], { home })).requested, wanted);
+    assert.deepEqual((await pareJson(["delete", path, "--indices", index, "-n"], { home })).requested, wanted);
+    assert.equal((await pareRecords(["cat-msg", path, index], { home }))[0].text, "No gain.");
+    assert.match((await pare(["cut", "--turn", "9", path], { home })).stderr, /turn 9 is out of range/);
+  });
+}

@@ -120,7 +120,7 @@ Deno.test("a bad selection fails with its cause and writes nothing", async () =>
       [[path, "--indices", "4"], /index 4 is out of range/],
       [[path, "--range", "1..999999999999"], /out of range/],
       [[path, "--range", "3..1"], /backwards/],
-      [[path, "--indices", "1,x"], /"x" is not a whole number/],
+      [[path, "--indices", "1,x"], /"x" is not a number or a range/],
       [[path, "--from-top", "99"], /no conversation/],
       [[path, "--indices", "0", "--in-place"], /no flag/],
       [["--indices", "0"], /needs SESSION/],

@@ -27,7 +27,10 @@ for (const dialect of DIALECTS) {
     assert.deepEqual([diff.origin_id, diff.origin_path], [id, path]);
     assert.deepEqual(diff.lost.map(({ index, change }) => [index, change]), indices.map((index) => [index, "removed"]));
     assert.equal(diff.lost_context_tokens, fork.context_tokens_before - fork.context_tokens_after);
-    assert.match(succeeded(await pare(["diff", fork.new_path], { home })), /removed +\d+ +user +\d+ +again/);
+    assert.match(
+      succeeded(await pare(["diff", fork.new_path], { home })),
+      /^Messages: \d+ removed[^]*removed +@\d+ +user +\d+ +again/,
+    );
   });
 
   Deno.test(`${dialect.name}: a trim's steps are folded, and no prompt or answer is lost`, async () => {

@@ -74,7 +74,7 @@ for (const dialect of DIALECTS) {
     assert.deepEqual((await pareJson(["cut", `${number}`, id, "--dry-run"], { home })).requested, [index]);
     assert.match(
       succeeded(await pare(["list", id], { home })),
-      new RegExp(`^ *${number} +assistant .* answer 0$`, "m"),
+      new RegExp(`^ *${number} +@${index} +assistant .* answer 0$`, "m"),
     );
   });
 }

@@ -23,7 +23,7 @@ for (const dialect of DIALECTS) {
     assert.deepEqual([call.visible, call.tool_use_ids.length, result.tool_result_ids], [false, 1, call.tool_use_ids]);
     assert.match(
       succeeded(await pare(["show", path], { home })),
-      new RegExp(`\\[${prompt.index}\\] user.*\n {4}Run it`),
+      new RegExp(`@${prompt.index} user.*\n {4}Run it`),
     );
   });
 }

@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import * as fc from "fast-check";
-import { formatRanges, parseIndexRange, parseRanges } from "../../../porcelain/edit/ranges.ts";
+import { formatRanges, parseRanges } from "../../../porcelain/edit/ranges.ts";
 
 const expand = (ranges) => ranges.flatMap(({ from, to }) => Array.from({ length: to - from + 1 }, (_, n) => from + n));
 
@@ -18,6 +18,6 @@ Deno.test("spaces and a trailing comma are fine, and anything else is refused by
   assert.deepEqual(expand(parseRanges(" 5 - 7, 9,")), [5, 6, 7, 9]);
   assert.throws(() => parseRanges("7-5"), /"7-5" runs backwards/);
   assert.throws(() => parseRanges("5,x"), /"x" is not a number or a range/);
-  assert.throws(() => parseRanges(""), /no messages/);
-  assert.throws(() => parseIndexRange("3-7"), /"3-7" is not a range/);
+  assert.throws(() => parseRanges("3,@7"), /mixes numbers and indices/);
+  for (const text of ["5..7,9", "@5-7,9", "@5..@7,@9"]) assert.deepEqual(expand(parseRanges(text)), [5, 6, 7, 9]);
 });
