@@ -18,6 +18,7 @@ import { Gauge } from "./gauge.ts";
 import { type MarkChange, type MarkOp, removal } from "./mark.ts";
 import { clearing, marking, toggling } from "./marking.ts";
 import { Marks } from "./marks.ts";
+import { Notes } from "./notes.ts";
 import { Outline } from "./outline.ts";
 import type { Proposal } from "./proposal.ts";
 import { rowDetail, rowPieces, titleOf } from "./row_detail.ts";
@@ -40,7 +41,6 @@ export interface Editing {
 export class EditorScreen implements Screen {
   readonly name = "editor";
   readonly bindings: readonly Binding[];
-  readonly search: SearchBox;
   readonly legend: readonly string[] = [
     ...Object.values(SOURCE_LOOKS).map(({ glyph, style, meaning }) => `${style(glyph)} ${meaning}`),
     "~ an estimate, until it is measured",
@@ -49,6 +49,8 @@ export class EditorScreen implements Screen {
   ];
   readonly #outline: Outline;
   readonly #marks: Marks;
+  readonly #notes: Notes;
+  readonly #finder: Finder;
   readonly #gauge: Gauge;
   readonly #heaviest: number;
   /** The row at which `v` was pressed. */
@@ -60,12 +62,12 @@ export class EditorScreen implements Screen {
     this.#heaviest = outline.tops.reduce((most, { tokens }) => Math.max(most, tokens), 0);
     this.#marks = new Marks(session, proposal.marks, (changes) => this.#gauge.update(changes));
     this.#gauge = new Gauge(session, this.#marks, proposal.rest, () => app.draw());
-    const finder = new Finder(app, outline);
-    this.search = finder.box;
+    this.#notes = new Notes(this.#marks);
+    this.#finder = new Finder(app, outline);
     this.bindings = [
       ...this.#markingKeys(),
       ...this.#viewingKeys(),
-      ...finder.bindings,
+      ...this.#finder.bindings,
       ...this.#sessionKeys(),
       { keys: ["q"], help: "Leave, writing nothing", hint: app.depth ? "back" : "quit", run: () => app.pop() },
       { keys: ["escape"], help: "End a range or search", run: () => this.#escape() },
@@ -74,11 +76,15 @@ export class EditorScreen implements Screen {
     this.#start();
   }
 
+  get search(): SearchBox {
+    return this.#notes.box.isOpen ? this.#notes.box : this.#finder.box;
+  }
+
   draw({ columns, rows }: Size): string[] {
     const { session, title } = this.editing, outline = this.#outline, [from, to] = this.#range();
     const range = this.#rangeStart ? cyan(`range of ${counted(to - from + 1, "row")}`) : "";
     const list = ({ columns: width, rows: height }: Size): string[] => {
-      const { pattern } = this.search, total = this.#gauge.before.tokens;
+      const { pattern } = this.#finder.box, total = this.#gauge.before.tokens;
       const canvas = { marks: this.#marks, width, total, heaviest: this.#heaviest, pattern };
       return outline.cursor.window(height).map((at) =>
         rowLine(canvas, outline.rows[at], {
@@ -94,7 +100,11 @@ export class EditorScreen implements Screen {
       ...panes(
         { columns, rows: rows - 2 },
         list,
-        (size) => rowDetail(this.#marks, outline.current, size, this.#match()),
+        (size) =>
+          rowDetail(this.#marks, outline.current, size, {
+            match: this.#match(),
+            note: this.#notes.textOn(outline.current),
+          }),
       ),
     ];
   }
@@ -109,8 +119,9 @@ export class EditorScreen implements Screen {
     return [
       { keys: ["space", "x"], help: "Drop, or unmark", hint: "mark", run: toggle("drop") },
       { keys: ["d"], help: "Drop and move on", run: () => this.#dropAndMove() },
-      { keys: ["f"], help: "Fold steps to a line each", hint: "fold", run: toggle("fold") },
+      { keys: ["f"], help: "Fold steps into a log", hint: "fold", run: toggle("fold") },
       { keys: ["z"], help: "Stub results and images", hint: "stub", run: toggle("stub") },
+      { keys: ["a"], help: "Add a note to what is dropped", run: () => this.#notes.edit(this.#outline.current) },
       { keys: ["s", "enter"], help: "Review, then save", hint: "save", run: () => this.#review() },
       { keys: ["v"], help: "Start or end a range", run: () => this.#toggleRange() },
       {
@@ -214,7 +225,7 @@ export class EditorScreen implements Screen {
 
   /** The block under the cursor that the search found. */
   #match(): [Place, RegExp] | undefined {
-    const { pattern } = this.search, place = this.#outline.foundPlace;
+    const { pattern } = this.#finder.box, place = this.#outline.foundPlace;
     return pattern && place && [place, pattern];
   }
 
@@ -223,12 +234,12 @@ export class EditorScreen implements Screen {
     this.app.push(pager);
     // A first drawing tells the pager its width.
     this.app.draw();
-    pager.showMatch(this.search.text);
+    pager.showMatch(this.#finder.box.text);
   }
 
   #escape(): void {
     if (this.#rangeStart) this.#rangeStart = undefined;
-    else if (this.search.text) this.search.clear();
+    else if (this.#finder.box.text) this.#finder.box.clear();
     else if (this.#marks.isChanged || this.app.depth === 1) {
       this.app.say("Press s to save, or q to leave without saving.");
     } else this.app.pop();
@@ -238,7 +249,7 @@ export class EditorScreen implements Screen {
     const { app, editing } = this, marks = this.#marks.all();
     if (!marks.length && !editing.proposal.rest.length) return app.say("Nothing is marked. Space marks a row.");
     const { reviewScreen } = await import("./review_screen.ts");
-    app.push(await app.during("Checking the fork", () => reviewScreen(app, editing, marks)));
+    app.push(await app.during("Checking the fork", () => reviewScreen(app, editing, marks, this.#notes.selection())));
   }
 }
 

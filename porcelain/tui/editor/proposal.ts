@@ -1,5 +1,6 @@
 import type { Selection } from "../../../plumbing/model/selection.ts";
 import type { Session } from "../../../plumbing/model/session.ts";
+import { stepAt } from "../../../plumbing/model/steps.ts";
 import type { Cut } from "../../../plumbing/pick/stale/find_cuts.ts";
 import { isMarkOp, type Mark, type MarkEdit } from "./mark.ts";
 
@@ -30,13 +31,18 @@ const TRIM_ADVICE: Readonly<Record<string, string>> = {
   "thinking": "earlier thinking",
 } satisfies Record<Cut["reason"], string>;
 
-/** The best of `pare suggest`, marked to be dropped. */
+/** The best of `pare suggest`, as marks. What went wrong is dropped. What is merely large is folded, to be recalled. */
 export async function suggestedProposal(session: Session): Promise<Proposal> {
   const { suggestions } = await import("../../../plumbing/pick/suggest/suggestions.ts");
-  const marks = suggestions(session).slice(0, SUGGESTED).flatMap(({ message: { index, blocks }, triggers }) => {
+  const marks = suggestions(session).slice(0, SUGGESTED).flatMap(({ message, triggers }): Mark[] => {
     const advice = triggers.map(({ reason }) => reason).join("; ");
+    const isOnlyLarge = triggers.every(({ id }) => id === "high_token_cost");
     // Marking the message as a whole would take its turn along.
-    return blocks.map((_, block): Mark => ({ edit: { op: "drop", index, block }, advice }));
+    if (!isOnlyLarge) {
+      return message.blocks.map((_, block) => ({ edit: { op: "drop", index: message.index, block }, advice }));
+    }
+    const calls = message.blocks.flatMap((_, at) => stepAt(session, message, at)?.call ?? []);
+    return calls.map((call) => ({ edit: { op: "fold", index: call.message.index, block: call.at }, advice }));
   });
   return { marks, rest: [], reveal: true };
 }

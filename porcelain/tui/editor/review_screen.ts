@@ -18,9 +18,14 @@ import { type Mark, tally } from "./mark.ts";
 import { savedScreen } from "./saved_screen.ts";
 
 /** The diff and the warnings for these marks, from a dry run. `y` then saves them. Throws if they cannot be saved. */
-export async function reviewScreen(app: App, editing: Editing, marks: readonly Mark[]): Promise<Screen> {
+export async function reviewScreen(
+  app: App,
+  editing: Editing,
+  marks: readonly Mark[],
+  notes: readonly Selection[],
+): Promise<Screen> {
   const { session, flags, proposal: { rest } } = editing;
-  const selection = [...rest, ...marks.map(({ edit }) => edit)],
+  const selection = [...rest, ...marks.map(({ edit }) => edit), ...notes],
     prepared = prepare(session, selection);
   const record = await applyEdit(session, prepared, { ...flags, dryRun: true });
   const warnings = [...record.warnings, ...historyWarnings(session, prepared)];

@@ -4,7 +4,7 @@ import { grouped, opening } from "../../../plumbing/model/text.ts";
 import { wrapStyled } from "../../output/columns.ts";
 import { counted } from "../../output/numbers.ts";
 import { plainLine } from "../../output/plain.ts";
-import { bold, dim } from "../../output/style.ts";
+import { bold, dim, green } from "../../output/style.ts";
 import { firstLines, highlight, wrap } from "../frame/layout.ts";
 import type { Detail } from "../frame/panes.ts";
 import { type Pieces, textPieces } from "../frame/scroll.ts";
@@ -17,7 +17,7 @@ import { SOURCE_LOOKS, standingOf } from "./standing.ts";
 
 const FATES: Readonly<Record<MarkOp, string>> = {
   drop: "Will be dropped",
-  fold: "Will be folded to one line that the agent can recall",
+  fold: "Will be folded into a log, from which the agent can recall it",
   stub: "Will be cut to a stub that the agent can recall",
 };
 
@@ -29,16 +29,21 @@ const PULLS: Readonly<Record<string, string>> = {
 
 /** More than the pane can show. */
 const START_LENGTH = 20_000;
-const starts = new WeakMap<Place, string>();
 
 /** The pane that describes the row under the cursor. With a `match`, it shows that block from where it matches. */
-export function rowDetail(marks: Marks, row: Row, { columns, rows }: Size, match?: [Place, RegExp]): Detail {
-  const { session } = marks, lines = wrapStyled(fateOf(marks, row), columns).filter(Boolean);
+export function rowDetail(
+  marks: Marks,
+  row: Row,
+  { columns, rows }: Size,
+  { match, note }: { match?: [Place, RegExp]; note?: string },
+): Detail {
+  const { session } = marks, remarks = [fateOf(marks, row), note && green(`+ Note: ${note}`)];
+  const lines = remarks.flatMap((remark) => remark ? wrapStyled(remark, columns) : []);
   const places = (match ? [match[0]] : gistOf(row)).slice(0, Math.max(1, rows >> 1)), isRoomy = rows > 12;
   for (const [at, place] of places.entries()) {
     if (isRoomy && lines.length) lines.push("");
     const height = Math.max(1, Math.floor((rows - lines.length) / (places.length - at)));
-    const text = match ? fullText(session, place) : startOf(session, place);
+    const text = match ? fullText(session, place) : startOf(session, row, place);
     const standsAlone = isRoomy || (height > 3 && text.trim().includes("\n"));
     const heading = row.kind === "block" ? "" : bold(headingOf(place)) + (standsAlone ? "\n" : " ");
     lines.push(...openingLines(heading, text, { columns, rows: height }, match?.[1]));
@@ -48,7 +53,8 @@ export function rowDetail(marks: Marks, row: Row, { columns, rows }: Size, match
 }
 
 /** Kept, since the pane is drawn at every key and a large session's text is on disk. */
-function startOf(session: Session, place: Place): string {
+function startOf(session: Session, { cache }: Row, place: Place): string {
+  const starts = cache.starts ??= new Map();
   // Copied, since a slice would keep the whole text alive.
   return starts.getOrInsertComputed(place, () => structuredClone(opening(fullText(session, place), START_LENGTH)));
 }
@@ -65,8 +71,8 @@ function openingLines(heading: string, text: string, { columns, rows }: Size, pa
 export function titleOf(row: Row): string {
   const { turn, step, places: [first] } = row, { index, timestamp } = first.message;
   const steps = turn && row.places.filter(({ block }) => block.kind === "call").length;
-  const name = turn ? `Turn ${turn.number + 1}` : step ? "Step" : row.parent ? headingOf(first) : looseName(row);
-  const facts = [steps && counted(steps, "step"), `index ${index}`, timestamp && localTime(timestamp)];
+  const name = turn ? `Turn ${turn.number}` : step ? "Step" : row.parent ? headingOf(first) : looseName(row);
+  const facts = [steps && counted(steps, "step"), `@${index}`, timestamp && localTime(timestamp)];
   return bold(name) + dim(facts.filter(Boolean).map((fact) => ` · ${fact}`).join(""));
 }
 

@@ -30,15 +30,13 @@ export interface RowState {
 export const REMOVED = "╌";
 const SHORTEST_ADVICE = 20;
 
-/** A turn's line sums up hundreds of blocks, and a key changes few lines. */
-const drawn = new WeakMap<Row, { readonly key: string; readonly line: string }>();
-
 /** `> ● drop ▸ 12 Fix the build     12k  6% ████╌╌` */
 export function rowLine(canvas: Canvas, row: Row, state: RowState): string {
   const { marks, width, pattern } = canvas, ends = [row.places[0], row.places.at(-1)!];
   const key = [...ends.map((place) => marks.revisionAt(place)), width, ...Object.values(state), pattern].join();
-  if (drawn.get(row)?.key !== key) drawn.set(row, { key, line: drawLine(canvas, row, state) });
-  return drawn.get(row)!.line;
+  // A turn's line sums up hundreds of blocks, and a key changes few lines.
+  if (row.cache.line?.key !== key) row.cache.line = { key, text: drawLine(canvas, row, state) };
+  return row.cache.line.text;
 }
 
 function drawLine(canvas: Canvas, row: Row, { isCurrent, isSelected, isOpen }: RowState): string {
@@ -47,7 +45,7 @@ function drawLine(canvas: Canvas, row: Row, { isCurrent, isSelected, isOpen }: R
   const arrow = row.kind === "block" ? " " : isOpen ? "▾" : "▸";
   const lead = depth
     ? `${" ".repeat(2 * depth + digits - 1)}${arrow} `
-    : `${arrow} ${String(row.turn ? row.turn.number + 1 : "").padStart(digits)} `;
+    : `${arrow} ${String(row.turn?.number ?? "").padStart(digits)} `;
   const weight = weightOf(canvas, row), room = width - 10 - widthOf(weight);
   const isGone = !isLive(row) || standing?.op === "drop" || standing?.op === "fold";
   const label = isGone ? dim(plain(labelOf(session, row))) : labelOf(session, row);

@@ -1,7 +1,7 @@
 // What rows are called, and the text behind them.
 import { isObject, parseObject } from "../../../plumbing/jsonl/json.ts";
 import { blockText, readParts } from "../../../plumbing/model/bodies.ts";
-import { isSpoken } from "../../../plumbing/model/describe_message.ts";
+import { isSpoken, sizeText } from "../../../plumbing/model/describe_message.ts";
 import type { Place, Session } from "../../../plumbing/model/session.ts";
 import { resultOf } from "../../../plumbing/model/steps.ts";
 import { oneLine } from "../../../plumbing/model/text.ts";
@@ -13,20 +13,21 @@ import { dim, red } from "../../output/style.ts";
 import type { Row } from "./rows.ts";
 
 const LABEL_LENGTH = 200;
-const labels = new WeakMap<Row, string>();
 
 /** A row on one line, coloured and safe for a terminal. */
 export function labelOf(session: Session, row: Row): string {
-  return labels.getOrInsertComputed(row, () => {
-    const { kind, step, places } = row;
-    const prompt = kind === "turn" && places.find(({ block }) => block.kind === "prompt");
-    if (prompt) return excerpt(session, prompt);
-    if (kind === "loose") return dim(looseName(row));
-    if (!step?.call) return `${headingOf(places[0])} ${excerpt(session, places[0])}`;
-    const [tool, ...target] = plainLine(subjectOf(session, step.call)).split(" ");
-    const failed = resultOf(step)?.block.failed ? red(" failed") : "";
-    return `${KIND_LOOKS.call.style(tool)}${failed} ${target.join(" ") || excerpt(session, step.call)}`;
-  });
+  return row.cache.label ??= makeLabel(session, row);
+}
+
+function makeLabel(session: Session, row: Row): string {
+  const { kind, step, places } = row;
+  const prompt = kind === "turn" && places.find(({ block }) => block.kind === "prompt");
+  if (prompt) return excerpt(session, prompt);
+  if (kind === "loose") return dim(looseName(row));
+  if (!step?.call) return `${headingOf(places[0])} ${excerpt(session, places[0])}`;
+  const [tool, ...target] = plainLine(subjectOf(session, step.call)).split(" ");
+  const failed = resultOf(step)?.block.failed ? red(" failed") : "";
+  return `${KIND_LOOKS.call.style(tool)}${failed} ${target.join(" ") || excerpt(session, step.call)}`;
 }
 
 export function looseName({ places }: Row): string {
@@ -47,10 +48,11 @@ function excerpt(session: Session, place: Place): string {
 
 /** A block's text for a person. It is not yet safe for a terminal. */
 export function fullText(session: Session, place: Place): string {
-  const { kind, target, opaqueTokens } = place.block;
+  const { kind, pixels, opaqueTokens } = place.block;
   if (kind === "image") {
     const { image } = readParts(session, place.message)[place.at] ?? {};
-    const facts = [image?.mediaType, image && `${compact(image.base64.length * 0.75)}B`, target].filter(Boolean);
+    const facts = [image?.mediaType, image && `${compact(image.base64.length * 0.75)}B`, pixels && sizeText(pixels)]
+      .filter(Boolean);
     return `(${facts.join(", ") || "an image"})`;
   }
   const text = blockText(session, place);

@@ -14,6 +14,13 @@ export interface Row {
   readonly parent?: Row;
   readonly turn?: Turn;
   readonly step?: Step;
+  /** What is worked out once, since the screen is drawn at every key. */
+  readonly cache: {
+    children?: readonly Row[];
+    label?: string;
+    line?: { readonly key: string; readonly text: string };
+    starts?: Map<Place, string>;
+  };
 }
 
 export function placeTokens(session: Session, { message, block }: Place): number {
@@ -21,7 +28,13 @@ export function placeTokens(session: Session, { message, block }: Place): number
 }
 
 function rowOf(session: Session, kind: Row["kind"], places: readonly Place[], rest: Partial<Row> = {}): Row {
-  return { kind, places, tokens: places.reduce((sum, place) => sum + placeTokens(session, place), 0), ...rest };
+  return {
+    kind,
+    places,
+    tokens: places.reduce((sum, place) => sum + placeTokens(session, place), 0),
+    cache: {},
+    ...rest,
+  };
 }
 
 /** What is sent outside turns, as one row, and then the turns and summaries in file order. */
@@ -37,19 +50,16 @@ export function topRows(session: Session): Row[] {
   return [rowOf(session, "loose", placesOf(setUp)), ...rows].filter(({ places }) => places.length);
 }
 
-const children = new WeakMap<Row, Row[]>();
-
 /** What a row opens into, in file order. The same rows are returned each time. */
 export function childrenOf(session: Session, parent: Row): readonly Row[] {
-  return children.getOrInsertComputed(parent, () => {
-    const seen = new Set<Step>();
-    return (parent.kind === "block" ? [] : parent.places).flatMap((place) => {
-      const step = parent.kind === "step" ? undefined : stepAt(session, place.message, place.at);
-      if (!step) return rowOf(session, "block", [place], { parent });
-      if (seen.has(step)) return [];
-      seen.add(step);
-      return rowOf(session, "step", placesOfStep(step), { parent, step });
-    });
+  if (parent.cache.children) return parent.cache.children;
+  const seen = new Set<Step>();
+  return parent.cache.children = (parent.kind === "block" ? [] : parent.places).flatMap((place) => {
+    const step = parent.kind === "step" ? undefined : stepAt(session, place.message, place.at);
+    if (!step) return rowOf(session, "block", [place], { parent });
+    if (seen.has(step)) return [];
+    seen.add(step);
+    return rowOf(session, "step", placesOfStep(step), { parent, step });
   });
 }
 

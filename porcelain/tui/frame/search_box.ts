@@ -22,7 +22,7 @@ export class SearchBox {
   pattern: RegExp | undefined;
   #input: Input | undefined;
 
-  constructor(readonly handlers: SearchHandlers) {}
+  constructor(readonly handlers: SearchHandlers, readonly prompt = "/") {}
 
   get isOpen(): boolean {
     return this.#input !== undefined;
@@ -30,7 +30,7 @@ export class SearchBox {
 
   async open(text = ""): Promise<void> {
     const { Input } = await import("@earendil-works/pi-tui/dist/components/input.js");
-    this.#input = Object.assign(new Input({ prompt: cyan("/") }), { focused: true });
+    this.#input = Object.assign(new Input({ prompt: cyan(this.prompt) }), { focused: true });
     this.#input.setValue(text);
     this.setText(text);
   }

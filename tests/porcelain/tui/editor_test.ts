@@ -1,5 +1,6 @@
 import assert from "node:assert/strict";
 import { DIALECTS } from "../../support/dialects/mod.ts";
+import { liveText } from "../../support/inspect.ts";
 import { pareJson, shell, succeeded } from "../../support/run_pare.ts";
 import { scratch } from "../../support/scratch.ts";
 import { bash, install, listing, read, turn, workingStory } from "../../support/story.ts";
@@ -104,14 +105,14 @@ terminalTest(
     ];
     const { path } = install(home, claude, story);
     using tmux = launch(home, `pare pick ${path}`, { env: { NO_COLOR: "1" } });
-    assert.match(await tmux.until("Suggested: takes"), /> ◇ drop +▸ Read big.ts/);
+    assert.match(await tmux.until(/Suggested:\s+takes/), /> ◇ fold +▸ Read big.ts/);
     tmux.press("l", "G", "x");
-    const screen = await tmux.until(/● drop ▸ 2 Thanks/);
-    assert.match(screen, /↳ drop +Read .*\n +◇ drop +result/);
+    const screen = await tmux.until(/● drop ▸ 1 Thanks/);
+    assert.match(screen, /◇ fold +Read .*\n +↳ fold +result/);
     // deno-lint-ignore no-control-regex
     assert.doesNotMatch(tmux.screen({ styled: true }), /\x1b\[(\d+;)*(3[0-8]|9\d)m/);
     tmux.press("u");
-    await tmux.until(/> +▸ 2 Thanks/);
+    await tmux.until(/> +▸ 1 Thanks/);
   },
 );
 
@@ -124,7 +125,7 @@ terminalTest("a range, sorting by weight and a search in the full text lead to t
   tmux.press("v", "j", "x");
   await tmux.until("Turns 4 → 2");
   tmux.press("w");
-  await tmux.until(/─\n> +▸ 4 heavy/);
+  await tmux.until(/─\n> +▸ 3 heavy/);
   tmux.type("/NEEDLE 密\rz");
   assert.match(await tmux.until(/> ● stub +▸ Bash cat log/), /needle 密钥/);
   tmux.press("o");
@@ -199,3 +200,19 @@ terminalTest(
     assert.doesNotMatch(Deno.readTextFileSync(path), /pondering|prompt 0/);
   },
 );
+
+terminalTest("a note that is typed on a dropped turn stands in the fork as the command line's does", async () => {
+  using home = scratch();
+  const { path } = install(home, claude, workingStory(3));
+  using tmux = launch(home, `pare pick ${path} --no-suggest`);
+  await tmux.until("Turn 0");
+  tmux.press("j", "a");
+  await tmux.until("Press x first");
+  tmux.press("x", "a", "no", "Space", "gain", "Enter");
+  await tmux.until("+ Note: no gain");
+  await save(tmux);
+  const [fork] = forksIn(home);
+  const typed = await pareJson(["delete", path, "--turn", "1", "--note", "no gain"], { home });
+  assert.equal(await liveText(fork), await liveText(typed.new_path));
+  assert.match(await liveText(fork), /no gain/);
+});
