@@ -12,6 +12,12 @@ export interface Client {
   enclosing(): string | undefined;
   /** How to resume a session, or null if the agent cannot. */
   resume(path: string, id: string): Launch | null;
+  /** What to type in a running client to go on in this session, and then any other way, in words. */
+  switchTo?(path: string, id: string): readonly string[];
+  /** The client's own sign that it has the session open, as a clause: "it is open in Codex". */
+  signOfUse?(session: Pick<Session, "path" | "id">): string | undefined;
+  /** How the user removes a session that lies in the agent's database, as a sentence. */
+  removalHint?(id: string): string;
   /** Why the session cannot be edited in place at this moment, if it cannot. */
   refusesInPlace(session: Pick<Session, "path" | "id">): string | undefined;
   /** What a person should know about any fork. It is a warning if the agent cannot resume forks. */

@@ -66,6 +66,8 @@ export interface Turn {
 /** What a session's records say about the session as a whole. */
 export interface About {
   id?: string;
+  /** The id on its lines, where the client goes by the file's name. It tells what a renamed file was called. */
+  recordedId?: string;
   /** The folder and the git branch at the start. */
   cwd?: string;
   branch?: string;

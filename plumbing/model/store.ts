@@ -17,6 +17,16 @@ export interface SideFile {
   readonly to: string;
 }
 
+/** A file outside a session that holds more of its steps. */
+export interface StepFile {
+  /** All of an output that was too large to send, or a subagent's transcript. */
+  readonly kind: "output" | "subagent";
+  /** It need not exist any more. */
+  readonly path: string;
+  /** The message that names it, if one does. */
+  readonly index?: number;
+}
+
 /** Where text from an agent's conversations can end up. Each path is a file or a folder, and need not exist. */
 export interface Traces {
   /** What `redact` overwrites in place: sessions, prompt histories, pasted text, tool output, backups, logs. */
@@ -60,4 +70,14 @@ export interface Store<Facts = unknown, Links = unknown> {
   /** The fork is a side-car under a fixed name, which the next edit replaces. */
   readonly sideCar?: boolean;
   sideFiles?(session: Session<Facts, Links>, plan: Plan<Facts>, fork: Fork): SideFile[];
+  /** What the archive keeps with a source, so that `recall` can lead to it. */
+  stepFiles?(session: Session<Facts, Links>): StepFile[];
+
+  /**
+   * The files and folders that `rm` removes with a session, whether or not they exist. Without this, or if it gives
+   * undefined, the session is in a database: `rm` refuses it, and `stamp` gives undefined once it is gone.
+   */
+  ownFiles?(file: SessionFile): string[] | undefined;
+  /** The ids of the sessions that the agent could not read without this one's files. */
+  dependants?(file: SessionFile): Promise<string[]>;
 }

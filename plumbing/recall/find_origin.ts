@@ -17,7 +17,7 @@ export async function findOrigin(fork: Session, options: FindOptions = {}): Prom
   const likely = (name: string): boolean => name.includes(id) || name.startsWith(`${stem}.`);
   const beside = await firstWithId(fork, names.filter(likely), id);
   if (beside) return beside;
-  for await (const file of findSources(tagOf(id), { ...options, agent: fork.agent })) {
+  for (const file of (await findSources(tagOf(id), { ...options, holder: fork })).flat()) {
     if (file.id === id && file.path !== fork.path && (origin !== undefined || file.open)) return file;
   }
   // Some agents keep a session's id in its content, so a copy may have any name.

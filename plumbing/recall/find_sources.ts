@@ -1,36 +1,144 @@
 import { AGENTS } from "../agents/mod.ts";
+import { PareError } from "../errors.ts";
 import { type FindOptions, locateSessions } from "../find/find_session.ts";
 import { tagOf } from "../model/reference.ts";
 import type { SessionFile } from "../model/session.ts";
+import { readSession } from "../read/read_session.ts";
+import { isLink } from "../storage/archive.ts";
 import { readLog } from "../storage/edit_log.ts";
 import { exists } from "../storage/paths.ts";
-import { listSnapshots, openSnapshot, type Snapshot } from "../storage/snapshots.ts";
+import { listArchive, listSnapshots, type Snapshot } from "../storage/snapshots.ts";
+import { isStored, neededSnapshots, needsOf, snapshotOf, snapshotSession } from "./holdings.ts";
 
-/**
- * The sessions that a reference with this tag may point into, the likeliest first: those in the agents' folders, those
- * elsewhere that were forked, their states before each edit in place (the latest first), and subagents' sessions.
- */
-export async function* findSources(tag: string, options: FindOptions = {}): AsyncGenerator<SessionFile> {
-  const seen = new Set<string>();
-  const wanted = ({ agent, id, path }: SessionFile): boolean =>
-    id !== undefined && tagOf(id) === tag && agent === (options.agent ?? agent) &&
-    seen.size < seen.add(`${path}#${id}`).size;
-  yield* (await locateSessions(options)).filter(wanted);
-  yield* looseSources().filter(wanted).filter(({ path }) => exists(path));
-  yield* listSnapshots().flatMap((snapshot) => snapshotSession(snapshot) ?? []).filter(wanted);
-  yield* (await locateSessions(options, true)).filter(wanted);
+export interface SourceOptions extends FindOptions {
+  /**
+   * The session that holds the reference, or the source itself. Without it, and only where several sessions have the tag,
+   * the enclosing session or the project's newest is asked.
+   */
+  readonly holder?: SessionFile;
+  /** For a reference to a range: `FROM-TO`. It has no check, so what was recorded when it was written decides. */
+  readonly range?: string;
 }
 
-function looseSources(): SessionFile[] {
-  return readLog().reverse().flatMap((entry) => {
-    const agent = AGENTS.find(({ name }) => name === entry.agent);
-    return agent && entry.event === "fork" ? [{ agent, path: entry.source_path, id: entry.session_id }] : [];
+/** One state of a session: its file, a snapshot, or a file that the archive links to. */
+export interface Source extends SessionFile {
+  readonly snapshot?: Snapshot;
+}
+
+/** A session's first lines say which it is. */
+const OPENING_LINES = 64;
+
+/**
+ * The sessions that a reference with this tag may point into, each as its states, the likeliest first. There is more than
+ * one only if several share the tag and nothing shows which is meant.
+ */
+export async function findSources(tag: string, options: SourceOptions = {}): Promise<Source[][]> {
+  const { range } = options, named = options.holder && await asSource(options.holder, tag);
+  const states = await statesWithTag(tag, options, named);
+  const sessions = [...Map.groupBy(states, keyOf).values()];
+  const recorded = (source: Source): boolean => range !== undefined && (source.snapshot?.ranges ?? []).includes(range);
+  const holder = options.holder ?? (sessions.length > 1 ? await currentSession(options) : undefined);
+  const needed = neededSnapshots(holder && needsOf(holder)?.sources || []).map(({ id }) => id);
+  const isNeeded = ({ snapshot }: Source): boolean => snapshot !== undefined && needed.includes(snapshot.id);
+  const isHolder = ({ path, id }: Source): boolean =>
+    path === holder?.path && (named !== undefined || id === holder.id);
+  const related = preferring(sessions, (states) => states.some((state) => isHolder(state) || isNeeded(state)));
+  return preferring(related, (states) => states.some(recorded)).map((states) => {
+    const rank = (state: Source): number => isHolder(state) ? 0 : isNeeded(state) ? 1 : 2;
+    return preferring(states, recorded).toSorted((a, b) => rank(a) - rank(b));
   });
 }
 
-/** A snapshot as a session to read, if it was taken of one. */
-export function snapshotSession(snapshot: Snapshot): SessionFile | undefined {
-  const agent = AGENTS.find(({ name }) => name === snapshot.agent), id = snapshot.session_id;
-  if (!agent || id === undefined) return undefined;
-  return { agent, id, path: snapshot.snapshot_path, open: () => openSnapshot(snapshot) };
+/**
+ * What `attempt` finds in the source of a reference with this tag. Where several sessions answer, `textOf` must be the
+ * same for all: otherwise this throws, so that no answer ever comes from another session.
+ */
+export async function fromSource<Found>(
+  tag: string,
+  options: SourceOptions,
+  attempt: (source: Source) => Promise<Found | undefined>,
+  textOf: (found: Found) => string,
+): Promise<Found | undefined> {
+  const answers = new Map<Source, Found>();
+  for (const states of await findSources(tag, options)) {
+    for (const state of states) {
+      const found = await attempt(state);
+      if (found === undefined) continue;
+      answers.set(state, found);
+      break;
+    }
+  }
+  const found = [...answers.values()];
+  if (found.length < 2 || new Set(found.map(textOf)).size === 1) return found[0];
+  const paths = [...answers.keys()].map((source) => `  ${originalPath(source)}`);
+  throw new PareError(
+    "ambiguous-source",
+    `${found.length} sessions have the tag ${tag}, and the reference fits each`,
+    [...paths, "Name the session that holds the reference, or its source, with --session."].join("\n"),
+  );
+}
+
+/** Those that pass, unless none does. */
+function preferring<T>(all: T[], passes: (one: T) => boolean): T[] {
+  return all.some(passes) ? all.filter(passes) : all;
+}
+
+function originalPath({ snapshot, path }: Source): string {
+  return snapshot?.path ?? path;
+}
+
+function keyOf(source: Source): string {
+  return `${source.agent.name} ${source.id} ${originalPath(source)}`;
+}
+
+/** The named session under the id that has this tag, if it has one or had one before its file was renamed. */
+async function asSource(file: SessionFile, tag: string): Promise<Source | undefined> {
+  if (file.id !== undefined && tagOf(file.id) === tag) return { ...file, snapshot: snapshotOf(file) };
+  if (needsOf(file)) return undefined;
+  const { id, about } = await readSession(file, { only: (index) => index < OPENING_LINES });
+  const former = [id, about.recordedId].find((id) => id !== undefined && tagOf(id) === tag);
+  return former === undefined ? undefined : { ...file, id: former };
+}
+
+/** Files come before snapshots, and later snapshots before earlier ones. */
+async function statesWithTag(tag: string, options: SourceOptions, named: Source | undefined): Promise<Source[]> {
+  const hasTag = ({ id }: SessionFile): boolean => id !== undefined && tagOf(id) === tag;
+  const snapshots = [...listArchive(tag), ...listSnapshots()].flatMap((snapshot): Source | [] => {
+    const file = snapshotSession(snapshot);
+    return file && hasTag(file) ? { ...file, snapshot } : [];
+  }).sort((a, b) => Date.parse(b.snapshot!.created) - Date.parse(a.snapshot!.created));
+  // `--tool` says whose the named session is, and a hand-off's source is another agent's.
+  const anywhere = { settings: options.settings, agent: options.holder ? undefined : options.agent };
+  const files = named ? [named] : [...forkedSources(tag), ...await locateSessions(anywhere)].filter(hasTag);
+  if (!files.length && !snapshots.length) files.push(...(await locateSessions(anywhere, true)).filter(hasTag));
+  const linked = [...new Map(files.map((file) => [keyOf(file), file])).values()].map((file) =>
+    withLink(file, snapshots)
+  );
+  const others = snapshots.filter(({ snapshot }) => !linked.some((file) => file.snapshot?.id === snapshot!.id));
+  return [...linked, ...others].filter(({ agent }) => agent === (anywhere.agent ?? agent));
+}
+
+function withLink(file: Source, snapshots: readonly Source[]): Source {
+  if (file.snapshot || !snapshots.length || !exists(file.path)) return file;
+  const info = Deno.statSync(file.path);
+  return { ...file, snapshot: snapshots.find(({ snapshot }) => isLink(snapshot!, info))?.snapshot };
+}
+
+/** Outside the agents' folders, only the log leads to a session. */
+function forkedSources(tag: string): SessionFile[] {
+  return readLog().reverse().flatMap((entry) => {
+    const agent = AGENTS.find(({ name }) => name === entry.agent), id = entry.session_id;
+    if (!agent || entry.event !== "fork" || id === undefined || tagOf(id) !== tag) return [];
+    const file = { agent, path: entry.source_path, id };
+    return isStored(file) ? file : [];
+  });
+}
+
+async function currentSession(options: FindOptions): Promise<SessionFile | undefined> {
+  const { defaultSession } = await import("../find/default_session.ts");
+  try {
+    return (await defaultSession(options)).file;
+  } catch (error) {
+    if (!(error instanceof PareError)) throw error;
+  }
 }

@@ -3,10 +3,10 @@ import { decodeLine } from "../jsonl/parse_record.ts";
 import { scanLines } from "../jsonl/scan_lines.ts";
 import { tagOf } from "../model/reference.ts";
 import { readSession } from "../read/read_session.ts";
-import { type LogEntry, logEntry, readLog } from "../storage/edit_log.ts";
+import { type LogEntry, readLog } from "../storage/edit_log.ts";
 import { dirname, exists, extname, folderEntries, join } from "../storage/paths.ts";
 import { listSnapshots, removeSnapshot, type Snapshot } from "../storage/snapshots.ts";
-import { snapshotSession } from "./find_sources.ts";
+import { snapshotSession } from "./holdings.ts";
 import { recall } from "./recall.ts";
 
 const KEEP_MS = 30 * 24 * 60 * 60 * 1000;
@@ -23,7 +23,7 @@ export async function pruneSnapshots(): Promise<void> {
     for (const snapshot of listSnapshots()) {
       await unlessItFails(async () => {
         const age = Date.now() - Number(Deno.statSync(snapshot.snapshot_path).mtime);
-        if (age > KEEP_MS && !await isRecalled(snapshot, log, referencesIn)) removeSnapshot(snapshot);
+        if (age > KEEP_MS && !await isRecalled(snapshot, log, referencesIn)) removeSnapshot(snapshot.id);
       });
     }
   });
@@ -35,9 +35,6 @@ function unlessItFails(work: () => Promise<void>): Promise<void> {
 }
 
 async function isRecalled(snapshot: Snapshot, log: readonly LogEntry[], referencesIn: ReferencesIn): Promise<boolean> {
-  // The reason that was found last time spares unpacking the snapshot at every edit.
-  const kept = log.findLast((entry) => entry.event === "keep" && entry.snapshot === snapshot.id);
-  if (kept?.event === "keep" && referencesIn(kept.path).has(kept.reference)) return true;
   const file = snapshotSession(snapshot);
   if (!file) return false;
   const tag = tagOf(file.id!);
@@ -46,7 +43,6 @@ async function isRecalled(snapshot: Snapshot, log: readonly LogEntry[], referenc
   );
   if (!uses.length) return false;
   const session = await readSession(file), use = uses.find(({ reference }) => recall(session, reference));
-  if (use) logEntry({ event: "keep", snapshot: snapshot.id, ...use });
   return use !== undefined;
 }
 

@@ -1,5 +1,6 @@
 import { fileError, PareError } from "../errors.ts";
 import { parseObject } from "../jsonl/json.ts";
+import type { Needs } from "./needs.ts";
 import { exists, join } from "./paths.ts";
 import { stateFolder } from "./user_folders.ts";
 import { writeAll } from "./write_all.ts";
@@ -7,22 +8,32 @@ import { writeAll } from "./write_all.ts";
 /** The format of snapshots and of the log's entries. */
 export const STORAGE_VERSION = 1;
 
-/** What the log records. `path` is the file that was written. No entry holds text from a session. */
+/**
+ * What the log records. `path` is the file that was written, and `needs` is what it needs from then on. No entry holds
+ * text from a session.
+ */
 export type LogEvent =
-  & { readonly path: string; readonly agent?: string; readonly session_id?: string }
+  & { readonly path: string; readonly agent?: string; readonly session_id?: string; readonly needs?: Needs }
   & (
     /** `snapshot` has what was there before, and `size` is that of the new file. */
     | { readonly event: "edit"; readonly snapshot: string; readonly size: number }
     | { readonly event: "rollback"; readonly snapshot: string; readonly size: number; readonly restored: string }
-    /** `session_id` is the source's. */
-    | { readonly event: "fork"; readonly source_path: string }
-    /** An old snapshot stays, because the session at `path` holds `reference`. */
-    | { readonly event: "keep"; readonly snapshot: string; readonly reference: string }
+    | { readonly event: "remove"; readonly snapshot: string }
+    /** `agent` and `session_id` are the source's. `fork_agent` is set for a hand-off. */
+    | { readonly event: "fork"; readonly source_path: string; readonly fork_id?: string; readonly fork_agent?: string }
+    /** A session that pare has no other record of was found to hold references. */
+    | { readonly event: "keep" }
   );
 
 export type LogEntry = LogEvent & { readonly version: number; readonly time: string };
 
-function logPath(): string {
+/** The agent and the id of the session at an entry's `path`, as far as the entry says. */
+export function holderOf(entry: LogEvent): { agent?: string; id?: string } {
+  if (entry.event === "fork") return { agent: entry.fork_agent ?? entry.agent, id: entry.fork_id };
+  return { agent: entry.agent, id: entry.session_id };
+}
+
+export function logPath(): string {
   return join(stateFolder(), "edit-log.jsonl");
 }
 
@@ -66,8 +77,11 @@ function endsTorn(log: Deno.FsFile): boolean {
   return log.readSync(last) === 1 && last[0] !== 10;
 }
 
-/** The log's entries, oldest first and without torn ones. Throws if any has a newer format. */
-export function readLog(): LogEntry[] {
+/**
+ * The log's entries, oldest first and without torn ones. Throws if any has a newer format. With `about`, those that
+ * mention neither its id nor its path are not even parsed.
+ */
+export function readLog(about?: { readonly path: string; readonly id?: string }): LogEntry[] {
   const path = logPath();
   let text: string;
   try {
@@ -75,7 +89,9 @@ export function readLog(): LogEntry[] {
   } catch (error) {
     throw fileError("read", path, error);
   }
+  const mentions = about && [about.path, about.id ?? about.path].map((text) => JSON.stringify(text));
   return text.split("\n").flatMap((line) => {
+    if (mentions && !mentions.some((mention) => line.includes(mention))) return [];
     const entry = parseObject(line);
     checkVersion(path, entry?.version);
     return typeof entry?.path === "string" ? [entry as unknown as LogEntry] : [];

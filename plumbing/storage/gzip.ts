@@ -10,7 +10,8 @@ interface Sink {
 }
 
 const CHUNK_BYTES = 1 << 20;
-const LABEL_BYTES = 1 << 15;
+/** Nearly every label fits the first. */
+const LABEL_BYTES = [1 << 12, 1 << 24];
 const [HEADER_BYTES, FLAGS_AT, HAS_COMMENT] = [10, 3, 0x10];
 
 /** Packs `source` into `sink`, a chunk at a time. */
@@ -67,8 +68,12 @@ async function convert(
 /** The label of a file that `gzip` wrote. Undefined for any other file, and for one that has just been removed. */
 export function readLabel(path: string): Json | undefined {
   if (!exists(path)) return undefined;
-  const source = fileSource(path), head = new Uint8Array(Math.min(LABEL_BYTES, source.size));
-  source.read(head, 0);
-  if (head[FLAGS_AT] !== HAS_COMMENT) return undefined;
-  return parseObject(new TextDecoder().decode(head.subarray(HEADER_BYTES, head.indexOf(0, HEADER_BYTES))));
+  const source = fileSource(path);
+  for (const length of LABEL_BYTES) {
+    const head = new Uint8Array(Math.min(length, source.size));
+    source.read(head, 0);
+    if (head[FLAGS_AT] !== HAS_COMMENT) return undefined;
+    const end = head.indexOf(0, HEADER_BYTES);
+    if (end >= 0) return parseObject(new TextDecoder().decode(head.subarray(HEADER_BYTES, end)));
+  }
 }

@@ -1,11 +1,20 @@
 import { fileError, PareError } from "../errors.ts";
 import { fileSource, statFile } from "../jsonl/byte_source.ts";
 import type { SessionFile } from "../model/session.ts";
+import { modeOf } from "./archive.ts";
 import { AtomicFile, removeQuietly } from "./atomic_file.ts";
-import { logEntry, makeStateFolder, readLog } from "./edit_log.ts";
+import { logEntry, readLog } from "./edit_log.ts";
 import { findWriter } from "./find_writer.ts";
-import { exists, join } from "./paths.ts";
-import { addSideSnapshot, removeSnapshot, type Snapshot, takeSnapshot, type Watch } from "./snapshots.ts";
+import { lockState } from "./lock_state.ts";
+import { exists } from "./paths.ts";
+import {
+  addSideSnapshot,
+  newSnapshotId,
+  removeSnapshot,
+  type Snapshot,
+  takeSnapshot,
+  type Watch,
+} from "./snapshots.ts";
 import { changedError, isUnchanged, strandedCopies, swapFile } from "./swap_file.ts";
 
 /** A file that is to be replaced. */
@@ -57,11 +66,11 @@ export async function replaceFile(
   file.giveTo(seen);
   await fill(file);
   file.sync();
-  const snapshot = await takeSnapshot(fileSource(path, seen), { ...about, mode: modeOf(seen) }, watch);
+  const snapshot = await takeSnapshot(newSnapshotId(), fileSource(path, seen), { ...about, mode: modeOf(seen) }, watch);
   const obsolete = target.obsolete?.filter(exists) ?? [];
   try {
     for (const side of obsolete) {
-      await addSideSnapshot(snapshot, fileSource(side), { path: side, mode: modeOf(statFile(side)) });
+      await addSideSnapshot(snapshot.id, fileSource(side), { path: side, mode: modeOf(statFile(side)) });
     }
     using _lock = await lockState();
     watch.signal?.throwIfAborted();
@@ -71,22 +80,11 @@ export async function replaceFile(
     await swapFile(file, seen);
   } catch (error) {
     // It is the only copy if the old file could not be put back.
-    if (!file.replaced || statFile(path).ino === seen.ino) removeSnapshot(snapshot);
+    if (!file.replaced || statFile(path).ino === seen.ino) removeSnapshot(snapshot.id);
     throw fileError("replace", path, error);
   }
   for (const side of obsolete) removeQuietly(side);
   return snapshot;
-}
-
-function modeOf({ mode }: Deno.FileInfo): number {
-  return (mode ?? 0o600) & 0o777;
-}
-
-/** Lets one pare at a time check and swap. The system frees the lock of a process that is killed. */
-async function lockState(): Promise<Disposable> {
-  const file = Deno.openSync(join(makeStateFolder(), "lock"), { write: true, create: true, mode: 0o600 });
-  await file.lock(true);
-  return file;
 }
 
 /** Only a person can tell where such lines belong by now. */

@@ -1,9 +1,13 @@
+// A snapshot is a session as pare keeps it. Those under `snapshots/` can undo an edit, and are always packed. Those under
+// `archive/TAG/` are sources of forks, and start loose (see `archive.ts`). Both serve `recall` and `rollback` alike.
 import { fileError } from "../errors.ts";
 import { type ByteSource, readFully } from "../jsonl/byte_source.ts";
+import { type Json, parseObject } from "../jsonl/json.ts";
 import { AtomicFile, removeQuietly, syncFolder } from "./atomic_file.ts";
 import { checkVersion, makeStateFolder, STORAGE_VERSION } from "./edit_log.ts";
 import { gunzip, gzip, readLabel } from "./gzip.ts";
-import { basename, folderEntries, join } from "./paths.ts";
+import type { Needs } from "./needs.ts";
+import { basename, dirname, exists, folderEntries, join } from "./paths.ts";
 import { stateFolder } from "./user_folders.ts";
 import { writeAll } from "./write_all.ts";
 
@@ -13,17 +17,28 @@ export interface Subject {
   readonly mode: number;
   readonly agent?: string;
   readonly session_id?: string;
+  readonly needs?: Needs;
+  /** The ranges, as `FROM-TO`, that forks name in it. A range has no check to tell one state of a session from another. */
+  readonly ranges?: readonly string[];
+  /** The id of an archived source that has the same bytes, and is not needed beside this. */
+  readonly replaces?: string;
+  /** The file is not the session's lines as they are read: it is compressed, or one of several. */
+  readonly partial?: boolean;
+  /** For a superseded source that was moved here, the id of the session that took its place. */
+  readonly superseded_by?: string;
 }
 
-/** A file as it was before pare replaced it. */
+/** A file as it was when pare forked, replaced or removed it. */
 export interface Snapshot extends Subject {
   readonly id: string;
   /** RFC 3339. */
   readonly created: string;
   /** In bytes, unpacked. */
   readonly size: number;
-  /** The gzip file. */
+  /** The gzip file, or the plain one of a loose snapshot. */
   readonly snapshot_path: string;
+  /** Set while it is loose: its side files, which lie beside it under their position in this list. */
+  readonly loose?: readonly Pick<Subject, "path" | "mode">[];
 }
 
 /** How a caller follows and stops long work. */
@@ -32,75 +47,136 @@ export interface Watch {
   readonly onProgress?: (done: number, total: number) => void;
 }
 
-const EXTENSION = ".jsonl.gz";
+const PACKED = ".jsonl.gz";
+const LOOSE = ".loose";
+const FORMAT = "pare-snapshot";
+const ARCHIVED_ID = /^(\d{6})-[0-9a-f]{8}$/;
 
-/** Saves `source` as a new snapshot, which is on the disk when this returns. */
-export function takeSnapshot(source: ByteSource, subject: Subject, watch?: Watch): Promise<Snapshot> {
+/** The paths that the snapshot with this id has in either form. */
+export function pathsOf(id: string): { packed: string; sides: string; loose: string; label: string; lines: string } {
+  const tag = ARCHIVED_ID.exec(id)?.[1], base = join(stateFolder(), tag ? `archive/${tag}` : "snapshots", id);
+  const loose = base + LOOSE;
+  return { packed: base + PACKED, sides: base, loose, label: `${loose}/label.json`, lines: `${loose}/session.jsonl` };
+}
+
+/** Whether it is in the archive, where it stays only while a session needs it. */
+export function isArchived({ id }: Snapshot): boolean {
+  return ARCHIVED_ID.test(id);
+}
+
+/** An id for a snapshot that can undo what is done now. */
+export function newSnapshotId(): string {
   const time = new Date().toISOString().replace(/[-:]|\..*/g, "").replace("T", "-");
-  return save(makeStateFolder("snapshots"), `${time}-${crypto.randomUUID().slice(0, 6)}`, source, subject, watch);
+  return `${time}-${crypto.randomUUID().slice(0, 6)}`;
+}
+
+/** Packs `source` as the snapshot with this id, which is on the disk when this returns. */
+export function takeSnapshot(id: string, source: ByteSource, subject: Subject, watch?: Watch): Promise<Snapshot> {
+  return save(pathsOf(id).packed, source, subject, watch);
 }
 
 /** Adds a file that goes with a snapshot's session, such as a subagent's transcript. */
-export function addSideSnapshot({ id }: Snapshot, source: ByteSource, subject: Subject): Promise<Snapshot> {
-  return save(makeStateFolder("snapshots", id), crypto.randomUUID(), source, subject);
+export function addSideSnapshot(id: string, source: ByteSource, subject: Subject, watch?: Watch): Promise<Snapshot> {
+  return save(join(pathsOf(id).sides, crypto.randomUUID() + PACKED), source, subject, watch);
 }
 
-async function save(
-  folder: string,
-  id: string,
-  source: ByteSource,
-  subject: Subject,
-  watch?: Watch,
-): Promise<Snapshot> {
-  const facts = { created: new Date().toISOString(), size: source.size, ...subject };
-  using file = new AtomicFile(join(folder, id + EXTENSION), 0o600);
-  await gzip(source, { format: "pare-snapshot", version: STORAGE_VERSION, ...facts }, file, watch);
+async function save(path: string, source: ByteSource, subject: Subject, watch?: Watch): Promise<Snapshot> {
+  const facts = { created: new Date().toISOString(), ...subject, size: source.size };
+  const folder = makeStateFolder(dirname(path).slice(stateFolder().length));
+  using file = new AtomicFile(path, 0o600);
+  await gzip(source, labelOf(facts), file, watch);
   file.publish();
   syncFolder(folder);
-  return { id, ...facts, snapshot_path: file.path };
+  return { id: basename(path, PACKED), ...facts, snapshot_path: path };
+}
+
+export function labelOf(facts: Omit<Snapshot, "id" | "snapshot_path">): Json {
+  return { format: FORMAT, version: STORAGE_VERSION, ...facts };
 }
 
 /** The snapshot in a file, or undefined if pare did not write that. Throws if a newer pare did. */
 export function readSnapshot(file: string): Snapshot | undefined {
-  const { format, version, ...facts } = readLabel(file) ?? {};
-  if (format !== "pare-snapshot") return undefined;
+  const folder = dirname(file), isLoose = folder.endsWith(LOOSE);
+  const { format, version, ...facts } = (isLoose ? readLooseLabel(folder) : readLabel(file)) ?? {};
+  if (format !== FORMAT) return undefined;
   checkVersion(file, version);
   if (typeof facts.path !== "string" || typeof facts.created !== "string") return undefined;
-  return { id: basename(file, EXTENSION), ...facts, snapshot_path: file } as Snapshot;
+  return { id: isLoose ? basename(folder, LOOSE) : basename(file, PACKED), ...facts, snapshot_path: file } as Snapshot;
 }
 
-/** Every snapshot, newest first. */
+function readLooseLabel(folder: string): Json | undefined {
+  const path = `${folder}/label.json`;
+  try {
+    return parseObject(Deno.readTextFileSync(path));
+  } catch (error) {
+    if (exists(path)) throw fileError("read", path, error);
+  }
+}
+
+/** The loose form is tried first, because packing removes it last. */
+export function findSnapshot(id: string): Snapshot | undefined {
+  const { lines, packed } = pathsOf(id);
+  return readSnapshot(lines) ?? readSnapshot(packed);
+}
+
+/** The snapshots that can undo an edit or a removal, newest first. */
 export function listSnapshots(): Snapshot[] {
   return snapshotsIn(join(stateFolder(), "snapshots"));
 }
 
-export function sideSnapshots(snapshot: Snapshot): Snapshot[] {
-  return snapshotsIn(sideFolder(snapshot));
-}
-
-function sideFolder({ id }: Snapshot): string {
-  return join(stateFolder(), "snapshots", id);
+/** The archived sources with this tag, or all of them, newest first under each tag. */
+export function listArchive(tag?: string): Snapshot[] {
+  const folder = join(stateFolder(), "archive");
+  const tags = tag === undefined ? folderEntries(folder).map(({ name }) => name) : [tag];
+  return tags.flatMap((tag) => snapshotsIn(join(folder, tag)));
 }
 
 function snapshotsIn(folder: string): Snapshot[] {
-  return folderEntries(folder)
-    .flatMap(({ name, isFile }) => isFile && name.endsWith(EXTENSION) ? readSnapshot(join(folder, name)) ?? [] : [])
+  const ids = folderEntries(folder).flatMap(({ name }) => /^(.+)\.(?:loose|jsonl\.gz)$/.exec(name)?.[1] ?? []);
+  return [...new Set(ids)].flatMap((id) => findSnapshot(id) ?? [])
     .sort((a, b) => Date.parse(b.created) - Date.parse(a.created));
 }
 
-export function removeSnapshot(snapshot: Snapshot): void {
-  removeQuietly(sideFolder(snapshot), { recursive: true });
-  removeQuietly(snapshot.snapshot_path);
+export function sideSnapshots({ id, created, loose }: Snapshot): Snapshot[] {
+  const paths = pathsOf(id);
+  if (!loose) {
+    const names = folderEntries(paths.sides).map(({ name }) => name).filter((name) => name.endsWith(PACKED));
+    return names.flatMap((name) => readSnapshot(join(paths.sides, name)) ?? []);
+  }
+  return loose.map((side, at) => {
+    const path = looseSidePath(id, at, side.path);
+    return { id: String(at), created, size: Deno.statSync(path).size, ...side, snapshot_path: path, loose: [] };
+  });
 }
 
-/** A snapshot's bytes at any offset. They lie in a nameless file, which goes when the process ends. */
-export async function openSnapshot({ snapshot_path: path }: Snapshot): Promise<ByteSource> {
+/** It keeps the name that it had, by which a program tells what it is. */
+export function looseSidePath(id: string, position: number, original: string): string {
+  return `${pathsOf(id).loose}/${position}-${basename(original).slice(-100)}`;
+}
+
+/** What makes it a snapshot goes first, so that a kill leaves none with parts missing. */
+export function removeSnapshot(id: string): void {
+  const { label, packed, loose, sides } = pathsOf(id);
+  for (const path of [label, packed, loose, sides]) removeQuietly(path, { recursive: true });
+}
+
+/** A snapshot's bytes at any offset. They stay readable until the process ends, even if a sweep removes the snapshot. */
+export async function openSnapshot(snapshot: Snapshot): Promise<ByteSource> {
+  const path = snapshot.snapshot_path;
   try {
-    const name = Deno.makeTempFileSync({ prefix: "pare-" }), file = Deno.openSync(name, { read: true, write: true });
-    Deno.removeSync(name);
-    await gunzip(path, { write: (bytes) => writeAll(file, bytes) });
+    const file = snapshot.loose ? Deno.openSync(path) : await unpacked(path);
     return { size: file.statSync().size, read: (into, offset) => void readFully(file, into, offset) };
   } catch (error) {
+    const packed = snapshot.loose && readSnapshot(pathsOf(snapshot.id).packed);
+    if (packed) return openSnapshot(packed);
     throw fileError("unpack", path, error);
   }
+}
+
+/** The file has no name, so nothing of the session is left behind, however the process ends. */
+async function unpacked(path: string): Promise<Deno.FsFile> {
+  const name = Deno.makeTempFileSync({ prefix: "pare-" }), file = Deno.openSync(name, { read: true, write: true });
+  Deno.removeSync(name);
+  await gunzip(path, { write: (bytes) => writeAll(file, bytes) });
+  return file;
 }

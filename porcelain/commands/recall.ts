@@ -1,9 +1,9 @@
 import { PareError } from "../../plumbing/errors.ts";
 import type { SessionFile } from "../../plumbing/model/session.ts";
-import { findSources } from "../../plumbing/recall/find_sources.ts";
+import { fromSource, type SourceOptions } from "../../plumbing/recall/find_sources.ts";
 import { readReference, type RecalledBlock, recallFrom, type RecallRecord } from "../../plumbing/recall/recall.ts";
 import { command, jsonFlag } from "../cli/command.ts";
-import { chooseSession, findOptions, loadSession, type SessionFlags, sessionFlags } from "../cli/open_session.ts";
+import { chooseSession, findOptions, loadSession, sessionFlags } from "../cli/open_session.ts";
 import { plain, plainLine } from "../output/plain.ts";
 import { print, printJson } from "../output/print.ts";
 import { bold, dim } from "../output/style.ts";
@@ -16,11 +16,9 @@ export default command({
   examples: ["pare recall 479358:812kqz", "pare recall 479358:parseConfig"],
   flags: { json: jsonFlag, ...sessionFlags },
   async run(flags, refs): Promise<void> {
-    const found = new Map<string, RecallRecord>();
-    for (const [tag, group] of Map.groupBy(new Set(refs), (ref) => readReference(ref).tag)) {
-      for (const record of await recallTagged(tag, group, flags)) found.set(record.ref, record);
-    }
-    const records = refs.map((ref) => found.get(ref)!);
+    const holder = flags.session === undefined ? undefined : await chooseSession(flags, undefined);
+    const options = { ...await findOptions(flags), holder }, records: RecallRecord[] = [];
+    for (const ref of refs) records.push(await recallOne(ref, options));
     if (flags.json) return printJson(records);
     for (const { ref, blocks, others } of records) {
       for (const block of blocks) print(bold(`--- ${plainLine(`${ref}: ${headingOf(block)}`)} ---`), bodyOf(block));
@@ -29,20 +27,16 @@ export default command({
   },
 });
 
-/** After edits in place, the references of one tag point into several snapshots. */
-async function recallTagged(tag: string, refs: readonly string[], flags: SessionFlags): Promise<RecallRecord[]> {
-  const sources = flags.session === undefined
-    ? findSources(tag, await findOptions(flags))
-    : [await chooseSession(flags, undefined)];
-  let records: RecallRecord[] = [], missing = refs, tried: SessionFile | undefined;
-  for await (const file of sources) {
-    records = records.concat(await recallFrom((options) => loadSession(file, { ...options, quiet: true }), missing));
-    const found = new Set(records.map(({ ref }) => ref));
-    missing = missing.filter((ref) => !found.has(ref));
-    if (!missing.length) return records;
+async function recallOne(ref: string, options: SourceOptions): Promise<RecallRecord> {
+  let tried: SessionFile | undefined;
+  const attempt = async (file: SessionFile): Promise<RecallRecord | undefined> => {
     tried ??= file;
-  }
-  throw notRecalled(missing[0], tried);
+    const [record] = await recallFrom((options) => loadSession(file, { ...options, quiet: true }), [ref]);
+    return record;
+  };
+  const record = await fromSource(readReference(ref).tag, options, attempt, ({ blocks }) => JSON.stringify(blocks));
+  if (record) return record;
+  throw notRecalled(ref, tried);
 }
 
 function notRecalled(ref: string, source: SessionFile | undefined): PareError {

@@ -47,6 +47,8 @@ export interface Facts {
   readonly synthetic?: boolean;
   /** The subagent whose result this is. */
   readonly agentId?: string;
+  /** The file that has all of a result which was too large to send. */
+  readonly outputFile?: string;
   /** The id of the line that a mod's compaction wrote this one from. */
   readonly copyOf?: string;
 }
@@ -131,7 +133,16 @@ function chainFacts(type: string, record: Json): Facts {
     return { kind, sidechain, synthetic: true };
   }
   const agentId = asString(asObject(record.toolUseResult).agentId);
-  return agentId ? { kind, sidechain, agentId } : plainFacts(kind, sidechain);
+  const outputFile = type === "user" ? outputFileOf(record) : undefined;
+  return agentId || outputFile ? { kind, sidechain, agentId, outputFile } : plainFacts(kind, sidechain);
+}
+
+/** Any tool could print such a note, so only a file in a `tool-results` folder counts. */
+function outputFileOf({ message }: Json): string | undefined {
+  const { content } = asObject(message), result = Array.isArray(content) ? asObject(content[0]).content : undefined;
+  const text = asString(Array.isArray(result) ? asObject(result[0]).text : result);
+  if (!text?.startsWith("<persisted-output>")) return undefined;
+  return /saved to: (.+[\\/]tool-results[\\/][\w.-]+)$/m.exec(text.slice(0, 2000))?.[1];
 }
 
 function chainKind(type: string, record: Json): LineKind {

@@ -63,9 +63,15 @@ export function resume(path: string, id: string): Launch | null {
   return config && !isDefault ? { argv, env: { CLAUDE_CONFIG_DIR: config } } : { argv };
 }
 
+export function refusesInPlace(session: { path: string; id: string }): string | undefined {
+  if (session.id.startsWith("agent-")) return "it is a subagent's, which its parent session may still use";
+  return signOfUse(session);
+}
+
 /** A running client leaves `sessions/PID.json`, and so does one that crashed. That folder also holds key files. */
-export function refusesInPlace({ path, id }: { path: string; id: string }): string | undefined {
-  if (id.startsWith("agent-")) return "it is a subagent's, which its parent session may still use";
+export function signOfUse({ path, id }: { path: string; id: string }): string | undefined {
+  const parent = /^(.+\/([^/]+))\/subagents\//.exec(path);
+  if (parent) return signOfUse({ path: `${parent[1]}.jsonl`, id: parent[2] });
   const folder = join(configOf(path) ?? env("CLAUDE_CONFIG_DIR") ?? defaultConfig(), "sessions");
   for (const { name, isFile } of folderEntries(folder)) {
     if (!isFile || !name.endsWith(".json")) continue;

@@ -21,6 +21,7 @@ export function learn(record: Json, about: About): void {
       if (record.isSidechain !== true || about.subagent) learnResponse(asObject(record.message), about);
   }
   if (typeof record.uuid !== "string") return;
+  about.recordedId ??= asString(record.sessionId);
   about.subagent = record.isSidechain === true && about.subagent !== false;
   if (about.cwd !== undefined) return;
   about.cwd = asString(record.cwd);

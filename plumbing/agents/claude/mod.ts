@@ -3,9 +3,10 @@ import { dirname, join } from "../../storage/paths.ts";
 import { UUIDS } from "../shared/uuids.ts";
 import { compose } from "./compose.ts";
 import { describe, type Facts, recognises, TRAFFIC } from "./describe.ts";
-import { enclosing, folders, identify, locate, project, refusesInPlace, resume } from "./folders.ts";
+import { enclosing, folders, identify, locate, project, refusesInPlace, resume, signOfUse } from "./folders.ts";
 import { learn } from "./learn.ts";
 import { assistantOpener, forgetter, link, type Links } from "./link.ts";
+import { ownFiles, stepFiles } from "./own_files.ts";
 import { parts } from "./parts.ts";
 import { flatten, relinks, repairs } from "./repairs.ts";
 import { sideFiles } from "./side_files.ts";
@@ -24,6 +25,8 @@ export const claude: Agent<Facts, Links> = {
     // The folder's name cannot be computed from the session, so a fork lies beside its source.
     forkPath: ({ path }, { id }) => join(dirname(path), `${id}.jsonl`),
     sideFiles,
+    ownFiles,
+    stepFiles,
   },
   format: {
     recognises,
@@ -40,5 +43,5 @@ export const claude: Agent<Facts, Links> = {
     traffic: TRAFFIC,
     forgetter,
   },
-  client: { enclosing, resume, refusesInPlace },
+  client: { enclosing, resume, switchTo: (_path, id) => [`/resume ${id}`], signOfUse, refusesInPlace },
 };

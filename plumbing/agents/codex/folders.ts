@@ -79,6 +79,13 @@ export function findRollout(id: string, near: string): string | undefined {
   return rolloutPaths.get(`${folder} ${id}`);
 }
 
+/** The rollouts in the Codex folder of the one at `path`, or beside that if it is a loose file. */
+export function rolloutsNear(path: string): Rollout[] {
+  const home = homeOf(path), folder = dirname(path);
+  if (home !== undefined) return foldersIn(home).flatMap((folder) => rolloutsIn(folder));
+  return rolloutsIn(folder, folderEntries(folder).map(({ name }) => name));
+}
+
 function readIfThere(path: string): string {
   try {
     return Deno.readTextFileSync(path).trimStart();
@@ -102,6 +109,11 @@ export const project: Store["project"] = (path, { cwd }) => basename(cwd ?? dirn
 
 export function enclosing(): string | undefined {
   return env("CODEX_THREAD_ID");
+}
+
+export function signOfUse({ path, id }: Pick<Session, "path" | "id">): string | undefined {
+  const home = homeOf(path), lock = `${home}/thread-writer-locks/${id}.lock`;
+  return home !== undefined && exists(lock) ? `it is open in Codex, as ${lock} shows` : undefined;
 }
 
 /** Codex finds a session by its id alone, and only in its own folder. */

@@ -3,9 +3,10 @@ import { UUIDS } from "../shared/uuids.ts";
 import { compose } from "./compose.ts";
 import { describe, type Facts, learn, recognises, TRAFFIC } from "./describe.ts";
 import { flatten, needsForgotten, stillNeeded } from "./flatten.ts";
-import { enclosing, folders, forkPath, identify, locate, project, resume } from "./folders.ts";
+import { enclosing, folders, forkPath, identify, locate, project, resume, signOfUse } from "./folders.ts";
 import { link, type Links } from "./link.ts";
 import { isCompressed, open } from "./open.ts";
+import { dependants, ownFiles } from "./own_files.ts";
 import { parts } from "./parts.ts";
 import { repairs } from "./repairs.ts";
 import { CodexWriter } from "./write.ts";
@@ -14,7 +15,18 @@ export const codex: Agent<Facts, Links> = {
   name: "codex",
   label: "Codex",
   mark: "◆",
-  store: { folders, locate, identify, project, recognisesBytes: isCompressed, open, ids: UUIDS, forkPath },
+  store: {
+    folders,
+    locate,
+    identify,
+    project,
+    recognisesBytes: isCompressed,
+    open,
+    ids: UUIDS,
+    forkPath,
+    ownFiles,
+    dependants,
+  },
   format: {
     recognises,
     describe,
@@ -32,6 +44,8 @@ export const codex: Agent<Facts, Links> = {
   client: {
     enclosing,
     resume,
+    switchTo: (_path, id) => [`/resume ${id}`],
+    signOfUse,
     refusesInPlace: () => "Codex's caches and its own forks hold byte offsets into the file",
     forkNote:
       "Codex resumes only from its own sessions folder. Its picker lists a fork once it has been resumed by id.",

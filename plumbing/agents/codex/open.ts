@@ -44,6 +44,11 @@ export async function open({ path }: SessionFile): Promise<ByteSource> {
   return joined([{ source: own, from: 0, to: first.end }, lineEnd, { source, from: base ? 0 : end, to }, ...pieces]);
 }
 
+/** The id of the rollout that the one at `path` inherits from. */
+export async function baseOf(path: string): Promise<string | undefined> {
+  return readHeader(await openFile(path)).base?.id;
+}
+
 async function openFile(path: string): Promise<ByteSource> {
   const source = fileSource(path);
   if (!path.endsWith(".jsonl") && isCompressed(bytesAt(source, 0, ZSTD_MAGIC.length))) {

@@ -29,6 +29,7 @@ export const cursor: Agent<Facts> = {
     ids: UUIDS,
     forkPath,
     sideCar: true,
+    ownFiles: ({ path }) => isDatabase(path) ? undefined : [path],
   },
   format: {
     recognises,
@@ -44,6 +45,7 @@ export const cursor: Agent<Facts> = {
   client: {
     enclosing: () => undefined,
     resume: () => null,
+    removalHint: () => "Delete the chat in Cursor.",
     refusesInPlace: ({ path }) => isDatabase(path) ? "pare never writes Cursor's database" : undefined,
     forkNote: "Cursor does not read this file: the chat in Cursor is unchanged, and the edited copy cannot be resumed",
   },

@@ -33,6 +33,8 @@ export interface Facts {
   readonly firstKept?: number;
   /** An edit's new content, or null if its target is left out. */
   readonly replacement?: unknown;
+  /** The temporary file that has all of an output which was cut short. */
+  readonly outputFile?: string;
 }
 
 export type PiMessage = Message<Facts>;
@@ -100,8 +102,12 @@ export function isSkipped({ role, stopReason, excludeFromContext }: Json): boole
 function messageFacts(message: Json): Facts {
   if (isSkipped(message)) return plainFacts("skipped");
   if (message.role === "user") return { kind: "prompt", typed: asNumber(message.timestamp) };
-  if (message.role !== "assistant") return plainFacts(KIND_OF_ROLE.get(message.role) ?? "other");
-  return { kind: "response", model: asString(message.model), api: asString(message.api) };
+  if (message.role === "assistant") {
+    return { kind: "response", model: asString(message.model), api: asString(message.api) };
+  }
+  const kind = KIND_OF_ROLE.get(message.role) ?? "other";
+  const outputFile = asString(message.fullOutputPath ?? asObject(message.details).fullOutputPath);
+  return outputFile ? { kind, outputFile } : plainFacts(kind);
 }
 
 function entryFacts(type: string, record: Json): Facts {

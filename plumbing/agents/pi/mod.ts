@@ -7,13 +7,14 @@ import { PiForgetter } from "./forget.ts";
 import { assistantOpener, link, type Links } from "./link.ts";
 import { parts } from "./parts.ts";
 import { flatten, relinks, repairs } from "./repairs.ts";
+import { stepFiles } from "./step_files.ts";
 import { PiWriter } from "./write.ts";
 
 export const pi: Agent<Facts, Links> = {
   name: "pi",
   label: "Pi",
   mark: "π",
-  store: { folders, locate, identify, project, ids: UUIDS, forkPath },
+  store: { folders, locate, identify, project, ids: UUIDS, forkPath, ownFiles: ({ path }) => [path], stepFiles },
   format: {
     recognises,
     describe,
@@ -33,6 +34,8 @@ export const pi: Agent<Facts, Links> = {
   client: {
     enclosing,
     resume: (path) => ({ argv: ["pi", "--session", path] }),
+    // Pi's `/resume` takes no argument. `/import` opens a file that is already in the session folder as it is.
+    switchTo: (path) => [`/import ${/\s/.test(path) ? `"${path}"` : path}`, "or choose it under /resume"],
     refusesInPlace: () => "Pi gives no sign of whether a session is open",
   },
 };

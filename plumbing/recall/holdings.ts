@@ -1,0 +1,70 @@
+import { AGENTS } from "../agents/mod.ts";
+import type { SessionFile } from "../model/session.ts";
+import { holderOf, type LogEntry, readLog } from "../storage/edit_log.ts";
+import type { Needs } from "../storage/needs.ts";
+import { isInside } from "../storage/paths.ts";
+import { findSnapshot, listSnapshots, openSnapshot, readSnapshot, type Snapshot } from "../storage/snapshots.ts";
+import { stateFolder } from "../storage/user_folders.ts";
+
+/** A session, or its file once the id is known. */
+export type Holder = Pick<SessionFile, "agent" | "path" | "id">;
+
+/** A snapshot as a session to read, if it holds one. */
+export function snapshotSession(snapshot: Snapshot): SessionFile | undefined {
+  const agent = AGENTS.find(({ name }) => name === snapshot.agent), id = snapshot.session_id;
+  if (!agent || id === undefined || snapshot.partial) return undefined;
+  return { agent, id, path: snapshot.snapshot_path, open: () => openSnapshot(snapshot) };
+}
+
+/** The snapshot that a session is read from, if it is read from one. */
+export function snapshotOf({ path }: Pick<Holder, "path">): Snapshot | undefined {
+  return isInside(path, stateFolder()) ? readSnapshot(path) : undefined;
+}
+
+/** What a session needs, or undefined if pare has no record of it. */
+export function needsOf(holder: Holder, log: readonly LogEntry[] = readLog(holder)): Needs | undefined {
+  const snapshot = snapshotOf(holder);
+  if (snapshot) return snapshot.needs;
+  const entries = log.filter((entry) => entry.event !== "remove" && holderOf(entry).agent === holder.agent.name);
+  const hasId = (entry: LogEntry): boolean => holderOf(entry).id === holder.id;
+  const here = entries.findLast((entry) => entry.path === holder.path && (hasId(entry) || !isInDatabase(holder)));
+  // Agents move their files. An id that is only a file's name says nothing about which session it is.
+  const isUnique = holder.id !== undefined && holder.agent.store.ids.parse(holder.id) !== undefined;
+  return (here ?? (isUnique ? entries.findLast(hasId) : undefined))?.needs;
+}
+
+/** `stamp` is asked first because listing a session's files can take long. */
+function isInDatabase(file: Holder): boolean {
+  const { store } = file.agent;
+  return store.stamp !== undefined && store.ownFiles?.(file) === undefined;
+}
+
+/** The snapshot that has what was kept under this id. */
+export function sourceWithId(id: string): Snapshot | undefined {
+  return findSnapshot(id) ?? listSnapshots().find(({ replaces }) => replaces === id);
+}
+
+/** The snapshots with these ids and all that they need in turn, the nearest first. */
+export function neededSnapshots(
+  ids: Iterable<string>,
+  withId: (id: string) => Snapshot | undefined = sourceWithId,
+): Snapshot[] {
+  const wanted = new Set(ids), found = new Map<string, Snapshot>();
+  // A set's iterator also visits what is added meanwhile.
+  for (const id of wanted) {
+    const snapshot = withId(id);
+    if (snapshot) found.set(snapshot.id, snapshot);
+    for (const source of snapshot?.needs?.sources ?? []) wanted.add(source);
+  }
+  return [...found.values()];
+}
+
+/** Whether the agent still has the session at this path. In doubt, it has. */
+export function isStored(file: Holder): boolean {
+  try {
+    Deno.statSync(file.path);
+    return !isInDatabase(file) || file.agent.store.stamp!(file) !== undefined;
+  } catch (error) {
+    return !(error instanceof Deno.errors.NotFound || error instanceof Deno.errors.NotADirectory);
+  }
+}
