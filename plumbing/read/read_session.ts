@@ -10,6 +10,7 @@ import { indexLines, type IndexOptions, linkSession } from "./index_session.ts";
 
 /** A session's first lines may be damaged or of unknown types. */
 const DETECTION_LINES = 200;
+const DETECTION_BYTES = 256;
 
 export interface ReadOptions extends IndexOptions {
   /** Called with the session's bytes before they are indexed, to start other work on them. */
@@ -35,7 +36,9 @@ export async function readSession(file: string | SessionFile, options: ReadOptio
 
 /** The session's lines, however its agent stores them. */
 export async function openSession(file: SessionFile, ends = false): Promise<ByteSource> {
-  return await (file.open?.() ?? file.agent.store.open?.(file, ends)) ?? fileSource(file.path);
+  const { store } = file.agent;
+  const source = await (file.open?.() ?? store.open?.(file, ends)) ?? fileSource(file.path);
+  return store.document?.lines(source) ?? source;
 }
 
 export function sessionIdOf(file: SessionFile, about: About): string {
@@ -49,9 +52,9 @@ export function sessionFileAt(path: string, { agent, id }: { agent?: Agent; id?:
 }
 
 function detectAgent(path: string): Agent {
-  const source = fileSource(path), head = new Uint8Array(Math.min(16, source.size));
+  const source = fileSource(path), head = new Uint8Array(Math.min(DETECTION_BYTES, source.size));
   source.read(head, 0);
-  let agent = AGENTS.find((candidate) => candidate.store.recognisesBytes?.(head)), lines = 0;
+  let agent = AGENTS.find((candidate) => candidate.store.recognisesBytes?.(head, path)), lines = 0;
   if (agent) return agent;
   scanLines(source, (bytes) => {
     const record = parseRecord(bytes);

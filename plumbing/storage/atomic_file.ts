@@ -38,6 +38,11 @@ export class AtomicFile {
     wherePossible(() => Deno.chmodSync(this.#temporary, mode));
   }
 
+  /** Where it is until it gets its name. */
+  get temporaryPath(): string {
+    return this.#temporary;
+  }
+
   /** The bytes written, once it is synced. */
   get size(): number {
     return this.#size;

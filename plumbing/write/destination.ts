@@ -2,7 +2,7 @@ import { isLocatable } from "../find/find_session.ts";
 import { statFile } from "../jsonl/byte_source.ts";
 import type { Fork, Plan } from "../model/plan.ts";
 import type { Session } from "../model/session.ts";
-import type { FolderSettings, SideFile } from "../model/store.ts";
+import type { Address, FolderSettings, SideFile } from "../model/store.ts";
 import { AtomicFile, existsError } from "../storage/atomic_file.ts";
 import { logEntry } from "../storage/edit_log.ts";
 import { NewFiles } from "../storage/new_files.ts";
@@ -17,6 +17,8 @@ export interface Destination {
   readonly own: boolean;
   /** What is at the path, if that is to be replaced after a snapshot. */
   readonly replaces?: Target;
+  /** Set when the path is a database, which the client imports the fork into. */
+  readonly imports?: Address;
   readonly sideFiles: readonly SideFile[];
   readonly warnings: readonly string[];
 }
@@ -26,6 +28,9 @@ export function destinationOf(session: Session, plan: Plan, fork: Fork, { output
   if (output !== undefined) return { path: absolute(output), own: false, sideFiles: [], warnings: [] };
   if (fork.inPlace) return inPlace(session, plan, fork);
   const { agent } = session, path = agent.store.forkPath(session, fork);
+  if (agent.store.database?.holds(path)) {
+    return { path, own: true, imports: { path, id: fork.id }, sideFiles: [], warnings: [] };
+  }
   const replaces = agent.store.sideCar && exists(path) ? targetAt(session, path) : undefined;
   return { path, own: true, replaces, sideFiles: agent.store.sideFiles?.(session, plan, fork) ?? [], warnings: [] };
 }
@@ -46,18 +51,24 @@ function targetAt(session: Session, path: string): Target {
 }
 
 /** Throws if the destination cannot be taken. A dry run asks this too. */
-export async function checkDestination({ path, replaces }: Destination): Promise<void> {
-  if (replaces) (await import("../storage/replace_file.ts")).checkReplaceable(replaces);
+export async function checkDestination({ agent }: Session, { path, replaces, imports }: Destination): Promise<void> {
+  if (imports) (await import("./import_session.ts")).checkUnused(agent, imports);
+  else if (replaces) (await import("../storage/replace_file.ts")).checkReplaceable(replaces);
   else if (exists(path)) throw existsError(path);
 }
 
 /** Has `fill` write and check the file, and only then lets the agent see it. Returns the id of any snapshot taken. */
 export async function writeDestination(
   session: Session,
-  { path, own, replaces, sideFiles }: Destination,
+  { path, own, replaces, imports, sideFiles }: Destination,
   fill: (file: AtomicFile) => Promise<void>,
   options: Watch & { readonly settings?: FolderSettings } = {},
 ): Promise<string | null> {
+  if (imports) {
+    await (await import("./import_session.ts")).importSession(session.agent, imports, fill);
+    logLooseFork(session, path, options.settings);
+    return null;
+  }
   if (replaces) {
     const [{ replaceFile }, { pruneSnapshots }] = await Promise.all([
       import("../storage/replace_file.ts"),

@@ -19,6 +19,7 @@ import { forkTitle } from "./fork_title.ts";
 import { damageWarnings } from "./fork_warnings.ts";
 import { Leftovers } from "./leftovers.ts";
 import { keepsBytes, lineText } from "./line_text.ts";
+import { LineWriter } from "./line_writer.ts";
 import { verifyFork } from "./verify_fork.ts";
 
 export interface WriteOptions {
@@ -41,7 +42,6 @@ export interface WriteOptions {
 /** The writer lets signals and timers in after this many of the source's bytes. */
 const PAUSE_BYTES = 1 << 24;
 const LARGEST_SIDE_FILE = 1 << 24;
-const NEWLINE = new Uint8Array([10]);
 
 /**
  * Applies a complete plan. It refuses an empty one, one that is about another session or an earlier state of this one,
@@ -58,7 +58,7 @@ export async function writeFork(
   const { agent } = session, { dryRun = false } = options;
   const fork = identityOf(session, plan, options), destination = destinationOf(session, plan, fork, options);
   const leftovers = new Leftovers(session, edits);
-  await checkDestination(destination);
+  await checkDestination(session, destination);
   let built!: IndexedFork, inherited!: Fault[];
   const fill = async (file?: AtomicFile): Promise<void> => {
     built = await writeLines(session, plan, fork, { file, leftovers }, options);
@@ -129,25 +129,26 @@ async function writeLines(
   options: WriteOptions,
 ): Promise<IndexedFork> {
   const indexer = new ForkIndexer(session, fork.id);
+  const writer = file && new LineWriter(file, session.agent.store);
   let pausedAt = 0;
   for (const line of forkLines(session, plan, fork)) {
     const origin = originOf(line);
     if (origin && keepsBytes(plan, line)) {
       indexer.addKept(origin);
-      file?.write(readBytes(session, origin));
+      writer?.write(readBytes(session, origin));
       if (leftovers.watching) leftovers.seeLine(lineText(session, plan, line), origin);
     } else {
       const text = lineText(session, plan, line);
       indexer.addText(text, origin);
-      file?.writeText(text);
+      writer?.write(text);
       if (leftovers.watching) leftovers.seeLine(text, origin);
     }
-    file?.write(NEWLINE);
     if (!origin || origin.offset - pausedAt < PAUSE_BYTES) continue;
     pausedAt = origin.offset;
     options.onProgress?.(pausedAt, session.source.size);
     await pause(options.signal);
   }
+  writer?.end();
   return indexer.finish();
 }
 
