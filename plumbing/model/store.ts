@@ -35,6 +35,32 @@ export interface Traces {
   readonly readOnly: readonly string[];
 }
 
+/** Lines of JSON that a file holds inside one JSON document. */
+export interface JsonDocument {
+  /** The lines in `source`, or `source` itself if it is no such document. */
+  lines(source: ByteSource): ByteSource;
+  /** What stands before the line with this index. */
+  before(index: number): string;
+  /** What follows the last of so many lines. */
+  end(count: number): string;
+}
+
+/** One session in a file of many. */
+export interface Address {
+  readonly path: string;
+  readonly id: string;
+}
+
+/** A database that pare never writes. The agent's own client adds and removes its sessions. */
+export interface Database {
+  /** Whether the sessions at `path` are in such a database. It need not exist yet. */
+  holds(path: string): boolean;
+  has(address: Address): boolean;
+  /** Has the client import `written`, which is a file of its own. If that fails, a part may remain. */
+  add(address: Address, written: Session): Promise<void>;
+  remove(address: Address): Promise<void>;
+}
+
 /** The form of an agent's session ids. */
 export interface Ids {
   /** What such an id is, for an error: "a UUID". */
@@ -57,9 +83,13 @@ export interface Store<Facts = unknown, Links = unknown> {
   /** The agent's own name for the session's project. */
   project(path: string, about: About): string;
   /** Whether a file that starts with these bytes is the agent's. For files that are not lines of JSON. */
-  recognisesBytes?(head: Uint8Array): boolean;
+  recognisesBytes?(head: Uint8Array, path: string): boolean;
   /** The session as lines of JSON, where that is not simply its file. With `ends`, the middle may be left out. */
   open?(file: SessionFile, ends?: boolean): Promise<ByteSource>;
+  /** The form of its files, where that is not one line below the other. */
+  readonly document?: JsonDocument;
+  /** Where `forkPath` can be a database: how a session gets into it. */
+  readonly database?: Database;
 
   /** Without this, `folders` are taken as maskable. A SQLite file is only ever reported, wherever it lies. */
   traces?(settings: FolderSettings): Traces;

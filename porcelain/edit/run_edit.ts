@@ -74,12 +74,18 @@ export function outcome({ agent, about: { cwd }, path }: Session, record: ForkRe
   if (record.new_path === null || record.new_session_id === null) return [];
   if (record.dry_run) return ["", "Dry run: nothing was written, and the source is unchanged."];
   const launch = agent.client.resume(record.new_path, record.new_session_id);
+  const resuming = launch
+    ? ["", "Resume it with:", `  ${bold(shellCommand(launch, cwd === Deno.cwd() ? undefined : cwd))}`]
+    : [];
+  if (agent.store.database?.holds(record.new_path)) {
+    return ["", `Added ${record.new_session_id} to ${agent.label}'s sessions`, "The source is unchanged.", ...resuming];
+  }
   return [
     "",
     record.new_path === path ? `Rewrote ${plain(path)}` : `Wrote ${plain(record.new_path)}`,
     ...record.new_path === path ? [] : ["The source is unchanged."],
     ...record.snapshot ? [`Undo with: pare rollback ${record.snapshot}`] : [],
     ...launch && agent.client.forkNote ? [dim(agent.client.forkNote)] : [],
-    ...launch ? ["", "Resume it with:", `  ${bold(shellCommand(launch, cwd === Deno.cwd() ? undefined : cwd))}`] : [],
+    ...resuming,
   ];
 }
