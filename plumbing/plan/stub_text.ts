@@ -1,5 +1,5 @@
 import { blockText, readParts } from "../model/bodies.ts";
-import { STUB_MARK } from "../model/note.ts";
+import { defused, STUB_MARK } from "../model/note.ts";
 import { referenceTo, tagOf } from "../model/reference.ts";
 import type { Place, Session } from "../model/session.ts";
 import { stepAt } from "../model/steps.ts";
@@ -13,10 +13,16 @@ export function stubText(session: Session, place: Place, keep = 0): string {
   if (place.block.kind === "image") return `${STUB_MARK}an image: \`${recall}\`]`;
   const lead = place.block.use === "report" ? readParts(session, place.message)[place.at].lead : 0;
   const text = blockText(session, place).slice(lead), start = opening(text, keep).trimEnd().toWellFormed();
-  if (start) return `${start}\n${STUB_MARK}${text.length - start.length} more characters: \`${recall}\`]`;
+  if (start) return `${excerpt(start, place, lead)}\n${STUB_MARK}${text.length - start.length} more characters: \`${recall}\`]`;
   const call = stepAt(session, place.message, place.at)?.call ?? place;
   const what = [subjectOf(session, call), place.block.kind === "result" ? "result" : "text"].filter(Boolean).join(" ");
-  return `${STUB_MARK}${text.length} characters of ${what}: \`${recall}\`]`;
+  return `${STUB_MARK}${text.length} characters of ${defused(what)}: \`${recall}\`]`;
+}
+
+/** Injected text keeps the client's tag around it, which the writer closes. Nothing inside can close it sooner. */
+function excerpt(start: string, { block }: Place, lead = 0): string {
+  const [wrapper = "", name] = block.kind === "injected" && !lead ? /^\s*<([\w-]+)(?=[ >])/.exec(start) ?? [] : [];
+  return wrapper + defused(start.slice(wrapper.length), name);
 }
 
 /** A call's tool and target on one short line, with paths relative to the session's folder. */

@@ -59,6 +59,6 @@ export function isSecretValue(value: string, label: string): boolean {
   if (forPassword) return !/^(?:utf|base|sha|u?int|argon|pbkdf)-?\d/i.test(value);
   // In prose, any word may follow "token".
   if (/\w $/.test(label) && !/--[\w-]+ $| is $/.test(label)) return false;
-  if (/SECRET\w*=$|(?:TOKEN|API_?KEY)=$/.test(label)) return value.length >= 8;
+  if (/SECRET\w*=$|(?:TOKEN|KEY)=$|(?:key|token|secret) is:? \W*$/.test(label)) return value.length >= 8;
   return value.length >= 12 && /\d/.test(value) && shareOfWords(value) < 0.7;
 }

@@ -22,7 +22,8 @@ export const KEY_PREFIX: string = String
 const QUOTE = String.raw`(?:\\{0,7}["'\x60])`;
 const CHARACTER = String.raw`(?:[^\s"'\x60\\]|\\{1,8}(?:u(?!001)[\da-fA-F]{4}|[^\s"'\\nrtu]))`;
 const VALUE = String.raw`${QUOTE}?((?<=["'])(?:${CHARACTER}| ){6,200}(?=${QUOTE})|${CHARACTER}{6,2000})`;
-const ASSIGNS = String.raw`(?:[_-]\w{1,20})?${QUOTE}?\]?(?: {0,40}(?:=>|:=|[:=]) {0,40}| is:? | )`;
+const GAP = String.raw`(?:[ \t]|\\{1,2}t){0,40}`;
+const ASSIGNS = String.raw`(?:[_-]\w{1,20})?${QUOTE}?\]?(?:${GAP}(?:=>|:=|[:=])${GAP}| is:? | )`;
 
 /** Random text that is no secret: the ids of calls and responses, checksums, sealed reasoning. */
 const ID_PREFIX = /^(?:(?:srv)?toolu|tooluse|msg|req|resp|call|chatcmpl|gen|fc|rs|ses|prt|sha\d+)[_-]/;
@@ -31,7 +32,7 @@ const ID_LABEL =
 
 /** These run over whole sessions, so each starts with something rare. */
 const RULES: readonly Rule[] = [
-  { form: new RegExp(`${SECRET_NAME}${ASSIGNS}${VALUE}`, "gi"), accepts: isSecretValue },
+  { form: new RegExp(`(?:${SECRET_NAME}|key(?= is|=))${ASSIGNS}${VALUE}`, "gi"), accepts: isSecretValue },
   { form: /(?:[Bb]earer|Basic) ([\w.~+/=-]{12,4000})/g, accepts: (value) => isSecretValue(value, "token: ") },
   {
     form: /:\/\/[^\s:/@"\\[]{0,100}:([^\s/"\\]{6,200})(?=@)/g,
@@ -46,7 +47,7 @@ const RULES: readonly Rule[] = [
 
 /** These run over long words only. */
 const WORD_RULES: readonly Rule[] = [
-  { form: new RegExp(String.raw`(?<![A-Za-z\d])(${KEY_PREFIX}[\w-]{16,}(?:\.[\w-]{16,}){0,2})`, "g"), accepts: isKey },
+  { form: new RegExp(String.raw`(?<![A-Za-z\d])(${KEY_PREFIX}[\w-]{12,}(?:\.[\w-]{16,}){0,2})`, "g"), accepts: isKey },
   {
     form: /^([\w+/-]{20,})(?=\.?$)/g,
     accepts: (word, label) => isRandom(word) && !ID_PREFIX.test(word) && !ID_LABEL.test(label),
@@ -56,7 +57,7 @@ const WORD_RULES: readonly Rule[] = [
 const SYMBOL_IN_WORD = /[!#$%&*@^][\w!#$%&*@^]{0,30}(?=[\s"'`\\]|[.,](?:[\s"\\]|$)|$)/g;
 const WORD_START = /(?:^|[\s"'`=]|\\[nt])([A-Za-z\d]{1,30})$/;
 
-const LONG_WORD = 20;
+const LONG_WORD = 18;
 const LONGEST_WORD = 4000;
 const LABEL_LENGTH = 48;
 const IN_WORD = Uint8Array.from({ length: 128 }, (_, code) => Number(/[\w+/.-]/.test(String.fromCharCode(code))));
@@ -85,6 +86,14 @@ export function secretsIn(text: string): Span[] {
     for (const rule of WORD_RULES) apply(rule, text.slice(start, end), start);
   }
   return merged(spans);
+}
+
+/** What `secretsIn` finds, without the escapes that JSON may have given it. It may repeat a secret. */
+export function secretTexts(text: string): string[] {
+  const character = (_: string, hex: string): string => String.fromCharCode(parseInt(hex, 16));
+  return secretsIn(text).map(([start, end]) =>
+    text.slice(start, end).replace(/\\+u([\da-f]{4})/gi, character).replace(/\\+[nr]/g, "\n")
+  );
 }
 
 function labelAt(text: string, start: number): string {

@@ -1,4 +1,5 @@
 import type { Part } from "../../model/block.ts";
+import { defused } from "../../model/note.ts";
 
 const RESULT = "<result>";
 
@@ -18,6 +19,6 @@ export function launchOf(text: string): string | undefined {
 /** The notification with `stub` as its result. Without the ids, the client would inject the notification anew. */
 export function shortenedNotification(text: string, stub: string): string {
   const head = text.split(RESULT, 1)[0].match(/<(task-id|tool-use-id|status|summary)>[^<]*<\/\1>/g) ?? [];
-  const result = stub.replace(/<\/?(task-notification|result)>/g, "");
+  const result = defused(stub, "task-notification|result>");
   return ["<task-notification>", ...head, `${RESULT}${result}</result>`, "</task-notification>"].join("\n");
 }

@@ -2,6 +2,7 @@ import { DROP, type Edit, editOf } from "../../model/edit.ts";
 import { MessageSet } from "../../model/message_set.ts";
 import { isDropped, type Plan } from "../../model/plan.ts";
 import { byId, survivingAncestors } from "../shared/parents.ts";
+import { derivedLines } from "./derived.ts";
 import { type ClaudeMessage, type Facts, isChained, type LineKind } from "./describe.ts";
 import type { ClaudeSession } from "./link.ts";
 
@@ -39,12 +40,13 @@ export function repairs(session: ClaudeSession, plan: Plan<Facts>): Edit[] {
     return line !== undefined && (isDropped(plan, line) || dead.has(line));
   };
   const strayHooks = plan.flat ? new Set<ClaudeMessage>() : hooksOfDroppedLines(session, plan);
+  const derived = derivedLines(session, plan);
   const opening = session.turns[0]?.anchor, untitled = opening !== undefined && isDropped(plan, opening);
   for (const line of plan.sequence) {
     if (isDropped(plan, line)) continue;
     const { kind, target } = line.facts;
     const orphaned = ((kind === "history" || kind === "caption") && gone(target)) || (kind === "caption" && untitled) ||
-      strayHooks.has(line);
+      strayHooks.has(line) || derived.has(line);
     // An earlier line with a dropped line's id would take its place.
     if (dead.has(line) || (!line.live && line.id !== null && gone(line.id))) {
       edits.push(editOf(session, line, DROP, "dead-branch"));

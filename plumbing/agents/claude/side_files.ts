@@ -1,43 +1,89 @@
 import { asString, parseObject } from "../../jsonl/json.ts";
-import { type Fork, isRemoved, type Plan } from "../../model/plan.ts";
+import { decodeLine } from "../../jsonl/parse_record.ts";
+import { readBytes } from "../../model/bodies.ts";
+import { type Fork, isDropped, type Plan } from "../../model/plan.ts";
+import type { Place } from "../../model/session.ts";
 import type { SideFile } from "../../model/store.ts";
 import { dirname, filesUnder, join } from "../../storage/paths.ts";
-import type { Facts } from "./describe.ts";
+import { droppedStepBlocks } from "./derived.ts";
+import type { ClaudeMessage, Facts } from "./describe.ts";
 import { configOf } from "./folders.ts";
 import type { ClaudeSession } from "./link.ts";
 
-/** The backups that `/rewind` restores, the task list, and the transcripts that `SendMessage` continues. */
+const BACKUP_NAME = /"backupFileName"\s*:\s*"([^"]+)"/g;
+const OUTPUT_NAME = /tool-results[\\/]+([\w-]+\.\w+)/g;
+const CALL_OR_AGENT = /"(?:id|agentId)"\s*:\s*"([\w-]+)"/g;
+
+/**
+ * The backups that `/rewind` restores, the task list, and the transcripts that `SendMessage` continues, without those
+ * that only removed lines lead to.
+ */
 export function sideFiles(session: ClaudeSession, plan: Plan<Facts>, fork: Fork): SideFile[] {
   const config = configOf(session.path), project = dirname(session.path);
-  const copies = (folderOf: (id: string) => string, choose = (files: string[]): string[] => files): SideFile[] => {
-    const from = folderOf(session.id), to = folderOf(fork.id);
-    return choose(filesUnder(from)).map((file) => ({ from: join(from, file), to: join(to, file) }));
+  const copies = (folderOf: (id: string) => string, unreached: (files: string[]) => Set<string>): SideFile[] => {
+    const from = folderOf(session.id), to = folderOf(fork.id), files = filesUnder(from);
+    const left = files.length ? unreached(files) : new Set();
+    return files.filter((file) => !left.has(file)).map((file) => ({ from: join(from, file), to: join(to, file) }));
   };
-  const subagents = (id: string): string => join(project, id, "subagents");
+  const dropped = droppedStepBlocks(session, plan), subagents = (id: string): string => join(project, id, "subagents");
   return [
-    ...config ? copies((id) => join(config, "file-history", id)) : [],
-    ...config ? copies((id) => join(config, "tasks", id), (files) => files.filter((file) => file !== ".lock")) : [],
-    ...copies(subagents, (files) => ofSurvivingCalls(session, plan, subagents(session.id), files)),
+    ...config ? copies((id) => join(config, "file-history", id), () => unreachedBackups(session, plan)) : [],
+    ...config ? copies((id) => join(config, "tasks", id), () => unreachedTasks(dropped)) : [],
+    ...copies(subagents, (files) => unreachedSubagents(session, subagents(session.id), files, dropped)),
+    // A fork reads oversized outputs where they are, by their whole path.
+    ...fork.inPlace ? copies((id) => join(project, id, "tool-results"), () => unreachedOutputs(session, dropped)) : [],
   ];
 }
 
-/** A subagent's transcript repeats the call that started it, so it goes when that call is dropped. */
-function ofSurvivingCalls(session: ClaudeSession, plan: Plan<Facts>, folder: string, files: string[]): string[] {
-  if (!files.length) return files;
-  const calls = new Set<string | undefined>(), agents = new Set<string | undefined>();
-  for (const index of plan.changes.keys()) {
-    const line = session.messages[index];
-    for (const [at, { callId }] of line.blocks.entries()) {
-      if (callId === undefined || !isRemoved(plan, line, at) || plan.folded.has(callId)) continue;
-      calls.add(callId);
-      if (line.facts.agentId) agents.add(line.facts.agentId);
+function namesIn(session: ClaudeSession, lines: readonly ClaudeMessage[], name: RegExp): Set<string> {
+  const matches = lines.flatMap((line) => [...decodeLine(readBytes(session, line)).matchAll(name)]);
+  return new Set(matches.map((match) => match[1]));
+}
+
+function unreachedBackups(session: ClaudeSession, plan: Plan<Facts>): Set<string> {
+  const history = plan.sequence.filter(({ facts }) => facts.kind === "history");
+  const named = namesIn(session, history.filter((line) => isDropped(plan, line)), BACKUP_NAME);
+  if (!named.size) return named;
+  return named.difference(namesIn(session, history.filter((line) => !isDropped(plan, line)), BACKUP_NAME));
+}
+
+function unreachedTasks(dropped: readonly Place[]): Set<string> {
+  const made = dropped.filter(({ block }) => block.kind === "result" && block.task !== undefined);
+  return new Set([".lock", ...made.map(({ block }) => `${block.task}.json`)]);
+}
+
+function unreachedOutputs(session: ClaudeSession, dropped: readonly Place<Facts>[]): Set<string> {
+  const lines = new Set(dropped.map(({ message }) => message)), named = namesIn(session, [...lines], OUTPUT_NAME);
+  if (!named.size) return named;
+  const others = session.messages.filter((line) => line.blocks.length && !lines.has(line));
+  return named.difference(namesIn(session, others, OUTPUT_NAME));
+}
+
+/** A subagent's transcript repeats the call that started it, and may itself have started others. */
+function unreachedSubagents(session: ClaudeSession, folder: string, files: readonly string[], dropped: readonly Place<Facts>[]): Set<string> {
+  // `model-calls` records compaction requests, which repeat the whole conversation.
+  const unreached = new Set(files.filter((file) => file.startsWith("model-calls/")));
+  const gone = new Set(dropped.flatMap(({ message, block }) => [block.callId, message.facts.agentId]));
+  gone.delete(undefined);
+  if (!gone.size) return unreached;
+  const read = (file: string): string => Deno.readTextFileSync(join(folder, file));
+  const byAgent = Map.groupBy(files, (file) => /(?:^|\/)agent-([^/.]+)\./.exec(file)?.[1]);
+  const waiting = new Map(Array.from(byAgent, ([agent, own]) => {
+    const meta = own.find((file) => file.endsWith(".meta.json"));
+    return [agent, meta && asString(parseObject(read(meta))?.toolUseId)];
+  }));
+  // A subagent may start with a copy of the conversation, whose calls are not its own.
+  const outer = new Set(session.messages.flatMap(({ blocks, facts }) => [facts.agentId, ...blocks.map(({ callId }) => callId)]));
+  // The loop also visits the ids that it adds.
+  for (const id of gone) {
+    for (const [agent, callId] of waiting) {
+      if (agent !== id && callId !== id) continue;
+      waiting.delete(agent);
+      for (const file of byAgent.get(agent)!) {
+        unreached.add(file);
+        for (const [, inner] of read(file).matchAll(CALL_OR_AGENT)) if (!outer.has(inner)) gone.add(inner);
+      }
     }
   }
-  const agentOf = (file: string): string | undefined => /(?:^|\/)agent-([^/.]+)\./.exec(file)?.[1];
-  for (const file of calls.size ? files.filter((name) => name.endsWith(".meta.json")) : []) {
-    const callId = asString(parseObject(Deno.readTextFileSync(join(folder, file)))?.toolUseId);
-    if (calls.has(callId) && agentOf(file)) agents.add(agentOf(file));
-  }
-  // `model-calls` records compaction requests, which repeat the whole conversation.
-  return files.filter((file) => !file.startsWith("model-calls/") && !agents.has(agentOf(file)));
+  return unreached;
 }
