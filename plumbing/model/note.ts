@@ -2,12 +2,15 @@
 export const NOTE_TAG = "pare-note";
 
 /** The tags by which a model tells who speaks. It reads them in any case and spacing. */
-const TRUSTED_TAGS = String.raw`pare[\W_]?note|system[\W_]?(?:reminder|message|prompt|warning)|function_(?:calls|results)`;
+const TRUSTED_TAGS = String
+  .raw`pare[\W_]?note|system[\W_]?(?:reminder|message|prompt|warning)|function_(?:calls|results)`;
 
 /** `text` with `‹` for the `<` of each tag that could pass for pare's or the client's, and of the tag `own`. */
 export function defused(text: string, own?: string): string {
   const names = own ? `${TRUSTED_TAGS}|${own}` : TRUSTED_TAGS;
-  return text.includes("<") ? text.replace(new RegExp(`<(?=[\\s/\\u200b-\\u200f\\u2060]{0,20}(?:${names}))`, "gi"), "‹") : text;
+  return text.includes("<")
+    ? text.replace(new RegExp(`<(?=[\\s/\\u200b-\\u200f\\u2060]{0,20}(?:${names}))`, "gi"), "‹")
+    : text;
 }
 
 export function wrapNote(text: string): string {

@@ -13,7 +13,9 @@ export function stubText(session: Session, place: Place, keep = 0): string {
   if (place.block.kind === "image") return `${STUB_MARK}an image: \`${recall}\`]`;
   const lead = place.block.use === "report" ? readParts(session, place.message)[place.at].lead : 0;
   const text = blockText(session, place).slice(lead), start = opening(text, keep).trimEnd().toWellFormed();
-  if (start) return `${excerpt(start, place, lead)}\n${STUB_MARK}${text.length - start.length} more characters: \`${recall}\`]`;
+  if (start) {
+    return `${excerpt(start, place, lead)}\n${STUB_MARK}${text.length - start.length} more characters: \`${recall}\`]`;
+  }
   const call = stepAt(session, place.message, place.at)?.call ?? place;
   const what = [subjectOf(session, call), place.block.kind === "result" ? "result" : "text"].filter(Boolean).join(" ");
   return `${STUB_MARK}${text.length} characters of ${defused(what)}: \`${recall}\`]`;

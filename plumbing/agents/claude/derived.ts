@@ -34,7 +34,11 @@ export function derivedLines(session: ClaudeSession, plan: Plan<Facts>): Set<Cla
       if (use === "task" || use === "tasks") firstTask = Math.min(firstTask, index);
       // A mod's compaction writes the conversation a second time.
       let original = chain.ids.get(line.facts.copyOf ?? "");
-      for (; original && !original.live && !derived.has(original); original = chain.ids.get(original.facts.copyOf ?? "")) {
+      for (
+        ;
+        original && !original.live && !derived.has(original);
+        original = chain.ids.get(original.facts.copyOf ?? "")
+      ) {
         derived.add(original);
       }
     }

@@ -51,6 +51,10 @@ export interface Facts {
   readonly outputFile?: string;
   /** The id of the line that a mod's compaction wrote this one from. */
   readonly copyOf?: string;
+  /** The id of the call whose progress, or whose hook's output, this is. */
+  readonly aboutCall?: string;
+  /** It retells the conversation so far to a user who was away. */
+  readonly recap?: boolean;
 }
 
 export type ClaudeMessage = Message<Facts>;
@@ -132,6 +136,9 @@ function chainFacts(type: string, record: Json): Facts {
   if (kind === "message" && asObject(record.message).model === SYNTHETIC) {
     return { kind, sidechain, synthetic: true };
   }
+  if (record.subtype === "away_summary") return { kind, sidechain, recap: true };
+  const aboutCall = asString(record.parentToolUseID ?? record.toolUseID ?? asObject(record.attachment).toolUseID);
+  if (aboutCall !== undefined) return { kind, sidechain, aboutCall };
   const agentId = asString(asObject(record.toolUseResult).agentId);
   const outputFile = type === "user" ? outputFileOf(record) : undefined;
   return agentId || outputFile ? { kind, sidechain, agentId, outputFile } : plainFacts(kind, sidechain);

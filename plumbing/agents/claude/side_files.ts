@@ -4,14 +4,13 @@ import { readBytes } from "../../model/bodies.ts";
 import { type Fork, isDropped, type Plan } from "../../model/plan.ts";
 import type { Place } from "../../model/session.ts";
 import type { SideFile } from "../../model/store.ts";
-import { dirname, filesUnder, join } from "../../storage/paths.ts";
+import { basename, dirname, filesUnder, join } from "../../storage/paths.ts";
 import { droppedStepBlocks } from "./derived.ts";
 import type { ClaudeMessage, Facts } from "./describe.ts";
 import { configOf } from "./folders.ts";
 import type { ClaudeSession } from "./link.ts";
 
 const BACKUP_NAME = /"backupFileName"\s*:\s*"([^"]+)"/g;
-const OUTPUT_NAME = /tool-results[\\/]+([\w-]+\.\w+)/g;
 const CALL_OR_AGENT = /"(?:id|agentId)"\s*:\s*"([\w-]+)"/g;
 
 /**
@@ -35,16 +34,16 @@ export function sideFiles(session: ClaudeSession, plan: Plan<Facts>, fork: Fork)
   ];
 }
 
-function namesIn(session: ClaudeSession, lines: readonly ClaudeMessage[], name: RegExp): Set<string> {
-  const matches = lines.flatMap((line) => [...decodeLine(readBytes(session, line)).matchAll(name)]);
+function backupsIn(session: ClaudeSession, lines: readonly ClaudeMessage[]): Set<string> {
+  const matches = lines.flatMap((line) => [...decodeLine(readBytes(session, line)).matchAll(BACKUP_NAME)]);
   return new Set(matches.map((match) => match[1]));
 }
 
 function unreachedBackups(session: ClaudeSession, plan: Plan<Facts>): Set<string> {
   const history = plan.sequence.filter(({ facts }) => facts.kind === "history");
-  const named = namesIn(session, history.filter((line) => isDropped(plan, line)), BACKUP_NAME);
+  const named = backupsIn(session, history.filter((line) => isDropped(plan, line)));
   if (!named.size) return named;
-  return named.difference(namesIn(session, history.filter((line) => !isDropped(plan, line)), BACKUP_NAME));
+  return named.difference(backupsIn(session, history.filter((line) => !isDropped(plan, line))));
 }
 
 function unreachedTasks(dropped: readonly Place[]): Set<string> {
@@ -53,14 +52,19 @@ function unreachedTasks(dropped: readonly Place[]): Set<string> {
 }
 
 function unreachedOutputs(session: ClaudeSession, dropped: readonly Place<Facts>[]): Set<string> {
-  const lines = new Set(dropped.map(({ message }) => message)), named = namesIn(session, [...lines], OUTPUT_NAME);
-  if (!named.size) return named;
-  const others = session.messages.filter((line) => line.blocks.length && !lines.has(line));
-  return named.difference(namesIn(session, others, OUTPUT_NAME));
+  const lines = new Set(dropped.map(({ message }) => message));
+  const outputs = (some: readonly ClaudeMessage[]): Set<string> =>
+    new Set(some.flatMap(({ facts: { outputFile } }) => outputFile ? basename(outputFile) : []));
+  return outputs([...lines]).difference(outputs(session.messages.filter((line) => !lines.has(line))));
 }
 
 /** A subagent's transcript repeats the call that started it, and may itself have started others. */
-function unreachedSubagents(session: ClaudeSession, folder: string, files: readonly string[], dropped: readonly Place<Facts>[]): Set<string> {
+function unreachedSubagents(
+  session: ClaudeSession,
+  folder: string,
+  files: readonly string[],
+  dropped: readonly Place<Facts>[],
+): Set<string> {
   // `model-calls` records compaction requests, which repeat the whole conversation.
   const unreached = new Set(files.filter((file) => file.startsWith("model-calls/")));
   const gone = new Set(dropped.flatMap(({ message, block }) => [block.callId, message.facts.agentId]));
@@ -73,7 +77,9 @@ function unreachedSubagents(session: ClaudeSession, folder: string, files: reado
     return [agent, meta && asString(parseObject(read(meta))?.toolUseId)];
   }));
   // A subagent may start with a copy of the conversation, whose calls are not its own.
-  const outer = new Set(session.messages.flatMap(({ blocks, facts }) => [facts.agentId, ...blocks.map(({ callId }) => callId)]));
+  const outer = new Set(
+    session.messages.flatMap(({ blocks, facts }) => [facts.agentId, ...blocks.map(({ callId }) => callId)]),
+  );
   // The loop also visits the ids that it adds.
   for (const id of gone) {
     for (const [agent, callId] of waiting) {
