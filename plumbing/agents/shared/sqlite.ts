@@ -1,4 +1,4 @@
-import type { DatabaseSync } from "node:sqlite";
+import type { DatabaseSync, StatementSync } from "node:sqlite";
 import { PareError } from "../../errors.ts";
 import { fileSource } from "../../jsonl/byte_source.ts";
 import { exists } from "../../storage/paths.ts";
@@ -8,8 +8,9 @@ const MAGIC = "SQLite format 3\0";
 const JOURNAL_MODE = 18;
 const BUSY_MS = 2000;
 
-/** A connection lasts until the caller next waits, so that a loop over thousands of chats opens one. */
+/** A connection lasts until the caller next waits for input or a timer, so that a loop over many sessions opens one. */
 const connections = new Map<string, DatabaseSync>();
+const statements = new WeakMap<DatabaseSync, Map<string, StatementSync>>();
 
 export function startsDatabase(head: Uint8Array): boolean {
   return String.fromCharCode(...head.subarray(0, MAGIC.length)) === MAGIC;
@@ -41,10 +42,13 @@ function connect(path: string): DatabaseSync {
   const { parameter, setUp } = accessTo(real), uri = `file:${real.replace(/[%?#]/g, encodeURIComponent)}?${parameter}`;
   const database = new DatabaseSync(uri, { readOnly: true });
   connections.set(path, database);
-  queueMicrotask(() => {
-    connections.delete(path);
-    database.close();
-  });
+  // A tick that a microtask asks for comes after all microtasks.
+  queueMicrotask(() =>
+    process.nextTick(() => {
+      connections.delete(path);
+      database.close();
+    })
+  );
   database.exec(`${setUp} PRAGMA busy_timeout = ${BUSY_MS}`);
   return database;
 }
@@ -54,16 +58,22 @@ export function readSqlite<Result>(path: string, owner: string, read: (database:
   let database: DatabaseSync | undefined;
   try {
     database = connections.get(path) ?? connect(path);
-    database.exec("BEGIN");
+    statement(database, "BEGIN").run();
     return read(database);
   } catch (error) {
     if ((error as { code?: string }).code !== "ERR_SQLITE_ERROR") throw error;
     throw new PareError("unknown-format", `${path} cannot be read as ${owner}'s database: ${(error as Error).message}`);
   } finally {
-    if (database?.isTransaction) database.exec("ROLLBACK");
+    if (database?.isTransaction) statement(database, "ROLLBACK").run();
   }
 }
 
+/** A statement that is prepared once for each connection. */
+export function statement(database: DatabaseSync, sql: string): StatementSync {
+  const prepared = statements.get(database) ?? statements.set(database, new Map()).get(database)!;
+  return prepared.get(sql) ?? prepared.set(sql, database.prepare(sql)).get(sql)!;
+}
+
 export function hasTable(database: DatabaseSync, name: string): boolean {
-  return database.prepare("SELECT 1 FROM sqlite_master WHERE name = ?").get(name) !== undefined;
+  return statement(database, "SELECT 1 FROM sqlite_master WHERE name = ?").get(name) !== undefined;
 }

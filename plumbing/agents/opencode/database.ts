@@ -1,0 +1,98 @@
+import type { DatabaseSync } from "node:sqlite";
+import { PareError } from "../../errors.ts";
+import { type ByteSource, memorySource } from "../../jsonl/byte_source.ts";
+import type { Json } from "../../jsonl/json.ts";
+import type { Address, Found } from "../../model/store.ts";
+import { hasTable, readSqlite, statement } from "../shared/sqlite.ts";
+import type { Version } from "./facts.ts";
+import type { Tables } from "./rows.ts";
+import { TABLES_1 } from "./v1/tables.ts";
+import { TABLES_2 } from "./v2/tables.ts";
+
+/** The same file holds the user's credentials. Only the tables of sessions are ever read. */
+function readDatabase<Result>(path: string, read: (database: DatabaseSync, all: Tables[]) => Result): Result {
+  return readSqlite(path, "OpenCode", (database) => {
+    return read(database, [TABLES_2, TABLES_1].filter(({ sessions }) => hasTable(database, sessions)));
+  });
+}
+
+/** The latest version that has used a database, or undefined if it is not OpenCode's. */
+export function databaseVersion(path: string): Version | undefined {
+  return readDatabase(path, (database, [latest]) => {
+    if (latest === TABLES_2) return 2;
+    return latest && hasTable(database, "part") ? 1 : undefined;
+  });
+}
+
+/** A database's sessions, the latest first. */
+export function sessionsIn(path: string): Found[] {
+  const rows = readDatabase(
+    path,
+    (database, all) =>
+      all.flatMap(({ sessions }) => statement(database, `SELECT id, parent_id, time_updated FROM ${sessions}`).all()),
+  );
+  rows.sort((a, b) => Number(b.time_updated) - Number(a.time_updated));
+  const byId = new Map(rows.map(({ id, parent_id }) => [id, { path, id: String(id), subagent: parent_id !== null }]));
+  return [...byId.values()];
+}
+
+/** 2.x copies the sessions of 1.x once, and either version may then go on with its own copy. The later one counts. */
+function findRow(database: DatabaseSync, all: Tables[], id: string, columns: string): [Json, Tables] | undefined {
+  let found: [Json, Tables] | undefined;
+  for (const tables of all) {
+    const row = statement(database, `SELECT ${columns} FROM ${tables.sessions} WHERE id = ?`).get(id);
+    if (row && (!found || Number(row.time_updated) > Number(found[0].time_updated))) found = [row, tables];
+  }
+  return found;
+}
+
+export function hasSession({ path, id }: Address): boolean {
+  return readDatabase(path, (database, all) => findRow(database, all, id, "time_updated") !== undefined);
+}
+
+/** When a session last changed, in milliseconds, and the bytes of its messages. */
+export function sessionStamp({ path, id }: Address): { modified: number; size: number } | undefined {
+  return readDatabase(path, (database, all) => {
+    const [row, tables] = findRow(database, all, id, "time_updated") ?? [];
+    if (!row || !tables) return undefined;
+    const { size } = statement(database, `SELECT (${tables.size}) AS size`).get(id)!;
+    return { modified: Number(row.time_updated), size: Number(size) };
+  });
+}
+
+/**
+ * The lines of the session that `wanted` names in whole or in part, else of the latest. With `ends`, only what a listing
+ * needs.
+ */
+export function openRows(path: string, wanted: string | undefined, ends: boolean): ByteSource {
+  const lines = readDatabase(path, (database, all) => {
+    const found = wanted === undefined ? undefined : findRow(database, all, wanted, "*");
+    if (!found) return undefined;
+    const [row, tables] = found, header = JSON.stringify(tables.header(row));
+    if (!ends) return encoded(header, tables.messages(database, wanted!));
+    const last = JSON.stringify({ type: "idle", time: { created: row.time_updated } });
+    return Buffer.from([header, ...tables.ends(database, wanted!), last].join("\n"));
+  });
+  return lines ? memorySource(lines) : openRows(path, chosenId(path, wanted), ends);
+}
+
+/** One line at a time, since a session can be longer than a string. */
+function encoded(header: string, messages: Iterable<string>): Uint8Array {
+  const chunks = [Buffer.from(`${header}\n`)];
+  for (const line of messages) chunks.push(Buffer.from(`${line}\n`));
+  return Buffer.concat(chunks);
+}
+
+function chosenId(path: string, wanted: string | undefined): string {
+  const sessions = sessionsIn(path);
+  if (wanted === undefined) {
+    const latest = sessions.find(({ subagent }) => !subagent);
+    if (latest) return latest.id!;
+    throw new PareError("empty-session", `${path} holds no session`);
+  }
+  const ids = sessions.map(({ id }) => id!).filter((id) => id.toLowerCase().includes(wanted.toLowerCase()));
+  if (ids.length === 1) return ids[0];
+  if (!ids.length) throw new PareError("session-not-found", `${path} holds no session "${wanted}"`);
+  const cause = `"${wanted}" is ambiguous: it matches ${ids.length} sessions in ${path}`;
+  throw new PareError("ambiguous-session", cause, ids.slice(0, 20).map((id) => `  ${id}`).join("\n"));
+}

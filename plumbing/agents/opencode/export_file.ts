@@ -1,0 +1,71 @@
+import { type ByteSource, memorySource } from "../../jsonl/byte_source.ts";
+import type { JsonDocument } from "../../model/store.ts";
+
+const HEAD_BYTES = 256;
+const [NEWLINE, SPACE, QUOTE, OPEN_ARRAY, BACKSLASH, CLOSE_ARRAY, OPEN, CLOSE] = [10, 32, 34, 91, 92, 93, 123, 125];
+
+/** An export is `{"info": {…}, "messages": [{…}, …]}`. Its lines are `info` and each message. */
+export const EXPORT_FILE: JsonDocument = {
+  lines,
+  before: (index) => ['{"info":', ',\n"messages":[\n'][index] ?? ",\n",
+  end: (count) => count > 1 ? "\n]}\n" : ',\n"messages":[]}\n',
+};
+
+export function startsExport(head: Uint8Array): boolean {
+  return /^\s*\{\s*"info"\s*:\s*\{/.test(new TextDecoder().decode(head));
+}
+
+function lines(source: ByteSource): ByteSource {
+  const head = new Uint8Array(Math.min(HEAD_BYTES, source.size));
+  source.read(head, 0);
+  if (!startsExport(head)) return source;
+  const bytes = new Uint8Array(source.size);
+  source.read(bytes, 0);
+  return { ...memorySource(bytes.subarray(0, rewriteAsLines(bytes))), info: source.info };
+}
+
+/**
+ * Overwrites an export with its lines, without the space between tokens, and returns their length. Nothing is parsed, so
+ * an export that was cut short gives its whole messages and a torn last line. Writing never overtakes reading, because
+ * `{"info":` is skipped first, and each line end takes the place of a comma.
+ */
+function rewriteAsLines(bytes: Uint8Array): number {
+  // Bytes at this depth or deeper are in a line: 2 for `info`, 3 for a message, and none for any other member.
+  let lineDepth = 2, depth = 0, length = 0, nameStart = 0;
+  for (let at = 0; at < bytes.length; at++) {
+    const byte = bytes[at];
+    if (byte <= SPACE) continue;
+    if (byte === QUOTE) {
+      const end = stringEnd(bytes, at);
+      if (depth === 1) nameStart = at;
+      if (depth >= lineDepth) {
+        bytes.copyWithin(length, at, end);
+        length += end - at;
+      }
+      at = end - 1;
+      continue;
+    }
+    const opens = byte === OPEN || byte === OPEN_ARRAY;
+    if (opens && ++depth === 2 && length > 0) lineDepth = isMessages(bytes, nameStart) ? 3 : Infinity;
+    if (depth >= lineDepth) bytes[length++] = byte;
+    if ((byte === CLOSE || byte === CLOSE_ARRAY) && depth-- === lineDepth) bytes[length++] = NEWLINE;
+  }
+  // It ends between two messages, and that too must show.
+  if (depth > 0 && depth < lineDepth) bytes[length++] = OPEN;
+  return length;
+}
+
+/** The offset after the string that opens at `open`. One that is torn ends with its line. */
+function stringEnd(bytes: Uint8Array, open: number): number {
+  for (let at = open + 1; at < bytes.length; at++) {
+    const byte = bytes[at];
+    if (byte === QUOTE) return at + 1;
+    if (byte === NEWLINE) return at;
+    if (byte === BACKSLASH) at++;
+  }
+  return bytes.length;
+}
+
+function isMessages(bytes: Uint8Array, at: number): boolean {
+  return new TextDecoder().decode(bytes.subarray(at, at + '"messages"'.length)) === '"messages"';
+}

@@ -1,0 +1,82 @@
+import type { Block } from "../../model/block.ts";
+import type { Fault } from "../../model/fault.ts";
+import type { Linked, Revision } from "../../model/format.ts";
+import { UNREADABLE } from "../../model/session.ts";
+import type { Facts, LineKind, OpenCodeMessage } from "./facts.ts";
+
+/** 2.x sends 1,250 characters of each result that a compaction keeps. */
+const RETOLD_RESULT_TOKENS = 330;
+
+const NEVER_SENT = new Set<LineKind>(["header", "skipped", "unfinished"]);
+const IN_NO_TURN = new Set<LineKind>(["header", "compaction", "summary", "instructions"]);
+
+export function link(messages: readonly OpenCodeMessage[]): Linked<Facts, undefined> {
+  const revisions = new Map<number, Revision<Facts>>(), reverted = revertedFrom(messages);
+  for (const { index } of messages.slice(reverted)) revisions.set(index, { undone: true, fixed: false });
+  const standing = messages.slice(0, reverted).filter(({ type, facts }) =>
+    type !== UNREADABLE && !NEVER_SENT.has(facts.kind)
+  );
+  const answered = new Set(standing.flatMap(({ facts }) => facts.answers ?? []));
+  const isComplete = ({ id, facts }: OpenCodeMessage): boolean =>
+    facts.kind === "compaction" && (facts.version === 2 || answered.has(id ?? ""));
+  for (const message of standing) {
+    if (message.facts.kind === "compaction" && !isComplete(message)) revisions.set(message.index, { fixed: false });
+  }
+  const { thread, faults } = afterCompaction(standing, standing.findLastIndex(isComplete), messages, revisions);
+  const usageIsForeign = reverted < messages.length;
+  return { thread, anchors: turnAnchors(messages), revisions, usageIsForeign, faults, links: undefined };
+}
+
+/** The index from which the next prompt deletes all messages. */
+function revertedFrom(messages: readonly OpenCodeMessage[]): number {
+  const reverts = messages[0]?.facts.reverts;
+  return (reverts === undefined ? undefined : messages.find(({ id }) => id === reverts)?.index) ?? messages.length;
+}
+
+/** What is sent of `standing` after the compaction at `at`: its summary, the messages that it kept, and later ones. */
+function afterCompaction(
+  standing: OpenCodeMessage[],
+  at: number,
+  messages: readonly OpenCodeMessage[],
+  revisions: Map<number, Revision<Facts>>,
+): { thread: OpenCodeMessage[]; faults: Fault[] } {
+  if (at < 0) return { thread: standing, faults: [] };
+  const { id, index, facts: { keeps, version } } = standing[at], later = standing.slice(at);
+  if (keeps === undefined) return { thread: later, faults: [] };
+  const first = messages.find((message) => message.id === keeps && message.index <= index);
+  // 1.x looks for it back to the start, and sends all that it passes.
+  if (!first && version === 1) return { thread: standing, faults: [] };
+  if (!first) {
+    const message = `the compaction keeps the messages from ${keeps}, which is not there`;
+    return { thread: later, faults: [{ code: "missing-kept-line", severity: "error", index, message }] };
+  }
+  let kept = standing.slice(0, at).filter((message) => message.index >= first.index);
+  if (version === 2) {
+    kept = kept.filter(({ facts: { kind } }) => kind !== "compaction" && kind !== "instructions");
+    for (const message of kept) revisions.set(message.index, { blocks: message.blocks.map(retold) });
+  }
+  const summaryEnd = version === 2 ? 1 : later.findIndex(({ facts }) => facts.answers === id) + 1;
+  return { thread: later.slice(0, summaryEnd).concat(kept, later.slice(summaryEnd)), faults: [] };
+}
+
+/** 2.x sends the messages that a compaction keeps as plain text, without thinking and images. */
+function retold(block: Block): Block {
+  if (block.kind === "result") return { ...block, textTokens: Math.min(block.textTokens, RETOLD_RESULT_TOKENS) };
+  if (block.kind !== "thinking" && block.kind !== "image") return block;
+  return { ...block, textTokens: 0, opaqueTokens: 0, flaw: undefined };
+}
+
+function turnAnchors(messages: readonly OpenCodeMessage[]): (number | null)[] {
+  let anchor: number | null = null;
+  return messages.map(({ index, type, role, fixed, facts: { kind } }) => {
+    if (type === UNREADABLE || fixed || IN_NO_TURN.has(kind)) return null;
+    if (kind === "prompt" || (anchor === null && role === "assistant")) anchor = index;
+    return anchor;
+  });
+}
+
+/** 1.x opens a compacted conversation with a question of its own, and 2.x with the summary as the user's text. */
+export function assistantOpener(thread: readonly OpenCodeMessage[]): OpenCodeMessage | undefined {
+  const first = thread.find(({ blocks, facts }) => blocks.length > 0 || facts.kind === "compaction");
+  return first?.role === "assistant" ? first : undefined;
+}

@@ -1,0 +1,109 @@
+import { asNumber, asObject, asString, type Json } from "../../jsonl/json.ts";
+import type { CallUse, Part } from "../../model/block.ts";
+import { isNote } from "../../model/note.ts";
+import { isClaude, sealedTokens, TOKENS_PER_SIGNATURE_CHARACTER } from "../../tokens/rates.ts";
+import { inputTarget, inputText } from "../shared/call_input.ts";
+import { isCutSignature } from "../shared/signature.ts";
+
+/** A part, with the object that it comes from. An image in a result has the call as `node`, and itself as `file`. */
+export type OpenCodePart = Part & { readonly node?: Json; readonly file?: Json };
+
+const USE_OF_TOOL = new Map<string, CallUse>([
+  ["edit", "edit"],
+  ["multiedit", "edit"],
+  ["write", "edit"],
+  ["patch", "edit"],
+  ["apply_patch", "edit"],
+  ["todowrite", "tasks"],
+  ["task", "delegate"],
+  ["subagent", "delegate"],
+  ["skill", "load"],
+  ["question", "reply"],
+]);
+
+const PATCHED_FILE = /^\*\*\* (?:Add|Update|Delete) File: (.+)/m;
+const REFUSAL_WITH_REASON = "The user rejected permission to use this specific tool call with the following feedback";
+
+export function callPart(node: Json, callId: unknown, name: unknown): OpenCodePart {
+  const { input } = asObject(node.state), { filePath, patchText, description } = asObject(input);
+  const tool = asString(name) ?? "";
+  return {
+    kind: "call",
+    use: USE_OF_TOOL.get(tool),
+    callId: asString(callId),
+    tool,
+    target: asString(filePath) ?? PATCHED_FILE.exec(asString(patchText) ?? "")?.[1] ?? inputTarget(input),
+    caption: asString(description),
+    text: inputText(input),
+    node,
+  };
+}
+
+/** A command that exits with an error still counts as completed. */
+export function resultPart(node: Json, callId: unknown, text: string): OpenCodePart {
+  const { status, metadata } = asObject(node.state), isError = status === "error";
+  return {
+    kind: "result",
+    use: isError && text.includes(REFUSAL_WITH_REASON) ? "reply" : undefined,
+    callId: asString(callId),
+    failed: isError || Boolean(asNumber(asObject(metadata).exit)),
+    text,
+    node,
+  };
+}
+
+export function hasResult({ state }: Json): boolean {
+  const { status } = asObject(state);
+  return status === "completed" || status === "error";
+}
+
+/** The client leaves out a text that is empty. */
+export function speechParts(kind: "prompt" | "answer", text: unknown, node?: Json): OpenCodePart[] {
+  if (typeof text !== "string" || !text) return [];
+  return [{ kind, text, flaw: /\S/.test(text) ? undefined : "empty-content", node }];
+}
+
+/** `seal` is what the provider returned with the thinking. */
+export function thinkingPart(node: Json, seal: Json, model: unknown): OpenCodePart {
+  const text = asString(node.text) ?? "", encrypted = asString(seal.reasoningEncryptedContent);
+  // The text is only a summary of what is encrypted.
+  if (encrypted) return { kind: "thinking", text, unsent: true, opaqueTokens: sealedTokens(encrypted), node };
+  if (!isClaude(asString(model) ?? "")) return { kind: "thinking", text, node };
+  const signature = asString(seal.signature), hidden = text ? "" : signature ?? asString(seal.redactedData) ?? "";
+  const opaqueTokens = Math.round(hidden.length * TOKENS_PER_SIGNATURE_CHARACTER);
+  const flaw = signature !== undefined && isCutSignature(signature) ? "bad-signature" : undefined;
+  return { kind: "thinking", use: "bound", text, opaqueTokens, flaw, node };
+}
+
+/** An image or a document, from its base64 or its data URL. */
+export function mediaPart(mime: unknown, data: unknown, node: Json, callId?: unknown, file?: Json): OpenCodePart {
+  const base64 = asString(data)?.replace(/^data:[^,]*,/, "") ?? "", mediaType = asString(mime) ?? "";
+  return { kind: "image", callId: asString(callId), text: "", image: { mediaType, base64 }, node, file };
+}
+
+/** Text that the client, or pare, added as the user's. */
+export function syntheticPart(text: string, node?: Json): OpenCodePart {
+  if (isNote(text)) return { kind: "injected", use: "note", text, node };
+  if (/^<(subagent|task) /.test(text)) return { kind: "injected", use: "report", text, node };
+  if (text.startsWith("<shell ")) return { kind: "injected", use: "output", text, node };
+  if (text.startsWith("<system-reminder>")) return { kind: "injected", use: "reminder", series: "mode", text, node };
+  const target = /^<path>(.*)<\/path>/.exec(text)?.[1];
+  return { kind: "injected", use: target === undefined ? undefined : "snapshot", target, text, node };
+}
+
+/** The parts of a message that the client shows and never sends. */
+export function unsent(parts: readonly OpenCodePart[]): OpenCodePart[] {
+  return parts.map((part) => ({ ...part, unsent: true, opaqueTokens: 0, flaw: undefined }));
+}
+
+/** The context size that a step's counters claim. */
+export function usageOf(tokens: unknown): number {
+  const { input, output, cache } = asObject(tokens), { read, write } = asObject(cache);
+  return [input, output, read, write].reduce((sum: number, count) => sum + (asNumber(count) ?? 0), 0);
+}
+
+/** Of a result's `metadata`, which is not sent and repeats its text, what the screen needs. */
+export function leanMetadata(metadata: unknown): Json {
+  const { exit, sessionID, sessionId } = asObject(metadata);
+  return { exit, sessionID, sessionId };
+}

@@ -1,0 +1,55 @@
+import { asObject, asObjects, asString, type Json } from "../../../jsonl/json.ts";
+import { createdAt } from "../facts.ts";
+import { NO_TOKENS } from "../header.ts";
+import { IdMaker } from "../ids.ts";
+import { type Setting, toVersion1 } from "./to_version1.ts";
+
+/** Joins messages into a session of 1.x, which orders them by their times and then by their ids. */
+export class Chain {
+  readonly #ids: IdMaker;
+  /** The new ids of the user's messages, by their old ids. */
+  readonly #prompts = new Map<unknown, string>();
+  #latestPrompt?: string;
+  #latest?: string;
+  #time = 0;
+
+  /** With `keepsIds`, messages from the source keep theirs. */
+  constructor(readonly sessionId: string, public setting: Setting, readonly keepsIds = false) {
+    this.#ids = new IdMaker(sessionId);
+  }
+
+  /** A composed message, in its place after the latest. */
+  add(composed: Json): Json {
+    const record = toVersion1(composed, this.setting), info = asObject(record.info);
+    // Among ids that stay, only the latest time and an id that extends the latest are sure to sort next.
+    if (this.keepsIds) {
+      const created = this.#latest ? this.#time : createdAt(info)! - 1;
+      Object.assign(info, { id: this.#latest && `${this.#latest}0`, time: { created, completed: created } });
+    }
+    return this.keep(record);
+  }
+
+  /** A message, in its place after the latest and without its usage counters. */
+  keep(record: Json): Json {
+    const info = { ...asObject(record.info) }, sessionID = this.sessionId;
+    const created = this.#time = Math.max(this.#time, createdAt(info) ?? 0);
+    const idFor = (prefix: "msg" | "prt", old: unknown): string =>
+      (this.keepsIds ? asString(old) : undefined) ?? this.#ids.next(prefix, created);
+    const id = this.#latest = idFor("msg", info.id);
+    if (info.role === "user") {
+      this.#prompts.set(info.id, this.#latestPrompt = id);
+      this.setting = { ...this.setting, agent: info.agent, model: info.model };
+    } else {
+      info.parentID = (info.parentID && this.#prompts.get(info.parentID)) ?? this.#latestPrompt ?? info.parentID ?? id;
+      info.tokens = NO_TOKENS;
+    }
+    const renewed = (node: Json): Json => ({ ...node, id: idFor("prt", node.id), sessionID, messageID: id });
+    const parts = asObjects(record.parts).map((node) => {
+      const state = asObject(node.state), attachments = asObjects(state.attachments);
+      return renewed(
+        attachments.length ? { ...node, state: { ...state, attachments: attachments.map(renewed) } } : node,
+      );
+    });
+    return { ...record, info: { ...info, id, sessionID, time: { ...asObject(info.time), created } }, parts };
+  }
+}

@@ -1,0 +1,45 @@
+import { asObject, asString, type Json } from "../../../jsonl/json.ts";
+import type { About, Description, Role } from "../../../model/session.ts";
+import { type Facts, type LineKind, timestampOf } from "../facts.ts";
+import { usageOf } from "../shared_parts.ts";
+
+const KIND_OF_TYPE = new Map<unknown, LineKind>([
+  ["user", "prompt"],
+  ["synthetic", "aside"],
+  ["skill", "aside"],
+  ["shell", "aside"],
+  ["system", "instructions"],
+]);
+
+const ROLE_OF_TYPE = new Map<unknown, Role>([["user", "user"], ["assistant", "assistant"]]);
+
+export function describe(record: Json): Description<Facts> {
+  const type = asString(record.type) ?? "unknown", kind = kindOf(record), metadata = asObject(record.metadata);
+  // A compaction by the provider holds all that is sent of the earlier messages.
+  const keeps = kind === "compaction" && !asObject(record.native).messages ? asString(metadata.keepID) : undefined;
+  return {
+    type,
+    role: ROLE_OF_TYPE.get(type) ?? "system",
+    id: asString(record.id) ?? null,
+    parentId: null,
+    timestamp: timestampOf(record),
+    response: null,
+    fixed: kind === "compaction" || type.endsWith("-switched"),
+    facts: { kind, version: 2, keeps, shell: asString(record.shellID ?? metadata.shellID) },
+  };
+}
+
+export function kindOf({ type, status, time }: Json): LineKind {
+  if (status === "running") return "unfinished";
+  if (type === "assistant") return asObject(time).completed === undefined ? "unfinished" : "response";
+  if (type === "compaction") return status === "completed" ? "compaction" : "skipped";
+  return KIND_OF_TYPE.get(type) ?? "other";
+}
+
+export function learn(record: Json, about: About): void {
+  const kind = kindOf(record);
+  if (kind === "compaction") about.usage = undefined;
+  if (kind !== "response") return;
+  about.model = asString(asObject(record.model).id) ?? about.model;
+  about.usage = usageOf(record.tokens) || about.usage;
+}

@@ -1,0 +1,90 @@
+import { asObject, asObjects, asString, type Json } from "../../../jsonl/json.ts";
+import { isStub } from "../../../model/note.ts";
+import { sealedTokens } from "../../../tokens/rates.ts";
+import {
+  callPart,
+  hasResult,
+  mediaPart,
+  type OpenCodePart,
+  resultPart,
+  speechParts,
+  syntheticPart,
+  thinkingPart,
+  unsent,
+} from "../shared_parts.ts";
+import { kindOf } from "./describe.ts";
+
+export function parts(record: Json): OpenCodePart[] {
+  const text = asString(record.text) ?? "", metadata = asObject(record.metadata);
+  switch (record.type) {
+    case "user":
+      return [
+        ...asObjects(record.skills).flatMap(skillParts),
+        ...speechParts("prompt", text),
+        ...asObjects(record.files).map(attachmentPart),
+      ];
+    case "assistant":
+      return kindOf(record) === "unfinished" ? unsent(responseParts(record)) : responseParts(record);
+    case "synthetic":
+      return [metadata.source === "shell" ? { kind: "injected", use: "output", text } : syntheticPart(text)];
+    case "skill":
+    case "system":
+      return [{ kind: "injected", tool: record.type, text }];
+    case "shell":
+      // What is sent for a command that ran in the background is a later message.
+      return metadata.background === true ? [] : [shellPart(record)];
+    case "compaction":
+      return record.status === "completed" ? compactionParts(record) : [];
+    default:
+      return [];
+  }
+}
+
+function skillParts(node: Json): OpenCodePart[] {
+  return typeof node.text === "string" ? [{ kind: "injected", tool: "skill", text: node.text, node }] : [];
+}
+
+function attachmentPart(node: Json): OpenCodePart {
+  if (node.mime !== "text/plain" && node.mime !== "application/x-directory") {
+    return mediaPart(node.mime, node.data, node);
+  }
+  const text = Buffer.from(asString(node.data) ?? "", "base64").toString();
+  return { kind: "injected", use: isStub(text) ? undefined : "snapshot", target: asString(node.name), text, node };
+}
+
+function shellPart({ command, output }: Json): OpenCodePart {
+  const text = asString(asObject(output).output) ?? "";
+  return { kind: "injected", use: "output", target: asString(command), text };
+}
+
+function compactionParts({ summary, native, metadata }: Json): OpenCodePart[] {
+  const { messages } = asObject(native), { recent } = asObject(metadata), text = asString(summary) ?? "";
+  if (messages) {
+    const opaqueTokens = sealedTokens(JSON.stringify(messages));
+    return [{ kind: "injected", use: "summary", text, unsent: true, opaqueTokens }];
+  }
+  // A compaction from 1.x holds the messages that it kept as text.
+  const texts = typeof recent === "string" && recent ? [text, recent] : [text];
+  return texts.map((text) => ({ kind: "injected", use: "summary", text }));
+}
+
+function responseParts({ content, model, error }: Json): OpenCodePart[] {
+  const nodes = asObjects(content);
+  const said = nodes.flatMap((node): OpenCodePart[] => {
+    if (node.type === "tool") return [callPart(node, node.id, node.name)];
+    if (node.type !== "reasoning") return speechParts("answer", node.text, node);
+    const thinking = [thinkingPart(node, asObject(node.native), asObject(model).id)];
+    return error === undefined ? thinking : unsent(thinking);
+  });
+  return said.concat(nodes.filter(hasResult).flatMap(outputParts));
+}
+
+function outputParts(node: Json): OpenCodePart[] {
+  const { content, error } = asObject(node.state), items = asObjects(content);
+  const texts = [asObject(error).message, ...items.map(({ text }) => text)].filter((text) => typeof text === "string");
+  const files = items.filter(({ type }) => type === "file");
+  return [
+    resultPart(node, node.id, texts.join("\n")),
+    ...files.map((file) => mediaPart(file.mime, file.uri, node, node.id, file)),
+  ];
+}
