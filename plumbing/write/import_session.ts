@@ -45,7 +45,7 @@ function checkSame(written: Session, imported: Session): void {
   );
   if (!differing) return;
   const cause = `${written.agent.label} did not import the whole session: message ${differing.index} differs`;
-  throw new PareError("import-failed", cause, "Nothing was added. `--output FILE` writes the session to a file.");
+  throw new PareError("import-failed", cause, "What it took was removed again.");
 }
 
 async function removeAfter(failure: Error, { store, label }: Agent, address: Address): Promise<void> {

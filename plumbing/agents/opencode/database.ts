@@ -1,7 +1,7 @@
 import type { DatabaseSync } from "node:sqlite";
 import { PareError } from "../../errors.ts";
 import { type ByteSource, memorySource } from "../../jsonl/byte_source.ts";
-import type { Json } from "../../jsonl/json.ts";
+import { type Json, parseObject } from "../../jsonl/json.ts";
 import type { Address, Found } from "../../model/store.ts";
 import { hasTable, readSqlite, statement } from "../shared/sqlite.ts";
 import type { Version } from "./facts.ts";
@@ -48,6 +48,12 @@ function findRow(database: DatabaseSync, all: Tables[], id: string, columns: str
 
 export function hasSession({ path, id }: Address): boolean {
   return readDatabase(path, (database, all) => findRow(database, all, id, "time_updated") !== undefined);
+}
+
+/** The model of the latest prompt in 1.x, which is one that the user has. */
+export function latestModel(path: string): unknown {
+  const sql = `SELECT data FROM message WHERE instr(data, '"role":"user"') ORDER BY rowid DESC LIMIT 1`;
+  return readDatabase(path, (database) => parseObject(String(statement(database, sql).get()?.data))?.model);
 }
 
 /** When a session last changed, in milliseconds, and the bytes of its messages. */

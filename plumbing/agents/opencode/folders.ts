@@ -1,6 +1,6 @@
 import type { Fork } from "../../model/plan.ts";
 import type { Session } from "../../model/session.ts";
-import type { Found, Store } from "../../model/store.ts";
+import type { Found, Store, Traces } from "../../model/store.ts";
 import { absolute, basename, dirname, exists, folderEntries, join } from "../../storage/paths.ts";
 import { env, homeFolder } from "../../storage/user_folders.ts";
 import { isDatabase, startsDatabase } from "../shared/sqlite.ts";
@@ -39,6 +39,21 @@ function sessionsOf(path: string): Found[] {
   } catch {
     return [{ path }]; // a listing reports it as unreadable, and a search for an id passes it by
   }
+}
+
+/** Its logs, prompt history and oversized outputs are files. Its credentials are in `auth.json` and the database. */
+export function traces(): Traces {
+  const data = dataFolder(), state = absolute(env("XDG_STATE_HOME") ?? join(homeFolder(), ".local/state"), "opencode");
+  return {
+    maskable: [
+      ...["log", "tool-output", "shell", "storage"].map((name) => join(data, name)),
+      ...["prompt-history.jsonl", "prompt-stash.jsonl"].map((name) => join(state, name)),
+    ],
+    readOnly: [
+      usualDatabase(),
+      ...folderEntries(data).filter(({ isFile }) => isFile).map(({ name }) => join(data, name)),
+    ],
+  };
 }
 
 export function recognisesBytes(head: Uint8Array, path: string): boolean {

@@ -35,11 +35,11 @@ export function learnHeader(info: Json, about: About): void {
   else if (title && !UNNAMED.test(title)) about.autoTitle = title;
 }
 
-/** The least that an import takes. It replaces the project. */
-export function blankHeader(version: Version, id: string, cwd: string, time: number): Json {
-  const shared = { id, projectID: "global", cost: 0, tokens: NO_TOKENS, time: { created: time, updated: time } };
+/** Stands for a header that is missing, or that is another agent's. An import replaces the project. */
+export function blankHeader(version: Version, id: string, cwd: string): Json {
+  const shared = { id, projectID: "global", time: { created: 0, updated: 0 } };
   if (version === 2) return { ...shared, location: { directory: cwd } };
-  return { ...shared, slug: id.slice(-8).toLowerCase(), directory: cwd, version: "1", title: "New session" };
+  return { ...shared, slug: "pare", directory: cwd, version: "1" };
 }
 
 /** The header of a fork of the session with this one. The fork has no reverted messages, so no revert is staged. */

@@ -3,11 +3,21 @@ import type { Agent } from "../../model/agent.ts";
 import type { Launch } from "../../model/client.ts";
 import { exists } from "../../storage/paths.ts";
 import { env } from "../../storage/user_folders.ts";
+import { assemble } from "./assemble.ts";
 import { compose } from "./compose.ts";
 import { databaseVersion, hasSession, openRows, sessionStamp } from "./database.ts";
 import { EXPORT_FILE } from "./export_file.ts";
 import type { Facts } from "./facts.ts";
-import { folders, forkPath, holdsSessions, locate, project, recognisesBytes, usualDatabase } from "./folders.ts";
+import {
+  folders,
+  forkPath,
+  holdsSessions,
+  locate,
+  project,
+  recognisesBytes,
+  traces,
+  usualDatabase,
+} from "./folders.ts";
 import { SESSION_IDS } from "./ids.ts";
 import { assistantOpener, link } from "./link.ts";
 import { describe, learn, parts, recognises } from "./records.ts";
@@ -30,6 +40,8 @@ export const opencode: Agent<Facts> = {
     document: EXPORT_FILE,
     ids: SESSION_IDS,
     forkPath,
+    traces,
+    ownFiles: ({ path }) => holdsSessions(path) ? undefined : [path],
     database: {
       holds: holdsSessions,
       has: (address) => exists(address.path) && hasSession(address),
@@ -48,11 +60,14 @@ export const opencode: Agent<Facts> = {
     flatten,
     repairs,
     compose,
+    assemble,
     writer: (session, plan, fork) => new OpenCodeWriter(session, plan, fork),
   },
   client: {
     enclosing: () => env("OPENCODE_SESSION_ID"),
     resume,
+    switchTo: () => ["/sessions", "and choose the newest"],
+    removalHint: (id) => `\`opencode session delete ${id}\` removes it.`,
     refusesInPlace: ({ path }) => holdsSessions(path) ? "pare never writes OpenCode's database" : undefined,
     forkNote: "OpenCode resumes an export only after `opencode session import FILE`, or in 1.x `opencode import FILE`",
   },

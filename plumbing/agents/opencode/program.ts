@@ -5,7 +5,8 @@ import { exists } from "../../storage/paths.ts";
 import { databaseVersion } from "./database.ts";
 import { sessionVersion, type Version } from "./facts.ts";
 
-const TO_A_FILE = "`--output FILE` writes the session as an export file instead.";
+const TO_A_FILE =
+  "`pare write-fork --output FILE` writes an export file instead; `--explain` gives the stages before it.";
 const TIME_LIMIT_MS = 10 * 60 * 1000;
 
 /** Keeps the client off the network, and the user's plugins from starting. */
@@ -35,7 +36,7 @@ async function run(args: readonly string[], path: string, cwd?: string): Promise
 }
 
 /** Both products are called `opencode`, and each takes the other's commands for something else. */
-export async function installedVersion(path: string): Promise<Version> {
+async function installedVersion(path: string): Promise<Version> {
   const printed = await run(["--version"], path), major = /(\d+)\.\d+\.\d+/.exec(printed)?.[1];
   if (major === undefined) throw new PareError("client-failed", "`opencode --version` printed no version");
   // A build of another channel calls itself 0.0.0. Only 2.x prints its name first.
@@ -63,8 +64,9 @@ export async function importFile({ path }: Address, written: Session): Promise<v
 
 function otherVersion(path: string, version: Version, installed: Version): PareError {
   const cause = `the session is OpenCode ${version}.x's, and the \`opencode\` on the PATH is ${installed}.x`;
-  const hint = installed === 2 && databaseVersion(path) === 1
-    ? "Start OpenCode once, so that it converts its sessions. Then try again."
+  const isNew = !exists(path) || (installed === 2 && databaseVersion(path) === 1);
+  const hint = isNew
+    ? "Start OpenCode once, so that it sets up its database. Then try again."
     : `Put ${version}.x first on the PATH. Or ${TO_A_FILE}`;
   return new PareError("other-version", cause, hint);
 }

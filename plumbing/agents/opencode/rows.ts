@@ -11,9 +11,8 @@ export interface Tables {
   messages(database: DatabaseSync, id: string): Iterable<string>;
   /** Of those, the first and the last prompt, or else a summary. */
   ends(database: DatabaseSync, id: string): string[];
-  /** SQL for the bytes of the session `?1`, and for when its last message changed. */
+  /** SQL for the bytes of the session `?1`. */
   readonly size: string;
-  readonly latest: string;
 }
 
 /** The JSON of a row's `data`, on one line and with the fields that have their own columns. It is not parsed. */

@@ -32,7 +32,7 @@ export class OpenCodeWriter implements ForkWriter<Facts> {
   *opening(): Iterable<ForkLine<Facts>> {
     const { session, fork } = this, [first] = session.messages;
     if (first.facts.kind === "header") yield { record: forkHeader(readRecord(session, first), fork), from: first };
-    else yield { record: forkHeader(blankHeader(this.#version, session.id, session.about.cwd ?? "", 0), fork) };
+    else yield { record: forkHeader(blankHeader(this.#version, session.id, session.about.cwd ?? ""), fork) };
   }
 
   *survivor(message: OpenCodeMessage): Iterable<ForkLine<Facts>> {

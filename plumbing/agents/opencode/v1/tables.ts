@@ -23,7 +23,6 @@ export const TABLES_1: Tables = {
   ends,
   size: `SELECT (SELECT total(octet_length(data)) FROM message WHERE session_id = ?1)
     + (SELECT total(octet_length(data)) FROM part WHERE session_id = ?1)`,
-  latest: "SELECT time_updated FROM message WHERE session_id = ?1 ORDER BY time_created DESC, id DESC LIMIT 1",
 };
 
 function lineOf(database: DatabaseSync, sessionID: string, message: Json): string {

@@ -16,7 +16,6 @@ export const TABLES_2: Tables = {
   messages,
   ends,
   size: "SELECT total(octet_length(data)) FROM session_message WHERE session_id = ?1",
-  latest: "SELECT time_updated FROM session_message WHERE session_id = ?1 ORDER BY seq DESC LIMIT 1",
 };
 
 function lineOf({ id, type, data }: Json): string {
