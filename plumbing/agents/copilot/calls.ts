@@ -1,0 +1,57 @@
+import { asNumber, asObject, asString, type Json } from "../../jsonl/json.ts";
+import type { CallUse, Part } from "../../model/block.ts";
+import { inputTarget, inputText } from "../shared/call_input.ts";
+
+const USE_OF_TOOL = new Map<string, CallUse>([
+  ["create", "edit"],
+  ["edit", "edit"],
+  ["apply_patch", "edit"],
+  ["exit_plan_mode", "plan"],
+  ["update_todo", "tasks"],
+  ["task", "delegate"],
+  ["read_agent", "delegate"],
+  ["ask_user", "reply"],
+  ["skill", "load"],
+]);
+
+const PATCHED_FILE = /\*\*\* (?:Add|Update|Delete) File: (.+)/;
+const EXIT_CODE = /(?:exited|completed) with exit code (-?\d+)>\s*$/;
+const REFUSAL = /^(?:The )?user (?:rejected|denied|declined)/i;
+
+export function callPart(request: Json): Part {
+  const tool = asString(request.name) ?? "", input = request.arguments;
+  const { description, mode } = asObject(input);
+  return {
+    kind: "call",
+    use: tool === "task" && mode === "background" ? "launch" : USE_OF_TOOL.get(tool),
+    callId: asString(request.toolCallId),
+    tool,
+    target: targetOf(tool, input),
+    caption: asString(description),
+    text: inputText(input),
+  };
+}
+
+function targetOf(tool: string, input: unknown): string | undefined {
+  if (tool !== "apply_patch") return asString(input) ?? inputTarget(input);
+  return PATCHED_FILE.exec(inputText(input))?.[1];
+}
+
+/** A tool that failed is answered with its error, whatever its `result` says. */
+export function resultText({ success, result, error }: Json): string {
+  return asString(success === false ? asObject(error).message : asObject(result).content) ?? "";
+}
+
+/** A command counts as a success to the client even when it exits with an error. */
+export function resultPart(data: Json): Part {
+  const text = resultText(data);
+  const code = asNumber(asObject(data.shellExecution).exitCode) ?? Number(EXIT_CODE.exec(text.slice(-80))?.[1] ?? 0);
+  const isRefusal = data.success === false && (asObject(data.error).code === "rejected" || REFUSAL.test(text));
+  return {
+    kind: "result",
+    use: isRefusal ? "reply" : undefined,
+    callId: asString(data.toolCallId),
+    failed: data.success === false || code !== 0,
+    text,
+  };
+}

@@ -1,0 +1,96 @@
+import { asObject, asString, type Json } from "../../jsonl/json.ts";
+import type { Block } from "../../model/block.ts";
+import type { About, Description, Message, Role } from "../../model/session.ts";
+import { heldBy, namesIn } from "./held.ts";
+import { type EventKind, kindOf } from "./kinds.ts";
+import { missingField } from "./required.ts";
+
+export interface Facts {
+  readonly kind: EventKind;
+  /** The call that a trace repeats, or that started a subagent. */
+  readonly callId?: string;
+  readonly agentId?: string;
+  /** A prompt that was typed while the model worked. */
+  readonly steers?: boolean;
+  /** A compaction's summary repeats its text. */
+  readonly outlivesCompaction?: boolean;
+  /** The image or skill that it holds for later events, and the name by which they ask for it. */
+  readonly holds?: { readonly name: string; readonly block: Block };
+  /** The names of the images or the skill that it takes from earlier events. An image held inline has none. */
+  readonly names?: readonly (string | undefined)[];
+  /** A field without which the client refuses the whole session. */
+  readonly lacks?: string;
+}
+
+export type Event = Message<Facts>;
+
+const ROLES: Partial<Record<EventKind, Role>> = {
+  prompt: "user",
+  aside: "user",
+  response: "assistant",
+  result: "tool",
+};
+
+const FIXED = new Set<EventKind>(["header", "compaction-start", "compaction", "cleared", "asset", "setting"]);
+const NOT_REPEATED = /^(?:system$|skill-|schedule-)/;
+
+/** The client writes `type` first. */
+export const TRAFFIC =
+  /^\{"type":"(?:assistant\.|tool\.|hook\.|model\.|permission\.|skill\.|system\.|session\.(?:usage|binary|shutdown))/;
+
+/** Other events count too, because the header may be the line that is torn. */
+export function recognises({ type, data }: Json): boolean {
+  return (type === "session.start" || type === "user.message" || type === "assistant.message") && data !== undefined;
+}
+
+export function describe(record: Json): Description<Facts> {
+  const kind = kindOf(record);
+  return {
+    type: asString(record.type) ?? "unknown",
+    role: ROLES[kind] ?? "system",
+    id: asString(record.id) ?? null,
+    parentId: asString(record.parentId) ?? null,
+    timestamp: asString(record.timestamp) ?? null,
+    response: null,
+    fixed: FIXED.has(kind),
+    facts: factsOf(record, kind),
+  };
+}
+
+function factsOf(record: Json, kind: EventKind): Facts {
+  const data = asObject(record.data), isUsers = record.type === "user.message" && kind !== "subagent";
+  const isAboutCall = kind === "trace" || kind === "subagent" || kind === "aside";
+  return {
+    kind,
+    callId: isAboutCall ? asString(data.parentToolCallId ?? data.toolCallId) : undefined,
+    agentId: asString(record.agentId),
+    steers: isUsers && data.delivery === "steering",
+    outlivesCompaction: isUsers && !NOT_REPEATED.test(asString(data.source) ?? ""),
+    holds: heldBy(record),
+    names: namesIn(record),
+    lacks: missingField(record, kind),
+  };
+}
+
+/** The client estimates a session's size from its content, so the usage counters are of no concern. */
+export function learn(record: Json, about: About): void {
+  const data = asObject(record.data);
+  switch (kindOf(record)) {
+    case "header": {
+      const context = asObject(data.context), pare = asObject(data.pare);
+      about.id ??= asString(data.sessionId);
+      about.cwd ??= asString(context.cwd);
+      about.branch ??= asString(context.branch);
+      about.origin ??= asString(pare.origin);
+      about.forkedAt ??= asString(pare.forked_at);
+      about.title ??= asString(pare.title);
+      about.model ??= asString(data.selectedModel);
+      return;
+    }
+    case "setting":
+      about.model = asString(data.newModel) ?? about.model;
+      return;
+    case "response":
+      about.model = asString(data.model) ?? about.model;
+  }
+}

@@ -1,0 +1,72 @@
+import type { Fault } from "../../model/fault.ts";
+import type { Linked, Revision } from "../../model/format.ts";
+import { type Session, UNREADABLE } from "../../model/session.ts";
+import type { Event, Facts } from "./describe.ts";
+import { isSkillReference, sizedBlocks } from "./held.ts";
+import { ownersOf } from "./owners.ts";
+import { turnAnchors } from "./turns.ts";
+import { type SentWindow, sentWindow } from "./window.ts";
+
+/** What `link` works out, for the writer. */
+export interface Links {
+  readonly window: SentWindow;
+  /** The events that hold an image or a skill's text, by its name. */
+  readonly holders: ReadonlyMap<string, Event>;
+  /** For a trace or a subagent's event, the call of the session's own that it belongs to. */
+  readonly owners: ReadonlyMap<Event, Owner>;
+}
+
+/** A call, by the events that hold it and its result. A `!` command has only its output. */
+export interface Owner {
+  readonly callId: string;
+  readonly events: Event[];
+}
+
+export type CopilotSession = Session<Facts, Links>;
+
+/** The client reads events in file order. Their parents and times play no part. */
+export function link(events: readonly Event[]): Linked<Facts, Links> {
+  const window = sentWindow(events), owners = ownersOf(events), holders = new Map<string, Event>();
+  const revisions = new Map<number, Revision<Facts>>(), faults = missingHeader(events);
+  for (const event of events) {
+    const { index, facts: { holds, names, lacks } } = event;
+    if (holds && !holders.has(holds.name)) holders.set(holds.name, event);
+    if (names) revisions.set(index, { blocks: sizedBlocks(event, holders) });
+    const missing = isSkillReference(event.type) && !holders.has(names![0]!) ? "skill text" : lacks;
+    if (missing) faults.push(refusal(index, `the event has no valid ${missing}`));
+  }
+  for (const { index, blocks } of window.repeated) {
+    // The summary repeats what was typed, without its images and reminders.
+    const typed = (revisions.get(index)?.blocks ?? blocks)
+      .map((block, at) => ({ ...block, opaqueTokens: 0, textTokens: at ? 0 : block.textTokens, flaw: undefined }));
+    revisions.set(index, { blocks: typed });
+  }
+  const thread = [...window.repeated, ...window.boundary, ...window.following].filter(({ blocks }) => blocks.length);
+  faults.push(...danglingThinking(thread));
+  return { thread, anchors: turnAnchors(events, owners), revisions, faults, links: { window, holders, owners } };
+}
+
+export function assistantOpener(thread: readonly Event[]): Event | undefined {
+  return thread[0]?.role === "assistant" ? thread[0] : undefined;
+}
+
+function refusal(index: number, message: string): Fault {
+  return { code: "missing-field", severity: "error", index, message };
+}
+
+function missingHeader(events: readonly Event[]): Fault[] {
+  const first = events.find(({ type }) => type !== UNREADABLE);
+  return first && first.facts.kind !== "header" ? [refusal(first.index, "no `session.start` comes before it")] : [];
+}
+
+function danglingThinking(thread: readonly Event[]): Fault[] {
+  return thread
+    .filter(({ blocks: [first, second] }) => first.kind === "thinking" && !second && first.textTokens > 0)
+    .map(({ index }) => ({
+      code: "dangling-thinking",
+      severity: "error",
+      index,
+      block: 0,
+      message: "the response holds nothing but thinking",
+    }));
+}

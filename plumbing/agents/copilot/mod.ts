@@ -1,0 +1,47 @@
+import type { Agent } from "../../model/agent.ts";
+import { UUIDS } from "../shared/uuids.ts";
+import { assemble, compose } from "./compose.ts";
+import { describe, type Facts, learn, recognises, TRAFFIC } from "./describe.ts";
+import {
+  enclosing,
+  folders,
+  forkPath,
+  identify,
+  locate,
+  newPath,
+  project,
+  refusesInPlace,
+  resume,
+  sideFiles,
+  traces,
+} from "./folders.ts";
+import { resolve } from "./held.ts";
+import { assistantOpener, link, type Links } from "./link.ts";
+import { parts } from "./parts.ts";
+import { flatten, repairs } from "./repairs.ts";
+import { manifest } from "./workspace.ts";
+import { CopilotWriter } from "./write.ts";
+
+export const copilot: Agent<Facts, Links> = {
+  name: "copilot",
+  label: "Copilot CLI",
+  mark: "◎",
+  store: { folders, locate, identify, project, traces, ids: UUIDS, forkPath, newPath, manifest, sideFiles },
+  format: {
+    recognises,
+    describe,
+    parts,
+    resolve,
+    learn,
+    link,
+    answersCalls: true,
+    assistantOpener,
+    flatten,
+    repairs,
+    compose,
+    assemble,
+    writer: (session, plan, fork) => new CopilotWriter(session, plan, fork),
+    traffic: TRAFFIC,
+  },
+  client: { enclosing, resume, refusesInPlace },
+};

@@ -1,0 +1,30 @@
+import type { Event } from "./describe.ts";
+import type { Owner } from "./link.ts";
+
+/** For each trace and each event of a subagent, the call of the session's own that it belongs to. */
+export function ownersOf(events: readonly Event[]): Map<Event, Owner> {
+  const owners = new Map<Event, Owner>();
+  const ofCall = new Map<string | undefined, Owner>(), ofAgent = new Map<string | undefined, Owner>();
+  const ownerOf = (callId: string): Owner => ofCall.get(callId) ?? ofCall.set(callId, { callId, events: [] }).get(callId)!;
+  let latest: Owner | undefined;
+  for (const event of events) {
+    const { kind, callId, agentId } = event.facts;
+    if (kind === "response") {
+      for (const block of event.blocks) {
+        if (block.callId !== undefined) ofCall.set(block.callId, { callId: block.callId, events: [event] });
+      }
+    } else if (kind === "result" || kind === "aside") {
+      const answered = callId ?? event.blocks[0]?.callId;
+      if (answered !== undefined) ownerOf(answered).events.push(event);
+    } else if (kind === "trace" && callId !== undefined) {
+      owners.set(event, ownerOf(callId));
+    } else if (kind === "subagent") {
+      // A subagent's own subagent names a call that the session never made, and starts while its parent runs.
+      latest = ofAgent.get(agentId) ?? ofCall.get(callId) ?? latest;
+      if (!latest) continue;
+      owners.set(event, latest);
+      if (agentId !== undefined) ofAgent.set(agentId, latest);
+    }
+  }
+  return owners;
+}

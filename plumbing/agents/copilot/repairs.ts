@@ -1,0 +1,91 @@
+import { DROP, type Edit, editOf } from "../../model/edit.ts";
+import { MessageSet } from "../../model/message_set.ts";
+import { isChanged, isDropped, isRemoved, type Plan } from "../../model/plan.ts";
+import type { Event, Facts } from "./describe.ts";
+import { isSkillReference } from "./held.ts";
+import type { EventKind } from "./kinds.ts";
+import type { CopilotSession } from "./link.ts";
+
+/** What counts although a compaction has passed over it. */
+const LASTING = new Set<EventKind>(["header", "setting", "asset", "other"]);
+/** What a resume does without. */
+const SPARE = new Set<EventKind>(["log", "system-prompt", "compaction-start", "compaction", "cleared"]);
+
+/** The settings and prompts from the compacted history, then the summary, then all that came after it. */
+export function flatten({ messages, links: { window, owners } }: CopilotSession): Event[] {
+  const repeated = new MessageSet(messages, window.repeated);
+  const isOfWindow = (event: Event): boolean => (owners.get(event)?.events[0]?.index ?? Infinity) >= window.from;
+  return [
+    ...messages.slice(0, window.from).filter((event) => LASTING.has(event.facts.kind) || repeated.has(event)),
+    ...window.boundary,
+    ...messages.slice(window.from).filter((event) => !SPARE.has(event.facts.kind) && isOfWindow(event)),
+  ];
+}
+
+/** Drops the events that repeat what the plan removes, and those that it leaves without a purpose. */
+export function repairs(session: CopilotSession, plan: Plan<Facts>): Edit[] {
+  const stale = new MessageSet(session.messages, [
+    ...staleCopies(session, plan),
+    ...emptySteps(plan),
+    ...earlierSkills(session, plan),
+  ]);
+  const stays = (event: Event): boolean => !isDropped(plan, event) && !stale.has(event);
+  const named = new Set(plan.sequence.filter(stays).flatMap((event) => keptImages(plan, event)));
+  const isUnused = ({ facts: { kind, holds } }: Event): boolean => kind === "asset" && !named.has(holds!.name);
+  return plan.sequence.filter((event) => !isDropped(plan, event) && (stale.has(event) || isUnused(event)))
+    .map((event) => editOf(session, event, DROP, "bookkeeping"));
+}
+
+function staleCopies({ messages, links: { owners } }: CopilotSession, plan: Plan<Facts>): Event[] {
+  const removesText = plan.changes.entries()
+    .some(([index, { dropped, blocks }]) => messages[index].blocks.length && (dropped || blocks.size));
+  return plan.sequence.filter((event) => {
+    const owner = owners.get(event);
+    if (!owner) return removesText && event.facts.kind === "log";
+    // A trace repeats the call, and stays while that does. A subagent's events end with the text of the result.
+    const isStale = event.facts.kind === "trace" && event.type.startsWith("tool.") ? isRemoved : isChanged;
+    return owner.events.some((other) =>
+      other.blocks.some(({ kind, callId = owner.callId }, at) =>
+        kind !== "image" && kind !== "answer" && kind !== "thinking" && callId === owner.callId &&
+        isStale(plan, other, at)
+      )
+    );
+  });
+}
+
+/** The bounds and remarks of the steps that have lost their response. */
+function emptySteps(plan: Plan<Facts>): Event[] {
+  const empty: Event[] = [];
+  let frame: Event[] = [], responses: Event[] = [];
+  const close = (): void => {
+    if (responses.length && responses.every((response) => isDropped(plan, response))) {
+      for (const event of frame) empty.push(event);
+    }
+    [frame, responses] = [[], []];
+  };
+  for (const event of plan.sequence) {
+    const { kind } = event.facts;
+    if (kind === "step-start") close();
+    if (kind === "response") responses.push(event);
+    if (kind === "step-start" || kind === "remark" || kind === "step-end") frame.push(event);
+    if (kind === "step-end") close();
+  }
+  close();
+  return empty;
+}
+
+/** A summary repeats the latest skill before it. Once that is gone, it would repeat the one before. */
+function earlierSkills({ links: { window } }: CopilotSession, plan: Plan<Facts>): Event[] {
+  const latest = window.repeated.find(({ facts }) => facts.kind === "skill");
+  if (!latest || !isDropped(plan, latest)) return [];
+  return plan.sequence.filter(({ index, facts }) => facts.kind === "skill" && index < latest.index);
+}
+
+/** The names of the images that an event still has once the plan is applied. */
+function keptImages(plan: Plan<Facts>, event: Event): (string | undefined)[] {
+  const { names = [] } = event.facts;
+  if (!names.length || isSkillReference(event.type)) return [];
+  const positions = event.blocks.flatMap(({ kind }, at) => kind === "image" ? at : []);
+  const resultGoes = event.facts.kind === "result" && isChanged(plan, event, 0);
+  return resultGoes ? [] : names.filter((_, number) => !isChanged(plan, event, positions[number]));
+}

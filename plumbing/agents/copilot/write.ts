@@ -1,0 +1,92 @@
+import type { Json } from "../../jsonl/json.ts";
+import { patchJson, setTo } from "../../jsonl/patch_json.ts";
+import { readRecord } from "../../model/bodies.ts";
+import type { ForkLine, ForkWriter } from "../../model/format.ts";
+import { MISSING_RESULT } from "../../model/note.ts";
+import type { Fork, Plan } from "../../model/plan.ts";
+import { derivedHex } from "../shared/fork_lines.ts";
+import { derivedUuid } from "../shared/uuids.ts";
+import { eventOf, header } from "./compose.ts";
+import type { Event, Facts } from "./describe.ts";
+import { editRecord } from "./edit_record.ts";
+import { isSkillReference, withSkillText } from "./held.ts";
+import type { CopilotSession } from "./link.ts";
+import { fillIn, isTime, isUuid } from "./required.ts";
+
+type Lines = Iterable<ForkLine<Facts>>;
+
+/** Writes the events as one chain. The client does not follow parents, but other readers of its sessions do. */
+export class CopilotWriter implements ForkWriter<Facts> {
+  readonly #header?: Event;
+  /** The id of the last event written. */
+  #previous: string | null = null;
+  #time: string;
+  /** Added records that wait for the summary: before it, they would not be sent. */
+  #waiting?: Json[];
+
+  constructor(readonly session: CopilotSession, readonly plan: Plan<Facts>, readonly fork: Fork) {
+    this.#header = session.messages.find(({ facts }) => facts.kind === "header");
+    this.#time = fork.time;
+    if (session.links.window.boundary.length) this.#waiting = [];
+  }
+
+  *opening(): Lines {
+    const { session, fork } = this, from = this.#header;
+    const about = fork.inPlace ? session.about : { ...session.about, origin: session.id, forkedAt: fork.time };
+    const record = header(from ? readRecord(session, from) : {}, fork, about);
+    fillIn(record, { id: fork.id, time: fork.time });
+    yield this.#linked(record, from);
+  }
+
+  *survivor(event: Event): Lines {
+    if (isTime(event.timestamp)) this.#time = event.timestamp!;
+    if (event !== this.#header) yield this.#rewritten(event);
+    for (const toolCallId of this.plan.changes.get(event.index)?.unanswered ?? []) {
+      const data = { toolCallId, success: false, error: { message: MISSING_RESULT } };
+      yield this.#linked(eventOf("tool.execution_complete", data, this.#idBeside(event, toolCallId), this.#time));
+    }
+    if (event !== this.session.links.window.boundary.at(-1)) return;
+    const waiting = this.#waiting!;
+    this.#waiting = undefined;
+    for (const record of waiting) yield this.#added(record);
+  }
+
+  *added(records: readonly Json[], host: Event): Lines {
+    const isSummarised = host.index < this.session.links.window.from || host.facts.kind === "compaction-start";
+    if (this.#waiting && isSummarised) this.#waiting.push(...records);
+    else for (const record of records) yield this.#added(record);
+  }
+
+  #added(record: Json): ForkLine<Facts> {
+    return this.#linked(isTime(record.timestamp) ? record : { ...record, timestamp: this.#time });
+  }
+
+  #idBeside(event: Event, purpose: string): string {
+    return derivedUuid(derivedHex([this.session.id, event.id ?? "", purpose], event.index, 30));
+  }
+
+  #linked(record: Json, from?: Event): ForkLine<Facts> {
+    const parentId = this.#previous;
+    this.#previous = String(record.id);
+    return { record: { ...record, parentId }, from };
+  }
+
+  #rewritten(event: Event): ForkLine<Facts> {
+    const { session, plan } = this, change = plan.changes.get(event.index);
+    const isMended = change?.fixes.includes("missing-field");
+    // The client refuses a session that names a skill's text and lacks it, so a fork names none.
+    if (!change?.blocks.size && !isMended && !isSkillReference(event.type)) return this.#kept(event);
+    const record = withSkillText(session, readRecord(session, event));
+    if (change) editRecord(record, change.blocks);
+    fillIn(record, { id: this.#idBeside(event, "id"), time: this.#time });
+    return this.#linked(record, event);
+  }
+
+  #kept(event: Event): ForkLine<Facts> {
+    const parentId = this.#previous;
+    if (isUuid(event.id)) this.#previous = event.id;
+    if (event.parentId === parentId) return { kept: event };
+    const patches = new Map([["parentId", setTo(parentId)]]);
+    return { kept: event, patch: (line) => patchJson(line, patches), parentId };
+  }
+}
