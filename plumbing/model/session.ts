@@ -93,8 +93,9 @@ export interface SessionFile {
   readonly path: string;
   /** Known from the file's name, or needed because the file holds several sessions. */
   readonly id?: string;
-  /** A name that the agent keeps outside the file. */
+  /** A name that the agent keeps outside the file: the user's, or one that it made up. */
   readonly title?: string;
+  readonly autoTitle?: string;
   readonly subagent?: boolean;
   /** Gives the lines, where the file is not in its agent's own form: a snapshot. */
   readonly open?: () => Promise<ByteSource>;

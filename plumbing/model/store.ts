@@ -1,5 +1,5 @@
 import type { ByteSource } from "../jsonl/byte_source.ts";
-import type { Fork, Plan } from "./plan.ts";
+import type { Fork, NewSession, Plan } from "./plan.ts";
 import type { About, Session, SessionFile } from "./session.ts";
 
 export type Found = Omit<SessionFile, "agent">;
@@ -15,6 +15,12 @@ export interface FolderSettings {
 export interface SideFile {
   readonly from: string;
   readonly to: string;
+}
+
+/** A file beside a new session that tells the agent's list about it. */
+export interface Manifest {
+  readonly path: string;
+  readonly text: string;
 }
 
 /** A file outside a session that holds more of its steps. */
@@ -77,7 +83,7 @@ export interface Store<Facts = unknown, Links = unknown> {
   /** Every session in those folders, from names alone wherever possible. Subagents' only if asked. */
   locate(settings: FolderSettings, subagents: boolean): Found[] | Promise<Found[]>;
   /** The session at `path`, with the id and title that are kept outside its content. */
-  identify(path: string): Pick<SessionFile, "id" | "title" | "subagent">;
+  identify(path: string): Pick<SessionFile, "id" | "title" | "autoTitle" | "subagent">;
   /** When a session last changed, in milliseconds, and its size, if its file holds others too. */
   stamp?(file: SessionFile): { readonly modified: number; readonly size: number } | undefined;
   /** The agent's own name for the session's project. */
@@ -97,6 +103,10 @@ export interface Store<Facts = unknown, Links = unknown> {
   readonly ids: Ids;
   /** Where the agent will look for the fork. */
   forkPath(session: Session<Facts, Links>, fork: Fork): string;
+  /** Where the agent will look for a session that `format.assemble` made. */
+  newPath?(session: NewSession): string;
+  /** For a fork or a new session at `path`. */
+  manifest?(path: string, fork: Fork, about: About): Manifest;
   /** The fork is a side-car under a fixed name, which the next edit replaces. */
   readonly sideCar?: boolean;
   sideFiles?(session: Session<Facts, Links>, plan: Plan<Facts>, fork: Fork): SideFile[];

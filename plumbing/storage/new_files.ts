@@ -2,7 +2,7 @@ import { fileError } from "../errors.ts";
 import { type AtomicFile, existsError, removeQuietly } from "./atomic_file.ts";
 import { dirname, exists } from "./paths.ts";
 
-/** Folders and copies that go again when it is disposed of, unless they were kept. */
+/** Folders and files that go again when it is disposed of, unless they were kept. */
 export class NewFiles {
   #made: string[] = [];
 
@@ -28,6 +28,16 @@ export class NewFiles {
     } catch (error) {
       // A running agent removes some of its files as it goes.
       if (exists(from)) throw fileError(`copy ${from} to`, to, error);
+    }
+  }
+
+  write(path: string, text: string): void {
+    if (exists(path)) throw existsError(path);
+    this.#made.push(path);
+    try {
+      Deno.writeTextFileSync(path, text, { createNew: true, mode: 0o600 });
+    } catch (error) {
+      throw fileError("write", path, error);
     }
   }
 

@@ -2,7 +2,7 @@ import { isLocatable } from "../find/find_session.ts";
 import { statFile } from "../jsonl/byte_source.ts";
 import type { Fork, Plan } from "../model/plan.ts";
 import type { Session } from "../model/session.ts";
-import type { Address, FolderSettings, SideFile } from "../model/store.ts";
+import type { Address, FolderSettings, Manifest, SideFile } from "../model/store.ts";
 import { AtomicFile, existsError } from "../storage/atomic_file.ts";
 import { logEntry } from "../storage/edit_log.ts";
 import { NewFiles } from "../storage/new_files.ts";
@@ -20,6 +20,7 @@ export interface Destination {
   /** Set when the path is a database, which the client imports the fork into. */
   readonly imports?: Address;
   readonly sideFiles: readonly SideFile[];
+  readonly manifest?: Manifest;
   readonly warnings: readonly string[];
 }
 
@@ -32,7 +33,9 @@ export function destinationOf(session: Session, plan: Plan, fork: Fork, { output
     return { path, own: true, imports: { path, id: fork.id }, sideFiles: [], warnings: [] };
   }
   const replaces = agent.store.sideCar && exists(path) ? targetAt(session, path) : undefined;
-  return { path, own: true, replaces, sideFiles: agent.store.sideFiles?.(session, plan, fork) ?? [], warnings: [] };
+  const sideFiles = agent.store.sideFiles?.(session, plan, fork) ?? [];
+  const manifest = agent.store.manifest?.(path, fork, session.about);
+  return { path, own: true, replaces, sideFiles, manifest, warnings: [] };
 }
 
 function inPlace(session: Session, plan: Plan, fork: Fork): Destination {
@@ -60,7 +63,7 @@ export async function checkDestination({ agent }: Session, { path, replaces, imp
 /** Has `fill` write and check the file, and only then lets the agent see it. Returns the id of any snapshot taken. */
 export async function writeDestination(
   session: Session,
-  { path, own, replaces, imports, sideFiles }: Destination,
+  { path, own, replaces, imports, sideFiles, manifest }: Destination,
   fill: (file: AtomicFile) => Promise<void>,
   options: Watch & { readonly settings?: FolderSettings } = {},
 ): Promise<string | null> {
@@ -85,6 +88,7 @@ export async function writeDestination(
   using file = new AtomicFile(path, ((statFile(session.path).mode ?? 0o600) & 0o777) | 0o200);
   await fill(file);
   for (const { from, to } of sideFiles) made.copy(from, to);
+  if (manifest) made.write(manifest.path, manifest.text);
   file.publish();
   made.keep();
   logLooseFork(session, path, options.settings);

@@ -16,6 +16,7 @@ const USE_OF_TOOL = new Map<string, CallUse>([
 
 const PATCHED_FILE = /\*\*\* (?:Add|Update|Delete) File: (.+)/;
 const EXIT_CODE = /(?:exited|completed) with exit code (-?\d+)>\s*$/;
+const SAVED_OUTPUT = /^Output too large[^\n]*? Saved to: ([^\n]*copilot-tool-output-[\w-]+\.txt)$/m;
 const REFUSAL = /^(?:The )?user (?:rejected|denied|declined)/i;
 
 export function callPart(request: Json): Part {
@@ -54,4 +55,10 @@ export function resultPart(data: Json): Part {
     failed: data.success === false || code !== 0,
     text,
   };
+}
+
+/** The temporary file that holds an output too large to send. A tool can print any text, so the client must say so too. */
+export function outputFileOf(data: Json): string | undefined {
+  const isSaved = asObject(asObject(data.toolTelemetry).properties).largeOutputHandled === "true";
+  return isSaved ? SAVED_OUTPUT.exec(resultText(data))?.[1] : undefined;
 }

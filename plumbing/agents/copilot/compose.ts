@@ -8,7 +8,8 @@ import { derivedUuid } from "../shared/uuids.ts";
 const SHELL = Deno.build.os === "windows" ? "powershell" : "bash";
 
 export function compose(addition: Addition, { seed, time, model }: Stamp): Json[] {
-  const event = (number: number, type: string, data: Json): Json => eventOf(type, data, derivedUuid(seed, number), time);
+  const event = (number: number, type: string, data: Json): Json =>
+    eventOf(type, data, derivedUuid(seed, number), time);
   const response = (data: Json): Json =>
     event(1, "assistant.message", { messageId: derivedUuid(seed, 2), model, ...data });
   switch (addition.kind) {

@@ -1,6 +1,7 @@
 import { asObject, asString, type Json } from "../../jsonl/json.ts";
 import type { Block } from "../../model/block.ts";
 import type { About, Description, Message, Role } from "../../model/session.ts";
+import { outputFileOf } from "./calls.ts";
 import { heldBy, namesIn } from "./held.ts";
 import { type EventKind, kindOf } from "./kinds.ts";
 import { missingField } from "./required.ts";
@@ -18,6 +19,7 @@ export interface Facts {
   readonly holds?: { readonly name: string; readonly block: Block };
   /** The names of the images or the skill that it takes from earlier events. An image held inline has none. */
   readonly names?: readonly (string | undefined)[];
+  readonly outputFile?: string;
   /** A field without which the client refuses the whole session. */
   readonly lacks?: string;
 }
@@ -68,6 +70,7 @@ function factsOf(record: Json, kind: EventKind): Facts {
     outlivesCompaction: isUsers && !NOT_REPEATED.test(asString(data.source) ?? ""),
     holds: heldBy(record),
     names: namesIn(record),
+    outputFile: kind === "result" ? outputFileOf(data) : undefined,
     lacks: missingField(record, kind),
   };
 }
@@ -78,7 +81,7 @@ export function learn(record: Json, about: About): void {
   switch (kindOf(record)) {
     case "header": {
       const context = asObject(data.context), pare = asObject(data.pare);
-      about.id ??= asString(data.sessionId);
+      about.recordedId ??= asString(data.sessionId);
       about.cwd ??= asString(context.cwd);
       about.branch ??= asString(context.branch);
       about.origin ??= asString(pare.origin);

@@ -1,25 +1,14 @@
 import type { Launch } from "../../model/client.ts";
-import { type Fork, isChanged, type Plan } from "../../model/plan.ts";
+import type { Fork } from "../../model/plan.ts";
 import type { Session } from "../../model/session.ts";
-import type { Found, SideFile, Store } from "../../model/store.ts";
+import type { Found, Store } from "../../model/store.ts";
 import { isRunning } from "../../storage/is_running.ts";
-import {
-  absolute,
-  basename,
-  dirname,
-  exists,
-  filesUnder,
-  folderEntries,
-  isSamePath,
-  join,
-} from "../../storage/paths.ts";
+import { absolute, basename, dirname, exists, folderEntries, isSamePath, join } from "../../storage/paths.ts";
 import { env, homeFolder } from "../../storage/user_folders.ts";
 import { nameIn } from "./workspace.ts";
 
 const IN_HOME = /^(.*)\/session-state\/([^/]+)\/events\.jsonl$/s;
 const LOCK = /^inuse\.(\d+)\.lock$/;
-/** The plan, the database that holds the task list, and the agent's own notes. */
-const WORK_FILE = /^(?:plan\.md$|session\.db(?:-wal)?$|files\/|research\/)/;
 
 function defaultHome(): string {
   return join(homeFolder(), ".copilot");
@@ -31,6 +20,11 @@ function currentHome(): string {
 
 function pathIn(home: string, id: string): string {
   return `${home}/session-state/${id}/events.jsonl`;
+}
+
+/** The folder that is this session's alone, unless its events are a loose file. */
+export function folderOf(path: string): string | undefined {
+  return IN_HOME.test(path) ? dirname(path) : undefined;
 }
 
 export function folders(): string[] {
@@ -51,23 +45,12 @@ export const identify: Store["identify"] = (path) =>
 
 export const project: Store["project"] = (path, { cwd }) => basename(cwd ?? dirname(path)) || "/";
 
-export function newPath({ id }: Fork): string {
+export function newPath({ id }: Pick<Fork, "id">): string {
   return pathIn(currentHome(), id);
 }
 
 export function forkPath({ path }: Pick<Session, "path">, { id }: Fork): string {
   return pathIn(IN_HOME.exec(path)?.[1] ?? currentHome(), id);
-}
-
-/** Checkpoints are copies of the summaries, so they stay behind once one of those changes. */
-export function sideFiles(session: Session, plan: Plan, fork: Fork): SideFile[] {
-  if (!IN_HOME.test(session.path)) return [];
-  const from = dirname(session.path), to = dirname(forkPath(session, fork));
-  const keepsSummaries = !session.messages.some((event) =>
-    event.blocks[0]?.use === "summary" && isChanged(plan, event, 0)
-  );
-  return filesUnder(from).filter((file) => WORK_FILE.test(file) || (keepsSummaries && file.startsWith("checkpoints/")))
-    .map((file) => ({ from: join(from, file), to: join(to, file) }));
 }
 
 export const traces: Store["traces"] = () => {
@@ -90,7 +73,7 @@ export function resume(path: string): Launch | null {
 }
 
 /** A client that crashed leaves its lock behind. */
-export function refusesInPlace({ path }: Pick<Session, "path">): string | undefined {
+export function signOfUse({ path }: Pick<Session, "path">): string | undefined {
   const pids = folderEntries(dirname(path)).map(({ name }) => Number(LOCK.exec(name)?.[1]));
   const pid = pids.find(isRunning);
   return pid === undefined ? undefined : `it is open in Copilot CLI (process ${pid})`;

@@ -10,13 +10,13 @@ import {
   locate,
   newPath,
   project,
-  refusesInPlace,
   resume,
-  sideFiles,
+  signOfUse,
   traces,
 } from "./folders.ts";
 import { resolve } from "./held.ts";
 import { assistantOpener, link, type Links } from "./link.ts";
+import { ownFiles, sideFiles, stepFiles } from "./own_files.ts";
 import { parts } from "./parts.ts";
 import { flatten, repairs } from "./repairs.ts";
 import { manifest } from "./workspace.ts";
@@ -26,7 +26,20 @@ export const copilot: Agent<Facts, Links> = {
   name: "copilot",
   label: "Copilot CLI",
   mark: "◎",
-  store: { folders, locate, identify, project, traces, ids: UUIDS, forkPath, newPath, manifest, sideFiles },
+  store: {
+    folders,
+    locate,
+    identify,
+    project,
+    traces,
+    ids: UUIDS,
+    forkPath,
+    newPath,
+    manifest,
+    sideFiles,
+    stepFiles,
+    ownFiles,
+  },
   format: {
     recognises,
     describe,
@@ -43,5 +56,5 @@ export const copilot: Agent<Facts, Links> = {
     writer: (session, plan, fork) => new CopilotWriter(session, plan, fork),
     traffic: TRAFFIC,
   },
-  client: { enclosing, resume, refusesInPlace },
+  client: { enclosing, resume, switchTo: (_path, id) => [`/resume ${id}`], signOfUse, refusesInPlace: signOfUse },
 };

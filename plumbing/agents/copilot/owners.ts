@@ -5,7 +5,8 @@ import type { Owner } from "./link.ts";
 export function ownersOf(events: readonly Event[]): Map<Event, Owner> {
   const owners = new Map<Event, Owner>();
   const ofCall = new Map<string | undefined, Owner>(), ofAgent = new Map<string | undefined, Owner>();
-  const ownerOf = (callId: string): Owner => ofCall.get(callId) ?? ofCall.set(callId, { callId, events: [] }).get(callId)!;
+  const ownerOf = (callId: string): Owner =>
+    ofCall.get(callId) ?? ofCall.set(callId, { callId, events: [] }).get(callId)!;
   let latest: Owner | undefined;
   for (const event of events) {
     const { kind, callId, agentId } = event.facts;

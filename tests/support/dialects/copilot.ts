@@ -47,7 +47,9 @@ export const copilot: Dialect = {
         continue;
       }
       const { prompt: content } = entry;
-      const attachments = entry.image ? [{ type: "file", path: "pixel.png", displayName: "pixel.png", ...image() }] : [];
+      const attachments = entry.image
+        ? [{ type: "file", path: "pixel.png", displayName: "pixel.png", ...image() }]
+        : [];
       const transformedContent = `<current_datetime>${now()}</current_datetime>\n\n${content}`;
       add("user.message", { content, transformedContent, attachments });
       hook("userPromptSubmitted", { prompt: content });
