@@ -104,7 +104,7 @@ export interface Store<Facts = unknown, Links = unknown> {
   /** Where the agent will look for the fork. */
   forkPath(session: Session<Facts, Links>, fork: Fork): string;
   /** Where the agent will look for a session that `format.assemble` made. */
-  newPath?(session: NewSession): string;
+  newPath?(session: NewSession, settings: FolderSettings): string;
   /** For a fork or a new session at `path`. */
   manifest?(path: string, fork: Fork, about: About): Manifest;
   /** The fork is a side-car under a fixed name, which the next edit replaces. */
