@@ -54,9 +54,15 @@ export interface Setting {
 export interface Dialect {
   /** As `--tool` takes it. */
   name: string;
+  /** For the names of tests, where an agent has two formats. */
+  label?: string;
+  /** A session's id, where that is no UUID. */
+  id?(uuid: string): string;
   /** From the home folder. */
   path(setting: Setting): string;
   records(story: Story, setting: Setting): object[];
+  /** The text of a file that is not one record a line. It is an export, which the agent neither lists nor resumes. */
+  file?(records: readonly unknown[]): string;
 }
 
 export const PIXEL = "iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mNk+M9QDwADhgGAWjR9awAAAABJRU5ErkJggg==";
@@ -98,7 +104,12 @@ export function toLines(records: readonly unknown[]): string {
 }
 
 export function readRecords(path: string) {
-  return Deno.readTextFileSync(path).split("\n").filter((line) => line.trim()).map((line) => JSON.parse(line));
+  const text = Deno.readTextFileSync(path);
+  if (/^\{\s*"info"/.test(text)) {
+    const { info, messages } = JSON.parse(text);
+    return [info, ...messages];
+  }
+  return text.split("\n").filter((line) => line.trim()).map((line) => JSON.parse(line));
 }
 
 /** Writes a story where its agent keeps sessions. `change` may alter the records first, to damage or extend them. */
@@ -110,6 +121,7 @@ export function install(
   { change, ...given }: Partial<Setting> & { change?: (records: any[]) => unknown[] | void } = {},
 ): { path: string; id: string } {
   const setting = { id: crypto.randomUUID(), cwd: home.path, start: Date.UTC(2026, 5, 1, 9), usage: 1000, ...given };
-  const records = dialect.records(story, setting);
-  return { path: home.write(dialect.path(setting), toLines(change?.(records) ?? records)), id: setting.id };
+  setting.id = dialect.id?.(setting.id) ?? setting.id;
+  const records = dialect.records(story, setting), text = (dialect.file ?? toLines)(change?.(records) ?? records);
+  return { path: home.write(dialect.path(setting), text), id: setting.id };
 }
