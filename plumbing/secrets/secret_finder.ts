@@ -1,3 +1,4 @@
+import type { ByteSource } from "../jsonl/byte_source.ts";
 import { type Needle, needlesOf } from "./needles.ts";
 import { latin1, spellingsOf, unescaped } from "./spellings.ts";
 
@@ -17,6 +18,7 @@ const KEY_LENGTH = 6;
 const SHORTEST_PIECE = 11;
 /** Enough of the surroundings to show a cut. */
 const CONTEXT = 24;
+const CHUNK_BYTES = 1 << 20;
 const BACKSLASH = 92;
 
 const ELLIPSIS = String.raw`\xe2\x80\xa6|\.\.\.`;
@@ -33,7 +35,8 @@ const END_BEFORE = /(?:["\b\f\n\r\t]|^)$/;
  */
 export class SecretFinder {
   /** No occurrence that JSON's writers make has more bytes. */
-  readonly longest: number;
+  readonly #longest: number;
+  #buffer?: Uint8Array;
   readonly #table = new Uint8Array(1 << TABLE_BITS);
   readonly #starts = new Map<string, { secret: number; needle: Needle; at: number }[]>();
   readonly #shortest: number;
@@ -50,7 +53,7 @@ export class SecretFinder {
       }
     }
     this.#shortest = shortest;
-    this.longest = 16 * longest + CONTEXT;
+    this.#longest = 16 * longest + CONTEXT;
   }
 
   #addGrams(source: string, known: Map<string, string[]>): void {
@@ -93,6 +96,21 @@ export class SecretFinder {
       if (to + GRAM - from < this.#shortest) continue;
       this.#findWithin(bytes, from, to + GRAM, found);
       at = to;
+    }
+    return found;
+  }
+
+  /** The same for any number of bytes, a chunk at a time. */
+  findIn(source: ByteSource): Occurrence[] {
+    const found: Occurrence[] = [], margin = this.#longest;
+    this.#buffer ??= new Uint8Array(CHUNK_BYTES + 2 * margin);
+    for (let from = 0; from < source.size; from += CHUNK_BYTES) {
+      const base = Math.max(0, from - margin), to = from + CHUNK_BYTES;
+      const chunk = this.#buffer.subarray(0, Math.min(source.size, to + margin) - base);
+      source.read(chunk, base);
+      for (const { secret, start, end } of this.find(chunk)) {
+        if (base + start >= from && base + start < to) found.push({ secret, start: base + start, end: base + end });
+      }
     }
     return found;
   }

@@ -39,10 +39,11 @@ export function unescaped(bytes: string): Unescaped {
 /** Spellings of one character. Longer runs of backslashes hold no four bytes in a row that these lack. */
 export function spellingsOf(character: string): string[] {
   const hexes = character.split("").map((unit) => unit.charCodeAt(0).toString(16).padStart(4, "0"));
-  const coded = new Set([hexes, hexes.map((hex) => hex.toUpperCase())].map((all) => `u${all.join("\\u")}`));
-  const isWordCharacter = /\w/.test(character), plain = utf8Of(character);
-  const short = [...CONTROLS].find(([, control]) => control === character)?.[0] ?? plain;
-  const escapes = [...coded].flatMap((spelling) => ["\\", "\\\\"].map((run) => spelling.replaceAll("\\", run)));
-  const runs = ["\\", "\\\\", "\\\\\\", "\\\\\\\\"];
-  return [plain, ...runs.flatMap((run) => (isWordCharacter ? escapes : [...escapes, short]).map((rest) => run + rest))];
+  const plain = utf8Of(character), short = [...CONTROLS].find(([, control]) => control === character)?.[0] ?? plain;
+  const escapes = [1, 2, 3, 4].map((depth) => "\\".repeat(depth)).flatMap((run) => [
+    hexes.map((hex) => `${run}u${hex}`).join(""),
+    hexes.map((hex) => `${run}u${hex.toUpperCase()}`).join(""),
+    /\w/.test(character) ? plain : run + short,
+  ]);
+  return [...new Set([plain, ...escapes])];
 }

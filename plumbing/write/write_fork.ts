@@ -11,7 +11,7 @@ import type { FolderSettings } from "../model/store.ts";
 import { checkPlan } from "../plan/check_plan.ts";
 import type { CompletePlan } from "../plan/relink.ts";
 import type { AtomicFile } from "../storage/atomic_file.ts";
-import { basename, exists } from "../storage/paths.ts";
+import { basename } from "../storage/paths.ts";
 import { checkDestination, destinationOf, writeDestination } from "./destination.ts";
 import { ForkIndexer, type IndexedFork, originOf } from "./fork_indexer.ts";
 import { type ForkRecord, selectionOf, unchangedRecord } from "./fork_record.ts";
@@ -41,7 +41,6 @@ export interface WriteOptions {
 
 /** The writer lets signals and timers in after this many of the source's bytes. */
 const PAUSE_BYTES = 1 << 24;
-const LARGEST_SIDE_FILE = 1 << 24;
 
 /**
  * Applies a complete plan. It refuses an empty one, one that is about another session or an earlier state of this one,
@@ -57,7 +56,7 @@ export async function writeFork(
   const { edits, plan } = "plan" in planned ? planned : checkPlan(session, planned);
   const { agent } = session, { dryRun = false } = options;
   const fork = identityOf(session, plan, options), destination = destinationOf(session, plan, fork, options);
-  const leftovers = new Leftovers(session, edits);
+  const leftovers = Leftovers.of(session, plan, edits);
   await checkDestination(session, destination);
   let built!: IndexedFork, inherited!: Fault[];
   const fill = async (file?: AtomicFile): Promise<void> => {
@@ -67,13 +66,7 @@ export async function writeFork(
     if (session.source.size > PAUSE_BYTES) await pause(options.signal);
   };
   const snapshot = dryRun ? (await fill(), null) : await writeDestination(session, destination, fill, options);
-  if (leftovers.watching) {
-    for (const { from, to } of destination.sideFiles) {
-      if (exists(from) && Deno.statSync(from).size <= LARGEST_SIDE_FILE) {
-        leftovers.see(Deno.readTextFileSync(from), () => `the side file ${to}`);
-      }
-    }
-  }
+  leftovers?.seeSideFiles(fork.inPlace ? agent.store.sideFiles?.(session, plan, fork) ?? [] : destination.sideFiles);
   const launch = agent.client.resume(destination.path, fork.id), after = breakdownOf(session, built.session.thread);
   const selection = selectionOf(session, plan, edits);
   const idle = selection.after_auto_pair.length > 0 && !plan.flat && edits.every(({ op }) => op !== "mend") &&
@@ -98,7 +91,7 @@ export async function writeFork(
       ...idle && totalOf(after) >= before.context_tokens_before
         ? ["the selection is not live, so removing it saves no context"]
         : [],
-      ...leftovers.warnings(),
+      ...leftovers?.warnings() ?? [],
       ...destination.warnings,
       ...launch || !agent.client.forkNote ? [] : [agent.client.forkNote],
     ],
@@ -125,7 +118,7 @@ async function writeLines(
   session: Session,
   plan: Plan,
   fork: Fork,
-  { file, leftovers }: { file?: AtomicFile; leftovers: Leftovers },
+  { file, leftovers }: { file?: AtomicFile; leftovers?: Leftovers },
   options: WriteOptions,
 ): Promise<IndexedFork> {
   const indexer = new ForkIndexer(session, fork.id);
@@ -136,12 +129,12 @@ async function writeLines(
     if (origin && keepsBytes(plan, line)) {
       indexer.addKept(origin);
       writer?.write(readBytes(session, origin));
-      if (leftovers.watching) leftovers.seeLine(lineText(session, plan, line), origin);
+      leftovers?.seeLine(readBytes(session, origin), origin);
     } else {
       const text = lineText(session, plan, line);
       indexer.addText(text, origin);
       writer?.write(text);
-      if (leftovers.watching) leftovers.seeLine(text, origin);
+      leftovers?.seeLine(text, origin);
     }
     if (!origin || origin.offset - pausedAt < PAUSE_BYTES) continue;
     pausedAt = origin.offset;

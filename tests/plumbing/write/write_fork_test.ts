@@ -59,7 +59,7 @@ for (const dialect of DIALECTS) {
     turn("what was it?", "It was KEY_77aa91."),
   ], async (session) => {
     const { warnings } = (await forkOf(session, [indexOf(session, "noted")])).record;
-    assert.match(warnings.join(), new RegExp(`remain.*message ${indexOf(session, "It was")} \\(another answer\\)`));
+    assert.match(warnings.join(), new RegExp(`remain.*@${indexOf(session, "It was")} \\(another answer\\)`));
     assert.doesNotMatch(warnings.join(), /77aa91/);
   });
 }

@@ -59,9 +59,7 @@ for (const dialect of DIALECTS) {
       const { warnings } = await pareJson(["delete", path, "--indices", String((await locate(path, MARKER)).index)], {
         home,
       });
-      const where = "summary" in later
-        ? /remain.*message \d+ \(a compaction summary\)/
-        : /remain.*message \d+ \(another answer\)/;
+      const where = "summary" in later ? /remain.*@\d+ \(a compaction summary\)/ : /remain.*@\d+ \(another answer\)/;
       assert.match(warnings.join("\n"), where);
       assert.ok(!warnings.join().includes(MARKER));
     }
