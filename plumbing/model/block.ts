@@ -12,6 +12,10 @@ export type StepUse =
 
 export type CallUse =
   | StepUse
+  | "read" // reads the file that is its target
+  | "search" // looks for files or text: its target is the pattern
+  | "run" // runs its target in a shell
+  | "poll" // waits for, or asks after, the process that is its `task`
   | "edit" // changes the file that is its target
   | "plan" // states the whole plan, so the latest one counts
   | "tasks" // states the whole task list, so the latest one counts
@@ -27,6 +31,7 @@ export type InjectedUse =
   | "report" // what a background task reported
   | "remark" // about one call, and of no use without it: that its task has ended, or what a hook made of it
   | "listing" // the tools, skills or agents on offer, which the client announces afresh when they are missing
+  | "skill" // instructions that can be loaded again
   | "note"; // pare's own
 
 /** What the user typed, or what the assistant said. */
@@ -50,16 +55,17 @@ interface Call {
   readonly target?: string;
   /** The model's own few words on it, for where the target is too long to show. */
   readonly caption?: string;
-  /** The id of the task that it changes or closes. */
+  /** The id of the task that it changes or closes, or of the process that it polls. */
   readonly task?: string;
 }
 
 interface Result {
   readonly kind: "result";
-  readonly use?: StepUse;
+  /** `log` says only that the text starts as a log does, as any output can. `isLog` tells whether the step is one. */
+  readonly use?: StepUse | "log";
   readonly callId?: string;
   readonly failed?: boolean;
-  /** The id that a new task was given. */
+  /** The id that a new task was given, or that of a process which is still running. */
   readonly task?: string;
 }
 
@@ -102,6 +108,12 @@ export type BlockTraits = Exclusive<Variant> & {
 /** What a block is for, in words that hold for every agent. */
 export type Use = NonNullable<BlockTraits["use"]>;
 
+/** One replacement in a file. A file that is written whole has no `before`. */
+export interface FileChange {
+  readonly before: string;
+  readonly after: string;
+}
+
 /** A block with its content, as it lies in its record. An agent may add fields, to find it again when editing. */
 export type Part = BlockTraits & {
   /** What the model reads. For a call, its input. */
@@ -110,6 +122,8 @@ export type Part = BlockTraits & {
   readonly opaqueTokens?: number;
   /** Where in `text` the substance starts, after a preamble. A shortened block keeps what follows this. */
   readonly lead?: number;
+  /** For a call that edits: what it changes. */
+  readonly changes?: () => readonly FileChange[];
   /** Shown to people, and never sent. */
   readonly unsent?: boolean;
   /** A slash command, which is a prompt if it starts work. Only `link` can tell, so a listing takes it as a last resort. */

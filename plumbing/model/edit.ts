@@ -2,14 +2,27 @@ import { PareError } from "../errors.ts";
 import type { FaultCode } from "./fault.ts";
 import type { Message, Session } from "./session.ts";
 
+/** How much a log says of what an edit folds. Age is counted in the folded steps that follow. */
+export interface LogSize {
+  /** The characters of excerpt for a step of age 0. Older steps get less. With 0, a log is a bare list. */
+  readonly detail?: number;
+  /** Steps of this age or more are only counted, and their narration is left out. */
+  readonly horizon?: number;
+  /** The characters that stay of an answer, with a reference to the rest. With 0, answers are not listed. */
+  readonly keep?: number;
+}
+
 /** What an edit does. */
 export type Operation =
   /** Removes the message, or the block. */
   | { readonly op: "drop" }
-  /** Replaces a result, image or injected block with a line that says how to recall it, after `keep` characters. */
-  | { readonly op: "stub"; readonly keep?: number }
-  /** Removes a step and lists it in its turn's note. */
-  | { readonly op: "fold" }
+  /**
+   * Replaces a result, image or injected block with a line that says how to recall it, after `keep` characters: its
+   * first, or with `excerpt` a result's most telling lines.
+   */
+  | { readonly op: "stub"; readonly keep?: number; readonly excerpt?: boolean }
+  /** Moves a step, an answer or a report into a log. A log that is folded is written again. */
+  | ({ readonly op: "fold" } & LogSize)
   /** Adds injected text after the message. */
   | { readonly op: "note"; readonly text: string }
   /** Mends a fault that `fsck` knows. */

@@ -68,11 +68,14 @@ function operationOf(record: Json): Operation | { op?: undefined } {
   switch (op) {
     case undefined:
     case "drop":
-    case "fold":
     case "flatten":
       return { op };
-    case "stub":
-      return { op, keep: count(record, "keep") };
+    case "fold":
+      return { op, detail: count(record, "detail"), horizon: count(record, "horizon"), keep: count(record, "keep") };
+    case "stub": {
+      const excerpt = field(record, "excerpt", (value) => typeof value === "boolean", "true or false");
+      return { op, keep: count(record, "keep"), excerpt };
+    }
     case "note": {
       const note = text(record, "text");
       if (!note?.trim()) throw invalid("a note needs `text`");

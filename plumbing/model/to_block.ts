@@ -2,6 +2,7 @@ import { estimateTokens } from "../tokens/estimate_tokens.ts";
 import { imageSize, imageTokens } from "../tokens/image_size.ts";
 import type { Block, Part } from "./block.ts";
 import type { FaultCode } from "./fault.ts";
+import { startsAsLog } from "./log_opening.ts";
 import { isStub } from "./note.ts";
 import { digestOf, opening } from "./text.ts";
 
@@ -19,7 +20,7 @@ export function toBlock(part: Part, holdText: boolean): Block {
   } else if (!part.unsent && !text.isWellFormed()) flaw ??= "lone-surrogate";
   return {
     kind: part.kind,
-    use: part.use,
+    use: part.kind === "result" && startsAsLog(text) ? "log" : part.use,
     callId: part.callId,
     tool: part.tool,
     target: part.target && detached(part.target),

@@ -74,7 +74,7 @@ function addEdit(session: Session, plan: Plan, message: Message, edit: Edit): vo
       return setBlock(
         changeOf(plan, message),
         at,
-        stubText(session, { message, at, block: message.blocks[at] }, edit.keep),
+        stubText(session, { message, at, block: message.blocks[at] }, edit),
       );
     case "fold": {
       const block = message.blocks[at ?? 0];

@@ -1,4 +1,5 @@
 import { PareError } from "../errors.ts";
+import { isFoldableText } from "../log/items.ts";
 import type { Block } from "../model/block.ts";
 import { DROP, type Edit, editOf, type Operation, type Stage, unknownOp } from "../model/edit.ts";
 import type { Selection } from "../model/selection.ts";
@@ -12,8 +13,6 @@ export interface ClosureOptions {
   /** Told of each selected message that stays, because the rest of the session cannot do without it. */
   readonly onFixed?: (message: Message) => void;
 }
-
-const FOLD: Operation = { op: "fold" };
 
 /**
  * Widens a selection until nothing dangles: a call goes with its result, and a whole message with its turn. Folds
@@ -51,14 +50,15 @@ function editsOf(session: Session, selection: Selection): Edit[] {
   const edits: Edit[] = [];
   for (const message of messages) {
     for (let at = block ?? 0; at < (block === undefined ? message.blocks.length : block + 1); at++) {
-      if (message.type !== FORGOTTEN && fits(message.blocks[at])) {
-        edits.push(edit(message, at));
-      }
+      if (message.type === FORGOTTEN) continue;
+      const place = { message, at, block: message.blocks[at] };
+      const isNamedText = operation.op === "fold" && block !== undefined && isFoldableText(session, place);
+      if (isNamedText || fits(place.block)) edits.push(edit(message, at));
     }
   }
   if (edits.length || !one || messages[0].type === FORGOTTEN) return edits;
   const what = operation.op === "fold"
-    ? "a call or a result can be folded"
+    ? "a call, a result, or an answer or report named by its block can be folded"
     : "a result, an image or injected text can be stubbed";
   const where = block === undefined ? `message ${selected.index}` : `block ${block} of message ${selected.index}`;
   throw new PareError("bad-edit", `cannot ${operation.op} ${where}: only ${what}`);
@@ -68,7 +68,9 @@ function editsOf(session: Session, selection: Selection): Edit[] {
 function operationOf(record: Operation): Operation {
   switch (record.op) {
     case "stub":
-      return { op: "stub", keep: record.keep };
+      return { op: "stub", keep: record.keep, excerpt: record.excerpt };
+    case "fold":
+      return { op: "fold", detail: record.detail, horizon: record.horizon, keep: record.keep };
     case "note":
       return { op: "note", text: record.text };
     case "mend":
@@ -76,7 +78,6 @@ function operationOf(record: Operation): Operation {
     case "relink":
       return { op: "relink", from: record.from, to: record.to };
     case "drop":
-    case "fold":
     case "flatten":
       return { op: record.op };
     default:
@@ -139,7 +140,8 @@ class Closure {
     return edits.sort((a, b) => a.index - b.index || (a.block ?? -1) - (b.block ?? -1));
   }
 
-  #widenToPairs({ op, index, block, added_by }: Edit): void {
+  #widenToPairs(cause: Edit): void {
+    const { op, index, block, added_by } = cause;
     if (op === "stub" || added_by === "relink") return;
     const { session } = this, message = session.messages[index];
     for (let at = block ?? 0; at < (block === undefined ? message.blocks.length : block + 1); at++) {
@@ -154,7 +156,7 @@ class Closure {
         // The partner's whole message goes if the selection was of whole messages and the step is all that it holds.
         const whole = block === undefined && !other.fixed &&
           other.blocks.every((_, position) => stepAt(session, other, position) === step);
-        const edit = editOf(session, other, op === "fold" ? FOLD : DROP, "tool-pair", whole ? undefined : place.at);
+        const edit = editOf(session, other, operationOf(cause), "tool-pair", whole ? undefined : place.at);
         this.add(addedBy("pair-closure", edit));
       }
     }

@@ -31,10 +31,16 @@ export function placeAdditions(session: Session, plan: Plan, wanted: readonly Wa
       if (plan.flat && host) put(host, "after");
       else if (message.role !== "system") put(message, "before");
     }
-    if (plan.flat ? written.has(message) : !isDropped(plan, message)) host = message;
+    // Lines that say nothing may end the turn, and a log must stay in its own.
+    const holdsBack = plan.flat && waiting[0]?.kind === "step" && !hasKeptBlocks(plan, message);
+    if (!holdsBack && (plan.flat ? written.has(message) : !isDropped(plan, message))) host = message;
     for (const { addition } of asked.get(message) ?? []) waiting.push(addition);
   }
   if (waiting.length && host) put(host, "after");
+}
+
+function hasKeptBlocks(plan: Plan, message: Message): boolean {
+  return message.blocks.some((_, at) => !isRemoved(plan, message, at));
 }
 
 /** The message itself if it is in the thread, or else the one of the thread that was written just before it. */

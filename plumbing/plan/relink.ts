@@ -1,8 +1,8 @@
+import { writeLogs } from "../log/write_logs.ts";
 import { DROP, type Edit, editOf } from "../model/edit.ts";
 import { MISSING_OPENING, wrapNote } from "../model/note.ts";
 import { isDropped, type Plan } from "../model/plan.ts";
 import { type Session, UNREADABLE } from "../model/session.ts";
-import { foldNotes } from "./fold_notes.ts";
 import { addEdits, makePlan } from "./make_plan.ts";
 import { placeAdditions, type WantedAddition } from "./place_additions.ts";
 import { staleThinking } from "./stale_thinking.ts";
@@ -39,7 +39,7 @@ export function completePlan(session: Session, edits: readonly Edit[]): Complete
       change.before = [{ kind: "note", text: MISSING_OPENING }];
     }
   }
-  placeAdditions(session, plan, [...foldNotes(session, edits), ...requestedNotes(session, edits)]);
+  placeAdditions(session, plan, [...writeLogs(session, plan, edits), ...requestedNotes(session, edits)]);
   return complete;
 }
 

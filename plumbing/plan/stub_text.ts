@@ -1,3 +1,4 @@
+import { excerptOf } from "../log/excerpt_of.ts";
 import { blockText, readParts } from "../model/bodies.ts";
 import { defused, STUB_MARK } from "../model/note.ts";
 import { referenceTo, tagOf } from "../model/reference.ts";
@@ -7,14 +8,20 @@ import { oneLine, opening } from "../model/text.ts";
 
 const TARGET_LENGTH = 56;
 
-/** What stands in a block's place: its first `keep` characters, then a line that says how to get it back. */
-export function stubText(session: Session, place: Place, keep = 0): string {
+/** What stands in a block's place: `keep` characters of it, then a line that says how to get it back. */
+export function stubText(
+  session: Session,
+  place: Place,
+  { keep = 0, excerpt }: { keep?: number; excerpt?: boolean },
+): string {
   const recall = `pare recall ${referenceTo(tagOf(session.id), place)}`;
   if (place.block.kind === "image") return `${STUB_MARK}an image: \`${recall}\`]`;
   const lead = place.block.use === "report" ? readParts(session, place.message)[place.at].lead : 0;
-  const text = blockText(session, place).slice(lead), start = opening(text, keep).trimEnd().toWellFormed();
+  const text = blockText(session, place).slice(lead);
+  const kept = excerpt && place.block.kind === "result" ? excerptOf(session, place, keep) : opening(text, keep);
+  const start = kept.trimEnd().toWellFormed();
   if (start) {
-    return `${excerpt(start, place, lead)}\n${STUB_MARK}${text.length - start.length} more characters: \`${recall}\`]`;
+    return `${enclosed(start, place, lead)}\n${STUB_MARK}${text.length - start.length} more characters: \`${recall}\`]`;
   }
   const call = stepAt(session, place.message, place.at)?.call ?? place;
   const what = [subjectOf(session, call), place.block.kind === "result" ? "result" : "text"].filter(Boolean).join(" ");
@@ -22,7 +29,7 @@ export function stubText(session: Session, place: Place, keep = 0): string {
 }
 
 /** Injected text keeps the client's tag around it, which the writer closes. Nothing inside can close it sooner. */
-function excerpt(start: string, { block }: Place, lead = 0): string {
+function enclosed(start: string, { block }: Place, lead = 0): string {
   const [wrapper = "", name] = block.kind === "injected" && !lead ? /^\s*<([\w-]+)(?=[ >])/.exec(start) ?? [] : [];
   return wrapper + defused(start.slice(wrapper.length), name);
 }

@@ -8,7 +8,7 @@ export const trimFlags = {
   budget: parsedFlag("TOKENS", "Keep as much as fits in this context, such as 50k", parseTokenAmount),
   keep: countFlag("Keep the latest N steps word for word (default: 1 to 5, by size)"),
   keepTool: listFlag("NAME", "Keep every step of this tool (repeatable)"),
-  noIndex: switchFlag("Leave out the list of names that would otherwise vanish"),
+  noIndex: switchFlag("Write logs as bare lists, with nothing from the folded output"),
 };
 
 /** The flags laid over the settings. */

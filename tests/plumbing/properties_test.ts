@@ -13,6 +13,8 @@ import {
   type Selection,
   type Session,
 } from "../../mod.ts";
+import { itemsBetween } from "../../plumbing/log/items.ts";
+import { blockText } from "../../plumbing/model/bodies.ts";
 import { DIALECTS } from "../support/dialects/mod.ts";
 import { forkOf, inHome, referencesIn, sent, trimOf } from "../support/forks.ts";
 import { scratch } from "../support/scratch.ts";
@@ -172,7 +174,10 @@ for (const dialect of DIALECTS) {
       assert.deepEqual(spoken(fork.session), spoken(session));
       assert.deepEqual(pickStale(fork.session, { keep }), []);
       const recalled = referencesIn(fork.text).flatMap((ref) => recall(session, ref)!.blocks.map(({ text }) => text));
-      const available = [...sent(fork.session), ...recalled];
+      const inRanges = [...fork.text.matchAll(/pare recall \d{6}:(\d+)-(\d+)/g)]
+        .flatMap(([, from, to]) => itemsBetween(session, Number(from), Number(to)))
+        .map(({ place }) => blockText(session, place));
+      const available = [...sent(fork.session), ...recalled, ...inRanges];
       for (const result of sent(session).flatMap((text) => text.match(/1\tconst[^]*\}\);/) ?? [])) {
         assert(available.some((text) => text.includes(result)), "each result is kept or recallable");
       }

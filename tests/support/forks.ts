@@ -10,6 +10,7 @@ import {
   type TrimOptions,
   writeFork,
 } from "../../mod.ts";
+import { readLog } from "../../plumbing/log/log_text.ts";
 import type { Scratch } from "./scratch.ts";
 
 /** Points the library at a scratch home until that is disposed of, so that it sees no real agent's or state folder. */
@@ -49,8 +50,11 @@ export function indexOf(session: Session, text: string): number {
   return message.index;
 }
 
+/** The references in a fork's file. Those in its logs get their tags. */
 export function referencesIn(text: string): string[] {
-  return [...new Set(text.match(/\b\d{6}:\d+[a-z]{3}\b/g))];
+  const found = text.match(/"<pare-note>\\npare folded (?:[^"\\]|\\.)*"|\b\d{6}:\d+[a-z]{3}\b/g) ?? [];
+  const inLog = (log: string) => readLog(log).flatMap((entry) => "reference" in entry && entry.reference || []);
+  return [...new Set(found.flatMap((match) => match.startsWith('"') ? inLog(JSON.parse(match)) : match))];
 }
 
 /** A fork's text without what differs from run to run: its id and its time. */

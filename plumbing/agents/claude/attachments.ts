@@ -109,6 +109,7 @@ function useOf(
   text: string,
 ): { use: InjectedUse; series?: string; aboutCall?: string } | undefined {
   if (REMINDERS.has(type)) return { use: "reminder", series: type };
+  if (type === "invoked_skills") return { use: "skill" };
   if (LISTINGS.has(type)) return { use: "listing" };
   if (type !== "hook_success" && type !== "hook_additional_context") return undefined;
   const event = asString(data.hookEvent) ?? "";

@@ -6,7 +6,10 @@ const RESULT = "<result>";
 /** A notification that a background task has ended, with or without a report. */
 export function notificationPart(text: string): Part {
   const result = text.indexOf(RESULT);
-  if (result >= 0) return { kind: "injected", use: "report", lead: result + RESULT.length, text };
+  if (result >= 0) {
+    const head = text.slice(0, result), target = /<summary>([^<]*)/.exec(head)?.[1];
+    return { kind: "injected", use: "report", aboutCall: launchOf(head), target, lead: result + RESULT.length, text };
+  }
   // A monitor's event has no result, and still says something.
   return { kind: "injected", use: text.includes("<status>") ? "remark" : "report", aboutCall: launchOf(text), text };
 }

@@ -1,7 +1,8 @@
 import { asObject, asObjects, asString, isObject, type Json } from "../../jsonl/json.ts";
-import type { BlockTraits, CallUse, Part, StepUse } from "../../model/block.ts";
+import type { BlockTraits, CallUse, FileChange, Part, StepUse } from "../../model/block.ts";
 import { TOKENS_PER_SIGNATURE_CHARACTER } from "../../tokens/rates.ts";
 import { inputTarget, inputText } from "../shared/call_input.ts";
+import { fileChanges } from "../shared/file_changes.ts";
 import { isCutSignature } from "../shared/signature.ts";
 import { attachmentText, attachmentTraits, notificationText } from "./attachments.ts";
 import { notificationPart } from "./notifications.ts";
@@ -11,6 +12,15 @@ import { typedCommand, wrapperTraits } from "./wrappers.ts";
 export type ClaudePart = Part & { readonly node?: Json; readonly list?: unknown[] };
 
 const USE_OF_TOOL = new Map<string, CallUse>([
+  ["Read", "read"],
+  ["NotebookRead", "read"],
+  ["Grep", "search"],
+  ["Glob", "search"],
+  ["LS", "search"],
+  ["Bash", "run"],
+  ["PowerShell", "run"],
+  ["BashOutput", "poll"],
+  ["TaskOutput", "poll"],
   ["Edit", "edit"],
   ["MultiEdit", "edit"],
   ["Write", "edit"],
@@ -29,8 +39,11 @@ const REFUSAL =
   /^(The user doesn't want to|The user (rejected|denied|declined)|User (rejected|denied)|Permission .{0,80}denied\. .*user said)/;
 /** Older clients put what the user typed mid-turn at the end of a result. */
 const INTERJECTION = /<system-reminder>\s*The user sent /;
+const NEW_TASK = /^(?:Task #|Command running in background with ID: )(\w+)/;
+const SKILL_OPENING = "Base directory for this skill:";
 const PROMPT: BlockTraits = { kind: "prompt" };
 const INJECTED: BlockTraits = { kind: "injected" };
+const SKILL: BlockTraits = { kind: "injected", use: "skill" };
 const SUMMARY: BlockTraits = { kind: "injected", use: "summary" };
 const NO_PARTS: ClaudePart[] = [];
 
@@ -100,7 +113,7 @@ function textPart(record: Json, text: string, node?: Json, list?: unknown[]): Cl
     return { kind: unsent ? "injected" : "answer", text, unsent, flaw, node, list };
   }
   if (text.startsWith("<task-notification>")) return { ...notificationPart(text), node, list };
-  const plain = record.isMeta === true ? INJECTED : PROMPT;
+  const plain = record.isMeta !== true ? PROMPT : text.startsWith(SKILL_OPENING) ? SKILL : INJECTED;
   const traits = record.isCompactSummary === true ? SUMMARY : wrapperTraits(text) ?? plain;
   const typed = traits.kind === "injected" && text.startsWith("<command-") ? typedCommand(text) : undefined;
   return { ...traits, text: typed ?? text, command: typed !== undefined, flaw, node, list };
@@ -110,7 +123,9 @@ function callPart(node: Json, list: unknown[]): ClaudePart {
   const tool = asString(node.name) ?? "", input = asObject(node.input);
   let use = USE_OF_TOOL.get(tool);
   if (use === "task" && (input.status === "completed" || input.status === "deleted")) use = "task-done";
-  const task = asString(input.taskId), callId = asString(node.id), caption = asString(input.description);
+  const task = asString(input.taskId ?? input.task_id ?? input.bash_id),
+    callId = asString(node.id),
+    caption = asString(input.description);
   return {
     kind: "call",
     use,
@@ -120,6 +135,7 @@ function callPart(node: Json, list: unknown[]): ClaudePart {
     caption,
     task,
     text: inputText(node.input),
+    changes: use === "edit" ? (): FileChange[] => fileChanges(input) : undefined,
     node,
     list,
   };
@@ -134,7 +150,7 @@ function resultPart(record: Json, node: Json, list: unknown[]): ClaudePart {
     kind: "result",
     use: inner.some(({ type }) => type === "tool_reference") ? "load" : resultUse(record, text, failed),
     callId: asString(node.tool_use_id),
-    task: text.startsWith("Task #") ? /\d+/.exec(text)?.[0] : undefined,
+    task: NEW_TASK.exec(text)?.[1],
     failed,
     flaw: empty ? "empty-error" : undefined,
     text,

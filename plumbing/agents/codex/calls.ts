@@ -1,10 +1,12 @@
 import { asObject, asString, type Json, parseObject } from "../../jsonl/json.ts";
-import type { CallUse, Part, StepUse } from "../../model/block.ts";
+import type { CallUse, FileChange, Part, StepUse } from "../../model/block.ts";
 import { inputTarget, inputText } from "../shared/call_input.ts";
+import { fileChanges } from "../shared/file_changes.ts";
 
 interface Purpose {
   readonly use?: CallUse;
   readonly target?: string;
+  readonly task?: string;
 }
 
 const USES = new Map<string, CallUse>([
@@ -21,6 +23,8 @@ const USES = new Map<string, CallUse>([
 const PATCHED_FILE = /\*\*\* (?:Add|Update|Delete) File: (.+)/;
 const PATCHED_FILE_IN_SCRIPT = /\*\*\* (?:Add|Update|Delete) File: ((?:[^\n\\"`]|\\\\)+)/;
 const SCRIPT_CALL = /\btools\.(\w+)\(/g;
+const SCRIPT_SESSION = /\bsession_id"?\s*:\s*(\d+)/;
+const SCRIPT_TYPED = /\bchars"?\s*:\s*"((?:\\.|[^"\\]){0,400})/;
 const SCRIPT_COMMAND = /\bcmd"?\s*:\s*(["'`])((?:\\.|(?!\1)[^\\]){0,400})/gs;
 
 /** A call of any type. One without a `call_id` ran on the provider's side, and has no result. */
@@ -28,13 +32,15 @@ export function callPart(item: Json): Part {
   const tool = asString(item.name) ?? String(item.type).replace(/_call$/, "");
   const given = item.input ?? item.arguments ?? item.action ?? item.revised_prompt;
   const input = typeof item.arguments === "string" ? parseObject(item.arguments) ?? given : given;
-  const { use, target } = purposeOf(tool, input), text = inputText(input);
+  const { use, target, task } = purposeOf(tool, input), text = inputText(input);
   return {
     kind: "call",
     use,
     callId: asString(item.call_id),
     tool,
     target,
+    task,
+    changes: use === "edit" ? (): FileChange[] => fileChanges(tool === "exec" ? unescaped(text) : input) : undefined,
     caption: asString(asObject(input).justification),
     // Half a character that is escaped inside `arguments` harms nothing.
     text: input !== given && String(given).isWellFormed() ? text.toWellFormed() : text,
@@ -45,12 +51,18 @@ function purposeOf(tool: string, input: unknown): Purpose {
   if (typeof input === "string") {
     return tool === "exec" ? scriptPurpose(input) : patchPurpose(input) ?? { target: input };
   }
-  const { command, cmd = command, input: patch, chars, session_id, task_name, message } = asObject(input);
+  const { command, cmd = command, input: patch, chars, session_id, cell_id, task_name, message } = asObject(input);
   const line = Array.isArray(cmd) ? commandLine(cmd) : asString(cmd);
-  if (line !== undefined) return line.startsWith("apply_patch") && patchPurpose(line) || { target: line };
+  if (line !== undefined) return line.startsWith("apply_patch") && patchPurpose(line) || { use: "run", target: line };
   if (tool === "apply_patch") return patchPurpose(String(patch)) ?? { use: "edit" };
-  if (tool === "write_stdin") return { target: asString(chars) || `session ${session_id}` };
+  if (tool === "write_stdin") return stdinPurpose(String(session_id), asString(chars));
+  if (tool === "wait" && cell_id !== undefined) return { use: "poll", task: `cell ${cell_id}` };
+  if (tool === "wait_agent" || tool === "wait") return { use: "poll", task: "agents" };
   return { use: USES.get(tool), target: tool === "spawn_agent" ? asString(task_name ?? message) : inputTarget(input) };
+}
+
+function stdinPurpose(task: string, typed: string | undefined): Purpose {
+  return typed ? { target: typed } : { use: "poll", target: `session ${task}`, task };
 }
 
 function commandLine(argv: unknown[]): string {
@@ -69,7 +81,10 @@ function scriptPurpose(script: string): Purpose {
   const patch = tools.includes("apply_patch") ? patchPurpose(script, PATCHED_FILE_IN_SCRIPT) : undefined;
   if (patch) return { use: use ?? patch.use, target: patch.target };
   const commands = Array.from(script.matchAll(SCRIPT_COMMAND), ([, , literal]) => unescaped(literal));
-  return { use, target: commands.join("; ") || tools.join(", ") || script };
+  if (commands.length) return { use: use ?? "run", target: commands.join("; ") };
+  const polled = use === undefined && tools.includes("write_stdin") ? SCRIPT_SESSION.exec(script)?.[1] : undefined;
+  if (polled) return stdinPurpose(polled, SCRIPT_TYPED.exec(script)?.[1]);
+  return { use, target: tools.join(", ") || script };
 }
 
 function unescaped(literal: string): string {
@@ -92,4 +107,12 @@ export function outcomeOf(text: string): { failed: boolean; use?: StepUse } {
   const failed = FAILURE.test(head);
   if ((failed || text.length < 200 && body < 0) && REFUSAL.test(head)) return { failed: true, use: "reply" };
   return { failed, use: REPORT.test(head) ? "delegate" : undefined };
+}
+
+const RUNNING = /^(?:Process running with session ID (\d+)|Script running with (cell) ID (\w+))|"session_id": ?(\d+)/m;
+
+/** The process or script that a result says is still running, named as a poll names it. */
+export function runningTask(text: string): string | undefined {
+  const [, session, cell, cellId, inScript] = RUNNING.exec(text.slice(0, 700)) ?? [];
+  return cell ? `cell ${cellId}` : session ?? inScript;
 }

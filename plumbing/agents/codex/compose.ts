@@ -3,7 +3,7 @@ import type { Stamp } from "../../model/format.ts";
 import type { Addition } from "../../model/plan.ts";
 
 /** Codex sends the items and shows the events, so a prompt and an answer need one of each. */
-export function compose(addition: Addition, { seed, time }: Stamp): Json[] {
+export function compose(addition: Addition, { seed, time, shell }: Stamp & { shell?: string }): Json[] {
   const item = (payload: Json): Json => ({ timestamp: time, type: "response_item", payload });
   const event = (type: string, message: string): Json => ({
     timestamp: time,
@@ -21,11 +21,25 @@ export function compose(addition: Addition, { seed, time }: Stamp): Json[] {
       // As a user message, Codex would count a note as a turn and keep it through compactions.
       return [message("developer", "input_text", addition.text)];
     case "step": {
-      const call_id = `call_${seed}`, input = JSON.stringify({ cmd: addition.command });
-      return [
-        item({ type: "function_call", name: "exec_command", arguments: input, call_id }),
-        item({ type: "function_call_output", call_id, output: addition.output }),
-      ];
+      const call_id = `call_${seed}`, call = shellCall(addition.command, shell);
+      return [item({ ...call, call_id }), item({ type: `${call.type}_output`, call_id, output: addition.output })];
     }
+  }
+}
+
+/** Which shell tool Codex offers depends on its version and the model, and a model copies the calls that it sees. */
+function shellCall(command: string, name: string | undefined): Json {
+  const call = (name: string, input: Json): Json => ({ type: "function_call", name, arguments: JSON.stringify(input) });
+  switch (name) {
+    case "exec": {
+      const input = `text((await tools.exec_command({ cmd: ${JSON.stringify(command)} })).output);`;
+      return { type: "custom_tool_call", name, input };
+    }
+    case "shell":
+      return call(name, { command: ["bash", "-lc", command] });
+    case "shell_command":
+      return call(name, { command });
+    default:
+      return call("exec_command", { cmd: command });
   }
 }

@@ -2,7 +2,7 @@ import { asObject, asObjects, asString, isObject, type Json } from "../../jsonl/
 import type { Part } from "../../model/block.ts";
 import { sealedTokens } from "../../tokens/rates.ts";
 import { inputText } from "../shared/call_input.ts";
-import { callPart, outcomeOf } from "./calls.ts";
+import { callPart, outcomeOf, runningTask } from "./calls.ts";
 import { isImageLabel, wrapperOf } from "./wrappers.ts";
 
 /** A block with its place in the record. */
@@ -91,7 +91,7 @@ function resultParts(item: Json): CodexPart[] {
   if (tools !== undefined) return [{ kind: "result", use: "load", callId, text: inputText(tools), item }];
   const text = textOf(isObject(output) ? output.content : output), { failed, use } = outcomeOf(text);
   const images = asObjects(output).filter(({ type }) => type === "input_image").map((node) => imagePart(item, node));
-  return [{ kind: "result", use, callId, failed, text, item }, ...images];
+  return [{ kind: "result", use, callId, failed, task: runningTask(text), text, item }, ...images];
 }
 
 /** Mail between agents. What starts a subagent's work is its prompt. */

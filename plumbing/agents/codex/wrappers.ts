@@ -13,7 +13,7 @@ const BY_TAG = new Map<string, Wrapper>([
   ["environment_context", CONTEXT],
   ["user_instructions", CONTEXT],
   ["recommended_plugins", CONTEXT],
-  ["skill", INJECTED],
+  ["skill", injected("skill")],
   ["hook_prompt", INJECTED],
   ["user_action", INJECTED],
   ["turn_aborted", injected("reminder", "turn_aborted")],

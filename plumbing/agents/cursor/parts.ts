@@ -2,6 +2,7 @@ import { asObject, asObjects, asString, isObject, type Json, parseObject } from 
 import type { CallUse, Part } from "../../model/block.ts";
 import { isNote, isStub } from "../../model/note.ts";
 import { inputTarget, inputText } from "../shared/call_input.ts";
+import { fileChanges } from "../shared/file_changes.ts";
 import { plainBubble, USER } from "./bubble.ts";
 
 /** A part, with the content block, call or result that it comes from. A bubble's text and thinking have none. */
@@ -10,6 +11,18 @@ export type CursorPart = Part & { readonly node?: Json };
 /** The editor's names, then those in transcripts. */
 const USE_OF_TOOL = new Map(
   Object.entries({
+    read: ["read_file", "read_file_v2", "Read", "ReadFile"],
+    search: [
+      "grep",
+      "grep_search",
+      "ripgrep_raw_search",
+      "glob_file_search",
+      "list_dir",
+      "list_dir_v2",
+      "Grep",
+      "Glob",
+    ],
+    run: ["run_terminal_cmd", "run_terminal_command_v2", "Shell"],
     edit: ["edit_file", "edit_file_v2", "search_replace", "apply_patch", "write", "Write", "StrReplace", "ApplyPatch"],
     plan: ["create_plan", "CreatePlan"],
     tasks: ["todo_write", "TodoWrite"],
@@ -82,6 +95,7 @@ function callPart(node: Json, input: unknown): CursorPart {
     target: TARGET_KEYS.map((key) => asString(fields[key])).find(Boolean) ?? inputTarget(input),
     caption: asString(fields.explanation),
     text: inputText(input),
+    changes: () => fileChanges(input),
     node,
   };
 }

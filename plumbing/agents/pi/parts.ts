@@ -1,16 +1,22 @@
 import { asObject, asObjects, asString, type Json, parseObject } from "../../jsonl/json.ts";
-import type { CallUse, Part } from "../../model/block.ts";
+import type { CallUse, FileChange, Part } from "../../model/block.ts";
 import { isNote, STUB_MARK } from "../../model/note.ts";
 import { isClaude, sealedTokens, TOKENS_PER_SIGNATURE_CHARACTER } from "../../tokens/rates.ts";
 import { inputTarget, inputText } from "../shared/call_input.ts";
+import { fileChanges } from "../shared/file_changes.ts";
 import { isCutSignature } from "../shared/signature.ts";
 import { isSkipped } from "./describe.ts";
 
 /** A part, with the content block that it comes from. A result's text and a summary have none. */
 export type PiPart = Part & { readonly node?: Json };
 
-/** Beyond `edit` and `write`, these are the names that Pi's example extensions and the common ones use. */
+/** Beyond Pi's own tools, these are the names that its example extensions and the common ones use. */
 const USE_OF_TOOL = new Map<string, CallUse>([
+  ["read", "read"],
+  ["grep", "search"],
+  ["find", "search"],
+  ["ls", "search"],
+  ["bash", "run"],
   ["edit", "edit"],
   ["write", "edit"],
   ["todo", "tasks"],
@@ -71,8 +77,7 @@ function messageParts(message: Json): PiPart[] {
       return resultParts(message);
     case "bashExecution": {
       const text = commandLine(message) + (asString(message.output) ?? "");
-      // Pi sends this as the user's own message, so it has no use by which a trim would shorten it.
-      return [{ kind: "injected", text, unsent: isSkipped(message) }];
+      return [{ kind: "injected", use: "output", text, unsent: isSkipped(message) }];
     }
     case "custom":
     case "hookMessage":
@@ -88,7 +93,11 @@ function promptParts(node: Json): PiPart | PiPart[] {
   if (text.startsWith(STUB_MARK)) return { kind: "injected", text, node };
   const [, skill, name, request = ""] = SKILL_PROMPT.exec(text) ?? [];
   if (!skill) return { kind: "prompt", text, flaw: /\S/.test(text) ? undefined : "empty-content", node };
-  return [{ kind: "injected", text: skill, node }, { kind: "prompt", text: `/skill:${name} ${request}`.trim(), node }];
+  return [{ kind: "injected", use: "skill", text: skill, node }, {
+    kind: "prompt",
+    text: `/skill:${name} ${request}`.trim(),
+    node,
+  }];
 }
 
 function extensionParts({ content }: Json): PiPart[] {
@@ -112,7 +121,8 @@ function callPart(node: Json): PiPart {
   const tool = asString(node.name) ?? "", target = inputTarget(node.arguments);
   // The model loads a skill by reading its file.
   const use = tool === "read" && target?.endsWith("SKILL.md") ? "load" : USE_OF_TOOL.get(tool);
-  return { kind: "call", use, callId: asString(node.id), tool, target, text: inputText(node.arguments), node };
+  const changes = use === "edit" ? (): FileChange[] => fileChanges(node.arguments) : undefined;
+  return { kind: "call", use, callId: asString(node.id), tool, target, text: inputText(node.arguments), changes, node };
 }
 
 function resultParts(message: Json): PiPart[] {

@@ -1,3 +1,4 @@
+import { threadPlaces } from "../../model/bodies.ts";
 import type { ForkLine } from "../../model/format.ts";
 import type { Addition, Fork, Plan } from "../../model/plan.ts";
 import type { Message, Session } from "../../model/session.ts";
@@ -6,11 +7,14 @@ import { digestOf } from "../../model/text.ts";
 /** The lines of a fork, in order. Every agent's fork is written by this one walk. */
 export function* forkLines(session: Session, plan: Plan, fork: Fork): Generator<ForkLine> {
   const { format } = session.agent, writer = format.writer(session, plan, fork);
+  const { model } = session.about,
+    shell = threadPlaces(session).findLast(({ block }) => block.use === "run")?.block.tool;
   let time = fork.time;
   function* added(additions: readonly Addition[], host: Message, side: "before" | "after"): Generator<ForkLine> {
     for (const [number, addition] of additions.entries()) {
       const seed = derivedHex([session.id, host.id ?? "", `${side} ${number}`], host.index, 30);
-      yield* writer.added(format.compose(addition, { seed, time, model: session.about.model }), host, side);
+      const stamp = { seed, time, model, shell };
+      yield* writer.added(format.compose(addition, stamp), host, side);
     }
   }
   yield* writer.opening?.() ?? [];

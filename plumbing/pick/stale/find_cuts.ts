@@ -1,30 +1,12 @@
+import { isLog } from "../../log/find_logs.ts";
+import { isFoldableText } from "../../log/items.ts";
 import type { Use } from "../../model/block.ts";
-import { threadPlaces } from "../../model/bodies.ts";
-import { blockTokens } from "../../model/context_tokens.ts";
-import type { Operation } from "../../model/edit.ts";
+import { blockText, threadPlaces } from "../../model/bodies.ts";
+import { DROP, type Operation } from "../../model/edit.ts";
 import type { Place, Session } from "../../model/session.ts";
 import { isStepBlock, placesOfStep, resultOf, type Step, threadSteps } from "../../model/steps.ts";
-import { foldSubject } from "../../plan/fold_notes.ts";
-
-/** One thing that a trim can do. */
-export interface Cut {
-  readonly operation: Operation;
-  readonly reason:
-    | "old-step"
-    | "old-report"
-    | "old-image"
-    | "old-output"
-    | "snapshot"
-    | "superseded"
-    | "listing"
-    | "thinking";
-  /** The block that the edit names. */
-  readonly place: Place;
-  /** The blocks that it changes. */
-  readonly places: readonly Place[];
-  /** The step that it folds. */
-  readonly step?: Step;
-}
+import { type Cut, cutOf, FOLD, inFileOrder, tokensOf } from "./cut.ts";
+import { repeatedTexts } from "./repeated_texts.ts";
 
 export interface KeepOptions {
   /** The number of latest steps to keep word for word. By default, as many of the last five as are small. */
@@ -35,67 +17,87 @@ export interface KeepOptions {
 
 /** By default the last step stays, and up to five while they come to no more than this. */
 const RECENT = { fewest: 1, most: 5, tokens: 1500 };
-/** What stays of an older report, or of what a command of the user's printed, in characters. */
-const OPENING = 300;
+/** The tokens that results share if the model has not seen them yet. */
+export const UNSEEN_TOKENS = 2000;
+/** What stays of what a command of the user's printed, or of a report that cannot be folded. */
+const OPENING: Operation = { op: "stub", keep: 300 };
+const STUB: Operation = { op: "stub" };
 /** A shorter text stays whole. */
 const SHORT_TOKENS = 250;
 
-/** Everything that a trim can take from the thread, oldest first. What is not here is kept word for word. */
-export function findCuts(session: Session, options: KeepOptions): Cut[] {
-  const places = threadPlaces(session), steps = threadSteps(session);
-  const older = Math.max(0, steps.length - (options.keep ?? recentCount(session, steps)));
+/**
+ * Everything that a trim can take from the thread, oldest first, apart from narration. What is not here is kept word for
+ * word. `latestTokens` is for a tight budget: only the latest step stays then, with that many tokens of its result.
+ */
+export function findCuts(session: Session, options: KeepOptions, latestTokens?: number): Cut[] {
+  const places = threadPlaces(session), all = threadSteps(session), steps = all.filter((step) => !isLog(step));
+  const unseen = unseenSteps(session, steps);
+  const count = options.keep ?? (latestTokens === undefined ? recentCount(session, steps, unseen) : 1);
+  const older = Math.max(0, steps.length - count), recent = steps.slice(older);
   // With no step kept, only what follows the last step or prompt is recent.
-  const firstRecent = steps[older]
-    ? placesOfStep(steps[older])[0]
+  const firstRecent = recent.length
+    ? placesOfStep(recent[0])[0]
     : places.findLast(({ block }) => block.kind === "prompt" || isStepBlock(block));
   const recentFrom = firstRecent ? places.findIndex(({ message }) => message === firstRecent.message) : places.length;
-  const ofSteps = stepCuts(steps, older, options), folded = new Set(ofSteps.map(({ step }) => step));
-  const keptCalls = new Set(steps.filter((step) => !folded.has(step)).map(({ call }) => call?.block.callId));
   // A report that the model has not yet spoken of may be what it is working from.
-  const spoke = options.keep === undefined
-    ? places.findLast(({ block }) => block.kind === "answer")?.message.index ?? -1
-    : Infinity;
-  const cuts = ofSteps.concat(otherCuts(places, recentFrom, keptCalls))
-    .filter(({ reason, place }) => reason !== "old-report" || place.message.index < spoke);
-  return cuts.sort((a, b) => a.place.message.index - b.place.message.index || a.place.at - b.place.at);
+  const spoke = options.keep === undefined && latestTokens === undefined ? lastSpoken(session) : Infinity;
+  const isUnspoken = ({ reason, places }: Cut): boolean =>
+    reason === "old-report" && places.at(-1)!.message.index > spoke;
+  const lasting = lastingSteps(steps, options);
+  const folds = steps.slice(0, older).filter((step) => step.call && !lasting.has(step)).map(foldOf)
+    .filter((cut) => !isUnspoken(cut));
+  const folded = new Set(folds.map(({ place }) => place.block));
+  const keptCalls = new Set(
+    steps.flatMap(({ call }) => call && !folded.has(call.block) ? call.block.callId ?? [] : []),
+  );
+  const sharing = recent.filter((step) => !lasting.has(step) && (latestTokens !== undefined || unseen.has(step)));
+  return inFileOrder([
+    ...folds,
+    ...all.filter(isLog).map(foldOf),
+    ...options.keep === undefined ? sharedAllowance(session, sharing, latestTokens ?? UNSEEN_TOKENS) : [],
+    ...otherCuts(session, recentFrom, keptCalls).filter((cut) => !isUnspoken(cut)),
+    ...repeatedTexts(session, lasting),
+  ]);
 }
 
-function recentCount(session: Session, steps: readonly Step[]): number {
-  // Parallel results that the model has not yet seen are all equally the latest.
-  const acted = session.thread.findLast(({ role, blocks }) => role === "assistant" && blocks.length)?.index ?? -1;
+function lastSpoken(session: Session): number {
+  return threadPlaces(session).findLast(({ block }) => block.kind === "answer")?.message.index ?? -1;
+}
+
+/** The steps whose results came after the model last acted. */
+function unseenSteps({ thread }: Session, steps: readonly Step[]): Set<Step> {
+  const acted = thread.findLast(({ role, blocks }) => role === "assistant" && blocks.length)?.index ?? -1;
+  return new Set(steps.slice(-RECENT.most).filter((step) => (resultOf(step)?.message.index ?? -1) >= acted));
+}
+
+function recentCount(session: Session, steps: readonly Step[], unseen: ReadonlySet<Step>): number {
   let count = 0, tokens = 0;
   for (const step of steps.slice(-RECENT.most).reverse()) {
     tokens += tokensOf(session, placesOfStep(step)) / session.rates.factor;
-    const seen = (resultOf(step)?.message.index ?? -1) < acted;
-    if (count >= RECENT.fewest && seen && tokens > RECENT.tokens) break;
+    if (count >= RECENT.fewest && !unseen.has(step) && tokens > RECENT.tokens) break;
     count++;
   }
   return count;
 }
 
-export function tokensOf(session: Session, places: readonly Place[]): number {
-  return places.reduce((sum, { block }) => sum + blockTokens(session, block), 0);
+export function hasUse(step: Step, use: Use): boolean {
+  return step.call?.block.use === use || resultOf(step)?.block.use === use;
 }
 
-function stepCuts(steps: readonly Step[], older: number, { keepTools = [] }: KeepOptions): Cut[] {
-  const current = currentPlans(steps), tools = new Set(keepTools.map((tool) => tool.toLowerCase()));
-  return steps.slice(0, older).flatMap((step): Cut[] => {
-    const { call } = step, result = resultOf(step), places = placesOfStep(step);
-    const has = (use: Use): boolean => call?.block.use === use || result?.block.use === use;
-    const loads = has("load") && !result?.block.failed;
-    if (current.has(step) || has("reply") || loads || tools.has(call?.block.tool?.toLowerCase() ?? "")) return [];
-    // A result without a call is a fault, and is mended as one.
-    if (!call) return [];
-    if (has("delegate") && result && !has("launch") && !result.block.failed) {
-      return shortened(result, "old-report", step.outputs);
-    }
-    return [{ operation: { op: "fold" }, reason: "old-step", place: call, places, step }];
-  });
+export function foldOf(step: Step): Cut {
+  const isReport = hasUse(step, "delegate") && !hasUse(step, "launch") && resultOf(step)?.block.failed === false;
+  const reason = isLog(step) ? "old-log" : isReport ? "old-report" : "old-step";
+  return { operation: FOLD, reason, place: step.call!, places: placesOfStep(step) };
 }
 
-function shortened(place: Place, reason: Cut["reason"], places: readonly Place[] = [place]): Cut[] {
-  const isShort = place.block.textTokens <= SHORT_TOKENS || place.block.stubbed;
-  return isShort && places.length === 1 ? [] : [{ operation: { op: "stub", keep: OPENING }, reason, place, places }];
+/** The steps that stay however old they are. */
+function lastingSteps(steps: readonly Step[], { keepTools = [] }: KeepOptions): Set<Step> {
+  const lasting = currentPlans(steps), tools = new Set(keepTools.map((tool) => tool.toLowerCase()));
+  for (const step of steps) {
+    const loads = hasUse(step, "load") && !resultOf(step)?.block.failed;
+    if (loads || hasUse(step, "reply") || tools.has(step.call?.block.tool?.toLowerCase() ?? "")) lasting.add(step);
+  }
+  return lasting;
 }
 
 /** The steps that state the latest plan, the latest task list, and the tasks that are still open. */
@@ -111,45 +113,53 @@ function currentPlans(steps: readonly Step[]): Set<Step> {
   return new Set([...latest.values()].flat());
 }
 
-/** The cuts outside steps. Before `recentFrom`, a position among `places`, things count as old. */
-function otherCuts(places: readonly Place[], recentFrom: number, keptCalls: ReadonlySet<string | undefined>): Cut[] {
-  const cuts: Cut[] = [], seen = new Set<string | undefined>();
-  const cut = (place: Place, op: "drop" | "stub", reason: Cut["reason"]): void =>
-    void cuts.push({ operation: { op }, reason, place, places: [place] });
-  const isLatest = (key: string): boolean => !seen.has(key) && Boolean(seen.add(key));
-  // One line can hold the images of many prompts, which `promptNumber` tells apart.
-  let latestImages: Place | undefined;
-  for (let position = places.length - 1; position >= 0; position--) {
-    const place = places[position],
-      { kind, use, series, aboutCall, promptNumber, target, callId, textTokens, stubbed } = place.block;
-    const old = position < recentFrom;
-    if (kind === "thinking") cut(place, "drop", "thinking");
-    else if (kind === "image" && callId === undefined) {
-      latestImages ??= place;
-      if (place.message !== latestImages.message || promptNumber !== latestImages.block.promptNumber) {
-        cut(place, "stub", "old-image");
-      }
-    } else if (kind !== "injected" || stubbed) continue;
-    else if (use === "reminder" && !isLatest(`reminder ${series}`)) cut(place, "drop", "superseded");
-    else if (use === "listing") cut(place, "drop", "listing");
-    else if (use === "remark" && old && !keptCalls.has(aboutCall)) cut(place, "drop", "superseded");
-    else if (use === "snapshot") {
-      const latest = target !== undefined && isLatest(`snapshot ${target}`);
-      if (old && !latest) cut(place, "drop", "superseded");
-      else if (old && textTokens > SHORT_TOKENS / 4) cut(place, "stub", "snapshot");
-    } else if (old && (use === "report" || use === "output")) {
-      cuts.push(...shortened(place, use === "report" ? "old-report" : "old-output"));
-    }
+/** Shortens the longest results until all fit in `tokens`. What a short one leaves of its share goes to the others. */
+function sharedAllowance(session: Session, steps: readonly Step[], tokens: number): Cut[] {
+  const sizeOf = (step: Step): number => resultOf(step)?.block.textTokens ?? 0;
+  // Results that an earlier trim shortened have had their share.
+  if (steps.some((step) => resultOf(step)?.block.stubbed) && tokens === UNSEEN_TOKENS) return [];
+  const cuts: Cut[] = [], bySize = steps.toSorted((a, b) => sizeOf(a) - sizeOf(b));
+  let left = tokens;
+  for (const [at, step] of bySize.entries()) {
+    const size = sizeOf(step), share = left / (bySize.length - at), result = resultOf(step);
+    left -= Math.min(size, share);
+    if (!result || size <= share + SHORT_TOKENS / 4) continue;
+    const keep = Math.floor(blockText(session, result).length * share / size);
+    cuts.push(cutOf(result, { op: "stub", keep, excerpt: !hasUse(step, "read") }, "long-result"));
   }
   return cuts;
 }
 
-/** About how many context tokens a cut saves. */
-export function savingOf(session: Session, { operation, places, step }: Cut): number {
-  const characters = step
-    ? foldSubject(session, step).length + 24
-    : operation.op === "stub"
-    ? (operation.keep ?? 0) + 80
-    : 0;
-  return tokensOf(session, places) - Math.round(characters / 3 * session.rates.factor);
+/** The cuts outside steps. Before `recentFrom`, a position among the thread's blocks, things count as old. */
+function otherCuts(session: Session, recentFrom: number, keptCalls: ReadonlySet<string | undefined>): Cut[] {
+  const places = threadPlaces(session), cuts: Cut[] = [], seen = new Set<string>();
+  const isLatest = (key: string): boolean => seen.size < seen.add(key).size;
+  // One line can hold the images of many prompts, which `promptNumber` tells apart.
+  let latestImages: Place | undefined;
+  for (let position = places.length - 1; position >= 0; position--) {
+    const place = places[position], old = position < recentFrom;
+    const { kind, use, series, aboutCall, promptNumber, target, callId, textTokens, stubbed } = place.block;
+    const cut = (operation: Operation, reason: Cut["reason"]): void => void cuts.push(cutOf(place, operation, reason));
+    if (kind === "thinking") cut(DROP, "thinking");
+    else if (kind === "image" && callId === undefined) {
+      latestImages ??= place;
+      const isOlder = place.message !== latestImages.message || promptNumber !== latestImages.block.promptNumber;
+      if (isOlder) cut(STUB, "old-image");
+    } else if (kind !== "injected") continue;
+    else if (use === "note" && !place.message.fixed && isFoldableText(session, place)) cut(FOLD, "old-log");
+    // A client that finds a task started and no word of its end reports it anew.
+    else if (use === "report" && old && !keptCalls.has(aboutCall) && !place.message.fixed) cut(FOLD, "old-report");
+    else if (stubbed) continue;
+    else if (use === "reminder" && !isLatest(`reminder ${series}`)) cut(DROP, "superseded");
+    else if (use === "listing") cut(DROP, "listing");
+    else if (use === "remark" && old && !keptCalls.has(aboutCall)) cut(DROP, "superseded");
+    else if (use === "snapshot") {
+      const latest = target !== undefined && isLatest(`snapshot ${target}`);
+      if (old && !latest) cut(DROP, "superseded");
+      else if (old && textTokens > SHORT_TOKENS / 4) cut(STUB, "snapshot");
+    } else if (old && (use === "report" || use === "output") && textTokens > SHORT_TOKENS) {
+      cut(OPENING, use === "report" ? "old-report" : "old-output");
+    }
+  }
+  return cuts;
 }

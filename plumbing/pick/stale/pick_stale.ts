@@ -1,18 +1,21 @@
+import { DEFAULT_DETAIL } from "../../log/shorten.ts";
+import { stretchesOf } from "../../log/stretches.ts";
 import { contextTokens } from "../../model/context_tokens.ts";
 import { type Edit, editOf } from "../../model/edit.ts";
 import { MessageSet } from "../../model/message_set.ts";
 import { FORGOTTEN, type Session } from "../../model/session.ts";
-import { FIRST_HEADING } from "../../plan/fold_notes.ts";
 import { checkSession } from "../../read/check_session.ts";
 import { previewFork } from "../../write/preview_fork.ts";
 import { repairOf } from "../pick_repairs.ts";
-import { type Cut, findCuts, type KeepOptions, savingOf } from "./find_cuts.ts";
+import { type Cut, isFold, tokensOf, type Trim } from "./cut.ts";
+import { findCuts, type KeepOptions } from "./find_cuts.ts";
 import { fitBudget } from "./fit_budget.ts";
+import { withNarration } from "./with_narration.ts";
 
 export interface TrimOptions extends KeepOptions {
   /** Keep as much as fits in this many context tokens. Throws a `BudgetError` if even the least does not fit. */
   readonly budget?: number;
-  /** Whether to list the names that would otherwise vanish. By default it does. */
+  /** Whether logs have excerpts of what they fold, as they do by default. Without, they are bare lists. */
   readonly nameIndex?: boolean;
 }
 
@@ -24,31 +27,49 @@ export interface TrimOptions extends KeepOptions {
  * import { readSession } from "../../../mod.ts";
  *
  * const session = await readSession("testdata/sample.jsonl");
- * const folds = (keep: number) => pickStale(session, { keep }).filter(({ op }) => op === "fold").length;
+ * const folds = (keep: number) => pickStale(session, { keep }).filter(({ reason }) => reason === "old-step").length;
  * assert.equal(folds(0) - folds(4), 4);
  * ```
  */
 export function pickStale(session: Session, options: TrimOptions = {}): Edit[] {
-  const { budget } = options;
-  if (budget === undefined) return editsFor(session, worthwhile(session, findCuts(session, options)));
-  const measure = (cuts: readonly Cut[]): number =>
-    contextTokens(session, previewFork(session, editsFor(session, cuts)).thread);
-  if (measure([]) <= budget) return editsFor(session, []);
-  const cuts = worthwhile(session, findCuts(session, { ...options, keep: options.keep ?? 0 }));
-  return editsFor(session, fitBudget(session, cuts, budget, measure));
+  const { budget, nameIndex = true } = options;
+  const usual = { cuts: worthwhile(session, findCuts(session, options)), detail: nameIndex ? DEFAULT_DETAIL : 0 };
+  if (budget === undefined) return editsFor(session, usual);
+  const measure = (trim: Trim): number => contextTokens(session, previewFork(session, editsFor(session, trim)).thread);
+  if (measure({ cuts: [] }) <= budget) return editsFor(session, { cuts: [] });
+  return editsFor(session, fitBudget(session, options, usual, budget, measure));
 }
 
-/** A few tiny steps cost less than the note that would replace them, and listings alone are not worth a fork. */
-function worthwhile(session: Session, cuts: Cut[]): Cut[] {
-  let debt = FIRST_HEADING.length / 4 * session.rates.factor;
-  for (const cut of cuts) if (cut.step && (debt -= savingOf(session, cut)) < 0) return cuts;
-  const others = cuts.filter(({ step }) => !step);
+/** Steps that come to fewer tokens than this cost less than their log would. */
+const LEAST_LOG_TOKENS = 120;
+
+/** Without the folds of tiny stretches. Old logs and listings alone are not worth a fork. */
+function worthwhile(session: Session, cuts: readonly Cut[]): Cut[] {
+  const folds = new Map(cuts.filter(isFold).flatMap((cut) => cut.places.map(({ block }) => [block, cut] as const)));
+  const narrated = new Set(withNarration(session, cuts).filter(isFold).map(({ place }) => place.block));
+  const least = LEAST_LOG_TOKENS * session.rates.factor + session.rates.perStep, tiny = new Set<Cut>();
+  const isLog = ({ reason, place }: Cut): boolean => reason === "old-log" && place.block.kind === "call";
+  let gains = false;
+  for (const { items } of stretchesOf(session, (block) => folds.has(block) || narrated.has(block), () => false)) {
+    const own = items.flatMap(({ place }) => folds.get(place.block) ?? []), fresh = own.filter((cut) => !isLog(cut));
+    const hasList = fresh.some(({ reason }) => reason === "old-log");
+    if (hasList || tokensOf(session, fresh.flatMap(({ places }) => places)) >= least) gains = true;
+    else if (fresh.length === own.length) own.forEach((cut) => tiny.add(cut));
+  }
+  if (gains) return cuts.filter((cut) => !tiny.has(cut));
+  const others = cuts.filter((cut) => !isFold(cut));
   return others.some(({ reason }) => reason !== "listing") ? others : [];
 }
 
-function editsFor(session: Session, cuts: readonly Cut[]): Edit[] {
-  const edits = cuts.map(({ operation, reason, place }) => editOf(session, place.message, operation, reason, place.at))
-    .concat(mends(session, cuts));
+function editsFor(session: Session, { cuts: given, detail, horizon, keep }: Trim): Edit[] {
+  const cuts = withNarration(session, given),
+    size = { detail: detail === DEFAULT_DETAIL ? undefined : detail, horizon };
+  const edits = cuts.map(({ operation, reason, place }) => {
+    const sized = operation.op === "fold"
+      ? { ...size, keep: reason === "old-log" ? keep : undefined, ...operation }
+      : operation;
+    return editOf(session, place.message, sized, reason, place.at);
+  }).concat(mends(session, cuts));
   if (!edits.length && !hasDeadWeight(session)) return [];
   return [editOf(session, session.messages[0], { op: "flatten" }, "not-live"), ...edits];
 }

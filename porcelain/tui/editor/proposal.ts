@@ -1,13 +1,13 @@
 import type { Selection } from "../../../plumbing/model/selection.ts";
 import type { Session } from "../../../plumbing/model/session.ts";
 import { stepAt } from "../../../plumbing/model/steps.ts";
-import type { Cut } from "../../../plumbing/pick/stale/find_cuts.ts";
+import type { Cut } from "../../../plumbing/pick/stale/cut.ts";
 import { isMarkOp, type Mark, type MarkEdit } from "./mark.ts";
 
 /** What the editor opens with. */
 export interface Proposal {
   readonly marks: readonly Mark[];
-  /** The edits that no row shows, such as mends and the name index. They are saved with the marks. */
+  /** The edits that no row shows, such as mends. They are saved with the marks. */
   readonly rest: readonly Selection[];
   /** Shows the marked rows inside their turns, and starts at the first. */
   readonly reveal?: boolean;
@@ -22,7 +22,13 @@ const SUGGESTED = 5;
 
 const TRIM_ADVICE: Readonly<Record<string, string>> = {
   "old-step": "an older step",
-  "old-report": "an older report, of which the opening stays",
+  "old-log": "an older log, which is written again",
+  "narration": "said between calls, and kept in their log",
+  "old-answer": "an older answer, of which the opening stays",
+  "old-report": "an older report, of which the findings stay",
+  "long-result": "a long result, of which a part stays",
+  "repeated": "the same text comes again",
+  "skill": "the agent can load this again",
   "old-image": "an older image",
   "old-output": "older output, of which the opening stays",
   "snapshot": "a file as it was then",
@@ -49,10 +55,7 @@ export async function suggestedProposal(session: Session): Promise<Proposal> {
 
 /** A trim's selection as marks. */
 export function trimProposal(selection: readonly Selection[]): Proposal {
-  const marks = selection.filter(isMarkEdit).map(({ op, index, block, keep, reason }: MarkEdit) => ({
-    edit: { op, index, block, keep, reason },
-    advice: TRIM_ADVICE[reason!],
-  }));
+  const marks = selection.filter(isMarkEdit).map((edit: MarkEdit) => ({ edit, advice: TRIM_ADVICE[edit.reason!] }));
   const remark = marks.length ? undefined : "A trim finds no old tool traffic to spare here.";
   return { marks, rest: selection.filter((record) => !isMarkEdit(record)), remark };
 }

@@ -53,12 +53,14 @@ for (const dialect of DIALECTS) {
 Deno.test("many references at once, near and far, and a name, come back in their order", async () => {
   using home = scratch();
   const { new_path } = await pareJson(["trim", install(home, claude, workingStory(60)).id], { home });
-  const refs = referencesIn(Deno.readTextFileSync(new_path)), far = [refs[150], refs[3]];
+  const fork = Deno.readTextFileSync(new_path), refs = referencesIn(fork);
+  const ofCheck = (n: number) => `${refs[0].slice(0, 7)}${fork.match(`(\\d+[a-z]{3}) \\$ make check${n}\\b`)![1]}`;
+  const far = [ofCheck(50), ofCheck(1)];
   for (const wanted of [far, [...far, refs[0].replace(/:.*/, ":checkRows7")]]) {
     const results = (await pareJson(["recall", ...wanted], { home })).map(({ blocks }) => blocks[1].text);
     assert.deepEqual(
       results,
-      ["readRows50", "readRows1", "checkRows7"].slice(0, wanted.length).map((name) => listing(name)),
+      ["checkRows50", "checkRows1", "checkRows7"].slice(0, wanted.length).map((name) => listing(name)),
     );
   }
 });

@@ -91,7 +91,7 @@ terminalTest("--explain prints a pipeline that writes the fork which the same ma
   const piped = JSON.parse(succeeded(await shell(home.read("pipeline"), { home })));
   const fork = JSON.parse(home.read("record")).new_path;
   assert.deepEqual(comparable(fork, path), comparable(piped.new_path, path));
-  assert.doesNotMatch(Deno.readTextFileSync(fork), /readRows[012]/);
+  assert.doesNotMatch(Deno.readTextFileSync(fork), /total40 = readRows[012]/);
   assert.match(Deno.readTextFileSync(fork), /checkRows2/);
 });
 

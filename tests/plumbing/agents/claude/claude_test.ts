@@ -58,7 +58,7 @@ test("parallel calls stay live when the one on the path is cut", [
 
 test("a result that was written before its call still goes with it", workingStory(4), (records) => {
   [records[1], records[2]] = [records[2], records[1]];
-}, async (session) => assert.doesNotMatch((await trimOf(session)).text, /readRows0\(/));
+}, async (session) => assert.doesNotMatch((await trimOf(session)).text, /total30 = readRows0\(/));
 
 test("cutting the first prompt leaves a conversation that the user opens", THREE, () => {}, async (session) => {
   const fork = await forkOf(session, [0], "pair");
@@ -153,7 +153,7 @@ test(
 
 const REPORT = `The cause is a stale cache.\n${listing("reportRows")}`;
 
-test("a trim keeps the user's replies, the latest plan and tasks, instructions, and the opening of reports", [
+test("a trim keeps the user's replies, the latest plan and tasks, instructions, and the findings of reports", [
   turn("plan it", "planned", [
     bash("ask", "User has answered your questions: use Postgres"),
     bash("refused", "The user doesn't want to proceed with this tool use. Keep the old API.", true),
@@ -194,15 +194,14 @@ test("a trim keeps the user's replies, the latest plan and tasks, instructions, 
       "current list",
       "the whole plan",
       "Always run the linter",
-      "<task-id>t1",
       "is a race",
     ]
   ) {
     assert(text.includes(kept), kept);
   }
-  assert.doesNotMatch(text, /superseded list|total59 = (report|race|snapshot)Rows/);
+  assert.doesNotMatch(text, /superseded list|Preamble|total40 = (report|race|snapshot)Rows/);
   const report = having(readRecords(path), "stale cache");
-  assert.match(report.message.content[0].content, /^The cause is a stale cache[^]*pare recall/);
+  assert.match(report.message.content[0].content, /^<pare-note>[^]*subagent look around → The cause is a stale cache/);
   assert.equal(report.toolUseResult, undefined);
 });
 

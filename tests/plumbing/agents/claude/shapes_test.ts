@@ -154,11 +154,11 @@ test("a queued prompt stays behind its turn's prompt when the steps between them
   line("attachment", "q", "r", { attachment: { type: "queued_command", prompt: "queued" } }),
   reply("a1", "q"),
 ], async (session) => {
-  for (const fork of [await trimOf(session, { keep: 0 }), await forkOf(session, [1], "pair")]) {
-    // The client moves an attachment up to the last assistant line, even one that it does not send.
-    const { thread, turns } = fork.session, before = thread[thread.findIndex(({ id }) => id === "q") - 1];
-    assert.deepEqual([before.role, before.facts.kind, turns.length], ["assistant", "silent", 1]);
-  }
+  const before = ({ session: { thread } }) => thread[thread.findIndex(({ id }) => id === "q") - 1];
+  // The client moves an attachment up to the last result or assistant line, even one that it does not send.
+  const cut = await forkOf(session, [1], "pair");
+  assert.deepEqual([before(cut).role, before(cut).facts.kind, cut.session.turns.length], ["assistant", "silent", 1]);
+  assert.equal(before(await trimOf(session, { keep: 0 })).blocks[0].use, "log");
 });
 
 test("a result that a mod's compaction copied follows the copy of its call", [

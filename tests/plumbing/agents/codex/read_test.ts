@@ -102,12 +102,12 @@ Deno.test("a call's target is what it ran or patched, also inside a script", () 
     const { use, target } = callPart({ type: "function_call", name, ...given });
     return [use, target];
   };
-  assert.deepEqual(purpose("shell", { command: ["bash", "-lc", "ls -a"] }), [undefined, "ls -a"]);
+  assert.deepEqual(purpose("shell", { command: ["bash", "-lc", "ls -a"] }), ["run", "ls -a"]);
   assert.deepEqual(purpose("shell", { command: ["apply_patch", patch] }), ["edit", "src/a b.ts"]);
   assert.deepEqual(purpose("apply_patch", patch), ["edit", "src/a b.ts"]);
   assert.deepEqual(purpose("exec", `await tools.apply_patch(${JSON.stringify(patch)})`), ["edit", "src/a b.ts"]);
   const script = `tools.exec_command({cmd: "rg \\"x\\""}); tools.exec_command({"cmd":'pwd'})`;
-  assert.deepEqual(purpose("exec", script), [undefined, 'rg "x"; pwd']);
+  assert.deepEqual(purpose("exec", script), ["run", 'rg "x"; pwd']);
   assert.equal(purpose("exec", "await tools.update_plan({plan: []})")[0], "tasks");
   assert.equal(purpose("request_user_input", { questions: [] })[0], "reply");
 });

@@ -1,0 +1,16 @@
+import { asObject, asString, parseObject } from "../../jsonl/json.ts";
+
+const HEADER = /^(?:Command:|Chunk ID:|Exit code:|Wall time|Script \w+)[^]{0,20000}?\nOutput:\n/;
+const REMARK = /^(?:Total output lines: \d+|Warning: truncated output.*)$/gm;
+const NOTIFICATION = /^<subagent_notification>\s*([^]*)<\/subagent_notification>\s*$/;
+const MAIL_HEADER = /^Message Type: [^]{0,500}?\nPayload:\n/;
+
+/** A command's own output, or a subagent's own words. Every generation of the shell tool wraps them in another way. */
+export function unwrap(text: string): string {
+  const body = (NOTIFICATION.exec(text)?.[1] ?? text.replace(MAIL_HEADER, "").replace(HEADER, "")).trimStart();
+  const fields = body.startsWith("{") ? parseObject(body) : undefined;
+  if (!fields) return body.replace(REMARK, "");
+  if ("timed_out" in fields && "message" in fields) return "";
+  const output = "metadata" in fields || "chunk_id" in fields ? asString(fields.output) : undefined;
+  return output ?? asString(asObject(fields.status).completed) ?? body;
+}

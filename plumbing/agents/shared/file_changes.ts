@@ -1,0 +1,31 @@
+import { asObjects, asString, isObject, type Json } from "../../jsonl/json.ts";
+import type { FileChange } from "../../model/block.ts";
+
+/** The names that editing tools give to the text that they replace, and to what they put there. */
+const BEFORE_KEYS = ["old_string", "oldText", "oldString", "old_str"];
+const AFTER_KEYS = ["new_string", "newText", "newString", "new_str", "content", "contents", "file_text", "new_source"];
+const PATCH_START = "*** Begin Patch";
+
+/** What the input of an editing tool changes: by replacements, by a file's whole text, or by a patch. */
+export function fileChanges(input: unknown): FileChange[] {
+  if (typeof input === "string") return patchChanges(input);
+  if (!isObject(input)) return [];
+  if (Array.isArray(input.edits)) return asObjects(input.edits).flatMap(fileChanges);
+  const before = firstText(input, BEFORE_KEYS), after = firstText(input, AFTER_KEYS);
+  if (before !== undefined || after !== undefined) return [{ before: before ?? "", after: after ?? "" }];
+  return Object.values(input).flat().flatMap((value) => typeof value === "string" ? patchChanges(value) : []);
+}
+
+function firstText(input: Json, keys: readonly string[]): string | undefined {
+  return keys.map((key) => asString(input[key])).find((text) => text !== undefined);
+}
+
+function patchChanges(text: string): FileChange[] {
+  const start = text.indexOf(PATCH_START);
+  if (start < 0) return [];
+  return text.slice(start).split(/^\*\*\* (?:Add|Update|Delete) File: /m).slice(1).map((file) => {
+    const marked = (mark: string): string =>
+      file.split("\n").slice(1).filter((line) => line.startsWith(mark)).map((line) => line.slice(1)).join("\n");
+    return { before: marked("-"), after: marked("+") };
+  });
+}

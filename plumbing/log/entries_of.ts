@@ -1,0 +1,113 @@
+import type { Part } from "../model/block.ts";
+import { blockText, readParts } from "../model/bodies.ts";
+import { referenceTo, tagOf } from "../model/reference.ts";
+import type { Place, Session } from "../model/session.ts";
+import { resultOf, type Step } from "../model/steps.ts";
+import { oneLine } from "../model/text.ts";
+import type { Action, Content, Entry } from "./entry.ts";
+import { changedLines } from "./excerpt/changed_lines.ts";
+import { textLines } from "./excerpt/text_lines.ts";
+import { logOf } from "./find_logs.ts";
+import type { Item } from "./items.ts";
+import { readList } from "./read_list.ts";
+import { lookupOf, plainCommand } from "./shell_command.ts";
+
+const LONGEST_SUBJECT = 400;
+
+/** For each item, its entries. `keepOf` gives the characters that stay of an answer, if not all. */
+export function entriesOf(
+  session: Session,
+  items: readonly Item[],
+  keepOf: (item: Item) => number | undefined,
+): Entry[][] {
+  const tag = tagOf(session.id), polls = pollsOf(items), merged = new Set([...polls.values()].flat());
+  return items.map((item) => {
+    const { place, step } = item;
+    if (place.block.use === "note") return readList(blockText(session, place));
+    if (place.block.use === "report") return [reportOf(session, place, referenceTo(tag, place))];
+    if (!step) return answerEntries(blockText(session, place).trim(), referenceTo(tag, place), keepOf(item));
+    if (merged.has(step)) return [];
+    return logOf(session, step)?.entries.slice() ?? [actionOf(session, tag, [step, ...polls.get(step) ?? []])];
+  });
+}
+
+function answerEntries(text: string, reference: string, keep: number | undefined): Entry[] {
+  if (!text) return [];
+  if (keep === undefined) return [{ kind: "narration", text, steps: 0 }];
+  const content = (): Content => ({ lines: [oneLine(text, Math.max(1, keep))] });
+  return [{ kind: "answer", subject: "", reference, failed: false, steps: 0, content }];
+}
+
+function reportOf(session: Session, place: Place, reference: string): Action {
+  const subject = oneLine(place.block.target ?? "report", LONGEST_SUBJECT);
+  const content = (): Content => ({ lines: outputLines(session, [place]) });
+  return { kind: "report", subject, reference, failed: false, steps: 1, content };
+}
+
+/** For each step that left something running, or that first waited for it here, the later steps that waited for it. */
+function pollsOf(items: readonly Item[]): Map<Step, Step[]> {
+  const polls = new Map<Step, Step[]>(), byTask = new Map<string | undefined, Step[]>();
+  for (const { step } of items) {
+    if (!step?.call) continue;
+    const { use, task } = step.call.block, started = resultOf(step)?.block.task;
+    if (use === "task" || use === "task-done" || (use !== "poll" && started === undefined)) continue;
+    const earlier = use === "poll" ? byTask.get(task) : undefined, waiting = earlier ?? [];
+    if (earlier) earlier.push(step);
+    else polls.set(step, waiting);
+    if (use === "poll") byTask.set(task, waiting);
+    if (started !== undefined) byTask.set(started, waiting);
+  }
+  return polls;
+}
+
+/** One step, or a command with the steps that waited for it. */
+function actionOf(session: Session, tag: string, steps: readonly Step[]): Action {
+  const { call } = steps[0], results = steps.flatMap((step) => resultOf(step) ?? []);
+  const fullest = results.reduce<Place | undefined>(
+    (best, result) => best && best.block.textTokens > result.block.textTokens ? best : result,
+    undefined,
+  );
+  const failed = results.at(-1)?.block.failed ?? false, { kind, subject } = purposeOf(session, call, results);
+  const content = (): Content => {
+    const changes = kind === "edit" && !failed ? partAt(session, call!)?.changes?.() : undefined;
+    if (changes?.length) return changedLines(changes);
+    return { lines: outputLines(session, results) };
+  };
+  const reference = referenceTo(tag, fullest ?? call ?? steps[0].outputs[0]), caption = call?.block.caption;
+  return { kind, subject: oneLine(subject, LONGEST_SUBJECT), caption, reference, failed, steps: steps.length, content };
+}
+
+function purposeOf(
+  session: Session,
+  call: Place | undefined,
+  results: readonly Place[],
+): Pick<Action, "kind" | "subject"> {
+  if (!call) return { kind: "other", subject: "a result without its call" };
+  const { use, tool = "", caption } = call.block, target = relative(session, call.block.target ?? "");
+  const has = (wanted: string): boolean => use === wanted || results.some(({ block }) => block.use === wanted);
+  if (use === "run") {
+    const command = plainCommand(target), lookup = lookupOf(command);
+    return lookup ? { kind: lookup.kind, subject: lookup.names.join(", ") } : { kind: "run", subject: command };
+  }
+  if (has("delegate") && !has("launch")) return { kind: "report", subject: caption ?? (target || tool) };
+  if ((use === "read" || use === "search" || use === "edit") && target) return { kind: use, subject: target };
+  return { kind: "other", subject: `${tool} ${target}` };
+}
+
+function partAt(session: Session, { message, at }: Place): Part | undefined {
+  return readParts(session, message)[at];
+}
+
+/** What results or reports say, without what their client wraps them in. */
+export function outputLines(session: Session, places: readonly Place[]): string[] {
+  return places.flatMap((place) => {
+    const text = blockText(session, place).slice(place.block.use === "report" ? partAt(session, place)?.lead : 0);
+    return textLines(relative(session, text));
+  });
+}
+
+/** Text with paths relative to the session's folder. */
+function relative({ about: { cwd } }: Session, text: string): string {
+  if (!cwd || cwd.length < 2 || !text.includes(cwd)) return text;
+  return text.replaceAll(`${cwd}/`, "").replaceAll(`${cwd}\\`, "").replaceAll(`${cwd} `, ". ");
+}

@@ -1,0 +1,52 @@
+/** What a step did, as a log tells it. An `answer` is one that was cut to its opening. */
+export type ActionKind = "read" | "search" | "edit" | "run" | "report" | "answer" | "other";
+
+/** What an excerpt is chosen from. */
+export interface Content {
+  readonly lines: readonly string[];
+  /** The lines that an edit added and removed, as `+4 -1`. */
+  readonly tally?: string;
+}
+
+export interface Action {
+  readonly kind: ActionKind;
+  /** A path, a pattern or a command, on one line. */
+  readonly subject: string;
+  /** The model's own few words for a long command. */
+  readonly caption?: string;
+  readonly reference?: string;
+  readonly failed: boolean;
+  /** How many steps it stands for. */
+  readonly steps: number;
+  /** Reads the step's bodies, which only an excerpt needs. */
+  readonly content: () => Content;
+}
+
+/** What the assistant said between calls. */
+export interface Narration {
+  readonly kind: "narration";
+  readonly text: string;
+  readonly steps: 0;
+}
+
+/** Steps that a log counts and does not list. */
+export interface Unlisted {
+  readonly kind: "unlisted";
+  readonly steps: number;
+}
+
+/** One thing in a log, before it is cut to size. It comes from a session's own steps, or from an older log's text. */
+export type Entry = Action | Narration | Unlisted;
+
+/** An action as it is written. */
+export interface Line extends Omit<Action, "content" | "caption"> {
+  readonly tally?: string;
+  readonly excerpt: readonly string[];
+}
+
+export function noContent(): Content {
+  return { lines: [] };
+}
+
+/** Marks a line that an edit removed. */
+export const REMOVED = "was: ";

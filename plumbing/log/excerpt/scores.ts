@@ -1,0 +1,81 @@
+// How much a line tells, by signs that hold across languages and tools. A line that scores 0 is never shown.
+import { REMOVED } from "../entry.ts";
+
+/** `at` is the line's place among `count` lines. */
+export type Scorer = (line: string, at: number, count: number) => number;
+
+export const FAILURE =
+  /\b(?:(?<![\w/.-])(?:[Ee]rror|[Ff]atal|panic)(?:\[\w+\]| TS\d+)?:|ERROR|FAIL(?:ED|URE)?\b|[Ff]ailed\b|\w+(?:Error|Exception):|Traceback|CONFLICT|[Nn]ot found|No such|denied|rejected|[Cc]annot |undefined:|timed out)|[✗✘×❌]/;
+const DIAGNOSTIC = /^\S+\.\w+(?::\d+:\d+|\(\d+,\d+\)): |^\S+_test\.\w+:\d+: /;
+const TOTAL =
+  /\b\d+ (?:\w+ )?(?:pass(?:ed|ing)?|fail(?:ed|ing|ures?)?|errors?|warnings?|issues?|problems?|tests?|skipped)\b|^(?:Tests?|total|test result)\b.*\d/i;
+const VERDICT =
+  /^(?:ok|PASS|OK|Done)\b|\b(?:[Ss]uccess(?:ful(?:ly)?)?|passed|up.to.date|ahead|behind|nothing to|clean)\b|[✓✔✅]/;
+/** A commit as it is made or pushed, or a new page on a code host. */
+const CREATED = /^\[[^\]]+ [\da-f]{7,}\]|[\da-f]{7,}\.\.+[\da-f]{7,}|\[new (?:branch|tag)\]|^https?:\/\/\S+\/\d+\S*$/;
+const CHATTER =
+  /^(?:at |hint:|remote:$|\(use |=== RUN|> \S+@|npm (?:warn|notice)|Compiling |Downloading |index [\da-f]+\.\.|diff --git|--- a\/|@@ )|no test files|^\(?(?:\w+ completed with )?no output\)?$/i;
+
+const DECLARATION =
+  /^(?:(?:export|default|pub(?:\(\w+\))?|public|private|protected|static|async|abstract|final|override|unsafe) )*(?:func|function\*?|fn|def|class|interface|type|struct|enum|trait|impl|module|namespace|CREATE|ALTER)\b ?[\w(<]|^(?:export|pub|public|private|protected) /;
+/** A method, in the languages that have no keyword for one. */
+const METHOD =
+  /^(?!(?:if|for|while|switch|catch|return|await)\b)(?:(?:async|get|set|static) )?#?\w+(?:<.*>)?\(.*\): \S|^async \w+\(/;
+const CONSTANT = /^(?:(?:const|var|let|static) )?[A-Z]\w+(?:: \S+)? = /;
+const TEST_CASE = /^(?:it|test|describe|Deno\.test|t\.Run)\(/;
+const HEADING = /^#{1,4} [A-Z\d]/;
+const COMMENT = /^(?:\/\/|\/?\*+ |# |-- |""")/;
+const IMPORT = /^(?:import\b|from \S+ import|use \S+$|package |#include|"[\w./-]+"$|\} from )/;
+const ROUTINE =
+  /^(?:\}? ?(?:else|try|finally)\b.{0,3}$|\}? ?catch\b|if err != nil|return(?: (?:nil|err|null|true|false|0|""),?)*$|break$|continue$|t\.(?:Fatal|Helper|Parallel)|\* @)/;
+
+/** Prefers the earlier of lines that are otherwise equal. */
+function early(at: number): number {
+  return 1 / (1 + at / 4);
+}
+
+/** What a command printed: failures, totals and what it made, then its last lines and its first. */
+export function scoreOutput(line: string, at: number, count: number): number {
+  if (CHATTER.test(line)) return 0;
+  const place = Math.max(2.5 * early(at), 3 / (count - at));
+  if (CREATED.test(line)) return 9 + place;
+  if (DIAGNOSTIC.test(line)) return 8 + early(at);
+  if (FAILURE.test(line)) return 7 + early(at);
+  if (TOTAL.test(line)) return 6 + place;
+  return (VERDICT.test(line) ? 2 : 1) + place;
+}
+
+function scoreCode(line: string): number {
+  if (DECLARATION.test(line) || METHOD.test(line)) return 9;
+  if (HEADING.test(line) || TEST_CASE.test(line) || CONSTANT.test(line)) return 7;
+  if (IMPORT.test(line) || ROUTINE.test(line) || line.length < 8) return 1;
+  if (COMMENT.test(line)) return line.length > 30 ? 5 : 3;
+  // A message, a condition or a call of something with a name of its own says what the code does.
+  const signs = [/["'`][^"'`]* \w+ [^"'`]*["'`]/, /^(?:if|case|return|throw|raise)\b/, /[a-z][A-Z_]\w+\(/];
+  return 2.5 + signs.filter((sign) => sign.test(line)).length * 1.3;
+}
+
+/** What an edit changed: declarations first, and what came before what went. */
+export function scoreChange(line: string, at: number): number {
+  if (line.startsWith(REMOVED)) return scoreCode(line.slice(REMOVED.length)) * 0.55;
+  return scoreCode(line) + early(at);
+}
+
+/** What a file holds, or a search found: its outline. */
+export function scoreSource(line: string, at: number, count: number): number {
+  const score = scoreCode(line.replace(/^(?:\S+?[:-])?\d+[:-] ?/, ""));
+  return count > 30 && score <= 1 ? 0 : score + early(at);
+}
+
+const PLEASANTRY =
+  /^(?:(?:Perfect|Great|Excellent|Good|Okay|OK|Done)[.!,]|(?:Now )?(?:I (?:now )?have|I'll|[Ll]et me)\b|Here(?: is|'s| are)\b|agentId:|<\/?\w[\w-]*>|```|(?:total_tokens|tool_uses|duration_ms):)/;
+const FINDING =
+  /\b(?:critical|high|medium|severity|bug|cause|because|missing|must|never|incorrect|wrong|broken|risk|recommend\w*|verdict|conclusion|no (?:issues|findings)|fail\w*|pass(?:ed|es))\b/i;
+
+/** What a subagent wrote: its findings, as the points of a list or under a heading. */
+export function scoreReport(line: string, at: number, count: number): number {
+  if (PLEASANTRY.test(line) && line.length < 200) return 0;
+  const isProse = line.split(" ").length > 5, isPoint = /^(?:#+ |\*\*)?\d+[.)] |^\*\*|^#+ .{25}/.test(line);
+  const place = Math.max(3 * early(at), 1.5 / (count - at));
+  return 1 + (isPoint ? 3 : 0) + (isProse ? 2 : 0) + (FINDING.test(line) ? 2 : 0) + place;
+}

@@ -1,0 +1,38 @@
+import { blockText, threadPlaces } from "../model/bodies.ts";
+import type { Place, Session } from "../model/session.ts";
+import { resultOf, type Step, threadSteps } from "../model/steps.ts";
+import { isList } from "./read_list.ts";
+
+/** What a log can stand for: a step, the assistant's words, a background task's report, or a list that pare 0.1 left. */
+export interface Item {
+  /** Where it counts as lying. For a step that is its result, since parallel calls can share a message. */
+  readonly place: Place;
+  readonly step?: Step;
+}
+
+/** The thread's items, in order. */
+export function threadItems(session: Session): Item[] {
+  const steps = new Map(threadSteps(session).map((step) => [placeOf(step).block, step]));
+  const items: Item[] = [];
+  for (const place of threadPlaces(session)) {
+    const step = steps.get(place.block);
+    if (step || isFoldableText(session, place)) items.push({ place, step });
+  }
+  return items;
+}
+
+/** The items that the range of a log's call stands for. */
+export function itemsBetween(session: Session, from: number, to: number): Item[] {
+  return threadItems(session).filter(({ place: { message } }) => message.index >= from && message.index <= to);
+}
+
+/** The block that a reference to the step names. */
+export function placeOf(step: Step): Place {
+  return resultOf(step) ?? step.call ?? step.outputs[0];
+}
+
+/** Whether a block that is no part of a step can be folded. */
+export function isFoldableText(session: Session, place: Place): boolean {
+  const { kind, use } = place.block;
+  return kind === "answer" || use === "report" || (use === "note" && isList(blockText(session, place)));
+}

@@ -1,0 +1,176 @@
+// How a log is written, and read back. Forks hold logs for good, so whatever was once written must stay readable.
+import { LOG_OPENING, unwrapNote } from "../model/log_opening.ts";
+import { defused } from "../model/note.ts";
+import type { Action, ActionKind, Entry, Line, Narration, Unlisted } from "./entry.ts";
+
+const VERBS: Record<ActionKind, string> = {
+  read: "read ",
+  search: "search ",
+  edit: "edit ",
+  run: "$ ",
+  report: "subagent ",
+  answer: "answered",
+  other: "",
+};
+const ARROW = " → ";
+const BAR = " | ";
+const FAILED = " (failed)";
+const [QUOTE, QUOTE_START, QUOTE_END] = ["> ", ">>>", "<<<"];
+const RETAG = "References from here on start with ";
+
+/** Whether a log can hold these words of the assistant's unchanged. */
+export function isQuotable(text: string): boolean {
+  return defused(text) === text && !text.includes(QUOTE_END) && text.isWellFormed();
+}
+
+/** A log's text, without the tag around it. */
+export function writeLog(lines: readonly (Line | Narration | Unlisted)[]): string {
+  const writer = new LogWriter(lines);
+  for (const line of lines) writer.add(line);
+  return defused([headingOf(lines), ...writer.finish()].join("\n")).toWellFormed();
+}
+
+function headingOf(lines: readonly (Line | Narration | Unlisted)[]): string {
+  const count = (some: typeof lines): number => Math.round(some.reduce((sum, { steps }) => sum + steps, 0));
+  const steps = count(lines), unlisted = lines.filter(({ kind }) => kind === "unlisted");
+  const example = lines.find(showsReference)?.reference;
+  return [
+    `${LOG_OPENING}${steps} ${steps === 1 ? "step" : "steps"} into this log.`,
+    steps > 0 && `${steps === 1 ? "It" : "They"} did run.`,
+    unlisted.length > 0 && `Not listed: ${count(unlisted)}. This call prints more.`,
+    example && `\`pare recall ${example}\` prints one whole.`,
+  ].filter(Boolean).join(" ");
+}
+
+/** A file that was only read or changed is named among others, and needs no line of its own. */
+function isNameOnly({ kind, excerpt, failed, tally }: Line): boolean {
+  return (kind === "read" || kind === "search" || kind === "edit") && !excerpt.length && !failed && !tally;
+}
+
+function showsReference(line: Line | Narration | Unlisted): line is Line {
+  return "excerpt" in line && line.reference !== undefined && !isNameOnly(line);
+}
+
+function hasPaths(kind: Entry["kind"]): boolean {
+  return kind === "read" || kind === "edit";
+}
+
+function baseName(path: string): string {
+  return path.slice(Math.max(path.lastIndexOf("/"), path.lastIndexOf("\\")) + 1);
+}
+
+class LogWriter {
+  readonly #written: string[] = [];
+  /** The names that wait to share a line, by kind. */
+  readonly #names = new Map<ActionKind, Set<string>>();
+  /** The paths that have been written in full. */
+  readonly #told = new Set<string>();
+  readonly #pathsByName: Map<string, string[]>;
+  #tag?: string;
+
+  constructor(lines: readonly (Line | Narration | Unlisted)[]) {
+    const paths = lines.flatMap((line) => "subject" in line && hasPaths(line.kind) ? line.subject.split(", ") : []);
+    this.#pathsByName = Map.groupBy(new Set(paths), baseName);
+  }
+
+  add(line: Line | Narration | Unlisted): void {
+    if (line.kind === "unlisted") return;
+    if (line.kind !== "narration" && isNameOnly(line)) return this.#addNames(line);
+    this.#writeNames();
+    if (line.kind === "narration") this.#written.push(quoted(line.text));
+    else this.#addAction(line);
+  }
+
+  finish(): string[] {
+    this.#writeNames();
+    return this.#written;
+  }
+
+  #addNames({ kind, subject }: Line): void {
+    for (const name of subject.split(", ")) {
+      if (kind === "read" && this.#told.has(name)) continue;
+      this.#names.set(kind, (this.#names.get(kind) ?? new Set<string>()).add(name));
+    }
+  }
+
+  #writeNames(): void {
+    for (const [kind, names] of this.#names) this.#written.push(this.#head(kind, [...names].join(", ")));
+    this.#names.clear();
+  }
+
+  #addAction({ kind, subject, reference = "", failed, tally, excerpt }: Line): void {
+    const [tag, own] = reference.split(":");
+    if (own && tag !== (this.#tag ??= tag)) this.#written.push(`${RETAG}${this.#tag = tag}:`);
+    const head = [own, this.#head(kind, subject), tally].filter(Boolean).join(" ") + (failed ? FAILED : "");
+    const pieces = excerpt.map((piece) => piece.replaceAll(BAR, "|"));
+    this.#written.push(pieces.length ? head + ARROW + pieces.join(BAR) : head);
+  }
+
+  #head(kind: ActionKind, subject: string): string {
+    const named = hasPaths(kind) ? subject.split(", ").map((path) => this.#shortPath(path)).join(", ") : subject;
+    return VERBS[kind] + named.replaceAll("→", "->");
+  }
+
+  /** A path is written in full once, and after that as its file's name, unless another file has that name too. */
+  #shortPath(path: string): string {
+    const name = baseName(path), isKnown = this.#told.has(path) && this.#pathsByName.get(name)?.length === 1;
+    this.#told.add(path);
+    return isKnown && name ? name : path;
+  }
+}
+
+function quoted(text: string): string {
+  if (!text.includes("\n")) return QUOTE + text;
+  return [QUOTE_START, text.replaceAll(QUOTE_END, "‹‹‹"), QUOTE_END].join("\n");
+}
+
+/** The entries of a log, given with its tag. Their content is what the log has of it. */
+export function readLog(note: string): Entry[] {
+  const [heading, ...lines] = unwrapNote(note).split("\n");
+  const entries: Entry[] = [], paths = new Map<string, string>();
+  let tag = /pare recall (\d{6}):/.exec(heading)?.[1];
+  for (let at = 0; at < lines.length; at++) {
+    const line = lines[at];
+    if (line === QUOTE_START) {
+      const found = lines.indexOf(QUOTE_END, at), end = found < 0 ? lines.length : found;
+      entries.push({ kind: "narration", text: lines.slice(at + 1, end).join("\n"), steps: 0 });
+      at = end;
+    } else if (line.startsWith(QUOTE)) entries.push({ kind: "narration", text: line.slice(QUOTE.length), steps: 0 });
+    else if (line.startsWith(RETAG)) tag = line.slice(RETAG.length, -1);
+    else if (line) entries.push(readAction(line, tag, paths));
+  }
+  return withCounts(entries, heading);
+}
+
+function readAction(line: string, tag: string | undefined, paths: Map<string, string>): Action {
+  const own = /^\d+[a-z]{3}(?= )/.exec(line)?.[0], rest = own ? line.slice(own.length + 1) : line;
+  const [head] = rest.split(ARROW, 1), excerpt = rest.slice(head.length + ARROW.length);
+  const kind = (Object.keys(VERBS) as ActionKind[]).find((kind) => head.startsWith(VERBS[kind]))!;
+  const failed = head.endsWith(FAILED), named = head.slice(VERBS[kind].length, failed ? -FAILED.length : undefined);
+  const tally = kind === "edit" ? / (\+\d+(?: -\d+)?|-\d+)$/.exec(named)?.[1] : undefined;
+  const short = tally ? named.slice(0, -tally.length - 1) : named;
+  const subject = hasPaths(kind) ? short.split(", ").map((name) => fullPath(name, paths)).join(", ") : short;
+  const content = { lines: excerpt ? excerpt.split(BAR) : [], tally };
+  return { kind, subject, reference: own && tag && `${tag}:${own}`, failed, steps: 1, content: () => content };
+}
+
+function fullPath(name: string, paths: Map<string, string>): string {
+  const base = baseName(name);
+  if (base === name) return paths.get(name) ?? name;
+  paths.set(base, name);
+  return name;
+}
+
+/** Only the heading knows the number of steps. Those without a line of their own are shared among the lines of names. */
+function withCounts(entries: readonly Entry[], heading: string): Entry[] {
+  const total = Number(/\d+/.exec(heading)?.[0] ?? 0), unlisted = /Not listed: (\d+)/.exec(heading)?.[1];
+  const actions = entries.filter((entry): entry is Action => "subject" in entry && entry.kind !== "answer");
+  const merged = actions.filter(({ reference }) => !reference), sharing = new Set(merged.length ? merged : actions);
+  const spare = total - Number(unlisted ?? 0) - actions.length;
+  const counted = entries.map((entry): Entry => {
+    if (entry.kind === "answer") return { ...entry, steps: 0 };
+    return "subject" in entry && sharing.has(entry) ? { ...entry, steps: 1 + spare / sharing.size } : entry;
+  });
+  const missing = Number(unlisted ?? 0) + (sharing.size ? 0 : spare);
+  return unlisted || missing ? [{ kind: "unlisted", steps: missing }, ...counted] : counted;
+}

@@ -1,0 +1,57 @@
+/** What a shell command is for, if all that it does is look at files. */
+export interface Lookup {
+  readonly kind: "read" | "search";
+  readonly names: readonly string[];
+}
+
+const READERS = new Set(["cat", "nl", "head", "tail", "sed", "bat", "Get-Content"]);
+const SEARCHERS = new Set(["rg", "grep", "egrep", "ag", "Select-String"]);
+const LISTERS = new Set(["ls", "find", "fd", "tree", "Get-ChildItem"]);
+const FILTERS = new Set([...READERS, ...SEARCHERS, "sort", "uniq", "cut", "echo", "printf", "pwd", "true", "cd"]);
+/** Options of a search whose value is the next word. */
+const TAKES_VALUE = /^(?:-[ABCgmtT]|--(?:glob|type|include|exclude))$/;
+const WORD = /(?:"(?:\\.|[^"\\])*"|'[^']*'|\\.|[^\s"'\\|&;])+|[|&;\n]+/gs;
+const WRITES = /^(?:\d?>|<<|-(?:delete|exec)|--in-place)|\$\(/;
+
+/** A command without what says nothing of its purpose: the change of folder, and where its errors go. */
+export function plainCommand(command: string): string {
+  return command.trim().replace(/^cd (?:"[^"]*"|\S+) ?(?:&&|;|\n)\s*/, "").replace(/ 2>(?:&1|\/dev\/null)/g, "")
+    .replace(/ \| (?:head|tail)(?: -n)? -?\d+(?=$|;| &&|\n)/g, "");
+}
+
+/** Agents that have only a shell read and search with it. */
+export function lookupOf(command: string): Lookup | undefined {
+  const files: string[] = [], patterns: string[] = [];
+  for (const { words: [program, ...rest], piped } of simpleCommands(command)) {
+    if (!FILTERS.has(program) && !LISTERS.has(program)) return undefined;
+    if (rest.some((word) => WRITES.test(word) || (program === "sed" && /^-\w*i/.test(word)))) return undefined;
+    if (piped) continue;
+    const operands = rest.filter((word, at) => !word.startsWith("-") && !TAKES_VALUE.test(rest[at - 1] ?? ""))
+      .map(unquoted);
+    if (READERS.has(program)) {
+      files.push(...operands.slice(program === "sed" ? 1 : 0).filter((word) => /\D/.test(word)));
+    } else if (SEARCHERS.has(program)) patterns.push(operands[0] ?? rest.join(" "));
+    else if (LISTERS.has(program)) patterns.push([program, ...operands].join(" "));
+  }
+  if (patterns.length) return { kind: "search", names: [...patterns, ...files] };
+  return files.length ? { kind: "read", names: [...new Set(files)] } : undefined;
+}
+
+function simpleCommands(command: string): { words: string[]; piped: boolean }[] {
+  const commands = [{ words: [] as string[], piped: false }];
+  for (const word of command.match(WORD) ?? []) {
+    if (/^[|&;\n]/.test(word)) commands.push({ words: [], piped: word === "|" });
+    else commands.at(-1)!.words.push(word);
+  }
+  return commands.filter(({ words }) => words.length);
+}
+
+function unquoted(word: string): string {
+  return word.replace(/^(["'])(.*)\1$/s, "$2");
+}
+
+/** Whether a command leaves something that outlasts the session, so that its outcome is asked about long after. */
+export function isMilestone(command: string): boolean {
+  return /\b(?:git (?:commit|push|merge|rebase|cherry-pick|tag|revert)|(?:pr|mr|issue|release) (?:create|merge|close)|publish|deploy)\b/
+    .test(command);
+}

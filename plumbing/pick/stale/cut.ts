@@ -1,0 +1,50 @@
+import { blockTokens } from "../../model/context_tokens.ts";
+import type { LogSize, Operation } from "../../model/edit.ts";
+import type { Place, Session } from "../../model/session.ts";
+
+/** One thing that a trim can do. */
+export interface Cut {
+  readonly operation: Operation;
+  readonly reason:
+    | "old-step"
+    | "old-log"
+    | "narration"
+    | "old-answer"
+    | "old-report"
+    | "old-image"
+    | "old-output"
+    | "long-result"
+    | "repeated"
+    | "skill"
+    | "snapshot"
+    | "superseded"
+    | "listing"
+    | "thinking";
+  /** The block that the edit names. */
+  readonly place: Place;
+  /** The blocks that it changes. */
+  readonly places: readonly Place[];
+}
+
+/** Cuts, with how much the logs say of what they fold. */
+export interface Trim extends LogSize {
+  readonly cuts: readonly Cut[];
+}
+
+export const FOLD: Operation = { op: "fold" };
+
+export function cutOf(place: Place, operation: Operation, reason: Cut["reason"]): Cut {
+  return { operation, reason, place, places: [place] };
+}
+
+export function isFold({ operation }: Cut): boolean {
+  return operation.op === "fold";
+}
+
+export function inFileOrder(cuts: readonly Cut[]): Cut[] {
+  return cuts.toSorted((a, b) => a.place.message.index - b.place.message.index || a.place.at - b.place.at);
+}
+
+export function tokensOf(session: Session, places: readonly Place[]): number {
+  return places.reduce((sum, { block }) => sum + blockTokens(session, block), 0);
+}

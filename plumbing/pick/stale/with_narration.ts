@@ -1,0 +1,24 @@
+import { isQuotable } from "../../log/log_text.ts";
+import { blockText, threadPlaces } from "../../model/bodies.ts";
+import type { Session } from "../../model/session.ts";
+import { type Cut, cutOf, FOLD, inFileOrder, isFold } from "./cut.ts";
+
+/** A longer text would crowd its log. */
+const LONGEST_TOKENS = 4000;
+
+/** The cuts, with folds of what the assistant said on its way to a folded call. A closing answer leads to none. */
+export function withNarration(session: Session, cuts: readonly Cut[]): Cut[] {
+  const folded = new Set(cuts.filter(isFold).map(({ place }) => place.block)), narration: Cut[] = [];
+  let leadsToFold = false, turn: number | null = null;
+  for (const place of threadPlaces(session).toReversed()) {
+    const { message, block } = place;
+    if (block.kind === "call" || block.use === "note") [leadsToFold, turn] = [folded.has(block), message.turn];
+    else if (block.kind === "prompt" || (block.kind === "injected" && block.use !== "reminder")) leadsToFold = false;
+    else if (block.kind === "answer" && leadsToFold && !folded.has(block)) {
+      leadsToFold = message.turn === turn && !message.fixed && block.textTokens <= LONGEST_TOKENS &&
+        isQuotable(blockText(session, place));
+      if (leadsToFold) narration.push(cutOf(place, FOLD, "narration"));
+    }
+  }
+  return inFileOrder([...cuts, ...narration]);
+}
