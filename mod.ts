@@ -31,8 +31,13 @@
 export { AGENTS } from "./plumbing/agents/mod.ts";
 export { AmbiguousSessionError, type FindOptions, findSession } from "./plumbing/find/find_session.ts";
 export { type Entry, type ListOptions, lsSessions } from "./plumbing/find/ls_sessions.ts";
-export { searchContent } from "./plumbing/find/search/search_content.ts";
-export { searchSessions } from "./plumbing/find/search/search_sessions.ts";
+export type { Match } from "./plumbing/find/search/find_matches.ts";
+export {
+  searchContent,
+  type SearchEntry,
+  type SearchOptions,
+  searchSessions,
+} from "./plumbing/find/search/search_sessions.ts";
 export { type ReadOptions, readSession } from "./plumbing/read/read_session.ts";
 export { lsTurns, type TurnRecord } from "./plumbing/read/ls_turns.ts";
 export { type BlockRecord, lsBlocks } from "./plumbing/read/ls_blocks.ts";

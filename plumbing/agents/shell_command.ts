@@ -17,10 +17,14 @@ export function shellWord(word: string, os: string = Deno.build.os): string {
 export function shellCommand({ argv, env = {} }: Launch, cwd?: string, os: string = Deno.build.os): string {
   const word = (text: string): string => shellWord(text, os), command = argv.map(word).join(" ");
   if (os === "windows") {
-    const settings = Object.entries(env).map(([name, value]) => `$env:${name} = ${powerShellString(value)}; `);
+    const settings = Object.entries(env).map(([name, value]) =>
+      `$env:${name} = ${value === null ? "$null" : powerShellString(value)}; `
+    );
     return `${cwd ? `Set-Location -LiteralPath ${word(cwd)}; ` : ""}${settings.join("")}${command}`;
   }
-  const settings = Object.entries(env).map(([name, value]) => `${name}=${word(value)} `);
+  const settings = Object.entries(env).map(([name, value]) =>
+    value === null ? `env -u ${name} ` : `${name}=${word(value)} `
+  );
   return `${cwd ? `cd ${word(cwd)} && ` : ""}${settings.join("")}${command}`;
 }
 

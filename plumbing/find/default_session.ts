@@ -1,6 +1,7 @@
 import { AGENTS } from "../agents/mod.ts";
 import { PareError } from "../errors.ts";
 import type { SessionFile } from "../model/session.ts";
+import { isSamePath } from "../storage/paths.ts";
 import { type FindOptions, findSession } from "./find_session.ts";
 import { findProject } from "./listing/find_project.ts";
 import { stampFile } from "./listing/stamp_files.ts";
@@ -36,7 +37,7 @@ async function newestSession(options: FindOptions, cwd: string): Promise<Session
   const [entry] = await lsSessions({
     ...options,
     within: project,
-    where: ({ cwd }) => findProject(cwd!).id === project.id,
+    where: ({ cwd }) => isSamePath(findProject(cwd!).id, project.id),
     limit: 1,
   });
   if (entry) return fileOf(entry);

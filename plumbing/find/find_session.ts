@@ -4,7 +4,7 @@ import type { Agent } from "../model/agent.ts";
 import type { SessionFile } from "../model/session.ts";
 import type { FolderSettings } from "../model/store.ts";
 import { sessionFileAt } from "../read/read_session.ts";
-import { statOf } from "../storage/paths.ts";
+import { isInside, statOf } from "../storage/paths.ts";
 
 export interface FindOptions {
   /** Narrows a search to one agent, and overrides detection for a path. */
@@ -41,7 +41,7 @@ export async function locateSessions(
 
 /** Whether the session lies in its agent's folders, where it can be found again by its id. */
 export function isLocatable({ agent, path }: SessionFile, settings: FolderSettings = {}): boolean {
-  return agent.store.folders(settings).some((folder) => path.startsWith(`${folder}/`));
+  return agent.store.folders(settings).some((folder) => isInside(path, folder));
 }
 
 /** The session that `query` names: a path, `PATH#ID` in a file of several, an id, or a unique part of one in any case. */

@@ -3,23 +3,31 @@ import type { Agent } from "../model/agent.ts";
 import type { SessionFile } from "../model/session.ts";
 import { sessionFileAt } from "../read/read_session.ts";
 import { type FindOptions, locateSessions } from "./find_session.ts";
-import { type Entry, readEntry } from "./listing/entry.ts";
+import { type Entry, entryReader, readEntry } from "./listing/entry.ts";
 import { type Project, subfolderIn } from "./listing/find_project.ts";
-import { shareWork } from "./listing/share_work.ts";
-import { type OnUnreadable, type StampedFile, stampFile, stampFiles } from "./listing/stamp_files.ts";
+import { type Oversight, shareWork } from "./listing/share_work.ts";
+import { type StampedFile, stampFile, stampFiles } from "./listing/stamp_files.ts";
 
 export type { Entry };
 
 /** Entries by session, each with its file as it was then. Start with `new Map()`. */
 export type ListingCache = Map<string, { readonly stamped: StampedFile; readonly entry: Entry }>;
 
-export interface ListOptions extends FindOptions {
+export interface ListOptions extends FindOptions, Oversight {
   /** Also subagents' sessions, and those in which nothing was asked. */
   readonly all?: boolean;
   /** Only sessions whose project or folder holds this text, in any letter case. */
   readonly project?: string;
-  /** Only sessions that were started in one of this project's folders, or below. See `findProject`. */
+  /** Only sessions that last worked in one of this project's folders, or below. See `findProject`. */
   readonly within?: Project;
+  /** Only sessions that were active at this time or later. */
+  readonly since?: Date;
+  /** Only sessions that had begun by this time. */
+  readonly until?: Date;
+  /** Only sessions that were on this git branch at some point. */
+  readonly branch?: string;
+  /** Only sessions whose edit tools changed this file. A relative path that names nothing here is matched as an ending. */
+  readonly file?: string;
   /** Only entries that also pass this test. */
   readonly where?: (entry: Entry) => boolean;
   /** Older files are not read at all. */
@@ -28,11 +36,9 @@ export interface ListOptions extends FindOptions {
   readonly cache?: ListingCache;
   /** Told of every session that was found, before any is read or left out. */
   readonly onLocated?: (files: readonly SessionFile[]) => void;
-  readonly onUnreadable?: OnUnreadable;
-  readonly onProgress?: (done: number, total: number) => void;
 }
 
-/** An entry for each session, latest first, from the two ends of its file. A file that cannot be read is left out. */
+/** An entry for each session, latest first. A file that cannot be read is left out. */
 export async function lsSessions(options: ListOptions = {}): Promise<Entry[]> {
   return [...(await listEntries(await stampedFiles(options), options)).values()];
 }
@@ -41,7 +47,10 @@ export async function lsSessions(options: ListOptions = {}): Promise<Entry[]> {
 export async function stampedFiles(options: ListOptions): Promise<StampedFile[]> {
   const files = await locateSessions(options, options.all);
   options.onLocated?.(files);
-  return stampFiles(files, options.onUnreadable);
+  const since = options.since?.getTime() ?? -Infinity;
+  const stamped = stampFiles(files, options.onUnreadable).filter(({ modified }) => modified >= since);
+  if (options.branch === undefined && options.file === undefined) return stamped;
+  return (await import("./search/filter_by_work.ts")).filterByWork(stamped, options);
 }
 
 /** The entries of those of `files` that the options keep, in the same order. */
@@ -49,14 +58,13 @@ export async function listEntries(
   files: readonly StampedFile[],
   options: ListOptions,
 ): Promise<Map<StampedFile, Entry>> {
-  const { limit = Infinity, cache = new Map(), onUnreadable } = options, entries = new Map<StampedFile, Entry>();
+  const { limit = Infinity, cache = new Map() } = options, entries = new Map<StampedFile, Entry>();
   for (let from = 0, to; from < files.length && entries.size < limit; from = to) {
     // As many as are missing, and more each time that filters leave the listing short.
     const batch = files.slice(from, to = from + Math.max(limit - entries.size, from >> 1));
     await readAhead(batch.filter((stamped) => !cachedEntry(stamped, cache)), cache, options);
     for (const stamped of batch) {
-      const entry = cachedEntry(stamped, cache) ??
-        await readEntry(stamped).catch((error) => void onUnreadable?.(stamped.file.path, error));
+      const entry = cachedEntry(stamped, cache);
       if (entry && entries.size < limit && isWanted(entry, options)) entries.set(stamped, entry);
     }
   }
@@ -77,15 +85,10 @@ export function fileOf(entry: Entry): SessionFile {
   return sessionFileAt(entry.path, { agent: agentOf(entry), id: entry.session_id });
 }
 
-async function readAhead(
-  files: readonly StampedFile[],
-  cache: ListingCache,
-  { onProgress }: ListOptions,
-): Promise<void> {
+async function readAhead(files: readonly StampedFile[], cache: ListingCache, options: ListOptions): Promise<void> {
   const worker = new URL("./listing/entry_worker.ts", import.meta.url);
-  (await shareWork(files, { task: readEntry, worker, onProgress })).forEach((entry, at) => {
-    if (entry) cache.set(keyOf(files[at]), { stamped: files[at], entry });
-  });
+  const entries = await shareWork(files, { taskFor: entryReader, argument: undefined, worker }, options);
+  for (const [stamped, entry] of entries) cache.set(keyOf(stamped), { stamped, entry });
 }
 
 function cachedEntry(now: StampedFile, cache: ListingCache): Entry | undefined {
@@ -100,8 +103,12 @@ function keyOf({ file }: StampedFile): string {
   return `${file.path}#${file.id}`;
 }
 
-function isWanted(entry: Entry, { all, project, within, where }: ListOptions): boolean {
+/** Whether the options keep an entry, once `stampedFiles` has kept its file. */
+export function isWanted(entry: Entry, { all, project, within, since, until, where }: ListOptions): boolean {
   if (!all && (entry.is_subagent || entry.is_empty)) return false;
+  // Copying or syncing a file changes its time, so the transcript's own times count. A fork has those of its source.
+  if (since && !entry.is_fork && new Date(entry.last_active ?? since) < since) return false;
+  if (until && new Date(entry.started ?? entry.modified) > until && new Date(entry.modified) > until) return false;
   if (within && (entry.cwd === null || subfolderIn(within, entry.cwd) === undefined)) return false;
   if (project && !`${entry.project}\n${entry.cwd ?? ""}`.toLowerCase().includes(project.toLowerCase())) return false;
   return where?.(entry) ?? true;

@@ -3,7 +3,8 @@ import type { Session } from "./session.ts";
 /** A program to start. */
 export interface Launch {
   readonly argv: readonly string[];
-  readonly env?: Readonly<Record<string, string>>;
+  /** Null takes a variable out of the environment. */
+  readonly env?: Readonly<Record<string, string | null>>;
 }
 
 /** The agent's program: how to start it, and what it is doing now. */

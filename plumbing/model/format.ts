@@ -2,6 +2,7 @@ import type { Json } from "../jsonl/json.ts";
 import type { Part } from "./block.ts";
 import type { Edit } from "./edit.ts";
 import type { Fault } from "./fault.ts";
+import type { Listing } from "./listing.ts";
 import type { Addition, Fork, NewSession, Plan } from "./plan.ts";
 import type { About, Description, Message, Session } from "./session.ts";
 
@@ -80,6 +81,7 @@ export interface Format<Facts = unknown, Links = unknown> {
   resolve?(session: Session<Facts, Links>, record: Json): Json;
   /** Adds what the record says about the session. It is given records in file order, but a listing skips the middle. */
   learn(record: Json, about: About): void;
+  readonly listing?: Listing;
   /** Works out what a resume sends. It changes nothing that it is given. */
   link(messages: readonly Message<Facts>[], about: Readonly<About>): Linked<Facts, Links>;
   /** The client leaves calls unanswered in normal use, and answers them itself on resume. */

@@ -71,6 +71,9 @@ export interface About {
   /** The folder and the git branch at the start. */
   cwd?: string;
   branch?: string;
+  /** The folder of the latest record that has one, and the one to which the client last said that it moved. */
+  lastCwd?: string;
+  movedTo?: string;
   /** The name that the user gave it. */
   title?: string;
   /** The name that the agent made up. */

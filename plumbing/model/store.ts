@@ -88,6 +88,8 @@ export interface Store<Facts = unknown, Links = unknown> {
   stamp?(file: SessionFile): { readonly modified: number; readonly size: number } | undefined;
   /** The agent's own name for the session's project. */
   project(path: string, about: About): string;
+  /** The folder in which the session last worked, where that is not simply the last one that it recorded. */
+  workFolder?(path: string, about: About): string | undefined;
   /** Whether a file that starts with these bytes is the agent's. For files that are not lines of JSON. */
   recognisesBytes?(head: Uint8Array, path: string): boolean;
   /** The session as lines of JSON, where that is not simply its file. With `ends`, the middle may be left out. */

@@ -13,6 +13,8 @@ export interface BlockRecord {
   readonly block: number;
   readonly id: string | null;
   readonly turn: number | null;
+  /** That of its message, RFC 3339. */
+  readonly timestamp: string | null;
   readonly kind: BlockKind;
   readonly live: boolean;
   readonly context_tokens: number;
@@ -46,6 +48,7 @@ export function* lsBlocks(session: Session): Generator<BlockRecord> {
         block: at,
         id: message.id,
         turn: message.turn,
+        timestamp: message.timestamp,
         kind: block.kind,
         live: message.live,
         context_tokens: message.live ? blockTokens(session, block) : 0,

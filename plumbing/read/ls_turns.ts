@@ -7,6 +7,8 @@ export interface TurnRecord {
   readonly path: string;
   readonly session_id: string;
   readonly turn: number;
+  /** When it began, RFC 3339. */
+  readonly timestamp: string | null;
   /** The turn's messages, by which it is selected. They need not be adjacent. */
   readonly indices: readonly number[];
   readonly live_count: number;
@@ -38,6 +40,7 @@ export async function lsTurns(session: Session): Promise<TurnRecord[]> {
     path: session.path,
     session_id: session.id,
     turn: number,
+    timestamp: anchor.timestamp ?? messages.find(({ timestamp }) => timestamp)?.timestamp ?? null,
     indices: messages.map(({ index }) => index),
     live_count: messages.filter(({ live }) => live).length,
     anchor_idx: anchor.index,

@@ -1,6 +1,6 @@
 import { fileError, PareError } from "../errors.ts";
 import { absolute, dirname, join } from "../storage/paths.ts";
-import { configFolder, env } from "../storage/user_folders.ts";
+import { configFolder, env, knownHome } from "../storage/user_folders.ts";
 
 export interface SettingsFile {
   readonly path: string;
@@ -14,7 +14,7 @@ const MAX_BYTES = 1 << 18;
 
 /** The file at `name` in the user's configuration folder, or on macOS in `~/Library/Application Support`. */
 export function findUserFile(name: string): SettingsFile | undefined {
-  const home = env("HOME"), folders: string[] = [];
+  const home = knownHome(), folders: string[] = [];
   // With no home there are no settings, and a session can still be named by its path.
   if (home ?? env("XDG_CONFIG_HOME") ?? env("APPDATA")) folders.push(configFolder());
   if (home && Deno.build.os === "darwin") folders.push(join(home, "Library/Application Support"));

@@ -42,7 +42,10 @@ export function comparable(path: string, os: typeof Deno.build.os = Deno.build.o
 
 /** Whether two paths lead to one place, through links and in any spelling that the system allows. */
 export function isSamePath(a: string, b: string): boolean {
-  return a === b || comparable(realPath(a)) === comparable(realPath(b));
+  if (a === b) return true;
+  const [realA, realB] = [realPath(a), realPath(b)];
+  // A volume may be set to tell case apart.
+  return comparable(realA) === comparable(realB) && statOf(realA)?.ino === statOf(realB)?.ino;
 }
 
 /** Whether `path` lies below `folder`. Both are absolute, and links are not followed. */

@@ -6,8 +6,13 @@ export function env(name: string): string | undefined {
   return Deno.env.get(name) || undefined;
 }
 
+/** Windows has no HOME of its own. Where a shell such as Git Bash sets one, the agents still use USERPROFILE. */
+export function knownHome(): string | undefined {
+  return Deno.build.os === "windows" ? env("USERPROFILE") ?? env("HOME") : env("HOME");
+}
+
 export function homeFolder(): string {
-  const home = Deno.build.os === "windows" ? env("USERPROFILE") ?? env("HOME") : env("HOME");
+  const home = knownHome();
   if (!home) throw new PareError("no-home", "HOME is not set", "Set it, or name the session by its path.");
   return home;
 }

@@ -5,6 +5,9 @@ import { sessionFileAt } from "../../plumbing/read/read_session.ts";
 import { usageError } from "./command.ts";
 import { chooseSession, findOptions, type LoadOptions, loadSession, type SessionFlags } from "./open_session.ts";
 
+/** Records may go back and forth between sessions, so this many stay read. */
+const HELD_SESSIONS = 32;
+
 /** The lines of stdin, as they arrive. */
 function* stdinLines(): Generator<string> {
   if (Deno.stdin.isTerminal()) {
@@ -42,6 +45,32 @@ function* stdinSelection(): Generator<Selection> {
       );
     }
   }
+}
+
+/** Each run of records on stdin that are about one session, with that session. A bare index goes with the record before it. */
+export async function* readSelections(
+  flags: SessionFlags,
+): AsyncGenerator<{ session: Session; selection: Selection[] }> {
+  const sessions = new Map<string, Session>();
+  let run: { session: Session; selection: Selection[] } | undefined;
+  for (const record of stdinSelection()) {
+    const { path, session_id: id } = typeof record === "number" ? {} as Exclude<Selection, number> : record;
+    if (path === undefined && !run) {
+      throw usageError("the first record has no `path`", "Name the session, and add `-`.");
+    }
+    const key = `${path}#${id}`;
+    if (path !== undefined && !sessions.has(key)) {
+      if (sessions.size === HELD_SESSIONS) sessions.clear();
+      sessions.set(key, await loadSession(sessionFileAt(path, { ...await findOptions(flags), id }), { quiet: true }));
+    }
+    const session = path === undefined ? run!.session : sessions.get(key)!;
+    if (run?.session !== session) {
+      if (run) yield run;
+      run = { session, selection: [] };
+    }
+    run.selection.push(record);
+  }
+  if (run) yield run;
 }
 
 /**

@@ -28,6 +28,11 @@ export function checkResumable(session: Resumable): Launch {
   );
 }
 
+function environmentWith(changes: Launch["env"]): Record<string, string> {
+  const variables = Object.entries({ ...Deno.env.toObject(), ...changes });
+  return Object.fromEntries(variables.filter((variable): variable is [string, string] => variable[1] !== null));
+}
+
 /** Runs the agent on a session, in the session's folder, until it ends. After JSON, its output goes to stderr. */
 export async function resumeSession(session: Resumable, { json = false } = {}): Promise<void> {
   const { argv: [program, ...args], env } = checkResumable(session), { cwd } = session;
@@ -36,7 +41,7 @@ export async function resumeSession(session: Resumable, { json = false } = {}): 
   // Ctrl-C is for the agent.
   Deno.addSignalListener("SIGINT", () => {});
   try {
-    const child = spawn(program, args, { cwd, env: { ...Deno.env.toObject(), ...env }, stdio: [0, json ? 2 : 1, 2] });
+    const child = spawn(program, args, { cwd, env: environmentWith(env), stdio: [0, json ? 2 : 1, 2] });
     const status = await new Promise((resolve, reject) => child.on("exit", resolve).on("error", reject));
     Deno.exitCode = status === 0 ? 0 : 1;
   } catch (error) {

@@ -5,7 +5,7 @@ import { messageAt, selectedIndices } from "../../plumbing/read/address.ts";
 import { catMsg } from "../../plumbing/read/cat_msg.ts";
 import { command, parseIndex, switchFlag } from "../cli/command.ts";
 import { openSession, sessionFlags } from "../cli/open_session.ts";
-import { readSelection } from "../cli/read_selection.ts";
+import { readSelection, readSelections } from "../cli/read_selection.ts";
 import { plain } from "../output/plain.ts";
 import { printRecords, writeOut } from "../output/print.ts";
 
@@ -22,8 +22,9 @@ export default command({
       const wanted = indices.length ? indices.map(parseIndex) : undefined;
       return show(await openSession(flags, name), wanted, flags.raw);
     }
-    const input = await readSelection(flags, name);
-    if (input) show(input.session, selectedIndices(input.session, input.selection), flags.raw);
+    for await (const input of name === undefined ? readSelections(flags) : [await readSelection(flags, name)]) {
+      if (input) show(input.session, selectedIndices(input.session, input.selection), flags.raw);
+    }
   },
 });
 

@@ -10,11 +10,16 @@ export default command({
   args: "[SESSION]",
   description: "Lists the sessions of every agent and project, latest first.\n" +
     "With SESSION, it lists that session's messages with the numbers that `cut` takes.",
-  examples: ["pare list --here", "pare list --project shop --limit 10 --json", "pare list 1e0a84da"],
+  examples: [
+    "pare list --here",
+    "pare list --since 3d --file src/cart.ts",
+    "pare list --project shop --limit 10 --json",
+    "pare list 1e0a84da",
+  ],
   flags: { ...listFlags, session: sessionFlags.session, json: jsonFlag },
   async run(flags, [name]): Promise<void> {
     if (name !== undefined || flags.session !== undefined) {
-      const stray = (["project", "here", "all"] as const).find((key) => flags[key]);
+      const stray = (["project", "here", "since", "until", "branch", "file", "all"] as const).find((key) => flags[key]);
       if (stray) throw usageError(`${flagName(stray)} chooses among sessions, so it does not go with SESSION`);
       return (await import("../listing/print_messages.ts")).printMessages(await openSession(flags, name), flags);
     }

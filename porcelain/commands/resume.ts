@@ -9,7 +9,7 @@ import { print } from "../output/print.ts";
 
 export default command({
   args: "[SESSION]",
-  description: "Starts the session's agent on it, in the folder where the session began.",
+  description: "Starts the session's agent on it, in the folder where the session last worked.",
   examples: ["pare resume", "pare resume 1e0a84da --print"],
   flags: { print: switchFlag("Print the shell command instead of running it"), ...sessionFlags },
   async run(flags, [name]): Promise<void> {

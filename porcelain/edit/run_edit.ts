@@ -1,6 +1,7 @@
 import { shellCommand } from "../../plumbing/agents/shell_command.ts";
 import { PareError } from "../../plumbing/errors.ts";
 import type { Selection } from "../../plumbing/model/selection.ts";
+import { folderOf } from "../../plumbing/model/listing.ts";
 import type { Session } from "../../plumbing/model/session.ts";
 import { type ClosureOptions, pairClosure } from "../../plumbing/plan/pair_closure.ts";
 import { type CompletePlan, completePlan } from "../../plumbing/plan/relink.ts";
@@ -65,12 +66,13 @@ export async function reportEdit(
     agent: session.agent,
     path: record.new_path ?? session.path,
     id: record.new_session_id ?? session.id,
-    cwd: session.about.cwd,
+    cwd: folderOf(session),
   }, flags);
 }
 
 /** Where the result of an edit is, and how to go on with it. */
-export function outcome({ agent, about: { cwd }, path }: Session, record: ForkRecord): string[] {
+export function outcome(session: Session, record: ForkRecord): string[] {
+  const { agent, path } = session, cwd = folderOf(session);
   if (record.new_path === null || record.new_session_id === null) return [];
   if (record.dry_run) return ["", "Dry run: nothing was written, and the source is unchanged."];
   const launch = agent.client.resume(record.new_path, record.new_session_id);

@@ -1,6 +1,7 @@
 import type { Entry } from "../../plumbing/find/listing/entry.ts";
 import { type Project, subfolderIn } from "../../plumbing/find/listing/find_project.ts";
-import { env } from "../../plumbing/storage/user_folders.ts";
+import { isInside, normalize } from "../../plumbing/storage/paths.ts";
+import { knownHome } from "../../plumbing/storage/user_folders.ts";
 import { plainLine } from "../output/plain.ts";
 
 export interface DetailOptions {
@@ -34,6 +35,6 @@ export function duration(milliseconds: number): string {
 
 /** A folder with `~` for the home folder. */
 export function fromHome(folder: string): string {
-  const home = env("HOME");
-  return home && `${folder}/`.startsWith(`${home}/`) ? `~${folder.slice(home.length)}` : folder;
+  const home = normalize(knownHome() ?? "/").replace(/\/$/, "");
+  return home && isInside(`${folder}/`, home) ? `~${folder.slice(home.length)}` : folder;
 }

@@ -1,33 +1,49 @@
 import { fileError } from "../../plumbing/errors.ts";
 import { findProject } from "../../plumbing/find/listing/find_project.ts";
 import type { Entry, ListOptions } from "../../plumbing/find/ls_sessions.ts";
-import { countFlag, type Flags, switchFlag, textFlag } from "../cli/command.ts";
+import { countFlag, type Flags, parsedFlag, switchFlag, textFlag, usageError } from "../cli/command.ts";
 import { findOptions, toolFlag } from "../cli/open_session.ts";
 import { warn } from "../output/notify.ts";
 import { counted } from "../output/numbers.ts";
 import { Progress } from "../output/progress.ts";
+import { parseTime } from "./parse_time.ts";
 
 /** The flags of every command that lists sessions. */
 export const listFlags = {
   limit: countFlag("At most this many"),
   project: textFlag("TEXT", "Only projects with this text in their name or folder"),
-  here: switchFlag("Only sessions started in this project or its git worktrees"),
+  here: switchFlag("Only sessions of this project or its git worktrees"),
+  since: parsedFlag(
+    "TIME",
+    "Only sessions active since: 2026-06-01, yesterday, 3d",
+    (text) => parseTime(text, "start"),
+  ),
+  until: parsedFlag("TIME", "Only sessions begun by then", (text) => parseTime(text, "end")),
+  branch: parsedFlag("NAME", "Only sessions that were on this git branch", notEmpty),
+  file: parsedFlag("PATH", "Only sessions that changed this file", notEmpty),
   all: switchFlag("Also subagents' sessions, and those in which nothing was asked"),
   tool: toolFlag,
 };
 
-export interface Listing {
-  readonly entries: readonly Entry[];
+function notEmpty(text: string): string {
+  if (text.trim()) return text;
+  throw usageError("the value is empty");
+}
+
+export interface Listing<Found extends Entry> {
+  readonly entries: readonly Found[];
   /** Those of every session, listed or not. A short id must differ from them all. */
   readonly ids: readonly string[];
 }
 
 /** Runs a listing or a search under the flags, with progress, and one warning for the files that it could not read. */
-export async function runListing(
+export async function runListing<Found extends Entry>(
   flags: Flags<typeof listFlags>,
-  list: (options: ListOptions) => Promise<Entry[]>,
-): Promise<Listing> {
-  const { limit, project, all, here } = flags, failures: string[] = [], progress = new Progress("searching");
+  list: (options: ListOptions) => Promise<Found[]>,
+): Promise<Listing<Found>> {
+  const { limit, project, all, here, since, until, branch, file } = flags;
+  if (since && until && since > until) throw usageError("--since is later than --until");
+  const failures: string[] = [], progress = new Progress("searching");
   let ids: string[] = [];
   try {
     const entries = await list({
@@ -35,6 +51,10 @@ export async function runListing(
       limit,
       project,
       all,
+      since,
+      until,
+      branch,
+      file,
       within: here ? findProject() : undefined,
       onLocated: (files) => ids = files.map(({ id = "" }) => id),
       onUnreadable: (path, error) => failures.push(fileError("read", path, error).message),

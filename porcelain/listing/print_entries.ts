@@ -9,10 +9,13 @@ import { bold, cyan, dim, yellow } from "../output/style.ts";
 import { dayLabel } from "./day_label.ts";
 import { detailsLine } from "./details_line.ts";
 import { type Cutter, lineCutter } from "./line_cutter.ts";
+import { bestMatches, speakerOf } from "./matches.ts";
 
 /** How many sessions a person is shown without `--limit`. */
 export const SHOWN = 500;
 const SHOWN_MATCHES = 3;
+/** The length of a short id, where that is enough. */
+const SHORTEST = 8;
 
 type Row = Entry & { readonly matches?: readonly Match[] };
 
@@ -49,18 +52,13 @@ function* entryLines(entries: readonly Row[], look: EntriesLook, cut: Cutter): G
     const id = ids.get(plainLine(entry.session_id))!.padEnd(idWidth);
     yield `${margin}${cyan(agentOf(entry).mark)} ${yellow(id)}  ${cut(plainLine(entry.title), indent.length)}`;
     yield indent + dim(cut(detailsLine(entry, options), indent.length));
-    for (const { index, snippet } of bestMatches(entry.matches ?? [])) {
-      const label = `index ${index}  `.padStart(indent.length), text = cut(plainLine(snippet), label.length);
+    for (const match of bestMatches(entry.matches ?? [], SHOWN_MATCHES)) {
+      const label = `${`@${match.index}  `.padStart(indent.length)}${speakerOf(match, entry)}: `;
+      const text = cut(plainLine(match.snippet), label.length);
       yield dim(label) + (marked ? text.replace(marked, (word) => bold(yellow(word))) : text);
     }
   }
 }
-
-function bestMatches(matches: readonly Match[]): Match[] {
-  return matches.toSorted((a, b) => Number(b.exact) - Number(a.exact)).slice(0, SHOWN_MATCHES);
-}
-
-const SHORTEST = 8;
 
 /** For each of `ids`, a start that none of `all` shares. Ids that begin with a time often have eight characters in common. */
 export function shortIds(ids: readonly string[], all: readonly string[]): Map<string, string> {

@@ -1,12 +1,13 @@
 import { agentOf, type Entry } from "../../plumbing/find/ls_sessions.ts";
+import { folderOf } from "../../plumbing/model/listing.ts";
 import type { Session } from "../../plumbing/model/session.ts";
 import { checkResumable, type Resumable, resumeSession } from "../cli/resume_session.ts";
 import { copyText } from "./copy_text.ts";
 import type { App } from "./frame/app.ts";
 import type { Binding } from "./frame/screen.ts";
 
-export function resumableOf({ agent, path, id, about: { cwd } }: Session): Resumable {
-  return { agent, path, id, cwd };
+export function resumableOf(session: Session): Resumable {
+  return { agent: session.agent, path: session.path, id: session.id, cwd: folderOf(session) };
 }
 
 export function resumableOfEntry(entry: Entry): Resumable {

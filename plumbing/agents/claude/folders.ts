@@ -2,8 +2,21 @@ import { parseObject } from "../../jsonl/json.ts";
 import type { Launch } from "../../model/client.ts";
 import type { FolderSettings, Found, Store } from "../../model/store.ts";
 import { isRunning } from "../../storage/is_running.ts";
-import { absolute, basename, dirname, filesUnder, folderEntries, join } from "../../storage/paths.ts";
+import {
+  absolute,
+  basename,
+  dirname,
+  exists,
+  filesUnder,
+  folderEntries,
+  isSamePath,
+  join,
+  realPath,
+} from "../../storage/paths.ts";
 import { env, homeFolder } from "../../storage/user_folders.ts";
+
+/** A session's id with more after it: a transcript that the client set aside, or a copy that a sync tool made. */
+const COPY = /^[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}(?!$|\.jsonl$)/i;
 
 function defaultConfig(): string {
   return join(homeFolder(), ".claude");
@@ -20,17 +33,20 @@ export function configOf(path: string): string | undefined {
   return /^(.+)\/projects\/[^/]+\/[^/]+$/s.exec(path)?.[1];
 }
 
+/** The client does not offer copies, so they count only where subagents' sessions do. */
 export function locate(settings: FolderSettings, subagents: boolean): Found[] {
   const found: Found[] = [];
   const add = (folder: string, name: string): void => {
     const subagent = name.startsWith("agent-");
-    if (name.endsWith(".jsonl") && (subagents || !subagent)) {
+    if (name.endsWith(".jsonl") && (subagents || !(subagent || COPY.test(name)))) {
       found.push({ path: `${folder}/${name}`, id: name.slice(0, -".jsonl".length), subagent });
     }
   };
   for (const projects of folders(settings)) {
     for (const project of folderEntries(projects)) {
       const folder = `${projects}/${project.name}`;
+      // A moved project's old name may lead to its new one.
+      if (project.isSymlink && isSamePath(dirname(realPath(folder)), projects)) continue;
       for (const { name, isDirectory } of folderEntries(folder)) {
         if (!isDirectory) add(folder, name);
         else if (subagents) {
@@ -57,10 +73,15 @@ export function resume(path: string, id: string): Launch | null {
   if (id.startsWith("agent-")) return null;
   const config = configOf(path);
   // By id, the client looks only in its own folder.
-  const argv = ["claude", "--resume", config && !id.startsWith("-") && path.endsWith(`/${id}.jsonl`) ? id : path];
-  const chosen = env("CLAUDE_CONFIG_DIR"),
-    isDefault = config === defaultConfig() && (!chosen || absolute(chosen) === config);
-  return config && !isDefault ? { argv, env: { CLAUDE_CONFIG_DIR: config } } : { argv };
+  const byId = config && !id.startsWith("-") && !COPY.test(id) && path.endsWith(`/${id}.jsonl`);
+  const argv = ["claude", "--resume", byId ? id : path];
+  if (config === undefined) return { argv };
+  if (!isSamePath(config, defaultConfig())) return { argv, env: { CLAUDE_CONFIG_DIR: config } };
+  // Naming the default folder is not the same as naming none: the client then takes `.claude.json`, which has the
+  // user's MCP servers, from inside it. That is right only for a user who always names it.
+  const chosen = env("CLAUDE_CONFIG_DIR");
+  const isUsual = !chosen || (isSamePath(chosen, config) && exists(join(config, ".claude.json")));
+  return isUsual ? { argv } : { argv, env: { CLAUDE_CONFIG_DIR: null } };
 }
 
 export function refusesInPlace(session: { path: string; id: string }): string | undefined {

@@ -10,6 +10,10 @@ export function learn(record: Json, about: About): void {
     case "ai-title":
       about.autoTitle = asString(record.aiTitle) ?? about.autoTitle;
       return;
+    case "relocated":
+      about.movedTo = asString(record.relocatedCwd) || about.movedTo;
+      about.lastCwd = about.movedTo ?? about.lastCwd;
+      return;
     case "cc-session-fork":
       about.origin ??= asString(record.origin);
       about.forkedAt ??= asString(record.forked_at);
@@ -23,6 +27,7 @@ export function learn(record: Json, about: About): void {
   if (typeof record.uuid !== "string") return;
   about.recordedId ??= asString(record.sessionId);
   about.subagent = record.isSidechain === true && about.subagent !== false;
+  if (record.isSidechain !== true || about.subagent) about.lastCwd = asString(record.cwd) ?? about.lastCwd;
   if (about.cwd !== undefined) return;
   about.cwd = asString(record.cwd);
   about.branch = asString(record.gitBranch) || undefined;

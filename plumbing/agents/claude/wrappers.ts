@@ -1,5 +1,6 @@
 import type { BlockTraits } from "../../model/block.ts";
 import { NOTE_TAG } from "../../model/note.ts";
+import { withoutWrappers } from "../shared/wrapped_text.ts";
 
 const STANDING: BlockTraits = { kind: "injected" };
 const OUTPUT: BlockTraits = { kind: "injected", use: "output" };
@@ -32,9 +33,23 @@ export function leadingTag(text: string): string | undefined {
 export function wrapperTraits(text: string): BlockTraits | undefined {
   if (text.startsWith("[Request interrupted by user")) return STANDING;
   const tag = leadingTag(text);
-  // Some front ends put a reminder or a selection before what was typed, in one string.
-  const precedesPrompt = (tag === "system-reminder" || tag?.startsWith("ide_")) && !text.trimEnd().endsWith(">");
-  return precedesPrompt ? undefined : WRAPPERS.get(tag);
+  return isContextTag(tag) && precedesRequest(text) ? undefined : WRAPPERS.get(tag);
+}
+
+/** Some front ends put reminders or the editor's selection around what was typed, in one string. */
+export function request(prompt: string): string {
+  return withoutWrappers(prompt, isContextTag).replace(/^\s*<pasted_content\b[^>]*>\s*/, "");
+}
+
+function isContextTag(tag: string | undefined): boolean {
+  return tag === "system-reminder" || tag?.startsWith("ide_") === true;
+}
+
+function precedesRequest(text: string): boolean {
+  if (!text.trimEnd().endsWith(">")) return true;
+  // A reminder may quote its own closing tag, as in a file that it shows. Then the rest still has one.
+  const rest = withoutWrappers(text, isContextTag);
+  return rest !== "" && leadingTag(rest) === undefined && !rest.includes(`</${leadingTag(text)}>`);
 }
 
 /** A slash command as it was typed. */

@@ -228,6 +228,7 @@ export function learn(record: Json, about: About): void {
   else if (record.type === "turn_context") {
     about.model = asString(payload.model) ?? about.model;
     about.cwd ??= asString(payload.cwd);
+    about.lastCwd = asString(payload.cwd) ?? about.lastCwd;
   } else if (about.id === undefined && record.type === "session_meta") learnHeader(payload, about);
   else if (about.id === undefined && isBareHeader(record)) learnHeader(record, about);
   else if (about.cwd === undefined && record.role === "user") {

@@ -21,8 +21,13 @@ export function sideCarId(path: string): string | undefined {
   return asString(asObject(firstRecord(path).pare).id);
 }
 
-/** `NAME.excised.jsonl`. Where that holds another chat of the same database, the chat's id follows the name. */
+/**
+ * `NAME.excised.jsonl`, and `NAME.2.excised.jsonl` for an edit of that. Where it holds another chat of the same
+ * database, the chat's id follows the name.
+ */
 export function forkPath({ path, id }: Pick<Session, "path" | "id">): string {
+  const [, name, number = "1"] = /^(.*?)(?:\.(\d{1,4}))?\.excised\.jsonl$/s.exec(path) ?? [];
+  if (name !== undefined) return `${name}.${Number(number) + 1}${SIDE_CAR}`;
   if (!isDatabase(path)) return path.replace(/\.jsonl$/, "") + SIDE_CAR;
   const plain = path + SIDE_CAR, own = `${path}.${id.replace(/[^\w-]/g, "_")}${SIDE_CAR}`;
   return exists(own) || (firstRecord(plain).composerId ?? id) !== id ? own : plain;

@@ -5,6 +5,7 @@ import { describe, type Facts, learn, recognises } from "./describe.ts";
 import { enclosing, folders, forkPath, identify, locate, project } from "./folders.ts";
 import { PiForgetter } from "./forget.ts";
 import { assistantOpener, link, type Links } from "./link.ts";
+import { listing } from "./listing.ts";
 import { parts } from "./parts.ts";
 import { flatten, relinks, repairs } from "./repairs.ts";
 import { stepFiles } from "./step_files.ts";
@@ -20,6 +21,7 @@ export const pi: Agent<Facts, Links> = {
     describe,
     parts,
     learn,
+    listing,
     link,
     answersCalls: true,
     assistantOpener,

@@ -1,8 +1,12 @@
 import { shellCommand } from "../../agents/shell_command.ts";
+import { folderOf } from "../../model/listing.ts";
 import { EDITED } from "../../model/note.ts";
 import { firstLine, opening } from "../../model/text.ts";
 import { sessionIdOf } from "../../read/read_session.ts";
+import { refuseKnownForms } from "../../read/unreadable_cause.ts";
+import { Window } from "./line_reader.ts";
 import { localTime } from "./local_time.ts";
+import type { Task } from "./share_work.ts";
 import { type Skim, skim } from "./skim.ts";
 import { openStamped, type StampedFile } from "./stamp_files.ts";
 
@@ -22,8 +26,10 @@ export interface Entry {
   readonly is_fork: boolean;
   readonly fork_origin: string | null;
   readonly agent: string;
-  /** The folder and the git branch at the start. */
+  /** The folder in which it last worked, and is resumed. */
   readonly cwd: string | null;
+  /** The folder and the git branch at the start. */
+  readonly first_cwd: string | null;
   readonly branch: string | null;
   /** RFC 3339. */
   readonly started: string | null;
@@ -37,8 +43,16 @@ export interface Entry {
   readonly is_empty: boolean;
 }
 
-export async function readEntry(stamped: StampedFile): Promise<Entry> {
-  return toEntry(stamped, skim(stamped.file.agent, await openStamped(stamped, true)));
+export async function readEntry(stamped: StampedFile, window?: Window): Promise<Entry> {
+  const source = await openStamped(stamped, true), ends = skim(stamped.file.agent, source, window);
+  if (!ends.asked) refuseKnownForms(source, stamped.file.path);
+  return toEntry(stamped, ends);
+}
+
+/** `readEntry` for many files. */
+export function entryReader(): Task<Entry> {
+  const window = new Window();
+  return (stamped) => readEntry(stamped, window);
 }
 
 export function toEntry({ file, modified, size }: StampedFile, ends: Skim): Entry {
@@ -55,7 +69,8 @@ export function toEntry({ file, modified, size }: StampedFile, ends: Skim): Entr
     is_fork: about.origin !== undefined,
     fork_origin: about.origin ?? null,
     agent: agent.name,
-    cwd: about.cwd ?? null,
+    cwd: folderOf({ agent, path, about }) ?? null,
+    first_cwd: about.cwd ?? null,
     branch: about.branch ?? null,
     started: ends.started ?? null,
     last_active: ends.lastActive ?? null,

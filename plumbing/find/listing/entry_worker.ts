@@ -1,4 +1,4 @@
-import { readEntry } from "./entry.ts";
+import { entryReader } from "./entry.ts";
 import { serveWork } from "./share_work.ts";
 
-serveWork(() => readEntry);
+serveWork(entryReader);

@@ -1,5 +1,16 @@
-import { absolute, basename, dirname, exists, folderEntries, join, normalize } from "../../storage/paths.ts";
-import { env } from "../../storage/user_folders.ts";
+import {
+  absolute,
+  basename,
+  comparable,
+  dirname,
+  exists,
+  folderEntries,
+  isInside,
+  join,
+  normalize,
+  realPath,
+} from "../../storage/paths.ts";
+import { knownHome } from "../../storage/user_folders.ts";
 
 /** A git repository with its worktrees, or else a plain folder. */
 export interface Project {
@@ -13,7 +24,7 @@ export interface Project {
 
 /** The project that `cwd` is in. It reads the files that gitrepository-layout(5) describes, and starts no process. */
 export function findProject(cwd: string = Deno.cwd()): Project {
-  const start = realFolder(cwd), root = repositoryRoot(start);
+  const start = realPath(cwd), root = repositoryRoot(start);
   if (root === undefined) return { id: start, root: start, folders: [start] };
   const own = pathIn(join(root, ".git"), "gitdir: ") ?? join(root, ".git");
   const shared = pathIn(join(own, "commondir")) ?? own, worktrees = join(shared, "worktrees");
@@ -25,23 +36,14 @@ export function findProject(cwd: string = Deno.cwd()): Project {
 /** `folder` from the nearest of the project's top folders: "" for one of those, and undefined if it is outside. */
 export function subfolderIn({ folders }: Project, folder: string): string | undefined {
   const path = `${normalize(folder).replace(/\/$/, "")}/`;
-  const tops = folders.map((top) => top.replace(/\/?$/, "/")).filter((top) => path.startsWith(top));
-  return tops.length ? path.slice(Math.max(...tops.map(({ length }) => length)), -1) : undefined;
-}
-
-/** `folder` without symbolic links, or as it is if it is gone. */
-function realFolder(folder: string): string {
-  try {
-    return normalize(Deno.realPathSync(folder));
-  } catch {
-    return absolute(folder);
-  }
+  const depths = folders.filter((top) => isInside(path, top)).map((top) => top.replace(/\/$/, "").split("/").length);
+  return depths.length ? path.split("/").slice(Math.max(...depths), -1).join("/") : undefined;
 }
 
 /** A home folder that is a repository holds dotfiles, and does not make one project of everything in it. */
 function repositoryRoot(start: string): string | undefined {
-  const home = env("HOME"), stop = home && realFolder(home);
-  for (let folder = start; folder === start || folder !== stop; folder = dirname(folder)) {
+  const home = knownHome(), stop = home && comparable(realPath(home));
+  for (let folder = start; folder === start || comparable(folder) !== stop; folder = dirname(folder)) {
     if (exists(join(folder, ".git"))) return folder;
     if (folder === dirname(folder)) break;
   }
@@ -51,7 +53,7 @@ function repositoryRoot(start: string): string | undefined {
 function pathIn(file: string, prefix = ""): string | undefined {
   try {
     if (!Deno.statSync(file).isFile) return undefined;
-    return realFolder(absolute(dirname(file), Deno.readTextFileSync(file).slice(prefix.length).trimEnd()));
+    return realPath(absolute(dirname(file), Deno.readTextFileSync(file).slice(prefix.length).trimEnd()));
   } catch {
     return undefined;
   }

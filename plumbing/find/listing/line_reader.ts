@@ -5,13 +5,30 @@ import { decodeLine } from "../../jsonl/parse_record.ts";
 import { MAX_LINE_BYTES } from "../../jsonl/scan_lines.ts";
 
 const WINDOW_BYTES = 1 << 16;
-/** As much of a line as `Reader.traffic` is shown. */
+/** As much of a line as `Format.traffic` is shown. */
 const OPENING_BYTES = 1000;
 /** `abridged` keeps this many pieces of a run, which is more than an entry shows of a prompt. */
 const [KEPT_PIECES, PIECE_BYTES] = [3, 1 << 13];
 
-// One buffer serves every reader, since each is used up before the next is made.
-const buffer = new Uint8Array(WINDOW_BYTES + OPENING_BYTES), view = new DataView(buffer.buffer);
+const BLANK = /^(?:\xef\xbb\xbf)?[ \t\r\n]*$/;
+
+export interface Line {
+  readonly index: number;
+  readonly start: number;
+  readonly end: number;
+}
+
+/** A reader's memory. Readers that work one after another can share it, which spares each an allocation. */
+export class Window {
+  readonly bytes: Uint8Array = new Uint8Array(WINDOW_BYTES + OPENING_BYTES);
+  readonly view: DataView = new DataView(this.bytes.buffer);
+  readonly #buffer = Buffer.from(this.bytes.buffer);
+
+  /** The first `length` bytes as `byteText` gives them. */
+  text(length: number): string {
+    return this.#buffer.toString("latin1", 0, length);
+  }
+}
 
 /** Gives the offset of a match from `from` on, or -1. `text` is the start of `bytes`, read as Latin-1. */
 export type Search = (text: string, bytes: DataView, from: number) => number;
@@ -22,10 +39,12 @@ export class LineReader {
   readonly #source: ByteSource;
   /** A source opens its file for each read, which would double the time of a listing. */
   readonly #file?: Deno.FsFile;
+  readonly #window: Window;
   #offset = 0;
   #text = "";
 
-  constructor(source: ByteSource) {
+  constructor(source: ByteSource, window: Window = new Window()) {
+    this.#window = window;
     this.size = source.size;
     this.#source = source;
     this.#file = source.file === undefined ? undefined : Deno.openSync(source.file);
@@ -62,23 +81,37 @@ export class LineReader {
   find(search: Search, from: number): number {
     while (from < this.size) {
       if (!this.#holds(from, Math.min(this.size, from + OPENING_BYTES + 1))) this.#load(from);
-      const found = search(this.#text, view, from - this.#offset), end = this.#offset + this.#text.length;
+      const found = search(this.#text, this.#window.view, from - this.#offset), end = this.#offset + this.#text.length;
       if (found >= 0) return this.#offset + found;
       from = end < this.size ? end - OPENING_BYTES : end;
     }
     return -1;
   }
 
+  /** The lines in which `search` finds something, each with its index among those that are not blank, from `start` on. */
+  *linesWith(search: Search, start = 0): Generator<Line> {
+    for (let index = 0, hit; (hit = this.find(search, start)) >= 0; index++) {
+      let end = this.next(start);
+      while (end <= hit) {
+        if (!BLANK.test(this.opening(start, end))) index++;
+        start = end;
+        end = this.next(start);
+      }
+      yield { index, start, end };
+      start = end;
+    }
+  }
+
   /** The first bytes of a line, as Latin-1. */
-  opening(start: number, end: number): string {
-    return this.#slice(start, Math.min(end, start + OPENING_BYTES));
+  opening(start: number, end: number, length: number = OPENING_BYTES): string {
+    return this.#slice(start, Math.min(end, start + length));
   }
 
   /** The record on a line, unless that is blank or unreadable. */
   record(start: number, end: number): Json | undefined {
     if (end - start > MAX_LINE_BYTES) return undefined;
     const bytes = this.#holds(start, end)
-      ? buffer.subarray(start - this.#offset, end - this.#offset)
+      ? this.#window.bytes.subarray(start - this.#offset, end - this.#offset)
       : this.#read(new Uint8Array(end - start), start);
     return parseObject(decodeLine(bytes));
   }
@@ -91,7 +124,7 @@ export class LineReader {
       const to = Math.min(end, from + PIECE_BYTES), piece = this.#slice(from, to);
       // Without these three, a piece lies inside one string and holds no start of an escape.
       run = to === end || piece.includes('"') || piece.includes("\\") || piece.includes(",") ? 0 : run + 1;
-      if (run <= KEPT_PIECES) kept.push(buffer.slice(from - this.#offset, to - this.#offset));
+      if (run <= KEPT_PIECES) kept.push(this.#window.bytes.slice(from - this.#offset, to - this.#offset));
     }
     return parseObject(decodeLine(Buffer.concat(kept)));
   }
@@ -109,9 +142,11 @@ export class LineReader {
     return from >= this.#offset && to <= this.#offset + this.#text.length;
   }
 
-  #load(from: number, to: number = from + buffer.length): void {
+  #load(from: number, to: number = from + this.#window.bytes.length): void {
+    const length = Math.min(to, this.size) - from;
+    this.#read(this.#window.bytes.subarray(0, length), from);
     this.#offset = from;
-    this.#text = byteText(this.#read(buffer.subarray(0, Math.min(to, this.size) - from), from));
+    this.#text = this.#window.text(length);
   }
 
   #read(into: Uint8Array, offset: number): Uint8Array {

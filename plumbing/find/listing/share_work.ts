@@ -1,70 +1,102 @@
 import { AGENTS } from "../../agents/mod.ts";
 import type { SessionFile } from "../../model/session.ts";
-import type { StampedFile } from "./stamp_files.ts";
+import type { OnUnreadable, StampedFile } from "./stamp_files.ts";
 
 /** With fewer files, the work is done before a second thread has started. */
 const WORTH_A_THREAD = 300;
 
+/** Work that can be stopped gives way to other events this often. */
+const SLICE_MS = 4;
+
 /** Work on one file. Its result must survive a structured clone. */
 export type Task<Result> = (stamped: StampedFile) => Promise<Result>;
 
-export interface Work<Result> {
-  readonly task: Task<Result>;
-  /** A module that calls `serveWork` with the same task, made from `argument`. */
-  readonly worker: URL;
-  readonly argument?: string;
+export interface Oversight {
   readonly onProgress?: (done: number, total: number) => void;
+  /** Stops the work, which then throws. Work that has one also leaves the event loop free for a keyboard. */
+  readonly signal?: AbortSignal;
+  readonly onUnreadable?: OnUnreadable;
 }
 
-interface Job {
-  readonly files: readonly (Omit<StampedFile, "file"> & { file: Omit<SessionFile, "agent"> & { agent: string } })[];
-  readonly argument: string;
+export interface Work<Argument, Result> {
+  readonly taskFor: (argument: Argument) => Task<Result>;
+  /** It must survive a structured clone. */
+  readonly argument: Argument;
+  /** A module that calls `serveWork` with the same `taskFor`. */
+  readonly worker: URL;
+}
+
+type SentFile = Omit<StampedFile, "file"> & { readonly file: Omit<SessionFile, "agent"> & { readonly agent: string } };
+
+interface Job<Argument> {
+  readonly files: readonly SentFile[];
+  readonly argument: Argument;
   /** The number of files that the threads have claimed. */
   readonly cursor: Int32Array;
 }
 
-/**
- * Runs a task on each file, on two threads if there are many. Where it fails the result is undefined: errors lose their
- * type between threads, so a caller that wants the cause runs the task again.
- */
-export async function shareWork<Result>(
+/** Runs a task on each file, on two threads if there are many. The results are in order, without files that failed. */
+export async function shareWork<Argument, Result>(
   files: readonly StampedFile[],
-  { task, worker: url, argument = "", onProgress }: Work<Result>,
-): Promise<(Result | undefined)[]> {
+  { taskFor, argument, worker: url }: Work<Argument, Result>,
+  oversight: Oversight,
+): Promise<Map<StampedFile, Result>> {
   const cursor = new Int32Array(new SharedArrayBuffer(4));
   const worker = files.length < WORTH_A_THREAD ? undefined : new Worker(url, { type: "module" });
-  const theirs = worker && answerOf<Map<number, Result>>(worker);
-  const sent = (): Job["files"] =>
-    files.map((stamped) => ({ ...stamped, file: { ...stamped.file, agent: stamped.file.agent.name } }));
-  worker?.postMessage({ files: sent(), argument, cursor } satisfies Job);
-  const mine = await claimAll(files, cursor, task, onProgress);
-  const others = mine.size < files.length ? await theirs : undefined;
-  worker?.terminate();
-  return files.map((_, at) => mine.get(at) ?? others?.get(at));
+  try {
+    const theirs = worker && answerOf<Map<number, Result>>(worker);
+    worker?.postMessage({ files: files.map(withAgentName), argument, cursor } satisfies Job<Argument>);
+    const task = taskFor(argument), mine = await claimAll(files, cursor, task, oversight);
+    const others = mine.size < files.length ? await theirs : undefined;
+    const results = new Map<StampedFile, Result>();
+    for (const [at, stamped] of files.entries()) {
+      const done = mine.has(at) ? mine : others?.has(at) ? others : undefined;
+      try {
+        // Errors lose their type between threads, so a task that failed runs again here for its cause.
+        results.set(stamped, done ? done.get(at)! : await task(stamped));
+      } catch (error) {
+        oversight.onUnreadable?.(stamped.file.path, error);
+      }
+    }
+    return results;
+  } finally {
+    worker?.terminate();
+  }
 }
 
 /** The worker's side of `shareWork`. */
-export function serveWork<Result>(taskFor: (argument: string) => Task<Result>): void {
+export function serveWork<Argument, Result>(taskFor: Work<Argument, Result>["taskFor"]): void {
   const scope = self as unknown as Pick<Worker, "onmessage" | "postMessage">;
-  scope.onmessage = async ({ data: { files, argument, cursor } }: MessageEvent<Job>): Promise<void> => {
-    const task = taskFor(argument);
-    const revived = files.map((stamped) => ({
-      ...stamped,
-      file: { ...stamped.file, agent: AGENTS.find(({ name }) => name === stamped.file.agent)! },
-    }));
-    scope.postMessage(await claimAll(revived, cursor, task));
+  scope.onmessage = async ({ data: { files, argument, cursor } }: MessageEvent<Job<Argument>>): Promise<void> => {
+    scope.postMessage(await claimAll(files.map(withAgent), cursor, taskFor(argument), {}));
   };
+}
+
+function withAgentName(stamped: StampedFile): SentFile {
+  return { ...stamped, file: { ...stamped.file, agent: stamped.file.agent.name } };
+}
+
+function withAgent(sent: SentFile): StampedFile {
+  return { ...sent, file: { ...sent.file, agent: AGENTS.find(({ name }) => name === sent.file.agent)! } };
 }
 
 async function claimAll<Result>(
   files: readonly StampedFile[],
   cursor: Int32Array,
   task: Task<Result>,
-  onProgress?: Work<Result>["onProgress"],
-): Promise<Map<number, Result | undefined>> {
-  const results = new Map<number, Result | undefined>();
+  { onProgress, signal }: Oversight,
+): Promise<Map<number, Result>> {
+  const results = new Map<number, Result>();
+  let sliceEnd = 0;
   for (let at; (at = Atomics.add(cursor, 0, 1)) < files.length;) {
-    results.set(at, await task(files[at]).catch(() => undefined));
+    if (signal && performance.now() > sliceEnd) {
+      await new Promise((resolve) => setImmediate(resolve));
+      signal.throwIfAborted();
+      sliceEnd = performance.now() + SLICE_MS;
+    }
+    try {
+      results.set(at, await task(files[at]));
+    } catch { /* `shareWork` reports it */ }
     onProgress?.(at, files.length);
   }
   return results;

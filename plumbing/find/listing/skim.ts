@@ -2,15 +2,12 @@ import type { ByteSource } from "../../jsonl/byte_source.ts";
 import type { Json } from "../../jsonl/json.ts";
 import type { Agent } from "../../model/agent.ts";
 import type { Part } from "../../model/block.ts";
+import { type Labels, requestIn } from "../../model/listing.ts";
 import type { About } from "../../model/session.ts";
-import { LineReader } from "./line_reader.ts";
+import { LineReader, type Window } from "./line_reader.ts";
 
-/** So much of each end is searched for titles, even past a prompt. */
-const NEAR_BYTES = 1 << 16;
-/** The search for a prompt ends this far from either end. */
+/** The search for a prompt or a label ends this far from either end. */
 const FAR_BYTES = 1 << 28;
-/** No line that names a session is longer. */
-const TITLE_LINE_BYTES = 600;
 /** No more traffic than this is parsed for a time, or in the hope of a prompt. */
 const TRAFFIC_BYTES = 1 << 24;
 
@@ -24,22 +21,29 @@ export interface Skim {
   readonly asked: boolean;
 }
 
-/** Reads a session from each end as far as the nearest prompt, and parses as few lines as it can. */
-export function skim(agent: Agent, source: ByteSource): Skim {
-  using lines = new LineReader(source);
-  const head = new End(agent, lines), tail = new End(agent, lines);
-  let start = 0, end = lines.size;
-  while (start < Math.min(end, FAR_BYTES) && head.prompt === undefined) head.take(start, start = lines.next(start));
+/**
+ * Reads a session from each end as far as the nearest prompt, and between those its latest labels. It parses as few
+ * lines as it can.
+ */
+export function skim(agent: Agent, source: ByteSource, window?: Window): Skim {
+  using lines = new LineReader(source, window);
+  const head = new End(agent, lines), tail = new End(agent, lines, agent.format.listing?.labels);
+  let floor = 0;
+  while (floor < Math.min(lines.size, FAR_BYTES) && !head.isComplete) {
+    const start = floor;
+    floor = lines.next(start);
+    head.take(start, floor);
+  }
   // A fork of a compacted session may have all its prompts inside a line that passes for traffic.
   if (!head.asked && agent.format.traffic && lines.size <= TRAFFIC_BYTES) {
-    return skim({ ...agent, format: { ...agent.format, traffic: undefined } }, source);
+    return skim({ ...agent, format: { ...agent.format, traffic: undefined } }, source, window);
   }
-  const floor = start;
-  while (start < Math.min(end - NEAR_BYTES, NEAR_BYTES)) head.take(start, start = lines.next(start));
-  while (end > floor && lines.size - end < (tail.prompt === undefined ? FAR_BYTES : NEAR_BYTES)) {
-    for (const start of lines.startsBefore(end, floor).reverse()) {
-      tail.take(start, end);
-      end = start;
+  let end = lines.size;
+  while (end > floor && lines.size - end < FAR_BYTES && !tail.isComplete) {
+    const starts = lines.startsBefore(end, floor);
+    for (let at = starts.length - 1; at >= 0 && !tail.isComplete; at--) {
+      tail.take(starts[at], end);
+      end = starts[at];
     }
   }
   const about: About = {};
@@ -60,25 +64,42 @@ class End {
   prompt?: string;
   time?: string;
   asked = false;
+  /** The types of label that have not been met yet. */
+  #missing: readonly string[];
 
-  constructor(readonly agent: Agent, readonly lines: LineReader) {}
+  constructor(readonly agent: Agent, readonly lines: LineReader, readonly labels?: Labels) {
+    this.#missing = labels?.types ?? [];
+  }
+
+  get isComplete(): boolean {
+    return this.prompt !== undefined && this.#missing.length === 0;
+  }
 
   take(start: number, end: number): void {
-    const { agent, lines } = this, length = end - start;
-    const mayTell = this.prompt === undefined || length <= TITLE_LINE_BYTES;
-    const telling = mayTell && !agent.format.traffic?.test(lines.opening(start, end));
-    const record = (telling || (this.time === undefined && length <= TRAFFIC_BYTES)) && lines.abridged(start, end);
+    const { agent: { format }, lines } = this;
+    const mayAsk = this.prompt === undefined && !format.traffic?.test(lines.opening(start, end));
+    const mayDate = this.time === undefined && end - start <= TRAFFIC_BYTES;
+    if (!mayAsk && !mayDate && !this.#mayLabel(start, end)) return;
+    const record = lines.abridged(start, end);
     if (!record) return;
+    const { type, timestamp } = format.describe(record);
     this.records.push(record);
-    this.time ??= agent.format.describe(record).timestamp ?? undefined;
-    if (telling && this.prompt === undefined) this.#lookForPrompt(record, end);
+    this.time ??= timestamp ?? undefined;
+    if (this.#missing.includes(type)) this.#missing = this.#missing.filter((other) => other !== type);
+    if (mayAsk) this.#lookForPrompt(record, end);
+  }
+
+  #mayLabel(start: number, end: number): boolean {
+    if (!this.labels || !this.#missing.length || end - start > this.labels.longest) return false;
+    const type = this.labels.pattern.exec(this.lines.opening(start, end))?.[1];
+    return type !== undefined && this.#missing.includes(type);
   }
 
   #lookForPrompt(record: Json, end: number): void {
     const parts = this.agent.format.parts(record),
       typed = parts.filter(isPrompt),
       command = parts.find(({ command }) => command);
-    if (typed.length) this.prompt = typed.map(({ text }) => text).join("\n");
+    if (typed.length) this.prompt = requestIn(this.agent, typed.map(({ text }) => text).join("\n"));
     else if (command && this.#isAnswered(end)) this.prompt = command.text;
     // A fork may hold only the summary of what was asked, and a prompt may be only an image.
     this.asked ||= this.prompt !== undefined ||

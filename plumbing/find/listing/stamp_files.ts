@@ -35,6 +35,7 @@ export function stampFiles(files: readonly SessionFile[], onUnreadable?: OnUnrea
 
 /** `openSession`, without asking the system again about a plain file. */
 export function openStamped({ file, size }: StampedFile, ends = false): ByteSource | Promise<ByteSource> {
-  if (file.open ?? file.agent.store.open) return openSession(file, ends);
+  const { open, document } = file.agent.store;
+  if (file.open ?? open ?? document) return openSession(file, ends);
   return { size, file: file.path, read: (into, offset) => fileSource(file.path).read(into, offset) };
 }

@@ -1,72 +1,186 @@
-import type { ByteSource } from "../../jsonl/byte_source.ts";
 import type { Json } from "../../jsonl/json.ts";
-import type { Agent } from "../../model/agent.ts";
-import type { About } from "../../model/session.ts";
-import { LineReader, type Search } from "../listing/line_reader.ts";
+import type { BlockKind, Part } from "../../model/block.ts";
+import type { Format } from "../../model/format.ts";
+import { requestIn } from "../../model/listing.ts";
+import type { About, Role } from "../../model/session.ts";
+import { type Entry, readEntry } from "../listing/entry.ts";
+import { LineReader, Window } from "../listing/line_reader.ts";
 import type { Task } from "../listing/share_work.ts";
 import { openStamped } from "../listing/stamp_files.ts";
 import { foldCase, unfoldedOffset, wordsOf } from "./fold_case.ts";
+import { type Mention, mentionFinder, Tally } from "./mentions.ts";
 import { wordSearch } from "./word_search.ts";
 
-/** The search of a session ends with this many matches. */
+/** A session keeps this many of its matches. */
 const MAX_MATCHES = 20;
 const [SNIPPET_BEFORE, SNIPPET_AFTER] = [40, 120];
-const BLANK = /^(?:\xef\xbb\xbf)?[ \t\r\n]*$/;
+/** What a mention counts for. The user's words tell best what a session was about, and a name best of all. */
+const WEIGHTS = { name: 10, prompt: 3, answer: 1, other: 1 };
+/** The share of its score that text other than speech adds: enough to part equals. */
+const OTHER_SHARE = 0.01;
 
-/** A message that holds every word of a query. */
+const ROLES: Readonly<Record<BlockKind, Role>> = {
+  prompt: "user",
+  answer: "assistant",
+  thinking: "assistant",
+  call: "assistant",
+  result: "tool",
+  image: "tool",
+  injected: "system",
+};
+
+export interface Query {
+  /** It must have a word. */
+  readonly text: string;
+  /** Also search thinking, calls, results and what the client injected. */
+  readonly content: boolean;
+}
+
+/** A message that holds words of a query. */
 export interface Match {
   readonly index: number;
+  /** Who spoke, and in what kind of block. */
+  readonly role: Role;
+  readonly kind: BlockKind;
+  readonly timestamp: string | null;
   /** One line of the text around the match. */
   readonly snippet: string;
   /** The words stand together, as in the query. */
   readonly exact: boolean;
+  /** Its place among the session's matches, from 1 for the best. */
+  readonly rank: number;
 }
 
-interface Needle {
-  readonly words: readonly string[];
-  readonly phrase: RegExp;
-  readonly search: Search;
+export interface Finding {
+  readonly entry: Entry;
+  /** In file order. */
+  readonly matches: readonly Match[];
+  /** What it takes to find every word: 0 for the title alone, 1 with branches and speech, 2 with all other text. */
+  readonly tier: number;
+  readonly score: number;
 }
 
-/** Finds a session's first messages whose text holds every word of `query`, which must have one. */
-export function matchFinder(query: string): Task<Match[]> {
-  const words = wordsOf(query), longest = words.reduce((best, word) => word.length > best.length ? word : best);
-  const needle = { words, phrase: new RegExp(words.map(RegExp.escape).join("\\s+")), search: wordSearch(longest) };
-  return async (stamped) => findMatches(stamped.file.agent, await openStamped(stamped), needle);
+/** Searches one session. The result is undefined unless every word of the query is somewhere in it. */
+export function matchFinder({ text, content }: Query): Task<Finding | undefined> {
+  const words = wordsOf(text), anyWord = wordSearch(...words), mentionIn = mentionFinder(words), window = new Window();
+  // Most sessions lack the longest word, and one quick pass over their bytes shows it.
+  const required = words.length === 1
+    ? []
+    : words.toSorted((a, b) => b.length - a.length).map((word) => ({ word, search: wordSearch(word) }));
+  return async (stamped) => {
+    const { agent: { format }, title = "" } = stamped.file, outerTitle = foldCase(title);
+    const evidence = new Evidence(format, mentionIn, words.length, content);
+    {
+      using lines = new LineReader(await openStamped(stamped), window);
+      if (required.some(({ word, search }) => !outerTitle.includes(word) && lines.find(search, 0) < 0)) return;
+      for (const { index, start, end } of lines.linesWith(anyWord)) {
+        if (!content && format.listing?.silent?.test(lines.opening(start, end))) continue;
+        const record = lines.record(start, end);
+        if (record) evidence.addRecord(record, index);
+      }
+    }
+    evidence.addName(title);
+    return evidence.hasAll ? evidence.finding(await readEntry(stamped, window)) : undefined;
+  };
 }
 
-/** Only lines whose bytes may hold the longest word are decoded. */
-function findMatches(agent: Agent, source: ByteSource, needle: Needle): Match[] {
-  using lines = new LineReader(source);
-  const matches: Match[] = [];
-  let start = 0, index = 0;
-  for (let hit; matches.length < MAX_MATCHES && (hit = lines.find(needle.search, start)) >= 0; index++) {
-    let end = lines.next(start);
-    for (; end <= hit; end = lines.next(start = end)) if (!BLANK.test(lines.opening(start, end))) index++;
-    const record = lines.record(start, end), match = record && matchIn(textOf(agent, record), needle);
-    if (match) matches.push({ index, ...match });
-    start = end;
+interface Candidate {
+  readonly index: number;
+  readonly timestamp: string | null;
+  readonly kind: BlockKind;
+  readonly text: string;
+  readonly mention: Mention;
+  /** The greater, the better to show. */
+  readonly merit: number;
+}
+
+/** What one session says of the words of a query. */
+class Evidence {
+  readonly #spoken: Tally;
+  readonly #other: Tally;
+  /** Titles and branches, which many lines repeat. */
+  readonly #names = new Set<string | undefined>([undefined, ""]);
+  #candidates: Candidate[] = [];
+
+  constructor(
+    readonly format: Format,
+    readonly mentionIn: (text: string) => Mention | undefined,
+    readonly wordCount: number,
+    readonly content: boolean,
+  ) {
+    this.#spoken = new Tally(wordCount);
+    this.#other = new Tally(wordCount);
   }
-  return matches;
+
+  get hasAll(): boolean {
+    return this.#spoken.hasAll(this.#other);
+  }
+
+  addName(name: string | undefined): void {
+    if (this.#names.has(name)) return;
+    this.#names.add(name);
+    const mention = this.mentionIn(foldCase(name!));
+    if (mention) this.#spoken.add(mention, WEIGHTS.name);
+  }
+
+  addRecord(record: Json, index: number): void {
+    const about: About = {};
+    this.format.learn(record, about);
+    for (const name of [about.title, about.autoTitle, about.branch]) this.addName(name);
+    let best: Candidate | undefined;
+    for (const part of this.format.parts(record)) {
+      const candidate = this.#addPart(part, record, index);
+      if (candidate && candidate.merit > (best?.merit ?? -Infinity)) best = candidate;
+    }
+    if (best) this.#candidates.push(best);
+    // Each holds its whole text.
+    if (this.#candidates.length > 2 * MAX_MATCHES) this.#candidates = this.#bestCandidates();
+  }
+
+  finding(entry: Entry): Finding {
+    const inTitle = this.mentionIn(foldCase(entry.title));
+    this.addName(entry.title);
+    const best = this.#bestCandidates(), whole = best.filter(({ mention }) => mention.held === this.wordCount);
+    return {
+      entry,
+      matches: (whole.length ? whole : best).map(toMatch).sort((a, b) => a.index - b.index),
+      tier: inTitle?.held === this.wordCount ? 0 : this.#spoken.hasAll() ? 1 : 2,
+      score: this.#spoken.score + OTHER_SHARE * this.#other.score,
+    };
+  }
+
+  #addPart({ kind: given, command, text: whole }: Part, record: Json, index: number): Candidate | undefined {
+    const kind = command ? "prompt" : given, isSpeech = kind === "prompt" || kind === "answer";
+    const text = kind === "prompt" && !this.content ? requestIn(this, whole) : whole;
+    const mention = isSpeech || this.content ? this.mentionIn(foldCase(text)) : undefined;
+    if (!mention) return undefined;
+    const { timestamp, fixed } = this.format.describe(record);
+    // A compaction may hold copies of earlier prompts. They count only where nothing else does.
+    const isCopy = fixed && isSpeech, weight = WEIGHTS[isSpeech ? kind : "other"];
+    (isSpeech ? this.#spoken : this.#other).add(mention, isCopy ? OTHER_SHARE : weight);
+    if (isCopy && this.#candidates.some((other) => other.text === text)) return undefined;
+    return { index, timestamp, kind, text, mention, merit: meritOf(mention, isSpeech, weight) };
+  }
+
+  #bestCandidates(): Candidate[] {
+    return this.#candidates.toSorted((a, b) => b.merit - a.merit || a.index - b.index).slice(0, MAX_MATCHES);
+  }
 }
 
-function textOf(agent: Agent, record: Json): string {
-  const about: About = {};
-  agent.format.learn(record, about);
-  return about.title ?? about.autoTitle ?? agent.format.parts(record).map(({ text }) => text).join("\n");
+/** Each term outweighs all those after it. */
+function meritOf({ held, exact, strengths }: Mention, isSpeech: boolean, weight: number): number {
+  const strength = strengths.reduce((sum, one) => sum + one) / strengths.length;
+  return 100 * held + 40 * Number(isSpeech) + 20 * Number(exact) + weight * strength;
 }
 
-function matchIn(text: string, { words, phrase }: Needle): Omit<Match, "index"> | undefined {
-  const folded = foldCase(text);
-  if (!words.every((word) => folded.includes(word))) return undefined;
-  const together = phrase.exec(folded), at = together?.index ?? folded.indexOf(words[0]);
-  const [from, to] = [at, at + (together?.[0] ?? words[0]).length].map((offset) => unfoldedOffset(text, offset));
-  return { snippet: snippetOf(text, from, to), exact: together !== null };
+function toMatch({ index, timestamp, kind, text, mention: { at, length, exact } }: Candidate, order: number): Match {
+  const snippet = snippetOf(text, unfoldedOffset(text, at), length);
+  return { index, role: ROLES[kind], kind, timestamp, snippet, exact, rank: order + 1 };
 }
 
-function snippetOf(text: string, from: number, to: number): string {
-  const start = Math.max(0, from - SNIPPET_BEFORE), end = to + SNIPPET_AFTER;
-  // By characters, which drops half of one at either end, and makes a copy that does not keep `text` alive.
-  const kept = [...text.slice(start, end)].filter((character) => character.isWellFormed()).join("");
-  return `${start ? "…" : ""}${kept.replace(/\s+/g, " ").trim()}${end < text.length ? "…" : ""}`;
+function snippetOf(text: string, at: number, length: number): string {
+  const start = Math.max(0, at - SNIPPET_BEFORE), end = at + length + SNIPPET_AFTER;
+  // Half a character may be left at either end. Joining makes a copy, where a slice would keep `text` alive.
+  const kept = text.slice(start, end).replace(/^[\udc00-\udfff]|[\ud800-\udbff]$/g, "").trim().split(/\s+/).join(" ");
+  return `${start ? "…" : ""}${kept.toWellFormed()}${end < text.length ? "…" : ""}`;
 }

@@ -1,7 +1,51 @@
-import { type Entry, type ListOptions, lsSessions } from "../ls_sessions.ts";
-import { rankEntries } from "./rank_entries.ts";
+import { shareWork } from "../listing/share_work.ts";
+import { type Entry, isWanted, listEntries, type ListOptions, stampedFiles } from "../ls_sessions.ts";
+import { type Match, matchFinder } from "./find_matches.ts";
+import { wordsOf } from "./fold_case.ts";
 
-/** The sessions whose title, first prompt or last prompt matches `query`, best first. See `rankEntries`. */
-export async function searchSessions(query: string, options: ListOptions = {}): Promise<Entry[]> {
-  return rankEntries(await lsSessions({ ...options, limit: undefined }), query).slice(0, options.limit);
+export interface SearchOptions extends ListOptions {
+  /** Also search thinking, tool calls and their results, which count least. */
+  readonly content?: boolean;
+}
+
+export interface SearchEntry extends Entry {
+  /** The best 20, in file order: messages that hold every word or, if none does, some of them. */
+  readonly matches: readonly Match[];
+}
+
+/**
+ * The sessions that hold every word of `query`, in any letter case, in their title, branch names, prompts and answers.
+ * First come those with every word in the title, then those that discuss the words most, then the latest. If there are
+ * none, it gives those with a similar title or project. A blank query matches all.
+ *
+ * ```ts ignore
+ * const [best] = await searchSessions("ssh transport", { since: new Date("2026-06-01") });
+ * for (const { index, role, snippet } of best.matches) console.log(index, role, snippet);
+ * ```
+ */
+export async function searchSessions(query: string, given: SearchOptions = {}): Promise<SearchEntry[]> {
+  const { limit, content = false } = given, options = { ...given, limit: undefined, cache: given.cache ?? new Map() };
+  let files = await stampedFiles(options);
+  if (!wordsOf(query).length) return [...(await listEntries(files, given)).values()].map(withoutMatches);
+  // An entry can cost much less than a search, so it is read first where it may rule its session out.
+  if (options.within ?? options.project) files = [...(await listEntries(files, options)).keys()];
+  const worker = new URL("./match_worker.ts", import.meta.url);
+  const results = await shareWork(files, { taskFor: matchFinder, argument: { text: query, content }, worker }, options);
+  const findings = [...results.values()].flatMap((found) => found && isWanted(found.entry, options) ? found : []);
+  if (findings.length) {
+    findings.sort((a, b) => a.tier - b.tier || b.score - a.score);
+    return findings.slice(0, limit).map(({ entry, matches }) => ({ ...entry, matches }));
+  }
+  const { similarEntries } = await import("./similar_entries.ts");
+  const entries = await listEntries([...results.keys()], options);
+  return similarEntries([...entries.values()], query).slice(0, limit).map(withoutMatches);
+}
+
+/** `searchSessions` with `content`. A blank query matches none. */
+export async function searchContent(query: string, options: ListOptions = {}): Promise<SearchEntry[]> {
+  return wordsOf(query).length ? await searchSessions(query, { ...options, content: true }) : [];
+}
+
+function withoutMatches(entry: Entry): SearchEntry {
+  return { ...entry, matches: [] };
 }

@@ -174,8 +174,15 @@ export class BrowserScreen implements Screen {
 }
 
 /** The sessions whose id starts with the query, and then what `search` finds. */
-async function matching(entries: readonly Entry[], query: string): Promise<Entry[]> {
-  const { rankEntries } = await import("../../../plumbing/find/search/rank_entries.ts"), part = query.toLowerCase();
+function matching(entries: readonly Entry[], query: string): Entry[] {
+  const part = query.toLowerCase(), words = part.split(/\s+/);
   const byId = ID_PART.test(part) ? entries.filter(({ session_id }) => session_id.startsWith(part)) : [];
-  return [...new Set([...byId, ...rankEntries(entries, query)])];
+  return [
+    ...new Set([
+      ...byId,
+      ...entries.filter(({ title, last_prompt }) =>
+        words.every((word) => `${title} ${last_prompt}`.toLowerCase().includes(word))
+      ),
+    ]),
+  ];
 }

@@ -7,13 +7,14 @@ import { bash, install, listing, turn } from "../../support/story.ts";
 const titles = async (home: Scratch, ...args: string[]) =>
   (await pareJson(["search", ...args], { home })).map(({ title }: { title: string }) => title);
 
-Deno.test("titles with every word come first, then prompts, then similar titles", async () => {
+Deno.test("titles with every word come first, then prompts, then answers, and similar titles only if nothing else does", async () => {
   using home = scratch();
   install(home, claude, [turn("The BUG in Login", "Fixed.")]);
   install(home, claude, [turn("Tidy up", "Done."), turn("Now the login bug", "Fixed.")]);
   install(home, claude, [turn("log-in bug", "Fixed.")]);
   install(home, claude, [turn("Write the changelog", "There is a login bug.")]);
-  assert.deepEqual(await titles(home, "login", "bug"), ["The BUG in Login", "Tidy up", "log-in bug"]);
+  assert.deepEqual(await titles(home, "login", "bug"), ["The BUG in Login", "Tidy up", "Write the changelog"]);
+  assert.deepEqual(await titles(home, "changlog"), ["Write the changelog"]);
   assert.deepEqual(await titles(home, "login bug", "--limit", "1"), ["The BUG in Login"]);
 });
 
@@ -34,7 +35,7 @@ for (const dialect of DIALECTS) {
     }
     assert.match(
       succeeded(await pare(["search", "--content", "hung"], { home })),
-      /index \d+ +….* error: Socket "hung" up 1 const/,
+      /@\d+ +Tool output: ….* error: Socket "hung" up 1 const/,
     );
   });
 }

@@ -1,0 +1,49 @@
+import type { About } from "../../model/session.ts";
+import { dirname, exists, folderEntries, isInside, join } from "../../storage/paths.ts";
+import { project } from "./folders.ts";
+
+/** The client cuts a longer name here, and adds a hash. */
+const LONGEST_NAME = 200;
+
+/**
+ * The folder in which a session last worked. A line's `cwd` also follows the shell's `cd`, so the best sign is the
+ * project folder that holds the file: the client moves a session when it enters or leaves a worktree.
+ */
+export function workFolder(path: string, { cwd, lastCwd = cwd, movedTo }: About): string | undefined {
+  if (cwd === undefined || lastCwd === undefined) return movedTo;
+  const name = project(path), isFiled = (folder: string): boolean => isNameOf(name, folder);
+  if (movedTo !== undefined && isWithin(lastCwd, movedTo)) return movedTo;
+  if (isFiled(cwd) && (isWithin(lastCwd, cwd) || exists(cwd))) return movedTo ?? cwd;
+  const last = ancestorsOf(lastCwd).find(isFiled) ?? (isWithin(lastCwd, cwd) ? cwd : lastCwd);
+  // People who move a project rename its folder of sessions to match.
+  return isFiled(last) || exists(last) ? last : folderNamed(name) ?? last;
+}
+
+function nameOf(folder: string): string {
+  return folder.replace(/[^A-Za-z0-9]/g, "-");
+}
+
+function isNameOf(name: string, folder: string): boolean {
+  return name.slice(0, LONGEST_NAME) === nameOf(folder).slice(0, LONGEST_NAME);
+}
+
+function isWithin(path: string, folder: string): boolean {
+  return path === folder || isInside(path, folder);
+}
+
+/** `folder` first. */
+function ancestorsOf(folder: string): string[] {
+  const parent = dirname(folder);
+  return parent === folder ? [folder] : [folder, ...ancestorsOf(parent)];
+}
+
+/** The folder on this machine for which the client would use `name`. The name alone does not show where its parts end. */
+function folderNamed(name: string): string | undefined {
+  const drive = /^([A-Za-z])--/.exec(name)?.[1];
+  const below = (folder: string): string | undefined => {
+    if (nameOf(folder) === name) return folder;
+    const children = folderEntries(folder).filter(({ isFile }) => !isFile).map((entry) => join(folder, entry.name));
+    return children.filter((child) => `${name}-`.startsWith(`${nameOf(child)}-`)).map(below).find(Boolean);
+  };
+  return below(drive ? `${drive}:/` : "/");
+}

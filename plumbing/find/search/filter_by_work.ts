@@ -1,0 +1,105 @@
+import { changedFiles } from "../../agents/shared/changed_files.ts";
+import type { Part } from "../../model/block.ts";
+import type { Format } from "../../model/format.ts";
+import type { About } from "../../model/session.ts";
+import { absolute, basename, comparable, exists, isAbsolute, join, normalize, realPath } from "../../storage/paths.ts";
+import { findProject, subfolderIn } from "../listing/find_project.ts";
+import { LineReader, type Search, Window } from "../listing/line_reader.ts";
+import { type Oversight, shareWork, type Task } from "../listing/share_work.ts";
+import { skim } from "../listing/skim.ts";
+import { openStamped, type StampedFile } from "../listing/stamp_files.ts";
+import { foldCase } from "./fold_case.ts";
+import { wordSearch } from "./word_search.ts";
+
+interface Wanted {
+  readonly branch?: string;
+  readonly file?: WantedFile;
+}
+
+interface WantedFile {
+  readonly name: string;
+  /** As `comparable` gives them. */
+  readonly paths: readonly string[];
+  /** Any path with this ending will do too. */
+  readonly ending?: string;
+}
+
+/** Those of `files` whose sessions were on `branch` at some point, and changed `file`. */
+export async function filterByWork(
+  files: readonly StampedFile[],
+  options: Oversight & { readonly branch?: string; readonly file?: string },
+): Promise<StampedFile[]> {
+  const argument = { branch: options.branch, file: options.file === undefined ? undefined : wantedFile(options.file) };
+  const worker = new URL("./filter_worker.ts", import.meta.url);
+  const passes = await shareWork(files, { taskFor: workTest, argument, worker }, options);
+  return files.filter((stamped) => passes.get(stamped));
+}
+
+/** A file is the same in every worktree of its project, and by way of any link. */
+function wantedFile(given: string): WantedFile {
+  const real = realPath(given), project = findProject(real), below = subfolderIn(project, real)!;
+  const paths = [absolute(given), ...project.folders.map((top) => join(top, below))];
+  const isPlaced = isAbsolute(given) || /^\.\.?[\\/]/.test(given) || exists(given);
+  return {
+    name: basename(absolute(given)),
+    paths: paths.map((path) => comparable(path)),
+    ending: isPlaced ? undefined : comparable(`/${normalize(given)}`),
+  };
+}
+
+export function workTest({ branch, file }: Wanted): Task<boolean> {
+  const window = new Window(), searchFor = (text: string): Search => wordSearch(foldCase(text));
+  const branchSearch = branch && searchFor(branch), fileSearch = file?.name && searchFor(file.name);
+  return async (stamped) => {
+    const { agent } = stamped.file, source = await openStamped(stamped);
+    using lines = new LineReader(source, window);
+    if (branch !== undefined && !(branchSearch && wasOn(branch, branchSearch, lines, agent.format))) return false;
+    if (!file) return true;
+    let about: About | undefined;
+    const folders = (): string[] => {
+      about ??= skim(agent, source).about;
+      return [about.cwd ?? "/", about.lastCwd ?? "/"];
+    };
+    return fileSearch ? changed(file, fileSearch, lines, agent.format, folders) : false;
+  };
+}
+
+function wasOn(branch: string, search: Search, lines: LineReader, format: Format): boolean {
+  return lines.linesWith(search).some(({ start, end }) => {
+    const about: About = {};
+    format.learn(lines.abridged(start, end) ?? {}, about);
+    return about.branch === branch;
+  });
+}
+
+/** `folders` gives those that a relative path may start from. */
+function changed(
+  file: WantedFile,
+  search: Search,
+  lines: LineReader,
+  format: Format,
+  folders: () => string[],
+): boolean {
+  const isWanted = (target: string): boolean => {
+    if (comparable(basename(target)) !== comparable(file.name)) return false;
+    const paths = (isAbsolute(target) ? ["/"] : folders()).map((folder) => comparable(absolute(folder, target)));
+    return paths.some((path) => file.paths.includes(path) || (file.ending !== undefined && path.endsWith(file.ending)));
+  };
+  return lines.linesWith(search).some(({ start, end }) =>
+    format.parts(lines.abridged(start, end) ?? {}).some((part) =>
+      changedFiles(part).some(isWanted) && !hasFailed(part, end, lines, format)
+    )
+  );
+}
+
+/** Whether the result of a call, on a line from `from` on, says that it failed or was refused. */
+function hasFailed({ callId }: Part, from: number, lines: LineReader, format: Format): boolean {
+  if (callId === undefined) return false;
+  for (const { start, end } of lines.linesWith((text, _bytes, at) => text.indexOf(callId, at), from)) {
+    const result = format.parts(lines.abridged(start, end) ?? {}).find((part) =>
+      part.kind === "result" && part.callId === callId
+    );
+    if (result) return result.failed === true;
+  }
+  return false;
+}
