@@ -1,12 +1,13 @@
 import type { Block } from "../model/block.ts";
 import { blockText, placesOf } from "../model/bodies.ts";
+import { contentOf, hashOf } from "../model/content.ts";
 import { checkOf, parseReference, tagOf } from "../model/reference.ts";
 import type { Message, Place, Session } from "../model/session.ts";
 import { placesOfStep, stepAt } from "../model/steps.ts";
 
 /** Which parts of an origin are in its fork. */
 export interface Alignment {
-  /** For each message of the origin of which anything remains: by block number, the fork's version. */
+  /** For each message of the origin of which anything remains: by block number, itself or its changed version. */
   readonly kept: ReadonlyMap<Message, readonly (Block | undefined)[]>;
   /** The origin's messages that the fork's notes refer to. */
   readonly recallable: ReadonlySet<Message>;
@@ -20,6 +21,8 @@ interface Unit {
   readonly message: Message;
   readonly at: number;
   readonly block?: Block;
+  /** Of the block's whole content. For a line without blocks, its type. */
+  readonly hash: string;
   /** The same for a unit and its unchanged copy. */
   readonly content: string;
   /** Its place among its session's units. */
@@ -59,7 +62,9 @@ export function alignSessions(fork: Session, origin: Session): Alignment {
   const kept = new Map<Message, (Block | undefined)[]>(), recallable = new Set<Message>();
   const keep = ({ message, at }: Pick<Unit, "message" | "at">, block: Block | undefined): void =>
     void ((kept.get(message) ?? kept.set(message, []).get(message)!)[at] ??= block);
-  for (const unit of source) if (unit.partner) keep(unit, unit.partner.block);
+  for (const unit of source) {
+    if (unit.partner) keep(unit, unit.partner.hash === unit.hash ? unit.block : unit.partner.block);
+  }
   for (const { message, at, block, partner } of written) {
     if (partner || !block || !(block.stubbed || block.use === "note")) continue;
     for (const place of referredTo(origin, blockText(fork, { message, at, block }))) {
@@ -71,13 +76,15 @@ export function alignSessions(fork: Session, origin: Session): Alignment {
   return { kept, recallable, originEnd, forkEnd };
 }
 
-function unitsOf({ messages }: Session): Unit[] {
+function unitsOf(session: Session): Unit[] {
   const units: Unit[] = [];
-  for (const message of messages) {
-    const add = (at: number, content: string, block?: Block): number =>
-      units.push({ message, at, block, content, position: units.length, partner: undefined });
+  for (const message of session.messages) {
+    const add = (at: number, hash: string, block?: Block): number =>
+      units.push({ message, at, block, hash, content: `${hash} ${block?.callId ?? ""}`, position: units.length, partner: undefined });
     if (!message.blocks.length) add(0, message.type);
-    message.blocks.forEach((block, at) => add(at, `${block.digest} ${block.callId ?? ""}`, block));
+    for (const [at, block] of message.blocks.entries()) {
+      add(at, hashOf(contentOf(session, { message, at, block })), block);
+    }
   }
   return units;
 }

@@ -68,14 +68,12 @@ function changeOf({ kept, recallable }: Alignment, message: Message): Loss["chan
   const remains = kept.get(message), { blocks, fixed } = message;
   // A fork has a header of its own.
   if (!remains) return recallable.has(message) ? "folded" : fixed && !blocks.length ? undefined : "removed";
-  return blocks.every(({ digest }, at) => remains[at]?.digest === digest) ? undefined : "shortened";
+  return blocks.every((block, at) => remains[at] === block) ? undefined : "shortened";
 }
 
 function lossOf(origin: Session, { kept }: Alignment, message: Message, change: Loss["change"]): Loss {
-  const { index, id, turn, role, type, live, blocks } = message;
-  const left = (kept.get(message) ?? []).reduce((sum, block, at) => {
-    return block ? sum + blockTokens(origin, block.digest === blocks[at].digest ? blocks[at] : block) : sum;
-  }, 0);
+  const { index, id, turn, role, type, live } = message;
+  const left = (kept.get(message) ?? []).reduce((sum, block) => block ? sum + blockTokens(origin, block) : sum, 0);
   return {
     index,
     id,

@@ -54,14 +54,23 @@ export function chainOf(messages: readonly ClaudeMessage[]): Chain {
     parents[index] = namesOriginal ? lines[at - 1] : parent;
   });
   const parentOf = ({ index }: ClaudeMessage): ClaudeMessage | undefined => parents[index];
-  return { lines, ids, parentOf, boundary: boundaryOf(lines, parentOf) };
+  return { lines, ids, parentOf, boundary: boundaryOf(messages, { lines, ids, parentOf }) };
 }
 
-/** The last compaction, unless it is on an abandoned branch. Once one preserves lines, the client never goes around. */
-function boundaryOf(lines: readonly ClaudeMessage[], parentOf: Chain["parentOf"]): ClaudeMessage | undefined {
-  const boundaries = lines.filter(({ facts }) => facts.kind === "boundary");
-  if (!boundaries.length || boundaries.some(({ facts }) => facts.preserved)) return boundaries.at(-1);
-  let root = lastLine(lines, parentOf)!;
+/**
+ * The last compaction, unless the conversation goes on from before it. Once a compaction has preserved lines, the client
+ * discards all that came before the last one, and so cannot go around it.
+ */
+function boundaryOf(messages: readonly ClaudeMessage[], chain: Chain): ClaudeMessage | undefined {
+  const { lines, ids, parentOf } = chain;
+  const boundaries = lines.filter(({ facts }) => facts.kind === "boundary"), last = boundaries.at(-1);
+  if (!last) return undefined;
+  const preserving = boundaries.findLast(({ facts }) => facts.preserved);
+  if (preserving && (preserving !== last || preservedLines(last, chain).whole)) return last;
+  // A compaction cancels the pointers before it.
+  const pointer = messages.findLast(({ facts }) => facts.kind === "pointer");
+  const named = pointer && pointer.index > last.index ? ids.get(pointer.facts.target ?? "") : undefined;
+  let root = named && named.index < last.index ? named : lastLine(lines, parentOf)!;
   // Counted, since parents may form a cycle.
   for (let steps = lines.length; steps && root.facts.kind !== "boundary"; steps--) root = parentOf(root) ?? root;
   return boundaries.findLast(({ index }) => index <= root.index);
@@ -122,16 +131,20 @@ export function threadOf(messages: readonly ClaudeMessage[], chain: Chain): Thre
     line !== undefined && line.index >= recent[0].index;
   const parentOf = (line: ClaudeMessage): ClaudeMessage | undefined => {
     const parent = chain.parentOf(line);
-    return parent && carried.has(parent) ? anchor : isRecent(parent) ? parent : undefined;
+    if (!parent || isRecent(parent)) return parent;
+    // Whatever names a line from before a preserving compaction is put after what that one carried over.
+    return carried.has(parent) || (carried.size > 0 && kept.whole) ? anchor : undefined;
   };
   const findRecent = (id: string): ClaudeMessage | undefined => isRecent(ids.get(id)) ? ids.get(id) : undefined;
   const leaf = recent.length ? leafOf(messages, recent, findRecent, parentOf, leafFaults) : undefined;
-  const { walked, path, stranded, bridges } = walk(messages, recent, leaf, parentOf, breaks);
+  const { walked, path, stranded, bridges } = walk(messages, recent, leaf, parentOf, breaks, chain);
   const lines = withParallels(walked, path, recent, ids, stranded);
   const faults = [...leafFaults, ...withReach(breaks, lines.length, stranded.size)];
   if (boundary && !kept.whole) {
     const message = "the compaction keeps a line that is not in the file";
-    faults.push({ code: "missing-kept-line", severity: "error", index: boundary.index, message });
+    // If none of them is there, the client sends all that the file has.
+    const severity = carried.size ? "error" : "warning";
+    faults.push({ code: "missing-kept-line", severity, index: boundary.index, message });
   }
   if (!carried.size) return { lines, stranded, bridges, path, faults };
   for (const line of rewound(carried, walked, chain)) carried.delete(line);
@@ -178,6 +191,7 @@ function walk(
   leaf: ClaudeMessage | undefined,
   parentOf: (line: ClaudeMessage) => ClaudeMessage | undefined,
   faults: Fault[],
+  chain: Chain,
 ): {
   walked: ClaudeMessage[];
   path: MessageSet;
@@ -192,16 +206,20 @@ function walk(
     recent,
     leaf,
     parentUnlessBoundary,
-    ({ message: line, previous, cycle }) => {
+    ({ message: line, previous, cycle, walked }) => {
       if (line.facts.kind === "boundary" || !previous) return undefined;
       if (line.id !== null && line.parentId === null && startsOver(messages, recent, line)) return undefined;
       // Lines without ids have no links to break: they are read in file order.
       if (line.id === null || previous.id === null) return previous;
       const fault = breakAt(line, previous, cycle);
+      // A line whose parent was compacted away starts a branch, so the lines just before it are abandoned ones.
+      const branches = !cycle && fault.severity === "error" && chain.parentOf(line) !== undefined;
+      const summary = branches ? recent.find(({ blocks }) => blocks[0]?.use === "summary") : undefined;
+      const bridge = summary && summary.index < line.index && !walked.has(summary) ? summary : previous;
       faults.push(fault);
-      bridges.set(line, previous);
+      bridges.set(line, bridge);
       if (fault.severity === "error") cutAt ??= line;
-      return previous;
+      return bridge;
     },
   );
   const stranded = new Set(cutAt ? walked.slice(0, walked.indexOf(cutAt)) : []);

@@ -118,12 +118,20 @@ export class ClaudeWriter implements ForkWriter<Facts> {
     // A line without a `parentUuid` member has nothing to patch.
     const gainsParent = line.parentId === null && parentId !== null;
     const isEdited = Boolean(change?.blocks.size || change?.fixes.length);
-    if (!isEdited && !line.facts.preserved && !gainsParent) return { kept: line, patch, parentId };
+    if (!isEdited && line.facts.kind !== "boundary" && !gainsParent) return { kept: line, patch, parentId };
     const record = readRecord(this.session, line);
     if (change) editRecord(record, change);
     if (line.facts.preserved) this.#updatePreserved(line, asObject(record.compactMetadata));
+    if (typeof record.logicalParentUuid === "string") this.#updateLogicalParent(record, record.logicalParentUuid);
     if (line.id !== null) record.parentUuid = parentId;
     return { record, from: line, patch };
+  }
+
+  /** A boundary names the line before it for the sake of viewers. A flat fork has no such line. */
+  #updateLogicalParent(record: Json, id: string): void {
+    const { plan } = this, survivor = plan.flat ? null : survivingAncestors(plan, this.session.links.chain.ids)(id);
+    if (survivor === null) delete record.logicalParentUuid;
+    else record.logicalParentUuid = survivor;
   }
 
   /** The ids that stand in the fork for these ids of the source. */
@@ -158,12 +166,13 @@ export class ClaudeWriter implements ForkWriter<Facts> {
   }
 }
 
-/** The leaf, if one of its ancestors stands after it in the file. After a compaction, the client would stop at that one. */
+/** The leaf, if the client would stop at a later line of the file: one of its ancestors, or an abandoned compaction. */
 function buriedLeaf({ links, thread }: ClaudeSession, plan: Plan<Facts>): ClaudeMessage | undefined {
   if (plan.flat) return undefined;
   const survivors = thread.filter((line) => links.thread.path.has(line) && !isDropped(plan, line));
-  const leaf = survivors.at(-1);
-  return survivors.some(({ index }) => index > leaf!.index) ? leaf : undefined;
+  const leaf = survivors.at(-1), last = links.chain.lines.findLast((line) => !isDropped(plan, line));
+  const endsAbandoned = last?.facts.kind === "boundary" && !last.live;
+  return endsAbandoned || survivors.some(({ index }) => index > leaf!.index) ? leaf : undefined;
 }
 
 /**

@@ -1,4 +1,5 @@
 import { blockText, placesOf } from "../../model/bodies.ts";
+import { contentOf, hashOf } from "../../model/content.ts";
 import type { Place } from "../../model/session.ts";
 import type { CodexMessage, Facts, Shown } from "./describe.ts";
 import { historyOf } from "./history.ts";
@@ -47,10 +48,15 @@ function compactedCopies(session: CodexSession): Place<Facts>[][] {
 /** A compaction keeps the latest messages, so of two equal prompts the last copy is of the last original. */
 function originalsOf<P extends Place<Facts>>(session: CodexSession, copies: P[], window: P[]): Map<P, P> {
   const digests = new Set(copies.map(({ block }) => block.digest));
-  const unmatched = Map.groupBy(window.filter(({ block }) => digests.has(block.digest)), ({ block }) => block.digest);
+  const candidates = window.filter(({ block }) => digests.has(block.digest));
+  const alike = Map.groupBy(candidates, ({ block }) => block.digest);
+  // Every copy has an original, so its content is read only where the digest leaves a choice.
+  const keyOf = (place: P): string | number =>
+    (alike.get(place.block.digest)?.length ?? 0) > 1 ? hashOf(contentOf(session, place)) : place.block.digest;
+  const unmatched = Map.groupBy(candidates, keyOf);
   const originals = new Map<P, P>();
   const altered = copies.toReversed().filter((copy) => {
-    const original = copy.block.use === "summary" ? undefined : unmatched.get(copy.block.digest)?.pop();
+    const original = copy.block.use === "summary" ? undefined : unmatched.get(keyOf(copy))?.pop();
     if (original) originals.set(copy, original);
     return !original && copy.block.kind === "prompt";
   });
