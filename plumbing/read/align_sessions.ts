@@ -80,7 +80,15 @@ function unitsOf(session: Session): Unit[] {
   const units: Unit[] = [];
   for (const message of session.messages) {
     const add = (at: number, hash: string, block?: Block): number =>
-      units.push({ message, at, block, hash, content: `${hash} ${block?.callId ?? ""}`, position: units.length, partner: undefined });
+      units.push({
+        message,
+        at,
+        block,
+        hash,
+        content: `${hash} ${block?.callId ?? ""}`,
+        position: units.length,
+        partner: undefined,
+      });
     if (!message.blocks.length) add(0, message.type);
     for (const [at, block] of message.blocks.entries()) {
       add(at, hashOf(contentOf(session, { message, at, block })), block);

@@ -5,7 +5,7 @@ import { parseRecord } from "../jsonl/parse_record.ts";
 import { scanLines } from "../jsonl/scan_lines.ts";
 import type { Agent } from "../model/agent.ts";
 import type { About, Session, SessionFile } from "../model/session.ts";
-import { absolute } from "../storage/paths.ts";
+import { absolute, statOf } from "../storage/paths.ts";
 import { indexLines, type IndexOptions, linkSession } from "./index_session.ts";
 
 /** A session's first lines may be damaged or of unknown types. */
@@ -47,24 +47,39 @@ export function sessionIdOf(file: SessionFile, about: About): string {
 
 /** The session in the file at `path`. `id` chooses one where the file holds several. */
 export function sessionFileAt(path: string, { agent, id }: { agent?: Agent; id?: string } = {}): SessionFile {
-  const full = absolute(path), owner = agent ?? detectAgent(full);
+  const full = absolute(path), owner = agent ? confirmed(agent, full) : detectAgent(full);
   return { agent: owner, path: full, id, ...owner.store.identify(full) };
 }
 
 function detectAgent(path: string): Agent {
-  const source = fileSource(path), head = new Uint8Array(Math.min(DETECTION_BYTES, source.size));
-  source.read(head, 0);
-  let agent = AGENTS.find((candidate) => candidate.store.recognisesBytes?.(head, path)), lines = 0;
-  if (agent) return agent;
-  scanLines(source, (bytes) => {
-    const record = parseRecord(bytes);
-    agent = record && AGENTS.find((candidate) => candidate.format.recognises(record));
-    return ++lines === DETECTION_LINES || agent !== undefined;
-  }, { chunkBytes: 1 << 14 });
+  const { agent, lines } = firstToRecognise(path, AGENTS);
   if (agent) return agent;
   if (!lines) throw emptyError(path);
   const known = AGENTS.map(({ label }) => label).join(", ");
   throw new PareError("unknown-format", `${path} is not a session in any known format (${known})`);
+}
+
+/** The agent that was asked for, unless the file is plainly another's. */
+function confirmed(agent: Agent, path: string): Agent {
+  if (!statOf(path)?.isFile || firstToRecognise(path, [agent]).agent) return agent;
+  const { agent: owner } = firstToRecognise(path, AGENTS);
+  if (!owner) return agent;
+  const cause = `${path} is a session of ${owner.label}, not of ${agent.label}`;
+  throw new PareError("unknown-format", cause, "Leave out --tool.");
+}
+
+/** The first of `agents` to recognise the start of a file, and how many lines were tried. */
+function firstToRecognise(path: string, agents: readonly Agent[]): { agent?: Agent; lines: number } {
+  const source = fileSource(path), head = new Uint8Array(Math.min(DETECTION_BYTES, source.size));
+  source.read(head, 0);
+  let agent = agents.find((candidate) => candidate.store.recognisesBytes?.(head, path)), lines = 0;
+  if (agent) return { agent, lines };
+  scanLines(source, (bytes) => {
+    const record = parseRecord(bytes);
+    agent = record && agents.find((candidate) => candidate.format.recognises(record));
+    return ++lines === DETECTION_LINES || agent !== undefined;
+  }, { chunkBytes: 1 << 14 });
+  return { agent, lines };
 }
 
 function emptyError(path: string): PareError {

@@ -26,6 +26,7 @@ export type LineKind =
   | "history" // file backups for the prompt `target`
   | "state" // the last of each type counts
   | "header" // marks a fork
+  | "tie" // joins this one session to another, or to a remote one
   | "unknown";
 
 /** The lines that a compaction carries over, and the line that they follow. */
@@ -69,7 +70,8 @@ const OTHER_KINDS = new Map(
     title: ["custom-title", "ai-title", "agent-name"],
     caption: ["summary"],
     history: ["file-history-snapshot", "file-history-delta"],
-    state: ["mode", "permission-mode", "cost-state", "tools-used", "atis-latch", "pr-link", "bridge-session"],
+    state: ["mode", "permission-mode", "cost-state", "tools-used", "atis-latch", "pr-link"],
+    tie: ["continued-in", "bridge-session"],
     header: ["cc-session-fork"],
   }).flatMap(([kind, types]) => types.map((type) => [type, kind as LineKind] as const)),
 );

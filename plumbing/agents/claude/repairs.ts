@@ -6,8 +6,8 @@ import { derivedLines } from "./derived.ts";
 import { type ClaudeMessage, type Facts, isChained, type LineKind } from "./describe.ts";
 import type { ClaudeSession } from "./link.ts";
 
-/** These repeat the conversation, choose a branch, can bring a call back, or are written anew for the fork. */
-const NEVER_KEPT = new Set<LineKind>(["pointer", "log", "queue", "title", "header"]);
+/** These repeat the conversation, choose a branch, can bring a call back, belong to the source alone, or are written anew. */
+const NEVER_KEPT = new Set<LineKind>(["pointer", "log", "queue", "title", "header", "tie"]);
 
 /** The thread without what is never sent, with the file backups of its prompts and the latest state among it. */
 export function flatten({ messages, thread, links }: ClaudeSession): ClaudeMessage[] {
