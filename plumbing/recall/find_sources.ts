@@ -2,7 +2,7 @@ import { AGENTS } from "../agents/mod.ts";
 import { PareError } from "../errors.ts";
 import { type FindOptions, locateSessions } from "../find/find_session.ts";
 import { tagOf } from "../model/reference.ts";
-import type { SessionFile } from "../model/session.ts";
+import type { Session, SessionFile } from "../model/session.ts";
 import { readSession } from "../read/read_session.ts";
 import { isLink } from "../storage/archive.ts";
 import { readLog } from "../storage/edit_log.ts";
@@ -43,7 +43,8 @@ export async function findSources(tag: string, options: SourceOptions = {}): Pro
   const isHolder = ({ path, id }: Source): boolean =>
     path === holder?.path && (named !== undefined || id === holder.id);
   const related = preferring(sessions, (states) => states.some((state) => isHolder(state) || isNeeded(state)));
-  return preferring(related, (states) => states.some(recorded)).map((states) => {
+  const nearest = related.length > 1 && holder ? preferring(related, await originTest(holder)) : related;
+  return preferring(nearest, (states) => states.some(recorded)).map((states) => {
     const rank = (state: Source): number => isHolder(state) ? 0 : isNeeded(state) ? 1 : 2;
     return preferring(states, recorded).toSorted((a, b) => rank(a) - rank(b));
   });
@@ -78,6 +79,18 @@ export async function fromSource<Found>(
   );
 }
 
+/** Tells the session that `fork` was made from, for a fork that an earlier pare made without recording its needs. */
+async function originTest(fork: SessionFile): Promise<(states: Source[]) => boolean> {
+  const entry = readLog(fork).findLast(({ event, path }) => event === "fork" && path === fork.path);
+  if (entry?.event === "fork") return ([state]) => originalPath(state) === entry.source_path;
+  const { origin } = (await readOpening(fork)).about;
+  return ([state]) => state.id === origin;
+}
+
+function readOpening(file: SessionFile): Promise<Session> {
+  return readSession(file, { only: (index) => index < OPENING_LINES });
+}
+
 /** Those that pass, unless none does. */
 function preferring<T>(all: T[], passes: (one: T) => boolean): T[] {
   return all.some(passes) ? all.filter(passes) : all;
@@ -95,7 +108,7 @@ function keyOf(source: Source): string {
 async function asSource(file: SessionFile, tag: string): Promise<Source | undefined> {
   if (file.id !== undefined && tagOf(file.id) === tag) return { ...file, snapshot: snapshotOf(file) };
   if (needsOf(file)) return undefined;
-  const { id, about } = await readSession(file, { only: (index) => index < OPENING_LINES });
+  const { id, about } = await readOpening(file);
   const former = [id, about.recordedId].find((id) => id !== undefined && tagOf(id) === tag);
   return former === undefined ? undefined : { ...file, id: former };
 }
@@ -121,7 +134,9 @@ async function statesWithTag(tag: string, options: SourceOptions, named: Source 
 function withLink(file: Source, snapshots: readonly Source[]): Source {
   if (file.snapshot || !snapshots.length || !exists(file.path)) return file;
   const info = Deno.statSync(file.path);
-  return { ...file, snapshot: snapshots.find(({ snapshot }) => isLink(snapshot!, info))?.snapshot };
+  const link = snapshots.find(({ id, snapshot }) => id === file.id && isLink(snapshot!, info));
+  // The agent may remove its name for the file at any moment.
+  return link ? { ...file, snapshot: link.snapshot, open: link.open } : file;
 }
 
 /** Outside the agents' folders, only the log leads to a session. */

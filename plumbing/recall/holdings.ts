@@ -63,7 +63,9 @@ export function neededSnapshots(
 export function isStored(file: Holder): boolean {
   try {
     Deno.statSync(file.path);
-    return !isInDatabase(file) || file.agent.store.stamp!(file) !== undefined;
+    const { agent: { store }, path, id = "" } = file;
+    if (store.database?.holds(path)) return store.database.has({ path, id });
+    return !isInDatabase(file) || store.stamp!(file) !== undefined;
   } catch (error) {
     return !(error instanceof Deno.errors.NotFound || error instanceof Deno.errors.NotADirectory);
   }

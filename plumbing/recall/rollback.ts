@@ -1,20 +1,25 @@
 import { PareError } from "../errors.ts";
 import { statFile } from "../jsonl/byte_source.ts";
 import type { SessionFile } from "../model/session.ts";
+import type { FolderSettings } from "../model/store.ts";
 import { sessionFileAt } from "../read/read_session.ts";
 import { AtomicFile } from "../storage/atomic_file.ts";
-import { readLog } from "../storage/edit_log.ts";
+import { logEntry, readLog } from "../storage/edit_log.ts";
 import { exciseSnapshotPath, exciseSourceOf } from "../storage/excise_snapshots.ts";
 import { gunzip } from "../storage/gzip.ts";
+import { lockState } from "../storage/lock_state.ts";
 import { NewFiles } from "../storage/new_files.ts";
 import { absolute, dirname, exists } from "../storage/paths.ts";
-import { checkReplaceable, replaceFile } from "../storage/replace_file.ts";
+import { checkReplaceable, type Records, replaceFile } from "../storage/replace_file.ts";
 import { listSnapshots, readSnapshot, sideSnapshots, type Snapshot, type Watch } from "../storage/snapshots.ts";
-import { pruneSnapshots } from "./prune_snapshots.ts";
+import { needsOf } from "./holdings.ts";
+import { sweepIfDue } from "./sweep_if_due.ts";
 
 export interface RollbackOptions extends Watch {
   /** Restore here, instead of where the snapshot was taken. */
   readonly to?: string;
+  /** Where the agents' folders are, for the sweep that may follow. */
+  readonly settings?: FolderSettings;
 }
 
 /** What a rollback did. */
@@ -49,11 +54,15 @@ export async function rollback(name: string, options: RollbackOptions = {}): Pro
   const sides = own?.path === path ? sideSnapshots(own).filter((side) => !exists(side.path)) : [];
   for (const side of sides) await unpackNew(made, side.snapshot_path, side.path, side.mode, options);
   const fill = (file: AtomicFile): Promise<void> => gunzip(archive, file, options);
-  const snapshot = target && await replaceFile(target, { event: "rollback", restored }, fill, options);
-  if (!target) await unpackNew(made, archive, path, own?.mode ?? 0o600, options);
+  const records = (): Records => ({
+    subject: { needs: target?.session && needsOf(target.session) },
+    needs: own?.needs,
+  });
+  const snapshot = target && await replaceFile({ ...target, records }, { event: "rollback", restored }, fill, options);
+  if (!target) await restoreMissing(made, archive, path, own, options);
   made.keep();
   const { size } = statFile(path);
-  if (snapshot) await pruneSnapshots();
+  if (snapshot) await sweepIfDue({ settings: options.settings, tookSnapshot: true });
   return { restored, path, size, snapshot: snapshot?.id ?? null, side_files: sides.map(({ path }) => path), warnings };
 }
 
@@ -86,6 +95,19 @@ async function unpackNew(made: NewFiles, archive: string, path: string, mode: nu
   using file = new AtomicFile(path, mode);
   await gunzip(archive, file, watch);
   made.publish(file);
+}
+
+/** The log must say what the session needs before the session is there to need it. */
+async function restoreMissing(
+  made: NewFiles,
+  archive: string,
+  path: string,
+  own: Snapshot | undefined,
+  watch: Watch,
+): Promise<void> {
+  using _lock = own?.needs && await lockState();
+  if (own?.needs) logEntry({ event: "keep", path, agent: own.agent, session_id: own.session_id, needs: own.needs });
+  await unpackNew(made, archive, path, own?.mode ?? 0o600, watch);
 }
 
 function laterWorkWarnings({ id, path }: Snapshot): string[] {

@@ -5,7 +5,7 @@ import { type ByteSource, fileSource } from "../jsonl/byte_source.ts";
 import { tagOf } from "../model/reference.ts";
 import { removeQuietly } from "./atomic_file.ts";
 import { makeStateFolder } from "./edit_log.ts";
-import { statOf } from "./paths.ts";
+import { filesUnder, statOf } from "./paths.ts";
 import {
   addSideSnapshot,
   labelOf,
@@ -52,6 +52,25 @@ export function archiveSource(
 /** The archived source that is this very file under another name. */
 export function linkTo(file: Deno.FileInfo, sessionId: string): Snapshot | undefined {
   return listArchive(tagOf(sessionId)).find((snapshot) => snapshot.session_id === sessionId && isLink(snapshot, file));
+}
+
+/** The archived source that a snapshot of this file and these side files makes needless. */
+export function replacedBy(file: Deno.FileInfo, sessionId: string, sides: readonly string[]): Snapshot | undefined {
+  const linked = linkTo(file, sessionId);
+  return linked?.loose!.every(({ path }) => sides.includes(path)) ? linked : undefined;
+}
+
+/** Whether a loose snapshot's file has another name, as it has while the agent keeps the session. */
+export function isShared({ snapshot_path }: Pick<Snapshot, "snapshot_path">): boolean {
+  return (statOf(snapshot_path)?.nlink ?? 1) > 1;
+}
+
+/** The space that removing a snapshot would free. */
+export function bytesHeld({ id }: Snapshot): number {
+  const { packed, sides, loose, label } = pathsOf(id);
+  const inFolders = [sides, loose].flatMap((folder) => filesUnder(folder).map((file) => `${folder}/${file}`));
+  const own = [packed, ...inFolders].filter((snapshot_path) => snapshot_path !== label && !isShared({ snapshot_path }));
+  return own.reduce((sum, path) => sum + (statOf(path)?.size ?? 0), 0);
 }
 
 export function isLink({ loose, snapshot_path }: Snapshot, file: Deno.FileInfo): boolean {

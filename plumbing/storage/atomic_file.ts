@@ -57,6 +57,12 @@ export class AtomicFile {
     wherePossible(() => Deno.chownSync(this.#temporary, uid, gid));
   }
 
+  /** Gives it another file's time of modification. Nothing may be written afterwards. */
+  takeTimeOf({ mtime }: Deno.FileInfo): void {
+    this.sync();
+    if (mtime) wherePossible(() => Deno.utimeSync(this.#temporary, new Date(), mtime));
+  }
+
   writeText(text: string): void {
     for (let rest = text; rest;) {
       const { read, written } = encoder.encodeInto(rest, this.#buffer.subarray(this.#used));

@@ -1,5 +1,6 @@
 import { fileError, PareError } from "../errors.ts";
 import { parseObject } from "../jsonl/json.ts";
+import { AtomicFile, removeQuietly } from "./atomic_file.ts";
 import type { Needs } from "./needs.ts";
 import { exists, join } from "./paths.ts";
 import { stateFolder } from "./user_folders.ts";
@@ -33,7 +34,7 @@ export function holderOf(entry: LogEvent): { agent?: string; id?: string } {
   return { agent: entry.agent, id: entry.session_id };
 }
 
-export function logPath(): string {
+function logPath(): string {
   return join(stateFolder(), "edit-log.jsonl");
 }
 
@@ -77,9 +78,17 @@ function endsTorn(log: Deno.FsFile): boolean {
   return log.readSync(last) === 1 && last[0] !== 10;
 }
 
+/** Replaces the log by these entries, or removes it if there are none. The state folder must be locked. */
+export function rewriteLog(entries: readonly LogEntry[]): void {
+  if (!entries.length) return removeQuietly(logPath());
+  using file = new AtomicFile(logPath(), 0o600);
+  for (const entry of entries) file.writeText(`${JSON.stringify(entry)}\n`);
+  file.replace();
+}
+
 /**
  * The log's entries, oldest first and without torn ones. Throws if any has a newer format. With `about`, those that
- * mention neither its id nor its path are not even parsed.
+ * mention neither its id nor its path are only checked for that.
  */
 export function readLog(about?: { readonly path: string; readonly id?: string }): LogEntry[] {
   const path = logPath();
@@ -91,7 +100,8 @@ export function readLog(about?: { readonly path: string; readonly id?: string })
   }
   const mentions = about && [about.path, about.id ?? about.path].map((text) => JSON.stringify(text));
   return text.split("\n").flatMap((line) => {
-    if (mentions && !mentions.some((mention) => line.includes(mention))) return [];
+    const isCurrent = line.startsWith(`{"version":${STORAGE_VERSION},`);
+    if (isCurrent && mentions && !mentions.some((mention) => line.includes(mention))) return [];
     const entry = parseObject(line);
     checkVersion(path, entry?.version);
     return typeof entry?.path === "string" ? [entry as unknown as LogEntry] : [];

@@ -6,12 +6,14 @@ import { AtomicFile, removeQuietly } from "./atomic_file.ts";
 import { logEntry, readLog } from "./edit_log.ts";
 import { findWriter } from "./find_writer.ts";
 import { lockState } from "./lock_state.ts";
+import type { Needs } from "./needs.ts";
 import { exists } from "./paths.ts";
 import {
   addSideSnapshot,
   newSnapshotId,
   removeSnapshot,
   type Snapshot,
+  type Subject,
   takeSnapshot,
   type Watch,
 } from "./snapshots.ts";
@@ -26,6 +28,16 @@ export interface Target {
   readonly session?: Pick<SessionFile, "agent" | "id">;
   /** Side files that the new file has no use for. They move into the snapshot. */
   readonly obsolete?: readonly string[];
+  /** The new file gets the old one's time, and so its place in every list. */
+  readonly keepsTime?: boolean;
+  /** Asked once the new file is written and the state folder is locked, with the id that the snapshot will have. */
+  readonly records?: (written: AtomicFile, snapshot: string) => Records | Promise<Records>;
+}
+
+/** What the snapshot says about the old file beyond its path and id, and what the log says that the new one needs. */
+export interface Records {
+  readonly subject: Partial<Subject>;
+  readonly needs?: Needs;
 }
 
 type Cause = { readonly event: "edit" } | { readonly event: "rollback"; readonly restored: string };
@@ -66,23 +78,27 @@ export async function replaceFile(
   file.giveTo(seen);
   await fill(file);
   file.sync();
-  const snapshot = await takeSnapshot(newSnapshotId(), fileSource(path, seen), { ...about, mode: modeOf(seen) }, watch);
+  if (target.keepsTime) file.takeTimeOf(seen);
+  using _lock = await lockState();
+  if (!isUnchanged(path, seen)) throw changedError(path);
+  const id = newSnapshotId(), { subject, needs } = await target.records?.(file, id) ?? {};
+  const snapshot = await takeSnapshot(id, fileSource(path, seen), { ...about, mode: modeOf(seen), ...subject }, watch);
   const obsolete = target.obsolete?.filter(exists) ?? [];
   try {
     for (const side of obsolete) {
       await addSideSnapshot(snapshot.id, fileSource(side), { path: side, mode: modeOf(statFile(side)) });
     }
-    using _lock = await lockState();
     watch.signal?.throwIfAborted();
     checkIdle(target);
     refuseStranded(file.path);
-    logEntry({ ...cause, ...about, snapshot: snapshot.id, size: file.size });
+    logEntry({ ...cause, ...about, snapshot: snapshot.id, size: file.size, needs });
     await swapFile(file, seen);
   } catch (error) {
     // It is the only copy if the old file could not be put back.
     if (!file.replaced || statFile(path).ino === seen.ino) removeSnapshot(snapshot.id);
     throw fileError("replace", path, error);
   }
+  if (snapshot.replaces) removeSnapshot(snapshot.replaces);
   for (const side of obsolete) removeQuietly(side);
   return snapshot;
 }

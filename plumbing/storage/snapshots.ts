@@ -20,7 +20,7 @@ export interface Subject {
   readonly needs?: Needs;
   /** The ranges, as `FROM-TO`, that forks name in it. A range has no check to tell one state of a session from another. */
   readonly ranges?: readonly string[];
-  /** The id of an archived source that has the same bytes, and is not needed beside this. */
+  /** The id of an archived source that had the same bytes, and went when this was taken. */
   readonly replaces?: string;
   /** The file is not the session's lines as they are read: it is compressed, or one of several. */
   readonly partial?: boolean;
@@ -46,6 +46,9 @@ export interface Watch {
   readonly signal?: AbortSignal;
   readonly onProgress?: (done: number, total: number) => void;
 }
+
+/** How long a snapshot can undo an edit or a removal. */
+export const SNAPSHOT_LIFE_MS = 30 * 24 * 60 * 60 * 1000;
 
 const PACKED = ".jsonl.gz";
 const LOOSE = ".loose";

@@ -1,10 +1,9 @@
-import { isLocatable } from "../find/find_session.ts";
 import { statFile } from "../jsonl/byte_source.ts";
 import type { Fork, Plan } from "../model/plan.ts";
 import type { Session } from "../model/session.ts";
 import type { Address, FolderSettings, Manifest, SideFile } from "../model/store.ts";
+import { SourceKeeper } from "../recall/source_keeper.ts";
 import { AtomicFile, existsError } from "../storage/atomic_file.ts";
-import { logEntry } from "../storage/edit_log.ts";
 import { NewFiles } from "../storage/new_files.ts";
 import { absolute, dirname, exists } from "../storage/paths.ts";
 import type { Target } from "../storage/replace_file.ts";
@@ -60,28 +59,45 @@ export async function checkDestination({ agent }: Session, { path, replaces, imp
   else if (exists(path)) throw existsError(path);
 }
 
-/** Has `fill` write and check the file, and only then lets the agent see it. Returns the id of any snapshot taken. */
+/** What writing a fork did besides. */
+export interface Written {
+  /** The id of the snapshot of what was replaced. */
+  readonly snapshot: string | null;
+  /** Whether the archive keeps anything for the fork. */
+  readonly archived: boolean;
+  readonly warnings: readonly string[];
+}
+
+/** Has `fill` write and check the file, keeps what that refers to, and only then lets the agent see it. */
 export async function writeDestination(
-  session: Session,
-  { path, own, replaces, imports, sideFiles, manifest }: Destination,
+  { session, plan, fork }: { session: Session; plan: Plan; fork: Fork },
+  destination: Destination,
   fill: (file: AtomicFile) => Promise<void>,
   options: Watch & { readonly settings?: FolderSettings } = {},
-): Promise<string | null> {
-  if (imports) {
-    await (await import("./import_session.ts")).importSession(session.agent, imports, fill);
-    logLooseFork(session, path, options.settings);
-    return null;
-  }
+): Promise<Written> {
+  const { agent } = session, { path, replaces, imports } = destination, holder = { agent, path, id: fork.id };
+  using keeper = new SourceKeeper(session, plan, options.settings);
+  const fillAndKeep = async (file: AtomicFile): Promise<void> => {
+    await fill(file);
+    await keeper.keep(file, holder);
+  };
+  let snapshot: string | null = null;
   if (replaces) {
-    const [{ replaceFile }, { pruneSnapshots }] = await Promise.all([
-      import("../storage/replace_file.ts"),
-      import("../recall/prune_snapshots.ts"),
-    ]);
-    const { id } = await replaceFile(replaces, { event: "edit" }, fill, options);
-    if (path !== session.path) logLooseFork(session, path, options.settings);
-    await pruneSnapshots();
-    return id;
-  }
+    const { replaceFile } = await import("../storage/replace_file.ts"), old = { ...holder, id: replaces.session?.id };
+    const records: Target["records"] = (file, snapshot) => keeper.replacing(file, old, holder, snapshot);
+    const target = { ...replaces, records, keepsTime: fork.inPlace };
+    snapshot = (await replaceFile(target, { event: "edit" }, fill, options)).id;
+  } else if (imports) await (await import("./import_session.ts")).importSession(agent, imports, fillAndKeep);
+  else await writeNew(session, destination, fillAndKeep);
+  await keeper.finish({ tookSnapshot: snapshot !== null });
+  return { snapshot, archived: keeper.archived, warnings: keeper.warnings };
+}
+
+async function writeNew(
+  session: Session,
+  { path, own, sideFiles, manifest }: Destination,
+  fill: (file: AtomicFile) => Promise<void>,
+): Promise<void> {
   using made = new NewFiles();
   if (own) made.folder(dirname(path));
   // The agent appends to the fork, even if the source is read-only.
@@ -91,14 +107,4 @@ export async function writeDestination(
   if (manifest) made.write(manifest.path, manifest.text);
   file.publish();
   made.keep();
-  logLooseFork(session, path, options.settings);
-  return null;
-}
-
-/** Outside the agents' folders, only the log can lead from a reference to its source, or from a source to its forks. */
-function logLooseFork({ agent, id, path: source }: Session, path: string, settings?: FolderSettings): void {
-  try {
-    if (isLocatable({ agent, path: source }, settings) && isLocatable({ agent, path }, settings)) return;
-    logEntry({ event: "fork", agent: agent.name, session_id: id, source_path: source, path });
-  } catch { /* the fork is good without it, and `recall --session` can name the source */ }
 }

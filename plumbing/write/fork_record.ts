@@ -27,6 +27,8 @@ export interface ForkRecord {
   readonly context_by_kind_after: Breakdown;
   /** The snapshot of what was replaced, for `rollback`. */
   readonly snapshot: string | null;
+  /** Whether pare's archive keeps what the fork refers to. False if it refers to nothing, and in a dry run. */
+  readonly archived: boolean;
   readonly dry_run: boolean;
   readonly saved: boolean;
   readonly warnings: readonly string[];
@@ -54,6 +56,7 @@ export function unchangedRecord(session: Session, dryRun: boolean): ForkRecord {
     context_by_kind_before: context,
     context_by_kind_after: context,
     snapshot: null,
+    archived: false,
     dry_run: dryRun,
     saved: false,
     warnings: [],

@@ -31,7 +31,7 @@ export interface WriteOptions {
   readonly output?: string;
   /** Replace the source, after a snapshot. */
   readonly inPlace?: boolean;
-  /** Where the agents' folders are. A fork of a session elsewhere is logged, so that `recall` finds its source. */
+  /** Where the agents' folders are. The sources of an older fork's references are looked for there. */
   readonly settings?: FolderSettings;
   /** Stops the writing, and leaves nothing behind. */
   readonly signal?: AbortSignal;
@@ -65,7 +65,8 @@ export async function writeFork(
     file?.sync();
     if (session.source.size > PAUSE_BYTES) await pause(options.signal);
   };
-  const snapshot = dryRun ? (await fill(), null) : await writeDestination(session, destination, fill, options);
+  if (dryRun) await fill();
+  const written = dryRun ? undefined : await writeDestination({ session, plan, fork }, destination, fill, options);
   leftovers?.seeSideFiles(fork.inPlace ? agent.store.sideFiles?.(session, plan, fork) ?? [] : destination.sideFiles);
   const launch = agent.client.resume(destination.path, fork.id), after = breakdownOf(session, built.session.thread);
   const selection = selectionOf(session, plan, edits);
@@ -84,7 +85,8 @@ export async function writeFork(
     total_messages_after: built.origins.filter((origin, at) => origin && origin !== built.origins[at - 1]).length,
     context_tokens_after: totalOf(after),
     context_by_kind_after: after,
-    snapshot,
+    snapshot: written?.snapshot ?? null,
+    archived: written?.archived ?? false,
     saved: !dryRun,
     warnings: [
       ...damageWarnings(session, plan, inherited),
@@ -93,6 +95,7 @@ export async function writeFork(
         : [],
       ...leftovers?.warnings() ?? [],
       ...destination.warnings,
+      ...written?.warnings ?? [],
       ...launch || !agent.client.forkNote ? [] : [agent.client.forkNote],
     ],
   };

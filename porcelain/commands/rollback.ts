@@ -2,6 +2,7 @@ import { localTime } from "../../plumbing/find/listing/local_time.ts";
 import { rollback, type RollbackRecord } from "../../plumbing/recall/rollback.ts";
 import { listSnapshots, type Snapshot } from "../../plumbing/storage/snapshots.ts";
 import { command, jsonFlag, switchFlag, textFlag, usageError } from "../cli/command.ts";
+import { currentSettings } from "../cli/open_session.ts";
 import { interruptibly } from "../edit/save.ts";
 import { warn } from "../output/notify.ts";
 import { byteSize } from "../output/numbers.ts";
@@ -13,8 +14,8 @@ import { bold, dim } from "../output/style.ts";
 export default command({
   args: "[ID]",
   description:
-    "Undoes an edit in place: restores a snapshot byte for byte, after a snapshot of what it replaces. ID is a\n" +
-    "snapshot's id, a unique part of it, or the path of a gzip file, such as one of excise's snapshots.",
+    "Undoes an edit in place or an `rm`: restores a snapshot byte for byte, after a snapshot of what it replaces.\n" +
+    "ID is a snapshot's id, a unique part of it, or the path of a gzip file, such as one of excise's snapshots.",
   examples: ["pare rollback --list", "pare rollback 20260601-091500-4be1a7", "pare rollback 4be1a7 --to before.jsonl"],
   flags: {
     list: switchFlag("List the snapshots, newest first"),
@@ -35,11 +36,12 @@ export default command({
 async function restore(id: string, to: string | undefined): Promise<RollbackRecord> {
   using progress = new Progress("restoring");
   const onProgress = (done: number, total: number): void => progress.show(done, total);
-  return await interruptibly((signal) => rollback(id, { to, signal, onProgress }));
+  const settings = await currentSettings();
+  return await interruptibly((signal) => rollback(id, { to, settings, signal, onProgress }));
 }
 
 function table(snapshots: readonly Snapshot[]): string[] {
-  if (!snapshots.length) return ["There are no snapshots. An edit with --in-place takes one."];
+  if (!snapshots.length) return ["There are no snapshots. An edit with --in-place takes one, and so does `pare rm`."];
   return snapshots.map(({ id, created, size, path }) =>
     `${bold(plainLine(id))}  ${dim(localTime(created))}  ${byteSize(size).padStart(8)}  ${plainLine(path)}`
   );

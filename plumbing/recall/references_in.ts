@@ -1,0 +1,43 @@
+import type { ByteSource } from "../jsonl/byte_source.ts";
+import { decodeLine } from "../jsonl/parse_record.ts";
+import { scanLines } from "../jsonl/scan_lines.ts";
+import type { Block } from "../model/block.ts";
+import { checkOf } from "../model/reference.ts";
+import type { Session } from "../model/session.ts";
+
+/** By tag, what follows the colon: `812kqz` for a block, `83-302` for a range. */
+export type References = Map<string, Set<string>>;
+
+/** Every note, stub and log has one of these words. */
+const MARK = /pare[-_ ](?:recall|note)/;
+const REFERENCE = /(?<!\d)(\d{6}):(\d+(?:[a-z]{3}|-\d+))(?![\w-])/g;
+
+/** The references in a session's lines, found without parsing any. One that is only quoted counts too. */
+export function referencesIn(source: ByteSource): References {
+  const references: References = new Map();
+  scanLines(source, (bytes) => {
+    const line = decodeLine(bytes);
+    if (MARK.test(line)) addReferences(references, line);
+  });
+  return references;
+}
+
+export function addReferences(references: References, text: string): void {
+  for (const [, tag, rest] of text.matchAll(REFERENCE)) {
+    references.set(tag, (references.get(tag) ?? new Set<string>()).add(rest));
+  }
+}
+
+/** Whether a block is pare's own, or a call of `recall`, whose result may be a log. */
+export function mayHoldReferences({ stubbed, use, kind, tool, target }: Block): boolean {
+  return stubbed || use === "note" || (kind === "call" && (MARK.test(target ?? "") || MARK.test(tool ?? "")));
+}
+
+export function isRange(rest: string): boolean {
+  return rest.includes("-");
+}
+
+/** Whether the block that `812kqz` stands for is in this session. */
+export function hasBlock({ messages }: Session, rest: string): boolean {
+  return messages[parseInt(rest)]?.blocks.some((block) => checkOf(block) === rest.slice(-3)) ?? false;
+}
