@@ -12,7 +12,7 @@ import { isStored, neededSnapshots, needsOf, snapshotOf, snapshotSession } from 
 
 export interface SourceOptions extends FindOptions {
   /**
-   * The session that holds the reference, or the source itself. Without it, and only where several sessions have the tag,
+   * The session that holds the reference, or the source itself. Without it, and only where several sessions or states fit,
    * the enclosing session or the project's newest is asked.
    */
   readonly holder?: SessionFile;
@@ -37,7 +37,8 @@ export async function findSources(tag: string, options: SourceOptions = {}): Pro
   const states = await statesWithTag(tag, options, named);
   const sessions = [...Map.groupBy(states, keyOf).values()];
   const recorded = (source: Source): boolean => range !== undefined && (source.snapshot?.ranges ?? []).includes(range);
-  const holder = options.holder ?? (sessions.length > 1 ? await currentSession(options) : undefined);
+  const isInDoubt = sessions.length > 1 || states.filter(recorded).length > 1;
+  const holder = options.holder ?? (isInDoubt ? await currentSession(options) : undefined);
   const needed = neededSnapshots(holder && needsOf(holder)?.sources || []).map(({ id }) => id);
   const isNeeded = ({ snapshot }: Source): boolean => snapshot !== undefined && needed.includes(snapshot.id);
   const isHolder = ({ path, id }: Source): boolean =>
@@ -45,7 +46,11 @@ export async function findSources(tag: string, options: SourceOptions = {}): Pro
   const related = preferring(sessions, (states) => states.some((state) => isHolder(state) || isNeeded(state)));
   const nearest = related.length > 1 && holder ? preferring(related, await originTest(holder)) : related;
   return preferring(nearest, (states) => states.some(recorded)).map((states) => {
-    const rank = (state: Source): number => isHolder(state) ? 0 : isNeeded(state) ? 1 : 2;
+    // A range that is recorded on the holder itself is one that its own forks name.
+    const rank = (state: Source): number => {
+      if (isHolder(state)) return recorded(state) ? needed.length + 1 : -1;
+      return isNeeded(state) ? needed.indexOf(state.snapshot!.id) : needed.length;
+    };
     return preferring(states, recorded).toSorted((a, b) => rank(a) - rank(b));
   });
 }

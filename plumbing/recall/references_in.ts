@@ -10,9 +10,13 @@ export type References = Map<string, Set<string>>;
 
 /** Every note, stub and log has one of these words. */
 const MARK = /pare[-_ ](?:recall|note)/;
-const REFERENCE = /(?<!\d)(\d{6}):(\d+(?:[a-z]{3}|-\d+))(?![\w-])/g;
+/** In a log, a tag can end a line of text and so stand for the references on the next ones. */
+const REFERENCE = /(?<!\d)(\d{6}):(?:\\+n)?(\d+(?:[a-z]{3}|-\d+))(?![\w-])/g;
 
-/** The references in a session's lines, found without parsing any. One that is only quoted counts too. */
+/**
+ * The references in a session's lines, found without parsing any. One that is only quoted counts too. Of those that a log
+ * writes without their tag, it finds the first of each tag.
+ */
 export function referencesIn(source: ByteSource): References {
   const references: References = new Map();
   scanLines(source, (bytes) => {

@@ -15,7 +15,7 @@ import type { Records } from "../storage/replace_file.ts";
 import { removeSnapshot, type Snapshot } from "../storage/snapshots.ts";
 import { archiveSession } from "./archive_session.ts";
 import { type Holder, neededSnapshots, needsOf } from "./holdings.ts";
-import { hasBlock, isRange, mayHoldReferences, type References, referencesIn } from "./references_in.ts";
+import { addReferences, hasBlock, isRange, mayHoldReferences, type References, referencesIn } from "./references_in.ts";
 import { sweepIfDue } from "./sweep_if_due.ts";
 
 /** What a new file needs, before its source has a snapshot. */
@@ -55,7 +55,9 @@ export class SourceKeeper {
       if (!(error instanceof PareError)) throw error;
       // The log's entry alone is not worth refusing a fork for.
       if (!references.size) return;
-      if (error.code !== "no-home" && error.code !== "newer-format") {
+      // Where pare has no folder that it can use, forks work as long as their sources do.
+      const hasNoFolder = !this.#lock && !/space|quota/i.test(error.message);
+      if (!hasNoFolder && error.code !== "newer-format") {
         const hint = "No fork was written: its references need their source kept. XDG_STATE_HOME moves pare's folder.";
         throw new PareError(error.code, error.message, error.hint ?? hint);
       }
@@ -130,8 +132,10 @@ export class SourceKeeper {
     const inherited = neededSnapshots(sourceNeeds.sources), ownTag = tagOf(source.id);
     const withTag = (tag: string): Snapshot[] => inherited.filter(({ session_id = "" }) => tagOf(session_id) === tag);
     const own = [...references.get(ownTag) ?? []], earlierStates = withTag(ownTag);
+    const added = referencesAdded(this.plan).get(ownTag) ?? new Set();
     // After an edit in place, one tag stands for several states of a session.
     const isNew = (rest: string): boolean => {
+      if (added.has(rest)) return true;
       if (isRange(rest)) return !earlierStates.some(({ ranges }) => ranges?.includes(rest));
       return !earlierStates.length || hasBlock(source, rest) || source.messages[parseInt(rest)]?.type === FORGOTTEN;
     };
@@ -147,6 +151,17 @@ export class SourceKeeper {
 function referencesWritten(file: AtomicFile): References {
   file.sync();
   return referencesIn(fileSource(file.temporaryPath));
+}
+
+/** Those in the calls of the logs that the plan adds. */
+function referencesAdded(plan: Plan | undefined): References {
+  const references: References = new Map();
+  for (const { before, after } of plan?.changes.values() ?? []) {
+    for (const addition of before.concat(after)) {
+      if (addition.kind === "step") addReferences(references, addition.command);
+    }
+  }
+  return references;
 }
 
 async function adoptSource(source: Session, settings: FolderSettings | undefined): Promise<Needs> {

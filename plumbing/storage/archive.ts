@@ -57,7 +57,7 @@ export function linkTo(file: Deno.FileInfo, sessionId: string): Snapshot | undef
 /** The archived source that a snapshot of this file and these side files makes needless. */
 export function replacedBy(file: Deno.FileInfo, sessionId: string, sides: readonly string[]): Snapshot | undefined {
   const linked = linkTo(file, sessionId);
-  return linked?.loose!.every(({ path }) => sides.includes(path)) ? linked : undefined;
+  return linked?.loose?.every(({ path }) => sides.includes(path)) ? linked : undefined;
 }
 
 /** Whether a loose snapshot's file has another name, as it has while the agent keeps the session. */

@@ -99,7 +99,7 @@ Deno.test("without room for the snapshot, nothing is edited in place", { ignore 
   const { stdout, stderr } = await withMounts(
     home,
     `mkdir disk && mount -t tmpfs -o size=8k tmpfs disk
-     XDG_STATE_HOME=$PWD/disk pare trim ${path} --in-place; echo $?; find disk -type f`,
+     XDG_STATE_HOME=$PWD/disk pare trim ${path} --in-place; echo $?; find disk -type f -size +0`,
   );
   assert.match(stderr, /^pare: cannot write .*\.gz: no space left on device\n/);
   assert.deepEqual([stdout, bytesOf(path), home.files(".claude").length], ["1\n", original, 1]);

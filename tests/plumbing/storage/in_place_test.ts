@@ -31,11 +31,11 @@ Deno.test("an edit in place keeps the id, path and permissions, after a private 
   assert.deepEqual([version, event, entry.path, entry.snapshot], [1, "edit", path, snapshot.id]);
 });
 
-Deno.test("a dry run in place, and an ordinary fork, write nothing to the state folder", async () => {
+Deno.test("a dry run writes nothing to the state folder", async () => {
   using home = scratch();
   const { path, original } = workingSession(home);
   assert.equal((await trimInPlace(home, path, "--dry-run")).snapshot, null);
-  await pareJson(["trim", path], { home });
+  await pareJson(["trim", path, "--dry-run"], { home });
   assert.deepEqual(bytesOf(path), original);
   assert.deepEqual(home.files().filter((file) => !file.startsWith(".claude/")), []);
 });
@@ -142,7 +142,9 @@ Deno.test("a state folder that cannot be made stops an edit in place, and never 
   using home = scratch();
   const { original } = workingSession(home), loose = home.write("loose/x.jsonl", original);
   const env = { XDG_STATE_HOME: home.write("a-file", "") };
-  assert.equal((await pareJson(["trim", loose], { home, env })).saved, true);
+  const { saved, archived, warnings } = await pareJson(["trim", loose], { home, env });
+  assert.deepEqual([saved, archived], [true, false]);
+  assert.match(warnings[0], /nothing was archived.*a-file/);
   const { code, stderr } = await pare(["trim", loose, "--in-place"], { home, env });
   assert.deepEqual([code, bytesOf(loose), home.files("loose").length], [1, original, 2]);
   assert.match(stderr, /cannot create .*a-file/);

@@ -1,4 +1,5 @@
 import assert from "node:assert/strict";
+import { STATE } from "../../plumbing/storage/setup.ts";
 import { claude, DIALECTS } from "../../support/dialects/mod.ts";
 import { comparable, referencesIn } from "../../support/forks.ts";
 import { pare, pareJson, shell, succeeded } from "../../support/run_pare.ts";
@@ -45,6 +46,7 @@ for (const dialect of DIALECTS) {
     Deno.writeTextFileSync(path, Deno.readTextFileSync(path).replaceAll("readRows0", "otherRows0"));
     assert.match((await pare(["recall", ref], { home })).stderr, /is not the one that/);
     Deno.removeSync(path);
+    Deno.removeSync(home.join(STATE), { recursive: true });
     const { code, stderr } = await pare(["recall", ref], { home });
     assert.deepEqual([code, /source of .* is gone/.test(stderr)], [1, true]);
   });
