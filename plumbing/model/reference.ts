@@ -2,13 +2,27 @@ import type { Block } from "./block.ts";
 import type { Place } from "./session.ts";
 import { digestOf } from "./text.ts";
 
-/**
- * What a reference such as `479358:812kqz` or `479358:parseConfig` says. Forks hold references for good, so neither
- * their form nor `tagOf` and `checkOf` may change.
- */
-export type Reference =
-  | { readonly tag: string; readonly index: number; readonly check: string }
-  | { readonly tag: string; readonly name: string };
+/** `479358:812kqz`: one step or block. Forks hold these for good, so neither their form nor `tagOf` and `checkOf` may change. */
+export interface StepReference {
+  readonly tag: string;
+  readonly index: number;
+  readonly check: string;
+}
+
+/** `479358:83-302`: the steps and narration between two indices, both included. */
+export interface RangeReference {
+  readonly tag: string;
+  readonly from: number;
+  readonly to: number;
+}
+
+/** `479358:parseConfig`: the latest step that has a name. */
+export interface NameReference {
+  readonly tag: string;
+  readonly name: string;
+}
+
+export type Reference = StepReference | RangeReference | NameReference;
 
 /** Six digits that stand for a session's id. Digits cost a model the fewest tokens, and a fork has hundreds of tags. */
 export function tagOf(sessionId: string): string {
@@ -25,7 +39,17 @@ export function referenceTo(tag: string, { message, block }: Place): string {
   return `${tag}:${message.index}${checkOf(block)}`;
 }
 
-export function parseReference(text: string): Reference | undefined {
+export function rangeText({ from, to }: RangeReference): string {
+  return `${from}-${to}`;
+}
+
+export function parseRange(text: string): RangeReference | undefined {
+  const [, tag, from, to] = /^(\d{6}):(\d+)(?:-|\.\.)(\d+)$/.exec(text) ?? [];
+  return tag ? { tag, from: Number(from), to: Number(to) } : undefined;
+}
+
+/** Reads a reference that is no range. */
+export function parseReference(text: string): StepReference | NameReference | undefined {
   const [, tag, index, check, name] = /^(\d{6}):(?:(\d+)([a-z]{3})|(\S+))$/.exec(text) ?? [];
   if (!tag) return undefined;
   return name ? { tag, name } : { tag, index: Number(index), check };

@@ -28,6 +28,8 @@ export interface IndexOptions {
   readonly liveOnly?: boolean;
   /** Only the lines that pass are parsed, and the rest are forgotten. What is live is then unknown. */
   readonly only?: (index: number) => boolean;
+  /** Reads no more than this many lines, to see the session as it stood when it had those. */
+  readonly lines?: number;
   /** Called now and then with the bytes read so far. */
   readonly onProgress?: (done: number, total: number) => void;
 }
@@ -37,13 +39,14 @@ export function indexLines<Facts>(
   format: Format<Facts>,
   source: ByteSource,
   about: About,
-  { liveOnly, only, onProgress }: IndexOptions = {},
+  { liveOnly, only, lines, onProgress }: IndexOptions = {},
 ): Message<Facts>[] {
   const forgetter = liveOnly && source.size > LARGE_BYTES ? format.forgetter?.() : undefined;
   const blank = format.describe({});
   const messages: Message<Facts>[] = [], forgotten = toMessage({ ...blank, type: FORGOTTEN }, NO_BLOCKS, 0, 0, 0);
   let remembered: Message<Facts>[] = [], reported = 0;
   scanLines(source, (bytes, offset) => {
+    if (messages.length === lines) return true;
     if (offset - reported > 1 << 22) onProgress?.(reported = offset, source.size);
     if (only && !only(messages.length)) {
       return void messages.push(forgottenAt(forgotten, { index: messages.length, offset, length: bytes.length }));
@@ -63,7 +66,7 @@ export function indexLines<Facts>(
       remembered.push(message);
     }
   });
-  return forgetter?.needsForgotten?.(remembered) ? indexLines(format, source, about, { onProgress }) : messages;
+  return forgetter?.needsForgotten?.(remembered) ? indexLines(format, source, about, { lines, onProgress }) : messages;
 }
 
 export function blocksOf<Facts>(format: Format<Facts>, record: Json, holdText: boolean): readonly Block[] {

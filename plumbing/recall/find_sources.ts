@@ -154,7 +154,8 @@ function forkedSources(tag: string): SessionFile[] {
   });
 }
 
-async function currentSession(options: FindOptions): Promise<SessionFile | undefined> {
+/** The session that this runs in, or the newest of the project. */
+export async function currentSession(options: FindOptions): Promise<SessionFile | undefined> {
   const { defaultSession } = await import("../find/default_session.ts");
   try {
     return (await defaultSession(options)).file;

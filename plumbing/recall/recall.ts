@@ -1,10 +1,10 @@
 import { PareError } from "../errors.ts";
+import { type Item, placeOf } from "../log/items.ts";
 import type { BlockKind, Part } from "../model/block.ts";
-import { blockText, placesOf, readParts } from "../model/bodies.ts";
-import { checkOf, parseReference, type Reference, referenceTo, tagOf } from "../model/reference.ts";
+import { blockText, placesOf, readParts, threadPlaces } from "../model/bodies.ts";
+import { checkOf, parseRange, parseReference, type Reference, referenceTo, tagOf } from "../model/reference.ts";
 import type { Place, Session } from "../model/session.ts";
 import { placesOfStep, stepAt } from "../model/steps.ts";
-import type { IndexOptions } from "../read/index_session.ts";
 
 export interface RecalledBlock {
   readonly index: number;
@@ -27,81 +27,73 @@ export interface RecallRecord {
   readonly others: readonly string[];
 }
 
+/** Items in order, with the session that they lie in. */
+export interface Run {
+  readonly session: Session;
+  readonly items: readonly Item[];
+}
+
 const MOST_OTHERS = 8;
-const PAGE_LINES = 64;
 
 /** Reads a reference as a person or a model may copy it, with its brackets or quotes. */
 export function readReference(ref: string): Reference {
-  const reference = parseReference(ref.replace(/^[\s[`"'(]+|[\s\]`"'),]+$/g, ""));
+  const text = ref.replace(/^[\s[`"'(]+|[\s\]`"'),]+$/g, ""), reference = parseRange(text) ?? parseReference(text);
   if (reference) return reference;
   throw new PareError(
     "bad-reference",
     `"${ref}" is not a reference`,
-    "They look like 479358:812kqz, and stand in a fork's notes.",
+    "They look like 479358:812kqz or 479358:83-302, and stand in a fork's logs. To search for words, use --find.",
   );
 }
 
 /** What a trim of `source` folded or stubbed under `ref`. Undefined if the message there is not the one that is meant. */
 export function recall(source: Session, ref: string): RecallRecord | undefined {
-  const reference = readReference(ref), tag = tagOf(source.id);
-  if (reference.tag !== tag) return undefined;
-  const [found, ...others] = "name" in reference
-    ? mentionsOf(source, reference.name)
-    : placesOf(source.messages.slice(reference.index, reference.index + 1)).filter(({ block }) =>
-      checkOf(block) === reference.check
+  const reference = readReference(ref);
+  if (reference.tag !== tagOf(source.id)) return undefined;
+  if ("from" in reference) {
+    throw new PareError(
+      "bad-reference",
+      `${ref} is a range, which can lead to other sessions`,
+      "Use `recallReference`.",
     );
-  if (!found) return undefined;
-  const step = stepAt(source, found.message, found.at);
-  const blocks = (step ? placesOfStep(step) : [found]).map(({ message, at, block }) => {
-    const text = blockText(source, { message, at, block }), image = readParts(source, message)[at]?.image;
-    return {
-      index: message.index,
-      block: at,
-      kind: block.kind,
-      tool: block.tool ?? null,
-      failed: block.failed ?? false,
-      text,
-      image,
-    };
+  }
+  if ("name" in reference) return recallName([{ session: source, items: liveItems(source) }], ref, reference.name);
+  const place = placesOf(source.messages.slice(reference.index, reference.index + 1))
+    .find(({ block }) => checkOf(block) === reference.check);
+  return place && recordOf(source, place, ref, []);
+}
+
+/** The latest of these items that has `name` as a whole word. */
+export function recallName(runs: readonly Run[], ref: string, name: string): RecallRecord | undefined {
+  const word = new RegExp(`(?<!\\w)${RegExp.escape(name)}(?!\\w)`);
+  const items = runs.flatMap(({ session, items }) => items.map((item) => ({ session, ...item }))).reverse();
+  const [latest, ...others] = items.values().filter(({ session, place, step }) => {
+    if (place.block.kind === "answer") return false;
+    return (step ? placesOfStep(step) : [place]).some((one) => word.test(blockText(session, one)));
+  }).take(1 + MOST_OTHERS);
+  const earlier = others.map(({ session, place }) => referenceTo(tagOf(session.id), place));
+  return latest && recordOf(latest.session, latest.place, ref, earlier);
+}
+
+/** The steps and injected text that a resume sends. */
+function liveItems(session: Session): Item[] {
+  return threadPlaces(session).flatMap((place) => {
+    const { message, at, block } = place, step = stepAt(session, message, at);
+    const counts = step ? placeOf(step).block === block : block.kind === "injected" && block.use !== "note";
+    return counts && message.live ? { place, step } : [];
   });
-  const earlier = "name" in reference ? others.map((place) => referenceTo(tag, place)) : [];
-  return { ref, path: source.path, session_id: source.id, blocks, others: earlier };
 }
 
-/**
- * What `recall` finds for each of `refs` in a session that `read` reads. The lines around a reference nearly always hold
- * its whole step, and then no others are parsed.
- */
-export async function recallFrom(
-  read: (options: IndexOptions) => Promise<Session>,
-  refs: readonly string[],
-): Promise<RecallRecord[]> {
-  const indices = refs.map(readReference).flatMap((reference) => "index" in reference ? reference.index : []);
-  const recallAll = (session: Session): RecallRecord[] => refs.flatMap((ref) => recall(session, ref) ?? []);
-  if (indices.length === refs.length) {
-    // The first lines say which session it is.
-    const pages = new Set([0, ...indices.map(pageOf).flatMap((page) => [page - 1, page, page + 1])]);
-    const near = recallAll(await read({ only: (index) => pages.has(pageOf(index)) }));
-    if (near.filter(isWholeStep).length === refs.length) return near;
-  }
-  return recallAll(await read({}));
-}
-
-function pageOf(index: number): number {
-  return Math.floor(index / PAGE_LINES);
-}
-
-function isWholeStep({ blocks }: RecallRecord): boolean {
-  return blocks[0].kind === "call" && blocks.length > 1;
-}
-
-/** The latest steps and injected blocks that have `name` as a whole word. */
-function mentionsOf(session: Session, name: string): Place[] {
-  const word = new RegExp(`(?<!\\w)${name.replace(/\W/g, "\\$&")}(?!\\w)`), found = new Map<unknown, Place>();
-  for (const place of placesOf(session.messages).reverse()) {
-    const { kind, use } = place.block, step = stepAt(session, place.message, place.at);
-    if (!(step || (kind === "injected" && use !== "note")) || found.has(step)) continue;
-    if (word.test(blockText(session, place)) && found.set(step ?? place, place).size > MOST_OTHERS) break;
-  }
-  return [...found.values()];
+function recordOf(source: Session, found: Place, ref: string, others: readonly string[]): RecallRecord {
+  const step = stepAt(source, found.message, found.at);
+  const blocks = (step ? placesOfStep(step) : [found]).map(({ message, at, block }) => ({
+    index: message.index,
+    block: at,
+    kind: block.kind,
+    tool: block.tool ?? null,
+    failed: block.failed ?? false,
+    text: blockText(source, { message, at, block }),
+    image: block.kind === "image" ? readParts(source, message)[at]?.image : undefined,
+  }));
+  return { ref, path: source.path, session_id: source.id, blocks, others };
 }

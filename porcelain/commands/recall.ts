@@ -1,68 +1,108 @@
-import { PareError } from "../../plumbing/errors.ts";
-import type { SessionFile } from "../../plumbing/model/session.ts";
-import { fromSource, type SourceOptions } from "../../plumbing/recall/find_sources.ts";
-import { readReference, type RecalledBlock, recallFrom, type RecallRecord } from "../../plumbing/recall/recall.ts";
-import { command, jsonFlag } from "../cli/command.ts";
-import { chooseSession, findOptions, loadSession, sessionFlags } from "../cli/open_session.ts";
+import { parseRange } from "../../plumbing/model/reference.ts";
+import type { SourceOptions } from "../../plumbing/recall/find_sources.ts";
+import { matchingParts } from "../../plumbing/recall/matching_lines.ts";
+import type { RecalledBlock, RecallRecord } from "../../plumbing/recall/recall.ts";
+import {
+  findFolded,
+  findInRange,
+  type FindRecord,
+  type RangeRecord,
+  recallReference,
+} from "../../plumbing/recall/recall_reference.ts";
+import { command, jsonFlag, textFlag, usageError } from "../cli/command.ts";
+import { chooseSession, findOptions, openSession, sessionFlags } from "../cli/open_session.ts";
+import { warn } from "../output/notify.ts";
+import { counted } from "../output/numbers.ts";
 import { plain, plainLine } from "../output/plain.ts";
 import { print, printJson } from "../output/print.ts";
+import { saveImage } from "../output/save_image.ts";
 import { bold, dim } from "../output/style.ts";
 
 export default command({
-  args: "REF...",
+  args: "[REF...]",
   description:
-    "Prints what a trim folded or stubbed, call and result, from the source session. A REF stands in the fork's\n" +
-    "notes. With a name from the fork's index in it, it prints the last step that had that name.",
-  examples: ["pare recall 479358:812kqz", "pare recall 479358:parseConfig"],
-  flags: { json: jsonFlag, ...sessionFlags },
-  async run(flags, refs): Promise<void> {
-    const holder = flags.session === undefined ? undefined : await chooseSession(flags, undefined);
-    const options = { ...await findOptions(flags), holder }, records: RecallRecord[] = [];
-    for (const ref of refs) records.push(await recallOne(ref, options));
-    if (flags.json) return printJson(records);
-    for (const { ref, blocks, others } of records) {
-      for (const block of blocks) print(bold(`--- ${plainLine(`${ref}: ${headingOf(block)}`)} ---`), bodyOf(block));
-      if (others.length) print(dim(`--- Earlier steps with that name: ${others.join(" ")} ---`));
+    "Prints what a trim folded or stubbed. A reference from a log, such as 479358:812kqz, gives one step whole, and a\n" +
+    "range gives its stretch as a fuller log. --find searches all that the session has folded, through every earlier\n" +
+    "trim. With a reference, it prints only the parts that match. What was dropped is never shown.",
+  examples: [
+    "pare recall 479358:812kqz",
+    "pare recall 479358:83-302",
+    'pare recall --find "migration failed"',
+    "pare recall 479358:812kqz --find timeout",
+  ],
+  flags: { find: textFlag("WORDS", "Search for these words, in any case"), json: jsonFlag, ...sessionFlags },
+  async run(flags, args): Promise<void> {
+    // Words that follow --find without quotes are words too.
+    const refs = flags.find === undefined ? args : args.filter(isReference);
+    const words = flags.find === undefined
+      ? undefined
+      : [flags.find, ...args.filter((word) => !isReference(word))].join(" ");
+    if (!refs.length && words === undefined) {
+      throw usageError("recall needs REF or --find", "See `pare recall --help`.");
     }
+    if (!words?.trim() && words !== undefined) throw usageError("--find needs words");
+    const found = await findOptions(flags);
+    if (!refs.length) {
+      const session = await openSession(flags, undefined, { liveOnly: true, quiet: true });
+      return report(await findFolded(session, words!, found), flags.json);
+    }
+    const options: SourceOptions = {
+      ...found,
+      holder: flags.session === undefined ? undefined : await chooseSession(flags, undefined),
+    };
+    const range = refs.length === 1 ? parseRange(refs[0]) : undefined;
+    if (words !== undefined && range) {
+      return report(await findInRange(range, words, options), flags.json);
+    }
+    const records: (RecallRecord | RangeRecord)[] = [];
+    for (const ref of refs) records.push(narrowed(await recallReference(ref, options), words));
+    for (const record of records) if ("warnings" in record) record.warnings.forEach(warn);
+    if (flags.json) printJson(records);
+    else records.forEach(printRecord);
   },
 });
 
-async function recallOne(ref: string, options: SourceOptions): Promise<RecallRecord> {
-  let tried: SessionFile | undefined;
-  const attempt = async (file: SessionFile): Promise<RecallRecord | undefined> => {
-    tried ??= file;
-    const [record] = await recallFrom((options) => loadSession(file, { ...options, quiet: true }), [ref]);
-    return record;
-  };
-  const record = await fromSource(readReference(ref).tag, options, attempt, ({ blocks }) => JSON.stringify(blocks));
-  if (record) return record;
-  throw notRecalled(ref, tried);
+function isReference(word: string): boolean {
+  return /^\W*\d{6}:\S|^\d+[a-z]{3}$/.test(word);
 }
 
-function notRecalled(ref: string, source: SessionFile | undefined): PareError {
-  const reference = readReference(ref);
-  if (!source) {
-    const cause = `the source of ${ref} is gone: it is in no agent's folder and in no snapshot`;
-    return new PareError("source-gone", cause, "If it was moved, name it with --session FILE.");
+/** A record with only the parts that have the words. A short call stays whole, to say what the result is of. */
+function narrowed(record: RecallRecord | RangeRecord, words: string | undefined): RecallRecord | RangeRecord {
+  if (words === undefined) return record;
+  const parts = (text: string): string => matchingParts(text, words) || "[no line matches]";
+  if ("text" in record) return { ...record, text: parts(record.text) };
+  const blocks = record.blocks.filter(({ image }) => !image)
+    .map((block) => block.kind === "call" && block.text.length < 300 ? block : { ...block, text: parts(block.text) });
+  return { ...record, blocks };
+}
+
+function printRecord(record: RecallRecord | RangeRecord): void {
+  const heading = (what: string): string => bold(`--- ${plainLine(`${record.ref}: ${what}`)} ---`);
+  if ("text" in record) return print(heading("log"), plain(record.text));
+  for (const block of record.blocks) {
+    // An agent looks at an image by reading a file.
+    print(heading(headingOf(block)), block.image ? `Saved to ${saveImage(block.image)}` : plain(block.text));
   }
-  if ("name" in reference) {
-    return new PareError("not-recalled", `no step of ${source.path} has the name ${reference.name}`);
-  }
-  const cause = `message ${reference.index} of ${source.path} is not the one that ${ref} stands for`;
-  return new PareError("not-recalled", cause, "Check the reference. The source may have been changed since the trim.");
+  if (record.others.length) print(dim(`--- Earlier steps with that name: ${record.others.join(" ")} ---`));
 }
 
 function headingOf({ kind, tool, failed }: RecalledBlock): string {
   return kind === "call" ? `${tool} call` : failed ? `${kind} (failed)` : kind;
 }
 
-/** An agent looks at an image by reading a file, so one is written. */
-function bodyOf({ text, image }: RecalledBlock): string {
-  if (!image) return plain(text);
-  const path = Deno.makeTempFileSync({
-    prefix: "pare-recall-",
-    suffix: `.${/\/(\w{1,5})$/.exec(image.mediaType)?.[1] ?? "bin"}`,
-  });
-  Deno.writeFileSync(path, Uint8Array.fromBase64(image.base64.replace(/[^\w+/]/g, "")));
-  return `Saved to ${path}`;
+function report({ matches, total, searched, warnings }: FindRecord, json: boolean): void {
+  warnings.forEach(warn);
+  if (json) return printJson(matches);
+  if (!searched) return print("This session has folded nothing.");
+  if (!total) return print(`None of ${counted(searched, "folded item")} has those words.`);
+  for (const { ref, kind, subject, failed, lines } of matches) {
+    print(`${bold(ref)} ${plainLine(subject ?? kind)}${failed ? " (failed)" : ""}`);
+    print(
+      ...lines.map(({ kind, line, text }) =>
+        `  ${dim(`${kind === "call" ? "input " : ""}${line}:`)} ${plainLine(text)}`
+      ),
+    );
+  }
+  const shown = matches.length < total ? `The best ${matches.length} of ${total} matches. ` : "";
+  print(dim(`${shown}\`pare recall REF\` prints one whole, and with --find only its matching parts.`));
 }

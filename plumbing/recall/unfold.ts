@@ -1,0 +1,117 @@
+import { PareError } from "../errors.ts";
+import { logOf } from "../log/find_logs.ts";
+import { type Item, threadItems } from "../log/items.ts";
+import { readList } from "../log/read_list.ts";
+import { blockText, threadPlaces } from "../model/bodies.ts";
+import { STUB_MARK } from "../model/note.ts";
+import { parseRange, parseReference, type RangeReference, type StepReference } from "../model/reference.ts";
+import type { Place, Session } from "../model/session.ts";
+import { stepAt } from "../model/steps.ts";
+import type { Run } from "./recall.ts";
+import type { Sources } from "./sources.ts";
+
+/** Originals, in order. What could not be followed stays as the log or stub that stood for it. */
+export interface Unfolded {
+  readonly runs: readonly Run[];
+  /** Why some could not. */
+  readonly failures: readonly PareError[];
+}
+
+type Pointer = RangeReference | StepReference;
+
+/** Follows logs, stubs and the lists of pare 0.1 to what they stand for, through every earlier trim. */
+class Unfolder {
+  readonly failures: PareError[] = [];
+  /** Tool output can imitate a stub, and so lead in a circle. */
+  readonly #followed = new Set<string>();
+
+  constructor(readonly sources: Sources) {}
+
+  /** With `foldedOnly`, the items that stand for nothing else are left out. */
+  async unfold({ session, items }: Run, foldedOnly: boolean): Promise<Run[]> {
+    const pointers = items.map((item) => pointersOf(session, item)),
+      byTag = Map.groupBy(pointers.flat(), ({ tag }) => tag);
+    const runs: Run[][] = [];
+    let own: Item[] = [];
+    const endOwn = (): void => {
+      if (own.length) runs.push([{ session, items: own.reverse() }]);
+      own = [];
+    };
+    // From the latest back, so that the first read of a source is long enough for the others.
+    for (let at = items.length - 1; at >= 0; at--) {
+      const originals = await this.#follow(session, pointers[at], byTag);
+      if (originals) {
+        endOwn();
+        runs.push(originals);
+      } else if (!foldedOnly || pointers[at].length) own.push(items[at]);
+    }
+    endOwn();
+    return runs.reverse().flat();
+  }
+
+  async #follow(holder: Session, pointers: Pointer[], byTag: Map<string, Pointer[]>): Promise<Run[] | undefined> {
+    if (!pointers.length) return undefined;
+    const runs: Run[] = [];
+    try {
+      for (const pointer of pointers) {
+        const key = `${holder.path} ${JSON.stringify(pointer)}`;
+        if (this.#followed.has(key)) continue;
+        this.#followed.add(key);
+        const run = await this.#runOf(pointer, holder, byTag.get(pointer.tag)!);
+        for (const original of await this.unfold(run, false)) runs.push(original);
+      }
+    } catch (error) {
+      if (!(error instanceof PareError)) throw error;
+      this.failures.push(error);
+      return undefined;
+    }
+    return runs;
+  }
+
+  async #runOf(pointer: Pointer, holder: Session, sameTag: readonly Pointer[]): Promise<Run> {
+    const starts = sameTag.map((other) => "from" in other ? other.from : other.index);
+    const [first, last] = [starts.reduce((a, b) => Math.min(a, b)), starts.reduce((a, b) => Math.max(a, b))];
+    if ("from" in pointer) return this.sources.range(pointer, holder, first);
+    const { session, record } = await this.sources.step(pointer, holder, [first, last]);
+    const { index, block: at } = record.blocks.findLast(({ kind }) => kind === "result") ?? record.blocks[0];
+    const message = session.messages[index];
+    return {
+      session,
+      items: [{ place: { message, at, block: message.blocks[at] }, step: stepAt(session, message, at) }],
+    };
+  }
+}
+
+/** A run with its logs and stubs replaced by what they stand for. */
+export async function unfold(run: Run, sources: Sources): Promise<Unfolded> {
+  const unfolder = new Unfolder(sources);
+  return { runs: await unfolder.unfold(run, false), failures: unfolder.failures };
+}
+
+/** All that a session has folded or stubbed. What was dropped is not among it, since nothing points there. */
+export async function foldedBy(session: Session, sources: Sources): Promise<Unfolded> {
+  const items = new Map(threadItems(session).map((item) => [item.place.block, item]));
+  const all = threadPlaces(session).flatMap((place) =>
+    items.get(place.block) ?? (place.block.stubbed ? { place } : [])
+  );
+  const unfolder = new Unfolder(sources);
+  return { runs: await unfolder.unfold({ session, items: all }, true), failures: unfolder.failures };
+}
+
+function pointersOf(session: Session, { place, step }: Item): Pointer[] {
+  const log = step && logOf(session, step);
+  const words = log?.recalls ?? referencesOutsideLogs(session, place);
+  return words.flatMap((word) => {
+    const reference = parseRange(word) ?? parseReference(word);
+    return reference && !("name" in reference) ? reference : [];
+  });
+}
+
+function referencesOutsideLogs(session: Session, place: Place): string[] {
+  if (place.block.stubbed) {
+    const text = blockText(session, place);
+    return /`pare recall (\S+)`/.exec(text.slice(text.lastIndexOf(STUB_MARK)))?.slice(1) ?? [];
+  }
+  if (place.block.use !== "note") return [];
+  return readList(blockText(session, place)).flatMap(({ reference }) => reference ?? []);
+}
