@@ -101,8 +101,8 @@ function partAt(session: Session, { message, at }: Place): Part | undefined {
 /** What results or reports say, without what their client wraps them in. */
 export function outputLines(session: Session, places: readonly Place[]): string[] {
   return places.flatMap((place) => {
-    const text = blockText(session, place).slice(place.block.use === "report" ? partAt(session, place)?.lead : 0);
-    return textLines(relative(session, text));
+    const text = blockText(session, place);
+    return textLines(relative(session, session.agent.format.unwrap?.(text) ?? text));
   });
 }
 

@@ -44,6 +44,8 @@ export interface Stamp {
   readonly time: string;
   /** The model that answers and calls are ascribed to. */
   readonly model?: string;
+  /** The shell tool that the session last called, for a client that has had several. */
+  readonly shell?: string;
 }
 
 /** One line of a fork. `patch` is applied to its JSON text. */
@@ -79,6 +81,8 @@ export interface Format<Facts = unknown, Links = unknown> {
   parts(record: Json): readonly Part[];
   /** Puts into a record what it only names, such as an image whose bytes another line holds. */
   resolve?(session: Session<Facts, Links>, record: Json): Json;
+  /** What a result or a report says, without what the client wraps it in. A log takes its excerpts from this. */
+  unwrap?(text: string): string;
   /** Adds what the record says about the session. It is given records in file order, but a listing skips the middle. */
   learn(record: Json, about: About): void;
   readonly listing?: Listing;

@@ -10,6 +10,7 @@ import { ownFiles, stepFiles } from "./own_files.ts";
 import { parts } from "./parts.ts";
 import { flatten, relinks, repairs } from "./repairs.ts";
 import { sideFiles } from "./side_files.ts";
+import { unwrap } from "./unwrap.ts";
 import { ClaudeWriter } from "./write.ts";
 
 export const claude: Agent<Facts, Links> = {
@@ -32,6 +33,7 @@ export const claude: Agent<Facts, Links> = {
     recognises,
     describe,
     parts,
+    unwrap,
     learn,
     link,
     assistantOpener,

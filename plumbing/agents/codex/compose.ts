@@ -3,7 +3,7 @@ import type { Stamp } from "../../model/format.ts";
 import type { Addition } from "../../model/plan.ts";
 
 /** Codex sends the items and shows the events, so a prompt and an answer need one of each. */
-export function compose(addition: Addition, { seed, time, shell }: Stamp & { shell?: string }): Json[] {
+export function compose(addition: Addition, { seed, time, shell }: Stamp): Json[] {
   const item = (payload: Json): Json => ({ timestamp: time, type: "response_item", payload });
   const event = (type: string, message: string): Json => ({
     timestamp: time,

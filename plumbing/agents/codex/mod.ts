@@ -9,6 +9,7 @@ import { isCompressed, open } from "./open.ts";
 import { dependants, ownFiles } from "./own_files.ts";
 import { parts } from "./parts.ts";
 import { repairs } from "./repairs.ts";
+import { unwrap } from "./unwrap.ts";
 import { CodexWriter } from "./write.ts";
 
 export const codex: Agent<Facts, Links> = {
@@ -31,6 +32,7 @@ export const codex: Agent<Facts, Links> = {
     recognises,
     describe,
     parts,
+    unwrap,
     learn,
     link,
     answersCalls: true,

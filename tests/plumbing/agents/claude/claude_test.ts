@@ -199,7 +199,7 @@ test("a trim keeps the user's replies, the latest plan and tasks, instructions, 
   ) {
     assert(text.includes(kept), kept);
   }
-  assert.doesNotMatch(text, /superseded list|Preamble|total40 = (report|race|snapshot)Rows/);
+  assert.doesNotMatch(text, /superseded list|Preamble|total50 = (report|race|snapshot)Rows/);
   const report = having(readRecords(path), "stale cache");
   assert.match(report.message.content[0].content, /^<pare-note>[^]*subagent look around → The cause is a stale cache/);
   assert.equal(report.toolUseResult, undefined);
