@@ -1,10 +1,10 @@
-import type { Part } from "../model/block.ts";
+import type { Part, Use } from "../model/block.ts";
 import { blockText, readParts } from "../model/bodies.ts";
 import { referenceTo, tagOf } from "../model/reference.ts";
 import type { Place, Session } from "../model/session.ts";
 import { resultOf, type Step } from "../model/steps.ts";
 import { oneLine } from "../model/text.ts";
-import type { Action, Content, Entry } from "./entry.ts";
+import { type Action, type Content, type Entry, STILL_RUNNING } from "./entry.ts";
 import { changedLines } from "./excerpt/changed_lines.ts";
 import { textLines } from "./excerpt/text_lines.ts";
 import { logOf } from "./find_logs.ts";
@@ -13,6 +13,8 @@ import { readList } from "./read_list.ts";
 import { lookupOf, plainCommand } from "./shell_command.ts";
 
 const LONGEST_SUBJECT = 400;
+/** A task list that was replaced tells nothing that the work itself does not. */
+const TASK_USES = new Set<Use | undefined>(["tasks", "task", "task-done"]);
 
 /** For each item, its entries. `keepOf` gives the characters that stay of an answer, if not all. */
 export function entriesOf(
@@ -27,6 +29,7 @@ export function entriesOf(
     if (place.block.use === "report") return [reportOf(session, place, referenceTo(tag, place))];
     if (!step) return answerEntries(blockText(session, place).trim(), referenceTo(tag, place), keepOf(item));
     if (merged.has(step)) return [];
+    if (TASK_USES.has(step.call?.block.use)) return [{ kind: "unlisted", steps: 1, silent: true }];
     return logOf(session, step)?.entries.slice() ?? [actionOf(session, tag, [step, ...polls.get(step) ?? []])];
   });
 }
@@ -50,7 +53,7 @@ function pollsOf(items: readonly Item[]): Map<Step, Step[]> {
   for (const { step } of items) {
     if (!step?.call) continue;
     const { use, task } = step.call.block, started = resultOf(step)?.block.task;
-    if (use === "task" || use === "task-done" || (use !== "poll" && started === undefined)) continue;
+    if (TASK_USES.has(use) || (use !== "poll" && started === undefined)) continue;
     const earlier = use === "poll" ? byTask.get(task) : undefined, waiting = earlier ?? [];
     if (earlier) earlier.push(step);
     else polls.set(step, waiting);
@@ -71,7 +74,8 @@ function actionOf(session: Session, tag: string, steps: readonly Step[]): Action
   const content = (): Content => {
     const changes = kind === "edit" && !failed ? partAt(session, call!)?.changes?.() : undefined;
     if (changes?.length) return changedLines(changes);
-    return { lines: outputLines(session, results) };
+    const isRunning = kind === "run" && results.at(-1)?.block.task !== undefined;
+    return { lines: [...outputLines(session, results), ...isRunning ? [STILL_RUNNING] : []] };
   };
   const reference = referenceTo(tag, fullest ?? call ?? steps[0].outputs[0]), caption = call?.block.caption;
   return { kind, subject: oneLine(subject, LONGEST_SUBJECT), caption, reference, failed, steps: steps.length, content };

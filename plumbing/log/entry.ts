@@ -32,6 +32,8 @@ export interface Narration {
 /** Steps that a log counts and does not list. */
 export interface Unlisted {
   readonly kind: "unlisted";
+  /** They would say nothing, so the log does not offer them. */
+  readonly silent?: boolean;
   readonly steps: number;
 }
 
@@ -47,6 +49,9 @@ export interface Line extends Omit<Action, "content" | "caption"> {
 export function noContent(): Content {
   return { lines: [] };
 }
+
+/** Ends the output of a command whose end was not seen. */
+export const STILL_RUNNING = "(still running)";
 
 /** Marks a line that an edit removed. */
 export const REMOVED = "was: ";

@@ -32,7 +32,7 @@ export function writeLog(lines: readonly (Line | Narration | Unlisted)[]): strin
 
 function headingOf(lines: readonly (Line | Narration | Unlisted)[]): string {
   const count = (some: typeof lines): number => Math.round(some.reduce((sum, { steps }) => sum + steps, 0));
-  const steps = count(lines), unlisted = lines.filter(({ kind }) => kind === "unlisted");
+  const steps = count(lines), unlisted = lines.filter((line) => line.kind === "unlisted" && !line.silent);
   const example = lines.find(showsReference)?.reference;
   return [
     `${LOG_OPENING}${steps} ${steps === 1 ? "step" : "steps"} into this log.`,
@@ -43,8 +43,8 @@ function headingOf(lines: readonly (Line | Narration | Unlisted)[]): string {
 }
 
 /** A file that was only read or changed is named among others, and needs no line of its own. */
-function isNameOnly({ kind, excerpt, failed, tally }: Line): boolean {
-  return (kind === "read" || kind === "search" || kind === "edit") && !excerpt.length && !failed && !tally;
+function isNameOnly({ kind, excerpt, failed }: Line): boolean {
+  return (kind === "read" || kind === "search" || kind === "edit") && !excerpt.length && !failed;
 }
 
 function showsReference(line: Line | Narration | Unlisted): line is Line {
@@ -172,5 +172,5 @@ function withCounts(entries: readonly Entry[], heading: string): Entry[] {
     return "subject" in entry && sharing.has(entry) ? { ...entry, steps: 1 + spare / sharing.size } : entry;
   });
   const missing = Number(unlisted ?? 0) + (sharing.size ? 0 : spare);
-  return unlisted || missing ? [{ kind: "unlisted", steps: missing }, ...counted] : counted;
+  return unlisted || missing ? [{ kind: "unlisted", steps: missing, silent: !unlisted }, ...counted] : counted;
 }

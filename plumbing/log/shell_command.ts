@@ -13,10 +13,11 @@ const TAKES_VALUE = /^(?:-[ABCgmtT]|--(?:glob|type|include|exclude))$/;
 const WORD = /(?:"(?:\\.|[^"\\])*"|'[^']*'|\\.|[^\s"'\\|&;])+|[|&;\n]+/gs;
 const WRITES = /^(?:\d?>|<<|-(?:delete|exec)|--in-place)|\$\(/;
 
-/** A command without what says nothing of its purpose: the change of folder, and where its errors go. */
+/** A command without what says nothing of its purpose: a change of folder, staging, and how its output is cut. */
 export function plainCommand(command: string): string {
   return command.trim().replace(/^cd (?:"[^"]*"|\S+) ?(?:&&|;|\n)\s*/, "").replace(/ 2>(?:&1|\/dev\/null)/g, "")
-    .replace(/ \| (?:head|tail)(?: -n)? -?\d+(?=$|;| &&|\n)/g, "");
+    .replace(/ \| (?:head|tail)(?: -n)? -?\d+(?=$|;| &&|\n)/g, "")
+    .replace(/^git add [^&\n]*&& (?=git commit)/, "").replace(/"\$\(cat <<'?\w+'?\n/, '"');
 }
 
 /** Agents that have only a shell read and search with it. */

@@ -3,6 +3,9 @@ import { type Content, REMOVED } from "../entry.ts";
 import { saysAnything, tidy } from "./text_lines.ts";
 
 const MOST_LINES = 1500;
+/** Among up to this many added lines, the one that replaced a removed line is looked for. */
+const FEW_LINES = 20;
+const LINE_COMMENT = /^(?:\/\/+!?|\/?\*+(?= |$)|#(?= [A-Za-z]))\s*(.*?)\s*(?:\*\/)?$/;
 
 /** What an edit added and removed, without the lines that it only repeats to find its place. */
 export function changedLines(changes: readonly FileChange[]): Content {
@@ -14,7 +17,8 @@ export function changedLines(changes: readonly FileChange[]): Content {
     added += come.length;
     removed += gone.length;
     if (lines.length > MOST_LINES) continue;
-    lines.push(...tidied(come), ...tidied(gone).map((line) => REMOVED + line));
+    const shown = tidied(come), replaced = shown.length <= FEW_LINES ? shown : [];
+    lines.push(...shown, ...tidied(gone).flatMap((line) => removal(line, replaced) ?? []));
   }
   return { lines, tally: [added && `+${added}`, removed && `-${removed}`].filter(Boolean).join(" ") || undefined };
 }
@@ -34,6 +38,34 @@ function lacking(lines: readonly string[], others: readonly string[]): string[] 
   });
 }
 
+/** A comment that runs over several lines becomes one. */
 function tidied(lines: readonly string[]): string[] {
-  return lines.slice(0, MOST_LINES).filter(saysAnything).map((line) => tidy(line).replace(/ ?[{;,]$/, ""));
+  const tidied: string[] = [];
+  let inComment = false;
+  for (const line of lines.slice(0, MOST_LINES).filter(saysAnything).map(tidy)) {
+    const words = LINE_COMMENT.exec(line)?.[1], isHash = line.startsWith("#");
+    if (words === undefined) tidied.push(line.replace(/ ?[{;,]$/, ""));
+    else if (inComment) tidied[tidied.length - 1] += ` ${words}`;
+    else tidied.push(isHash ? line : `// ${words}`);
+    inComment = words !== undefined && !isHash;
+  }
+  return tidied;
+}
+
+/** What is worth saying of a removed line: all of it, or only the words that its replacement lacks. */
+function removal(line: string, added: readonly string[]): string | undefined {
+  const words = line.split(" ");
+  for (const other of added.map((other) => other.split(" "))) {
+    const start = sharedStart(words, other),
+      end = sharedStart(words.slice(start).reverse(), other.slice(start).reverse());
+    const own = words.slice(start, words.length - end).join(" ");
+    if (own.length > line.length / 2) continue;
+    return saysAnything(own) ? `${REMOVED}${start ? "…" : ""}${own}${end ? "…" : ""}` : undefined;
+  }
+  return REMOVED + line;
+}
+
+function sharedStart(words: readonly string[], others: readonly string[]): number {
+  const differing = words.findIndex((word, at) => word !== others[at]);
+  return differing < 0 ? words.length : differing;
 }

@@ -3,31 +3,43 @@ import type { Scorer } from "./scores.ts";
 
 /** What it costs to set a line apart from the next. */
 const SEPARATOR = 3;
-const LEAST_WIDTH = 110;
+const LEAST_WIDTH = 120;
 /** A line is cut to fit what is left, unless that is less than this. */
-const LEAST_PIECE = 40;
+const LEAST_PIECE = 60;
+/** A line that is worth less than this share of the best is not shown just to fill the room. */
+const LEAST_SHARE = 0.3;
+/** With this many characters, even such lines are. */
+const AMPLE = 1000;
 
 /** The most telling of `lines` that fit in `allowance` characters, in their own order. */
 export function chooseLines(lines: readonly string[], allowance: number, score: Scorer): string[] {
-  const distinct = [...new Set(lines)], shapes = new Map<string, number>();
-  const ranked = distinct.map((line, at) => {
-    // The tenth line of a kind teaches less than the first of another.
-    const shape = shapeOf(line), alike = shapes.get(shape) ?? 0;
-    shapes.set(shape, alike + 1);
-    return { line, at, worth: score(line, at, distinct.length) / (1 + alike / 4) };
-  }).filter(({ worth }) => worth > 0).sort((a, b) => b.worth - a.worth);
-  const width = Math.max(LEAST_WIDTH, allowance / Math.min(ranked.length, 4)),
-    chosen: { line: string; at: number }[] = [];
+  const ranked = rank([...new Set(lines)], score), chosen: Ranked[] = [];
+  const width = Math.max(LEAST_WIDTH, allowance / Math.min(ranked.length, 4));
+  const least = allowance < AMPLE ? (ranked[0]?.worth ?? 0) * LEAST_SHARE : 0;
   let left = allowance;
-  for (const { line, at } of ranked) {
-    if (line.length > left && left < LEAST_PIECE) break;
-    const piece = maskedLine(line, Math.floor(Math.min(width, left)));
-    chosen.push({ line: piece, at });
+  for (const { line, at, worth } of ranked) {
+    if (worth < least || (chosen.length && line.length > left && left < LEAST_PIECE)) break;
+    // The best line is of no use in pieces.
+    const piece = maskedLine(line, Math.floor(chosen.length ? Math.min(width, left) : width));
+    chosen.push({ line: piece, at, worth });
     left -= piece.length + SEPARATOR;
   }
   return chosen.sort((a, b) => a.at - b.at).map(({ line }) => line);
 }
 
-function shapeOf(line: string): string {
-  return line.slice(0, 40).replace(/\d+/g, "0").slice(0, 20);
+interface Ranked {
+  readonly line: string;
+  readonly at: number;
+  readonly worth: number;
+}
+
+/** The best first. The tenth line of a kind teaches less than the first of another. */
+function rank(lines: readonly string[], score: Scorer): Ranked[] {
+  const scored = lines.map((line, at) => ({ line, at, worth: score(line, at, lines.length) }));
+  const shapes = new Map<string, number>();
+  return scored.filter(({ worth }) => worth > 0).sort((a, b) => b.worth - a.worth).map(({ line, at, worth }) => {
+    const shape = line.slice(0, 40).replace(/\d+/g, "0").slice(0, 16), alike = shapes.get(shape) ?? 0;
+    shapes.set(shape, alike + 1);
+    return { line, at, worth: worth / (1 + alike / 3) };
+  }).sort((a, b) => b.worth - a.worth);
 }

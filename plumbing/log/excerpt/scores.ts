@@ -1,5 +1,5 @@
 // How much a line tells, by signs that hold across languages and tools. A line that scores 0 is never shown.
-import { REMOVED } from "../entry.ts";
+import { REMOVED, STILL_RUNNING } from "../entry.ts";
 
 /** `at` is the line's place among `count` lines. */
 export type Scorer = (line: string, at: number, count: number) => number;
@@ -9,15 +9,17 @@ export const FAILURE =
 const DIAGNOSTIC = /^\S+\.\w+(?::\d+:\d+|\(\d+,\d+\)): |^\S+_test\.\w+:\d+: /;
 const TOTAL =
   /\b\d+ (?:\w+ )?(?:pass(?:ed|ing)?|fail(?:ed|ing|ures?)?|errors?|warnings?|issues?|problems?|tests?|skipped)\b|^(?:Tests?|total|test result)\b.*\d/i;
+const TROUBLE_TOTAL = /\b[1-9]\d* (?:errors?|issues?|problems?|fail\w+)\b/;
 const VERDICT =
   /^(?:ok|PASS|OK|Done)\b|\b(?:[Ss]uccess(?:ful(?:ly)?)?|passed|up.to.date|ahead|behind|nothing to|clean)\b|[✓✔✅]/;
 /** A commit as it is made or pushed, or a new page on a code host. */
 const CREATED = /^\[[^\]]+ [\da-f]{7,}\]|[\da-f]{7,}\.\.+[\da-f]{7,}|\[new (?:branch|tag)\]|^https?:\/\/\S+\/\d+\S*$/;
+const DIFF_LINE = /^[+-](?![-+])/;
 const CHATTER =
-  /^(?:at |hint:|remote:$|\(use |=== RUN|> \S+@|npm (?:warn|notice)|Compiling |Downloading |index [\da-f]+\.\.|diff --git|--- a\/|@@ )|no test files|^\(?(?:\w+ completed with )?no output\)?$/i;
+  /^(?:at |hint:|remote:$|\(use |=== RUN|> \S+@|npm (?:warn|notice)|Compiling |Downloading |(?:Author|Date): |create mode |npm error|Command exited with|Exit code \d|\[\w+\] \$ |> [a-z]|\$ [a-z]|index [\da-f]+\.\.|diff --git|--- a\/|@@ )|no test files|no tests to run|^\(?(?:\w+ completed with )?no output\)?$/i;
 
 const DECLARATION =
-  /^(?:(?:export|default|pub(?:\(\w+\))?|public|private|protected|static|async|abstract|final|override|unsafe) )*(?:func|function\*?|fn|def|class|interface|type|struct|enum|trait|impl|module|namespace|CREATE|ALTER)\b ?[\w(<]|^(?:export|pub|public|private|protected) /;
+  /^(?:(?:export|default|pub(?:\(\w+\))?|public|private|protected|static|async|abstract|final|override|unsafe) )*(?:func|function\*?|fn|def|class|interface|type|struct|enum|trait|impl|module|namespace|CREATE|ALTER)\b ?[\w(<]|^(?:export|pub|public|private|protected) (?!\w+\??: |\{|\*)/;
 /** A method, in the languages that have no keyword for one. */
 const METHOD =
   /^(?!(?:if|for|while|switch|catch|return|await)\b)(?:(?:async|get|set|static) )?#?\w+(?:<.*>)?\(.*\): \S|^async \w+\(/;
@@ -37,7 +39,9 @@ function early(at: number): number {
 /** What a command printed: failures, totals and what it made, then its last lines and its first. */
 export function scoreOutput(line: string, at: number, count: number): number {
   if (CHATTER.test(line)) return 0;
-  const place = Math.max(2.5 * early(at), 3 / (count - at));
+  const place = Math.max(2.5 * early(at), 2.4 / (count - at));
+  if (DIFF_LINE.test(line)) return 1 + scoreCode(line.slice(1).trimStart()) / 4;
+  if (line === STILL_RUNNING) return 7;
   if (CREATED.test(line)) return 9 + place;
   if (DIAGNOSTIC.test(line)) return 8 + early(at);
   if (FAILURE.test(line)) return 7 + early(at);
@@ -45,11 +49,17 @@ export function scoreOutput(line: string, at: number, count: number): number {
   return (VERDICT.test(line) ? 2 : 1) + place;
 }
 
+/** Whether a line of output tells of something that went wrong. */
+export function isTrouble(line: string): boolean {
+  return !DIFF_LINE.test(line) &&
+    (DIAGNOSTIC.test(line) || FAILURE.test(line.replace(/\b0 failed/, "")) || TROUBLE_TOTAL.test(line));
+}
+
 function scoreCode(line: string): number {
   if (DECLARATION.test(line) || METHOD.test(line)) return 9;
   if (HEADING.test(line) || TEST_CASE.test(line) || CONSTANT.test(line)) return 7;
   if (IMPORT.test(line) || ROUTINE.test(line) || line.length < 8) return 1;
-  if (COMMENT.test(line)) return line.length > 30 ? 5 : 3;
+  if (COMMENT.test(line)) return Math.min(7, 3.5 + line.length / 25);
   // A message, a condition or a call of something with a name of its own says what the code does.
   const signs = [/["'`][^"'`]* \w+ [^"'`]*["'`]/, /^(?:if|case|return|throw|raise)\b/, /[a-z][A-Z_]\w+\(/];
   return 2.5 + signs.filter((sign) => sign.test(line)).length * 1.3;
@@ -59,6 +69,14 @@ function scoreCode(line: string): number {
 export function scoreChange(line: string, at: number): number {
   if (line.startsWith(REMOVED)) return scoreCode(line.slice(REMOVED.length)) * 0.55;
   return scoreCode(line) + early(at);
+}
+
+/** What an edit changed in a document: its headings and sentences, not the code that it quotes. */
+export function scoreProse(line: string, at: number): number {
+  if (line.startsWith(REMOVED)) return scoreProse(line.slice(REMOVED.length), at) * 0.5;
+  if (HEADING.test(line)) return 6 + 2 * early(at);
+  if (/^[-*] \[x\]/.test(line)) return 2 + early(at);
+  return (/(?:\p{L}+[,.:]? ){5}/u.test(line) ? 4.5 : 1) + (FINDING.test(line) ? 1 : 0) + 3 * early(at);
 }
 
 /** What a file holds, or a search found: its outline. */

@@ -1,19 +1,18 @@
 import { stripVTControlCharacters } from "node:util";
-import { isObject } from "../../jsonl/json.ts";
 import { opening } from "../../model/text.ts";
+import { jsonLines } from "./json_lines.ts";
 import { FAILURE } from "./scores.ts";
 
 /** Of a long text, this much of each end is looked at, and between them only the lines that tell of a failure. */
 const END = 8000;
 const MOST_FAILURES = 20;
-const LONGEST_JSON = 200_000;
 const LONGEST_LINE = 1200;
 /** What a reader, a log file or a search puts before a line. */
 const PREFIX = /^\s*\d+(?:→|\t)|\d{4}-\d\d-\d\dT[\d:.]+Z /;
 
 /** The lines of some output that say anything, each tidied. */
 export function textLines(text: string): string[] {
-  const lines = jsonLines(text) ?? sample(text).split("\n");
+  const lines = jsonLines(text) ?? sample(text).split("\n").flatMap((line) => jsonLines(line) ?? line);
   return lines.map((line) => tidy(line.replace(PREFIX, ""))).filter(saysAnything);
 }
 
@@ -39,35 +38,4 @@ function sample(text: string): string {
     FAILURE.test(opening(line, 300))
   );
   return [text.slice(0, headEnd), ...failures.take(MOST_FAILURES), tailStart ? text.slice(tailStart) : ""].join("\n");
-}
-
-/** JSON as a line for each object, without its quotes and empty fields. */
-function jsonLines(text: string): string[] | undefined {
-  if (text.length > LONGEST_JSON || !/^\s*[[{]/.test(text)) return undefined;
-  try {
-    return valueLines(JSON.parse(text)).take(400).toArray();
-  } catch {
-    return undefined;
-  }
-}
-
-function* valueLines(value: unknown): Generator<string> {
-  if (Array.isArray(value) && !value.every(isShort)) {
-    for (const element of value) yield* valueLines(element);
-  } else if (isObject(value)) {
-    const fields = Object.entries(value).filter(([name, field]) => !isNoise(name, field));
-    const isInline = (field: unknown): boolean => Array.isArray(field) ? field.every(isShort) : isShort(field);
-    yield fields.filter(([, field]) => isInline(field)).map(([name, field]) => `${name}: ${field}`).join(", ");
-    for (const [, field] of fields) if (!isInline(field)) yield* valueLines(field);
-  } else yield* sample(String(value)).split("\n");
-}
-
-function isShort(value: unknown): boolean {
-  return typeof value === "string" ? value.length <= 100 : typeof value !== "object";
-}
-
-/** Empty fields, and the links and opaque ids that an API adds to every object. */
-function isNoise(name: string, value: unknown): boolean {
-  if (value === null || value === "" || (Array.isArray(value) && !value.length)) return true;
-  return /_url$|^_|node_id$/.test(name);
 }
