@@ -1,0 +1,76 @@
+import { extname, join } from "pathe";
+import { countTokens } from "../../plumbing/tokens/count_tokens.ts";
+
+/** One part of a request to a model. */
+export interface Item {
+  readonly kind: string;
+  readonly text: string;
+}
+
+interface Request {
+  readonly items: readonly Item[];
+}
+
+export interface Comparison {
+  readonly before: Request;
+  readonly after: Request;
+  readonly faults: readonly string[];
+  readonly promptsLost: readonly string[];
+  readonly answersLost: readonly string[];
+}
+
+interface Lab extends Disposable {
+  readonly client: string;
+  readonly home: { readonly path: string };
+  install(file: string): string;
+}
+
+/** What these scripts use of the tests' harness, which has no types. */
+interface Harness {
+  readonly PROBE: string;
+  compare(source: string, fork: string): Promise<Comparison>;
+  labFor(file: string): Lab;
+  pareJson(args: readonly string[], lab: Lab): Promise<{ readonly new_path: string | null }>;
+}
+
+const MODULES = ["clients/harness/mod.ts", "clients/harness/replay.ts", "support/run_pare.ts"];
+const IMAGE_TOKENS = 1000;
+
+/** Trims a copy of a session with `dist/pare`, and has the real client resume both. The requests lack the probe. */
+export async function trimAndResume(file: string, flags: readonly string[]): Promise<Comparison & { agent: string }> {
+  const modules = await Promise.all(MODULES.map((path) => import(import.meta.resolve(`../../tests/${path}`))));
+  const { PROBE, compare, labFor, pareJson }: Harness = Object.assign({}, ...modules);
+  using lab = labFor(file);
+  const source = lab.install(file), text = Deno.readTextFileSync(source);
+  const { new_path } = await pareJson(["trim", source, ...flags], lab);
+  const changed = Deno.readTextFileSync(source) === text ? [] : ["the source was changed"];
+  const { before, after, faults, ...lost } = await compare(source, new_path ?? source);
+  const own = ({ items }: Request): Request => ({
+    items: items.slice(0, Math.max(0, items.findLastIndex(({ text }) => text.includes(PROBE)))),
+  });
+  return { ...lost, agent: lab.client, before: own(before), after: own(after), faults: [...changed, ...faults] };
+}
+
+/** In cl100k. */
+export function tokensOf(items: readonly Item[]): number {
+  const encoder = new TextEncoder();
+  const tokens = ({ kind, text }: Item): number => kind === "image" ? IMAGE_TOKENS : countTokens(encoder.encode(text));
+  return items.reduce((sum, item) => sum + tokens(item), 0);
+}
+
+/** The given files, and those with this extension under the given folders. */
+export function filesIn(paths: readonly string[], extension: string): string[] {
+  return paths.flatMap((path) => {
+    if (!Deno.statSync(path).isDirectory) return path;
+    const entries = [...Deno.readDirSync(path)].filter(({ name, isDirectory }) =>
+      isDirectory || extname(name) === extension
+    );
+    return filesIn(entries.map(({ name }) => join(path, name)).sort(), extension);
+  });
+}
+
+/** The arguments before `--`, and those after it. */
+export function splitArguments(args: readonly string[]): [own: string[], passed: string[]] {
+  const dashes = args.includes("--") ? args.indexOf("--") : args.length;
+  return [args.slice(0, dashes), args.slice(dashes + 1)];
+}
