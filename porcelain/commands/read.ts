@@ -1,27 +1,44 @@
 import { entryOf } from "../../plumbing/find/ls_sessions.ts";
 import { type Session, type SessionFile, UNREADABLE } from "../../plumbing/model/session.ts";
-import { command, switchFlag } from "../cli/command.ts";
+import { messageAt } from "../../plumbing/read/address.ts";
+import { command, parsedFlag, parseIndex, switchFlag } from "../cli/command.ts";
 import { chooseSession, currentSettings, loadSession, sessionFlags } from "../cli/open_session.ts";
 import { notify } from "../output/notify.ts";
 import { printLines } from "../output/print.ts";
 import { terminalWidth } from "../output/style.ts";
+import { hasTerminal } from "../tui/require_terminal.ts";
 import { followSession } from "../reading/follow_session.ts";
 import { markdownHeader, markdownPassage } from "../reading/markdown_lines.ts";
-import { type Passage, passagesOf } from "../reading/passages.ts";
+import { type Passage, passagesAround, passagesOf } from "../reading/passages.ts";
 import { headerLines, passageLines } from "../reading/reader_lines.ts";
 
 export default command({
   args: "[SESSION]",
   description: "Prints the prompts and answers of a session's current branch, with the number of tool steps between\n" +
     "them. Lines are wrapped at the `readingWidth` setting.",
-  examples: ["pare read 1e0a84da | less", "pare read --follow", "pare read 1e0a84da --markdown > session.md"],
+  examples: [
+    "pare read 1e0a84da | less",
+    "pare read 1e0a84da --at @212",
+    "pare read --follow",
+    "pare read 1e0a84da --markdown > session.md",
+  ],
   flags: {
+    at: parsedFlag(
+      "INDEX",
+      "Start at this message, as `search` gives it. A terminal can scroll back from it",
+      parseIndex,
+    ),
     follow: switchFlag("Go on printing as the session grows, until Ctrl-C", "f"),
     markdown: switchFlag("Print Markdown, unwrapped"),
     ...sessionFlags,
   },
   async run(flags, [name]): Promise<void> {
     const file = await chooseSession(flags, name), session = await loadSession(file, { quiet: flags.follow });
+    const target = flags.at === undefined ? undefined : messageAt(session, flags.at);
+    // Printing the rest would scroll the message out of sight.
+    if (target && !flags.markdown && !flags.follow && Deno.stdout.isTerminal() && hasTerminal()) {
+      return (await import("../tui/read_at.ts")).readAt(file, target.index);
+    }
     const width = Math.min((await currentSettings()).readingWidth, terminalWidth(Infinity));
     const [header, body] = flags.markdown ? [markdownHeader, markdownPassage] : [headerLines, passageLines];
     let previous: Passage | undefined;
@@ -33,9 +50,10 @@ export default command({
           return lines;
         }),
       );
-    const passages = passagesOf(session);
+    const { passages, first } = target ? passagesAround(session, target) : { passages: passagesOf(session), first: 0 };
     printLines(header(session, await entryOf(file), passages, width));
-    show(session, passages);
+    if (first) printLines(["", `⋯ from @${flags.at} on`]);
+    show(session, passages.slice(first));
     if (flags.follow) await follow(file, session, show);
   },
 });

@@ -1,18 +1,20 @@
-import { agentOf, type Entry } from "../../plumbing/find/ls_sessions.ts";
 import type { Match } from "../../plumbing/find/search/find_matches.ts";
+import type { Agent } from "../../plumbing/model/agent.ts";
+import type { BlockKind } from "../../plumbing/model/block.ts";
 
-/** The best `count` of a session's matches, the best first. */
+/** The best `count` of a session's matches, the best first. Output that was pasted again and again is shown once. */
 export function bestMatches(matches: readonly Match[], count: number): Match[] {
-  return matches.toSorted((a, b) => a.rank - b.rank).slice(0, count);
+  const bySnippet = Map.groupBy(matches.toSorted((a, b) => a.rank - b.rank), ({ snippet }) => snippet);
+  return [...bySnippet.values()].slice(0, count).map(([first]) => first);
 }
 
-/** Who a match's words are from, as a person is told. */
-export function speakerOf({ kind }: Pick<Match, "kind">, entry: Entry): string {
+/** Who a block's words are from, as a person is told. */
+export function speakerOf(kind: BlockKind, agent: Agent): string {
   switch (kind) {
     case "prompt":
       return "You";
     case "answer":
-      return agentOf(entry).label;
+      return agent.label;
     case "thinking":
       return "Thinking";
     case "call":

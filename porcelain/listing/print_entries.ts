@@ -53,7 +53,7 @@ function* entryLines(entries: readonly Row[], look: EntriesLook, cut: Cutter): G
     yield `${margin}${cyan(agentOf(entry).mark)} ${yellow(id)}  ${cut(plainLine(entry.title), indent.length)}`;
     yield indent + dim(cut(detailsLine(entry, options), indent.length));
     for (const match of bestMatches(entry.matches ?? [], SHOWN_MATCHES)) {
-      const label = `${`@${match.index}  `.padStart(indent.length)}${speakerOf(match, entry)}: `;
+      const label = `${`@${match.index}  `.padStart(indent.length)}${speakerOf(match.kind, agentOf(entry))}: `;
       const text = cut(plainLine(match.snippet), label.length);
       yield dim(label) + (marked ? text.replace(marked, (word) => bold(yellow(word))) : text);
     }

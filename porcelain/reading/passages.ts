@@ -4,10 +4,13 @@ import { wordsOfNote } from "../../plumbing/model/note.ts";
 import type { Message, Place, Session } from "../../plumbing/model/session.ts";
 import { currentBranch, isSummary } from "../../plumbing/read/current_branch.ts";
 
-/** What one side said in one message, or what came between. A detour is the summary of a branch that was left. */
+/**
+ * What one side said in one message, or what came between. A detour is the summary of a branch that was left.
+ * An aside is what a reading leaves out, shown because it was asked for. A stray is a message of another branch.
+ */
 export type Passage =
   | {
-    readonly kind: "prompt" | "answer" | "summary" | "detour" | "note";
+    readonly kind: "prompt" | "answer" | "summary" | "detour" | "note" | "aside" | "stray";
     readonly message: Message;
     readonly places: readonly Place[];
   }
@@ -39,6 +42,20 @@ export function passagesOf(session: Session, from = 0): Passage[] {
     else if (count) passages.push({ kind: "steps", message, count });
   }
   return passages;
+}
+
+/** `passagesOf`, with all of one message among them, and the place of the first passage from that message on. */
+export function passagesAround(session: Session, message: Message): { passages: Passage[]; first: number } {
+  const passages = passagesOf(session), isOwn = (passage: Passage): boolean => passage.message === message;
+  const shown = passages.filter(isOwn).flatMap((passage) => passage.kind === "steps" ? [] : passage.places);
+  const places = placesOf([message]).filter((place) => !shown.some(({ at }) => at === place.at));
+  const lastOwn = passages.findLastIndex(isOwn);
+  const after = 1 + (lastOwn >= 0 ? lastOwn : passages.findLastIndex((other) => other.message.index < message.index));
+  if (places.length) {
+    passages.splice(after, 0, { kind: currentBranch(session).includes(message) ? "aside" : "stray", message, places });
+  }
+  const first = passages.findIndex((passage) => isOwn(passage) && passage.kind !== "steps");
+  return { passages, first: first >= 0 ? first : Math.max(0, Math.min(after, passages.length - 1)) };
 }
 
 /** A summary that is no boundary, and that comes after words which are not on the branch, stands for those. */

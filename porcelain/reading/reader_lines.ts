@@ -1,6 +1,7 @@
 import type { Entry } from "../../plumbing/find/listing/entry.ts";
 import { localTime } from "../../plumbing/find/listing/local_time.ts";
 import type { Session } from "../../plumbing/model/session.ts";
+import { speakerOf } from "../listing/matches.ts";
 import { widthOf, wrapStyled } from "../output/columns.ts";
 import { counted } from "../output/numbers.ts";
 import { plain, plainLine } from "../output/plain.ts";
@@ -8,7 +9,15 @@ import { bold, cyan, dim, green, magenta, yellow } from "../output/style.ts";
 import { type Passage, passageText } from "./passages.ts";
 
 const INDENT = "  ";
-const SPEAKER_STYLES = { prompt: green, answer: cyan, summary: magenta, detour: magenta, note: yellow };
+const SPEAKER_STYLES = {
+  prompt: green,
+  answer: cyan,
+  summary: magenta,
+  detour: magenta,
+  note: yellow,
+  aside: dim,
+  stray: magenta,
+};
 
 /** The title and the facts. Like `passageLines`, it gives lines of at most `width` columns that are safe for a terminal. */
 export function headerLines(session: Session, entry: Entry, passages: readonly Passage[], width: number): string[] {
@@ -44,7 +53,11 @@ export function passageLines(
 }
 
 /** Whose passage this is, unless it goes on from the agent's `previous` one. */
-export function newSpeaker({ agent }: Session, { kind }: Passage, previous: Passage | undefined): string | undefined {
+export function newSpeaker({ agent }: Session, passage: Passage, previous: Passage | undefined): string | undefined {
+  const { kind } = passage;
+  if (passage.kind === "aside" || passage.kind === "stray") {
+    return speakerOf(passage.places[0].block.kind, agent) + (kind === "stray" ? ", on a branch that was left" : "");
+  }
   if (kind === "prompt") return "You";
   if (kind === "note") return "Note";
   if (kind === "summary") return "Compacted";

@@ -7,13 +7,14 @@ import { type Entry, readEntry } from "../listing/entry.ts";
 import { LineReader, Window } from "../listing/line_reader.ts";
 import type { Task } from "../listing/share_work.ts";
 import { openStamped } from "../listing/stamp_files.ts";
-import { foldCase, unfoldedOffset, wordsOf } from "./fold_case.ts";
+import { foldCase, keywordsOf, unfoldedOffset, wordsOf } from "./fold_case.ts";
 import { type Mention, mentionFinder, Tally } from "./mentions.ts";
 import { wordSearch } from "./word_search.ts";
 
 /** A session keeps this many of its matches. */
 const MAX_MATCHES = 20;
 const [SNIPPET_BEFORE, SNIPPET_AFTER] = [40, 120];
+const OPENING_LENGTH = 500;
 /** What a mention counts for. The user's words tell best what a session was about, and a name best of all. */
 const WEIGHTS = { name: 10, prompt: 3, answer: 1, other: 1 };
 /** The share of its score that text other than speech adds: enough to part equals. */
@@ -62,17 +63,18 @@ export interface Finding {
 
 /** Searches one session. The result is undefined unless every word of the query is somewhere in it. */
 export function matchFinder({ text, content }: Query): Task<Finding | undefined> {
-  const words = wordsOf(text), anyWord = wordSearch(...words), mentionIn = mentionFinder(words), window = new Window();
+  const words = content ? wordsOf(text) : keywordsOf(text);
+  const anyWord = wordSearch(...words), mentionIn = mentionFinder(words, wordsOf(text)), window = new Window();
   // Most sessions lack the longest word, and one quick pass over their bytes shows it.
   const required = words.length === 1
     ? []
     : words.toSorted((a, b) => b.length - a.length).map((word) => ({ word, search: wordSearch(word) }));
   return async (stamped) => {
-    const { agent: { format }, title = "" } = stamped.file, outerTitle = foldCase(title);
+    const { format } = stamped.file.agent, { title = "" } = stamped.file, foldedTitle = foldCase(title);
     const evidence = new Evidence(format, mentionIn, words.length, content);
     {
       using lines = new LineReader(await openStamped(stamped), window);
-      if (required.some(({ word, search }) => !outerTitle.includes(word) && lines.find(search, 0) < 0)) return;
+      if (required.some(({ word, search }) => !foldedTitle.includes(word) && lines.find(search, 0) < 0)) return;
       for (const { index, start, end } of lines.linesWith(anyWord)) {
         if (!content && format.listing?.silent?.test(lines.opening(start, end))) continue;
         const record = lines.record(start, end);
@@ -140,6 +142,7 @@ class Evidence {
   finding(entry: Entry): Finding {
     const inTitle = this.mentionIn(foldCase(entry.title));
     this.addName(entry.title);
+    this.#addOpening(entry.first_prompt ?? "");
     const best = this.#bestCandidates(), whole = best.filter(({ mention }) => mention.held === this.wordCount);
     return {
       entry,
@@ -147,6 +150,12 @@ class Evidence {
       tier: inTitle?.held === this.wordCount ? 0 : this.#spoken.hasAll() ? 1 : 2,
       score: this.#spoken.score + OTHER_SHARE * this.#other.score,
     };
+  }
+
+  /** The start of the first prompt sets the task. Further down there is mostly what was pasted. */
+  #addOpening(prompt: string): void {
+    const mention = this.mentionIn(foldCase(prompt.slice(0, OPENING_LENGTH)));
+    if (mention) this.#spoken.add(mention, WEIGHTS.name);
   }
 
   #addPart({ kind: given, command, text: whole }: Part, record: Json, index: number): Candidate | undefined {
@@ -179,7 +188,8 @@ function toMatch({ index, timestamp, kind, text, mention: { at, length, exact } 
 }
 
 function snippetOf(text: string, at: number, length: number): string {
-  const start = Math.max(0, at - SNIPPET_BEFORE), end = at + length + SNIPPET_AFTER;
+  const earliest = Math.max(0, at - SNIPPET_BEFORE), end = at + length + SNIPPET_AFTER;
+  const start = earliest && earliest + text.slice(earliest, at).search(/\s/) + 1;
   // Half a character may be left at either end. Joining makes a copy, where a slice would keep `text` alive.
   const kept = text.slice(start, end).replace(/^[\udc00-\udfff]|[\ud800-\udbff]$/g, "").trim().split(/\s+/).join(" ");
   return `${start ? "…" : ""}${kept.toWellFormed()}${end < text.length ? "…" : ""}`;

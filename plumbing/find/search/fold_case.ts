@@ -2,6 +2,8 @@
 // deno-lint-ignore no-control-regex
 const NEEDS_FOLDING = /[^\x00-\x7f\u2010-\u2027\u2190-\u21ff\u2500-\u27bf\ud83c-\ud83e\udc00-\udfff]/;
 
+const FILLER = /^(a|about|an|and|for|from|in|into|of|on|or|the|to|versus|vs\.?|with)$/;
+
 /** Text in the form in which searches compare it: the same for any letter case, and however its accents are encoded. */
 export function foldCase(text: string): string {
   if (!NEEDS_FOLDING.test(text)) return text.toLowerCase();
@@ -12,6 +14,12 @@ export function foldCase(text: string): string {
 /** The words of a query, folded. */
 export function wordsOf(query: string): string[] {
   return foldCase(query).split(/\s+/).filter(Boolean);
+}
+
+/** The words of a query without those that only join the others, which a person does not recall exactly. */
+export function keywordsOf(query: string): string[] {
+  const words = wordsOf(query), keywords = words.filter((word) => !FILLER.test(word));
+  return keywords.length ? keywords : words;
 }
 
 /** The offset in `text` that corresponds to `offset` in `foldCase(text)`. */

@@ -18,9 +18,16 @@ export interface Mention {
   readonly length: number;
 }
 
-/** Gives the mention of some folded words in a folded text, or undefined if it holds none. */
-export function mentionFinder(words: readonly string[]): (text: string) => Mention | undefined {
-  const phrase = new RegExp(words.map(RegExp.escape).join("\\s+"));
+/**
+ * Gives the mention of some folded words in a folded text, or undefined if it holds none. `asTyped` are the words of the
+ * phrase, which may have more.
+ */
+export function mentionFinder(
+  words: readonly string[],
+  asTyped: readonly string[],
+): (text: string) => Mention | undefined {
+  // Names of files and branches join their words.
+  const phrase = new RegExp(asTyped.map(RegExp.escape).join("[\\s_-]+"));
   const longestFirst = words.toSorted((a, b) => b.length - a.length);
   return (text) => {
     const strengths = words.map((word) => strengthOf(word, text)), held = strengths.filter(Boolean).length;

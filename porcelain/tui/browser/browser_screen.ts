@@ -1,7 +1,9 @@
 import { PareError } from "../../../plumbing/errors.ts";
 import type { Entry } from "../../../plumbing/find/ls_sessions.ts";
+import { keywordsOf } from "../../../plumbing/find/search/fold_case.ts";
 import { grouped } from "../../../plumbing/model/text.ts";
 import { fromHome } from "../../listing/details_line.ts";
+import { bestMatches } from "../../listing/matches.ts";
 import { wrapStyled } from "../../output/columns.ts";
 import { counted } from "../../output/numbers.ts";
 import { plainLine } from "../../output/plain.ts";
@@ -20,20 +22,26 @@ import { entryDetail } from "./entry_detail.ts";
 import { dayRows, entryRows, listLine, type ListRow } from "./list_rows.ts";
 import { Previews } from "./previews.ts";
 import type { Reading } from "./reader_screen.ts";
+import { type Found, isSameSession, SessionSearch } from "./session_search.ts";
 
 const POLL_MS = 1000;
 const DETAIL_SHARE = 0.3;
-const ID_PART = /^[\da-f][\da-f-]{3,}$/;
 
 /** The list of sessions. */
 export class BrowserScreen implements Screen {
   readonly name = "sessions";
   readonly bindings: readonly Binding[];
-  readonly search: SearchBox = new SearchBox({ change: () => this.#arrange(null), cancel: () => this.#arrange() });
+  readonly search: SearchBox = new SearchBox({
+    change: () => this.#arrange(null),
+    // The keys that follow act on the whole result.
+    accept: () => this.#found?.isDone === false && this.app.during("Searching", () => this.#found?.finished),
+    cancel: () => this.#arrange(),
+  });
   readonly #previews = new Previews(() => this.app.draw());
   #timer: ReturnType<typeof setTimeout>;
   #showsAll: boolean;
-  #entries: readonly Entry[] = [];
+  #found: SessionSearch | undefined;
+  #entries: readonly Found[] = [];
   #rows: readonly ListRow[] = [];
   readonly #cursor = new Cursor(() => this.#rows.length, (at) => this.#rows[at].kind === "title");
 
@@ -44,7 +52,12 @@ export class BrowserScreen implements Screen {
       app.say("This project has no sessions yet, so all projects are shown.");
     }
     this.bindings = [
-      { keys: ["enter", "l", "right"], help: "Read it", hint: "read", run: () => this.#read() },
+      {
+        keys: ["enter", "l", "right"],
+        help: "Read it, at the best match of a search",
+        hint: "read",
+        run: () => this.#read(),
+      },
       ...editingBindings(app, selected),
       { keys: ["/"], help: "Search all sessions", hint: "search", run: () => this.search.open(this.search.text) },
       { keys: ["a", "tab"], help: "All projects, or this one", hint: "all", run: () => this.#toggleScope() },
@@ -60,7 +73,7 @@ export class BrowserScreen implements Screen {
   }
 
   draw({ columns, rows }: Size): string[] {
-    const { catalog, search: { text } } = this, pattern = patternOf(...text.split(" "));
+    const { catalog, search: { text } } = this, pattern = patternOf(...keywordsOf(text));
     const list = ({ columns: width, rows: height }: Size): string[] => {
       if (!this.#rows.length) return ["", ...wrapStyled(this.#emptiness(), width - 4).map((line) => dim(`  ${line}`))];
       const project = this.#isWide() ? undefined : catalog.project;
@@ -83,6 +96,7 @@ export class BrowserScreen implements Screen {
 
   dispose(): void {
     clearTimeout(this.#timer);
+    this.#found?.stop();
     this.#previews.dispose();
   }
 
@@ -90,17 +104,17 @@ export class BrowserScreen implements Screen {
     const { catalog: { project, isComplete, failures }, search: { text } } = this, others = project.folders.length - 1;
     const here = plainLine(fromHome(project.root)) + (others ? dim(` and ${counted(others, "worktree")}`) : "");
     const scope = text ? `all projects, matching "${text}"` : this.#showsAll ? "all projects" : here;
-    const count = this.#entries.length;
+    const count = isComplete || text ? counted(this.#entries.length, "session") : "";
     const unread = failures.length ? yellow(`${grouped(failures.length)} unreadable  `) : "";
     return spread(
       ` ${bold("pare")}  ${scope}`,
-      `${unread}${dim(isComplete ? counted(count, "session") : "")} `,
+      `${unread}${dim(this.#found?.isDone === false ? "searching…" : count)} `,
       columns,
     );
   }
 
   #emptiness(): string {
-    if (this.search.text) return "No session matches. `pare search --content` looks through whole transcripts.";
+    if (this.#found) return this.#found.isDone ? "No session matches." : "";
     return this.catalog.entries.length
       ? "This project has no sessions. Press a for all projects."
       : "No sessions were found. `pare pick FILE` opens one from anywhere.";
@@ -111,78 +125,76 @@ export class BrowserScreen implements Screen {
     return this.#showsAll || this.search.text !== "";
   }
 
-  #current(): Entry | undefined {
+  #current(): Found | undefined {
     return this.#rows[this.#cursor.at]?.entry;
   }
 
-  #selected(): Entry {
+  #selected(): Found {
     const entry = this.#current();
     if (entry) return entry;
     throw new PareError("usage", "No session is selected");
   }
 
   /** Works out the rows again, with the cursor on `target` if that is among them, and else at the top. */
-  async #arrange(target: Entry | null = this.#current() ?? null): Promise<void> {
+  #arrange(target: Entry | null = this.#current() ?? null): void {
     const { catalog, search: { text } } = this;
-    this.#entries = text ? await matching(catalog.entries, text) : this.#showsAll ? catalog.entries : catalog.here;
+    if (text !== (this.#found?.query ?? "")) this.#startSearch(text);
+    this.#entries = this.#found?.entries ?? (this.#showsAll ? catalog.entries : catalog.here);
     this.#rows = text ? entryRows(this.#entries) : dayRows(this.#entries);
     const isTarget = ({ entry }: ListRow): boolean =>
-      target !== null && entry?.path === target.path && entry.session_id === target.session_id;
+      target !== null && entry !== undefined && isSameSession(entry, target);
     this.#cursor.moveTo(this.#rows.findIndex(isTarget));
+  }
+
+  #startSearch(text: string): void {
+    this.#found?.stop();
+    const found = this.#found = text ? new SessionSearch(this.catalog, text) : undefined;
+    found?.finished.then(() => {
+      // A cursor that was moved stays on its session.
+      if (found === this.#found) this.#arrange(this.#cursor.at ? this.#current() : null);
+    }, (error) => this.app.complain(error)).then(() => this.app.draw());
   }
 
   async #poll(force = false): Promise<void> {
     this.#timer = setTimeout(() => this.#poll(), POLL_MS);
     if (!this.app.isShowing(this) || !(force || this.catalog.isStale)) return;
     await this.catalog.refresh();
-    await this.#arrange();
+    this.#arrange();
     this.app.draw();
   }
 
   async #reread(): Promise<void> {
     await this.catalog.refresh();
-    await this.#arrange();
+    this.#startSearch(this.search.text);
+    this.#arrange();
     this.app.say(this.catalog.failures[0] ?? "The list is up to date.");
   }
 
-  #toggleScope(): Promise<void> {
+  #toggleScope(): void {
     this.#showsAll = !this.#isWide();
-    return this.#endSearch();
+    this.#endSearch();
   }
 
-  #endSearch(): Promise<void> {
+  #endSearch(): void {
     this.search.clear();
-    return this.#arrange();
+    this.#arrange();
   }
 
-  async #toOrigin(): Promise<void> {
+  #toOrigin(): void {
     const entry = this.#selected(), origin = this.catalog.originOf(entry);
     if (!origin) return this.app.say(entry.is_fork ? "Its origin is gone." : "This session is not a fork.");
     this.search.clear();
     this.#showsAll ||= !this.catalog.here.includes(origin);
-    await this.#arrange(origin);
+    this.#arrange(origin);
   }
 
   async #read(): Promise<void> {
-    const { app } = this, entry = this.#selected();
+    const { app } = this, entry = this.#selected(), [match] = bestMatches(entry.matches ?? [], 1);
+    const landing = match && { index: match.index, query: this.search.text.trim() };
     await app.during("Reading", async () => {
-      const reader = new (await import("./reader_screen.ts")).ReaderScreen(app, entry, this.reading);
+      const reader = new (await import("./reader_screen.ts")).ReaderScreen(app, entry, this.reading, landing);
       await reader.start();
       app.push(reader);
     });
   }
-}
-
-/** The sessions whose id starts with the query, and then what `search` finds. */
-function matching(entries: readonly Entry[], query: string): Entry[] {
-  const part = query.toLowerCase(), words = part.split(/\s+/);
-  const byId = ID_PART.test(part) ? entries.filter(({ session_id }) => session_id.startsWith(part)) : [];
-  return [
-    ...new Set([
-      ...byId,
-      ...entries.filter(({ title, last_prompt }) =>
-        words.every((word) => `${title} ${last_prompt}`.toLowerCase().includes(word))
-      ),
-    ]),
-  ];
 }

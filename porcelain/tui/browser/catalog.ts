@@ -2,6 +2,7 @@ import { fileError } from "../../../plumbing/errors.ts";
 import type { FindOptions } from "../../../plumbing/find/find_session.ts";
 import { findProject, type Project, subfolderIn } from "../../../plumbing/find/listing/find_project.ts";
 import { type Entry, type ListingCache, type ListOptions, lsSessions } from "../../../plumbing/find/ls_sessions.ts";
+import type { SearchEntry } from "../../../plumbing/find/search/search_sessions.ts";
 
 /** More than any screen shows. */
 const SCREENFUL = 60;
@@ -48,6 +49,12 @@ export class Catalog {
     this.project = findProject();
     this.entries = await this.#list({});
     this.isComplete = true;
+  }
+
+  /** What `pare search --content` finds. */
+  async search(query: string, signal: AbortSignal): Promise<SearchEntry[]> {
+    const { searchSessions } = await import("../../../plumbing/find/search/search_sessions.ts");
+    return searchSessions(query, { ...this.where, content: true, cache: this.#cache, signal });
   }
 
   originOf({ agent, fork_origin }: Entry): Entry | undefined {

@@ -2,15 +2,17 @@ import { agentOf, type Entry } from "../../../plumbing/find/ls_sessions.ts";
 import type { Part } from "../../../plumbing/model/block.ts";
 import { oneLine, opening } from "../../../plumbing/model/text.ts";
 import { fromHome } from "../../listing/details_line.ts";
+import { bestMatches, speakerOf } from "../../listing/matches.ts";
 import { compact } from "../../output/numbers.ts";
 import { plainLine } from "../../output/plain.ts";
 import { bold, cyan, dim, green } from "../../output/style.ts";
 import { firstLines, highlight, wrap } from "../frame/layout.ts";
 import type { Detail } from "../frame/panes.ts";
 import type { Size } from "../frame/terminal.ts";
+import type { Found } from "./session_search.ts";
 
 export interface EntryFacts {
-  readonly entry: Entry;
+  readonly entry: Found;
   readonly origin?: Entry;
   /** The latest first. Empty until they have been read. */
   readonly words: readonly Part[];
@@ -20,7 +22,7 @@ export interface EntryFacts {
 const LABEL_WIDTH = 13;
 const LINES_PER_MESSAGE = 10;
 
-/** The pane that describes the selected session: its id, folder, origin and last prompt, then a preview. */
+/** The pane that describes the selected session: its id, folder, origin and last prompt, then matches or a preview. */
 export function entryDetail({ entry, origin, words, pattern }: EntryFacts, { columns, rows }: Size): Detail {
   const width = columns - LABEL_WIDTH, isRoomy = rows > 12, { label } = agentOf(entry);
   const field = (name: string, text: string | null, height: number): string[] =>
@@ -32,12 +34,12 @@ export function entryDetail({ entry, origin, words, pattern }: EntryFacts, { col
     ...field("Fork of", entry.fork_origin && `${entry.fork_origin.slice(0, 8)} ${origin?.title ?? "(gone)"}`, 1),
     ...field("Last prompt", entry.last_prompt, isRoomy ? 5 : 2),
   ];
-  if (isRoomy) lines.push("", ...preview(words, label, { columns, rows: rows - lines.length - 1 }));
-  else {lines.push(...field(
-      "Last answer",
-      words.find(({ kind }) => kind === "answer")?.text ?? null,
-      rows - lines.length,
-    ));}
+  const matches = bestMatches(entry.matches ?? [], rows), answer = words.find(({ kind }) => kind === "answer");
+  if (matches.length) {
+    if (isRoomy) lines.push("");
+    for (const { kind, snippet } of matches) lines.push(...field(speakerOf(kind, agentOf(entry)), snippet, 3));
+  } else if (isRoomy) lines.push("", ...preview(words, label, { columns, rows: rows - lines.length - 1 }));
+  else lines.push(...field("Last answer", answer?.text ?? null, rows - lines.length));
   return { title: bold(plainLine(entry.session_id)), remark: dim(`${label} · ${compact(entry.size)}B`), lines };
 }
 

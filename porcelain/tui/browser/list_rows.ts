@@ -1,15 +1,19 @@
 import { agentOf, type Entry } from "../../../plumbing/find/ls_sessions.ts";
+import type { Match } from "../../../plumbing/find/search/find_matches.ts";
 import { dayLabel } from "../../listing/day_label.ts";
 import { type DetailOptions, detailsLine } from "../../listing/details_line.ts";
+import { bestMatches, speakerOf } from "../../listing/matches.ts";
 import { clipStart } from "../../output/columns.ts";
 import { plainLine } from "../../output/plain.ts";
 import { bold, cyan, dim } from "../../output/style.ts";
 import { fit, highlight, pointer, reversed } from "../frame/layout.ts";
+import type { Found } from "./session_search.ts";
 
-/** A line of the list. A session takes two: its title, and its details. */
+/** A line of the list. A session takes two: its title, and its details. A search adds its best match. */
 export type ListRow =
   | { readonly kind: "day"; readonly label: string; readonly entry?: undefined }
-  | { readonly kind: "title" | "details"; readonly entry: Entry };
+  | { readonly kind: "title" | "details"; readonly entry: Found }
+  | { readonly kind: "match"; readonly entry: Found; readonly match: Match };
 
 export interface ListLook extends DetailOptions {
   readonly width: number;
@@ -17,8 +21,12 @@ export interface ListLook extends DetailOptions {
   readonly pattern?: RegExp;
 }
 
-export function entryRows(entries: readonly Entry[]): ListRow[] {
-  return entries.flatMap((entry): ListRow[] => [{ kind: "title", entry }, { kind: "details", entry }]);
+export function entryRows(entries: readonly Found[]): ListRow[] {
+  return entries.flatMap((entry): ListRow[] => [
+    { kind: "title", entry },
+    { kind: "details", entry },
+    ...bestMatches(entry.matches ?? [], 1).map((match): ListRow => ({ kind: "match", entry, match })),
+  ]);
 }
 
 export function dayRows(entries: readonly Entry[]): ListRow[] {
@@ -29,6 +37,13 @@ export function dayRows(entries: readonly Entry[]): ListRow[] {
 export function listLine(row: ListRow, look: ListLook): string {
   if (row.kind === "day") return ` ${bold(row.label)}`;
   const { entry } = row, room = look.width - 5, isCurrent = entry === look.current;
+  if (row.kind === "match") {
+    const speaker = `${speakerOf(row.match.kind, agentOf(entry))}: `, width = room - speaker.length;
+    const snippet = plainLine(row.match.snippet), at = look.pattern ? snippet.search(look.pattern) : 0;
+    // In a narrow pane, the words before the match give way.
+    const shown = at > width / 2 ? `…${snippet.slice(at - (width >> 2)).toWellFormed()}` : snippet;
+    return `    ${dim(speaker)}${highlight(fit(shown, width), look.pattern)}`;
+  }
   // The details start with a folder, which says most at its end.
   if (row.kind === "details") return `    ${dim(clipStart(detailsLine(entry, look), room))}`;
   const title = highlight(fit(plainLine(entry.title), room), look.pattern);

@@ -1,11 +1,13 @@
 import { type Entry, entryOf, fileOf } from "../../../plumbing/find/ls_sessions.ts";
+import { keywordsOf } from "../../../plumbing/find/search/fold_case.ts";
 import type { Session } from "../../../plumbing/model/session.ts";
 import { wrapStyled } from "../../output/columns.ts";
 import { dim } from "../../output/style.ts";
 import { followSession } from "../../reading/follow_session.ts";
-import { passagesOf, passageText } from "../../reading/passages.ts";
+import { passagesAround, passagesOf, passageText } from "../../reading/passages.ts";
 import { headerFacts, passageLines } from "../../reading/reader_lines.ts";
 import type { App } from "../frame/app.ts";
+import { patternOf } from "../frame/layout.ts";
 import { Pager } from "../frame/pager.ts";
 import { linePieces } from "../frame/scroll.ts";
 import { resumableOfEntry, sessionBindings } from "../session_bindings.ts";
@@ -17,15 +19,23 @@ export interface Reading {
   width: number;
 }
 
+/** The message at which to open, and the search that found it. */
+export interface Landing {
+  readonly index: number;
+  readonly query: string;
+}
+
 const WIDTH = { step: 10, least: 30 };
 
-/** What `read` prints, from its end, and growing as the session does. */
+/** What `read` prints, from its end or from a given message, and growing as the session does. */
 export class ReaderScreen extends Pager {
   readonly #following = new AbortController();
   #entry: Entry;
   #facts = "";
+  /** The passages of the message at which it opens. */
+  #landed: number[] = [];
 
-  constructor(app: App, entry: Entry, readonly reading: Reading) {
+  constructor(app: App, entry: Entry, readonly reading: Reading, readonly landing?: Landing) {
     super(app, "reader", linePieces([]), [
       ...editingBindings(app, () => entry),
       ...sessionBindings(app, () => resumableOfEntry(entry)),
@@ -40,7 +50,8 @@ export class ReaderScreen extends Pager {
     const file = fileOf(this.#entry), versions = followSession(file, this.#following.signal);
     const show = async (session: Session): Promise<void> => this.#show(session, await entryOf(file));
     await show((await versions.next()).value);
-    this.scroll.move(Infinity);
+    if (this.landing && this.#landed.length) this.#land(this.landing.query);
+    else this.scroll.move(Infinity);
     (async (): Promise<void> => {
       for await (const session of versions) await show(session).then(() => this.app.draw());
     })().catch((error) => {
@@ -66,8 +77,22 @@ export class ReaderScreen extends Pager {
     return this.reading.width;
   }
 
+  #land(query: string): void {
+    const words = keywordsOf(query).sort((a, b) => b.length - a.length);
+    const patterns = [query, ...words].flatMap((text) => patternOf(text) ?? []);
+    this.search.setText(query, patternOf(...words));
+    const holding = patterns.flatMap((pattern) =>
+      this.#landed.filter((at) => this.scroll.text(at).search(pattern) >= 0)
+    );
+    // Lines are counted at the screen's width, which drawing sets.
+    this.draw(this.app.terminal.size);
+    this.scroll.show(holding[0] ?? this.#landed[0], patterns);
+  }
+
   #show(session: Session, entry: Entry): void {
-    const passages = passagesOf(session);
+    const target = this.landing && session.messages[this.landing.index];
+    const { passages, first } = target ? passagesAround(session, target) : { passages: passagesOf(session), first: -1 };
+    this.#landed = [...passages.keys()].filter((at) => at === first || (at > first && passages[at].message === target));
     this.#entry = entry;
     this.#facts = headerFacts(session, entry, passages).filter((fact) => fact !== session.agent.label).join(" · ");
     this.scroll.replace({

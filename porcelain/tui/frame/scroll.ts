@@ -93,9 +93,12 @@ export class Scroll implements Movable, Haystack {
     return this.#found ?? this.#piece;
   }
 
-  show(piece: number): void {
-    const line = this.#linesOf(piece).findIndex((text) => text.search(this.pattern()!) >= 0);
-    [this.#piece, this.#line, this.#found, this.#pinned] = [piece, Math.max(0, line), piece, false];
+  /** Shows the first line of a piece that has the first of `patterns`, or failing that the next, or else its start. */
+  show(piece: number, patterns: readonly RegExp[] = [this.pattern()!]): void {
+    const lines = this.#linesOf(piece).map(plain);
+    const line =
+      patterns.map((pattern) => lines.findIndex((text) => text.search(pattern) >= 0)).find((at) => at >= 0) ?? 0;
+    [this.#piece, this.#line, this.#found, this.#pinned] = [piece, line, piece, false];
     this.#shift(-(this.#size.rows >> 2));
   }
 

@@ -60,8 +60,8 @@ export class SearchBox {
     return this.#input!.render(columns)[0].replace(FAKE_CURSOR, "");
   }
 
-  setText(text: string): void {
+  setText(text: string, pattern: RegExp | undefined = patternOf(text)): void {
     this.text = text;
-    this.pattern = patternOf(text);
+    this.pattern = pattern;
   }
 }
