@@ -1,8 +1,9 @@
 import type { Block } from "../model/block.ts";
 import { blockText, placesOf } from "../model/bodies.ts";
 import { contentOf, hashOf } from "../model/content.ts";
-import { checkOf, parseReference, tagOf } from "../model/reference.ts";
+import { parseReference, tagOf } from "../model/reference.ts";
 import type { Message, Place, Session } from "../model/session.ts";
+import { placesWithCheck } from "../storage/former_checks.ts";
 import { placesOfStep, stepAt } from "../model/steps.ts";
 
 /** Which parts of an origin are in its fork. */
@@ -129,6 +130,6 @@ function referredTo(origin: Session, text: string): Place[] {
     const reference = parseReference(word);
     if (!reference || "name" in reference) return [];
     const { index, check } = reference;
-    return placesOf(origin.messages.slice(index, index + 1)).filter(({ block }) => checkOf(block) === check);
+    return placesWithCheck(placesOf(origin.messages.slice(index, index + 1)), check);
   });
 }

@@ -69,8 +69,17 @@ function confirmed(agent: Agent, path: string): Agent {
 }
 
 /** The first of `agents` to recognise the start of a file, and how many lines were tried. */
-function firstToRecognise(path: string, agents: readonly Agent[]): { agent?: Agent; lines: number } {
-  const source = fileSource(path), head = new Uint8Array(Math.min(DETECTION_BYTES, source.size));
+/** The agent whose session these bytes of the file at `path` are, if they are one. */
+export function agentOfLines(source: ByteSource, path: string): Agent | undefined {
+  return firstToRecognise(path, AGENTS, source).agent;
+}
+
+function firstToRecognise(
+  path: string,
+  agents: readonly Agent[],
+  source: ByteSource = fileSource(path),
+): { agent?: Agent; lines: number } {
+  const head = new Uint8Array(Math.min(DETECTION_BYTES, source.size));
   source.read(head, 0);
   let agent = agents.find((candidate) => candidate.store.recognisesBytes?.(head, path)), lines = 0;
   if (agent) return { agent, lines };

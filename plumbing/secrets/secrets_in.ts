@@ -90,10 +90,12 @@ export function secretsIn(text: string): Span[] {
 
 /** What `secretsIn` finds, without the escapes that JSON may have given it. It may repeat a secret. */
 export function secretTexts(text: string): string[] {
+  return secretsIn(text).map(([start, end]) => withoutEscapes(text.slice(start, end)));
+}
+
+export function withoutEscapes(secret: string): string {
   const character = (_: string, hex: string): string => String.fromCharCode(parseInt(hex, 16));
-  return secretsIn(text).map(([start, end]) =>
-    text.slice(start, end).replace(/\\+u([\da-f]{4})/gi, character).replace(/\\+[nr]/g, "\n")
-  );
+  return secret.replace(/\\+u([\da-f]{4})/gi, character).replace(/\\+[nr]/g, "\n");
 }
 
 function labelAt(text: string, start: number): string {

@@ -3,9 +3,13 @@ import { asString, parseObject } from "../jsonl/json.ts";
 import { exists, isAbsolute, join } from "./paths.ts";
 import { homeFolder } from "./user_folders.ts";
 
+export function exciseSnapshotsFolder(): string {
+  return join(homeFolder(), ".excise/snapshots");
+}
+
 /** The file of the snapshot that excise knows by this id, if there is one. */
 export function exciseSnapshotPath(id: string): string | undefined {
-  return [join(homeFolder(), ".excise/snapshots", `${id}.jsonl.gz`)].find(exists);
+  return [join(exciseSnapshotsFolder(), `${id}.jsonl.gz`)].find(exists);
 }
 
 /** The file that one of excise's snapshots was taken of. Only the user's own log may say: it chooses what is replaced. */

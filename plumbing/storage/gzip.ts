@@ -2,8 +2,10 @@
 import { PareError } from "../errors.ts";
 import { type ByteSource, fileSource } from "../jsonl/byte_source.ts";
 import { type Json, parseObject } from "../jsonl/json.ts";
+import { namelessFile } from "./nameless_file.ts";
 import { exists } from "./paths.ts";
 import type { Watch } from "./snapshots.ts";
+import { writeAll } from "./write_all.ts";
 
 interface Sink {
   write(bytes: Uint8Array): void;
@@ -39,6 +41,18 @@ export async function gunzip(path: string, sink: Sink, watch: Watch = {}): Promi
     if (error instanceof PareError) throw error;
     throw new PareError("bad-snapshot", `${path} is not a whole gzip file: ${(error as Error).message}`);
   }
+}
+
+/** The content of a gzip file, in a file without a name. */
+export async function gunzipped(path: string): Promise<Deno.FsFile> {
+  const file = namelessFile();
+  try {
+    await gunzip(path, { write: (bytes) => writeAll(file, bytes) });
+  } catch (error) {
+    file.close();
+    throw error;
+  }
+  return file;
 }
 
 async function convert(

@@ -18,6 +18,8 @@ export type Flags<Table> = { readonly [Name in keyof Table]: Table[Name] extends
 export interface Command<Table = Record<string, Flag<unknown>>> {
   /** The arguments as `--help` shows them, which also sets how many are allowed: `RANGES [SESSION]`, `REF...`. */
   readonly args: string;
+  /** The error for any argument or unknown flag, where that may be a secret and must not be repeated. */
+  readonly noArguments?: string;
   readonly description: string;
   readonly examples: readonly string[];
   readonly flags: Table;

@@ -15,6 +15,7 @@ export async function runCommand(name: string, words: readonly string[]): Promis
   const command = await loadCommand(name);
   const { flags, positionals, unknown, wantsHelp } = parseArguments(command, words);
   if (wantsHelp) return (await import("./help.ts")).printCommandHelp(name, command);
+  if (command.noArguments && unknown.length + positionals.length) throw usageError(command.noArguments);
   if (unknown.length) {
     throw await unknownName("flag", unknown[0], Object.keys(command.flags).map(flagName), `pare ${name} --help`);
   }

@@ -3,6 +3,7 @@ import { conversationOf, messageNumbers } from "../../plumbing/model/describe_me
 import type { Message, Session } from "../../plumbing/model/session.ts";
 import { missingCalls } from "../../plumbing/plan/missing_calls.ts";
 import { messageAt } from "../../plumbing/read/address.ts";
+import { confirm } from "../cli/ask.ts";
 import { command, switchFlag, usageError } from "../cli/command.ts";
 import { openSession } from "../cli/open_session.ts";
 import { contextChange } from "../edit/before_and_after.ts";
@@ -109,9 +110,7 @@ async function confirmCut(
   }
   const trial = await applyEdit(session, prepared, { ...flags, dryRun: true });
   trial.warnings.forEach(warn);
-  // Deno's own `confirm` writes to stdout, which may be JSON or a pipe.
-  writeErr(`\n${contextChange(trial)}\n${flags.inPlace ? "Rewrite the session" : "Write the fork"}? [y/N] `);
-  const line = new Uint8Array(256), answer = new TextDecoder().decode(line.subarray(0, Deno.stdin.readSync(line) ?? 0));
-  if (!/^\s*y(es)?\s*$/i.test(answer)) throw new PareError("cancelled", "cancelled: nothing was written");
+  const question = `\n${contextChange(trial)}\n${flags.inPlace ? "Rewrite the session" : "Write the fork"}?`;
+  if (!confirm(question)) throw new PareError("cancelled", "cancelled: nothing was written");
   return trial.warnings;
 }

@@ -3,6 +3,7 @@ import { asNumber, asObject } from "../../jsonl/json.ts";
 import { decodeLine, parseRecord } from "../../jsonl/parse_record.ts";
 import { scanLines } from "../../jsonl/scan_lines.ts";
 import type { SessionFile } from "../../model/session.ts";
+import { decompress, isCompressed } from "../../storage/zstd.ts";
 import { type Header, headerOf } from "./describe.ts";
 import { findRollout } from "./folders.ts";
 
@@ -13,12 +14,8 @@ interface Piece {
   readonly to: number;
 }
 
-const ZSTD_MAGIC = [0x28, 0xb5, 0x2f, 0xfd];
+const MAGIC_BYTES = 4;
 const LF = 10;
-
-export function isCompressed(head: Uint8Array): boolean {
-  return ZSTD_MAGIC.every((byte, at) => head[at] === byte);
-}
 
 /**
  * A thread's lines: the file's header, what it inherits through `history_base`, and the rest of the file. The bases'
@@ -51,8 +48,8 @@ export async function baseOf(path: string): Promise<string | undefined> {
 
 async function openFile(path: string): Promise<ByteSource> {
   const source = fileSource(path);
-  if (!path.endsWith(".jsonl") && isCompressed(bytesAt(source, 0, ZSTD_MAGIC.length))) {
-    return await (await import("./decompress.ts")).decompress(source, path);
+  if (!path.endsWith(".jsonl") && isCompressed(bytesAt(source, 0, MAGIC_BYTES))) {
+    return await decompress(source, path);
   }
   return source;
 }
@@ -101,3 +98,4 @@ function joined(pieces: readonly Piece[]): ByteSource {
   };
   return { size: pieces.reduce((sum, piece) => sum + lengthOf(piece), 0), read };
 }
+export { isCompressed };

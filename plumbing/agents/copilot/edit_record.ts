@@ -8,6 +8,11 @@ const THINKING = ["reasoningBlocks", "reasoningOpaque", "reasoningText", "encryp
 /** Fields of a tool's completion that hold its output or its arguments a second time. */
 const RESULT_COPIES = ["result", "error", "toolTelemetry", "mcpMeta"];
 
+export function withoutThinking(record: Json): Json {
+  const data = Object.entries(asObject(record.data)).filter(([field]) => !THINKING.includes(field));
+  return { ...record, data: Object.fromEntries(data) };
+}
+
 /** Applies stubs and removals to an event. `texts` has, by block number, the new text or null. */
 export function editRecord(record: Json, texts: ReadonlyMap<number, string | null>): void {
   const data = asObject(record.data);

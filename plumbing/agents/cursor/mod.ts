@@ -10,6 +10,7 @@ import { folders, identify, locate, project } from "./folders.ts";
 import { link } from "./link.ts";
 import { parts } from "./parts.ts";
 import { forkPath } from "./side_car.ts";
+import { traces } from "./traces.ts";
 import { writer } from "./write.ts";
 
 export const cursor: Agent<Facts> = {
@@ -18,6 +19,7 @@ export const cursor: Agent<Facts> = {
   mark: "▸",
   store: {
     folders,
+    traces,
     locate,
     identify,
     stamp: ({ path, id }) =>

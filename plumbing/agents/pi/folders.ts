@@ -1,7 +1,7 @@
 import { asString, parseObject } from "../../jsonl/json.ts";
 import type { Fork } from "../../model/plan.ts";
 import type { Session } from "../../model/session.ts";
-import type { Found, Store } from "../../model/store.ts";
+import type { FolderSettings, Found, Store } from "../../model/store.ts";
 import { absolute, basename, dirname, filesUnder, folderEntries, isInside, join } from "../../storage/paths.ts";
 import { env, homeFolder } from "../../storage/user_folders.ts";
 
@@ -45,7 +45,7 @@ function sessionDirIn(settings: string): string | undefined {
 }
 
 /** Sessions lie in a folder for each project, or side by side in a chosen one. Extensions put subagents' deeper. */
-export const locate: Store["locate"] = (_settings, subagents) => {
+export const locate = (_settings: FolderSettings, subagents: boolean): Found[] => {
   const [root] = folders();
   const found = filesUnder(root).flatMap((file): Found | [] => {
     const path = `${root}/${file}`, subagent = file.indexOf("/") !== file.lastIndexOf("/");

@@ -1,0 +1,55 @@
+// A reference's check is a hash of its block's text, which `redact` changes. This file says which checks a masked block
+// had before. It holds nothing of the old text that the references themselves do not.
+import { fileError } from "../errors.ts";
+import { asString, parseObject } from "../jsonl/json.ts";
+import type { Block } from "../model/block.ts";
+import { checkOf } from "../model/reference.ts";
+import type { Place } from "../model/session.ts";
+import { makeStateFolder, STORAGE_VERSION } from "./edit_log.ts";
+import { join } from "./paths.ts";
+import { stateFolder } from "./user_folders.ts";
+import { writeAll } from "./write_all.ts";
+
+const FILE = "former-checks.jsonl";
+
+/** Those of `places` that a reference with this check means. */
+export function placesWithCheck(places: readonly Place[], check: string): Place[] {
+  const exact = places.filter(({ block }) => checkOf(block) === check);
+  if (exact.length || !places.length) return exact;
+  const former = readFormerChecks();
+  return places.filter(({ block }) => former.get(keyOf(block))?.has(check));
+}
+
+/** Lets references to each first block lead to the second. It is on the disk when this returns. */
+export function keepChecks(changes: readonly (readonly [before: Block, after: Block])[]): void {
+  const former = readFormerChecks(), lines = new Set<string>();
+  for (const [before, after] of changes) {
+    for (const check of [checkOf(before), ...former.get(keyOf(before)) ?? []]) {
+      if (former.get(keyOf(after))?.has(check)) continue;
+      lines.add(JSON.stringify({ version: STORAGE_VERSION, block: keyOf(after), check }));
+    }
+  }
+  if (!lines.size) return;
+  const path = join(makeStateFolder(), FILE);
+  try {
+    using file = Deno.openSync(path, { append: true, create: true, mode: 0o600 });
+    // The first line end closes what a full disk may have left.
+    writeAll(file, new TextEncoder().encode(`\n${[...lines].join("\n")}\n`));
+    file.syncSync();
+  } catch (error) {
+    throw fileError("write", path, error);
+  }
+}
+
+function keyOf({ digest, callId = "" }: Block): string {
+  return `${digest} ${callId}`;
+}
+
+function readFormerChecks(): Map<unknown, Set<string | undefined>> {
+  let text = "";
+  try {
+    text = Deno.readTextFileSync(join(stateFolder(), FILE));
+  } catch { /* nothing has been masked */ }
+  const byBlock = Map.groupBy(text.split("\n").map(parseObject), (entry) => entry?.block);
+  return new Map(Array.from(byBlock, ([block, all]) => [block, new Set(all.map((entry) => asString(entry?.check)))]));
+}
