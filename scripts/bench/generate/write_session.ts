@@ -36,6 +36,11 @@ export function writeHome(home: string, sessions: number): void {
   const random = new Random(sessions);
   for (let i = 0; i < sessions; i++) {
     const agent = i % 10 < 7 ? "claude" : i % 10 < 9 ? "codex" : "pi";
-    writeSession(home, agent, i % 23 === 0 ? random.skewed(5e5, 4e6) : random.skewed(1e4, 3e5), i);
+    writeSession(home, agent, sessionSize(random, i), i);
   }
+}
+
+/** The bytes of a home folder's session with this number. */
+export function sessionSize(random: Random, number: number): number {
+  return number % 23 === 0 ? random.skewed(5e5, 4e6) : random.skewed(1e4, 3e5);
 }

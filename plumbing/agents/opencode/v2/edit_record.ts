@@ -40,7 +40,8 @@ function editField(record: Json, at: number, text: string | null): void {
 function editNode(node: Json, { kind, tool }: OpenCodePart, text: string): void {
   if (kind === "result") editResult(node, text);
   else if (kind === "image" || (kind === "injected" && tool !== "skill")) {
-    Object.assign(node, { data: Buffer.from(text).toString("base64"), mime: "text/plain" });
+    // The description is sent too. In `data`, which is base64, no search would find the stub's reference.
+    Object.assign(node, { data: "", mime: "text/plain", description: text });
   } else node.text = text;
 }
 

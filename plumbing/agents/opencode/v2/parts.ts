@@ -1,5 +1,4 @@
 import { asObject, asObjects, asString, type Json } from "../../../jsonl/json.ts";
-import { isStub } from "../../../model/note.ts";
 import { sealedTokens } from "../../../tokens/rates.ts";
 import {
   callPart,
@@ -48,8 +47,9 @@ function attachmentPart(node: Json): OpenCodePart {
   if (node.mime !== "text/plain" && node.mime !== "application/x-directory") {
     return mediaPart(node.mime, node.data, node);
   }
+  if (!node.data) return { kind: "injected", text: asString(node.description) ?? "", node };
   const text = Buffer.from(asString(node.data) ?? "", "base64").toString();
-  return { kind: "injected", use: isStub(text) ? undefined : "snapshot", target: asString(node.name), text, node };
+  return { kind: "injected", use: "snapshot", target: asString(node.name), text, node };
 }
 
 function shellPart({ command, output }: Json): OpenCodePart {
