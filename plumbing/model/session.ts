@@ -100,6 +100,8 @@ export interface SessionFile {
   readonly title?: string;
   readonly autoTitle?: string;
   readonly subagent?: boolean;
+  /** When it had last changed as it was located, in milliseconds, where that is known and `stamp` would cost more. */
+  readonly modified?: number;
   /** Gives the lines, where the file is not in its agent's own form: a snapshot. */
   readonly open?: () => Promise<ByteSource>;
 }

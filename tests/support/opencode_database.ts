@@ -8,7 +8,7 @@
  *
  * @module
  */
-import { DatabaseSync } from "node:sqlite";
+import { DatabaseSync, type SQLInputValue } from "node:sqlite";
 import { dirname } from "node:path";
 import type { Scratch } from "./scratch.ts";
 import { type Dialect, install, readRecords, type Story } from "./story.ts";
@@ -45,9 +45,10 @@ export function openDatabase(path: string): DatabaseSync {
 }
 
 /** Adds a session, given as the `info` and the messages of an export of either version. */
-export function insertSession(database: DatabaseSync, [info, ...messages]): void {
+// deno-lint-ignore no-explicit-any
+export function insertSession(database: DatabaseSync, [info, ...messages]: any[]): void {
   const isOld = !info.location,
-    insert = (table: string, ...values) =>
+    insert = (table: string, ...values: (SQLInputValue | undefined)[]) =>
       database.prepare(`INSERT INTO ${table} VALUES (${values.map(() => "?")})`).run(...values.map((v) => v ?? null));
   const { id, projectID, parentID, slug, title, version, metadata, revert, time } = info;
   const last = messages.at(-1), updated = Math.max(time.updated, (last?.info ?? last)?.time.created ?? 0);

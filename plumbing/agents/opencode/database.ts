@@ -31,9 +31,12 @@ export function sessionsIn(path: string): Found[] {
     (database, all) =>
       all.flatMap(({ sessions }) => statement(database, `SELECT id, parent_id, time_updated FROM ${sessions}`).all()),
   );
-  rows.sort((a, b) => Number(b.time_updated) - Number(a.time_updated));
-  const byId = new Map(rows.map(({ id, parent_id }) => [id, { path, id: String(id), subagent: parent_id !== null }]));
-  return [...byId.values()];
+  const found = new Map<unknown, Found>();
+  for (const { id, parent_id, time_updated } of rows.sort((a, b) => Number(b.time_updated) - Number(a.time_updated))) {
+    const session = { path, id: String(id), subagent: parent_id !== null, modified: Number(time_updated) };
+    if (!found.has(id)) found.set(id, session);
+  }
+  return [...found.values()];
 }
 
 /** 2.x copies the sessions of 1.x once, and either version may then go on with its own copy. The later one counts. */

@@ -7,13 +7,14 @@ export interface StampedFile {
   readonly file: SessionFile;
   /** In milliseconds. */
   readonly modified: number;
-  readonly size: number;
+  /** Left out where it must be added up, until the session is listed. */
+  readonly size?: number;
 }
 
 /** Told of each file that had to be left out. */
 export type OnUnreadable = (path: string, error: unknown) => void;
 
-export function stampFile(file: SessionFile): StampedFile {
+export function stampFile(file: SessionFile): Required<StampedFile> {
   const own = file.agent.store.stamp?.(file);
   if (own) return { file, ...own };
   const { mtime, size } = statFile(file.path);
@@ -25,7 +26,7 @@ export function stampFiles(files: readonly SessionFile[], onUnreadable?: OnUnrea
   const stamped: StampedFile[] = [];
   for (const file of files) {
     try {
-      stamped.push(stampFile(file));
+      stamped.push(file.modified === undefined ? stampFile(file) : { file, modified: file.modified });
     } catch (error) {
       onUnreadable?.(file.path, error);
     }
@@ -36,6 +37,6 @@ export function stampFiles(files: readonly SessionFile[], onUnreadable?: OnUnrea
 /** `openSession`, without asking the system again about a plain file. */
 export function openStamped({ file, size }: StampedFile, ends = false): ByteSource | Promise<ByteSource> {
   const { open, document } = file.agent.store;
-  if (file.open ?? open ?? document) return openSession(file, ends);
+  if (size === undefined || (file.open ?? open ?? document)) return openSession(file, ends);
   return { size, file: file.path, read: (into, offset) => fileSource(file.path).read(into, offset) };
 }
