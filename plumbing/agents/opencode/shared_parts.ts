@@ -3,12 +3,19 @@ import type { CallUse, Part } from "../../model/block.ts";
 import { isNote } from "../../model/note.ts";
 import { isClaude, sealedTokens, TOKENS_PER_SIGNATURE_CHARACTER } from "../../tokens/rates.ts";
 import { inputTarget, inputText } from "../shared/call_input.ts";
+import { fileChanges } from "../shared/file_changes.ts";
 import { isCutSignature } from "../shared/signature.ts";
 
 /** A part, with the object that it comes from. An image in a result has the call as `node`, and itself as `file`. */
 export type OpenCodePart = Part & { readonly node?: Json; readonly file?: Json };
 
 const USE_OF_TOOL = new Map<string, CallUse>([
+  ["read", "read"],
+  ["list", "search"],
+  ["glob", "search"],
+  ["grep", "search"],
+  ["bash", "run"],
+  ["shell", "run"],
   ["edit", "edit"],
   ["multiedit", "edit"],
   ["write", "edit"],
@@ -26,15 +33,16 @@ const REFUSAL_WITH_REASON = "The user rejected permission to use this specific t
 
 export function callPart(node: Json, callId: unknown, name: unknown): OpenCodePart {
   const { input } = asObject(node.state), { filePath, patchText, description } = asObject(input);
-  const tool = asString(name) ?? "";
+  const tool = asString(name) ?? "", use = USE_OF_TOOL.get(tool);
   return {
     kind: "call",
-    use: USE_OF_TOOL.get(tool),
+    use,
     callId: asString(callId),
     tool,
     target: asString(filePath) ?? PATCHED_FILE.exec(asString(patchText) ?? "")?.[1] ?? inputTarget(input),
     caption: asString(description),
     text: inputText(input),
+    changes: use === "edit" ? () => fileChanges(input) : undefined,
     node,
   };
 }

@@ -37,9 +37,9 @@ function editField(record: Json, at: number, text: string | null): void {
   else Object.assign(record, { summary: text ?? MISSING_OPENING, native: undefined });
 }
 
-function editNode(node: Json, { kind, tool }: OpenCodePart, text: string): void {
+function editNode(node: Json, { kind, use }: OpenCodePart, text: string): void {
   if (kind === "result") editResult(node, text);
-  else if (kind === "image" || (kind === "injected" && tool !== "skill")) {
+  else if (kind === "image" || (kind === "injected" && use !== "skill")) {
     // The description is sent too. In `data`, which is base64, no search would find the stub's reference.
     Object.assign(node, { data: "", mime: "text/plain", description: text });
   } else node.text = text;

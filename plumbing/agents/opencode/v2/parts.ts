@@ -27,8 +27,9 @@ export function parts(record: Json): OpenCodePart[] {
     case "synthetic":
       return [metadata.source === "shell" ? { kind: "injected", use: "output", text } : syntheticPart(text)];
     case "skill":
+      return [{ kind: "injected", use: "skill", target: asString(record.name), text }];
     case "system":
-      return [{ kind: "injected", tool: record.type, text }];
+      return [{ kind: "injected", text }];
     case "shell":
       // What is sent for a command that ran in the background is a later message.
       return metadata.background === true ? [] : [shellPart(record)];
@@ -40,7 +41,8 @@ export function parts(record: Json): OpenCodePart[] {
 }
 
 function skillParts(node: Json): OpenCodePart[] {
-  return typeof node.text === "string" ? [{ kind: "injected", tool: "skill", text: node.text, node }] : [];
+  const { name, text } = node;
+  return typeof text === "string" ? [{ kind: "injected", use: "skill", target: asString(name), text, node }] : [];
 }
 
 function attachmentPart(node: Json): OpenCodePart {
