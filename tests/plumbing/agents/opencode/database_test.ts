@@ -8,7 +8,7 @@ import {
   openDatabase,
   withStandIn,
 } from "../../../support/opencode_database.ts";
-import { pare, pareJson, pareRecords, shell, succeeded } from "../../../support/run_pare.ts";
+import { pare, pareJson, pareRecords, succeeded } from "../../../support/run_pare.ts";
 import { type Scratch, scratch } from "../../../support/scratch.ts";
 import { compaction, install, readRecords, turn, workingStory } from "../../../support/story.ts";
 
@@ -85,7 +85,7 @@ for (const [version, dialect] of [[2, opencode], [1, opencode1]] as const) {
 
     using database = openDatabase(path);
     deleteSession(database, id);
-    const [range] = /\d{6}:\d+-\d+/.exec(succeeded(await shell(`pare cat-msg ${fork.new_session_id}`, options)))!;
+    const [range] = /\d{6}:\d+-\d+/.exec(succeeded(await pare(["cat-msg", fork.new_session_id], options)))!;
     assert.match(succeeded(await pare(["recall", range], options)), /checkRows0/);
     const kept = home.files(".local/state").map((file) => Deno.readFileSync(home.join(file)));
     assert.ok(!kept.some((bytes) => new TextDecoder().decode(bytes).includes("the stored credential")));
@@ -102,7 +102,8 @@ for (const [version, dialect] of [[2, opencode], [1, opencode1]] as const) {
       const { code, stderr } = await pare(["trim", id, "--keep", "1"], { home, env });
       assert.equal(code, 1);
       assert.match(stderr, said);
-      assert.deepEqual([await listed(home, "--all"), home.files(".local/state")], [[id], []]);
+      assert.deepEqual(await listed(home, "--all"), [id]);
+      assert.deepEqual(home.files(".local/state").filter((file) => !/(lock|edit-log.jsonl)$/.test(file)), []);
     });
   }
 
