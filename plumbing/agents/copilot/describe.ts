@@ -33,7 +33,7 @@ const ROLES: Partial<Record<EventKind, Role>> = {
   result: "tool",
 };
 
-const FIXED = new Set<EventKind>(["header", "compaction-start", "compaction", "cleared", "asset", "setting"]);
+const FIXED = new Set<EventKind>(["header", "compaction-start", "compaction", "cleared", "setting"]);
 const NOT_REPEATED = /^(?:system$|skill-|schedule-)/;
 
 /** The client writes `type` first. */

@@ -40,6 +40,7 @@ export const opencode: Agent<Facts> = {
     document: EXPORT_FILE,
     ids: SESSION_IDS,
     forkPath,
+    newPath: usualDatabase,
     traces,
     ownFiles: ({ path }) => holdsSessions(path) ? undefined : [path],
     database: {

@@ -35,18 +35,34 @@ function install(cache: string): void {
     npmInstall(cache, `node-linux-${arch}@${NODE}`);
     Deno.symlinkSync(`node_modules/node-linux-${arch}`, `${cache}/node`);
   }
+}
+
+function cacheFolder(name: string): string {
+  const folder = `${Deno.env.get("XDG_CACHE_HOME") || `${homedir()}/.cache`}/pare-tests/${name}`;
+  Deno.mkdirSync(folder, { recursive: true });
+  return folder;
+}
+
+function once(cache: string, work: () => void): void {
+  // Test files run side by side.
+  using lock = Deno.createSync(`${cache}/lock`);
+  lock.lockSync(true);
+  if (existsSync(`${cache}/ready`)) return;
+  work();
   Deno.writeTextFileSync(`${cache}/ready`, "");
+}
+
+/** Installs one package in the user's cache folder, unless it is there, and returns its folder. */
+export function installPackage(name: string, version: string): string {
+  const cache = cacheFolder(`${name.replace(/\W+/g, "-").replace(/^-/, "")}-${version}`);
+  once(cache, () => npmInstall(cache, `${name}@${version}`));
+  return `${cache}/node_modules/${name}`;
 }
 
 /** Installs the pinned clients in the user's cache folder, unless they are there, and says where they are. */
 export function installClients(): Programs {
-  const base = Deno.env.get("XDG_CACHE_HOME") || `${homedir()}/.cache`;
-  const cache = `${base}/pare-tests/clients-${Object.values(VERSIONS).join("-")}`, modules = `${cache}/node_modules`;
-  Deno.mkdirSync(cache, { recursive: true });
-  // Test files run side by side.
-  using lock = Deno.createSync(`${cache}/lock`);
-  lock.lockSync(true);
-  if (!existsSync(`${cache}/ready`)) install(cache);
+  const cache = cacheFolder(`clients-${Object.values(VERSIONS).join("-")}`), modules = `${cache}/node_modules`;
+  once(cache, () => install(cache));
   return {
     cache,
     node: `${cache}/node/bin/node`,

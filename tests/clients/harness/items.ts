@@ -16,7 +16,8 @@ function fromResult(id, content): Item[] {
 /** The items in a message of either API. */
 export function fromMessage({ role, content }): Item[] {
   return partsOf(content).flatMap((part) => {
-    const { type, id, text } = part;
+    // Copilot CLI puts the time before each prompt.
+    const { type, id } = part, text = part.text?.replace(/^<current_datetime>.*\s*/, "");
     if (/thinking$/.test(type)) return { kind: "thinking", text: part.thinking ?? "" };
     if (type === "tool_use") return { kind: "call", id, text: `${part.name} ${JSON.stringify(part.input)}` };
     if (type === "tool_result") return fromResult(part.tool_use_id, part.content);

@@ -47,13 +47,13 @@ export class Lab {
   /** Sends prompts to a new session, or to `session`, and reports all that happened. */
   converse(prompts: string[], session?: string, more?: ClientOptions): Promise<Conversation> {
     const { client, cwd: project } = this, options = { ...this.options, ...more };
-    return isolate({ client, programs: installClients(), home: this.home.path, project, session, prompts, options });
+    return isolate({ client, programs: this.#programs(), home: this.home.path, project, session, prompts, options });
   }
 
   /** Runs a bash script beside the mock, with the client on the PATH: to install into it, or to drive it in tmux. */
   shell(script: string, more?: ClientOptions): Promise<Conversation> {
     const { client, cwd: project } = this, options = { ...this.options, ...more };
-    return isolate({ client, programs: installClients(), home: this.home.path, project, prompts: [], script, options });
+    return isolate({ client, programs: this.#programs(), home: this.home.path, project, prompts: [], script, options });
   }
 
   /** Sends prompts to a new session, or to `session`, and returns its file. Fails unless every request was valid. */
@@ -69,6 +69,10 @@ export class Lab {
     const request = first ?? { errors: [`nothing was sent: ${failure}`], items: [], body: {} };
     const compactedFirst = !!first && !textsOf(first, "prompt").at(-1)?.trimEnd().endsWith(PROBE);
     return { ...request, sent: !!first, compactedFirst, text: request.items.map(({ text }) => text).join("\n") };
+  }
+
+  #programs() {
+    return { ...installClients(), own: DRIVERS[this.client].installed?.() };
   }
 
   [Symbol.dispose](): void {

@@ -1,5 +1,5 @@
 /**
- * The real Claude Code, Codex and Pi as judges of a session. They are installed from npm on first use, and run against
+ * The real clients as judges of a session. They are installed from npm on first use, and run against
  * a mock model with loopback alone, an empty environment, a scratch home and a dummy key.
  *
  * ```ts ignore

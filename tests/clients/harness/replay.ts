@@ -6,7 +6,8 @@ import type { ClientOptions, DisplayedItem } from "./types.ts";
 
 /** A lab for the client that wrote `file`, set up as it was then. */
 export function labFor(file: string, options?: ClientOptions): Lab {
-  const records = readRecords(file), client = { session_meta: "codex", session: "pi" }[records[0]?.type] ?? "claude";
+  const records = readRecords(file);
+  const client = { session_meta: "codex", session: "pi", "session.start": "copilot" }[records[0]?.type] ?? "claude";
   return new Lab(client, { ...DRIVERS[client].optionsOf(records), ...options });
 }
 

@@ -1,4 +1,4 @@
-export const CLIENTS = ["claude", "codex", "pi"] as const;
+export const CLIENTS = ["claude", "codex", "pi", "copilot"] as const;
 export type ClientName = typeof CLIENTS[number];
 
 export interface ClientOptions {
@@ -55,6 +55,8 @@ export interface Programs {
   codex: string;
   pi: string;
   node: string;
+  /** The package of the job's own client, if its driver installs one. */
+  own?: string;
   /** The folder that holds them all. */
   cache: string;
 }
@@ -80,6 +82,8 @@ export interface Conversation {
 
 /** What the harness knows about one client. */
 export interface Driver {
+  /** Installs a client that is not among the `Programs`, and returns its package's folder. */
+  installed?(): string;
   /** Copies a session file to where the client would keep it, and returns the copy's path. */
   install(file: string, home: string, project: string): string;
   /** The options under which a session with these records was written. */

@@ -6,6 +6,7 @@
 import { Buffer } from "node:buffer";
 import { blocksOf, hash, sign, text } from "./anthropic_blocks.ts";
 import { newId } from "./new_id.ts";
+import { asOffered } from "./offered_tools.ts";
 
 const call = (name, input) => ({ type: "tool_use", id: newId("toolu"), name, input });
 const bash = (command) => call("Bash", { command, description: "Run a command" });
@@ -43,14 +44,14 @@ function currentPrompt(messages) {
     if (m.role === "assistant") step++;
     if (m.role !== "user") continue;
     const typed = blocksOf(m).findLast((b) => b.type === "text" && !INJECTED.test(b.text));
-    if (typed) return { prompt: typed.text, step };
+    if (typed) return { prompt: typed.text.replace(/^<current_datetime>.*\s*/, ""), step };
   }
   return { prompt: "", step };
 }
 
 export function asksClaudeForSummary(body): boolean {
   const { prompt } = currentPrompt(body.messages);
-  return /<summary>/.test(prompt) && /summar(y|ize)/i.test(prompt);
+  return /<summary>|<overview>/.test(prompt) && /summar(y|ize)/i.test(prompt);
 }
 
 /** The content of the next response, and the modifiers of its turn. */
@@ -74,5 +75,5 @@ export function anthropicScript(body, cwd, turns) {
   const thinking = `Thinking about ${label}, step ${step}.`;
   if (mods.redacted) content.unshift({ type: "redacted_thinking", data: hash(thinking) });
   if (mods.think) content.unshift({ type: "thinking", thinking, signature: sign(thinking, body.messages) });
-  return { mods, content };
+  return { mods, content: content.map((block) => asOffered(block, body.tools)) };
 }
