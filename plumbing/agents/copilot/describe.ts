@@ -13,6 +13,8 @@ export interface Facts {
   readonly agentId?: string;
   /** A prompt that was typed while the model worked. */
   readonly steers?: boolean;
+  /** A hook that is given a prompt, and may be logged before it. */
+  readonly seesPrompt?: boolean;
   /** A compaction's summary repeats its text. */
   readonly outlivesCompaction?: boolean;
   /** The image or skill that it holds for later events, and the name by which they ask for it. */
@@ -67,6 +69,7 @@ function factsOf(record: Json, kind: EventKind): Facts {
     callId: isAboutCall ? asString(data.parentToolCallId ?? data.toolCallId) : undefined,
     agentId: asString(record.agentId),
     steers: isUsers && data.delivery === "steering",
+    seesPrompt: data.hookType === "userPromptSubmitted" || data.hookType === "sessionStart",
     outlivesCompaction: isUsers && !NOT_REPEATED.test(asString(data.source) ?? ""),
     holds: heldBy(record),
     names: namesIn(record),

@@ -17,6 +17,7 @@ export type EventKind =
   | "remark" // shown or counted for one step, and never sent
   | "trace" // repeats one call or its result
   | "subagent" // any event of a subagent
+  | "hook" // repeats a prompt, a call or a result of its turn
   | "log" // may repeat any text of the session, or count its turns, and is not needed to resume
   | "system-prompt" // built afresh on each resume
   | "setting"
@@ -28,6 +29,8 @@ const KIND_OF_TYPE = new Map<string, EventKind>([
   ["assistant.turn_start", "step-start"],
   ["assistant.turn_end", "step-end"],
   ["assistant.reasoning", "log"],
+  ["hook.start", "hook"],
+  ["hook.end", "hook"],
   ["tool.execution_start", "trace"],
   ["tool.user_requested", "trace"],
   ["external_tool.requested", "trace"],
@@ -58,7 +61,7 @@ const KIND_OF_TYPE = new Map<string, EventKind>([
   ["abort", "remark"],
 ]);
 
-const LOG_TYPE = /^(?:hook|model|permission)\./;
+const LOG_TYPE = /^(?:model|permission)\./;
 /** The sources of a `user.message` that a person wrote. */
 const TYPED = /^(?:user$|command-|schedule-)/;
 

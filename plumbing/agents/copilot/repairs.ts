@@ -1,15 +1,16 @@
+import type { Block } from "../../model/block.ts";
 import { DROP, type Edit, editOf } from "../../model/edit.ts";
 import { MessageSet } from "../../model/message_set.ts";
 import { isChanged, isDropped, isRemoved, type Plan } from "../../model/plan.ts";
 import type { Event, Facts } from "./describe.ts";
 import { isSkillReference } from "./held.ts";
 import type { EventKind } from "./kinds.ts";
-import type { CopilotSession } from "./link.ts";
+import type { CopilotSession, Owner } from "./link.ts";
 
 /** What counts although a compaction has passed over it. */
 const LASTING = new Set<EventKind>(["header", "setting", "asset", "other"]);
 /** What a resume does without. */
-const SPARE = new Set<EventKind>(["log", "system-prompt", "compaction-start", "compaction", "cleared"]);
+const SPARE = new Set<EventKind>(["log", "hook", "system-prompt", "compaction-start", "compaction", "cleared"]);
 
 /** The settings and prompts from the compacted history, then the summary, then all that came after it. */
 export function flatten({ messages, links: { window, owners } }: CopilotSession): Event[] {
@@ -37,20 +38,23 @@ export function repairs(session: CopilotSession, plan: Plan<Facts>): Edit[] {
 }
 
 function staleCopies({ messages, links: { owners } }: CopilotSession, plan: Plan<Facts>): Event[] {
-  const removesText = plan.changes.entries()
-    .some(([index, { dropped, blocks }]) => messages[index].blocks.length && (dropped || blocks.size));
+  const changedTurns = new Set<number | null>();
+  for (const [index, { dropped, blocks }] of plan.changes) {
+    if (messages[index].blocks.length && (dropped || blocks.size)) changedTurns.add(messages[index].turn);
+  }
   return plan.sequence.filter((event) => {
-    const owner = owners.get(event);
-    if (!owner) return removesText && event.facts.kind === "log";
-    // A trace repeats the call, and stays while that does. A subagent's events end with the text of the result.
-    const isStale = event.facts.kind === "trace" && event.type.startsWith("tool.") ? isRemoved : isChanged;
-    return owner.events.some((other) =>
-      other.blocks.some(({ kind, callId = owner.callId }, at) =>
-        kind !== "image" && kind !== "answer" && kind !== "thinking" && callId === owner.callId &&
-        isStale(plan, other, at)
-      )
-    );
+    const owner = owners.get(event), { kind } = event.facts;
+    if (owner) return outlivesCall(plan, event, owner);
+    if (kind === "hook" && event.turn !== null) return changedTurns.has(event.turn);
+    return (kind === "hook" || kind === "log") && changedTurns.size > 0;
   });
+}
+
+/** The start of a call repeats only its input. Whatever else belongs to it may repeat its result as well. */
+function outlivesCall(plan: Plan<Facts>, event: Event, { callId, events }: Owner): boolean {
+  const isGone = event.type.startsWith("tool.") && event.facts.kind === "trace" ? isRemoved : isChanged;
+  const isOfCall = ({ kind, callId: id }: Block): boolean => kind === "injected" || (kind !== "image" && id === callId);
+  return events.some((other) => other.blocks.some((block, at) => isOfCall(block) && isGone(plan, other, at)));
 }
 
 /** The bounds and remarks of the steps that have lost their response. */

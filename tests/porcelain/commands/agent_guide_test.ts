@@ -27,7 +27,9 @@ for (const dialect of DIALECTS) {
       assert.doesNotMatch(output, /null/);
       assert.match(output, /logRows\(rows\[399\]/, "recall printed the folded result");
       assert.equal(
-        home.files(dialect.path({ id: "", cwd: "", start: 0, usage: 0 }).split("/")[0]).length,
+        home.files(dialect.path({ id: "", cwd: "", start: 0, usage: 0 }).split("/")[0]).filter((file) =>
+          !file.endsWith(".yaml")
+        ).length,
         6,
         "five forks",
       );

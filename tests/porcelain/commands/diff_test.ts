@@ -72,7 +72,7 @@ for (const dialect of DIALECTS) {
     const { path } = install(home, dialect, workingStory(2));
     const fork = await pareJson(["cut", String((await locate(path, "answer 0")).number), path, "-y"], { home });
     const [origin, moved] = [path, fork.new_path].map((file) =>
-      elsewhere.write(file.split("/").at(-1), Deno.readFileSync(file))
+      elsewhere.write(file.replace("/events.", ".").split("/").at(-1), Deno.readFileSync(file))
     );
     assert.equal((await pareJson(["diff", moved], { home: elsewhere })).origin_path, origin);
   });

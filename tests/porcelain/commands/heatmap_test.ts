@@ -16,7 +16,8 @@ for (const dialect of DIALECTS) {
     assert.deepEqual(await order(), ["compacted", "heavy", "light"]);
     assert.deepEqual(await order("--sort", "context", "--limit", "2"), ["heavy", "light"]);
     const text = succeeded(await pare(["heatmap", path], { home }));
-    assert.match(text, /█+ +heavy\n.* light\n.*saves nothing +compacted\n/);
+    // Some clients send the prompts from before a compaction again.
+    assert.match(text, /█+ +heavy\n.* light\n.*(saves nothing| 1  ▏) +compacted\n/);
     assert.match(succeeded(await shell(/pare delete .*/.exec(text)[0], { home })), /- turn 2 @\d+ +heavy/);
     const [, step] = /heaviest steps:\n.*\n +(@\d+) /.exec(text);
     assert.match(succeeded(await pare(["cut", step, path, "-n"], { home })), /^Will remove 2 [^]*\(9\d% less\)/);

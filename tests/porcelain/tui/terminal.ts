@@ -31,7 +31,9 @@ export async function ended(tmux: Tmux, status = 0) {
 /** The session files of a home, apart from these. */
 export function forksIn(home: Scratch, ...sources: string[]) {
   return home.files().map((name) => home.join(name))
-    .filter((path) => path.endsWith(".jsonl") && /\/\.(claude|codex|pi)\//.test(path) && !sources.includes(path));
+    .filter((path) =>
+      path.endsWith(".jsonl") && /\/\.(claude|codex|pi|copilot)\//.test(path) && !sources.includes(path)
+    );
 }
 
 /** A fork's lines without what differs between any two forks: ids that the source lacks, and the time. */

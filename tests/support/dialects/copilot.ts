@@ -3,9 +3,6 @@ import { type Dialect, PIXEL, type StepSpec } from "../story.ts";
 const MODEL = "claude-sonnet-4-5";
 const ASSET = { assetId: `sha256:${"6b7fa434".repeat(8)}`, mimeType: "image/png", byteLength: 70 };
 
-/** The id of the event with this index. */
-export const eventId = (index: number) => `00000000-0000-4000-8000-${String(index).padStart(12, "0")}`;
-
 function callOf({ tool, target }: StepSpec) {
   if (tool === "bash") return { name: "bash", arguments: { command: target } };
   if (tool === "read") return { name: "view", arguments: { path: target } };
@@ -24,6 +21,7 @@ export const copilot: Dialect = {
   path: ({ id }) => `.copilot/session-state/${id}/events.jsonl`,
   records(story, { id: sessionId, cwd, start }) {
     const records: object[] = [];
+    const eventId = (index: number) => `${sessionId.slice(0, 8)}-0000-4000-8000-${String(index).padStart(12, "0")}`;
     const now = () => new Date(start + 10_000 * records.length).toISOString();
     const add = (type: string, data: object) => {
       const parentId = records.length ? eventId(records.length - 1) : null;

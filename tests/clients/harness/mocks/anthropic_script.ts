@@ -51,7 +51,7 @@ function currentPrompt(messages) {
 
 export function asksClaudeForSummary(body): boolean {
   const { prompt } = currentPrompt(body.messages);
-  return /<summary>|<overview>/.test(prompt) && /summar(y|ize)/i.test(prompt);
+  return /<summary>|^Please create a detailed summary/.test(prompt) && /summar(y|ize)/i.test(prompt);
 }
 
 /** The content of the next response, and the modifiers of its turn. */
