@@ -1,8 +1,17 @@
 import { asNumber, asObject, asString, type Json } from "../../jsonl/json.ts";
-import type { CallUse, Part } from "../../model/block.ts";
+import type { CallUse, FileChange, Part } from "../../model/block.ts";
 import { inputTarget, inputText } from "../shared/call_input.ts";
+import { fileChanges } from "../shared/file_changes.ts";
 
 const USE_OF_TOOL = new Map<string, CallUse>([
+  ["view", "read"],
+  ["grep", "search"],
+  ["rg", "search"],
+  ["glob", "search"],
+  ["bash", "run"],
+  ["powershell", "run"],
+  ["read_bash", "poll"],
+  ["read_powershell", "poll"],
   ["create", "edit"],
   ["edit", "edit"],
   ["apply_patch", "edit"],
@@ -16,20 +25,25 @@ const USE_OF_TOOL = new Map<string, CallUse>([
 
 const PATCHED_FILE = /\*\*\* (?:Add|Update|Delete) File: (.+)/;
 const EXIT_CODE = /(?:exited|completed) with exit code (-?\d+)>\s*$/;
+const STILL_RUNNING =
+  /<command with (?:shellId|id): ([\w-]+) is still running|started in [\w ]*background with shellId: ([\w-]+)/;
 const SAVED_OUTPUT = /^Output too large[^\n]*? Saved to: ([^\n]*copilot-tool-output-[\w-]+\.txt)$/m;
 const REFUSAL = /^(?:The )?user (?:rejected|denied|declined)/i;
 
 export function callPart(request: Json): Part {
   const tool = asString(request.name) ?? "", input = request.arguments;
-  const { description, mode } = asObject(input);
+  const { description, mode, shellId } = asObject(input);
+  const use = tool === "task" && mode === "background" ? "launch" : USE_OF_TOOL.get(tool);
   return {
     kind: "call",
-    use: tool === "task" && mode === "background" ? "launch" : USE_OF_TOOL.get(tool),
+    use,
     callId: asString(request.toolCallId),
     tool,
     target: targetOf(tool, input),
     caption: asString(description),
+    task: use === "poll" ? asString(shellId) : undefined,
     text: inputText(input),
+    changes: use === "edit" ? (): FileChange[] => fileChanges(input) : undefined,
   };
 }
 
@@ -48,8 +62,10 @@ export function resultPart(data: Json): Part {
   const text = resultText(data);
   const code = asNumber(asObject(data.shellExecution).exitCode) ?? Number(EXIT_CODE.exec(text.slice(-80))?.[1] ?? 0);
   const isRefusal = data.success === false && (asObject(data.error).code === "rejected" || REFUSAL.test(text));
+  const [, waiting, detached] = STILL_RUNNING.exec(text.slice(-400)) ?? [];
   return {
     kind: "result",
+    task: waiting ?? detached,
     use: isRefusal ? "reply" : undefined,
     callId: asString(data.toolCallId),
     failed: data.success === false || code !== 0,

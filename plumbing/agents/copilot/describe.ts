@@ -5,6 +5,7 @@ import { outputFileOf } from "./calls.ts";
 import { heldBy, namesIn } from "./held.ts";
 import { type EventKind, kindOf } from "./kinds.ts";
 import { missingField } from "./required.ts";
+import { type TodoChange, todoChanges } from "./todos.ts";
 
 export interface Facts {
   readonly kind: EventKind;
@@ -21,6 +22,8 @@ export interface Facts {
   readonly holds?: { readonly name: string; readonly block: Block };
   /** The names of the images or the skill that it takes from earlier events. An image held inline has none. */
   readonly names?: readonly (string | undefined)[];
+  /** By call: what it does to the task list. */
+  readonly todos?: ReadonlyMap<string, TodoChange>;
   readonly outputFile?: string;
   /** A field without which the client refuses the whole session. */
   readonly lacks?: string;
@@ -73,6 +76,7 @@ function factsOf(record: Json, kind: EventKind): Facts {
     outlivesCompaction: isUsers && !NOT_REPEATED.test(asString(data.source) ?? ""),
     holds: heldBy(record),
     names: namesIn(record),
+    todos: kind === "response" ? todoChanges(data) : undefined,
     outputFile: kind === "result" ? outputFileOf(data) : undefined,
     lacks: missingField(record, kind),
   };

@@ -4,6 +4,7 @@ import { type Session, UNREADABLE } from "../../model/session.ts";
 import type { Event, Facts } from "./describe.ts";
 import { isSkillReference, sizedBlocks } from "./held.ts";
 import { ownersOf } from "./owners.ts";
+import { withOpenTodos } from "./todos.ts";
 import { turnAnchors } from "./turns.ts";
 import { type SentWindow, sentWindow } from "./window.ts";
 
@@ -42,6 +43,7 @@ export function link(events: readonly Event[]): Linked<Facts, Links> {
     revisions.set(index, { blocks: typed });
   }
   const thread = [...window.repeated, ...window.boundary, ...window.following].filter(({ blocks }) => blocks.length);
+  for (const [index, blocks] of withOpenTodos(thread)) revisions.set(index, { blocks });
   faults.push(...danglingThinking(thread));
   return { thread, anchors: turnAnchors(events, owners), revisions, faults, links: { window, holders, owners } };
 }

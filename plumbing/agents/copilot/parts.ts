@@ -31,7 +31,7 @@ export function parts(record: Json): EventPart[] {
     case "cleared":
       return typeof data.initialMessage === "string" ? [{ kind: "prompt", text: data.initialMessage }] : NO_PARTS;
     case "skill":
-      return [{ kind: "injected", tool: "skill", text: asString(data.content) ?? "" }];
+      return [{ kind: "injected", use: "skill", text: asString(data.content) ?? "" }];
     default:
       return NO_PARTS;
   }
@@ -62,6 +62,7 @@ function asideParts(type: unknown, data: Json): EventPart[] {
   const text = asString(data.content) ?? "";
   switch (type) {
     case "user.message":
+      if (asString(data.source)?.startsWith("skill-")) return userParts(data, { kind: "injected", use: "skill" });
       return userParts(data, { kind: "injected", use: isNote(text) ? "note" : undefined });
     case "tool.execution_complete":
       return [{ kind: "injected", use: "output", text: resultText(data) }];
@@ -70,9 +71,9 @@ function asideParts(type: unknown, data: Json): EventPart[] {
     case "session.mode_notice_delivered":
       return [{ kind: "injected", use: "reminder", series: "mode", text }];
     case "skill.context_delivered_ref":
-      return [{ kind: "injected", tool: "skill", text: (asString(data.prefix) ?? "") + (asString(data.suffix) ?? "") }];
+      return [{ kind: "injected", use: "skill", text: (asString(data.prefix) ?? "") + (asString(data.suffix) ?? "") }];
     default:
-      return [{ kind: "injected", tool: "skill", text }];
+      return [{ kind: "injected", use: "skill", text }];
   }
 }
 
