@@ -3,13 +3,13 @@ import { blockTokens, breakdownOf, contextTokens, totalOf } from "../../plumbing
 import type { Session } from "../../plumbing/model/session.ts";
 import { placesOfStep, threadSteps } from "../../plumbing/model/steps.ts";
 import { grouped, oneLine } from "../../plumbing/model/text.ts";
-import { subjectOf } from "../../plumbing/plan/stub_text.ts";
 import { startCounting } from "../../plumbing/read/line_tokens.ts";
 import { lsTurns, type TurnRecord } from "../../plumbing/read/ls_turns.ts";
 import { choiceFlag, command, countFlag, jsonFlag } from "../cli/command.ts";
 import { chooseSession, loadSession, sessionFlags } from "../cli/open_session.ts";
 import { advice } from "../inspect/advice.ts";
 import { hintLine } from "../inspect/command_line.ts";
+import { stepSubject } from "../inspect/subject_preview.ts";
 import { type Cutter, lineCutter } from "../listing/line_cutter.ts";
 import { legend, stackedBar } from "../output/bars.ts";
 import { compact, counted, percent } from "../output/numbers.ts";
@@ -100,9 +100,9 @@ function* stepDrawing(session: Session, limit: number, cut: Cutter): Generator<s
   const { room, width } = barRoom();
   yield `\nTurn ${turn} holds ${percent(weights[turn], total)} of that. Its heaviest steps:`;
   yield dim(`${"index".padStart(12)}${"context".padStart(16)}  ${" ".repeat(width)} step`);
-  for (const { step: { call }, kinds, tokens } of steps.slice(0, limit)) {
-    const figures = `@${call!.message.index}`.padStart(12) + compact(tokens).padStart(16);
-    const subject = oneLine(plainLine(subjectOf(session, call!)), room - width);
+  for (const { step, kinds, tokens } of steps.slice(0, limit)) {
+    const figures = `@${step.call!.message.index}`.padStart(12) + compact(tokens).padStart(16);
+    const subject = oneLine(plainLine(stepSubject(session, step)), room - width);
     yield `${figures}  ${stackedBar(kinds, steps[0].tokens, width)} ${cut(subject, FIGURES_WIDTH + width + 1)}`;
   }
   if (steps.length > limit) yield dim(`  and ${counted(steps.length - limit, "lighter step")}`);

@@ -1,5 +1,7 @@
-import { breakdownOf, contextTokens, totalOf } from "../../plumbing/model/context_tokens.ts";
+import { logTotals } from "../../plumbing/log/log_totals.ts";
+import { type Breakdown, breakdownOf, contextTokens, totalOf } from "../../plumbing/model/context_tokens.ts";
 import type { Session } from "../../plumbing/model/session.ts";
+import { pickStale } from "../../plumbing/pick/stale/pick_stale.ts";
 import { percent } from "../output/numbers.ts";
 import { bold } from "../output/style.ts";
 import type { CommandLine } from "./command_line.ts";
@@ -13,17 +15,9 @@ const NOTABLE_SHARE = 0.25;
 export function advice(session: Session, line: CommandLine): string[] {
   const kinds = breakdownOf(session, session.thread), total = totalOf(kinds);
   if (total < SMALL_CONTEXT) return [`The context is small. Once it has grown: ${bold(line(["trim"]))}`];
-  const traffic = kinds.call + kinds.result + kinds.thinking + kinds.image;
   const [heaviest] = session.turns.map(({ anchor, messages }) => ({ anchor, tokens: contextTokens(session, messages) }))
     .filter(({ tokens }) => tokens >= NOTABLE_SHARE * total).sort((a, b) => b.tokens - a.tokens);
-  const rows = [
-    traffic >= NOTABLE_SHARE * total
-      ? [
-        `Tool traffic, thinking and images are ${percent(traffic, total)} of the context. Fold the old ones:`,
-        line(["trim"]),
-      ]
-      : ["Most of the context is conversation. Find what can go:", line(["suggest"])],
-  ];
+  const rows = [firstAdvice(session, kinds, line)];
   const others = session.turns.some(({ anchor }) => anchor.live && anchor !== heaviest?.anchor);
   if (heaviest && others) {
     rows.push([
@@ -32,4 +26,25 @@ export function advice(session: Session, line: CommandLine): string[] {
     ]);
   }
   return rows.flatMap(([reason, command]) => [reason, `  ${bold(command)}`]);
+}
+
+function firstAdvice(session: Session, kinds: Breakdown, line: CommandLine): [reason: string, command: string] {
+  const total = totalOf(kinds), logs = logTotals(session).tokens, logged = totalOf(logs);
+  const traffic = kinds.call + kinds.result + kinds.thinking + kinds.image - logs.call - logs.result;
+  const isNotable = (tokens: number): boolean => tokens >= NOTABLE_SHARE * total;
+  if (isNotable(traffic) && pickStale(session).length) {
+    return [
+      `Tool traffic, thinking and images are ${percent(traffic, total)} of the context. Fold the old ones:`,
+      line(["trim"]),
+    ];
+  }
+  if (isNotable(logged)) {
+    const budget = `${Math.ceil((total - logged / 2) / 1000)}k`;
+    const reason = `The logs of earlier trims are ${
+      percent(logged, total)
+    } of the context. A budget makes them shorter:`;
+    return [reason, line(["trim"], ["--budget", budget])];
+  }
+  const most = kinds.prompt + kinds.answer >= total / 2 ? "conversation" : "what a trim keeps";
+  return [`Most of the context is ${most}. Find what can go:`, line(["suggest"])];
 }

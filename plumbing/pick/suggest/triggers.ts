@@ -1,3 +1,4 @@
+import { isLog } from "../../log/find_logs.ts";
 import { blockText, placesOf } from "../../model/bodies.ts";
 import { messageTokens } from "../../model/context_tokens.ts";
 import { isVisible } from "../../model/describe_message.ts";
@@ -39,7 +40,9 @@ const RECENT_STEPS = 5;
 
 /** Every trigger that fires, with the message that it fires on. */
 export function findTriggers(scene: Scene): Finding[] {
-  const places = placesOf(scene.live), calls = places.filter(({ block }) => block.kind === "call");
+  // A log is pare's doing, and all that is left of the steps in it.
+  const places = placesOf(scene.live).filter((place) => !isInLog(scene, place));
+  const calls = places.filter(({ block }) => block.kind === "call");
   return [...heavy(scene, calls), ...repeatedEdits(scene, calls), ...corrected(scene, places), ...drifts(scene)];
 }
 
@@ -51,6 +54,11 @@ function stepOf({ session }: Scene, { message, at }: Place): Step | undefined {
   return stepAt(session, message, at);
 }
 
+function isInLog(scene: Scene, place: Place): boolean {
+  const step = stepOf(scene, place);
+  return step !== undefined && isLog(step);
+}
+
 function hasFailed(scene: Scene, call: Place): boolean {
   return resultOf(stepOf(scene, call)!)?.block.failed ?? false;
 }
@@ -60,7 +68,7 @@ function* heavy(scene: Scene, calls: readonly Place[]): Generator<Finding> {
   const lastSpoken = scene.live.findLast(isVisible)?.index ?? -1;
   for (const message of scene.live) {
     const tokens = messageTokens(scene.session, message);
-    if (tokens < HEAVY_TOKENS) continue;
+    if (tokens < HEAVY_TOKENS || placesOf([message]).some((place) => isInLog(scene, place))) continue;
     if (message.role !== "assistant" && !message.blocks.some(({ kind }) => kind === "result")) continue;
     const [factor, remark] = message.index > lastSpoken
       ? [0.3, ", but the agent is still working with it"]
@@ -133,9 +141,13 @@ function* correctedBy(
 
 function* drifts({ live }: Scene): Generator<Finding> {
   const speaks = ({ blocks }: Message): boolean => blocks.some(({ kind }) => kind === "answer");
-  const interrupts = ({ blocks }: Message): boolean => blocks.some(({ kind }) => kind === "call" || kind === "prompt");
-  for (const run of runsOf(live.filter((message) => speaks(message) || interrupts(message)), interrupts)) {
-    if (run.length < DRIFT_MESSAGES || interrupts(run[0])) continue;
+  const interrupts = ({ blocks }: Message): boolean =>
+    blocks.some(({ kind, use }) => kind === "call" || kind === "prompt" || use === "note");
+  const telling = live.filter((message) => speaks(message) || interrupts(message));
+  // pare 0.1 took the calls from between a turn's narration, and listed them in one note after it.
+  const listed = new Set(live.filter(({ blocks }) => blocks.some(({ use }) => use === "note")).map(({ turn }) => turn));
+  for (const run of runsOf(telling, interrupts)) {
+    if (run.length < DRIFT_MESSAGES || interrupts(run[0]) || listed.has(run[0].turn)) continue;
     const span = `@${run[0].index}-${run.at(-1)!.index}`;
     const reason = `one of ${run.length} assistant messages in a row without a call (${span})`;
     for (const message of run) yield finding(message, "long_drift_no_tool_calls", 0.9, reason);

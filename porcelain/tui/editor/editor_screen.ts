@@ -230,7 +230,8 @@ export class EditorScreen implements Screen {
   }
 
   #showText(): void {
-    const row = this.#outline.current, pager = new Pager(this.app, titleOf(row), rowPieces(this.editing.session, row));
+    const row = this.#outline.current,
+      pager = new Pager(this.app, titleOf(this.editing.session, row), rowPieces(this.editing.session, row));
     this.app.push(pager);
     // A first drawing tells the pager its width.
     this.app.draw();

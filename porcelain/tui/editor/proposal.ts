@@ -55,12 +55,14 @@ export async function suggestedProposal(session: Session): Promise<Proposal> {
 
 /** A trim's selection as marks. */
 export function trimProposal(selection: readonly Selection[]): Proposal {
-  const marks = selection.filter(isMarkEdit).map((edit: MarkEdit) => ({ edit, advice: TRIM_ADVICE[edit.reason!] }));
+  const marks = selection.filter(isMarkEdit).map((edit: MarkEdit) => ({
+    edit,
+    advice: TRIM_ADVICE[edit.reason!] ?? edit.reason,
+  }));
   const remark = marks.length ? undefined : "A trim finds no old tool traffic to spare here.";
   return { marks, rest: selection.filter((record) => !isMarkEdit(record)), remark };
 }
 
 function isMarkEdit(record: Selection): record is Selection & MarkEdit {
-  return typeof record === "object" && "index" in record && isMarkOp(record.op) &&
-    Object.hasOwn(TRIM_ADVICE, record.reason ?? "");
+  return typeof record === "object" && "index" in record && isMarkOp(record.op);
 }

@@ -1,5 +1,7 @@
 import { localTime } from "../../../plumbing/find/listing/local_time.ts";
+import { isLog, logOf } from "../../../plumbing/log/find_logs.ts";
 import type { Place, Session } from "../../../plumbing/model/session.ts";
+import { stepsOf } from "../../../plumbing/model/steps.ts";
 import { grouped, opening } from "../../../plumbing/model/text.ts";
 import { wrapStyled } from "../../output/columns.ts";
 import { counted } from "../../output/numbers.ts";
@@ -49,7 +51,7 @@ export function rowDetail(
     lines.push(...openingLines(heading, text, { columns, rows: height }, match?.[1]));
   }
   const remark = isLive(row) ? `${grouped(row.tokens)} tokens` : "not sent, so removing it saves nothing";
-  return { title: titleOf(row), remark: dim(remark), lines };
+  return { title: titleOf(session, row), remark: dim(remark), lines };
 }
 
 /** Kept, since the pane is drawn at every key and a large session's text is on disk. */
@@ -68,10 +70,16 @@ function openingLines(heading: string, text: string, { columns, rows }: Size, pa
 }
 
 /** `Turn 12 · 8 steps · 2026-06-01 09:30` */
-export function titleOf(row: Row): string {
+export function titleOf(session: Session, row: Row): string {
   const { turn, step, places: [first] } = row, { index, timestamp } = first.message;
-  const steps = turn && row.places.filter(({ block }) => block.kind === "call").length;
-  const name = turn ? `Turn ${turn.number}` : step ? "Step" : row.parent ? headingOf(first) : looseName(row);
+  const steps = turn && stepsOf(turn.messages).reduce((sum, step) => sum + (logOf(session, step)?.steps ?? 1), 0);
+  const name = turn
+    ? `Turn ${turn.number}`
+    : step
+    ? (isLog(step) ? "Log" : "Step")
+    : row.parent
+    ? headingOf(first)
+    : looseName(row);
   const facts = [steps && counted(steps, "step"), `@${index}`, timestamp && localTime(timestamp)];
   return bold(name) + dim(facts.filter(Boolean).map((fact) => ` · ${fact}`).join(""));
 }

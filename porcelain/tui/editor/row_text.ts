@@ -5,7 +5,7 @@ import { isSpoken, sizeText } from "../../../plumbing/model/describe_message.ts"
 import type { Place, Session } from "../../../plumbing/model/session.ts";
 import { resultOf } from "../../../plumbing/model/steps.ts";
 import { oneLine } from "../../../plumbing/model/text.ts";
-import { subjectOf } from "../../../plumbing/plan/stub_text.ts";
+import { stepSubject } from "../../inspect/subject_preview.ts";
 import { KIND_LOOKS } from "../../output/bars.ts";
 import { compact } from "../../output/numbers.ts";
 import { plainLine } from "../../output/plain.ts";
@@ -25,7 +25,7 @@ function makeLabel(session: Session, row: Row): string {
   if (prompt) return excerpt(session, prompt);
   if (kind === "loose") return dim(looseName(row));
   if (!step?.call) return `${headingOf(places[0])} ${excerpt(session, places[0])}`;
-  const [tool, ...target] = plainLine(subjectOf(session, step.call)).split(" ");
+  const [tool, ...target] = plainLine(stepSubject(session, step)).split(" ");
   const failed = resultOf(step)?.block.failed ? red(" failed") : "";
   return `${KIND_LOOKS.call.style(tool)}${failed} ${target.join(" ") || excerpt(session, step.call)}`;
 }
