@@ -59,6 +59,12 @@ export { recall, type RecalledBlock, type RecallRecord } from "./plumbing/recall
 export { diffSessions, type SessionDiff } from "./plumbing/read/diff_sessions.ts";
 export { rollback, type RollbackOptions, type RollbackRecord } from "./plumbing/recall/rollback.ts";
 
+// Secrets
+export { redact, type RedactOptions, type RedactRecord } from "./plumbing/redact/redact.ts";
+export { scanSecrets, type Suspect } from "./plumbing/redact/scan_secrets.ts";
+export type { FileRecord } from "./plumbing/redact/search_files.ts";
+export { secretsIn, type Span } from "./plumbing/secrets/secrets_in.ts";
+
 // The model
 export { PareError } from "./plumbing/errors.ts";
 export type { Agent } from "./plumbing/model/agent.ts";

@@ -103,6 +103,11 @@ export interface Format<Facts = unknown, Links = unknown> {
   compose(addition: Addition, stamp: Stamp): Json[];
   /** A whole session around composed records: its header, their links and its title. Absent if none would resume. */
   assemble?(records: readonly Json[], session: NewSession): Json[];
+  /**
+   * For a format with bound thinking and a record to a line: the record without that thinking, linked as before, and no
+   * longer as JSON. `redact` writes it over the line.
+   */
+  withoutThinking?(record: Json): Json;
   writer(session: Session<Facts, Links>, plan: Plan<Facts>, fork: Fork): ForkWriter<Facts>;
 
   // For speed and memory alone. No result depends on these.

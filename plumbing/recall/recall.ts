@@ -2,9 +2,10 @@ import { PareError } from "../errors.ts";
 import { type Item, placeOf } from "../log/items.ts";
 import type { BlockKind, Part } from "../model/block.ts";
 import { blockText, placesOf, readParts, threadPlaces } from "../model/bodies.ts";
-import { checkOf, parseRange, parseReference, type Reference, referenceTo, tagOf } from "../model/reference.ts";
+import { parseRange, parseReference, type Reference, referenceTo, tagOf } from "../model/reference.ts";
 import type { Place, Session } from "../model/session.ts";
 import { placesOfStep, stepAt } from "../model/steps.ts";
+import { placesWithCheck } from "../storage/former_checks.ts";
 
 export interface RecalledBlock {
   readonly index: number;
@@ -58,8 +59,8 @@ export function recall(source: Session, ref: string): RecallRecord | undefined {
     );
   }
   if ("name" in reference) return recallName([{ session: source, items: liveItems(source) }], ref, reference.name);
-  const place = placesOf(source.messages.slice(reference.index, reference.index + 1))
-    .find(({ block }) => checkOf(block) === reference.check);
+  const places = placesOf(source.messages.slice(reference.index, reference.index + 1));
+  const [place] = placesWithCheck(places, reference.check);
   return place && recordOf(source, place, ref, []);
 }
 

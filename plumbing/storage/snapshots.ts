@@ -5,11 +5,10 @@ import { type ByteSource, readFully } from "../jsonl/byte_source.ts";
 import { type Json, parseObject } from "../jsonl/json.ts";
 import { AtomicFile, removeQuietly, syncFolder } from "./atomic_file.ts";
 import { checkVersion, makeStateFolder, STORAGE_VERSION } from "./edit_log.ts";
-import { gunzip, gzip, readLabel } from "./gzip.ts";
+import { gunzipped, gzip, readLabel } from "./gzip.ts";
 import type { Needs } from "./needs.ts";
 import { basename, dirname, exists, folderEntries, join } from "./paths.ts";
 import { stateFolder } from "./user_folders.ts";
-import { writeAll } from "./write_all.ts";
 
 /** What a snapshot says about the file that it was taken of. */
 export interface Subject {
@@ -167,19 +166,11 @@ export function removeSnapshot(id: string): void {
 export async function openSnapshot(snapshot: Snapshot): Promise<ByteSource> {
   const path = snapshot.snapshot_path;
   try {
-    const file = snapshot.loose ? Deno.openSync(path) : await unpacked(path);
+    const file = snapshot.loose ? Deno.openSync(path) : await gunzipped(path);
     return { size: file.statSync().size, read: (into, offset) => void readFully(file, into, offset) };
   } catch (error) {
     const packed = snapshot.loose && readSnapshot(pathsOf(snapshot.id).packed);
     if (packed) return openSnapshot(packed);
     throw fileError("unpack", path, error);
   }
-}
-
-/** The file has no name, so nothing of the session is left behind, however the process ends. */
-async function unpacked(path: string): Promise<Deno.FsFile> {
-  const name = Deno.makeTempFileSync({ prefix: "pare-" }), file = Deno.openSync(name, { read: true, write: true });
-  Deno.removeSync(name);
-  await gunzip(path, { write: (bytes) => writeAll(file, bytes) });
-  return file;
 }

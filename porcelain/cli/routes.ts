@@ -24,6 +24,7 @@ export const ROUTES: Readonly<Record<string, Readonly<Record<string, string>>>> 
   "Rescue": {
     "fsck": "Report what would break or shorten a resume",
     "repair": "Mend what fsck finds, in a fork",
+    "redact": "Mask a secret in every session, history and snapshot",
   },
   "Plumbing (NDJSON, for scripts)": {
     "ls-sessions": "One record for each session",

@@ -11,6 +11,8 @@ import { parts } from "./parts.ts";
 import { flatten, relinks, repairs } from "./repairs.ts";
 import { sideFiles } from "./side_files.ts";
 import { unwrap } from "./unwrap.ts";
+import { traces } from "./traces.ts";
+import { withoutThinking } from "./without_thinking.ts";
 import { ClaudeWriter } from "./write.ts";
 
 export const claude: Agent<Facts, Links> = {
@@ -19,6 +21,7 @@ export const claude: Agent<Facts, Links> = {
   mark: "✻",
   store: {
     folders,
+    traces,
     locate,
     identify,
     project,
@@ -41,6 +44,7 @@ export const claude: Agent<Facts, Links> = {
     repairs,
     relinks,
     compose,
+    withoutThinking,
     writer: (session, plan, fork) => new ClaudeWriter(session, plan, fork),
     traffic: TRAFFIC,
     forgetter,

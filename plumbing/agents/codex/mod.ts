@@ -1,15 +1,17 @@
 import type { Agent } from "../../model/agent.ts";
+import { isCompressed } from "../../storage/zstd.ts";
 import { UUIDS } from "../shared/uuids.ts";
 import { compose } from "./compose.ts";
 import { describe, type Facts, learn, recognises, TRAFFIC } from "./describe.ts";
 import { flatten, needsForgotten, stillNeeded } from "./flatten.ts";
 import { enclosing, folders, forkPath, identify, locate, project, resume, signOfUse } from "./folders.ts";
 import { link, type Links } from "./link.ts";
-import { isCompressed, open } from "./open.ts";
+import { open } from "./open.ts";
 import { dependants, ownFiles } from "./own_files.ts";
 import { parts } from "./parts.ts";
 import { repairs } from "./repairs.ts";
 import { unwrap } from "./unwrap.ts";
+import { traces } from "./traces.ts";
 import { CodexWriter } from "./write.ts";
 
 export const codex: Agent<Facts, Links> = {
@@ -18,6 +20,7 @@ export const codex: Agent<Facts, Links> = {
   mark: "◆",
   store: {
     folders,
+    traces,
     locate,
     identify,
     project,

@@ -98,4 +98,3 @@ function joined(pieces: readonly Piece[]): ByteSource {
   };
   return { size: pieces.reduce((sum, piece) => sum + lengthOf(piece), 0), read };
 }
-export { isCompressed };

@@ -2,6 +2,7 @@ import type { Agent } from "../../model/agent.ts";
 import { UUIDS } from "../shared/uuids.ts";
 import { assemble, compose } from "./compose.ts";
 import { describe, type Facts, learn, recognises, TRAFFIC } from "./describe.ts";
+import { withoutThinking } from "./edit_record.ts";
 import {
   enclosing,
   folders,
@@ -52,6 +53,7 @@ export const copilot: Agent<Facts, Links> = {
     flatten,
     repairs,
     compose,
+    withoutThinking,
     assemble,
     writer: (session, plan, fork) => new CopilotWriter(session, plan, fork),
     traffic: TRAFFIC,

@@ -9,13 +9,25 @@ import { listing } from "./listing.ts";
 import { parts } from "./parts.ts";
 import { flatten, relinks, repairs } from "./repairs.ts";
 import { stepFiles } from "./step_files.ts";
+import { traces } from "./traces.ts";
+import { withoutThinking } from "./without_thinking.ts";
 import { PiWriter } from "./write.ts";
 
 export const pi: Agent<Facts, Links> = {
   name: "pi",
   label: "Pi",
   mark: "π",
-  store: { folders, locate, identify, project, ids: UUIDS, forkPath, ownFiles: ({ path }) => [path], stepFiles },
+  store: {
+    folders,
+    locate,
+    identify,
+    project,
+    ids: UUIDS,
+    forkPath,
+    ownFiles: ({ path }) => [path],
+    stepFiles,
+    traces,
+  },
   format: {
     recognises,
     describe,
@@ -29,6 +41,7 @@ export const pi: Agent<Facts, Links> = {
     repairs,
     relinks,
     compose,
+    withoutThinking,
     writer: (session, plan, fork) => new PiWriter(session, plan, fork),
     traffic: /"role":"(?:assistant|toolResult|bashExecution|system)"|"type":"compaction"/,
     forgetter: () => new PiForgetter(),

@@ -1,0 +1,120 @@
+import { startsDatabase } from "../agents/shared/sqlite.ts";
+import { PareError } from "../errors.ts";
+import { type ByteSource, readFully } from "../jsonl/byte_source.ts";
+import { AtomicFile, syncFolder } from "../storage/atomic_file.ts";
+import { copyBytes, modeOf } from "../storage/archive.ts";
+import { gunzipped, gzip, readLabel } from "../storage/gzip.ts";
+import { dirname, statOf } from "../storage/paths.ts";
+import { writeAll } from "../storage/write_all.ts";
+import { compress, decompress, isCompressed } from "../storage/zstd.ts";
+import { type Patch, patchedSource } from "./patches.ts";
+
+const HEAD_BYTES = 512;
+const GZIP_MAGIC = [0x1f, 0x8b];
+const DATABASE_PART = /-(?:wal|shm|journal)$/;
+
+/** What a file holds, unpacked, as it was when it was opened. */
+export class Content {
+  source: ByteSource;
+  kind: "text" | "database" | "binary" = "text";
+  readonly #files: Deno.FsFile[];
+  readonly #info: Deno.FileInfo;
+  #isGzip = false;
+  #isZstd = false;
+
+  static async open(path: string): Promise<Content> {
+    const content = new Content(path);
+    try {
+      await content.#unpack();
+      return content;
+    } catch (error) {
+      content[Symbol.dispose]();
+      throw error;
+    }
+  }
+
+  private constructor(readonly path: string) {
+    this.#files = [Deno.openSync(path)];
+    this.#info = this.#files[0].statSync();
+    this.source = this.#sourceOf(this.#files[0], this.#info.size);
+  }
+
+  /** A snapshot of a compressed rollout is packed twice. */
+  async #unpack(): Promise<void> {
+    let head = this.#head();
+    this.#isGzip = GZIP_MAGIC.every((byte, at) => head[at] === byte);
+    if (this.#isGzip) {
+      const file = await gunzipped(this.path);
+      this.#files.push(file);
+      this.source = this.#sourceOf(file, file.statSync().size);
+      head = this.#head();
+    }
+    this.#isZstd = isCompressed(head);
+    if (this.#isZstd) {
+      this.source = await decompress(this.source, this.path);
+      head = this.#head();
+    }
+    if (startsDatabase(head) || DATABASE_PART.test(this.path)) this.kind = "database";
+    // A crash can leave NUL bytes in a session, and a command can print them.
+    else if (head.includes(0) && !/\.(?:jsonl|txt|log)(?:\.\w+)?$/.test(this.path)) this.kind = "binary";
+  }
+
+  #head(): Uint8Array {
+    const head = new Uint8Array(Math.min(HEAD_BYTES, this.source.size));
+    this.source.read(head, 0);
+    return head;
+  }
+
+  #sourceOf(file: Deno.FsFile, size: number): ByteSource {
+    const read = (into: Uint8Array, offset: number): void => {
+      if (!readFully(file, into, offset)) throw this.#changedError();
+    };
+    return { size, read };
+  }
+
+  /** Applies the patches in their order. The file keeps its time, by which agents sort and expire sessions. */
+  async write(patches: readonly Patch[]): Promise<void> {
+    const { atime, mtime, size } = this.#info, isPacked = this.#isGzip || this.#isZstd;
+    if (isPacked) await this.#repack(patchedSource(this.source, patches));
+    else this.#overwrite(patches);
+    try {
+      if (atime && mtime && (isPacked || statOf(this.path)?.size === size)) Deno.utimeSync(this.path, atime, mtime);
+    } catch { /* only its owner may set a file's time */ }
+  }
+
+  /** No byte moves and the file stays the same file, so appends, hard links and offsets into it all survive. */
+  #overwrite(patches: readonly Patch[]): void {
+    using file = Deno.openSync(this.path, { read: true, write: true });
+    for (const { offset, before, after } of patches) {
+      const now = new Uint8Array(before.length);
+      if (!readFully(file, now, offset) || now.some((byte, at) => byte !== before[at])) throw this.#changedError();
+      file.seekSync(offset, Deno.SeekMode.Start);
+      writeAll(file, after);
+    }
+    file.syncSync();
+  }
+
+  async #repack(masked: ByteSource): Promise<void> {
+    const inner = this.#isZstd ? await compress(masked) : masked;
+    using file = new AtomicFile(this.path, modeOf(this.#info));
+    if (this.#isGzip) {
+      const label = readLabel(this.path) ?? {};
+      await gzip(inner, "size" in label ? { ...label, size: inner.size } : label, file);
+    } else copyBytes(inner, file);
+    file.giveTo(this.#info);
+    file.sync();
+    // Codex unpacks a rollout when it resumes it, and removes this file.
+    const now = statOf(this.path);
+    if (now?.ino !== this.#info.ino || now.size !== this.#info.size) throw this.#changedError();
+    file.replace();
+    syncFolder(dirname(this.path));
+  }
+
+  #changedError(): PareError {
+    return new PareError("source-changed", "it was rewritten meanwhile, so try again");
+  }
+
+  [Symbol.dispose](): void {
+    for (const file of this.#files) file.close();
+  }
+}

@@ -1,0 +1,101 @@
+import { PareError } from "../errors.ts";
+import type { ByteSource } from "../jsonl/byte_source.ts";
+import { decodeLine } from "../jsonl/parse_record.ts";
+import type { Agent } from "../model/agent.ts";
+import type { Block } from "../model/block.ts";
+import { readBytes, readRecord } from "../model/bodies.ts";
+import { checkOf } from "../model/reference.ts";
+import type { Message, Session } from "../model/session.ts";
+import { readSession } from "../read/read_session.ts";
+import type { SecretFinder } from "../secrets/secret_finder.ts";
+import { type Patch, patchAt, patchedSource } from "./patches.ts";
+
+/** What masking means for a file that is a session. */
+export interface MaskedSession {
+  readonly session: Session;
+  /** By secret: the indices of the messages that hold it. */
+  readonly indices: ReadonlyMap<number, readonly number[]>;
+  /** The secrets whose masks would change what the agent needs in order to read the session. */
+  readonly structural: ReadonlySet<number>;
+  /** The masks, after the patches that take out thinking. The session resumes after any first part of them. */
+  readonly patches: readonly Patch[];
+  readonly thinkingRemoved: number;
+  readonly changedBlocks: readonly (readonly [before: Block, after: Block])[];
+}
+
+const MEMBER_NAME = /^\w*"\s*:/;
+
+/** Reads a session as it is and as it will be with `masks`, and works out what else has to be done. */
+export async function maskSession(
+  { agent, path, source }: { agent: Agent; path: string; source: ByteSource },
+  masks: readonly Patch[],
+  finder: SecretFinder,
+): Promise<MaskedSession> {
+  const file = { agent, path, ...agent.store.identify(path) };
+  const session = await readSession({ ...file, open: () => Promise.resolve(source) });
+  const masked = await readSession({ ...file, open: () => Promise.resolve(patchedSource(source, masks)) });
+  const indices = new Map<number, number[]>(), structural = new Set<number>(), changed = new Set<number>();
+  const changedBlocks: [Block, Block][] = [],
+    identity = JSON.stringify([session.id, session.about.cwd, session.about.model]);
+  for (const message of session.messages) {
+    const bytes = readBytes(session, message), found = finder.find(bytes), after = masked.messages[message.index];
+    if (!found.length) continue;
+    changed.add(message.index);
+    const isReshaped = !after || shapeOf(message) !== shapeOf(after);
+    for (const { secret, start, end } of found) {
+      const known = indices.get(secret) ?? indices.set(secret, []).get(secret)!;
+      if (known.at(-1) !== message.index) known.push(message.index);
+      const text = decodeLine(bytes.subarray(start, end));
+      const isName = !/\d/.test(text) && MEMBER_NAME.test(decodeLine(bytes.subarray(end, end + 64)));
+      if (isReshaped || isName || identity.includes(text)) structural.add(secret);
+    }
+  }
+  // An agent may show a block's text from another line, so all are compared.
+  for (const { index, blocks } of structural.size ? [] : session.messages) {
+    for (const [at, block] of blocks.entries()) {
+      const after = masked.messages[index].blocks[at];
+      if (after && checkOf(block) !== checkOf(after)) changedBlocks.push([block, after]);
+    }
+  }
+  const stale = structural.size ? [] : withStaleThinking(masked, changed);
+  const removals = stale.map((message) => withoutThinking(source, masked, message)).reverse();
+  const isOutside = ({ offset }: Patch): boolean =>
+    !stale.some((line) => offset >= line.offset && offset < line.offset + line.length);
+  const patches = [...removals, ...masks.filter(isOutside)];
+  return { session, indices, structural, patches, thinkingRemoved: stale.length, changedBlocks };
+}
+
+/** All that a message is apart from its text. */
+function shapeOf({ type, role, id, parentId, timestamp, response, live, blocks }: Message): string {
+  const kinds = blocks.map(({ kind, callId, tool }) => [kind, callId, tool]);
+  return JSON.stringify([type, role, id, parentId, timestamp, response, live, kinds]);
+}
+
+/**
+ * The messages whose thinking the API would refuse, since it is bound to its own text and to all that is sent before
+ * it. A user can go back to an abandoned branch, so those count too. What was compacted away is left for reading.
+ */
+function withStaleThinking({ agent, messages, thread }: Session, changed: ReadonlySet<number>): Message[] {
+  if (!agent.format.withoutThinking) return [];
+  const firstSent = thread.findIndex(({ index }) => changed.has(index));
+  const stale = new Set(firstSent < 0 ? [] : thread.slice(firstSent)), inThread = new Set(thread);
+  const start = thread.find(({ blocks }) => blocks.length)?.index ?? 0;
+  let isAfterChange = false;
+  for (const message of messages.slice(start)) {
+    isAfterChange ||= changed.has(message.index) && message.blocks.length > 0;
+    if (isAfterChange && !inThread.has(message)) stale.add(message);
+  }
+  return messages.filter((message) => stale.has(message) && message.blocks.some(({ use }) => use === "bound"));
+}
+
+/** The line is padded inside its braces, so that it starts and ends as any other does. */
+function withoutThinking(source: ByteSource, masked: Session, message: Message): Patch {
+  const record = masked.agent.format.withoutThinking!(readRecord(masked, message));
+  const json = new TextEncoder().encode(JSON.stringify(record)), line = new Uint8Array(message.length).fill(32);
+  if (json.length > line.length) {
+    throw new PareError("no-room", `the thinking at @${message.index} cannot be taken out`);
+  }
+  line.set(json.subarray(0, -1));
+  line.set(json.subarray(-1), line.length - 1);
+  return patchAt(source, message.offset, line);
+}

@@ -1,0 +1,53 @@
+import type { ByteSource } from "../jsonl/byte_source.ts";
+import type { Occurrence } from "../secrets/secret_finder.ts";
+
+/** Bytes to put in the place of as many others. */
+export interface Patch {
+  readonly offset: number;
+  readonly before: Uint8Array;
+  readonly after: Uint8Array;
+}
+
+const MARK = "[REDACTED]";
+const encoder = new TextEncoder();
+
+/** A patch that writes `after` over what is at `offset`. */
+export function patchAt(source: ByteSource, offset: number, after: Uint8Array): Patch {
+  const before = new Uint8Array(after.length);
+  source.read(before, offset);
+  return { offset, before, after };
+}
+
+/** One mask for each run of overlapping occurrences, in order. */
+export function masksOf(source: ByteSource, occurrences: readonly Occurrence[]): Patch[] {
+  const runs: { start: number; end: number }[] = [];
+  for (const { start, end } of occurrences.toSorted((a, b) => a.start - b.start)) {
+    const last = runs.at(-1);
+    if (last && start < last.end) last.end = Math.max(last.end, end);
+    else runs.push({ start, end });
+  }
+  return runs.map(({ start, end }) => {
+    const before = new Uint8Array(end - start);
+    source.read(before, start);
+    return { offset: start, before, after: encoder.encode(maskOf(before)) };
+  });
+}
+
+function maskOf(bytes: Uint8Array): string {
+  // Digits may be a JSON number, which must stay one.
+  if (bytes.every((byte) => byte >= 48 && byte <= 57)) return "9".repeat(bytes.length);
+  return (bytes.length < MARK.length ? "" : MARK).padEnd(bytes.length, "*");
+}
+
+/** `source` as it will be once the patches are applied. */
+export function patchedSource(source: ByteSource, patches: readonly Patch[]): ByteSource {
+  const read = (into: Uint8Array, from: number): void => {
+    source.read(into, from);
+    for (const { offset, after } of patches) {
+      if (offset >= from + into.length || offset + after.length <= from) continue;
+      const skipped = Math.max(0, from - offset);
+      into.set(after.subarray(skipped, from + into.length - offset), offset + skipped - from);
+    }
+  };
+  return { size: source.size, read };
+}

@@ -1,0 +1,94 @@
+import type { Session } from "../model/session.ts";
+import type { SecretFinder } from "../secrets/secret_finder.ts";
+import { findWriter } from "../storage/find_writer.ts";
+import type { Watch } from "../storage/snapshots.ts";
+import { masksOf, patchedSource } from "./patches.ts";
+import { memorySource } from "../jsonl/byte_source.ts";
+import { refusalByCount, STRUCTURAL } from "./refusals.ts";
+import { type Survey, survey, withContent } from "./survey.ts";
+import type { TracedFile } from "./traced_files.ts";
+
+/** A file that holds secrets, or may. */
+export interface FileRecord {
+  /** With any secret in it masked. */
+  readonly path: string;
+  /** Set if the file is a session, or pare's copy of one. */
+  readonly agent: string | null;
+  readonly session_id: string | null;
+  /** `secret` is a position in the list of secrets, from 0. `indices` are those of the session's messages. */
+  readonly found: readonly { readonly secret: number; readonly count: number; readonly indices: readonly number[] }[];
+  /** The messages that lose their thinking, which the API would refuse after the change. */
+  readonly thinking_removed: number;
+  readonly masked: boolean;
+  /** Why a secret may still be there, or come back. Null once the file is clean, or would be. */
+  readonly problem: string | null;
+}
+
+export interface Search {
+  /** `masked` says whether a file can be masked. */
+  readonly records: ReadonlyMap<TracedFile, FileRecord>;
+  /** By secret: why it must not be masked. */
+  readonly refusals: ReadonlyMap<number, string>;
+}
+
+/** Finds the files that hold the secrets, and changes nothing. */
+export async function searchFiles(
+  files: readonly TracedFile[],
+  secrets: readonly string[],
+  finder: SecretFinder,
+  { signal, onProgress }: Watch = {},
+): Promise<Search> {
+  const records = new Map<TracedFile, FileRecord>(),
+    refusals = new Map<number, string>(),
+    counts = secrets.map(() => 0);
+  for (const [done, file] of files.entries()) {
+    signal?.throwIfAborted();
+    onProgress?.(done, files.length);
+    let seen: Survey = { occurrences: [], patches: [] };
+    const failure = await withContent(file.path, async (content) => void (seen = await survey(content, file, finder)));
+    const path = maskedPath(file.path, finder), named = path === file.path ? undefined : "its name holds the secret";
+    if (!seen.occurrences.length && !failure && !named) continue;
+    for (const secret of seen.masked?.structural ?? []) refusals.set(secret, STRUCTURAL);
+    for (const { secret } of seen.occurrences) counts[secret]++;
+    const problem = failure?.replaceAll(file.path, "it") ?? seen.obstacle ?? inUse(seen.masked?.session) ?? named;
+    records.set(file, recordOf(path, seen, problem));
+  }
+  for (const [secret, count] of counts.entries()) {
+    const refusal = refusalByCount(secrets[secret], count);
+    if (refusal && !refusals.has(secret)) refusals.set(secret, refusal);
+  }
+  return { records, refusals };
+}
+
+function recordOf(path: string, { occurrences, patches, masked }: Survey, problem?: string): FileRecord {
+  const bySecret = Map.groupBy(occurrences, ({ secret }) => secret);
+  return {
+    path,
+    agent: masked?.session.agent.name ?? null,
+    session_id: masked && !masked.structural.size ? masked.session.id : null,
+    found: Array.from(bySecret, ([secret, { length }]) => ({
+      secret,
+      count: length,
+      indices: masked?.indices.get(secret) ?? [],
+    })),
+    thinking_removed: masked?.thinkingRemoved ?? 0,
+    masked: patches.length > 0,
+    problem: problem ?? null,
+  };
+}
+
+/** A client that has the session open still has the secret in memory, sends it, and may write it again. */
+function inUse(session: Session | undefined): string | undefined {
+  if (!session) return undefined;
+  const pid = session.agent.client.signOfUse?.(session) ?? findWriter(session.path);
+  const sign = typeof pid === "number" ? `process ${pid} has it open` : pid;
+  return sign && `${sign}, which still has the secret: close it, and run this again`;
+}
+
+function maskedPath(path: string, finder: SecretFinder): string {
+  const bytes = new TextEncoder().encode(path), found = finder.find(bytes);
+  if (!found.length) return path;
+  const source = memorySource(bytes.slice());
+  patchedSource(source, masksOf(source, found)).read(bytes, 0);
+  return new TextDecoder().decode(bytes);
+}

@@ -1,0 +1,38 @@
+import assert from "node:assert/strict";
+import { BODY, KEY } from "../plumbing/secrets/made_up.ts";
+import { referencesIn } from "../support/forks.ts";
+import { filesHolding } from "../support/holding.ts";
+import { pare, pareJson, succeeded } from "../support/run_pare.ts";
+import { CLIENTS, Lab, textsOf, withClients } from "./harness/mod.ts";
+
+for (const client of CLIENTS) {
+  withClients(`${client}: a pasted key is left only where redact says, and every session resumes`, async () => {
+    using lab = new Lab(client, { bindThinking: true });
+    const { home } = lab, words = "with:think REASON";
+    const source = await lab.record([
+      `one do:bash TOOL ${words}`,
+      `two with ${KEY} do:parallel do:huge PARALLEL HUGE ${words}`,
+      `three do:bash TOOL ${words}`,
+    ]);
+    const { new_path: fork } = await pareJson(["trim", source, "--keep", "1"], lab);
+    const { code, stdout } = await pare(["redact", "--yes", "--json"], { ...lab, stdin: KEY });
+    const named = JSON.parse(stdout).files.filter(({ problem }) => problem).map(({ path }) => path);
+    assert.deepEqual(
+      filesHolding(home, BODY).map((file) => home.join(file)).filter((path) => !named.includes(path)),
+      [],
+    );
+    assert.deepEqual(named.filter((path) => !/\.(sqlite|db)(-wal)?$/.test(path)), []);
+    assert.equal(code, named.length ? 1 : 0);
+    for (const reference of referencesIn(Deno.readTextFileSync(fork))) {
+      succeeded(await pare(["recall", reference], lab));
+    }
+    for (const session of [source, fork]) {
+      const request = await lab.resume(session);
+      assert.deepEqual(request.errors, []);
+      assert.ok(!request.text.includes(BODY));
+      assert.match(request.text, /two with \[REDACTED\]\*+ do:parallel/);
+      assert.equal(textsOf(request, "answer").filter((text) => /^Answer to/.test(text)).length, 3);
+      if (session === source) assert.ok(textsOf(request, "result").length >= 5);
+    }
+  });
+}
