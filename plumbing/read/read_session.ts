@@ -4,9 +4,10 @@ import { type ByteSource, fileSource } from "../jsonl/byte_source.ts";
 import { parseRecord } from "../jsonl/parse_record.ts";
 import { scanLines } from "../jsonl/scan_lines.ts";
 import type { Agent } from "../model/agent.ts";
-import type { About, Session, SessionFile } from "../model/session.ts";
+import { type About, type Session, type SessionFile, UNREADABLE } from "../model/session.ts";
 import { absolute, statOf } from "../storage/paths.ts";
 import { indexLines, type IndexOptions, linkSession } from "./index_session.ts";
+import { refuseKnownForms } from "./unreadable_cause.ts";
 
 /** A session's first lines may be damaged or of unknown types. */
 const DETECTION_LINES = 200;
@@ -30,6 +31,7 @@ export async function readSession(file: string | SessionFile, options: ReadOptio
   options.onOpen?.(source);
   const messages = indexLines(agent.format, source, about, options);
   if (!messages.length) throw emptyError(path);
+  if (messages[0].type === UNREADABLE && !messages.some(({ blocks }) => blocks.length)) refuseKnownForms(source, path);
   if (found.title) about.title = found.title;
   return linkSession({ agent, path, id: sessionIdOf(found, about), about, source, messages });
 }
@@ -55,6 +57,7 @@ function detectAgent(path: string): Agent {
   const { agent, lines } = firstToRecognise(path, AGENTS);
   if (agent) return agent;
   if (!lines) throw emptyError(path);
+  refuseKnownForms(fileSource(path), path);
   const known = AGENTS.map(({ label }) => label).join(", ");
   throw new PareError("unknown-format", `${path} is not a session in any known format (${known})`);
 }

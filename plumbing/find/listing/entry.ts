@@ -57,7 +57,7 @@ export function entryReader(): Task<Entry> {
 
 export function toEntry({ file, modified, size }: StampedFile, ends: Skim): Entry {
   const { agent, path } = file, { about } = ends, id = sessionIdOf(file, about), launch = agent.client.resume(path, id);
-  const names = [file.title, about.title, about.autoTitle, ends.firstPrompt];
+  const names = [file.title, about.title, file.autoTitle, about.autoTitle, ends.firstPrompt];
   const title = firstLine(names.find((name) => name?.trim()) ?? "", TITLE_LENGTH) || "(untitled)";
   return {
     project: agent.store.project(path, about),

@@ -14,6 +14,11 @@ export interface StampedFile {
 /** Told of each file that had to be left out. */
 export type OnUnreadable = (path: string, error: unknown) => void;
 
+/** The name that the agent keeps outside a session's file. */
+export function outerTitle({ title, autoTitle }: SessionFile): string {
+  return title ?? autoTitle ?? "";
+}
+
 export function stampFile(file: SessionFile): Required<StampedFile> {
   const own = file.agent.store.stamp?.(file);
   if (own) return { file, ...own };

@@ -6,7 +6,7 @@ import type { About, Role } from "../../model/session.ts";
 import { type Entry, readEntry } from "../listing/entry.ts";
 import { LineReader, Window } from "../listing/line_reader.ts";
 import type { Task } from "../listing/share_work.ts";
-import { openStamped } from "../listing/stamp_files.ts";
+import { openStamped, outerTitle } from "../listing/stamp_files.ts";
 import { foldCase, keywordsOf, unfoldedOffset, wordsOf } from "./fold_case.ts";
 import { type Mention, mentionFinder, Tally } from "./mentions.ts";
 import { wordSearch } from "./word_search.ts";
@@ -17,8 +17,8 @@ const [SNIPPET_BEFORE, SNIPPET_AFTER] = [40, 120];
 const OPENING_LENGTH = 500;
 /** What a mention counts for. The user's words tell best what a session was about, and a name best of all. */
 const WEIGHTS = { name: 10, prompt: 3, answer: 1, other: 1 };
-/** The share of its score that text other than speech adds: enough to part equals. */
-const OTHER_SHARE = 0.01;
+/** Enough to part equals, and no more. */
+const SLIGHT = 0.01;
 
 const ROLES: Readonly<Record<BlockKind, Role>> = {
   prompt: "user",
@@ -56,7 +56,10 @@ export interface Finding {
   readonly entry: Entry;
   /** In file order. */
   readonly matches: readonly Match[];
-  /** What it takes to find every word: 0 for the title alone, 1 with branches and speech, 2 with all other text. */
+  /**
+   * What it takes to find every word: 0 for the title alone, and 1 with branches and speech. With all other text it is
+   * 2 if they stand together, as in an error message, and else 3.
+   */
   readonly tier: number;
   readonly score: number;
 }
@@ -70,7 +73,7 @@ export function matchFinder({ text, content }: Query): Task<Finding | undefined>
     ? []
     : words.toSorted((a, b) => b.length - a.length).map((word) => ({ word, search: wordSearch(word) }));
   return async (stamped) => {
-    const { format } = stamped.file.agent, { title = "" } = stamped.file, foldedTitle = foldCase(title);
+    const { format } = stamped.file.agent, title = outerTitle(stamped.file), foldedTitle = foldCase(title);
     const evidence = new Evidence(format, mentionIn, words.length, content);
     {
       using lines = new LineReader(await openStamped(stamped), window);
@@ -144,11 +147,13 @@ class Evidence {
     this.addName(entry.title);
     this.#addOpening(entry.first_prompt ?? "");
     const best = this.#bestCandidates(), whole = best.filter(({ mention }) => mention.held === this.wordCount);
+    const isSpoken = this.#spoken.hasAll(), isExact = best.some(({ mention }) => mention.exact);
+    const [main, minor] = isSpoken ? [this.#spoken, this.#other] : [this.#other, this.#spoken];
     return {
       entry,
       matches: (whole.length ? whole : best).map(toMatch).sort((a, b) => a.index - b.index),
-      tier: inTitle?.held === this.wordCount ? 0 : this.#spoken.hasAll() ? 1 : 2,
-      score: this.#spoken.score + OTHER_SHARE * this.#other.score,
+      tier: inTitle?.held === this.wordCount ? 0 : isSpoken ? 1 : isExact ? 2 : 3,
+      score: main.score + SLIGHT * minor.score,
     };
   }
 
@@ -166,7 +171,7 @@ class Evidence {
     const { timestamp, fixed } = this.format.describe(record);
     // A compaction may hold copies of earlier prompts. They count only where nothing else does.
     const isCopy = fixed && isSpeech, weight = WEIGHTS[isSpeech ? kind : "other"];
-    (isSpeech ? this.#spoken : this.#other).add(mention, isCopy ? OTHER_SHARE : weight);
+    (isSpeech ? this.#spoken : this.#other).add(mention, isCopy ? SLIGHT : weight);
     if (isCopy && this.#candidates.some((other) => other.text === text)) return undefined;
     return { index, timestamp, kind, text, mention, merit: meritOf(mention, isSpeech, weight) };
   }

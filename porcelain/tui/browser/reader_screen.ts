@@ -2,7 +2,7 @@ import { type Entry, entryOf, fileOf } from "../../../plumbing/find/ls_sessions.
 import { keywordsOf } from "../../../plumbing/find/search/fold_case.ts";
 import type { Session } from "../../../plumbing/model/session.ts";
 import { wrapStyled } from "../../output/columns.ts";
-import { dim } from "../../output/style.ts";
+import { dim, yellow } from "../../output/style.ts";
 import { followSession } from "../../reading/follow_session.ts";
 import { passagesAround, passagesOf, passageText } from "../../reading/passages.ts";
 import { headerFacts, passageLines } from "../../reading/reader_lines.ts";
@@ -97,7 +97,10 @@ export class ReaderScreen extends Pager {
     this.#facts = headerFacts(session, entry, passages).filter((fact) => fact !== session.agent.label).join(" · ");
     this.scroll.replace({
       count: passages.length,
-      lines: (at, width) => passageLines(session, passages[at], passages[at - 1], width),
+      lines: (at, width) => {
+        if (at !== first) return passageLines(session, passages[at], passages[at - 1], width);
+        return ["", yellow(`▸ @${target!.index}`), ...passageLines(session, passages[at], undefined, width).slice(1)];
+      },
       text: (at) => {
         const passage = passages[at];
         return passage.kind === "steps" ? "" : passageText(session, passage.places);
