@@ -1,4 +1,5 @@
 import { statFile } from "../jsonl/byte_source.ts";
+import type { Agent } from "../model/agent.ts";
 import type { Fork, Plan } from "../model/plan.ts";
 import type { Session } from "../model/session.ts";
 import type { Address, FolderSettings, Manifest, SideFile } from "../model/store.ts";
@@ -21,6 +22,14 @@ export interface Destination {
   readonly sideFiles: readonly SideFile[];
   readonly manifest?: Manifest;
   readonly warnings: readonly string[];
+}
+
+/** What is being written. A hand-off has no plan, and is another agent's. */
+interface Writing {
+  readonly session: Session;
+  readonly plan?: Plan;
+  readonly fork: Fork;
+  readonly agent?: Agent;
 }
 
 /** Where the fork of `session` belongs: at `output`, in its source's place, or where the agent will look for it. */
@@ -70,12 +79,12 @@ export interface Written {
 
 /** Has `fill` write and check the file, keeps what that refers to, and only then lets the agent see it. */
 export async function writeDestination(
-  { session, plan, fork }: { session: Session; plan: Plan; fork: Fork },
+  { session, plan, fork, agent = session.agent }: Writing,
   destination: Destination,
   fill: (file: AtomicFile) => Promise<void>,
   options: Watch & { readonly settings?: FolderSettings } = {},
 ): Promise<Written> {
-  const { agent } = session, { path, replaces, imports } = destination, holder = { agent, path, id: fork.id };
+  const { path, replaces, imports } = destination, holder = { agent, path, id: fork.id };
   using keeper = new SourceKeeper(session, plan, options.settings);
   const fillAndKeep = async (file: AtomicFile): Promise<void> => {
     await fill(file);

@@ -5,14 +5,16 @@ import { bar, KIND_LOOKS } from "../output/bars.ts";
 import { compact, percent } from "../output/numbers.ts";
 import { bold, dim, terminalWidth } from "../output/style.ts";
 
+type Measured = Pick<ForkRecord, `context_${"tokens" | "by_kind"}_${"before" | "after"}`>;
+
 /** `Context: 212,400 → 31,900 tokens (85% less)`. */
-export function contextChange({ context_tokens_before: before, context_tokens_after: after }: ForkRecord): string {
+export function contextChange({ context_tokens_before: before, context_tokens_after: after }: Measured): string {
   const change = after < before ? ` (${percent(before - after, before)} less)` : "";
   return `Context: ${grouped(before)} → ${bold(grouped(after))} tokens${change}`;
 }
 
 /** A row of two bars for each kind of block. */
-export function beforeAndAfter({ context_by_kind_before: before, context_by_kind_after: after }: ForkRecord): string[] {
+export function beforeAndAfter({ context_by_kind_before: before, context_by_kind_after: after }: Measured): string[] {
   const whole = Math.max(...Object.values(before), ...Object.values(after));
   const width = Math.max(4, Math.min(28, Math.floor((terminalWidth() - 30) / 2)));
   return [

@@ -41,10 +41,6 @@ const ROLES: Partial<Record<EventKind, Role>> = {
 const FIXED = new Set<EventKind>(["header", "compaction-start", "compaction", "cleared", "setting"]);
 const NOT_REPEATED = /^(?:system$|skill-|schedule-)/;
 
-/** The client writes `type` first. */
-export const TRAFFIC =
-  /^\{"type":"(?:assistant\.|tool\.|hook\.|model\.|permission\.|skill\.|system\.|session\.(?:usage|binary|shutdown))/;
-
 /** Other events count too, because the header may be the line that is torn. */
 export function recognises({ type, data }: Json): boolean {
   return (type === "session.start" || type === "user.message" || type === "assistant.message") && data !== undefined;
@@ -85,12 +81,13 @@ function factsOf(record: Json, kind: EventKind): Facts {
 /** The client estimates a session's size from its content, so the usage counters are of no concern. */
 export function learn(record: Json, about: About): void {
   const data = asObject(record.data);
+  if (record.type === "session.resume") learnPlace(asObject(data.context), about);
   switch (kindOf(record)) {
     case "header": {
       const context = asObject(data.context), pare = asObject(data.pare);
       about.recordedId ??= asString(data.sessionId);
       about.cwd ??= asString(context.cwd);
-      about.branch ??= asString(context.branch);
+      learnPlace(context, about);
       about.origin ??= asString(pare.origin);
       about.forkedAt ??= asString(pare.forked_at);
       about.title ??= asString(pare.title);
@@ -98,9 +95,15 @@ export function learn(record: Json, about: About): void {
       return;
     }
     case "setting":
+      if (record.type === "session.context_changed") learnPlace(data, about);
       about.model = asString(data.newModel) ?? about.model;
       return;
     case "response":
       about.model = asString(data.model) ?? about.model;
   }
+}
+
+function learnPlace({ cwd, branch }: Json, about: About): void {
+  about.lastCwd = asString(cwd) ?? about.lastCwd;
+  about.branch ??= asString(branch);
 }

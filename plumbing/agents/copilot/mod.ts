@@ -1,8 +1,8 @@
 import type { Agent } from "../../model/agent.ts";
 import { UUIDS } from "../shared/uuids.ts";
 import { assemble, compose } from "./compose.ts";
-import { describe, type Facts, learn, recognises, TRAFFIC } from "./describe.ts";
 import { withoutThinking } from "./edit_record.ts";
+import { describe, type Facts, learn, recognises } from "./describe.ts";
 import {
   enclosing,
   folders,
@@ -17,6 +17,7 @@ import {
 } from "./folders.ts";
 import { resolve } from "./held.ts";
 import { assistantOpener, link, type Links } from "./link.ts";
+import { listing, TRAFFIC } from "./listing.ts";
 import { ownFiles, sideFiles, stepFiles } from "./own_files.ts";
 import { parts } from "./parts.ts";
 import { flatten, repairs } from "./repairs.ts";
@@ -56,6 +57,7 @@ export const copilot: Agent<Facts, Links> = {
     withoutThinking,
     assemble,
     writer: (session, plan, fork) => new CopilotWriter(session, plan, fork),
+    listing,
     traffic: TRAFFIC,
   },
   client: { enclosing, resume, switchTo: (_path, id) => [`/resume ${id}`], signOfUse, refusesInPlace: signOfUse },

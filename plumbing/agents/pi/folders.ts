@@ -1,4 +1,4 @@
-import { asString, parseObject } from "../../jsonl/json.ts";
+import { asString, type Json, parseObject } from "../../jsonl/json.ts";
 import type { Fork } from "../../model/plan.ts";
 import type { Session } from "../../model/session.ts";
 import type { FolderSettings, Found, Store } from "../../model/store.ts";
@@ -8,7 +8,7 @@ import { env, homeFolder } from "../../storage/user_folders.ts";
 const TIMED_NAME = /^\d{4}-[\dT-]+Z_.+\.jsonl$/;
 
 /** Pi expands `~` in its variables and settings itself. */
-function expanded(folder: string | undefined): string | undefined {
+export function expanded(folder: string | undefined): string | undefined {
   return folder?.replace(/^~(?=$|[/\\])/, homeFolder);
 }
 
@@ -36,12 +36,20 @@ function chosenFolders(): string[] {
 }
 
 function sessionDirIn(settings: string): string | undefined {
+  return expanded(asString(readSettings(settings).sessionDir));
+}
+
+function readSettings(path: string): Json {
   try {
-    if (!Deno.statSync(settings).isFile) return undefined;
-    return expanded(asString(parseObject(Deno.readTextFileSync(settings).trimStart())?.sessionDir));
+    return Deno.statSync(path).isFile && parseObject(Deno.readTextFileSync(path).trimStart()) || {};
   } catch {
-    return undefined;
+    return {};
   }
+}
+
+/** The user's own settings. A project's come with a cloned repository, and must not say where pare writes. */
+export function usersSettings(): Json {
+  return readSettings(join(agentFolder(), "settings.json"));
 }
 
 /** Sessions lie in a folder for each project, or side by side in a chosen one. Extensions put subagents' deeper. */
@@ -71,6 +79,10 @@ export function enclosing(): string | undefined {
   return env("PI_SESSION_FILE") ?? env("PI_SESSION_ID");
 }
 
-export function forkPath({ path }: Pick<Session, "path">, { id, time }: Fork): string {
-  return join(dirname(path), `${time.replace(/[:.]/g, "-")}_${id}.jsonl`);
+export function forkPath({ path }: Pick<Session, "path">, fork: Fork): string {
+  return join(dirname(path), fileName(fork));
+}
+
+export function fileName({ id, time }: Fork): string {
+  return `${time.replace(/[:.]/g, "-")}_${id}.jsonl`;
 }

@@ -1,3 +1,4 @@
+import { CARRIED_OPENING, isFromHandoff } from "../../log/carried_steps.ts";
 import { isLog } from "../../log/find_logs.ts";
 import { isFoldableText } from "../../log/items.ts";
 import type { Use } from "../../model/block.ts";
@@ -43,7 +44,7 @@ export function findCuts(session: Session, options: KeepOptions, latestTokens?: 
   const spoke = options.keep === undefined && latestTokens === undefined ? lastSpoken(session) : Infinity;
   const isUnspoken = ({ reason, places }: Cut): boolean =>
     reason === "old-report" && places.at(-1)!.message.index > spoke;
-  const lasting = lastingSteps(steps, options);
+  const lasting = lastingSteps(session, steps, options);
   const folds = steps.slice(0, older).filter((step) => step.call && !lasting.has(step)).map(foldOf)
     .filter((cut) => !isUnspoken(cut));
   const folded = new Set(folds.map(({ place }) => place.block));
@@ -91,11 +92,12 @@ export function foldOf(step: Step): Cut {
 }
 
 /** The steps that stay however old they are. */
-function lastingSteps(steps: readonly Step[], { keepTools = [] }: KeepOptions): Set<Step> {
+function lastingSteps(session: Session, steps: readonly Step[], { keepTools = [] }: KeepOptions): Set<Step> {
   const lasting = currentPlans(steps), tools = new Set(keepTools.map((tool) => tool.toLowerCase()));
   for (const step of steps) {
     const loads = hasUse(step, "load") && !resultOf(step)?.block.failed;
-    if (loads || hasUse(step, "reply") || tools.has(step.call?.block.tool?.toLowerCase() ?? "")) lasting.add(step);
+    const counts = hasUse(step, "reply") || isFromHandoff(session, step, CARRIED_OPENING);
+    if (loads || counts || tools.has(step.call?.block.tool?.toLowerCase() ?? "")) lasting.add(step);
   }
   return lasting;
 }

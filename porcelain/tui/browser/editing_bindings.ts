@@ -2,7 +2,7 @@ import { type Entry, fileOf } from "../../../plumbing/find/ls_sessions.ts";
 import type { App } from "../frame/app.ts";
 import type { Binding } from "../frame/screen.ts";
 
-/** The keys that open the editor on a session: as `pick` does, and as `trim -i` does. */
+/** The keys that make a new session from one: as `pick`, `trim -i` and `handoff` do. */
 export function editingBindings(app: App, current: () => Entry): Binding[] {
   const open = (mode: "pick" | "trim") => (): Promise<void> => {
     const entry = current();
@@ -11,8 +11,13 @@ export function editingBindings(app: App, current: () => Entry): Binding[] {
       app.push(await openEditor(app, fileOf(entry), entry.title, mode));
     });
   };
+  const handOff = async (): Promise<void> => {
+    const entry = current(), { handoffScreen } = await import("./handoff_screen.ts");
+    app.push(handoffScreen(app, fileOf(entry), entry.title));
+  };
   return [
     { keys: ["e"], help: "Edit it", hint: "edit", run: open("pick") },
     { keys: ["T"], help: "Review a trim of it", hint: "trim", run: open("trim") },
+    { keys: ["H"], help: "Hand it to another agent", run: handOff },
   ];
 }

@@ -1,0 +1,113 @@
+import { CARRIED_OPENING, COPIED_OPENING, isFromHandoff } from "../log/carried_steps.ts";
+import { isLog } from "../log/find_logs.ts";
+import { blockText, placesOf, readParts } from "../model/bodies.ts";
+import { MISSING_RESULT, wordsOfNote, wrapNote } from "../model/note.ts";
+import { type Addition, isRemoved, type Plan } from "../model/plan.ts";
+import { referenceTo, tagOf } from "../model/reference.ts";
+import type { Message, Place, Session } from "../model/session.ts";
+import { resultOf, type Step, stepAt } from "../model/steps.ts";
+import { stubText } from "../plan/stub_text.ts";
+
+const ORIGIN_OPENING = "This conversation comes from ";
+const SUMMARY_HEADING = "A summary of our conversation up to here:\n\n";
+
+/**
+ * What a trim by `plan` would leave of a session, in words that any agent can hold: a note on where it comes from, then
+ * its prompts, answers and logs. Whatever else came from a tool becomes the result of a step that recalls it.
+ */
+export function carriedWork(session: Session, plan: Plan): Addition[] {
+  const work: Addition[] = [{ kind: "note", text: originNote(session) }];
+  for (const message of session.thread) {
+    const change = plan.changes.get(message.index);
+    work.push(...change?.before ?? [], ...ofMessage(session, plan, message), ...change?.after ?? []);
+  }
+  // Clients make up an answer otherwise, and Claude Code's says that none is wanted.
+  if (work.at(-1)!.kind !== "answer") {
+    work.push({ kind: "answer", text: `[This turn was not finished in ${session.agent.label}.]` });
+  }
+  return work.map(wellFormed);
+}
+
+function originNote({ agent: { label } }: Session): string {
+  return wrapNote(
+    `${ORIGIN_OPENING}${label}. The user has moved it here with pare, and you go on with the work. ` +
+      "Its tool calls did run, and stand here as results of `pare recall`, which you can run in the shell for more. " +
+      `They name the tools of ${label}: use your own. Read a file again before you edit it.`,
+  );
+}
+
+function ofMessage(session: Session, plan: Plan, message: Message): Addition[] {
+  const additions: Addition[] = [];
+  for (const place of placesOf([message])) {
+    const addition = isRemoved(plan, message, place.at) ? undefined : ofBlock(session, plan, place);
+    if (!addition || (addition.kind !== "step" && !addition.text.trim())) continue;
+    const previous = additions.at(-1);
+    // A compaction can hold many prompts. Any other message is one, with its images.
+    if (addition.kind === "prompt" && previous?.kind === "prompt" && !message.fixed) {
+      additions[additions.length - 1] = { kind: "prompt", text: `${previous.text}\n\n${addition.text}` };
+    } else additions.push(addition);
+  }
+  return additions;
+}
+
+function ofBlock(session: Session, plan: Plan, place: Place): Addition | undefined {
+  const { message, at, block } = place;
+  switch (block.kind) {
+    case "prompt":
+    case "answer":
+      return { kind: block.kind, text: plannedText(session, plan, place) };
+    case "image":
+      return block.callId === undefined ? { kind: "prompt", text: stubText(session, place, {}) } : undefined;
+    case "call":
+      return ofStep(session, plan, stepAt(session, message, at)!);
+    case "injected":
+      return ofInjected(session, plan, place);
+    case "result":
+    case "thinking":
+      return undefined;
+  }
+}
+
+/** Instructions, skills and reminders are the first agent's own. The other brings its own. */
+function ofInjected(session: Session, plan: Plan, place: Place): Addition | undefined {
+  const { use, stubbed } = place.block, text = plannedText(session, plan, place);
+  if (use === "summary") {
+    // The model wrote it. As a note, it would be a developer's message in Codex.
+    const summary = text.slice(readParts(session, place.message)[place.at]?.lead).trim();
+    return summary ? { kind: "answer", text: SUMMARY_HEADING + summary } : undefined;
+  }
+  if (use === "note") return wordsOfNote(text)?.startsWith(ORIGIN_OPENING) ? undefined : { kind: "note", text };
+  if (use === "report") return recalling(session, place, "a report of background work", text, false);
+  if (use === "output") return recalling(session, place, "what a command of the user's printed", text, false);
+  // What an earlier trim left of an image.
+  return stubbed && !use && !text.includes("\n") ? recalling(session, place, "this reference", text, false) : undefined;
+}
+
+function ofStep(session: Session, plan: Plan, step: Step): Addition | undefined {
+  const call = step.call!, result = resultOf(step), uses = [call.block.use, result?.block.use];
+  const output = (result && plannedText(session, plan, result)) || MISSING_RESULT;
+  const isPares = isLog(step) || [CARRIED_OPENING, COPIED_OPENING].some((one) => isFromHandoff(session, step, one));
+  if (isPares) return { kind: "step", command: call.block.target!, output };
+  if (uses.includes("load") && !uses.includes("reply")) return undefined;
+  const outcome = uses.includes("reply") ? "The user's reply" : result?.block.failed ? "It failed" : "Its result";
+  const text = `${blockText(session, call)}\n\n${outcome}:\n${output}`;
+  const lasts = uses.some((use) => use === "reply" || use === "plan" || use === "tasks" || use === "task");
+  return recalling(session, result ?? call, `this call of ${call.block.tool}`, text, lasts);
+}
+
+/** A step that recalls a block. A later trim keeps one that `lasts`, as it would have kept the original. */
+function recalling(session: Session, place: Place, what: string, text: string, lasts: boolean): Addition {
+  const heading = `${lasts ? CARRIED_OPENING : COPIED_OPENING}${what} from ${session.agent.label}:`;
+  const command = `pare recall ${referenceTo(tagOf(session.id), place)}`;
+  return { kind: "step", command, output: wrapNote(`${heading}\n${text}`) };
+}
+
+function plannedText(session: Session, { changes }: Plan, place: Place): string {
+  return changes.get(place.message.index)?.blocks.get(place.at) ?? blockText(session, place);
+}
+
+function wellFormed(addition: Addition): Addition {
+  return addition.kind === "step"
+    ? { ...addition, output: addition.output.toWellFormed() }
+    : { ...addition, text: addition.text.toWellFormed() };
+}

@@ -1,0 +1,149 @@
+import { AGENTS } from "../agents/mod.ts";
+import { shellCommand } from "../agents/shell_command.ts";
+import { PareError } from "../errors.ts";
+import type { Agent } from "../model/agent.ts";
+import { placesOf } from "../model/bodies.ts";
+import { type Breakdown, breakdownOf, totalOf } from "../model/context_tokens.ts";
+import { folderOf } from "../model/listing.ts";
+import { EDITED } from "../model/note.ts";
+import type { NewSession } from "../model/plan.ts";
+import type { Session } from "../model/session.ts";
+import type { FolderSettings } from "../model/store.ts";
+import { pickStale, type TrimOptions } from "../pick/stale/pick_stale.ts";
+import { makePlan } from "../plan/make_plan.ts";
+import { pairClosure } from "../plan/pair_closure.ts";
+import { completePlan } from "../plan/relink.ts";
+import { absolute, exists } from "../storage/paths.ts";
+import { forkTitle } from "../write/fork_title.ts";
+import { unreadableWarnings } from "../write/fork_warnings.ts";
+import { carriedWork } from "./carried_work.ts";
+import { type Draft, draftOf, verifyDraft } from "./draft.ts";
+import { fitDraft } from "./fit_draft.ts";
+import { publishDraft } from "./publish_draft.ts";
+
+export interface HandoffOptions extends TrimOptions {
+  /** The name of the agent that goes on with the work. */
+  readonly to: string;
+  /** Check everything and write nothing. The id, path and command are a preview. */
+  readonly dryRun?: boolean;
+  /** Where the agents' folders are. */
+  readonly settings?: FolderSettings;
+  /** Stops the writing, and leaves nothing behind. */
+  readonly signal?: AbortSignal;
+}
+
+/** What a hand-off did, or would do. Fields that an edit's record has too mean the same. */
+export interface HandoffRecord {
+  readonly path: string;
+  readonly session_id: string;
+  readonly source_path: string;
+  readonly agent: string;
+  readonly new_agent: string;
+  readonly new_session_id: string;
+  readonly new_path: string;
+  /** The folder in which the new session is listed and resumed. */
+  readonly cwd: string;
+  readonly resume_command: string | null;
+  /** How many of each the new session has. */
+  readonly prompts: number;
+  readonly answers: number;
+  readonly steps: number;
+  readonly context_tokens_before: number;
+  readonly context_tokens_after: number;
+  readonly context_by_kind_before: Breakdown;
+  readonly context_by_kind_after: Breakdown;
+  readonly dry_run: boolean;
+  readonly saved: boolean;
+  readonly warnings: readonly string[];
+}
+
+/** The agents that can go on with another's work. */
+export const HANDOFF_TARGETS: readonly Agent[] = AGENTS.filter(({ format, store }) => format.assemble && store.newPath);
+
+/**
+ * Writes what a trim leaves of a session as a new session of another agent, in the same folder. It appears whole or not
+ * at all.
+ *
+ * ```ts
+ * import assert from "node:assert/strict";
+ * import { readSession } from "../../mod.ts";
+ *
+ * const session = await readSession("testdata/sample.jsonl");
+ * const record = await writeHandoff(session, { to: "codex", dryRun: true });
+ * assert.equal(record.prompts, session.turns.length);
+ * ```
+ */
+export async function writeHandoff(source: Session, options: HandoffOptions): Promise<HandoffRecord> {
+  const { budget, dryRun = false, settings = {} } = options, agent = targetOf(source, options.to);
+  const identity = identityOf(source, agent), path = agent.store.newPath!(identity, settings);
+  const draftWithin = (budget?: number): Draft => {
+    const { plan } = completePlan(source, pairClosure(source, pickStale(source, { ...options, budget })));
+    return draftOf(agent, path, identity, carriedWork(source, plan));
+  };
+  const draft = budget === undefined ? draftWithin() : fitDraft(source, budget, draftWithin);
+  verifyDraft(draft);
+  const written = dryRun ? undefined : await publishDraft(source, draft, identity, options);
+  const count = (kind: string): number => draft.work.filter((addition) => addition.kind === kind).length;
+  const before = breakdownOf(source, source.thread), after = breakdownOf(draft.session, draft.session.thread);
+  const launch = agent.client.resume(path, identity.id);
+  return {
+    path: source.path,
+    session_id: source.id,
+    source_path: source.path,
+    agent: source.agent.name,
+    new_agent: agent.name,
+    new_session_id: identity.id,
+    new_path: path,
+    cwd: identity.cwd,
+    resume_command: launch && shellCommand(launch),
+    prompts: count("prompt"),
+    answers: count("answer"),
+    steps: count("step"),
+    context_tokens_before: totalOf(before),
+    context_tokens_after: totalOf(after),
+    context_by_kind_before: before,
+    context_by_kind_after: after,
+    dry_run: dryRun,
+    saved: !dryRun,
+    warnings: [...warningsOf(source, identity), ...written?.warnings ?? []],
+  };
+}
+
+function targetOf(source: Session, name: string): Agent {
+  const agent = HANDOFF_TARGETS.find((candidate) => candidate.name === name);
+  if (!agent) {
+    const names = HANDOFF_TARGETS.map((candidate) => candidate.name).join(", ");
+    throw new PareError("usage", `"${name}" is no agent that can resume a session from pare`, `Choose from ${names}.`);
+  }
+  if (agent !== source.agent) return agent;
+  throw new PareError("usage", `the session is ${agent.label}'s already`, "`pare trim` makes a smaller fork of it.");
+}
+
+/** Clients refuse to resume a session whose folder is gone, so such a one moves to the current folder. */
+function identityOf(source: Session, agent: Agent): NewSession {
+  const id = agent.store.ids.create(), folder = folderOf(source);
+  const name = forkTitle(source, makePlan(source, []), id, false).slice(EDITED.length);
+  const earlier = AGENTS.map(({ label }) => `From ${label}: `).find((opening) => name.startsWith(opening)) ?? "";
+  return {
+    id,
+    time: new Date().toISOString(),
+    title: `${EDITED}From ${source.agent.label}: ${name.slice(earlier.length)}`,
+    inPlace: false,
+    cwd: folder !== undefined && exists(folder) ? folder : absolute("."),
+    branch: source.about.branch,
+    origin: source.id,
+  };
+}
+
+function warningsOf(source: Session, { cwd }: NewSession): string[] {
+  const folder = folderOf(source), blocks = placesOf(source.thread).map(({ block }) => block);
+  const warnings = unreadableWarnings(source);
+  if (folder !== cwd) {
+    const cause = folder === undefined ? "the session names no folder" : `the session's folder ${folder} is not here`;
+    warnings.push(`${cause}, so the new one belongs to ${cwd}`);
+  }
+  if (blocks.some(({ use, opaqueTokens, textTokens }) => use === "summary" && opaqueTokens > textTokens)) {
+    warnings.push(`the summary of the compacted history is encrypted for ${source.agent.label}, and stays behind`);
+  }
+  return warnings;
+}

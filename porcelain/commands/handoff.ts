@@ -1,0 +1,38 @@
+import { HANDOFF_TARGETS } from "../../plumbing/handoff/write_handoff.ts";
+import { choiceFlag, command, jsonFlag, switchFlag, usageError } from "../cli/command.ts";
+import { chooseSession, loadSession, sessionFlags } from "../cli/open_session.ts";
+import { dryRunFlag } from "../edit/flags.ts";
+import { handoffReport, resumableOfHandoff, saveHandoff } from "../edit/run_handoff.ts";
+import { trimFlags, trimOptions } from "../edit/trim_flags.ts";
+import { warn } from "../output/notify.ts";
+import { print, printJson } from "../output/print.ts";
+
+const NAMES = HANDOFF_TARGETS.map(({ name }) => name);
+
+export default command({
+  args: "[SESSION]",
+  description:
+    "Writes a session that another agent resumes in the same folder. It has what a trim keeps: the prompts and\n" +
+    "answers, the summary, the plan, the open tasks, and logs of the tool calls, which the agent can expand with\n" +
+    "`pare recall`. Thinking and the first agent's instructions stay behind. The source is left alone.",
+  examples: ["pare handoff --to codex --resume", "pare handoff 1e0a84da --to claude --budget 50k"],
+  flags: {
+    to: choiceFlag(NAMES, "The agent that goes on with the work"),
+    ...trimFlags,
+    dryRun: dryRunFlag,
+    json: jsonFlag,
+    resume: switchFlag("Start the other agent on the result"),
+    ...sessionFlags,
+  },
+  async run(flags, [name]): Promise<void> {
+    const { to, dryRun } = flags;
+    if (to === undefined) throw usageError("no agent is named", `Add --to ${NAMES.join("|")}.`);
+    const session = await loadSession(await chooseSession(flags, name), { liveOnly: true, quiet: true });
+    const record = await saveHandoff(session, { ...await trimOptions(flags), to, dryRun });
+    record.warnings.forEach(warn);
+    if (flags.json) printJson(record);
+    else print(...handoffReport(session, record));
+    if (!flags.resume || dryRun) return;
+    await (await import("../cli/resume_session.ts")).resumeSession(resumableOfHandoff(record), flags);
+  },
+});

@@ -1,0 +1,50 @@
+import { shellCommand } from "../../plumbing/agents/shell_command.ts";
+import {
+  HANDOFF_TARGETS,
+  type HandoffOptions,
+  type HandoffRecord,
+  writeHandoff,
+} from "../../plumbing/handoff/write_handoff.ts";
+import type { Session } from "../../plumbing/model/session.ts";
+import { findOptions } from "../cli/open_session.ts";
+import type { Resumable } from "../cli/resume_session.ts";
+import { counted } from "../output/numbers.ts";
+import { plain } from "../output/plain.ts";
+import { bold, dim } from "../output/style.ts";
+import { beforeAndAfter, contextChange } from "./before_and_after.ts";
+import { interruptibly } from "./save.ts";
+
+/** Writes a hand-off for a command, stopped cleanly by a signal. */
+export async function saveHandoff(session: Session, options: HandoffOptions): Promise<HandoffRecord> {
+  const { settings } = await findOptions({});
+  return await interruptibly((signal) => writeHandoff(session, { ...options, settings, signal }));
+}
+
+export function resumableOfHandoff({ new_agent, new_path, new_session_id, cwd }: HandoffRecord): Resumable {
+  return { agent: HANDOFF_TARGETS.find(({ name }) => name === new_agent)!, path: new_path, id: new_session_id, cwd };
+}
+
+/** What a hand-off carried, where it is, and how to go on with it. */
+export function handoffReport(source: Session, record: HandoffRecord): string[] {
+  const { agent, path, id, cwd } = resumableOfHandoff(record), launch = agent.client.resume(path, id);
+  const carried = [counted(record.prompts, "prompt"), counted(record.answers, "answer"), counted(record.steps, "step")];
+  const summary = [
+    `${source.agent.label} → ${bold(agent.label)}`,
+    contextChange(record),
+    "",
+    ...beforeAndAfter(record),
+    "",
+    `  Carried    ${carried.join(", ")}`,
+    `  Left       thinking, and the instructions of ${source.agent.label}`,
+    "",
+  ];
+  if (record.dry_run) return [...summary, "Dry run: nothing was written, and the source is unchanged."];
+  const isImported = agent.store.database?.holds(path);
+  return [
+    ...summary,
+    isImported ? `Added ${id} to ${agent.label}'s sessions` : `Wrote ${plain(path)}`,
+    "The source is unchanged.",
+    ...agent.client.forkNote && !isImported ? [dim(agent.client.forkNote)] : [],
+    ...launch ? ["", "Resume it with:", `  ${bold(shellCommand(launch, cwd === Deno.cwd() ? undefined : cwd))}`] : [],
+  ];
+}

@@ -1,0 +1,50 @@
+import { HANDOFF_TARGETS } from "../../../plumbing/handoff/write_handoff.ts";
+import type { Agent } from "../../../plumbing/model/agent.ts";
+import type { SessionFile } from "../../../plumbing/model/session.ts";
+import { readSession } from "../../../plumbing/read/read_session.ts";
+import { handoffReport, resumableOfHandoff, saveHandoff } from "../../edit/run_handoff.ts";
+import { trimOptions } from "../../edit/trim_flags.ts";
+import { plainLine } from "../../output/plain.ts";
+import { print } from "../../output/print.ts";
+import { bold, cyan, green, yellow } from "../../output/style.ts";
+import type { App } from "../frame/app.ts";
+import { Pager } from "../frame/pager.ts";
+import type { Binding, Screen } from "../frame/screen.ts";
+import { linePieces } from "../frame/scroll.ts";
+import { sessionBindings } from "../session_bindings.ts";
+
+/** Asks which agent goes on with a session, and writes the hand-off as the command does without flags. */
+export function handoffScreen(app: App, file: SessionFile, title: string): Screen {
+  const targets = HANDOFF_TARGETS.filter((agent) => agent !== file.agent);
+  const choices = targets.map((agent, at): Binding => ({
+    keys: [String(at + 1)],
+    help: `Hand it to ${agent.label}`,
+    hint: agent.name,
+    run: () => app.during("Writing", () => handOff(app, file, agent)),
+  }));
+  const lines = [
+    plainLine(title),
+    "",
+    "Which agent goes on with it? The source stays as it is.",
+    "",
+    ...targets.map(({ mark, label }, at) => `  ${cyan(String(at + 1))}  ${mark} ${label}`),
+  ];
+  const back: Binding = { keys: ["escape", "q"], help: "Back", hint: "back", run: () => app.pop() };
+  return new Pager(app, bold("Hand off"), linePieces(lines), [...choices, back]);
+}
+
+async function handOff(app: App, file: SessionFile, { name: to }: Agent): Promise<void> {
+  const session = await readSession(file, { liveOnly: true });
+  const record = await saveHandoff(session, { ...await trimOptions({}), to }), report = handoffReport(session, record);
+  app.afterwards(() => print(...report));
+  const [resume, copy] = sessionBindings(app, () => resumableOfHandoff(record));
+  const warnings = record.warnings.map((warning) => yellow(`Warning: ${plainLine(warning)}`));
+  const bindings: Binding[] = [
+    { ...resume, keys: ["y", "r"] },
+    { keys: ["n", "enter", "escape"], help: "Not now", hint: "not now", run: () => app.pop(1) },
+    copy,
+    { keys: ["q"], help: "Quit", hint: "quit", run: () => app.quit() },
+  ];
+  const lines = [...warnings, ...report, "", bold("Resume it now? (y/n)")];
+  app.replace(1, new Pager(app, bold(green("Saved")), linePieces(lines), bindings));
+}
