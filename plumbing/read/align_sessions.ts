@@ -1,16 +1,16 @@
 import type { Block } from "../model/block.ts";
 import { blockText, placesOf } from "../model/bodies.ts";
 import { contentOf, hashOf } from "../model/content.ts";
-import { parseReference, tagOf } from "../model/reference.ts";
+import { parseRange, parseReference, tagOf } from "../model/reference.ts";
 import type { Message, Place, Session } from "../model/session.ts";
+import { placesOfStep, resultOf, stepAt } from "../model/steps.ts";
 import { placesWithCheck } from "../storage/former_checks.ts";
-import { placesOfStep, stepAt } from "../model/steps.ts";
 
 /** Which parts of an origin are in its fork. */
 export interface Alignment {
   /** For each message of the origin of which anything remains: by block number, itself or its changed version. */
   readonly kept: ReadonlyMap<Message, readonly (Block | undefined)[]>;
-  /** The origin's messages that the fork's notes refer to. */
+  /** The origin's messages that the fork's logs and notes refer to. */
   readonly recallable: ReadonlySet<Message>;
   /** From these indices on, each session has gone its own way. */
   readonly originEnd: number;
@@ -61,17 +61,22 @@ export function alignSessions(fork: Session, origin: Session): Alignment {
   for (const key of LOOSE_KEYS) pair(written, source, key);
 
   const kept = new Map<Message, (Block | undefined)[]>(), recallable = new Set<Message>();
-  const keep = ({ message, at }: Pick<Unit, "message" | "at">, block: Block | undefined): void =>
-    void ((kept.get(message) ?? kept.set(message, []).get(message)!)[at] ??= block);
+  const keep = ({ message, at }: Pick<Unit, "message" | "at">, block: Block | undefined): void => {
+    const blocks = kept.get(message) ?? [];
+    blocks[at] ??= block;
+    kept.set(message, blocks);
+  };
   for (const unit of source) {
     if (unit.partner) keep(unit, unit.partner.hash === unit.hash ? unit.block : unit.partner.block);
   }
   for (const { message, at, block, partner } of written) {
-    if (partner || !block || !(block.stubbed || block.use === "note")) continue;
+    if (partner || !block) continue;
+    const isLogCall = block.kind === "call" && resultOf(stepAt(fork, message, at)!)?.block.use === "log";
+    if (!isLogCall && !block.stubbed && block.use !== "note") continue;
     for (const place of referredTo(origin, blockText(fork, { message, at, block }))) {
-      if (block.use !== "note") keep(place, block);
+      if (block.stubbed) keep(place, block);
       const step = stepAt(origin, place.message, place.at);
-      for (const { message } of step ? placesOfStep(step) : []) recallable.add(message);
+      for (const { message } of step ? placesOfStep(step) : [place]) recallable.add(message);
     }
   }
   return { kept, recallable, originEnd, forkEnd };
@@ -124,12 +129,18 @@ function endOf({ messages }: Session, units: readonly Unit[], forkedAt: number):
     messages.length;
 }
 
-/** The blocks of `origin` that the references in a note or a stub stand for. */
+/** The blocks of `origin` that the references in a log's call, a note or a stub stand for. */
 function referredTo(origin: Session, text: string): Place[] {
-  return (text.match(new RegExp(`${tagOf(origin.id)}:\\w+`, "g")) ?? []).flatMap((word) => {
+  return (text.match(new RegExp(`${tagOf(origin.id)}:[\\w-]+`, "g")) ?? []).flatMap((word) => {
+    const range = parseRange(word);
+    if (range) return placesOf(origin.messages.slice(range.from, range.to + 1)).filter(isFoldable);
     const reference = parseReference(word);
     if (!reference || "name" in reference) return [];
     const { index, check } = reference;
     return placesWithCheck(placesOf(origin.messages.slice(index, index + 1)), check);
   });
+}
+
+function isFoldable({ block: { kind, use } }: Place): boolean {
+  return kind === "result" || kind === "answer" || use === "report" || use === "note";
 }

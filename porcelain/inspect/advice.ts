@@ -1,6 +1,7 @@
 import { logTotals } from "../../plumbing/log/log_totals.ts";
 import { type Breakdown, breakdownOf, contextTokens, totalOf } from "../../plumbing/model/context_tokens.ts";
 import type { Session } from "../../plumbing/model/session.ts";
+import { threadSteps } from "../../plumbing/model/steps.ts";
 import { pickStale } from "../../plumbing/pick/stale/pick_stale.ts";
 import { percent } from "../output/numbers.ts";
 import { bold } from "../output/style.ts";
@@ -10,6 +11,7 @@ import type { CommandLine } from "./command_line.ts";
 const SMALL_CONTEXT = 10_000;
 /** The share of the context from which a kind of content, or one turn, is worth a command of its own. */
 const NOTABLE_SHARE = 0.25;
+const FEW_STEPS = 20;
 
 /** The commands that would shrink this session most, each after the reason for it. */
 export function advice(session: Session, line: CommandLine): string[] {
@@ -32,7 +34,9 @@ function firstAdvice(session: Session, kinds: Breakdown, line: CommandLine): [re
   const total = totalOf(kinds), logs = logTotals(session).tokens, logged = totalOf(logs);
   const traffic = kinds.call + kinds.result + kinds.thinking + kinds.image - logs.call - logs.result;
   const isNotable = (tokens: number): boolean => tokens >= NOTABLE_SHARE * total;
-  if (isNotable(traffic) && pickStale(session).length) {
+  // After a trim, or with only a few steps, the traffic may be just what a trim keeps.
+  const surelyStale = logged === 0 && threadSteps(session).length > FEW_STEPS;
+  if (isNotable(traffic) && (surelyStale || pickStale(session).length)) {
     return [
       `Tool traffic, thinking and images are ${percent(traffic, total)} of the context. Fold the old ones:`,
       line(["trim"]),
