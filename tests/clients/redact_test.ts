@@ -1,6 +1,5 @@
 import assert from "node:assert/strict";
 import { BODY, KEY } from "../plumbing/secrets/made_up.ts";
-import { referencesIn } from "../support/forks.ts";
 import { filesHolding } from "../support/holding.ts";
 import { pare, pareJson, succeeded } from "../support/run_pare.ts";
 import { CLIENTS, Lab, textsOf, withClients } from "./harness/mod.ts";
@@ -23,9 +22,9 @@ for (const client of CLIENTS) {
     );
     assert.deepEqual(named.filter((path) => !/\.(sqlite|db)(-wal)?$/.test(path)), []);
     assert.equal(code, named.length ? 1 : 0);
-    for (const reference of referencesIn(Deno.readTextFileSync(fork))) {
-      succeeded(await pare(["recall", reference], lab));
-    }
+    const references = new Set(Deno.readTextFileSync(fork).match(/\b\d{6}:\d+(?:[a-z]{3}|-\d+)\b/g));
+    assert.ok(references.size);
+    for (const reference of references) succeeded(await pare(["recall", reference], lab));
     for (const session of [source, fork]) {
       const request = await lab.resume(session);
       assert.deepEqual(request.errors, []);

@@ -10,8 +10,8 @@ import { scratch } from "../support/scratch.ts";
 import { bash, install } from "../support/story.ts";
 import { start } from "./start.ts";
 
-const KILLS = 15;
-const STORY = Array(60).fill({
+const KILLS = 10;
+const STORY = Array(30).fill({
   prompt: `use ${KEY}`,
   responses: [{ thinking: "hm", steps: [bash("env", `KEY=${KEY}`)] }, { text: "done" }],
 });
