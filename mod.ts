@@ -30,6 +30,7 @@
 // Finding and reading
 export { AGENTS } from "./plumbing/agents/mod.ts";
 export { AmbiguousSessionError, type FindOptions, findSession } from "./plumbing/find/find_session.ts";
+export { currentEnd } from "./plumbing/find/current_end.ts";
 export { type Entry, type ListOptions, lsSessions } from "./plumbing/find/ls_sessions.ts";
 export type { Match } from "./plumbing/find/search/find_matches.ts";
 export {
@@ -64,6 +65,9 @@ export { redact, type RedactOptions, type RedactRecord } from "./plumbing/redact
 export { scanSecrets, type Suspect } from "./plumbing/redact/scan_secrets.ts";
 export type { FileRecord } from "./plumbing/redact/search_files.ts";
 export { secretsIn, type Span } from "./plumbing/secrets/secrets_in.ts";
+export { rm, type RmOptions, type RmRecord } from "./plumbing/recall/rm.ts";
+export { gc, type GcOptions, type GcRecord } from "./plumbing/recall/gc.ts";
+export { type Moment, wholeConversation } from "./plumbing/recall/whole_conversation.ts";
 
 // The model
 export { PareError } from "./plumbing/errors.ts";

@@ -2,6 +2,7 @@ import { AGENTS } from "../agents/mod.ts";
 import { PareError } from "../errors.ts";
 import type { SessionFile } from "../model/session.ts";
 import { isSamePath } from "../storage/paths.ts";
+import { currentEnd } from "./current_end.ts";
 import { type FindOptions, findSession } from "./find_session.ts";
 import { findProject } from "./listing/find_project.ts";
 import { stampFile } from "./listing/stamp_files.ts";
@@ -9,17 +10,20 @@ import { fileOf, lsSessions } from "./ls_sessions.ts";
 
 /**
  * The session that is meant when none is named: the one that this process runs inside, else the newest of the project
- * that `cwd` is in.
+ * that `cwd` is in. If a fork has superseded that, it is the current end of its lineage, and `superseded` names the other.
  */
 export async function defaultSession(
   options: FindOptions = {},
   cwd: string = Deno.cwd(),
-): Promise<{ file: SessionFile; enclosing: boolean }> {
-  const file = await enclosingSession(options);
-  return file ? { file, enclosing: true } : { file: await newestSession(options, cwd), enclosing: false };
+): Promise<{ file: SessionFile; enclosing: boolean; superseded?: SessionFile }> {
+  const enclosing = await enclosingSession(options), first = enclosing ?? await newestSession(options, cwd);
+  // Inside a client, the work goes on in that client.
+  const file = await currentEnd(first, { ...options, agent: enclosing?.agent ?? options.agent });
+  return { file, enclosing: enclosing !== undefined, superseded: file === first ? undefined : first };
 }
 
-async function enclosingSession(options: FindOptions): Promise<SessionFile | undefined> {
+/** The session that this process runs inside, if any. */
+export async function enclosingSession(options: FindOptions): Promise<SessionFile | undefined> {
   for (const agent of options.agent ? [options.agent] : AGENTS) {
     const name = agent.client.enclosing();
     try {

@@ -3,6 +3,7 @@ import type { Agent } from "../model/agent.ts";
 import type { SessionFile } from "../model/session.ts";
 import { sessionFileAt } from "../read/read_session.ts";
 import { type FindOptions, locateSessions } from "./find_session.ts";
+import { Lineages } from "./lineages.ts";
 import { type Entry, entryReader, readEntry } from "./listing/entry.ts";
 import { type Project, subfolderIn } from "./listing/find_project.ts";
 import { type Oversight, shareWork } from "./listing/share_work.ts";
@@ -28,6 +29,10 @@ export interface ListOptions extends FindOptions, Oversight {
   readonly branch?: string;
   /** Only sessions whose edit tools changed this file. A relative path that names nothing here is matched as an ending. */
   readonly file?: string;
+  /** Leave out the sessions that a fork has taken the place of, so that a lineage has one entry. */
+  readonly hideSuperseded?: boolean;
+  /** By default the latest come first. With `size`, the largest do. */
+  readonly sort?: "time" | "size";
   /** Only entries that also pass this test. */
   readonly where?: (entry: Entry) => boolean;
   /** Older files are not read at all. */
@@ -37,6 +42,9 @@ export interface ListOptions extends FindOptions, Oversight {
   /** Told of every session that was found, before any is read or left out. */
   readonly onLocated?: (files: readonly SessionFile[]) => void;
 }
+
+/** A client may write to a source after it was forked, so a few more files are read than a limit asks for. */
+const READ_BEYOND = 8;
 
 /** An entry for each session, latest first. A file that cannot be read is left out. */
 export async function lsSessions(options: ListOptions = {}): Promise<Entry[]> {
@@ -48,9 +56,15 @@ export async function stampedFiles(options: ListOptions): Promise<StampedFile[]>
   const files = await locateSessions(options, options.all);
   options.onLocated?.(files);
   const since = options.since?.getTime() ?? -Infinity;
-  const stamped = stampFiles(files, options.onUnreadable).filter(({ modified }) => modified >= since);
+  const latestFirst = stampFiles(files, options.onUnreadable).filter(({ modified }) => modified >= since);
+  const stamped = options.sort === "size" ? largestFirst(latestFirst) : latestFirst;
   if (options.branch === undefined && options.file === undefined) return stamped;
   return (await import("./search/filter_by_work.ts")).filterByWork(stamped, options);
+}
+
+function largestFirst(files: readonly StampedFile[]): StampedFile[] {
+  return files.map((stamped) => ({ ...stamped, size: stamped.size ?? stampFile(stamped.file).size }))
+    .sort((a, b) => b.size - a.size);
 }
 
 /** The entries of those of `files` that the options keep, in the same order. */
@@ -59,12 +73,20 @@ export async function listEntries(
   options: ListOptions,
 ): Promise<Map<StampedFile, Entry>> {
   const { limit = Infinity, cache = new Map() } = options, entries = new Map<StampedFile, Entry>();
+  const lineages = new Lineages(files), tried = new Set<StampedFile>();
   for (let from = 0, to; from < files.length && entries.size < limit; from = to) {
     // As many as are missing, and more each time that filters leave the listing short.
     const batch = files.slice(from, to = from + Math.max(limit - entries.size, from >> 1));
-    await readAhead(batch.filter((stamped) => !cachedEntry(stamped, cache)), cache, options);
-    for (const stamped of batch) {
+    const read = files.slice(from, to + READ_BEYOND);
+    await readAhead(read.filter((stamped) => !cachedEntry(stamped, cache) && !tried.has(stamped)), cache, options);
+    for (const stamped of read) {
       const entry = cachedEntry(stamped, cache);
+      if (entry) lineages.learn(entry);
+      tried.add(stamped);
+    }
+    for (const stamped of batch) {
+      const cached = cachedEntry(stamped, cache), entry = cached && lineages.marked(cached);
+      if (entry && entry !== cached) cache.set(keyOf(stamped), { stamped, entry });
       if (entry && entries.size < limit && isWanted(entry, options)) entries.set(stamped, entry);
     }
   }
@@ -104,7 +126,9 @@ function keyOf({ file }: StampedFile): string {
 }
 
 /** Whether the options keep an entry, once `stampedFiles` has kept its file. */
-export function isWanted(entry: Entry, { all, project, within, since, until, where }: ListOptions): boolean {
+export function isWanted(entry: Entry, options: ListOptions): boolean {
+  const { all, project, within, since, until, where } = options;
+  if (options.hideSuperseded && entry.superseded_by !== null) return false;
   if (!all && (entry.is_subagent || entry.is_empty)) return false;
   // Copying or syncing a file changes its time, so the transcript's own times count. A fork has those of its source.
   if (since && !entry.is_fork && new Date(entry.last_active ?? since) < since) return false;

@@ -33,12 +33,13 @@ const OPENING_LINES = 64;
  * one only if several share the tag and nothing shows which is meant.
  */
 export async function findSources(tag: string, options: SourceOptions = {}): Promise<Source[][]> {
-  const { range } = options, named = options.holder && await asSource(options.holder, tag);
+  const { range } = options, given = options.holder && readable(options.holder);
+  const named = given && await asSource(given, tag);
   const states = await statesWithTag(tag, options, named);
   const sessions = [...Map.groupBy(states, keyOf).values()];
   const recorded = (source: Source): boolean => range !== undefined && (source.snapshot?.ranges ?? []).includes(range);
   const isInDoubt = sessions.length > 1 || states.filter(recorded).length > 1;
-  const holder = options.holder ?? (isInDoubt ? await currentSession(options) : undefined);
+  const holder = given ?? (isInDoubt ? await currentSession(options) : undefined);
   const needed = neededSnapshots(holder && needsOf(holder)?.sources || []).map(({ id }) => id);
   const isNeeded = ({ snapshot }: Source): boolean => snapshot !== undefined && needed.includes(snapshot.id);
   const isHolder = ({ path, id }: Source): boolean =>
@@ -107,6 +108,12 @@ function originalPath({ snapshot, path }: Source): string {
 
 function keyOf(source: Source): string {
   return `${source.agent.name} ${source.id} ${originalPath(source)}`;
+}
+
+/** A session that was read from a snapshot does not say how to read it again. */
+function readable({ agent, path, id, open }: SessionFile): SessionFile {
+  const snapshot = snapshotOf({ path });
+  return (snapshot && snapshotSession(snapshot)) ?? { agent, path, id, open };
 }
 
 /** The named session under the id that has this tag, if it has one or had one before its file was renamed. */

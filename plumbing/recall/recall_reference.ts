@@ -11,7 +11,13 @@ import { bestMatches, type FoldedMatch } from "./find_folded.ts";
 import { currentSession, fromSource, type Source, type SourceOptions } from "./find_sources.ts";
 import { readReference, recall, recallName, type RecallRecord, type Run } from "./recall.ts";
 import { notRecalled, Sources } from "./sources.ts";
+import { type RecalledFile, stepFilesOf } from "./step_files.ts";
 import { foldedBy, unfold, type Unfolded } from "./unfold.ts";
+
+/** A step or a block, with the files that hold more of it if there are any. */
+export interface StepRecord extends RecallRecord {
+  readonly files?: readonly RecalledFile[];
+}
 
 /** A stretch of folded steps, told at greater length than its log does. */
 export interface RangeRecord {
@@ -40,13 +46,15 @@ const [MOST_DETAIL, LEAST_DETAIL] = [2400, 75];
  * What a reference stands for, from wherever its source is now: in its agent's folder, in a snapshot or in the archive.
  * Throws a `PareError` unless the answer is sure.
  */
-export async function recallReference(ref: string, options: SourceOptions = {}): Promise<RecallRecord | RangeRecord> {
+export async function recallReference(ref: string, options: SourceOptions = {}): Promise<StepRecord | RangeRecord> {
   const sources = new Sources(options), bare = /^\d+[a-z]{3}$/.test(ref);
   const reference = readReference(bare ? await withTag(ref, options) ?? ref : ref);
   if ("from" in reference) return await recallRange(ref, reference, sources);
   if ("name" in reference) return await recallByName(ref, reference, sources);
   try {
-    return { ...(await sources.step(reference, options.holder)).record, ref };
+    const { session, record } = await sources.step(reference, options.holder);
+    const files = await stepFilesOf(session, record.blocks.map(({ index }) => index));
+    return { ...record, ref, ...files.length ? { files } : {} };
   } catch (error) {
     // A log writes most references without their tag, and one log can have several tags to mistake.
     const meant = error instanceof PareError && !bare && await withTag(`${reference.index}${reference.check}`, options);

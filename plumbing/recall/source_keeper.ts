@@ -104,6 +104,7 @@ export class SourceKeeper {
       agent: source.agent.name,
       session_id: source.id,
       source_path: source.path,
+      source_time: latestTime(source),
       path: fork.path,
       fork_id: fork.id,
       fork_agent: fork.agent === source.agent ? undefined : fork.agent.name,
@@ -151,6 +152,13 @@ export class SourceKeeper {
 function referencesWritten(file: AtomicFile): References {
   file.sync();
   return referencesIn(fileSource(file.temporaryPath));
+}
+
+/** Lines are not always in order, but their times have one form. */
+function latestTime({ messages }: Session): string | undefined {
+  let latest = "";
+  for (const { timestamp } of messages) if (timestamp !== null && timestamp > latest) latest = timestamp;
+  return Number.isNaN(Date.parse(latest)) ? undefined : latest;
 }
 
 /** Those in the calls of the logs that the plan adds. */

@@ -28,25 +28,29 @@ class Unfolder {
   constructor(readonly sources: Sources) {}
 
   /** With `foldedOnly`, the items that stand for nothing else are left out. */
-  async unfold({ session, items }: Run, foldedOnly: boolean): Promise<Run[]> {
-    const pointers = items.map((item) => pointersOf(session, item)),
-      byTag = Map.groupBy(pointers.flat(), ({ tag }) => tag);
-    const runs: Run[][] = [];
+  async unfold(run: Run, foldedOnly: boolean): Promise<Run[]> {
+    const { session, items } = run, runs: Run[] = [];
     let own: Item[] = [];
     const endOwn = (): void => {
-      if (own.length) runs.push([{ session, items: own.reverse() }]);
+      if (own.length) runs.push({ session, items: own });
       own = [];
     };
-    // From the latest back, so that the first read of a source is long enough for the others.
-    for (let at = items.length - 1; at >= 0; at--) {
-      const originals = await this.#follow(session, pointers[at], byTag);
+    for (const [at, originals] of (await this.unfoldEach(run)).entries()) {
       if (originals) {
         endOwn();
-        runs.push(originals);
-      } else if (!foldedOnly || pointers[at].length) own.push(items[at]);
+        for (const original of originals) runs.push(original);
+      } else if (!foldedOnly || pointersOf(session, items[at]).length) own.push(items[at]);
     }
     endOwn();
-    return runs.reverse().flat();
+    return runs;
+  }
+
+  async unfoldEach({ session, items }: Run): Promise<(Run[] | undefined)[]> {
+    const pointers = items.map((item) => pointersOf(session, item));
+    const byTag = Map.groupBy(pointers.flat(), ({ tag }) => tag), originals: (Run[] | undefined)[] = [];
+    // From the latest back, so that the first read of a source is long enough for the others.
+    for (const ofItem of pointers.toReversed()) originals.push(await this.#follow(session, ofItem, byTag));
+    return originals.reverse();
   }
 
   async #follow(holder: Session, pointers: Pointer[], byTag: Map<string, Pointer[]>): Promise<Run[] | undefined> {
@@ -88,6 +92,11 @@ export async function unfold(run: Run, sources: Sources): Promise<Unfolded> {
   return { runs: await unfolder.unfold(run, false), failures: unfolder.failures };
 }
 
+/** For each item of a run, what it stands for. Undefined if it is an original itself, or cannot be followed. */
+export function unfoldEach(run: Run, sources: Sources): Promise<(Run[] | undefined)[]> {
+  return new Unfolder(sources).unfoldEach(run);
+}
+
 /** All that a session has folded or stubbed. What was dropped is not among it, since nothing points there. */
 export async function foldedBy(session: Session, sources: Sources): Promise<Unfolded> {
   const items = new Map(threadItems(session).map((item) => [item.place.block, item]));
@@ -107,7 +116,8 @@ function pointersOf(session: Session, { place, step }: Item): Pointer[] {
   });
 }
 
-function referencesOutsideLogs(session: Session, place: Place): string[] {
+/** The reference of a stub, or those of a list that pare 0.1 wrote. */
+export function referencesOutsideLogs(session: Session, place: Place): string[] {
   if (place.block.stubbed) {
     const text = blockText(session, place);
     return /`pare recall (\S+)`/.exec(text.slice(text.lastIndexOf(STUB_MARK)))?.slice(1) ?? [];

@@ -21,7 +21,14 @@ export type LogEvent =
     | { readonly event: "rollback"; readonly snapshot: string; readonly size: number; readonly restored: string }
     | { readonly event: "remove"; readonly snapshot: string }
     /** `agent` and `session_id` are the source's. `fork_agent` is set for a hand-off. */
-    | { readonly event: "fork"; readonly source_path: string; readonly fork_id?: string; readonly fork_agent?: string }
+    | {
+      readonly event: "fork";
+      readonly source_path: string;
+      /** The latest time on any of the source's lines. */
+      readonly source_time?: string;
+      readonly fork_id?: string;
+      readonly fork_agent?: string;
+    }
     /** A session that pare has no other record of was found to hold references. */
     | { readonly event: "keep" }
   );

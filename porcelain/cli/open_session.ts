@@ -49,10 +49,10 @@ export async function chooseSession(flags: SessionFlags, argument: string | unde
   }
   const query = argument ?? flags.session, options = await findOptions(flags);
   if (query !== undefined) return findSession(query, options);
-  const { file, enclosing } = await (await import("../../plumbing/find/default_session.ts")).defaultSession(options);
-  notify(
-    `using ${enclosing ? "the session that this runs in" : "this project's newest session"}, ${file.id ?? file.path}`,
-  );
+  const { defaultSession } = await import("../../plumbing/find/default_session.ts");
+  const { file, enclosing, superseded } = await defaultSession(options);
+  const which = enclosing ? "the session that this runs in" : "this project's newest session";
+  notify(`using ${superseded && enclosing ? "the fork that supersedes " : ""}${which}, ${file.id ?? file.path}`);
   return file;
 }
 

@@ -3,6 +3,9 @@ import { PareError } from "../../plumbing/errors.ts";
 import type { Agent } from "../../plumbing/model/agent.ts";
 import type { Launch } from "../../plumbing/model/client.ts";
 import { exists } from "../../plumbing/storage/paths.ts";
+import { notify } from "../output/notify.ts";
+import { print, writeErr } from "../output/print.ts";
+import { enclosingAgent, resumingLines } from "./inside_client.ts";
 
 export interface Resumable {
   readonly agent: Agent;
@@ -33,8 +36,18 @@ function environmentWith(changes: Launch["env"]): Record<string, string> {
   return Object.fromEntries(variables.filter((variable): variable is [string, string] => variable[1] !== null));
 }
 
-/** Runs the agent on a session, in the session's folder, until it ends. After JSON, its output goes to stderr. */
-export async function resumeSession(session: Resumable, { json = false } = {}): Promise<void> {
+/**
+ * Runs the agent on a session, in the session's folder, until it ends. After JSON, its output goes to stderr. Inside a
+ * client it starts nothing, and says how to go on unless that has been `explained`.
+ */
+export async function resumeSession(session: Resumable, { json = false, explained = false } = {}): Promise<void> {
+  const outer = enclosingAgent();
+  if (outer) {
+    launchOf(session);
+    notify(`this runs inside ${outer.label}, so no client is started`);
+    if (explained) return;
+    return json ? writeErr(`${resumingLines(session).join("\n")}\n`) : print(...resumingLines(session));
+  }
   const { argv: [program, ...args], env } = checkResumable(session), { cwd } = session;
   // `Deno.Command` cannot join a child's stdout to stderr.
   const { spawn } = await import("node:child_process");

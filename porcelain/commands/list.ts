@@ -1,5 +1,5 @@
 import { lsSessions } from "../../plumbing/find/ls_sessions.ts";
-import { command, flagName, jsonFlag, usageError } from "../cli/command.ts";
+import { choiceFlag, command, flagName, jsonFlag, switchFlag, usageError } from "../cli/command.ts";
 import { openSession, sessionFlags } from "../cli/open_session.ts";
 import { listFlags, runListing } from "../listing/list_flags.ts";
 import { printEntries, SHOWN } from "../listing/print_entries.ts";
@@ -8,28 +8,40 @@ import { notify } from "../output/notify.ts";
 
 export default command({
   args: "[SESSION]",
-  description: "Lists the sessions of every agent and project, latest first.\n" +
+  description:
+    "Lists the sessions of every agent and project, latest first. A session that a fork has superseded is\n" +
+    "left out, except with --all, --sort size or --json.\n" +
     "With SESSION, it lists that session's messages with the numbers that `cut` takes.",
   examples: [
     "pare list --here",
     "pare list --since 3d --file src/cart.ts",
     "pare list --project shop --limit 10 --json",
+    "pare list --sort size --limit 10",
     "pare list 1e0a84da",
   ],
-  flags: { ...listFlags, session: sessionFlags.session, json: jsonFlag },
+  flags: {
+    ...listFlags,
+    all: switchFlag("Also superseded sessions, subagents', and those in which nothing was asked"),
+    sort: choiceFlag(["time", "size"], "The latest first, or the largest"),
+    session: sessionFlags.session,
+    json: jsonFlag,
+  },
   async run(flags, [name]): Promise<void> {
     if (name !== undefined || flags.session !== undefined) {
-      const stray = (["project", "here", "since", "until", "branch", "file", "all"] as const).find((key) => flags[key]);
+      const stray = (["project", "here", "since", "until", "branch", "file", "all", "sort"] as const).find((key) =>
+        flags[key]
+      );
       if (stray) throw usageError(`${flagName(stray)} chooses among sessions, so it does not go with SESSION`);
       return (await import("../listing/print_messages.ts")).printMessages(await openSession(flags, name), flags);
     }
+    const { sort } = flags, sized = sort === "size", hideSuperseded = !flags.all && !flags.json && !sized;
     // One more than is shown tells whether there are more.
     const { entries, ids } = await runListing(
       { ...flags, limit: flags.limit ?? (flags.json ? undefined : SHOWN + 1) },
-      lsSessions,
+      (options) => lsSessions({ ...options, sort, hideSuperseded }),
     );
     if (flags.json) return printJsonArray(entries);
     if (!entries.length) return notify(`found no sessions${flags.here ? " in this project" : ""}`);
-    await printEntries(entries, { ...flags, ids, byDay: true });
+    await printEntries(entries, { ...flags, ids, byDay: !sized, sized });
   },
 });

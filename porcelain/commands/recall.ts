@@ -1,14 +1,17 @@
+import { shellWord } from "../../plumbing/agents/shell_command.ts";
 import { parseRange } from "../../plumbing/model/reference.ts";
 import type { SourceOptions } from "../../plumbing/recall/find_sources.ts";
 import { matchingParts } from "../../plumbing/recall/matching_lines.ts";
-import type { RecalledBlock, RecallRecord } from "../../plumbing/recall/recall.ts";
+import type { RecalledBlock } from "../../plumbing/recall/recall.ts";
 import {
   findFolded,
   findInRange,
   type FindRecord,
   type RangeRecord,
   recallReference,
+  type StepRecord,
 } from "../../plumbing/recall/recall_reference.ts";
+import type { RecalledFile } from "../../plumbing/recall/step_files.ts";
 import { command, jsonFlag, textFlag, usageError } from "../cli/command.ts";
 import { chooseSession, findOptions, openSession, sessionFlags } from "../cli/open_session.ts";
 import { warn } from "../output/notify.ts";
@@ -54,7 +57,7 @@ export default command({
     if (words !== undefined && range) {
       return report(await findInRange(range, words, options), flags.json);
     }
-    const records: (RecallRecord | RangeRecord)[] = [];
+    const records: (StepRecord | RangeRecord)[] = [];
     for (const ref of refs) records.push(narrowed(await recallReference(ref, options), words));
     for (const record of records) if ("warnings" in record) record.warnings.forEach(warn);
     if (flags.json) printJson(records);
@@ -67,7 +70,7 @@ function isReference(word: string): boolean {
 }
 
 /** A record with only the parts that have the words. A short call stays whole, to say what the result is of. */
-function narrowed(record: RecallRecord | RangeRecord, words: string | undefined): RecallRecord | RangeRecord {
+function narrowed(record: StepRecord | RangeRecord, words: string | undefined): StepRecord | RangeRecord {
   if (words === undefined) return record;
   const parts = (text: string): string => matchingParts(text, words) || "[no line matches]";
   if ("text" in record) return { ...record, text: parts(record.text) };
@@ -76,14 +79,21 @@ function narrowed(record: RecallRecord | RangeRecord, words: string | undefined)
   return { ...record, blocks };
 }
 
-function printRecord(record: RecallRecord | RangeRecord): void {
+function printRecord(record: StepRecord | RangeRecord): void {
   const heading = (what: string): string => bold(`--- ${plainLine(`${record.ref}: ${what}`)} ---`);
   if ("text" in record) return print(heading("log"), plain(record.text));
   for (const block of record.blocks) {
     // An agent looks at an image by reading a file.
     print(heading(headingOf(block)), block.image ? `Saved to ${saveImage(block.image)}` : plain(block.text));
   }
+  for (const file of record.files ?? []) print(dim(`--- ${plainLine(whereIs(file))} ---`));
   if (record.others.length) print(dim(`--- Earlier steps with that name: ${record.others.join(" ")} ---`));
+}
+
+function whereIs({ kind, path }: RecalledFile): string {
+  const what = kind === "output" ? "The whole output" : "The subagent's transcript";
+  if (path === null) return `${what} is gone`;
+  return kind === "output" ? `${what} is in ${path}` : `${what}: pare read ${shellWord(path)}`;
 }
 
 function headingOf({ kind, tool, failed }: RecalledBlock): string {

@@ -1,4 +1,3 @@
-import { shellCommand } from "../../plumbing/agents/shell_command.ts";
 import { PareError } from "../../plumbing/errors.ts";
 import type { Selection } from "../../plumbing/model/selection.ts";
 import { folderOf } from "../../plumbing/model/listing.ts";
@@ -7,10 +6,11 @@ import { type ClosureOptions, pairClosure } from "../../plumbing/plan/pair_closu
 import { type CompletePlan, completePlan } from "../../plumbing/plan/relink.ts";
 import { type ForkRecord, unchangedRecord } from "../../plumbing/write/fork_record.ts";
 import { fixedWarning, unreadableWarnings } from "../../plumbing/write/fork_warnings.ts";
+import { resumingLines } from "../cli/inside_client.ts";
 import { warn } from "../output/notify.ts";
 import { plain } from "../output/plain.ts";
 import { print, printJson } from "../output/print.ts";
-import { bold, dim } from "../output/style.ts";
+import { dim } from "../output/style.ts";
 import type { EditFlags } from "./flags.ts";
 import { save } from "./save.ts";
 
@@ -67,7 +67,7 @@ export async function reportEdit(
     path: record.new_path ?? session.path,
     id: record.new_session_id ?? session.id,
     cwd: folderOf(session),
-  }, flags);
+  }, { json: flags.json, explained: !flags.json && record.new_path !== null });
 }
 
 /** Where the result of an edit is, and how to go on with it. */
@@ -75,19 +75,18 @@ export function outcome(session: Session, record: ForkRecord): string[] {
   const { agent, path } = session, cwd = folderOf(session);
   if (record.new_path === null || record.new_session_id === null) return [];
   if (record.dry_run) return ["", "Dry run: nothing was written, and the source is unchanged."];
-  const launch = agent.client.resume(record.new_path, record.new_session_id);
-  const resuming = launch
-    ? ["", "Resume it with:", `  ${bold(shellCommand(launch, cwd === Deno.cwd() ? undefined : cwd))}`]
-    : [];
-  if (agent.store.database?.holds(record.new_path)) {
-    return ["", `Added ${record.new_session_id} to ${agent.label}'s sessions`, "The source is unchanged.", ...resuming];
-  }
+  const resuming = resumingLines({ agent, path: record.new_path, id: record.new_session_id, cwd });
+  const isInPlace = record.new_path === path && !agent.store.database?.holds(path);
+  const written = agent.store.database?.holds(record.new_path)
+    ? `Added ${record.new_session_id} to ${agent.label}'s sessions`
+    : `${record.new_path === path ? "Rewrote" : "Wrote"} ${plain(record.new_path)}`;
   return [
     "",
-    record.new_path === path ? `Rewrote ${plain(path)}` : `Wrote ${plain(record.new_path)}`,
-    ...record.new_path === path ? [] : ["The source is unchanged."],
+    written,
+    ...isInPlace ? [] : ["The source is unchanged."],
+    ...record.archived ? [dim("What it refers to stays in pare's private archive for as long as it exists.")] : [],
     ...record.snapshot ? [`Undo with: pare rollback ${record.snapshot}`] : [],
-    ...launch && agent.client.forkNote ? [dim(agent.client.forkNote)] : [],
-    ...resuming,
+    ...resuming.length && agent.client.forkNote ? [dim(agent.client.forkNote)] : [],
+    ...resuming.length ? ["", ...resuming] : [],
   ];
 }

@@ -2,6 +2,7 @@ import type { Entry } from "../../plumbing/find/listing/entry.ts";
 import { type Project, subfolderIn } from "../../plumbing/find/listing/find_project.ts";
 import { isInside, normalize } from "../../plumbing/storage/paths.ts";
 import { knownHome } from "../../plumbing/storage/user_folders.ts";
+import { byteSize } from "../output/numbers.ts";
 import { plainLine } from "../output/plain.ts";
 
 export interface DetailOptions {
@@ -9,18 +10,22 @@ export interface DetailOptions {
   readonly project?: Project;
   /** Show the day too, for a list that is not grouped by day. */
   readonly dated?: boolean;
+  /** Start with the session's size. */
+  readonly sized?: boolean;
 }
 
 /** `subdirectory · branch · time · duration`, and a fork's origin, without what is unknown. Safe for a terminal. */
-export function detailsLine(entry: Entry, { project, dated }: DetailOptions = {}): string {
+export function detailsLine(entry: Entry, { project, dated, sized }: DetailOptions = {}): string {
   const { cwd, branch, modified, started, last_active, fork_origin } = entry;
   return plainLine(
     [
+      sized && byteSize(entry.size),
       cwd === null ? entry.project : (project && subfolderIn(project, cwd)) ?? fromHome(cwd),
       branch,
       dated ? modified : modified.slice(-5),
       started && last_active && duration(Date.parse(last_active) - Date.parse(started)),
       fork_origin && `fork of ${fork_origin.slice(0, 8)}`,
+      entry.superseded_by && `superseded by ${entry.superseded_by.slice(0, 8)}`,
       entry.is_subagent && "subagent",
     ].filter(Boolean).join(" · "),
   );

@@ -23,6 +23,8 @@ export interface EntriesLook {
   /** Under a heading for each day. Otherwise each entry has its date. */
   readonly byDay: boolean;
   readonly here: boolean;
+  /** Each entry shows its size. */
+  readonly sized?: boolean;
   /** The ids from which short ones must differ. */
   readonly ids: readonly string[];
   readonly limit?: number;
@@ -42,7 +44,7 @@ function* entryLines(entries: readonly Row[], look: EntriesLook, cut: Cutter): G
     ids = shortIds(entries.map(({ session_id }) => plainLine(session_id)), look.ids);
   const idWidth = [...ids.values()].reduce((widest, { length }) => Math.max(widest, length), 0);
   const margin = byDay ? "  " : "", indent = " ".repeat(margin.length + idWidth + 4);
-  const options = { project: here ? findProject() : undefined, dated: !byDay };
+  const options = { project: here ? findProject() : undefined, dated: !byDay, sized: look.sized };
   let day: string | undefined;
   for (const entry of entries) {
     if (byDay && day !== dayLabel(entry.modified)) {

@@ -25,6 +25,10 @@ export interface Entry {
   readonly path: string;
   readonly is_fork: boolean;
   readonly fork_origin: string | null;
+  /** When it was forked, RFC 3339. */
+  readonly forked_at: string | null;
+  /** The id of the fork that has taken its place. Only a listing knows: one session's entry has null. */
+  readonly superseded_by: string | null;
   readonly agent: string;
   /** The folder in which it last worked, and is resumed. */
   readonly cwd: string | null;
@@ -34,6 +38,7 @@ export interface Entry {
   /** RFC 3339. */
   readonly started: string | null;
   readonly last_active: string | null;
+  readonly last_prompt_at: string | null;
   /** Up to 20,000 characters of each. */
   readonly first_prompt: string | null;
   readonly last_prompt: string | null;
@@ -68,12 +73,15 @@ export function toEntry({ file, modified, size }: StampedFile, ends: Skim): Entr
     path,
     is_fork: about.origin !== undefined,
     fork_origin: about.origin ?? null,
+    forked_at: about.forkedAt ?? null,
+    superseded_by: null,
     agent: agent.name,
     cwd: folderOf({ agent, path, about }) ?? null,
     first_cwd: about.cwd ?? null,
     branch: about.branch ?? null,
     started: ends.started ?? null,
     last_active: ends.lastActive ?? null,
+    last_prompt_at: ends.lastPromptAt ?? null,
     first_prompt: shortened(ends.firstPrompt),
     last_prompt: shortened(ends.lastPrompt),
     resume_command: launch && shellCommand(launch),

@@ -15,6 +15,7 @@ export interface Skim {
   readonly about: About;
   readonly firstPrompt?: string;
   readonly lastPrompt?: string;
+  readonly lastPromptAt?: string;
   readonly started?: string;
   readonly lastActive?: string;
   /** Whether the user asked anything, as far as can be told. */
@@ -52,6 +53,7 @@ export function skim(agent: Agent, source: ByteSource, window?: Window): Skim {
     about,
     firstPrompt: head.prompt,
     lastPrompt: tail.prompt ?? head.prompt,
+    lastPromptAt: tail.prompt === undefined ? head.promptTime : tail.promptTime,
     started: head.time,
     lastActive: tail.time ?? latestTime(agent, head.records),
     asked: head.asked || floor < lines.size,
@@ -62,6 +64,7 @@ export function skim(agent: Agent, source: ByteSource, window?: Window): Skim {
 class End {
   readonly records: Json[] = [];
   prompt?: string;
+  promptTime?: string;
   time?: string;
   asked = false;
   /** The types of label that have not been met yet. */
@@ -87,6 +90,7 @@ class End {
     this.time ??= timestamp ?? undefined;
     if (this.#missing.includes(type)) this.#missing = this.#missing.filter((other) => other !== type);
     if (mayAsk) this.#lookForPrompt(record, end);
+    if (mayAsk && this.prompt !== undefined) this.promptTime = timestamp ?? undefined;
   }
 
   #mayLabel(start: number, end: number): boolean {

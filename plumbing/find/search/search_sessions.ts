@@ -1,3 +1,4 @@
+import { Lineages } from "../lineages.ts";
 import { shareWork } from "../listing/share_work.ts";
 import { type Entry, isWanted, listEntries, type ListOptions, stampedFiles } from "../ls_sessions.ts";
 import { type Match, matchFinder } from "./find_matches.ts";
@@ -27,6 +28,7 @@ export async function searchSessions(query: string, given: SearchOptions = {}): 
   const { limit, content = false } = given, options = { ...given, limit: undefined, cache: given.cache ?? new Map() };
   let files = await stampedFiles(options);
   if (!wordsOf(query).length) return [...(await listEntries(files, given)).values()].map(withoutMatches);
+  const lineages = new Lineages(files);
   // An entry can cost much less than a search, so it is read first where it may rule its session out.
   if (options.within ?? options.project) files = [...(await listEntries(files, options)).keys()];
   const worker = new URL("./match_worker.ts", import.meta.url);
@@ -34,7 +36,8 @@ export async function searchSessions(query: string, given: SearchOptions = {}): 
   const findings = [...results.values()].flatMap((found) => found && isWanted(found.entry, options) ? found : []);
   if (findings.length) {
     findings.sort((a, b) => a.tier - b.tier || b.score - a.score);
-    return findings.slice(0, limit).map(({ entry, matches }) => ({ ...entry, matches }));
+    for (const { entry } of findings) lineages.learn(entry);
+    return findings.slice(0, limit).map(({ entry, matches }) => lineages.marked({ ...entry, matches }));
   }
   const { similarEntries } = await import("./similar_entries.ts");
   const entries = await listEntries([...results.keys()], options);

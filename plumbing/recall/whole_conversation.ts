@@ -1,0 +1,110 @@
+import { isLog, logOf } from "../log/find_logs.ts";
+import type { Item } from "../log/items.ts";
+import { placesOf } from "../model/bodies.ts";
+import type { Block } from "../model/block.ts";
+import type { Message, Place, Session } from "../model/session.ts";
+import { stepAt } from "../model/steps.ts";
+import { currentBranch, isSummary } from "../read/current_branch.ts";
+import { compactedHistory, type Earlier } from "./compacted_history.ts";
+import type { SourceOptions } from "./find_sources.ts";
+import { Sources } from "./sources.ts";
+import { unfoldEach } from "./unfold.ts";
+
+/** Some blocks of one message, in the session that has them. */
+export interface Moment {
+  readonly session: Session;
+  readonly message: Message;
+  /** A log whose source is gone gives blocks that hold their own text, and are in no message. */
+  readonly places: readonly Place[];
+  /** The steps that these blocks start, or stand for. */
+  readonly steps: number;
+}
+
+/** The messages of one session as they are, except that a log counts as its steps and has the words that it kept. */
+export function momentsOf(session: Session, messages: readonly Message[]): Moment[] {
+  return restore(session, messages, new Map());
+}
+
+/**
+ * A session's conversation with all that trims left out of it: the history before its compactions, the words between
+ * folded steps, and the whole of shortened answers. What was dropped stays out, since nothing leads there.
+ *
+ * ```ts ignore
+ * for (const { session, places } of await wholeConversation(fork)) {
+ *   for (const place of places) console.log(place.block.kind, blockText(session, place));
+ * }
+ * ```
+ */
+export async function wholeConversation(session: Session, options: SourceOptions = {}): Promise<Moment[]> {
+  const sources = new Sources(options), seen = new Set<string>(), parts: Moment[][] = [];
+  let part: Earlier | undefined = {
+    session,
+    messages: currentBranch(session),
+  };
+  while (part) {
+    const key: string = `${part.session.path} ${part.session.id} ${part.session.messages.length}`;
+    const earlier: Earlier | undefined = seen.has(key) ? undefined : await compactedHistory(part.session, options);
+    seen.add(key);
+    // What a compaction repeats before its summary is in the history too.
+    const first = earlier ? Math.max(0, part.messages.findIndex(isSummary)) : 0, messages = part.messages.slice(first);
+    parts.unshift(restore(part.session, messages, await originalsOf(part.session, messages, sources)));
+    part = earlier;
+  }
+  return parts.flat();
+}
+
+/** By the block of a log's result or of a shortened answer: what it stands for. */
+async function originalsOf(
+  session: Session,
+  messages: readonly Message[],
+  sources: Sources,
+): Promise<Map<Block, Moment[]>> {
+  const items = placesOf(messages).flatMap((place): Item | [] => {
+    if (place.block.kind === "answer" && place.block.stubbed) return { place };
+    const step = place.block.use === "log" ? stepAt(session, place.message, place.at) : undefined;
+    return step && isLog(step) ? { place, step } : [];
+  });
+  const originals = new Map<Block, Moment[]>();
+  for (const [at, runs] of (await unfoldEach({ session, items }, sources)).entries()) {
+    const moments = runs?.flatMap(({ session, items }) => items.flatMap((item) => momentsOfItem(session, item)));
+    if (moments) originals.set(items[at].place.block, moments);
+  }
+  return originals;
+}
+
+function restore(session: Session, messages: readonly Message[], originals: ReadonlyMap<Block, Moment[]>): Moment[] {
+  const moments: Moment[] = [];
+  for (const message of messages) {
+    let own: Place[] = [];
+    const endOwn = (): void => {
+      if (own.length) moments.push({ session, message, places: own, steps: own.filter(isCall).length });
+      own = [];
+    };
+    for (const place of placesOf([message])) {
+      const step = isCall(place) || place.block.use === "log" ? stepAt(session, message, place.at) : undefined;
+      const ofLog = step !== undefined && isLog(step);
+      if (ofLog && isCall(place)) continue;
+      const restored = originals.get(place.block) ?? (ofLog ? momentsOfItem(session, { place, step }) : undefined);
+      if (restored) {
+        endOwn();
+        for (const moment of restored) moments.push(moment);
+      } else own.push(place);
+    }
+    endOwn();
+  }
+  return moments;
+}
+
+function momentsOfItem(session: Session, { place, step }: Item): Moment[] {
+  const log = step && logOf(session, step), message = step?.call?.message ?? place.message;
+  if (!log) return [{ session, message, places: step ? [] : [place], steps: step ? 1 : 0 }];
+  return log.entries.map((entry) => {
+    if (entry.kind !== "narration") return { session, message, places: [], steps: entry.steps };
+    const block = { ...step.call!.block, kind: "answer", use: undefined, callId: undefined, text: entry.text } as Block;
+    return { session, message, places: [{ message, at: 0, block }], steps: 0 };
+  });
+}
+
+function isCall({ block }: Place): boolean {
+  return block.kind === "call";
+}
