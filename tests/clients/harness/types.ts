@@ -1,5 +1,6 @@
 export const CLIENTS = ["claude", "codex", "pi", "copilot"] as const;
-export type ClientName = typeof CLIENTS[number];
+/** OpenCode, of 2.x and 1.x, is not among those because its sessions are no files. */
+export type ClientName = typeof CLIENTS[number] | "opencode" | "opencode1";
 
 export interface ClientOptions {
   /** By default claude-opus-4-6, gpt-5.5 or mock-1. For Codex it decides which tools are offered. */

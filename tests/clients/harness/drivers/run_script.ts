@@ -6,7 +6,8 @@ import { spawnClient } from "./spawn_client.ts";
 /** Runs the job's script, with a command on the PATH that starts the client. */
 export async function runScript(job: Job, { argv, env }: { argv: string[]; env: Record<string, string> }) {
   const words = argv.map((word) => `'${word}'`).join(" ");
-  const command = writeFile(`${job.home}/bin/${job.client}`, `#!/bin/sh\nexec ${words} "$@"\n`);
+  // Both versions of OpenCode have one name.
+  const command = writeFile(`${job.home}/bin/${job.client.replace(/1$/, "")}`, `#!/bin/sh\nexec ${words} "$@"\n`);
   Deno.chmodSync(command, 0o755);
   const script = `exec 2>&1; PATH='${dirname(command)}':$PATH\n${job.script}`;
   const { code, stdout } = await spawnClient(job, ["/bin/bash", "--norc", "-c", script], env).output();

@@ -1,0 +1,65 @@
+import { basename } from "node:path";
+import { arch } from "node:process";
+import { writeFile } from "../files.ts";
+import { installPackage } from "../install_clients.ts";
+import type { Driver, Job } from "../types.ts";
+import { spawnClient } from "./spawn_client.ts";
+
+const MODEL = "claude-sonnet-4-5";
+
+function launch({ home, programs, options }: Job, url: string) {
+  const { whole, contextWindow = whole ? 100_000_000 : 400_000 } = options;
+  const modalities = { input: ["text", "image"], output: ["text"] }, limit = { context: contextWindow, output: 8000 };
+  const models = { [MODEL]: { reasoning: true, attachment: true, tool_call: true, modalities, limit } };
+  const mock = { npm: "@ai-sdk/anthropic", options: { baseURL: `${url}/v1`, apiKey: "dummy" }, models };
+  // 2.x reads the settings of 1.x too.
+  const settings = { model: `mock/${MODEL}`, small_model: `mock/${MODEL}`, permission: "allow", provider: { mock } };
+  writeFile(`${home}/.config/opencode/opencode.json`, JSON.stringify(settings));
+  const env = {
+    OPENCODE_DISABLE_AUTOUPDATE: "1",
+    OPENCODE_DISABLE_MODELS_FETCH: "1",
+    OPENCODE_DISABLE_DEFAULT_PLUGINS: "1",
+    OPENCODE_DISABLE_LSP_DOWNLOAD: "1",
+    npm_config_offline: "true",
+  };
+  return { argv: [`${programs.own}/bin/opencode`], env };
+}
+
+/** A session is `DATABASE#ID`, or an export, which is imported first. `last` ends every command. */
+function driver(name: string, version: string, importing: string[], last: string[]): Driver {
+  return {
+    installed: () => installPackage(name, version),
+
+    install: (file, home) => writeFile(`${home}/imports/${basename(file)}`, Deno.readFileSync(file)),
+
+    optionsOf: () => ({}),
+
+    launch,
+
+    async converse(job, url) {
+      const { argv, env } = launch(job, url);
+      async function run(...args: string[]): Promise<string> {
+        const child = spawnClient(job, [...argv, ...args, ...last], { ...env, PWD: job.project });
+        const { success, stdout, stderr } = await child.output();
+        const [out, said] = [stdout, stderr].map((bytes) => new TextDecoder().decode(bytes));
+        if (!success) throw new Error((said || out).trim().slice(-600));
+        return out;
+      }
+      let id = job.session?.split("#")[1];
+      if (job.session && !id) {
+        await run(...importing, job.session);
+        id = JSON.parse(Deno.readTextFileSync(job.session)).info.id;
+      }
+      for (const prompt of job.prompts) {
+        // The client puts quotes around an argument that has a space.
+        const events = await run("run", "--format", "json", ...id ? ["--session", id] : [], ...prompt.split(" "));
+        id ??= /ses_\w+/.exec(events)![0];
+      }
+      return { path: `${job.home}/.local/share/opencode/opencode.db#${id}` };
+    },
+  };
+}
+
+// Without --standalone, 2.x starts a service that outlives the command.
+export const opencode = driver(`@opencode/cli-linux-${arch}`, "2.2.5", ["session", "import"], ["--standalone"]);
+export const opencode1 = driver(`opencode-linux-${arch}`, "1.19.5", ["import"], []);
