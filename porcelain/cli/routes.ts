@@ -13,6 +13,7 @@ export const ROUTES: Readonly<Record<string, Readonly<Record<string, string>>>> 
   },
   "Cut down": {
     "trim": "Fold old tool traffic and keep the conversation",
+    "handoff": "Carry a session to another agent, trimmed",
     "delete": "Remove whole turns, by message index",
     "cut": "Remove numbered messages, after showing the diff",
     "pick": "Mark what to remove in the terminal UI",
