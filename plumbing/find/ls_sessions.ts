@@ -7,7 +7,7 @@ import { Lineages } from "./lineages.ts";
 import { type Entry, entryReader, readEntry } from "./listing/entry.ts";
 import { type Project, subfolderIn } from "./listing/find_project.ts";
 import { type Oversight, shareWork } from "./listing/share_work.ts";
-import { type StampedFile, stampFile, stampFiles } from "./listing/stamp_files.ts";
+import { outerTitle, type StampedFile, stampFile, stampFiles } from "./listing/stamp_files.ts";
 
 export type { Entry };
 
@@ -115,7 +115,7 @@ async function readAhead(files: readonly StampedFile[], cache: ListingCache, opt
 
 function cachedEntry(now: StampedFile, cache: ListingCache): Entry | undefined {
   const { stamped: then, entry } = cache.get(keyOf(now)) ?? {};
-  return then?.modified === now.modified && then.size === now.size && then.file.title === now.file.title
+  return then?.modified === now.modified && then.size === now.size && outerTitle(then.file) === outerTitle(now.file)
     ? entry
     : undefined;
 }
