@@ -33,6 +33,7 @@ export async function readSession(file: string | SessionFile, options: ReadOptio
   if (!messages.length) throw emptyError(path);
   if (messages[0].type === UNREADABLE && !messages.some(({ blocks }) => blocks.length)) refuseKnownForms(source, path);
   if (found.title) about.title = found.title;
+  if (found.autoTitle) about.autoTitle = found.autoTitle;
   return linkSession({ agent, path, id: sessionIdOf(found, about), about, source, messages });
 }
 
@@ -44,7 +45,7 @@ export async function openSession(file: SessionFile, ends = false): Promise<Byte
 }
 
 export function sessionIdOf(file: SessionFile, about: About): string {
-  return about.id ?? file.id ?? file.path.replace(/^.*\/|\.[^./]*$/g, "");
+  return about.id ?? file.id ?? about.recordedId ?? file.path.replace(/^.*\/|\.[^./]*$/g, "");
 }
 
 /** The session in the file at `path`. `id` chooses one where the file holds several. */
