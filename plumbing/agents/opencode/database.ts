@@ -70,7 +70,7 @@ export function sessionStamp({ path, id }: Address): { modified: number; size: n
 }
 
 /**
- * The lines of the session that `wanted` names in whole or in part, else of the latest. With `ends`, only what a listing
+ * The lines of the session that `wanted` names in whole or in part, else of the only one. With `ends`, only what a listing
  * needs.
  */
 export function openRows(path: string, wanted: string | undefined, ends: boolean): ByteSource {
@@ -92,16 +92,14 @@ function encoded(header: string, messages: Iterable<string>): Uint8Array {
   return Buffer.concat(chunks);
 }
 
-function chosenId(path: string, wanted: string | undefined): string {
-  const sessions = sessionsIn(path);
-  if (wanted === undefined) {
-    const latest = sessions.find(({ subagent }) => !subagent);
-    if (latest) return latest.id!;
-    throw new PareError("empty-session", `${path} holds no session`);
-  }
-  const ids = sessions.map(({ id }) => id!).filter((id) => id.toLowerCase().includes(wanted.toLowerCase()));
-  if (ids.length === 1) return ids[0];
-  if (!ids.length) throw new PareError("session-not-found", `${path} holds no session "${wanted}"`);
-  const cause = `"${wanted}" is ambiguous: it matches ${ids.length} sessions in ${path}`;
-  throw new PareError("ambiguous-session", cause, ids.slice(0, 20).map((id) => `  ${id}`).join("\n"));
+function chosenId(path: string, wanted = ""): string {
+  const matches = sessionsIn(path).filter(({ id, subagent }) =>
+    wanted ? id!.toLowerCase().includes(wanted.toLowerCase()) : !subagent
+  );
+  if (matches.length === 1) return matches[0].id!;
+  const named = wanted && ` that match "${wanted}"`;
+  if (!matches.length) throw new PareError("session-not-found", `${path} holds no sessions${named}`);
+  const rows = matches.slice(0, 20).map(({ id }) => `  ${id}`);
+  const hint = [...rows, "Name one by its id, or as PATH#ID."].join("\n");
+  throw new PareError("ambiguous-session", `${path} holds ${matches.length} sessions${named}`, hint);
 }

@@ -56,6 +56,7 @@ for (const [version, dialect] of [[2, opencode], [1, opencode1]] as const) {
     assert.deepEqual(await listed(home, "--all"), [subagent.id, newer.id, older.id]);
     const [found] = await pareJson(["search", "--content", "answer 0"], { home });
     assert.equal(found.session_id, older.id);
+    assert.match((await pare(["info", older.path], { home })).stderr, /holds 2 sessions[^]*PATH#ID/);
   });
 
   test("reading changes no file, and sees what a running client has only in its log", async (home) => {
