@@ -5,6 +5,7 @@ import type { Watch } from "../storage/snapshots.ts";
 import { masksOf, patchedSource } from "./patches.ts";
 import { memorySource } from "../jsonl/byte_source.ts";
 import { refusalByCount, STRUCTURAL } from "./refusals.ts";
+import { Sieve } from "./sieve.ts";
 import { type Survey, survey, withContent } from "./survey.ts";
 import type { TracedFile } from "./traced_files.ts";
 
@@ -41,9 +42,13 @@ export async function searchFiles(
   const records = new Map<TracedFile, FileRecord>(),
     refusals = new Map<number, string>(),
     counts = secrets.map(() => 0);
+  const paths = files.map(({ path }) => path),
+    isInName = finder.find(new TextEncoder().encode(paths.join("\n"))).length > 0;
+  using sieve = new Sieve(paths, secrets, finder);
   for (const [done, file] of files.entries()) {
     signal?.throwIfAborted();
     onProgress?.(done, files.length);
+    if (!isInName && sieve.isClean(done)) continue;
     let seen: Survey = { occurrences: [], patches: [] };
     const failure = await withContent(file.path, async (content) => void (seen = await survey(content, file, finder)));
     const path = maskedPath(file.path, finder), named = path === file.path ? undefined : "its name holds the secret";

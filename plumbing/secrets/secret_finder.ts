@@ -18,7 +18,8 @@ const KEY_LENGTH = 6;
 const SHORTEST_PIECE = 11;
 /** Enough of the surroundings to show a cut. */
 const CONTEXT = 24;
-const CHUNK_BYTES = 1 << 20;
+/** It stays in the processor's cache between the read and the search. */
+const CHUNK_BYTES = 1 << 18;
 const BACKSLASH = 92;
 
 const ELLIPSIS = String.raw`\xe2\x80\xa6|\.\.\.`;
