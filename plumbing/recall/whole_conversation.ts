@@ -35,22 +35,39 @@ export function momentsOf(session: Session, messages: readonly Message[]): Momen
  * }
  * ```
  */
-export async function wholeConversation(session: Session, options: SourceOptions = {}): Promise<Moment[]> {
-  const sources = new Sources(options), seen = new Set<string>(), parts: Moment[][] = [];
-  let part: Earlier | undefined = {
-    session,
-    messages: currentBranch(session),
-  };
-  while (part) {
-    const key: string = `${part.session.path} ${part.session.id} ${part.session.messages.length}`;
-    const earlier: Earlier | undefined = seen.has(key) ? undefined : await compactedHistory(part.session, options);
-    seen.add(key);
-    // What a compaction repeats before its summary is in the history too.
-    const first = earlier ? Math.max(0, part.messages.findIndex(isSummary)) : 0, messages = part.messages.slice(first);
-    parts.unshift(restore(part.session, messages, await originalsOf(part.session, messages, sources)));
-    part = earlier;
+export function wholeConversation(session: Session, options: SourceOptions = {}): Promise<Moment[]> {
+  return new ConversationReader(options).read(session);
+}
+
+/** `wholeConversation` for a session that grows. It reads each source once. */
+export class ConversationReader {
+  readonly #sources: Sources;
+  readonly #histories = new Map<string, Earlier | undefined>();
+
+  constructor(readonly options: SourceOptions = {}) {
+    this.#sources = new Sources(options);
   }
-  return parts.flat();
+
+  async read(session: Session): Promise<Moment[]> {
+    const parts: Moment[][] = [], seen = new Set<Earlier>();
+    let part: Earlier | undefined = { session, messages: currentBranch(session) };
+    while (part && !seen.has(part)) {
+      seen.add(part);
+      const earlier = await this.#historyOf(part.session, part.session === session);
+      // What a compaction repeats before its summary is in the history too.
+      const messages = part.messages.slice(earlier ? Math.max(0, part.messages.findIndex(isSummary)) : 0);
+      parts.push(restore(part.session, messages, await originalsOf(part.session, messages, this.#sources)));
+      part = earlier;
+    }
+    return parts.reverse().flat();
+  }
+
+  /** An edit in place gives a file another history, and another inode. */
+  async #historyOf(session: Session, isOwn: boolean): Promise<Earlier | undefined> {
+    const key = `${session.path} ${session.id} ${isOwn ? session.source.info?.ino : session.messages.length}`;
+    if (!this.#histories.has(key)) this.#histories.set(key, await compactedHistory(session, this.options));
+    return this.#histories.get(key);
+  }
 }
 
 /** By the block of a log's result or of a shortened answer: what it stands for. */
@@ -98,8 +115,12 @@ function restore(session: Session, messages: readonly Message[], originals: Read
 function momentsOfItem(session: Session, { place, step }: Item): Moment[] {
   const log = step && logOf(session, step), message = step?.call?.message ?? place.message;
   if (!log) return [{ session, message, places: step ? [] : [place], steps: step ? 1 : 0 }];
+  let counted = 0;
   return log.entries.map((entry) => {
-    if (entry.kind !== "narration") return { session, message, places: [], steps: entry.steps };
+    // Steps without a line of their own are shared among the lines, in fractions.
+    const before = Math.round(counted);
+    counted += entry.steps;
+    if (entry.kind !== "narration") return { session, message, places: [], steps: Math.round(counted) - before };
     const block = { ...step.call!.block, kind: "answer", use: undefined, callId: undefined, text: entry.text } as Block;
     return { session, message, places: [{ message, at: 0, block }], steps: 0 };
   });

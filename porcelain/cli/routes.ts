@@ -20,7 +20,11 @@ export const ROUTES: Readonly<Record<string, Readonly<Record<string, string>>>> 
     "suggest": "Rank the messages that are worth cutting",
     "recall": "Print what a trim folded or stubbed",
     "diff": "Show what a fork lost",
-    "rollback": "List or restore the snapshots of in-place edits",
+  },
+  "Clean up and undo": {
+    "rm": "Remove sessions, after a snapshot",
+    "gc": "Show what pare holds, and free what nothing needs",
+    "rollback": "Undo an edit in place or a removal",
   },
   "Rescue": {
     "fsck": "Report what would break or shorten a resume",

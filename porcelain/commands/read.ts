@@ -1,8 +1,10 @@
 import { entryOf } from "../../plumbing/find/ls_sessions.ts";
 import { type Session, type SessionFile, UNREADABLE } from "../../plumbing/model/session.ts";
 import { messageAt } from "../../plumbing/read/address.ts";
+import { currentBranch } from "../../plumbing/read/current_branch.ts";
+import { momentsOf, wholeConversation } from "../../plumbing/recall/whole_conversation.ts";
 import { command, parsedFlag, parseIndex, switchFlag } from "../cli/command.ts";
-import { chooseSession, currentSettings, loadSession, sessionFlags } from "../cli/open_session.ts";
+import { chooseSession, currentSettings, findOptions, loadSession, sessionFlags } from "../cli/open_session.ts";
 import { notify } from "../output/notify.ts";
 import { printLines } from "../output/print.ts";
 import { terminalWidth } from "../output/style.ts";
@@ -15,7 +17,8 @@ import { headerLines, passageLines } from "../reading/reader_lines.ts";
 export default command({
   args: "[SESSION]",
   description: "Prints the prompts and answers of a session's current branch, with the number of tool steps between\n" +
-    "them. Lines are wrapped at the `readingWidth` setting.",
+    "them. For a trimmed fork, it brings back from the sources all that was not dropped. Lines are wrapped at the\n" +
+    "`readingWidth` setting.",
   examples: [
     "pare read 1e0a84da | less",
     "pare read 1e0a84da --at @212",
@@ -42,18 +45,21 @@ export default command({
     const width = Math.min((await currentSettings()).readingWidth, terminalWidth(Infinity));
     const [header, body] = flags.markdown ? [markdownHeader, markdownPassage] : [headerLines, passageLines];
     let previous: Passage | undefined;
-    const show = (session: Session, passages: readonly Passage[]): void =>
+    const show = (passages: readonly Passage[]): void =>
       printLines(
         passages.values().flatMap((passage) => {
-          const lines = body(session, passage, previous, width);
+          const lines = body(passage, previous, width);
           previous = passage;
           return lines;
         }),
       );
-    const { passages, first } = target ? passagesAround(session, target) : { passages: passagesOf(session), first: 0 };
+    const moments = await wholeConversation(session, { settings: (await findOptions(flags)).settings });
+    const { passages, first } = target
+      ? passagesAround(moments, session, target)
+      : { passages: passagesOf(moments), first: 0 };
     printLines(header(session, await entryOf(file), passages, width));
     if (first) printLines(["", `⋯ from @${flags.at} on`]);
-    show(session, passages.slice(first));
+    show(passages.slice(first));
     if (flags.follow) await follow(file, session, show);
   },
 });
@@ -61,12 +67,12 @@ export default command({
 async function follow(
   file: SessionFile,
   first: Session,
-  show: (session: Session, news: Passage[]) => void,
+  show: (news: Passage[]) => void,
 ): Promise<void> {
   let from = wholeLines(first);
   for await (const session of followSession(file)) {
     if (wholeLines(session) < from) notify("the session was rewritten. Following it from its new end.");
-    else show(session, passagesOf(session, from));
+    else show(passagesOf(momentsOf(session, currentBranch(session).filter(({ index }) => index >= from)), from > 0));
     from = wholeLines(session);
   }
 }

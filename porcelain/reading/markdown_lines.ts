@@ -10,11 +10,11 @@ export function markdownHeader(session: Session, entry: Entry, passages: readonl
 }
 
 /** One passage, after a blank line. Agents write Markdown, so the text stays as it is. */
-export function markdownPassage(session: Session, passage: Passage, previous: Passage | undefined): string[] {
-  const speaker = newSpeaker(session, passage, previous);
+export function markdownPassage(passage: Passage, previous: Passage | undefined): string[] {
+  const speaker = newSpeaker(passage, previous);
   const text = passage.kind === "steps"
     ? `_${counted(passage.count, "tool step")}_`
-    : withFenceClosed(plain(passageText(session, passage.places)));
+    : withFenceClosed(plain(passageText(passage.session, passage.places)));
   return [...speaker ? ["", `## ${speaker}`] : [], ...text ? ["", text] : []];
 }
 

@@ -37,24 +37,19 @@ export function headerFacts({ agent }: Session, entry: Entry, passages: readonly
 }
 
 /** One passage, after a blank line. The speaker is named unless the `previous` passage was already theirs. */
-export function passageLines(
-  session: Session,
-  passage: Passage,
-  previous: Passage | undefined,
-  width: number,
-): string[] {
-  const speaker = newSpeaker(session, passage, previous), { timestamp } = passage.message;
+export function passageLines(passage: Passage, previous: Passage | undefined, width: number): string[] {
+  const speaker = newSpeaker(passage, previous), { timestamp } = passage.message;
   const style = SPEAKER_STYLES[passage.kind === "steps" ? "answer" : passage.kind];
   const heading = speaker ? [bold(style(speaker)) + (timestamp ? dim(`  ${localTime(timestamp).slice(-5)}`) : "")] : [];
   if (passage.kind === "steps") return ["", ...heading, INDENT + dim(`⋯ ${counted(passage.count, "tool step")}`)];
   if (!passage.places.length) return ["", ...heading];
-  const text = plain(passageText(session, passage.places)).replaceAll("\t", "    ");
+  const text = plain(passageText(passage.session, passage.places)).replaceAll("\t", "    ");
   return ["", ...heading, ...wrapped(text, width - INDENT.length).map((line) => line && INDENT + line)];
 }
 
 /** Whose passage this is, unless it goes on from the agent's `previous` one. */
-export function newSpeaker({ agent }: Session, passage: Passage, previous: Passage | undefined): string | undefined {
-  const { kind } = passage;
+export function newSpeaker(passage: Passage, previous: Passage | undefined): string | undefined {
+  const { kind, session: { agent } } = passage;
   if (passage.kind === "aside" || passage.kind === "stray") {
     return speakerOf(passage.places[0].block.kind, agent) + (kind === "stray" ? ", on a branch that was left" : "");
   }

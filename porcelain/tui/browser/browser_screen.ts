@@ -40,6 +40,7 @@ export class BrowserScreen implements Screen {
   readonly #previews = new Previews(() => this.app.draw());
   #timer: ReturnType<typeof setTimeout>;
   #showsAll: boolean;
+  #showsSuperseded = false;
   #found: SessionSearch | undefined;
   #entries: readonly Found[] = [];
   #rows: readonly ListRow[] = [];
@@ -63,6 +64,8 @@ export class BrowserScreen implements Screen {
       { keys: ["a", "tab"], help: "All projects, or this one", hint: "all", run: () => this.#toggleScope() },
       ...sessionBindings(app, () => resumableOfEntry(selected())),
       { keys: ["o"], help: "Go to a fork's origin", run: () => this.#toOrigin() },
+      { keys: ["s"], help: "Show superseded sessions, or hide them", run: () => this.#toggleSuperseded() },
+      { keys: ["x", "delete"], help: "Remove it, after a snapshot", run: () => this.#remove() },
       { keys: ["R", "ctrl+r", "f5"], help: "Read the list again", run: () => this.#reread() },
       { keys: ["escape"], help: "End the search", run: () => this.#endSearch() },
       { keys: ["q"], help: "Quit", hint: "quit", run: () => app.quit() },
@@ -139,7 +142,9 @@ export class BrowserScreen implements Screen {
   #arrange(target: Entry | null = this.#current() ?? null): void {
     const { catalog, search: { text } } = this;
     if (text !== (this.#found?.query ?? "")) this.#startSearch(text);
-    this.#entries = this.#found?.entries ?? (this.#showsAll ? catalog.entries : catalog.here);
+    const isShown = ({ superseded_by }: Entry): boolean => this.#showsSuperseded || superseded_by === null;
+    // What a search finds in a source may be folded away in its fork.
+    this.#entries = this.#found?.entries ?? (this.#showsAll ? catalog.entries : catalog.here).filter(isShown);
     this.#rows = text ? entryRows(this.#entries) : dayRows(this.#entries);
     const isTarget = ({ entry }: ListRow): boolean =>
       target !== null && entry !== undefined && isSameSession(entry, target);
@@ -175,6 +180,25 @@ export class BrowserScreen implements Screen {
     this.#endSearch();
   }
 
+  #toggleSuperseded(): void {
+    this.#showsSuperseded = !this.#showsSuperseded;
+    this.#arrange();
+    this.app.say(`Superseded sessions are ${this.#showsSuperseded ? "shown" : "hidden"}.`);
+  }
+
+  async #remove(): Promise<void> {
+    const entry = this.#selected(), { askToRemove } = await import("./removal_screen.ts");
+    await askToRemove(this.app, this, entry, this.catalog.where.settings, () => this.#afterRemoval());
+  }
+
+  /** The cursor stays where it was, on the next session. */
+  async #afterRemoval(): Promise<void> {
+    const at = this.#entries.indexOf(this.#selected()), next = this.#entries[at + 1] ?? this.#entries[at - 1];
+    await this.catalog.refresh();
+    this.#startSearch(this.search.text);
+    this.#arrange(next ?? null);
+  }
+
   #endSearch(): void {
     this.search.clear();
     this.#arrange();
@@ -185,6 +209,7 @@ export class BrowserScreen implements Screen {
     if (!origin) return this.app.say(entry.is_fork ? "Its origin is gone." : "This session is not a fork.");
     this.search.clear();
     this.#showsAll ||= !this.catalog.here.includes(origin);
+    this.#showsSuperseded ||= origin.superseded_by !== null;
     this.#arrange(origin);
   }
 

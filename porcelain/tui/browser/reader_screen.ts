@@ -1,6 +1,8 @@
 import { type Entry, entryOf, fileOf } from "../../../plumbing/find/ls_sessions.ts";
 import { keywordsOf } from "../../../plumbing/find/search/fold_case.ts";
 import type { Session } from "../../../plumbing/model/session.ts";
+import { ConversationReader, type Moment } from "../../../plumbing/recall/whole_conversation.ts";
+import { currentSettings } from "../../cli/open_session.ts";
 import { wrapStyled } from "../../output/columns.ts";
 import { dim, yellow } from "../../output/style.ts";
 import { followSession } from "../../reading/follow_session.ts";
@@ -48,7 +50,9 @@ export class ReaderScreen extends Pager {
   /** Reads the session, and goes on reading it as it changes. */
   async start(): Promise<void> {
     const file = fileOf(this.#entry), versions = followSession(file, this.#following.signal);
-    const show = async (session: Session): Promise<void> => this.#show(session, await entryOf(file));
+    const reader = new ConversationReader({ settings: await currentSettings() });
+    const show = async (session: Session): Promise<void> =>
+      this.#show(session, await reader.read(session), await entryOf(file));
     await show((await versions.next()).value);
     if (this.landing && this.#landed.length) this.#land(this.landing.query);
     else this.scroll.move(Infinity);
@@ -89,21 +93,23 @@ export class ReaderScreen extends Pager {
     this.scroll.show(holding[0] ?? this.#landed[0], patterns);
   }
 
-  #show(session: Session, entry: Entry): void {
+  #show(session: Session, moments: readonly Moment[], entry: Entry): void {
     const target = this.landing && session.messages[this.landing.index];
-    const { passages, first } = target ? passagesAround(session, target) : { passages: passagesOf(session), first: -1 };
+    const { passages, first } = target
+      ? passagesAround(moments, session, target)
+      : { passages: passagesOf(moments), first: -1 };
     this.#landed = [...passages.keys()].filter((at) => at === first || (at > first && passages[at].message === target));
     this.#entry = entry;
     this.#facts = headerFacts(session, entry, passages).filter((fact) => fact !== session.agent.label).join(" · ");
     this.scroll.replace({
       count: passages.length,
       lines: (at, width) => {
-        if (at !== first) return passageLines(session, passages[at], passages[at - 1], width);
-        return ["", yellow(`▸ @${target!.index}`), ...passageLines(session, passages[at], undefined, width).slice(1)];
+        if (at !== first) return passageLines(passages[at], passages[at - 1], width);
+        return ["", yellow(`▸ @${target!.index}`), ...passageLines(passages[at], undefined, width).slice(1)];
       },
       text: (at) => {
         const passage = passages[at];
-        return passage.kind === "steps" ? "" : passageText(session, passage.places);
+        return passage.kind === "steps" ? "" : passageText(passage.session, passage.places);
       },
     });
   }

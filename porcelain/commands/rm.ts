@@ -1,0 +1,79 @@
+import { PareError } from "../../plumbing/errors.ts";
+import { type FindOptions, findSession } from "../../plumbing/find/find_session.ts";
+import type { SessionFile } from "../../plumbing/model/session.ts";
+import { findKeptSession, rm, type RmRecord } from "../../plumbing/recall/rm.ts";
+import { confirm, hasTerminal } from "../cli/ask.ts";
+import { command, jsonFlag, switchFlag, usageError } from "../cli/command.ts";
+import { findOptions, toolFlag } from "../cli/open_session.ts";
+import { interruptibly } from "../edit/save.ts";
+import { removalLine } from "../listing/removal_line.ts";
+import { counted } from "../output/numbers.ts";
+import { plainLine } from "../output/plain.ts";
+import { print, printJson, writeErr } from "../output/print.ts";
+import { Progress } from "../output/progress.ts";
+import { yellow } from "../output/style.ts";
+
+export default command({
+  args: "SESSION...",
+  description:
+    "Removes sessions with their side files, after a snapshot that `rollback` restores for 30 days. Their\n" +
+    "forks keep recall. It refuses a session that is open, and one that lies in its agent's database.",
+  examples: ["pare rm 1e0a84da", "pare rm 1e0a84da 7c41f2b0 --yes", "pare rm 1e0a84da --purge --dry-run"],
+  flags: {
+    purge: switchFlag("Keep nothing, not even what forks recall from. This cannot be undone"),
+    dryRun: switchFlag("Show what would go, and remove nothing"),
+    yes: switchFlag("Do not ask", "y"),
+    json: jsonFlag,
+    tool: toolFlag,
+  },
+  async run(flags, names): Promise<void> {
+    const { purge, dryRun, json } = flags, options = await findOptions(flags), files: SessionFile[] = [];
+    for (const name of names) files.push(await sessionNamed(name, options, purge));
+    const run = async (dryRun: boolean): Promise<RmRecord> => {
+      using progress = new Progress(dryRun ? "checking" : "removing");
+      const onProgress = (done: number, total: number): void => progress.show(done, total);
+      return await interruptibly((signal) =>
+        rm(files, { settings: options.settings, purge, dryRun, signal, onProgress })
+      );
+    };
+    const asks = !dryRun && !flags.yes;
+    if (asks) {
+      writeErr(`${describe(await run(true)).join("\n")}\n`);
+      if (!hasTerminal()) {
+        throw usageError("nothing was removed: there is no terminal to ask on", "Pass --yes to go ahead.");
+      }
+      const question = purge ? "Remove for good?" : "Remove, after a snapshot?";
+      if (!confirm(question)) throw new PareError("cancelled", "cancelled: nothing was removed");
+    }
+    const record = await run(dryRun);
+    if (json) return printJson(record);
+    print(...describe(record), ...dryRun ? ["", "Dry run: nothing was removed."] : undoLines(record));
+  },
+});
+
+/** A session that its agent has cleaned up can still be purged from the archive. */
+async function sessionNamed(name: string, options: FindOptions, purge: boolean): Promise<SessionFile> {
+  try {
+    return await findSession(name, options);
+  } catch (error) {
+    const isMissing = error instanceof PareError && (error.code === "session-not-found" || error.code === "file");
+    const kept = purge && isMissing ? findKeptSession(name) : undefined;
+    if (!kept) throw error;
+    return kept;
+  }
+}
+
+function describe({ removed, purged, lose_recall, dry_run }: RmRecord): string[] {
+  const verb = dry_run ? "Would remove" : "Removed";
+  const losers = lose_recall.map(({ session_id, path }) => `  ${plainLine(session_id ?? path)}`);
+  const lose = dry_run ? "would lose" : losers.length === 1 ? "has lost" : "have lost";
+  return [
+    ...removed.length ? [`${verb} ${counted(removed.length, "session")}:`, ...removed.map(removalLine)] : [],
+    ...purged.length ? [`${verb} ${counted(purged.length, "copy", "copies")} that pare had kept.`] : [],
+    ...losers.length ? [yellow(`${counted(losers.length, "fork")} ${lose} recall:`), ...losers] : [],
+  ];
+}
+
+function undoLines({ removed }: RmRecord): string[] {
+  return removed.flatMap(({ snapshot }) => snapshot ? `Undo with: pare rollback ${snapshot}` : []);
+}

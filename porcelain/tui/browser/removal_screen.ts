@@ -1,0 +1,38 @@
+import { type Entry, fileOf } from "../../../plumbing/find/ls_sessions.ts";
+import { oneLine } from "../../../plumbing/model/text.ts";
+import type { FolderSettings } from "../../../plumbing/model/store.ts";
+import { rm } from "../../../plumbing/recall/rm.ts";
+import type { App } from "../frame/app.ts";
+import type { Screen } from "../frame/screen.ts";
+
+const TITLE_LENGTH = 40;
+
+/** Asks, over the screen `below`, whether to remove a session. A session that `rm` would refuse is refused at once. */
+export async function askToRemove(
+  app: App,
+  below: Screen,
+  entry: Entry,
+  settings: FolderSettings | undefined,
+  onRemoved: () => Promise<void>,
+): Promise<void> {
+  const files = [fileOf(entry)];
+  await rm(files, { settings, dryRun: true });
+  const remove = async (): Promise<void> => {
+    try {
+      const { removed: [{ snapshot }] } = await app.during("Removing", () => rm(files, { settings }));
+      await onRemoved();
+      app.say(`Removed. Undo with: pare rollback ${snapshot}`);
+    } finally {
+      app.pop();
+    }
+  };
+  app.push({
+    name: "removal",
+    bindings: [
+      { keys: ["y"], help: "Remove it, after a snapshot", hint: "remove it", run: remove },
+      { keys: ["n", "escape", "q"], help: "Keep it", hint: "keep it", run: () => app.pop() },
+    ],
+    draw: (size) => below.draw(size),
+  });
+  app.say(`Remove "${oneLine(entry.title, TITLE_LENGTH)}", after a snapshot? (y/n)`);
+}
