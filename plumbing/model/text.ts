@@ -28,3 +28,8 @@ export function digestOf(text: string): number {
 export function grouped(count: number): string {
   return String(Math.round(count)).replace(/\B(?=(\d{3})+$)/g, ",");
 }
+
+/** The start of an id, for people: eight characters after any prefix such as `ses_`. */
+export function shortId(id: string): string {
+  return opening(id, (/^[a-z]{1,8}_/.exec(id)?.[0].length ?? 0) + 8);
+}

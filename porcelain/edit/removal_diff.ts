@@ -1,7 +1,7 @@
 import { labelledText } from "../../plumbing/model/describe_message.ts";
 import type { Edit } from "../../plumbing/model/edit.ts";
 import type { Message, Session } from "../../plumbing/model/session.ts";
-import { grouped, oneLine, opening } from "../../plumbing/model/text.ts";
+import { grouped, oneLine, shortId } from "../../plumbing/model/text.ts";
 import { removedTokens } from "../../plumbing/plan/removed_tokens.ts";
 import { subjectPreview } from "../inspect/subject_preview.ts";
 import { counted } from "../output/numbers.ts";
@@ -9,7 +9,6 @@ import { plainLine } from "../output/plain.ts";
 import { dim, green, red, yellow } from "../output/style.ts";
 
 const PREVIEW_LENGTH = 60;
-const ID_LENGTH = 8;
 
 /**
  * What a closed plan would remove, for a person: a heading, then a line for each message with its id, role, context
@@ -43,7 +42,7 @@ function isPulledIn(edits: readonly Edit[]): boolean {
 
 function row(session: Session, edits: readonly Edit[], numbers?: ReadonlyMap<Message, number>): string {
   const { index, block: at } = edits[0], message = session.messages[index];
-  const number = numbers?.get(message), id = message.id ? opening(message.id, ID_LENGTH) : `@${index}`;
+  const number = numbers?.get(message), id = message.id ? shortId(message.id) : `@${index}`;
   const preview = at === undefined
     ? subjectPreview(session, message, PREVIEW_LENGTH)
     : oneLine(labelledText(session, { message, at, block: message.blocks[at] }), PREVIEW_LENGTH);

@@ -1,5 +1,6 @@
 import type { Entry } from "../../plumbing/find/listing/entry.ts";
 import { type Project, subfolderIn } from "../../plumbing/find/listing/find_project.ts";
+import { shortId } from "../../plumbing/model/text.ts";
 import { isInside, normalize } from "../../plumbing/storage/paths.ts";
 import { knownHome } from "../../plumbing/storage/user_folders.ts";
 import { byteSize } from "../output/numbers.ts";
@@ -24,8 +25,8 @@ export function detailsLine(entry: Entry, { project, dated, sized }: DetailOptio
       branch,
       dated ? modified : modified.slice(-5),
       started && last_active && duration(Date.parse(last_active) - Date.parse(started)),
-      fork_origin && `fork of ${fork_origin.slice(0, 8)}`,
-      entry.superseded_by && `superseded by ${entry.superseded_by.slice(0, 8)}`,
+      fork_origin && `fork of ${shortId(fork_origin)}`,
+      entry.superseded_by && `superseded by ${shortId(entry.superseded_by)}`,
       entry.is_subagent && "subagent",
     ].filter(Boolean).join(" · "),
   );

@@ -1,7 +1,7 @@
 import { findProject } from "../../plumbing/find/listing/find_project.ts";
 import { agentOf, type Entry } from "../../plumbing/find/ls_sessions.ts";
 import type { Match } from "../../plumbing/find/search/find_matches.ts";
-import { grouped } from "../../plumbing/model/text.ts";
+import { grouped, shortId } from "../../plumbing/model/text.ts";
 import { notify } from "../output/notify.ts";
 import { plainLine } from "../output/plain.ts";
 import { printLines } from "../output/print.ts";
@@ -15,7 +15,6 @@ import { bestMatches, speakerOf } from "./matches.ts";
 export const SHOWN = 500;
 const SHOWN_MATCHES = 3;
 /** The length of a short id, where that is enough. */
-const SHORTEST = 8;
 
 type Row = Entry & { readonly matches?: readonly Match[] };
 
@@ -64,10 +63,10 @@ function* entryLines(entries: readonly Row[], look: EntriesLook, cut: Cutter): G
 
 /** For each of `ids`, a start that none of `all` shares. Ids that begin with a time often have eight characters in common. */
 export function shortIds(ids: readonly string[], all: readonly string[]): Map<string, string> {
-  const alike = Map.groupBy(all, (id) => id.slice(0, SHORTEST));
+  const alike = Map.groupBy(all, shortId);
   return new Map(ids.map((id) => {
-    let length = SHORTEST;
-    for (const other of alike.get(id.slice(0, SHORTEST)) ?? []) {
+    let { length } = shortId(id);
+    for (const other of alike.get(shortId(id)) ?? []) {
       while (other !== id && length < id.length && other.startsWith(id.slice(0, length))) length++;
     }
     return [id, id.slice(0, length)];

@@ -22,6 +22,8 @@ import { SESSION_IDS } from "./ids.ts";
 import { assistantOpener, link } from "./link.ts";
 import { describe, learn, parts, recognises } from "./records.ts";
 import { flatten, repairs } from "./repairs.ts";
+import { stepFiles } from "./step_files.ts";
+import { unwrap } from "./unwrap.ts";
 import { OpenCodeWriter } from "./write.ts";
 
 export const opencode: Agent<Facts> = {
@@ -41,6 +43,7 @@ export const opencode: Agent<Facts> = {
     ids: SESSION_IDS,
     forkPath,
     newPath: usualDatabase,
+    stepFiles,
     traces,
     ownFiles: ({ path }) => holdsSessions(path) ? undefined : [path],
     database: {
@@ -54,6 +57,7 @@ export const opencode: Agent<Facts> = {
     recognises,
     describe,
     parts,
+    unwrap,
     learn,
     link,
     answersCalls: true,

@@ -1,6 +1,6 @@
 import { agentOf, type Entry } from "../../../plumbing/find/ls_sessions.ts";
 import type { Part } from "../../../plumbing/model/block.ts";
-import { oneLine, opening } from "../../../plumbing/model/text.ts";
+import { oneLine, opening, shortId } from "../../../plumbing/model/text.ts";
 import { fromHome } from "../../listing/details_line.ts";
 import { bestMatches, speakerOf } from "../../listing/matches.ts";
 import { compact } from "../../output/numbers.ts";
@@ -31,7 +31,7 @@ export function entryDetail({ entry, origin, words, pattern }: EntryFacts, { col
   const lines = [
     ...field("Title", isRoomy ? entry.title : null, 2),
     ...field("Folder", entry.cwd && fromHome(entry.cwd), isRoomy ? 2 : 1),
-    ...field("Fork of", entry.fork_origin && `${entry.fork_origin.slice(0, 8)} ${origin?.title ?? "(gone)"}`, 1),
+    ...field("Fork of", entry.fork_origin && `${shortId(entry.fork_origin)} ${origin?.title ?? "(gone)"}`, 1),
     ...field("Last prompt", entry.last_prompt, isRoomy ? 5 : 2),
   ];
   const matches = bestMatches(entry.matches ?? [], rows), answer = words.find(({ kind }) => kind === "answer");

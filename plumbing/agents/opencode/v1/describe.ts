@@ -2,6 +2,7 @@ import { asObject, asObjects, asString, type Json } from "../../../jsonl/json.ts
 import type { About, Description, Role } from "../../../model/session.ts";
 import { type Facts, type LineKind, timestampOf } from "../facts.ts";
 import { usageOf } from "../shared_parts.ts";
+import { outputFilesIn } from "../step_files.ts";
 
 /** What is sent before the call that stands for a `!` command. */
 const SHELL_OPENING = "The following tool was executed by the user";
@@ -20,7 +21,13 @@ export function describe(record: Json): Description<Facts> {
     timestamp: timestampOf(info),
     response: null,
     fixed: kind === "compaction" || kind === "summary",
-    facts: { kind, version: 1, keeps, answers: kind === "summary" ? asString(info.parentID) : undefined },
+    facts: {
+      kind,
+      version: 1,
+      keeps,
+      answers: kind === "summary" ? asString(info.parentID) : undefined,
+      outputFiles: outputFilesIn(record.parts),
+    },
   };
 }
 

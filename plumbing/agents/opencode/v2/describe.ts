@@ -2,6 +2,7 @@ import { asObject, asString, type Json } from "../../../jsonl/json.ts";
 import type { About, Description, Role } from "../../../model/session.ts";
 import { type Facts, type LineKind, timestampOf } from "../facts.ts";
 import { usageOf } from "../shared_parts.ts";
+import { outputFilesIn } from "../step_files.ts";
 
 const KIND_OF_TYPE = new Map<unknown, LineKind>([
   ["user", "prompt"],
@@ -25,7 +26,13 @@ export function describe(record: Json): Description<Facts> {
     timestamp: timestampOf(record),
     response: null,
     fixed: kind === "compaction" || type.endsWith("-switched"),
-    facts: { kind, version: 2, keeps, shell: asString(record.shellID ?? metadata.shellID) },
+    facts: {
+      kind,
+      version: 2,
+      keeps,
+      shell: asString(record.shellID ?? metadata.shellID),
+      outputFiles: outputFilesIn(record.content),
+    },
   };
 }
 
