@@ -50,6 +50,8 @@ interface Call {
   readonly use?: CallUse;
   /** Pairs it with its result. A call without one ran on the provider's side. */
   readonly callId?: string;
+  /** The provider ran it, and gave the result in a response. */
+  readonly hosted?: boolean;
   readonly tool?: string;
   /** What it acts on: a path, a command, a pattern. */
   readonly target?: string;
@@ -64,11 +66,14 @@ interface Result {
   /** `log` says only that the text starts as a log does, as any output can. `isLog` tells whether the step is one. */
   readonly use?: StepUse | "log";
   readonly callId?: string;
+  /** The provider's own, which it takes back only as it gave it. */
+  readonly hosted?: boolean;
   readonly failed?: boolean;
   /** The id that a new task was given, or that of a process which is still running. */
   readonly task?: string;
 }
 
+/** A picture, or a PDF. */
 interface Image {
   readonly kind: "image";
   /** Set for an image inside a result. */
@@ -76,6 +81,10 @@ interface Image {
   /** Which prompt it came with, where one message holds several. */
   readonly promptNumber?: number;
   readonly pixels?: { readonly width: number; readonly height: number };
+  /** Set for a PDF. */
+  readonly pages?: number;
+  /** What its data adds to a request. */
+  readonly bytes?: number;
 }
 
 /** Text that the client or pare added to the conversation. */
@@ -128,7 +137,7 @@ export type Part = BlockTraits & {
   readonly unsent?: boolean;
   /** A slash command, which is a prompt if it starts work. Only `link` can tell, so a listing takes it as a last resort. */
   readonly command?: boolean;
-  readonly image?: { readonly mediaType: string; readonly base64: string };
+  readonly image?: { readonly mediaType: string; readonly base64: string; readonly document?: boolean };
 };
 
 /** A block without its content, as the index holds it. */
@@ -137,7 +146,7 @@ export type Block = BlockTraits & {
   readonly textTokens: number;
   /** Context tokens that are not text: an image's pixels, encrypted reasoning. */
   readonly opaqueTokens: number;
-  /** A hash of a sample of the text. References hold it, so its method never changes. It cannot show equality. */
+  /** A hash of a sample of the text. References hold it, so its method never changes. For equality see `contentOf`. */
   readonly digest: number;
   /** An earlier edit has shortened it. */
   readonly stubbed: boolean;

@@ -1,4 +1,5 @@
 import { estimateTokens } from "../tokens/estimate_tokens.ts";
+import { imageTokens } from "../tokens/image_size.ts";
 import { type Block, BLOCK_KINDS, type BlockKind } from "./block.ts";
 import type { Addition, Plan } from "./plan.ts";
 import type { Message, Session } from "./session.ts";
@@ -9,8 +10,9 @@ export type Breakdown = Record<BlockKind, number>;
 type Priced = Pick<Session, "rates">;
 
 /** What a block costs when it is sent. */
-export function blockTokens(session: Priced, { kind, textTokens, opaqueTokens }: Block): number {
-  const { factor, perStep } = session.rates;
+export function blockTokens(session: Priced, { kind, textTokens, opaqueTokens, pixels }: Block): number {
+  const { factor, perStep, images } = session.rates;
+  if (pixels && images && opaqueTokens) return imageTokens(pixels, images);
   return Math.round(textTokens * factor + opaqueTokens) + (kind === "call" && textTokens ? perStep : 0);
 }
 

@@ -25,7 +25,8 @@ export function messageNumbers(session: Session): Map<Message, number> {
 
 /** A block's text for a reader, with a label where the text alone would not say what it is. */
 export function labelledText(session: Session, place: Place): string {
-  const { kind, tool, pixels } = place.block;
+  const { kind, tool, pixels, pages } = place.block;
+  if (pages) return "[PDF]";
   if (kind === "image") return pixels ? `[image ${sizeText(pixels)}]` : "[image]";
   const text = blockText(session, place);
   if (kind === "call") return `[${tool}] ${text}`;

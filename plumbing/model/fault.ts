@@ -5,6 +5,8 @@ export type Severity = "error" | "warning";
 interface FaultKind {
   readonly effect: string;
   readonly remedy: string;
+  /** By default `repair` mends an error, and a warning if it is asked to. */
+  readonly mended?: "always" | "never";
 }
 
 const REFUSED = "The API refuses every prompt.";
@@ -14,10 +16,29 @@ export const FAULT_KINDS = {
   "unreadable-line": { effect: "The line is skipped, or the resume fails.", remedy: "Leave out what cannot be read." },
   "unanswered-call": { effect: `${REFUSED} Newer clients cover it up.`, remedy: "Answer the call with an error." },
   "orphan-result": { effect: `${REFUSED} Newer clients cover it up.`, remedy: "Drop the result." },
+  "misplaced-result": { effect: `${REFUSED} Or the result is lost.`, remedy: "Move the result to its call." },
+  "repeated-call": {
+    effect: `${REFUSED} Or the later call and its result are lost.`,
+    remedy: "Give the call an id of its own, or keep it once if it was written twice.",
+  },
+  "repeated-result": { effect: `${REFUSED} Or the later result is lost.`, remedy: "Keep one result." },
+  "server-tool": { effect: `${REFUSED} Newer clients cover it up.`, remedy: "Drop the call, and any result." },
+  "bad-call-id": { effect: REFUSED, remedy: "Give the call and its result a valid id." },
+  "bad-tool-name": { effect: REFUSED, remedy: "Give the call a valid name." },
+  "bad-arguments": { effect: `${REFUSED} Or the call is lost.`, remedy: "Put the arguments into an object." },
+  "unparsed-arguments": {
+    effect: "Some providers refuse every prompt.",
+    remedy: "Put the arguments into an object.",
+    mended: "always",
+  },
+  "bad-item-id": { effect: REFUSED, remedy: "Leave the id out." },
+  "unknown-field": { effect: REFUSED, remedy: "Leave the field out." },
+  "unknown-block": { effect: REFUSED, remedy: "Drop the block." },
   "missing-parent": { effect: LOST, remedy: "Link the line to the one before it." },
   "null-parent": { effect: LOST, remedy: "Link the line to the one before it." },
   "parent-cycle": { effect: LOST, remedy: "Link the line to the one before it." },
   "leaf-behind": { effect: "The latest messages are left out.", remedy: "Resume from the last message." },
+  "hidden-branch": { effect: "The longer branch is left out.", remedy: "Put the shorter branch after the longer one." },
   "missing-kept-line": {
     effect: "The messages that a compaction kept are silently left out.",
     remedy: "Point the compaction at those that exist.",
@@ -27,14 +48,34 @@ export const FAULT_KINDS = {
   "empty-error": { effect: REFUSED, remedy: "Give the result a text." },
   "lone-surrogate": { effect: `${REFUSED} Or the line is skipped.`, remedy: "Replace the half character." },
   "bad-signature": { effect: REFUSED, remedy: "Drop the thinking." },
-  "oversized-image": { effect: REFUSED, remedy: "Stub the image." },
+  "oversized-image": { effect: REFUSED, remedy: "Stub it." },
+  "oversized-request": { effect: REFUSED, remedy: "Stub the oldest images and PDFs until the request fits." },
+  "bad-media": { effect: REFUSED, remedy: "Stub it." },
+  "wrong-media-type": {
+    effect: "Claude's API refuses every prompt.",
+    remedy: "Declare the type that it has.",
+    mended: "always",
+  },
   "stale-usage": { effect: "The client compacts at once, or refuses the prompt.", remedy: "Reset the counters." },
-  "dangling-thinking": { effect: "The API may refuse every prompt.", remedy: "Drop the thinking." },
+  "dangling-thinking": { effect: "The API may refuse every prompt.", remedy: "Drop the thinking.", mended: "always" },
   "missing-timestamp": { effect: "The line is silently left out.", remedy: "Give it the time of the line before." },
   "missing-ordinal": { effect: "The resume fails.", remedy: "Number the lines." },
-  "missing-provider": { effect: "The resume fails.", remedy: "Name the default provider." },
+  "missing-provider": { effect: "The resume fails.", remedy: "Name the default provider.", mended: "always" },
   "missing-field": { effect: "The resume fails.", remedy: "Fill in what the line lacks." },
-  "missing-base": { effect: "The resume fails.", remedy: "Restore the missing file: pare cannot." },
+  "missing-base": { effect: "The resume fails.", remedy: "Restore the missing file: pare cannot.", mended: "never" },
+  "refused": { effect: REFUSED, remedy: "Mend what the API names, and leave its error out." },
+  "refused-block": { effect: REFUSED, remedy: "Stub it, or drop it if it is thinking or a call." },
+  "too-long": {
+    effect: REFUSED,
+    remedy: "Cut the session down, or resume it with a model that takes more.",
+    mended: "never",
+  },
+  "unexplained-refusal": {
+    effect: "The next prompt may be refused too.",
+    remedy:
+      "pare finds no cause in the session. Check the account and the settings, or cut the turn that the API names.",
+    mended: "never",
+  },
 } as const satisfies Record<string, FaultKind>;
 
 export type FaultCode = keyof typeof FAULT_KINDS;
@@ -47,4 +88,12 @@ export interface Fault {
   readonly block?: number;
   /** What is wrong here, as a clause in lower case. */
   readonly message: string;
+  /** The index of the message that it should follow, if that is the remedy. */
+  readonly follows?: number;
+}
+
+/** Whether `repair` mends a fault. Unless it is asked for `warnings`, it leaves what the client copes with. */
+export function isMended({ code, severity }: Fault, warnings = false): boolean {
+  const { mended }: FaultKind = FAULT_KINDS[code];
+  return mended === undefined ? warnings || severity === "error" : mended === "always";
 }

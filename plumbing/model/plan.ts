@@ -25,6 +25,13 @@ export type Addition =
   /** A call of the agent's shell tool, with its result. */
   | { readonly kind: "step"; readonly command: string; readonly output: string };
 
+/** New values for what a block states about itself. */
+export interface Correction {
+  readonly callId?: string;
+  readonly tool?: string;
+  readonly mediaType?: string;
+}
+
 /** All that happens to one message. */
 export interface Change {
   dropped: boolean;
@@ -37,8 +44,12 @@ export interface Change {
   parentId?: string | null;
   /** The faults to mend. The writer of every agent is spared `lone-surrogate`. */
   fixes: readonly FaultCode[];
-  /** The ids of its calls that are to be answered with an error. */
+  /** By block number. Each comes with one of `fixes`. */
+  corrections?: ReadonlyMap<number, Correction>;
+  /** The ids of its calls that are to be answered with an error, as corrected. */
   unanswered: readonly string[];
+  /** The index of the message that it now follows. The plan's sequence and relinks show this too. */
+  movedAfter?: number;
 }
 
 /** Edits gathered by message, as an agent's writer wants them. */

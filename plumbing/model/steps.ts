@@ -5,6 +5,8 @@ import type { Message, Place, Session } from "./session.ts";
 export interface Step {
   /** Missing for a result whose call is not there. */
   call?: Place;
+  /** Further calls with its id that came before any result. Only damage gives these. */
+  repeats?: Place[];
   /** The result and the images in it. Two branches can each hold a result for one call. */
   readonly outputs: Place[];
 }
@@ -15,13 +17,20 @@ export interface Step {
  */
 export function stepsOf(messages: readonly Message[]): Step[] {
   const steps: Step[] = [], latest = new Map<string, Step>();
+  // The index of the latest message of the user's or a tool's.
+  let heard = -1;
   for (const message of messages) {
+    if (message.role === "user" || message.role === "tool") heard = message.index;
     for (let at = 0; at < message.blocks.length; at++) {
       const block = message.blocks[at];
       if (!isStepBlock(block)) continue;
       let step = block.callId === undefined ? undefined : latest.get(block.callId);
+      if (step?.call && block.kind === "call" && !step.outputs.length && step.call.message.index > heard) {
+        (step.repeats ??= []).push({ message, at, block });
+        continue;
+      }
       if (!step || (step.call && block.kind === "call")) {
-        steps.push(step = { call: undefined, outputs: [] });
+        steps.push(step = { call: undefined, repeats: undefined, outputs: [] });
         if (block.callId !== undefined) latest.set(block.callId, step);
       }
       if (block.kind === "call") step.call = { message, at, block };
@@ -36,8 +45,8 @@ export function isStepBlock({ kind, callId }: Place["block"]): boolean {
   return kind === "call" || kind === "result" || (kind === "image" && callId !== undefined);
 }
 
-export function placesOfStep({ call, outputs }: Step): Place[] {
-  return call ? [call, ...outputs] : outputs;
+export function placesOfStep({ call, repeats = [], outputs }: Step): Place[] {
+  return call ? [call, ...repeats, ...outputs] : outputs;
 }
 
 export function resultOf({ outputs }: Step): Place | undefined {

@@ -1,23 +1,18 @@
 import { estimateTokens } from "../tokens/estimate_tokens.ts";
-import { imageSize, imageTokens } from "../tokens/image_size.ts";
+import { mediaTokens } from "../tokens/image_size.ts";
 import type { Block, Part } from "./block.ts";
-import type { FaultCode } from "./fault.ts";
 import { startsAsLog } from "./log_opening.ts";
+import { measureMedia } from "./media.ts";
 import { isStub } from "./note.ts";
 import { digestOf, opening } from "./text.ts";
 
 const TARGET_LENGTH = 400;
-// The Messages API's limits for one image. The others' are looser.
-const MAX_IMAGE_BASE64 = 5 * 2 ** 20;
-const MAX_IMAGE_SIDE = 8000;
 
 /** Reduces a part to what the index holds. Blocks of all kinds get every field, so that they have one shape in V8. */
 export function toBlock(part: Part, holdText: boolean): Block {
-  const { text, image } = part, size = image && imageSize(image.base64);
-  let flaw: FaultCode | undefined = part.flaw;
-  if (image && (image.base64.length > MAX_IMAGE_BASE64 || (size?.longSide ?? 0) > MAX_IMAGE_SIDE)) {
-    flaw = "oversized-image";
-  } else if (!part.unsent && !text.isWellFormed()) flaw ??= "lone-surrogate";
+  const { text, image } = part, media = image && measureMedia(image);
+  const halved = !part.unsent && !text.isWellFormed();
+  const flaw = media?.flaw ?? part.flaw ?? (halved ? "lone-surrogate" : undefined);
   return {
     kind: part.kind,
     use: part.kind === "result" && startsAsLog(text) ? "log" : part.use,
@@ -29,12 +24,15 @@ export function toBlock(part: Part, holdText: boolean): Block {
     series: part.series,
     aboutCall: part.aboutCall,
     promptNumber: part.promptNumber,
-    pixels: size,
+    pixels: media?.pixels,
+    pages: media?.pages,
+    bytes: image?.base64.length,
+    hosted: part.hosted,
     failed: part.failed,
     flaw,
     // A listing is sent whatever the session holds, like the system prompt, so no edit saves it.
     textTokens: part.unsent || part.use === "listing" ? 0 : estimateTokens(text),
-    opaqueTokens: part.opaqueTokens ?? (part.kind === "image" ? imageTokens(size) : 0),
+    opaqueTokens: part.opaqueTokens ?? (part.kind === "image" ? mediaTokens(media) : 0),
     digest: digestOf(image?.base64 ?? text),
     stubbed: isStub(text),
     text: holdText ? text : undefined,

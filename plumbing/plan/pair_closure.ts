@@ -43,8 +43,8 @@ function editsOf(session: Session, selection: Selection): Edit[] {
   const operation = selected.op ? operationOf(selected) : DROP, reason = selected.reason ?? "requested";
   const one = "index" in selected, block = one ? selected.block : undefined, messages = targetsOf(session, selected);
   const fits = operation.op === "fold" ? isStepBlock : operation.op === "stub" ? canStub : undefined;
-  const edit = (message: Message, at?: number): Edit =>
-    addedBy(selected.added_by, editOf(session, message, operation, reason, at));
+  const edit = (message: Message, at?: number, what = operation): Edit =>
+    addedBy(selected.added_by, editOf(session, message, what, reason, at));
   // A note on several messages stands once, after the last.
   if (!fits) return (operation.op === "note" ? messages.slice(-1) : messages).map((message) => edit(message, block));
   const edits: Edit[] = [];
@@ -53,7 +53,9 @@ function editsOf(session: Session, selection: Selection): Edit[] {
       if (message.type === FORGOTTEN) continue;
       const place = { message, at, block: message.blocks[at] };
       const isNamedText = operation.op === "fold" && block !== undefined && isFoldableText(session, place);
-      if (isNamedText || fits(place.block)) edits.push(edit(message, at));
+      if (!isNamedText && !fits(place.block)) continue;
+      // The provider takes its own result back only as it gave it, so the way to shorten one is to fold its step.
+      edits.push(operation.op === "stub" && place.block.hosted ? edit(message, at, { op: "fold" }) : edit(message, at));
     }
   }
   if (edits.length || !one || messages[0].type === FORGOTTEN) return edits;

@@ -2,7 +2,7 @@ import { MessageSet } from "../model/message_set.ts";
 import { type Addition, isDropped, isRemoved, type Plan } from "../model/plan.ts";
 import type { Message, Session } from "../model/session.ts";
 import { resultOf, threadSteps } from "../model/steps.ts";
-import { changeOf } from "./make_plan.ts";
+import { changeOf } from "./changes.ts";
 
 /** Something to add to the conversation, and the message that it should follow. */
 export interface WantedAddition {

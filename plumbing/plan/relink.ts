@@ -4,6 +4,7 @@ import { MISSING_OPENING, wrapNote } from "../model/note.ts";
 import { isDropped, type Plan } from "../model/plan.ts";
 import { type Session, UNREADABLE } from "../model/session.ts";
 import { addEdits, makePlan } from "./make_plan.ts";
+import { moveRelinks } from "./moves.ts";
 import { placeAdditions, type WantedAddition } from "./place_additions.ts";
 import { staleThinking } from "./stale_thinking.ts";
 
@@ -51,16 +52,24 @@ function withRepairs(session: Session, edits: readonly Edit[]): CompletePlan {
     for (const repair of repairs) added.push({ ...repair, added_by: "relink" });
   };
   add(unreadable(session, plan));
+  add(pastRefusals(session, plan));
   add(staleThinking(session, plan, edits));
   add(format.repairs?.(session, plan));
   add(lostOpening(session, plan));
   if (!plan.flat) add(format.relinks?.(session, plan));
+  if (!plan.flat) add(moveRelinks(session, plan));
   return { edits: edits.concat(added), added, plan };
 }
 
 function unreadable(session: Session, plan: Plan): Edit[] {
   return plan.sequence.filter((message) => message.type === UNREADABLE && !isDropped(plan, message))
     .map((message) => editOf(session, message, DROP, "unreadable"));
+}
+
+/** The API has not seen the fork, so what it said of the source must not stand as its last word. */
+function pastRefusals(session: Session, plan: Plan): Edit[] {
+  return session.linkFaults.filter(({ code }) => code === "refused").map(({ index }) => session.messages[index])
+    .filter((message) => !isDropped(plan, message)).map((message) => editOf(session, message, DROP, "bookkeeping"));
 }
 
 /** The mend for a conversation that the plan would leave to start with the assistant. */

@@ -6,7 +6,7 @@ import type { Message, Place, Session } from "../model/session.ts";
 import { positionInThread } from "./place_additions.ts";
 
 /** Mends that leave alone what was sent before. */
-const KEEPS_HISTORY = new Set<FaultCode>(["stale-usage", "leaf-behind"]);
+const KEEPS_HISTORY = new Set<FaultCode>(["stale-usage", "leaf-behind", "refused"]);
 
 /** Thinking goes when what it led to goes. Where it is bound to what came before, it also goes after any change. */
 export function staleThinking(session: Session, plan: Plan, edits: readonly Edit[]): Edit[] {
@@ -49,17 +49,29 @@ function firstChange(
   places: readonly Place[],
   removedThinking: ReadonlySet<Place>,
 ): number {
-  // A mend of a whole message may bring history back anywhere before it.
-  if (edits.some((edit) => edit.op === "mend" && !KEEPS_HISTORY.has(edit.fix) && edit.block === undefined)) return 0;
+  const mended = mendedFrom(session, plan, edits);
   const afterNote = messagesAfterNotes(session, edits);
   for (const [position, place] of places.entries()) {
     const { message, at } = place;
     const comesBack = plan.flat && !message.live;
-    if (comesBack || afterNote.has(message)) return position;
-    const isMended = Boolean(plan.changes.get(message.index)?.fixes.length);
+    if (comesBack || mended.has(message) || afterNote.has(message)) return position;
+    const isMended = plan.changes.get(message.index)?.fixes.some((fix) => !KEEPS_HISTORY.has(fix));
     if (isMended || removedThinking.has(place) || isChanged(plan, message, at)) return position + 1;
   }
   return places.length;
+}
+
+/** The thread from the first message on that a mend links, brings back or puts a result after. */
+function mendedFrom({ messages, thread }: Session, plan: Plan, edits: readonly Edit[]): Set<Message> {
+  const mended = new Set<Message>(), hosts = new Set<Message>();
+  for (const edit of edits) {
+    if (edit.op === "mend" && edit.block === undefined && !KEEPS_HISTORY.has(edit.fix)) {
+      mended.add(messages[edit.index]);
+    }
+  }
+  for (const { movedAfter } of plan.changes.values()) if (movedAfter !== undefined) hosts.add(messages[movedAfter]);
+  const first = thread.findIndex((message, at) => mended.has(message) || hosts.has(thread[at - 1]));
+  return new Set(first < 0 ? [] : thread.slice(first));
 }
 
 /** The thread from the first note on. It is not in file order where a compaction carried messages over. */

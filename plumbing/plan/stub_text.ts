@@ -15,7 +15,7 @@ export function stubText(
   { keep = 0, excerpt }: { keep?: number; excerpt?: boolean },
 ): string {
   const recall = `pare recall ${referenceTo(tagOf(session.id), place)}`;
-  if (place.block.kind === "image") return `${STUB_MARK}an image: \`${recall}\`]`;
+  if (place.block.kind === "image") return `${STUB_MARK}${place.block.pages ? "a PDF" : "an image"}: \`${recall}\`]`;
   const lead = place.block.use === "report" ? readParts(session, place.message)[place.at].lead : 0;
   const text = blockText(session, place).slice(lead);
   const kept = excerpt && place.block.kind === "result" ? excerptOf(session, place, keep) : opening(text, keep);

@@ -5,8 +5,8 @@ import type { Message, Session } from "../model/session.ts";
 export function currentBranch({ messages, thread }: Session): readonly Message[] {
   const summary = thread.findLast(isSummary);
   if (!summary) return thread;
-  const earlier = historyOf(summary, messages), seen = new Set(earlier);
-  return [...earlier, ...thread.filter((message) => !seen.has(message))];
+  const earlier = historyOf(summary, messages), seen = new Set(earlier.map((message) => message.id ?? message));
+  return [...earlier, ...thread.filter((message) => !seen.has(message.id ?? message))];
 }
 
 /** Whether a message stands for earlier ones: as a summary, or as a boundary that repeats some of them. */
@@ -17,18 +17,21 @@ export function isSummary({ blocks, fixed }: Message): boolean {
 /** `last` and what led to it: by parents where lines have them, else, and across a boundary, by the file's order. */
 function historyOf(last: Message, messages: readonly Message[]): Message[] {
   const chain = new Set<Message>(), responses = new Set<string>();
-  const ids = new Set(messages.slice(0, last.index).map(({ id }) => id));
+  // A client can write lines a second time, after later ones. Their place is where they were first written.
+  const firsts = new Map(messages.slice(0, last.index).toReversed().map((message) => [message.id, message]));
+  const isRepeat = (message: Message): boolean =>
+    message.id !== null && message !== last && (firsts.get(message.id) ?? message) !== message;
   let wanted: string | null = null;
   for (let index = last.index; index >= 0; index--) {
     const message = messages[index], { id, parentId, response, fixed } = message;
-    if (message.undone || (wanted !== null && id !== wanted)) continue;
+    if (message.undone || isRepeat(message) || (wanted !== null && id !== wanted)) continue;
     chain.add(message);
     if (response !== null) responses.add(response);
     if (wanted !== null && parentId === null && !fixed) break;
-    wanted = ids.has(parentId) ? parentId : null;
+    wanted = firsts.has(parentId) ? parentId : null;
   }
   // Parallel calls can lie beside the chain, before or after the one that it passes through.
   return messages.slice(0, last.index + 1).filter((message) =>
-    chain.has(message) || (message.response !== null && responses.has(message.response))
+    chain.has(message) || (message.response !== null && responses.has(message.response) && !isRepeat(message))
   );
 }

@@ -19,9 +19,25 @@ export function imageSize(base64: string): ImageSize | undefined {
   }
 }
 
-/** Providers scale a large image down to about 1,600 tokens, and charge one for each 750 pixels. */
-export function imageTokens(size: ImageSize | undefined): number {
-  if (!size) return 1600;
-  const scale = Math.min(1, 1568 / size.longSide);
-  return Math.max(1, Math.min(1600, Math.round(size.width * size.height * scale * scale / 750)));
+/** Providers scale a larger image down to these. */
+export interface ImageLimits {
+  readonly side: number;
+  readonly tokens: number;
+}
+
+export const USUAL_IMAGES: ImageLimits = { side: 1568, tokens: 1600 };
+
+/** A page is sent as text and as a picture, which makes 1,500 to 3,000 tokens. */
+const TOKENS_PER_PAGE = 2250;
+
+/** Providers charge a token for each 750 pixels. */
+export function imageTokens({ width, height }: Pick<ImageSize, "width" | "height">, limits: ImageLimits): number {
+  const scale = Math.min(1, limits.side / Math.max(width, height));
+  return Math.max(1, Math.min(limits.tokens, Math.round(width * height * scale * scale / 750)));
+}
+
+/** What an image or a PDF costs with most models. */
+export function mediaTokens({ pixels, pages }: { pixels?: ImageSize; pages?: number } = {}): number {
+  if (pages) return pages * TOKENS_PER_PAGE;
+  return pixels ? imageTokens(pixels, USUAL_IMAGES) : USUAL_IMAGES.tokens;
 }

@@ -1,14 +1,18 @@
+import type { ImageLimits } from "./image_size.ts";
+
 /** Turns cl100k tokens into what a model's API reports. */
 export interface Rates {
   readonly factor: number;
   /** The framing of a call and its result. */
   readonly perStep: number;
+  /** For a model that takes larger images than most. */
+  readonly images?: ImageLimits;
 }
 
 const GPT: Rates = { factor: 1.01, perStep: 14 };
 const OLDER_SONNET: Rates = { factor: 1.15, perStep: 80 };
 const OLDER_CLAUDE: Rates = { factor: 1.22, perStep: 100 };
-const NEWER_CLAUDE: Rates = { factor: 1.68, perStep: 120 };
+const NEWER_CLAUDE: Rates = { factor: 1.68, perStep: 120, images: { side: 2576, tokens: 4784 } };
 
 export function isClaude(model: string): boolean {
   return /claude|opus|sonnet|haiku/i.test(model);

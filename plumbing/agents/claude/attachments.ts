@@ -1,6 +1,6 @@
 import { asObject, asObjects, asString, type Json } from "../../jsonl/json.ts";
 import type { BlockTraits, InjectedUse } from "../../model/block.ts";
-import { digestOf } from "../../model/text.ts";
+import { hashOf } from "../../model/content.ts";
 import type { LineKind } from "./describe.ts";
 
 const LISTINGS = new Set(["skill_listing", "agent_listing_delta", "deferred_tools_delta", "mcp_instructions_delta"]);
@@ -117,6 +117,6 @@ function useOf(
   // A hook that runs for each prompt speaks of that prompt. Any other may give instructions, which only a repeat supersedes.
   return {
     use: "reminder",
-    series: `${type} ${event === "UserPromptSubmit" ? asString(data.command) ?? "" : digestOf(text)}`,
+    series: `${type} ${event === "UserPromptSubmit" ? asString(data.command) ?? "" : hashOf(text)}`,
   };
 }

@@ -1,5 +1,6 @@
 import { asObject, asString, type Json } from "../../jsonl/json.ts";
 import type { Description, Message } from "../../model/session.ts";
+import { refusalIn } from "../shared/refusals.ts";
 import { attachmentLineKind, notificationText } from "./attachments.ts";
 import { SYNTHETIC } from "./compose.ts";
 import { launchOf } from "./notifications.ts";
@@ -46,6 +47,8 @@ export interface Facts {
   readonly preserved?: Preserved;
   /** The client wrote this answer itself. */
   readonly synthetic?: boolean;
+  /** What the API said when it refused the request. */
+  readonly refusal?: string;
   /** The subagent whose result this is. */
   readonly agentId?: string;
   /** The file that has all of a result which was too large to send. */
@@ -131,6 +134,7 @@ function plainFacts(kind: LineKind, sidechain = false): Facts {
 function chainFacts(type: string, record: Json): Facts {
   const sidechain = record.isSidechain === true, kind = chainKind(type, record);
   if (kind === "boundary") return { kind, sidechain, preserved: preservedBy(asObject(record.compactMetadata)) };
+  if (record.isApiErrorMessage === true) return { kind, sidechain, refusal: refusalIn(firstText(record)) };
   if (kind === "notification") {
     const text = notificationText(asObject(record.attachment)) ?? firstText(record);
     return { kind, sidechain, target: launchOf(text) };

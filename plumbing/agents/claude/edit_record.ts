@@ -1,6 +1,8 @@
 import { asObject, asObjects, type Json } from "../../jsonl/json.ts";
 import { MISSING_RESULT } from "../../model/note.ts";
-import type { Change } from "../../model/plan.ts";
+import type { Change, Correction } from "../../model/plan.ts";
+import { argumentsObject } from "../shared/call_input.ts";
+import { removeUnknownFields } from "./block_rules.ts";
 import { shortenedNotification } from "./notifications.ts";
 import { type ClaudePart, parts } from "./parts.ts";
 import { leadingTag } from "./wrappers.ts";
@@ -9,12 +11,10 @@ import { leadingTag } from "./wrappers.ts";
 const RESULT_COPIES = ["toolUseResult", "toolResultParts", "mcpMeta"];
 
 /** Applies a change's stubs, removals and mends to the record of its line. */
-export function editRecord(record: Json, { blocks, fixes }: Change): void {
+export function editRecord(record: Json, { blocks, fixes, corrections }: Change): void {
   for (const [at, part] of parts(record).entries()) {
-    let text = blocks.get(at);
-    if (text === undefined && part.flaw === "empty-error" && fixes.includes(part.flaw)) {
-      text = part.text || MISSING_RESULT;
-    }
+    const text = blocks.get(at);
+    if (part.node && text !== null) mend(part.node, part, fixes, corrections?.get(at));
     if (text === undefined) continue;
     if (part.callId !== undefined && part.kind !== "call") { for (const field of RESULT_COPIES) delete record[field]; }
     if (part.kind === "image") delete record.imagePasteIds;
@@ -27,6 +27,24 @@ export function editRecord(record: Json, { blocks, fixes }: Change): void {
   for (const node of asObjects(asObject(record.message).content)) {
     if (blocks.size && Array.isArray(node.content) && !node.content.length) node.content = MISSING_RESULT;
   }
+}
+
+function mend(node: Json, { kind, flaw }: ClaudePart, fixes: Change["fixes"], correction: Correction = {}): void {
+  const { callId, tool, mediaType } = correction;
+  if (callId !== undefined && kind !== "image") node[kind === "call" ? "id" : "tool_use_id"] = callId;
+  if (tool !== undefined) node.name = tool;
+  if (mediaType !== undefined) node.source = { ...asObject(node.source), media_type: mediaType };
+  if (fixes.includes("unknown-field") && flaw !== "unknown-block") removeUnknownFields(node);
+  if (!flaw || !fixes.includes(flaw)) return;
+  if (flaw === "bad-arguments") node.input = argumentsObject(node.input);
+  if (flaw === "empty-error") removeEmptyTexts(node);
+}
+
+/** The list stays the same one, since the result's images are edited through it. */
+function removeEmptyTexts(result: Json): void {
+  const list = Array.isArray(result.content) ? result.content : [];
+  list.splice(0, list.length, ...asObjects(list).filter(({ type, text }) => type !== "text" || text));
+  if (!list.length) result.content = MISSING_RESULT;
 }
 
 function remove({ node, list }: ClaudePart): void {

@@ -1,9 +1,11 @@
 import { withKind } from "../../model/block.ts";
 import { placesOf } from "../../model/bodies.ts";
 import type { Fault } from "../../model/fault.ts";
-import type { Forgetter, Linked, Revision } from "../../model/format.ts";
+import type { Linked, Revision } from "../../model/format.ts";
 import type { Session } from "../../model/session.ts";
-import { type ClaudeMessage, type Facts, isChained } from "./describe.ts";
+import { hiddenBranch } from "../shared/hidden_branch.ts";
+import { refusals } from "../shared/refusals.ts";
+import { type ClaudeMessage, type Facts } from "./describe.ts";
 import { type Chain, chainOf, type Thread, threadOf } from "./thread.ts";
 import { commandsThatStartWork, turnAnchors } from "./turns.ts";
 
@@ -22,9 +24,24 @@ export function link(messages: readonly ClaudeMessage[]): Linked<Facts, Links> {
     stranded: [...thread.stranded],
     anchors: turnAnchors(messages, chain, thread, working),
     revisions: commandsAsPrompts(working),
-    faults: [...thread.faults, ...trailingThinking(thread.lines)],
+    faults: [
+      ...thread.faults,
+      ...trailingThinking(thread.lines),
+      ...hiddenBranches(messages, chain, thread),
+      ...refusals(
+        thread.lines,
+        ({ role, facts }) => role === "assistant" && facts.kind === "message" && !facts.synthetic,
+      ),
+    ],
     links: { chain, thread },
   };
+}
+
+/** A rewind leaves an explicit pointer, and so is told from a second client's branch. */
+function hiddenBranches(messages: readonly ClaudeMessage[], chain: Chain, { lines, path }: Thread): Fault[] {
+  const recent = chain.lines.filter(({ index }) => index >= (chain.boundary?.index ?? 0));
+  const wasRewound = (tip: ClaudeMessage): boolean => messages.slice(tip.index).some(({ facts }) => facts.explicit);
+  return hiddenBranch(recent, lines.filter((line) => path.has(line)), chain.parentOf, wasRewound);
 }
 
 /** A slash command that starts work is the user's prompt. */
@@ -82,19 +99,4 @@ function thinkingAtEnd(response: readonly ClaudeMessage[]): Fault[] {
     block: at,
     message: "the response ends in thinking",
   }));
-}
-
-/** After a compaction, only the lines that it preserves can be sent again. */
-export function forgetter(): Forgetter<Facts> {
-  return {
-    stillNeeded({ facts: { kind, sidechain, preserved } }, earlier): ClaudeMessage[] | undefined {
-      if (kind !== "boundary" || sidechain) return undefined;
-      const listed = new Set(preserved?.ids);
-      const head = earlier.find(({ id }) => id === preserved?.head)?.index ?? Infinity;
-      return earlier.filter((line) => {
-        if (isChained(line)) return line.index >= head || listed.has(line.id ?? "");
-        return line.facts.kind !== "log" && line.facts.kind !== "queue";
-      });
-    },
-  };
 }

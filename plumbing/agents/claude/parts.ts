@@ -5,6 +5,7 @@ import { inputTarget, inputText } from "../shared/call_input.ts";
 import { fileChanges } from "../shared/file_changes.ts";
 import { isCutSignature } from "../shared/signature.ts";
 import { attachmentText, attachmentTraits, notificationText } from "./attachments.ts";
+import { callFlaw, fieldFlaw, typeFlaw } from "./block_rules.ts";
 import { notificationPart } from "./notifications.ts";
 import { typedCommand, wrapperTraits } from "./wrappers.ts";
 
@@ -78,7 +79,7 @@ function contentParts(record: Json, content: unknown): ClaudePart[] {
     found.push(blockPart(record, node, content));
     if (node.type !== "tool_result" || !Array.isArray(node.content)) continue;
     for (const inner of asObjects(node.content)) {
-      if (isMedia(inner)) found.push(imagePart(inner, node.content, asString(node.tool_use_id)));
+      if (isMedia(inner)) found.push(imagePart(inner, node.content, asString(node.tool_use_id) ?? ""));
     }
   }
   return found;
@@ -93,20 +94,23 @@ function blockPart(record: Json, node: Json, list: unknown[]): ClaudePart {
     case "text":
       return textPart(record, asString(node.text) ?? "", node, list);
     case "tool_use":
+    case "server_tool_use":
+    case "mcp_tool_use":
       return callPart(node, list);
     case "tool_result":
-      return resultPart(record, node, list);
+      return record.type === "assistant" ? hostedResultPart(node, list) : resultPart(record, node, list);
     case "thinking":
     case "redacted_thinking":
       return thinkingPart(node, list);
     default:
-      // Such as a search that the provider ran: it is sent, and pare leaves it alone.
-      return isMedia(node) ? imagePart(node, list) : { kind: "injected", text: inputText(node), node, list };
+      if (isMedia(node)) return imagePart(node, list);
+      if (asString(node.type)?.endsWith("_tool_result")) return hostedResultPart(node, list);
+      return { kind: "injected", text: inputText(node), flaw: typeFlaw(node), node, list };
   }
 }
 
 function textPart(record: Json, text: string, node?: Json, list?: unknown[]): ClaudePart {
-  const flaw = /\S/.test(text) ? undefined : "empty-content";
+  const flaw = /\S/.test(text) ? node && fieldFlaw(node) : "empty-content";
   if (record.type === "assistant") {
     // The client leaves out its own error messages, and a response with no text.
     const unsent = record.isApiErrorMessage === true;
@@ -129,7 +133,9 @@ function callPart(node: Json, list: unknown[]): ClaudePart {
   return {
     kind: "call",
     use,
-    callId,
+    callId: callId ?? "",
+    hosted: node.type !== "tool_use",
+    flaw: callFlaw(node),
     tool,
     target: inputTarget(input),
     caption,
@@ -149,14 +155,20 @@ function resultPart(record: Json, node: Json, list: unknown[]): ClaudePart {
   return {
     kind: "result",
     use: inner.some(({ type }) => type === "tool_reference") ? "load" : resultUse(record, text, failed),
-    callId: asString(node.tool_use_id),
+    callId: asString(node.tool_use_id) ?? "",
     task: NEW_TASK.exec(text)?.[1],
     failed,
-    flaw: empty ? "empty-error" : undefined,
+    flaw: empty ? "empty-error" : fieldFlaw(node),
     text,
     node,
     list,
   };
+}
+
+function hostedResultPart(node: Json, list: unknown[]): ClaudePart {
+  const { content } = node, failed = node.is_error === true || "error_code" in asObject(content);
+  const text = asString(asObject(content).text) ?? inputText(content);
+  return { kind: "result", callId: asString(node.tool_use_id) ?? "", hosted: true, failed, text, node, list };
 }
 
 function resultUse(record: Json, text: string, failed: boolean): StepUse | undefined {
@@ -167,13 +179,14 @@ function resultUse(record: Json, text: string, failed: boolean): StepUse | undef
 
 function thinkingPart(node: Json, list: unknown[]): ClaudePart {
   const text = asString(node.thinking) ?? "", seal = asString(node.signature ?? node.data) ?? "";
-  const flaw = (node.type === "thinking" ? isCutSignature(seal) : !seal) ? "bad-signature" : undefined;
+  const flaw = (node.type === "thinking" ? isCutSignature(seal) : !seal) ? "bad-signature" : fieldFlaw(node);
   const opaqueTokens = text ? 0 : Math.round(seal.length * TOKENS_PER_SIGNATURE_CHARACTER);
   return { kind: "thinking", use: "bound", text, opaqueTokens, flaw, node, list };
 }
 
 function imagePart(node: Json, list: unknown[], callId?: string): ClaudePart {
   const { type, media_type, data } = asObject(node.source);
-  const image = type === "base64" ? { mediaType: asString(media_type) ?? "", base64: asString(data) ?? "" } : undefined;
-  return { kind: "image", callId, text: "", image, node, list };
+  const mediaType = asString(media_type) ?? "", base64 = asString(data) ?? "";
+  const image = type === "base64" ? { mediaType, base64, document: node.type === "document" } : undefined;
+  return { kind: "image", callId, text: "", image, flaw: fieldFlaw(node), node, list };
 }

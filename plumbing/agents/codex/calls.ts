@@ -2,6 +2,7 @@ import { asObject, asString, type Json, parseObject } from "../../jsonl/json.ts"
 import type { CallUse, FileChange, Part, StepUse } from "../../model/block.ts";
 import { inputTarget, inputText } from "../shared/call_input.ts";
 import { fileChanges } from "../shared/file_changes.ts";
+import { callFlaw } from "./item_rules.ts";
 
 interface Purpose {
   readonly use?: CallUse;
@@ -42,6 +43,7 @@ export function callPart(item: Json): Part {
     task,
     changes: use === "edit" ? (): FileChange[] => fileChanges(tool === "exec" ? unescaped(text) : input) : undefined,
     caption: asString(asObject(input).justification),
+    flaw: callFlaw(item, input),
     // Half a character that is escaped inside `arguments` harms nothing.
     text: input !== given && String(given).isWellFormed() ? text.toWellFormed() : text,
   };

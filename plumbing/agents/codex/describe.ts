@@ -1,6 +1,7 @@
 import { asNumber, asObject, asObjects, asString, type Json } from "../../jsonl/json.ts";
 import type { About, Description, Message, Role } from "../../model/session.ts";
 import { estimateTokens } from "../../tokens/estimate_tokens.ts";
+import { refusalIn } from "../shared/refusals.ts";
 import { isBareItem, itemOf, messageParts, parts, PASSTHROUGH } from "./parts.ts";
 import { isAmbiguous } from "./wrappers.ts";
 
@@ -53,6 +54,8 @@ export interface Facts {
   /** From before lines had an envelope. */
   bare?: boolean;
   header?: Header;
+  /** What the API said when it refused the turn's request. */
+  refusal?: string;
 }
 
 export type CodexMessage = Message<Facts>;
@@ -128,6 +131,7 @@ export function describe(record: Json): Description<Facts> {
     ambiguous: false,
     bare,
     header: undefined,
+    refusal: undefined,
   };
   let role: Role = "system", id: string | undefined;
   if (item) {
@@ -202,6 +206,7 @@ function describeEvent(record: Json, payload: Json, facts: Facts): void {
   if (isEvent) facts.kind = EVENT_KINDS.get(payload.type) ?? "event";
   facts.name = asString(isEvent ? payload.type : record.type);
   facts.turnId = asString(payload.turn_id);
+  facts.refusal = refusalIn(asString(facts.name === "error" ? payload.message : asObject(payload.error).message));
   if (facts.kind === "rollback") facts.count = asNumber(payload.num_turns);
   else if (facts.kind === "usage") facts.count = asNumber(lastUsage(payload).reasoning_output_tokens);
   else if (facts.kind === "end") facts.quotes = typeof payload.last_agent_message === "string";

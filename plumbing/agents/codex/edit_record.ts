@@ -1,6 +1,7 @@
 import { asObject, asObjects, isObject, type Json } from "../../jsonl/json.ts";
 import { MISSING_RESULT } from "../../model/note.ts";
 import type { Change } from "../../model/plan.ts";
+import { mendArguments } from "./item_rules.ts";
 import { type CodexPart, parts, PASSTHROUGH } from "./parts.ts";
 import { isImageLabel } from "./wrappers.ts";
 
@@ -22,6 +23,19 @@ export function editRecord(record: Json, blocks: Change["blocks"]): Json[] {
     }
   }
   return thinned;
+}
+
+/** Applies a change's mends to a record that still has all of its blocks. */
+export function mendRecord(record: Json, { fixes, corrections }: Change): void {
+  for (const [at, { item, node, image, flaw }] of parts(record).entries()) {
+    const { callId, tool, mediaType } = corrections?.get(at) ?? {};
+    if (callId !== undefined) item.call_id = callId;
+    if (tool !== undefined) item.name = tool;
+    if (mediaType !== undefined && node && image) node.image_url = `data:${mediaType};base64,${image.base64}`;
+    // A line that is not a compaction has one item, whose id may also be at fault for being another's.
+    if (fixes.includes("bad-item-id") && (flaw === "bad-item-id" || record.type !== "compacted")) delete item.id;
+    if ((flaw === "bad-arguments" || flaw === "unparsed-arguments") && fixes.includes(flaw)) mendArguments(item);
+  }
 }
 
 /** Removes `node` from a list, and its entry from each list that runs beside it. */

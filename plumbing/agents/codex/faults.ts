@@ -1,4 +1,5 @@
 import type { Fault, FaultCode, Severity } from "../../model/fault.ts";
+import { refusals } from "../shared/refusals.ts";
 import type { CodexMessage } from "./describe.ts";
 
 function faultAt({ index }: CodexMessage, code: FaultCode, severity: Severity, message: string, block?: number): Fault {
@@ -17,6 +18,11 @@ export function faultsOf(
     ...missingBase(messages),
     ...skipped.map((line) => faultAt(line, "missing-timestamp", "error", "the line has no timestamp")),
     ...danglingThinking(thread),
+    ...repeatedIds(thread),
+    ...refusals(
+      messages,
+      ({ role, facts }) => role === "assistant" || /^(?:compaction|summary|rollback)$/.test(facts.kind),
+    ),
   ];
 }
 
@@ -52,6 +58,18 @@ function missingBase(messages: readonly CodexMessage[]): Fault[] {
     const message = `the history before this file is in rollout-…${base.id}.jsonl, which is missing or cut short`;
     return [faultAt(line, "missing-base", "error", message)];
   });
+}
+
+/** The API refuses two items with one id. Reasoning is of no use without its id, so a second copy of that must go. */
+function repeatedIds(thread: readonly CodexMessage[]): Fault[] {
+  const seen = new Set<string>(), faults: Fault[] = [];
+  for (const line of thread) {
+    if (!line.id?.includes("_") || !line.blocks.length) continue;
+    const code = line.blocks[0].kind === "thinking" ? "bad-signature" : "bad-item-id";
+    if (seen.has(line.id)) faults.push(faultAt(line, code, "error", `an earlier item has the id ${line.id} too`, 0));
+    seen.add(line.id);
+  }
+  return faults;
 }
 
 /** An interrupt leaves reasoning that leads to nothing, and Codex sends it as it is. */

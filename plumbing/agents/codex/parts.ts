@@ -3,6 +3,7 @@ import type { Part } from "../../model/block.ts";
 import { sealedTokens } from "../../tokens/rates.ts";
 import { inputText } from "../shared/call_input.ts";
 import { callPart, outcomeOf, runningTask } from "./calls.ts";
+import { idFlaw } from "./item_rules.ts";
 import { isImageLabel, wrapperOf } from "./wrappers.ts";
 
 /** A block with its place in the record. */
@@ -66,7 +67,7 @@ export function messageParts(item: Json, compacted = false): CodexPart[] {
     const text = asString(node.text ?? node.refusal);
     if (node.type === "input_image") found.push(imagePart(item, node));
     else if (text === undefined || (role === "user" && isImageLabel(text))) continue;
-    else if (role === "assistant") found.push({ kind: "answer", text, item, node });
+    else if (role === "assistant") found.push({ kind: "answer", text, flaw: idFlaw(item), item, node });
     else {
       const origin = Array.isArray(origins) ? asString(origins[at]) : undefined;
       found.push({ ...wrapperOf(role, text, origin, compacted), text, item, node });
@@ -78,12 +79,15 @@ export function messageParts(item: Json, compacted = false): CodexPart[] {
 function imagePart(item: Json, node: Json): CodexPart {
   const url = asString(node.image_url) ?? "", [prefix, mediaType] = DATA_URL.exec(url.slice(0, 120)) ?? [];
   const image = prefix ? { mediaType, base64: url.slice(prefix.length) } : undefined;
-  return { kind: "image", callId: asString(item.call_id), text: "", image, item, node };
+  const flaw = image || node.file_id !== undefined || /^https?:/.test(url) ? undefined : "bad-media";
+  return { kind: "image", callId: asString(item.call_id), text: "", image, flaw, item, node };
 }
 
 function thinkingPart(item: Json): CodexPart {
   const text = [textOf(item.summary), textOf(item.content)].filter(Boolean).join("\n");
-  return { kind: "thinking", text, flaw: item.encrypted_content === "" ? "bad-signature" : undefined, item };
+  // Nothing is stored at the API, so it can take reasoning back only in its encrypted form, and under its own id.
+  const isUsable = item.encrypted_content !== "" && item.encrypted_content !== null && !idFlaw(item);
+  return { kind: "thinking", text, flaw: isUsable ? undefined : "bad-signature", item };
 }
 
 function resultParts(item: Json): CodexPart[] {

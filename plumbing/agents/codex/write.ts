@@ -9,7 +9,7 @@ import { type Copies, copiesOf } from "./copies.ts";
 import type { CodexMessage, Facts } from "./describe.ts";
 import { editCompaction, removedIds } from "./edit_compaction.ts";
 import { editEvent } from "./edit_event.ts";
-import { editRecord } from "./edit_record.ts";
+import { editRecord, mendRecord } from "./edit_record.ts";
 import { forkHeader } from "./header.ts";
 import type { CodexSession } from "./link.ts";
 import { itemOf, parts } from "./parts.ts";
@@ -107,6 +107,7 @@ export class CodexWriter implements ForkWriter<Facts> {
     if (ordinal === undefined && this.#ordinal !== undefined) read();
     if (change?.fixes.includes("missing-timestamp")) read().timestamp = this.#time;
     if (line.id !== null && line.role === "assistant" && this.#unreasoned.has(line.response)) delete itemOf(read())!.id;
+    if (change?.fixes.length && line.blocks.length) mendRecord(read(), change);
     if (change?.blocks.size) {
       for (const { id } of editRecord(read(), change.blocks)) {
         if (id) this.#removedIds.add(id);
@@ -127,7 +128,8 @@ export class CodexWriter implements ForkWriter<Facts> {
   }
 
   #answer(line: CodexMessage, call_id: string): ForkLine<Facts> {
-    const { type } = parts(readRecord(this.session, line)).find(({ callId }) => callId === call_id)!.item;
+    const calls = parts(readRecord(this.session, line)).filter(({ kind }) => kind === "call");
+    const { type } = (calls.find(({ callId }) => callId === call_id) ?? calls[0]).item;
     if (type === "tool_search_call") {
       return this.#added({ type: "tool_search_output", call_id, status: "completed", execution: "client", tools: [] });
     }

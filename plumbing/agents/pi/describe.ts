@@ -1,5 +1,6 @@
 import { asNumber, asObject, asString, isObject, type Json } from "../../jsonl/json.ts";
 import type { About, Description, Message, Role } from "../../model/session.ts";
+import { refusalIn } from "../shared/refusals.ts";
 
 /** What an entry is to the client. */
 export type EntryKind =
@@ -25,6 +26,8 @@ export interface Facts {
   /** The model that answered, or was chosen. */
   readonly model?: string;
   readonly api?: string;
+  /** What the API said when it refused the request. */
+  readonly refusal?: string;
   /** When a prompt was typed, in milliseconds. Its entry is written when the model gets it. */
   readonly typed?: number;
   /** The entry that an edit or a label is about, or the first that a compaction keeps. */
@@ -100,7 +103,7 @@ export function isSkipped({ role, stopReason, excludeFromContext }: Json): boole
 }
 
 function messageFacts(message: Json): Facts {
-  if (isSkipped(message)) return plainFacts("skipped");
+  if (isSkipped(message)) return { kind: "skipped", refusal: refusalIn(asString(message.errorMessage)) };
   if (message.role === "user") return { kind: "prompt", typed: asNumber(message.timestamp) };
   if (message.role === "assistant") {
     return { kind: "response", model: asString(message.model), api: asString(message.api) };

@@ -1,6 +1,7 @@
 import { asString, type Json, parseObject } from "../../jsonl/json.ts";
 import { MISSING_OPENING, MISSING_RESULT } from "../../model/note.ts";
-import type { Change } from "../../model/plan.ts";
+import type { Change, Correction } from "../../model/plan.ts";
+import { argumentsObject } from "../shared/call_input.ts";
 import { textNode } from "./compose.ts";
 import { bodyOf, commandLine, nodesOf, parts, type PiPart, SKILL_PROMPT, usesItemIds } from "./parts.ts";
 
@@ -8,11 +9,12 @@ import { bodyOf, commandLine, nodesOf, parts, type PiPart, SKILL_PROMPT, usesIte
 const COPIES = ["details", "nestedCalls", "fullOutputPath"];
 
 /** Applies a change's stubs, removals and mends to an entry. Returns the calls that got new ids, by their old ids. */
-export function editRecord(record: Json, { blocks, fixes }: Change): Map<string, string> {
+export function editRecord(record: Json, change: Change): Map<string, string> {
   const body = bodyOf(record), renamed = new Map<string, string>();
   const nodes = nodesOf(body.content);
   if ("content" in body) body.content = nodes;
-  const all = parts(record), texts = new Map(blocks);
+  const { blocks, fixes } = change, all = parts(record), texts = new Map(blocks);
+  for (const [at, part] of all.entries()) mend(body, part, fixes, change.corrections?.get(at));
   if (all[0]?.flaw === "empty-error" && fixes.includes("empty-error") && !texts.has(0)) texts.set(0, MISSING_RESULT);
   if (!texts.size) return renamed;
   for (const field of COPIES) delete body[field];
@@ -30,6 +32,16 @@ export function editRecord(record: Json, { blocks, fixes }: Change): Map<string,
   // A result whose only image went must still say something.
   if ("content" in body || content.length) body.content = content.length ? content : [textNode(MISSING_RESULT)];
   return renamed;
+}
+
+function mend(body: Json, { kind, node, flaw }: PiPart, fixes: Change["fixes"], correction: Correction = {}): void {
+  const { callId, tool, mediaType } = correction;
+  if (kind === "result" && callId !== undefined) body.toolCallId = callId;
+  if (!node) return;
+  if (kind === "call" && callId !== undefined) node.id = callId;
+  if (tool !== undefined) node.name = tool;
+  if (mediaType !== undefined) node.mimeType = mediaType;
+  if (flaw === "bad-arguments" && fixes.includes(flaw)) node.arguments = argumentsObject(node.arguments);
 }
 
 /** Edits a part that has no block of its own, and returns the blocks that stand for it. */

@@ -1,9 +1,13 @@
 import type { Block } from "../../model/block.ts";
+import type { Demands } from "../../model/demands.ts";
 import type { Fault } from "../../model/fault.ts";
 import type { Linked, Revision } from "../../model/format.ts";
 import type { Session } from "../../model/session.ts";
 import { toBlock } from "../../model/to_block.ts";
+import { isClaude } from "../../tokens/rates.ts";
+import { hiddenBranch } from "../shared/hidden_branch.ts";
 import { withReach } from "../shared/parents.ts";
+import { refusals } from "../shared/refusals.ts";
 import { type Branch, branchOf } from "./branch.ts";
 import { type KeptWindow, keptWindow } from "./compaction.ts";
 import type { EntryKind, Facts, PiMessage } from "./describe.ts";
@@ -34,7 +38,6 @@ export function link(messages: readonly PiMessage[]): Linked<Facts, Links> {
     entry.facts.kind !== "skipped" && edits.get(entry)?.facts.replacement !== null
   );
   const revisions = blocksAsSent(thread, branch, edits);
-  const sent = thread.map((entry) => revisions.has(entry.index) ? { ...entry, ...revisions.get(entry.index) } : entry);
   const stranded = strandedEntries(thread, branch, window);
   const lastResponse = messages.findLast(({ facts }) => facts.kind === "response");
   return {
@@ -43,7 +46,11 @@ export function link(messages: readonly PiMessage[]): Linked<Facts, Links> {
     anchors: turnAnchors(messages, branch),
     revisions,
     usageIsForeign: !lastResponse || !thread.includes(lastResponse) || stranded.includes(lastResponse),
-    faults: [...withReach(brokenLinks(branch, window), thread.length, stranded.length), ...lateResults(sent)],
+    faults: [
+      ...withReach(brokenLinks(branch, window), thread.length, stranded.length),
+      ...hiddenBranches(branch),
+      ...refusals(branch.path, ({ facts }) => facts.kind === "response" || facts.kind === "compaction"),
+    ],
     links: { ...branch, window, edits },
   };
 }
@@ -126,25 +133,21 @@ function brokenLinks({ path, breaks }: Branch, { at, from, dangling }: KeptWindo
   return faults;
 }
 
-/** Pi answers a call itself as soon as another message follows it, and then sends the real result as well. */
-function lateResults(thread: readonly PiMessage[]): Fault[] {
-  // By call: its response, or null once it is answered. A result with no call is reported for every agent alike.
-  const askers = new Map<string | undefined, PiMessage | null>(), faults: Fault[] = [];
-  let latest: PiMessage | undefined;
-  for (const entry of thread) {
-    const { index, role, blocks } = entry;
-    if (role !== "tool") {
-      if (role === "assistant" || blocks.length) latest = entry;
-      for (const { kind, callId } of blocks) if (kind === "call" && callId) askers.set(callId, entry);
-      continue;
-    }
-    const { callId } = blocks[0], asker = askers.get(callId);
-    if (asker === undefined) continue;
-    if (asker === latest) askers.set(callId, null);
-    else {
-      const message = `the result for ${callId} does not follow its call`;
-      faults.push({ code: "orphan-result", severity: "error", index, block: 0, message });
-    }
-  }
-  return faults;
+/** Going elsewhere in the tree is a choice if it left a summary. */
+function hiddenBranches({ entries, path, ids }: Branch): Fault[] {
+  const wasSummarised = ({ index }: PiMessage): boolean =>
+    path.some((entry) => entry.index > index && entry.facts.kind === "branch-summary");
+  const compactedAt = path.findLast(({ facts }) => facts.kind === "compaction")?.index ?? -1;
+  const recent = entries.filter(({ index }) => index > compactedAt);
+  return hiddenBranch(recent, path, ({ parentId }) => ids.get(parentId ?? ""), wasSummarised);
+}
+
+/**
+ * Pi answers a call itself as soon as another message follows it, and then sends the real result as well. What follows
+ * a `|` in a call's id is the id of its item.
+ */
+export function demands({ thread }: PiSession): Demands {
+  const { api = "", model = "" } = thread.findLast(({ facts }) => facts.kind === "response")?.facts ?? {};
+  if (api.endsWith("responses")) return { api: "responses", callId: /^[^|]{1,64}(?:\||$)/, result: "next" };
+  return { api: isClaude(model) || api === "anthropic-messages" ? "messages" : undefined, callId: /./, result: "next" };
 }

@@ -1,4 +1,4 @@
-import { asObject, asObjects, asString, type Json, parseObject } from "../../jsonl/json.ts";
+import { asObject, asObjects, asString, isObject, type Json, parseObject } from "../../jsonl/json.ts";
 import type { CallUse, FileChange, Part } from "../../model/block.ts";
 import { isNote, STUB_MARK } from "../../model/note.ts";
 import { isClaude, sealedTokens, TOKENS_PER_SIGNATURE_CHARACTER } from "../../tokens/rates.ts";
@@ -114,7 +114,9 @@ function responsePart(message: Json, node: Json): PiPart {
   if (node.type === "thinking") return thinkingPart(message, node);
   if (node.type !== "text") return { kind: "injected", text: inputText(node), node };
   const text = asString(node.text) ?? "";
-  return { kind: "answer", text, flaw: /\S/.test(text) ? undefined : "empty-content", node };
+  // Gemini signs its reasoning on a text that may be blank, and wants that text back.
+  const isSigned = typeof node.textSignature === "string" && !usesItemIds(message);
+  return { kind: "answer", text, flaw: isSigned || /\S/.test(text) ? undefined : "empty-content", node };
 }
 
 function callPart(node: Json): PiPart {
@@ -122,11 +124,12 @@ function callPart(node: Json): PiPart {
   // The model loads a skill by reading its file.
   const use = tool === "read" && target?.endsWith("SKILL.md") ? "load" : USE_OF_TOOL.get(tool);
   const changes = use === "edit" ? (): FileChange[] => fileChanges(node.arguments) : undefined;
-  return { kind: "call", use, callId: asString(node.id), tool, target, text: inputText(node.arguments), changes, node };
+  const callId = asString(node.id) ?? "", flaw = isObject(node.arguments) ? undefined : "bad-arguments";
+  return { kind: "call", use, callId, tool, target, text: inputText(node.arguments), changes, flaw, node };
 }
 
 function resultParts(message: Json): PiPart[] {
-  const callId = asString(message.toolCallId), failed = message.isError === true;
+  const callId = asString(message.toolCallId) ?? "", failed = message.isError === true;
   const texts: string[] = [], images: PiPart[] = [];
   for (const node of nodesOf(message.content)) {
     if (node.type === "image") images.push(imagePart(node, callId));

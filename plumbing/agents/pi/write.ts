@@ -84,7 +84,11 @@ export class PiWriter implements ForkWriter<Facts> {
   *closing(): Lines {
     const { session, plan, fork } = this;
     const id = addedId(session, session.messages[0], "title");
-    const last = session.links.path.findLast((entry) => !isDropped(plan, entry));
+    const staying = session.links.path.filter((entry) => !isDropped(plan, entry));
+    // A result that moves follows its call, wherever the path had it.
+    const hostOf = ({ index }: PiMessage): number | undefined => plan.changes.get(index)?.movedAfter;
+    const end = staying.findLast((entry) => hostOf(entry) === undefined);
+    const last = staying.findLast((entry) => end && hostOf(entry) === end.index) ?? end;
     const leaf = plan.flat ? this.#previous : this.#tailOf(last ? idOf(session, last) : null);
     yield this.#linked({ type: "session_info", id, timestamp: fork.time, name: fork.title }, leaf);
   }
@@ -112,10 +116,16 @@ export class PiWriter implements ForkWriter<Facts> {
     return messageRecord(addedId(this.session, response, callId), response.timestamp ?? this.fork.time, {
       role: "toolResult",
       toolCallId: this.#renamed.get(callId) ?? callId,
-      toolName: response.blocks.find((block) => block.callId === callId)?.tool,
+      toolName: this.#toolOf(response, callId),
       content: [textNode(MISSING_RESULT)],
       isError: true,
     });
+  }
+
+  #toolOf({ index, blocks }: PiMessage, callId: string): string | undefined {
+    const corrections = this.plan.changes.get(index)?.corrections;
+    return blocks.map((block, at) => ({ ...block, ...corrections?.get(at) })).find((call) => call.callId === callId)
+      ?.tool;
   }
 
   /** A new entry as a line. Version 1 has no ids. */

@@ -1,4 +1,4 @@
-import { asString, isObject, type Json } from "../../jsonl/json.ts";
+import { asString, isObject, type Json, parseObject } from "../../jsonl/json.ts";
 
 /** The arguments that name what a call acts on, most telling first. */
 const TARGET_KEYS = [
@@ -48,4 +48,12 @@ function targetKey(input: Json): string | undefined {
 /** What a call acts on: a well-known argument, else any that is a string. */
 export function inputTarget(input: unknown): string | undefined {
   return isObject(input) ? asString(input[targetKey(input) ?? ""]) : undefined;
+}
+
+/** Arguments as the object that the APIs want. What is no object, and no JSON of one, is kept whole as its one member. */
+export function argumentsObject(input: unknown): Json {
+  if (isObject(input)) return input;
+  if (input === undefined || input === null || input === "") return {};
+  const text = asString(input) ?? JSON.stringify(input);
+  return parseObject(text) ?? { input: text };
 }

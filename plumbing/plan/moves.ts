@@ -1,0 +1,49 @@
+import { type Edit, editOf } from "../model/edit.ts";
+import { isDropped, type Plan } from "../model/plan.ts";
+import type { Message, Session } from "../model/session.ts";
+
+/** The messages that move, each with the one that it is to follow. */
+function movesOf({ messages }: Session, plan: Plan): { moved: Message; host: Message }[] {
+  return [...plan.changes].flatMap(([index, { movedAfter, dropped }]) =>
+    movedAfter === undefined || dropped || isDropped(plan, messages[movedAfter])
+      ? []
+      : { moved: messages[index], host: messages[movedAfter] }
+  );
+}
+
+/** The plan's sequence once its moves are made. */
+export function movedSequence(session: Session, plan: Plan): readonly Message[] {
+  const moves = movesOf(session, plan);
+  if (!moves.length) return plan.sequence;
+  const moving = new Set(moves.map(({ moved }) => moved)), byHost = Map.groupBy(moves, ({ host }) => host);
+  return plan.sequence.filter((message) => !moving.has(message))
+    .flatMap((message) => [message, ...byHost.get(message)?.map(({ moved }) => moved) ?? []]);
+}
+
+/** For a plan with all its other relinks: those that take each moved message out of its chain and put it after its host. */
+export function moveRelinks(session: Session, plan: Plan): Edit[] {
+  const moves = movesOf(session, plan);
+  if (!moves.length) return [];
+  const planned = ({ index, parentId }: Message): string | null => {
+    const relinked = plan.changes.get(index)?.parentId;
+    return relinked === undefined ? parentId : relinked;
+  };
+  const staying = plan.sequence.filter((message) => !isDropped(plan, message));
+  const parents = new Map(staying.map((message) => [message, planned(message)]));
+  const children = Map.groupBy(staying, planned);
+  const childrenOf = (id: string | null): Message[] =>
+    [...new Set(children.get(id))].filter((child) => parents.get(child) === id);
+  const setParent = (message: Message, id: string | null): void => {
+    parents.set(message, id);
+    (children.get(id) ?? children.set(id, []).get(id)!).push(message);
+  };
+  for (const { moved, host } of moves.toReversed()) {
+    if (moved.id === null || host.id === null) continue;
+    for (const child of childrenOf(moved.id)) setParent(child, parents.get(moved) ?? null);
+    for (const child of childrenOf(host.id)) setParent(child, moved.id);
+    setParent(moved, host.id);
+  }
+  return staying.filter((message) => parents.get(message) !== planned(message)).map((message) =>
+    editOf(session, message, { op: "relink", from: message.parentId, to: parents.get(message) ?? null }, "relink")
+  );
+}
