@@ -1,57 +1,123 @@
 import { PareError } from "../errors.ts";
-import type { Fault } from "../model/fault.ts";
+import type { Block } from "../model/block.ts";
+import { type Fault, type FaultCode, isMended } from "../model/fault.ts";
 import { MessageSet } from "../model/message_set.ts";
-import type { Plan } from "../model/plan.ts";
+import { type Change, isDropped, isRemoved, type Plan } from "../model/plan.ts";
 import type { Message, Session } from "../model/session.ts";
 import { checkSession } from "../read/check_session.ts";
 import type { IndexedFork } from "./fork_indexer.ts";
 
-function unsafe(cause: string): PareError {
-  return new PareError(
-    "unsafe-fork",
-    `the fork would be damaged: ${cause}`,
-    "Nothing was written. Select whole turns, or run `pare repair` first.",
-  );
-}
+/** These stand at one message for a state of the whole, and move to another when that one goes. */
+const WANDERING: readonly FaultCode[] = ["oversized-request", "hidden-branch", "assistant-first"];
 
 /**
  * Throws unless the fork holds a conversation, sends what the plan says, and has no fault that the source lacks.
  * Returns the errors that it inherits, at the source's indices.
  */
-export function verifyFork(source: Session, plan: Plan, { session: fork, origins }: IndexedFork): Fault[] {
-  if (
-    !fork.thread.some((message) =>
-      message.live && message.blocks.some(({ kind, use }) => kind !== "injected" || use === "summary")
-    )
-  ) {
-    throw new PareError("empty-fork", "the fork would have no conversation left", "Nothing was written. Select less.");
+export function verifyFork(source: Session, plan: Plan, built: IndexedFork): Fault[] {
+  const converses = ({ live, blocks }: Message): boolean =>
+    live && blocks.some(({ kind, use }) => kind !== "injected" || use === "summary");
+  if (!built.session.thread.some(converses)) {
+    const cause = "the fork would have no conversation left";
+    throw new PareError("empty-fork", cause, mends(plan) ? "Nothing was written." : "Nothing was written. Select less.");
   }
-  const thread = new MessageSet(source.messages, source.thread),
-    mended = plan.changes.values().some(({ fixes }) => fixes.length);
+  const { inherited, added } = faultsOf(source, plan, built);
+  const cause = wronglySent(source, plan, built) ?? vanished(source, plan, built) ?? added;
+  if (cause === undefined) return inherited;
+  const repairHelps = !mends(plan) && checkSession(source).some((fault) => isMended(fault));
+  const hint = repairHelps ? "Nothing was written. Run `pare repair` first." : "Nothing was written.";
+  throw new PareError("unsafe-fork", `the fork would be damaged: ${cause}`, hint);
+}
+
+function mends({ changes }: Plan, fix?: FaultCode): boolean {
+  return changes.values().some(({ fixes }) => fix ? fixes.includes(fix) : fixes.length > 0);
+}
+
+/** Of the lines that were written, one that is sent and should not be, or the reverse, or that is not as it should be. */
+function wronglySent(source: Session, plan: Plan, { session: fork, origins }: IndexedFork): string | undefined {
+  const thread = new MessageSet(source.messages, source.thread), regains = mends(plan);
   // Going on from the last line leaves the branch that a pointer chose, whose lines stay in the file.
-  const repointed = mended && plan.changes.values().some(({ fixes }) => fixes.includes("leaf-behind"));
+  const repointed = regains && mends(plan, "leaf-behind");
+  const written = new MessageSet(source.messages);
   for (const message of fork.messages) {
     const origin = origins[message.index];
     if (!isSent(message)) continue;
     if (!origin) {
-      if (!message.live && message.blocks.some(({ use }) => use === "note")) throw unsafe("a note would not be sent");
+      const isPares = message.blocks.some(({ use }) => use === "note" || use === "log");
+      if (isPares && !message.live) return "a note would not be sent";
       continue;
     }
-    if (origin.live && !message.live && !repointed) throw unsafe(`message ${origin.index} would no longer be sent`);
-    if (message.live && !mended && !thread.has(origin)) throw unsafe(`message ${origin.index} would be sent again`);
+    const name = `@${origin.index}`, change = plan.changes.get(origin.index);
+    if (change?.dropped) return `${name} would still be there`;
+    if (written.has(origin)) return `${name} would be there twice`;
+    written.add(origin);
+    if (origin.live && !message.live && !repointed) return `${name} would no longer be sent`;
+    if (message.live && !regains && !thread.has(origin)) return `${name} would be sent again`;
+    if (origin.live && message.live && !keepsBlocks(origin, change, message)) return `${name} would be altered`;
   }
-  const faults = checkSession(fork).map((fault) => ({ ...fault, index: origins[fault.index]?.index ?? -1 }));
-  if (!faults.length) return faults;
+}
+
+/** Whether each block that the plan leaves alone is in the written message. A mend may alter any block. */
+function keepsBlocks(origin: Message, change: Change | undefined, { blocks }: Message): boolean {
+  if (origin.blocks === blocks || change?.fixes.length) return true;
+  if (!change?.blocks.size) {
+    return origin.blocks.length === blocks.length && origin.blocks.every((block, at) => isSame(block, blocks[at]));
+  }
+  // A result and its images are edited as one.
+  const staying = origin.blocks.filter(({ kind, callId }, at) =>
+    !change.blocks.has(at) && (kind === "call" || callId === undefined)
+  );
+  const digests = Map.groupBy(blocks, ({ digest }) => digest);
+  return staying.every((block) => digests.get(block.digest)?.some((other) => isSame(block, other)));
+}
+
+/** Both texts are at hand for all but the start of a huge session. */
+function isSame(one: Block, other: Block): boolean {
+  return one.digest === other.digest && (one.text === undefined || other.text === undefined || one.text === other.text);
+}
+
+/** A message that the plan keeps or adds, and that no line of the fork stands for. */
+function vanished(source: Session, plan: Plan, { session: fork, origins }: IndexedFork): string | undefined {
+  const written = new MessageSet(source.messages);
+  let added = 0;
+  for (const message of fork.messages) {
+    const origin = origins[message.index];
+    if (origin && message.blocks.length) written.add(origin);
+    else if (!origin && message.live && message.blocks.length) added++;
+  }
+  const lost = source.thread.find((message) =>
+    message.live && !written.has(message) && !isDropped(plan, message) &&
+    message.blocks.some((block, at) => hasTokens(block) && !isRemoved(plan, message, at))
+  );
+  if (lost) return `@${lost.index} would be lost`;
+  const wanted = plan.changes.values().reduce((sum, { before, after }) => sum + before.length + after.length, 0);
+  return added < wanted && !mends(plan) ? "a note would not be sent" : undefined;
+}
+
+/** The errors that the fork has from its source, and what is wrong if it has a fault of its own. */
+function faultsOf(source: Session, plan: Plan, built: IndexedFork): { inherited: Fault[]; added?: string } {
+  const { session: fork, origins } = built, faults = checkSession(fork);
+  if (!faults.length) return { inherited: [] };
   const known = checkSession(source), at = new Set(known.map(({ code, index }) => `${code} ${index}`));
   // A fault of the links moves to the next line when its own line goes.
-  const moving = new Set(source.linkFaults.map(({ code }) => code));
+  const moving = new Set([...source.linkFaults, ...known.filter(({ code }) => WANDERING.includes(code))].map(({ code }) => code));
   // The source's faults are known only as far as its thread went.
-  const regained = (index: number): boolean => repointed && index >= 0 && !thread.has(source.messages[index]);
-  const added = faults.find(({ code, index }) => !at.has(`${code} ${index}`) && !moving.has(code) && !regained(index));
-  if (added) throw unsafe(`at message ${added.index}, ${added.message}`);
-  return faults.filter(({ severity }) => severity === "error");
+  const thread = new MessageSet(source.messages, source.thread), regains = mends(plan);
+  const isInherited = ({ code, index }: Fault, origin = origins[index]): boolean =>
+    moving.has(code) || code === "hidden-branch" ||
+    (origin !== undefined && (at.has(`${code} ${origin.index}`) || (regains && !thread.has(origin))));
+  const added = faults.find((fault) => !isInherited(fault)), origin = added && origins[added.index];
+  const inherited = faults.filter(({ severity }) => severity === "error").map((fault) => {
+    const nearest = origins.findLast((origin, index) => origin && index <= fault.index) ?? origins.find(Boolean);
+    return { ...fault, index: nearest?.index ?? 0 };
+  });
+  return { inherited, added: added && `at ${origin ? `@${origin.index}` : "a line that pare adds"}, ${added.message}` };
+}
+
+function hasTokens({ textTokens, opaqueTokens }: Block): boolean {
+  return textTokens + opaqueTokens > 0;
 }
 
 function isSent({ blocks }: Message): boolean {
-  return blocks.some(({ textTokens, opaqueTokens }) => textTokens + opaqueTokens > 0);
+  return blocks.some(hasTokens);
 }

@@ -1,40 +1,58 @@
-import { type Fault, FAULT_KINDS } from "../../plumbing/model/fault.ts";
-import { pickRepairs } from "../../plumbing/pick/pick_repairs.ts";
-import { checkSession } from "../../plumbing/read/check_session.ts";
+import { PareError } from "../../plumbing/errors.ts";
+import { type Fault, FAULT_KINDS, isMended } from "../../plumbing/model/fault.ts";
+import { findRepairs } from "../../plumbing/pick/pick_repairs.ts";
+import { type Removal, removalsOf } from "../../plumbing/plan/removals.ts";
+import { listMessages } from "../../plumbing/write/fork_warnings.ts";
 import { command } from "../cli/command.ts";
 import { chooseSession, loadSession } from "../cli/open_session.ts";
 import { contextChange } from "../edit/before_and_after.ts";
 import { explain } from "../edit/explain.ts";
-import { dropThinkingFlag, editFlags, inPlaceFlag } from "../edit/flags.ts";
+import { editFlags, inPlaceFlag } from "../edit/flags.ts";
+import { repairFlags, repairWords } from "../edit/repair_flags.ts";
 import { applyEdit, prepare, reportEdit } from "../edit/run_edit.ts";
 import { counted } from "../output/numbers.ts";
+import { plainLine } from "../output/plain.ts";
+
+const NOUNS: Partial<Record<Removal["kind"], string>> = {
+  thinking: "thinking block",
+  injected: "injected text",
+  image: "image or PDF",
+  unreadable: "unreadable line",
+};
+
+/** The reasons that are no fault's code. */
+const REASONS: Record<string, string> = {
+  "thinking": "as asked",
+  "stale-thinking": "the API refuses it after a change",
+  "tool-pair": "part of a mended step",
+  "dead-branch": "an abandoned branch, which would be resumed",
+  "bookkeeping": "an error or a copy",
+  "refused": "the API's error",
+};
 
 export default command({
   args: "[SESSION]",
-  description: "Mends what `fsck` finds, in a fork, and loses no text that can be kept.",
+  description:
+    "Mends what `fsck` finds, in a fork. It keeps all that can be kept, lists what it removes, and leaves a session\n" +
+    "that resumes whole alone. Exits with 1 if there is an error that it cannot mend.",
   examples: ["pare repair 1e0a84da", "pare repair 1e0a84da --drop-thinking --resume"],
-  flags: { dropThinking: dropThinkingFlag, inPlace: inPlaceFlag, ...editFlags },
+  flags: { ...repairFlags, inPlace: inPlaceFlag, ...editFlags },
   async run(flags, [name]): Promise<void> {
     const file = await chooseSession(flags, name);
-    if (flags.explain) {
-      return explain(file, { command: "pick-repairs", flags: flags.dropThinking ? ["--drop-thinking"] : [] }, flags);
+    if (flags.explain) return explain(file, { command: "pick-repairs", flags: repairWords(flags) }, flags);
+    const session = await loadSession(file, { quiet: true }), { edits, mended, left } = findRepairs(session, flags);
+    const beyond = left.filter(({ severity }) => severity === "error"), [first] = beyond;
+    if (first && !edits.length) {
+      const cause = `${session.path} cannot be mended: at @${first.index}, ${first.message}`;
+      throw new PareError("cannot-mend", cause, FAULT_KINDS[first.code].remedy);
     }
-    const session = await loadSession(file, { quiet: true }), edits = pickRepairs(session, flags);
-    const record = await applyEdit(session, prepare(session, edits), flags);
-    const thinking = edits.filter(({ reason }) => reason === "thinking").length;
-    await reportEdit(
-      session,
-      record,
-      flags,
-      () =>
-        edits.length
-          ? [
-            ...remedies(checkSession(session)),
-            ...thinking ? [`Removed ${counted(thinking, "block")} of thinking.`] : [],
-            contextChange(record),
-          ]
-          : ["Nothing to repair: the session has no faults. It is unchanged."],
-    );
+    const prepared = prepare(session, edits), written = await applyEdit(session, prepared, flags);
+    const removed = edits.length ? removalsOf(session, prepared) : [];
+    const warnings = [...beyond.map(({ index, message }) => `cannot mend @${index}: ${message}`), ...written.warnings];
+    if (beyond.length) Deno.exitCode = 1;
+    const record = { ...written, warnings, mended, removed };
+    const summary = (): string[] => [...remedies(mended), ...losses(removed), contextChange(record)];
+    await reportEdit(session, record, flags, () => edits.length ? summary() : nothingToDo(left));
   },
 });
 
@@ -42,4 +60,23 @@ function remedies(faults: readonly Fault[]): string[] {
   return [...Map.groupBy(faults, ({ code }) => code)].map(([code, all]) =>
     `${code} (${counted(all.length, "time")}): ${FAULT_KINDS[code].remedy}`
   );
+}
+
+function losses(removed: readonly Removal[]): string[] {
+  if (!removed.length) return ["Nothing is removed."];
+  return [...Map.groupBy(removed, ({ change, kind, reason }) => `${change} ${kind} ${reason}`).values()].map((all) => {
+    const [{ change, kind, reason }] = all, indices = [...new Set(all.map(({ index }) => index))];
+    const what = kind === "image" && all.length > 1 ? `${all.length} images or PDFs` : counted(all.length, NOUNS[kind] ?? kind);
+    return `${change === "dropped" ? "Removed" : "Stubbed"} ${what} (${REASONS[reason] ?? reason}): ${listMessages(indices)}`;
+  });
+}
+
+function nothingToDo(left: readonly Fault[]): string[] {
+  if (!left.length) return ["Nothing to repair: the session has no faults. It is unchanged."];
+  const mendable = left.filter((fault) => isMended(fault, true));
+  return [
+    "Nothing to repair: the session has no errors. It is unchanged.",
+    ...left.filter((fault) => !mendable.includes(fault)).map(({ index, message }) => `At @${index}, ${plainLine(message)}`),
+    ...mendable.length ? [`To mend its ${counted(mendable.length, "warning")} all the same, add --warnings.`] : [],
+  ];
 }

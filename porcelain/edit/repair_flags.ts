@@ -1,0 +1,12 @@
+import type { RepairOptions } from "../../plumbing/pick/pick_repairs.ts";
+import { type Flag, switchFlag } from "../cli/command.ts";
+
+/** The flags that `repair` shares with `pick-repairs`. */
+export const repairFlags: Record<keyof RepairOptions, Flag<boolean>> = {
+  dropThinking: switchFlag("Also remove all reasoning, as another account needs"),
+  warnings: switchFlag("Also mend what the client copes with"),
+};
+
+export function repairWords({ dropThinking, warnings }: RepairOptions): string[] {
+  return [...dropThinking ? ["--drop-thinking"] : [], ...warnings ? ["--warnings"] : []];
+}
