@@ -10,6 +10,7 @@ interface FaultKind {
 }
 
 const REFUSED = "The API refuses every prompt.";
+const MAYBE_REFUSED = "The API may refuse every prompt.";
 const LOST = "The history before it is silently left out.";
 
 export const FAULT_KINDS = {
@@ -32,8 +33,8 @@ export const FAULT_KINDS = {
     mended: "always",
   },
   "bad-item-id": { effect: REFUSED, remedy: "Leave the id out." },
-  "unknown-field": { effect: REFUSED, remedy: "Leave the field out." },
-  "unknown-block": { effect: REFUSED, remedy: "Drop the block." },
+  "unknown-field": { effect: MAYBE_REFUSED, remedy: "Leave the field out." },
+  "unknown-block": { effect: MAYBE_REFUSED, remedy: "Drop the block." },
   "missing-parent": { effect: LOST, remedy: "Link the line to the one before it." },
   "null-parent": { effect: LOST, remedy: "Link the line to the one before it." },
   "parent-cycle": { effect: LOST, remedy: "Link the line to the one before it." },
@@ -57,7 +58,7 @@ export const FAULT_KINDS = {
     mended: "always",
   },
   "stale-usage": { effect: "The client compacts at once, or refuses the prompt.", remedy: "Reset the counters." },
-  "dangling-thinking": { effect: "The API may refuse every prompt.", remedy: "Drop the thinking.", mended: "always" },
+  "dangling-thinking": { effect: MAYBE_REFUSED, remedy: "Drop the thinking.", mended: "always" },
   "missing-timestamp": { effect: "The line is silently left out.", remedy: "Give it the time of the line before." },
   "missing-ordinal": { effect: "The resume fails.", remedy: "Number the lines." },
   "missing-provider": { effect: "The resume fails.", remedy: "Name the default provider.", mended: "always" },

@@ -43,7 +43,8 @@ export function findRepairs(session: Session, { dropThinking, warnings }: Repair
   }
   const thinking = dropThinking ? threadPlaces(session).filter(({ block }) => block.kind === "thinking") : [];
   const edits = thinking.map(({ message, at }) => editOf(session, message, DROP, "thinking", at));
-  const mended = new Map<string, Fault>(), keyOf = ({ code, index, block }: Fault): string => `${code} ${index} ${block}`;
+  const mended = new Map<string, Fault>(),
+    keyOf = ({ code, index, block }: Fault): string => `${code} ${index} ${block}`;
   let found = faults.filter((fault) => isMended(fault, warnings));
   for (let round = 1; found.length; round++) {
     for (const fault of found) {
@@ -59,7 +60,8 @@ export function findRepairs(session: Session, { dropThinking, warnings }: Repair
 /** The edit that mends a fault. */
 export function repairOf(session: Session, { code, index, block }: Fault): Edit {
   const message = session.messages[index];
-  const edit = (operation: Operation, reason: string = code): Edit => editOf(session, message, operation, reason, block);
+  const edit = (operation: Operation, reason: string = code): Edit =>
+    editOf(session, message, operation, reason, block);
   switch (code) {
     case "unreadable-line":
       // A record behind a torn one is whole, and is written by itself.

@@ -26,13 +26,14 @@ export class ForkIndexer {
   /** Reads a line as it is written, with the reader that reads any session. */
   addText(text: string, origin: Message | undefined): void {
     // A line break inside would make two lines of it, and neither whole.
-    this.addRecord(text.includes("\n") ? undefined : parseObject(text), origin);
+    this.addRecord(text.includes("\n") ? undefined : parseObject(text), origin, true);
   }
 
-  addRecord(record: Json | undefined, origin: Message | undefined): void {
+  /** With `compared`, the text is held wherever the origin's is, so that the two can be compared whole. */
+  addRecord(record: Json | undefined, origin: Message | undefined, compared = false): void {
     const { format } = this.source.agent;
     const description = record ? format.describe(record) : { ...format.describe({}), type: UNREADABLE };
-    const blocks = record ? blocksOf(format, record, false) : [];
+    const blocks = record ? blocksOf(format, record, compared && origin?.blocks[0]?.text !== undefined) : [];
     if (record) format.learn(record, this.#about);
     this.#messages.push(toMessage(description, blocks, this.#messages.length, 0, 0));
     this.#origins.push(origin);

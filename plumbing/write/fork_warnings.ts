@@ -1,12 +1,12 @@
-import type { Fault } from "../model/fault.ts";
+import { type Fault, isMended } from "../model/fault.ts";
 import type { Plan } from "../model/plan.ts";
 import type { Session } from "../model/session.ts";
 import { unreadableLines } from "../read/check_session.ts";
 
-/** `message 3`, or `messages 3, 5, 8 and 12 more`. */
-function listMessages(indices: readonly number[]): string {
+/** `@3`, or `@3, @5, @8, @9, @11 and 12 more`. */
+export function listMessages(indices: readonly number[]): string {
   const more = indices.length > 5 ? ` and ${indices.length - 5} more` : "";
-  return `message${indices.length === 1 ? "" : "s"} ${indices.slice(0, 5).join(", ")}${more}`;
+  return `${indices.slice(0, 5).map((index) => `@${index}`).join(", ")}${more}`;
 }
 
 export function fixedWarning(indices: readonly number[]): string {
@@ -30,9 +30,13 @@ export function damageWarnings(session: Session, plan: Plan, inherited: readonly
     ...plan.flat && stranded
       ? [`a broken link had cut ${stranded} messages off the conversation, and the fork has them back`]
       : [],
-    ...behind.map(({ message }) => `${message}, and the fork has only that much: \`pare repair\` brings back the rest`),
-    ...inherited.slice(0, 3).map(({ index, message }) =>
-      `the source's damage remains at message ${index}: ${message}. \`pare repair\` mends it`
+    ...behind.map(({ message }) =>
+      `${message}, and the fork has only that much: \`pare repair\` of the source has the rest`
     ),
+    ...inherited.slice(0, 3).map((fault) => {
+      const wasTried = plan.changes.get(fault.index)?.fixes.includes(fault.code);
+      const outlook = isMended(fault) && !wasTried ? "`pare repair` mends it" : "pare cannot mend it";
+      return `the source's damage remains at @${fault.index}: ${fault.message}. ${outlook}`;
+    }),
   ];
 }

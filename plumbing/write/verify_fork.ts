@@ -8,7 +8,7 @@ import { checkSession } from "../read/check_session.ts";
 import type { IndexedFork } from "./fork_indexer.ts";
 
 /** These stand at one message for a state of the whole, and move to another when that one goes. */
-const WANDERING: readonly FaultCode[] = ["oversized-request", "hidden-branch", "assistant-first"];
+const WANDERING: readonly FaultCode[] = ["oversized-request", "assistant-first"];
 
 /**
  * Throws unless the fork holds a conversation, sends what the plan says, and has no fault that the source lacks.
@@ -19,7 +19,11 @@ export function verifyFork(source: Session, plan: Plan, built: IndexedFork): Fau
     live && blocks.some(({ kind, use }) => kind !== "injected" || use === "summary");
   if (!built.session.thread.some(converses)) {
     const cause = "the fork would have no conversation left";
-    throw new PareError("empty-fork", cause, mends(plan) ? "Nothing was written." : "Nothing was written. Select less.");
+    throw new PareError(
+      "empty-fork",
+      cause,
+      mends(plan) ? "Nothing was written." : "Nothing was written. Select less.",
+    );
   }
   const { inherited, added } = faultsOf(source, plan, built);
   const cause = wronglySent(source, plan, built) ?? vanished(source, plan, built) ?? added;
@@ -100,7 +104,9 @@ function faultsOf(source: Session, plan: Plan, built: IndexedFork): { inherited:
   if (!faults.length) return { inherited: [] };
   const known = checkSession(source), at = new Set(known.map(({ code, index }) => `${code} ${index}`));
   // A fault of the links moves to the next line when its own line goes.
-  const moving = new Set([...source.linkFaults, ...known.filter(({ code }) => WANDERING.includes(code))].map(({ code }) => code));
+  const moving = new Set(
+    [...source.linkFaults, ...known.filter(({ code }) => WANDERING.includes(code))].map(({ code }) => code),
+  );
   // The source's faults are known only as far as its thread went.
   const thread = new MessageSet(source.messages, source.thread), regains = mends(plan);
   const isInherited = ({ code, index }: Fault, origin = origins[index]): boolean =>
@@ -108,7 +114,7 @@ function faultsOf(source: Session, plan: Plan, built: IndexedFork): { inherited:
     (origin !== undefined && (at.has(`${code} ${origin.index}`) || (regains && !thread.has(origin))));
   const added = faults.find((fault) => !isInherited(fault)), origin = added && origins[added.index];
   const inherited = faults.filter(({ severity }) => severity === "error").map((fault) => {
-    const nearest = origins.findLast((origin, index) => origin && index <= fault.index) ?? origins.find(Boolean);
+    const nearest = origins[fault.index] ?? origins.slice(0, fault.index).findLast(Boolean) ?? origins.find(Boolean);
     return { ...fault, index: nearest?.index ?? 0 };
   });
   return { inherited, added: added && `at ${origin ? `@${origin.index}` : "a line that pare adds"}, ${added.message}` };

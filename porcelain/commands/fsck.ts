@@ -1,11 +1,11 @@
-import { shellWord } from "../../plumbing/agents/shell_command.ts";
 import { PareError } from "../../plumbing/errors.ts";
-import { type Fault, FAULT_KINDS } from "../../plumbing/model/fault.ts";
+import { type Fault, FAULT_KINDS, type FaultCode, isMended } from "../../plumbing/model/fault.ts";
 import type { Session } from "../../plumbing/model/session.ts";
 import { checkSession } from "../../plumbing/read/check_session.ts";
 import { lineNumbers } from "../../plumbing/read/line_numbers.ts";
 import { command, jsonFlag } from "../cli/command.ts";
 import { openSession, sessionFlags } from "../cli/open_session.ts";
+import { commandLine, pathWord } from "../inspect/command_line.ts";
 import { notify } from "../output/notify.ts";
 import { counted } from "../output/numbers.ts";
 import { plainLine } from "../output/plain.ts";
@@ -14,6 +14,15 @@ import { bold, dim, green, red, yellow } from "../output/style.ts";
 
 /** A person sees this many faults of one kind. */
 const SHOWN = 10;
+/** The warnings that may well matter. */
+const HAS_EFFECT: readonly FaultCode[] = [
+  "hidden-branch",
+  "unexplained-refusal",
+  "dangling-thinking",
+  "unparsed-arguments",
+  "unknown-field",
+  "unknown-block",
+];
 
 export default command({
   args: "[SESSION...]",
@@ -32,7 +41,8 @@ export default command({
         if (faults.some(({ severity }) => severity === "error")) Deno.exitCode = 1;
         if (!flags.json) print(...describe(session, faults));
         for (const fault of faults) {
-          records.push({ path: session.path, session_id: session.id, ...fault, ...FAULT_KINDS[fault.code] });
+          const { effect, remedy } = FAULT_KINDS[fault.code];
+          records.push({ path: session.path, session_id: session.id, ...fault, effect, remedy });
         }
       } catch (error) {
         // One file that is no session does not keep the others from being checked.
@@ -57,12 +67,21 @@ function describe(session: Session, faults: readonly Found[]): string[] {
   if (!faults.length) return [`${path}: ${green("no faults")}`];
   const errors = faults.filter(({ severity }) => severity === "error").length;
   const kinds = Map.groupBy(faults, ({ code, severity }) => `${code} ${severity}`);
-  const mendable = faults.some(({ code, severity }) => severity === "error" && code !== "missing-base");
   return [
     bold(`${path}: ${counted(errors, "error")}, ${counted(faults.length - errors, "warning")}`),
     ...[...kinds.values()].flatMap(describeKind),
-    ...mendable ? ["", `To mend it in a fork: pare repair ${shellWord(session.path)}`] : [],
+    ...nextStep(session, faults),
   ];
+}
+
+/** A command is named only if it would do something. */
+function nextStep(session: Session, faults: readonly Fault[]): string[] {
+  const line = commandLine(pathWord(session), {});
+  if (faults.some(({ code }) => code === "missing-base")) return [];
+  if (faults.some((fault) => isMended(fault))) return ["", `To mend it in a fork: ${line(["repair"])}`];
+  if (faults.some(({ code }) => code === "too-long")) return ["", `To see what takes the room: ${line(["heatmap"])}`];
+  if (!faults.some((fault) => isMended(fault, true))) return [];
+  return ["", `It resumes as it is. To mend the warnings in a fork: ${line(["repair"], ["--warnings"])}`];
 }
 
 function describeKind(faults: readonly Found[]): string[] {
@@ -71,10 +90,12 @@ function describeKind(faults: readonly Found[]): string[] {
     "",
     `  ${(severity === "error" ? red : yellow)(severity)} ${code}`,
     ...faults.slice(0, SHOWN).map(({ index, line, message }) =>
-      `    message ${index}${line ? ` (line ${line})` : ""}: ${plainLine(message)}`
+      `    @${index}${line ? ` (line ${line})` : ""}: ${plainLine(message)}`
     ),
     ...faults.length > SHOWN ? [`    and ${faults.length - SHOWN} more`] : [],
-    dim(`    Effect: ${severity === "error" ? effect : "None: the client copes with it."}`),
+    dim(
+      `    Effect: ${severity === "error" || HAS_EFFECT.includes(code) ? effect : "None, with this client and model."}`,
+    ),
     dim(`    Remedy: ${remedy}`),
   ];
 }

@@ -4,9 +4,11 @@ import { stampFile } from "../../plumbing/find/listing/stamp_files.ts";
 import { BLOCK_KINDS, type BlockKind } from "../../plumbing/model/block.ts";
 import { type Breakdown, breakdownOf, totalOf } from "../../plumbing/model/context_tokens.ts";
 import { isVisible } from "../../plumbing/model/describe_message.ts";
+import type { Fault } from "../../plumbing/model/fault.ts";
 import type { Message, Session } from "../../plumbing/model/session.ts";
 import { stepsOf } from "../../plumbing/model/steps.ts";
 import { grouped } from "../../plumbing/model/text.ts";
+import { checkSession } from "../../plumbing/read/check_session.ts";
 import { lineTokens, startCounting } from "../../plumbing/read/line_tokens.ts";
 import { command, jsonFlag } from "../cli/command.ts";
 import { chooseSession, loadSession, sessionFlags } from "../cli/open_session.ts";
@@ -45,7 +47,8 @@ export default command({
     const file = await chooseSession(flags, name), session = await loadSession(file, { onOpen: startCounting });
     const entry = toEntry(stampFile(file), { ...skim(session.agent, session.source), about: session.about });
     const counts = await countsOf(session);
-    if (flags.json) return printJson({ ...entry, ...counts });
+    const errors = checkSession(session).filter(({ severity }) => severity === "error");
+    if (flags.json) return printJson({ ...entry, ...counts, error_count: errors.length });
     const line = await hintLine(file, flags, name);
     print(
       bold(plainLine(entry.title)),
@@ -53,11 +56,16 @@ export default command({
       "",
       ...drawing(counts),
       "",
-      ...counts.orphan_result_indices.length ? ["Some results have no call:", `  ${bold(line(["fsck"]))}`] : [],
+      ...errors.length ? [damage(errors), `  ${bold(line(["fsck"]))}`] : [],
       ...advice(session, line),
     );
   },
 });
+
+function damage([{ index, message }, ...others]: readonly Fault[]): string {
+  const more = others.length ? ` (and ${counted(others.length, "more error")})` : "";
+  return `It will not resume whole. At @${index}, ${plainLine(message)}${more}:`;
+}
 
 async function countsOf(session: Session): Promise<Counts> {
   const { messages } = session, kinds = breakdownOf(session, session.thread);

@@ -1,14 +1,14 @@
 import { pickRepairs } from "../../plumbing/pick/pick_repairs.ts";
 import { command } from "../cli/command.ts";
 import { openSession, sessionFlags } from "../cli/open_session.ts";
-import { dropThinkingFlag } from "../edit/flags.ts";
+import { repairFlags } from "../edit/repair_flags.ts";
 import { printRecords } from "../output/print.ts";
 
 export default command({
   args: "[SESSION]",
   description: "Prints the edits that `repair` would request.",
   examples: ["pare pick-repairs 1e0a84da | pare pair-closure | pare relink | pare write-fork"],
-  flags: { dropThinking: dropThinkingFlag, ...sessionFlags },
+  flags: { ...repairFlags, ...sessionFlags },
   async run(flags, [name]): Promise<void> {
     printRecords(pickRepairs(await openSession(flags, name, { quiet: true }), flags));
   },

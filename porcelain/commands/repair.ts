@@ -66,8 +66,12 @@ function losses(removed: readonly Removal[]): string[] {
   if (!removed.length) return ["Nothing is removed."];
   return [...Map.groupBy(removed, ({ change, kind, reason }) => `${change} ${kind} ${reason}`).values()].map((all) => {
     const [{ change, kind, reason }] = all, indices = [...new Set(all.map(({ index }) => index))];
-    const what = kind === "image" && all.length > 1 ? `${all.length} images or PDFs` : counted(all.length, NOUNS[kind] ?? kind);
-    return `${change === "dropped" ? "Removed" : "Stubbed"} ${what} (${REASONS[reason] ?? reason}): ${listMessages(indices)}`;
+    const what = kind === "image" && all.length > 1
+      ? `${all.length} images or PDFs`
+      : counted(all.length, NOUNS[kind] ?? kind);
+    return `${change === "dropped" ? "Removed" : "Stubbed"} ${what} (${REASONS[reason] ?? reason}): ${
+      listMessages(indices)
+    }`;
   });
 }
 
@@ -76,7 +80,9 @@ function nothingToDo(left: readonly Fault[]): string[] {
   const mendable = left.filter((fault) => isMended(fault, true));
   return [
     "Nothing to repair: the session has no errors. It is unchanged.",
-    ...left.filter((fault) => !mendable.includes(fault)).map(({ index, message }) => `At @${index}, ${plainLine(message)}`),
+    ...left.filter((fault) => !mendable.includes(fault)).map(({ index, message }) =>
+      `At @${index}, ${plainLine(message)}`
+    ),
     ...mendable.length ? [`To mend its ${counted(mendable.length, "warning")} all the same, add --warnings.`] : [],
   ];
 }

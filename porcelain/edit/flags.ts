@@ -4,8 +4,6 @@ import { sessionFlags } from "../cli/open_session.ts";
 export const dryRunFlag: Flag<boolean> = switchFlag("Show what would happen, and write nothing", "n");
 export const inPlaceFlag: Flag<boolean> = switchFlag("Replace the session instead of forking it, after a snapshot");
 
-export const dropThinkingFlag: Flag<boolean> = switchFlag("Also remove all reasoning, as another account needs");
-
 /** The flags of every editing command. All but `delete` add `inPlace`. */
 export const editFlags = {
   dryRun: dryRunFlag,
