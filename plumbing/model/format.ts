@@ -1,5 +1,6 @@
 import type { Json } from "../jsonl/json.ts";
 import type { Part } from "./block.ts";
+import type { Demands } from "./demands.ts";
 import type { Edit } from "./edit.ts";
 import type { Fault } from "./fault.ts";
 import type { Listing } from "./listing.ts";
@@ -88,6 +89,8 @@ export interface Format<Facts = unknown, Links = unknown> {
   readonly listing?: Listing;
   /** Works out what a resume sends. It changes nothing that it is given. */
   link(messages: readonly Message<Facts>[], about: Readonly<About>): Linked<Facts, Links>;
+  /** What its client and its API demand of calls and results. Without this, only that they pair. */
+  demands?(session: Session<Facts, Links>): Demands;
   /** The client leaves calls unanswered in normal use, and answers them itself on resume. */
   readonly answersCalls?: boolean;
   /** For an API that wants the user to speak first: the message that opens the conversation, if it is the assistant's. */

@@ -4,8 +4,9 @@ import { UUIDS } from "../shared/uuids.ts";
 import { compose } from "./compose.ts";
 import { describe, type Facts, recognises, TRAFFIC } from "./describe.ts";
 import { enclosing, folders, identify, locate, project, refusesInPlace, resume, signOfUse } from "./folders.ts";
+import { forgetter } from "./forget.ts";
 import { learn } from "./learn.ts";
-import { assistantOpener, forgetter, link, type Links } from "./link.ts";
+import { assistantOpener, link, type Links } from "./link.ts";
 import { ownFiles, stepFiles } from "./own_files.ts";
 import { parts } from "./parts.ts";
 import { flatten, relinks, repairs } from "./repairs.ts";
@@ -39,6 +40,7 @@ export const claude: Agent<Facts, Links> = {
     unwrap,
     learn,
     link,
+    demands: () => ({ api: "messages", callId: /^[\w-]+$/, result: "before-response", skipsRepeats: true }),
     assistantOpener,
     flatten,
     repairs,

@@ -38,6 +38,7 @@ export const codex: Agent<Facts, Links> = {
     unwrap,
     learn,
     link,
+    demands: () => ({ api: "responses", callId: /^.{1,64}$/s, result: "after-call" }),
     answersCalls: true,
     flatten,
     repairs,

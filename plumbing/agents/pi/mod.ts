@@ -4,7 +4,7 @@ import { compose } from "./compose.ts";
 import { describe, type Facts, learn, recognises } from "./describe.ts";
 import { enclosing, folders, forkPath, identify, locate, project } from "./folders.ts";
 import { PiForgetter } from "./forget.ts";
-import { assistantOpener, link, type Links } from "./link.ts";
+import { assistantOpener, demands, link, type Links } from "./link.ts";
 import { listing } from "./listing.ts";
 import { parts } from "./parts.ts";
 import { flatten, relinks, repairs } from "./repairs.ts";
@@ -35,6 +35,7 @@ export const pi: Agent<Facts, Links> = {
     learn,
     listing,
     link,
+    demands,
     answersCalls: true,
     assistantOpener,
     flatten,

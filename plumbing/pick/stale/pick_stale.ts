@@ -2,6 +2,7 @@ import { DEFAULT_DETAIL } from "../../log/shorten.ts";
 import { stretchesOf } from "../../log/stretches.ts";
 import { contextTokens } from "../../model/context_tokens.ts";
 import { type Edit, editOf } from "../../model/edit.ts";
+import { isMended } from "../../model/fault.ts";
 import { MessageSet } from "../../model/message_set.ts";
 import { FORGOTTEN, type Session } from "../../model/session.ts";
 import { checkSession } from "../../read/check_session.ts";
@@ -76,7 +77,8 @@ function editsFor(session: Session, { cuts: given, detail, horizon, keep }: Trim
 
 /** The repairs of errors in what stays. Which branch is meant is for `repair` to settle: a trim keeps what is live. */
 function mends(session: Session, cuts: readonly Cut[]): Edit[] {
-  const errors = checkSession(session).filter(({ severity, code }) => severity === "error" && code !== "leaf-behind");
+  const errors = checkSession(session)
+    .filter((fault) => fault.severity === "error" && isMended(fault) && fault.code !== "leaf-behind");
   if (!errors.length) return [];
   const removed = new Set(
     cuts.flatMap(({ operation, places }) => operation.op === "stub" ? [] : places.map(({ block }) => block)),
