@@ -65,11 +65,12 @@ function wronglySent(source: Session, plan: Plan, { session: fork, origins }: In
 function keepsBlocks(origin: Message, change: Change | undefined, { blocks }: Message): boolean {
   if (origin.blocks === blocks || change?.fixes.length) return true;
   if (!change?.blocks.size) {
-    return origin.blocks.length === blocks.length && origin.blocks.every((block, at) => isSame(block, blocks[at]));
+    return origin.blocks.length === blocks.length &&
+      origin.blocks.every((block, at) => !hasTokens(block) || isSame(block, blocks[at]));
   }
   // A result and its images are edited as one.
-  const staying = origin.blocks.filter(({ kind, callId }, at) =>
-    !change.blocks.has(at) && (kind === "call" || callId === undefined)
+  const staying = origin.blocks.filter((block, at) =>
+    hasTokens(block) && !change.blocks.has(at) && (block.kind === "call" || block.callId === undefined)
   );
   const digests = Map.groupBy(blocks, ({ digest }) => digest);
   return staying.every((block) => digests.get(block.digest)?.some((other) => isSame(block, other)));

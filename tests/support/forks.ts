@@ -35,7 +35,7 @@ export async function forkOf(session: Session, selection: readonly Selection[], 
 }
 
 export const trimOf = (session: Session, options?: TrimOptions) => forkOf(session, pickStale(session, options));
-export const repairOf = (session: Session) => forkOf(session, pickRepairs(session));
+export const repairOf = (session: Session) => forkOf(session, pickRepairs(session, { warnings: true }));
 
 /** The text of each message that a resume sends, in order. */
 export function sent(session: Session): string[] {

@@ -38,15 +38,16 @@ const UNSENT = new Set([
 const SNAPSHOTS = new Set(["file", "directory", "edited_text_file", "diagnostics", "selected_lines_in_ide"]);
 
 const REMINDERS = new Set([
-  "task_reminder",
-  "todo_reminder",
-  "total_tokens_reminder",
   "token_usage",
   "budget_usd",
   "date_change",
   "opened_file_in_ide",
   "output_style",
 ]);
+
+function isReminder(type: string): boolean {
+  return REMINDERS.has(type) || type.endsWith("_reminder");
+}
 
 /** For types whose data holds more than is sent: the fields that are. */
 const SENT_FIELDS = new Map<unknown, readonly string[]>([
@@ -84,7 +85,7 @@ export function attachmentText({ rendered, attachment }: Json): string | undefin
     return `Tasks: ${stringsIn(asObjects(data.content).map(({ status, subject }) => [status, subject]))}`;
   }
   const text = stringsIn(SENT_FIELDS.get(type)?.map((field) => data[field]) ?? data);
-  return text || (typeof type === "string" && REMINDERS.has(type) ? type : undefined);
+  return text || (typeof type === "string" && isReminder(type) ? type : undefined);
 }
 
 function stringsIn(value: unknown): string {
@@ -108,7 +109,7 @@ function useOf(
   data: Json,
   text: string,
 ): { use: InjectedUse; series?: string; aboutCall?: string } | undefined {
-  if (REMINDERS.has(type)) return { use: "reminder", series: type };
+  if (isReminder(type)) return { use: "reminder", series: type };
   if (type === "invoked_skills") return { use: "skill" };
   if (LISTINGS.has(type)) return { use: "listing" };
   if (type !== "hook_success" && type !== "hook_additional_context") return undefined;

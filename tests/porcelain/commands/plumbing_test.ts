@@ -88,7 +88,7 @@ Deno.test("fsck names the damage and exits 1, and repair and its pipeline mend i
   ]]]);
   assert.match(
     (await pare(["fsck", path], { home })).stdout,
-    /message 1 \(line 2\): .*\n.*Effect: .*\n.*Remedy: [^]*pare repair/,
+    /@1 \(line 2\): .*\n.*Effect: .*\n.*Remedy: [^]*pare repair/,
   );
   const repaired = await pareJson(["repair", path], { home }),
     pipeline = succeeded(await pare(["repair", path, "--explain"], { home }));

@@ -139,7 +139,9 @@ class Rollout {
       this.item({ type: "message", id, role: "assistant", content: [{ type: "output_text", text }] });
       this.retain(this.#retained.assistant_messages, id, text);
     }
-    steps.forEach((step, at) => this.call(step, nextId(`fc_${n}_${at}`), `call_${n}_${at}`));
+    steps.forEach((step, at) =>
+      this.call(step, nextId(`${step.tool === "edit" ? "ctc" : "fc"}_${n}_${at}`), `call_${n}_${at}`)
+    );
     steps.forEach((step, at) => this.answer(step, `call_${n}_${at}`));
     this.count(this.setting.usage);
   }

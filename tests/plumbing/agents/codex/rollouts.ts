@@ -25,7 +25,7 @@ export async function fork(session: Session, selection: readonly Selection[], sc
 }
 
 export const trimmed = (session: Session) => fork(session, pickStale(session, { keep: 0 }));
-export const repaired = (session: Session) => fork(session, pickRepairs(session), "pair");
+export const repaired = (session: Session) => fork(session, pickRepairs(session, { warnings: true }), "pair");
 export const withoutTurn = (session: Session, n: number) => fork(session, [session.turns[n].anchor.index]);
 export const textOf = ({ path }: Session) => Deno.readTextFileSync(path);
 

@@ -237,7 +237,8 @@ for (const damage of DAMAGES) {
       codes = checkSession(await readSession(path)).map((f) => f.code);
     assert.ok(codes.some((code) => code === damage.code), `found: ${codes}`);
     for (const command of ["repair", "trim"]) {
-      const { new_path } = await pareJson([command, path], { home }), texts = await sent(new_path);
+      const { new_path } = await pareJson([command, path, ...command === "repair" ? ["--warnings"] : []], { home }),
+        texts = await sent(new_path);
       const faults = checkSession(await readSession(new_path));
       assert.deepEqual(faults.filter(({ severity }) => command === "repair" || severity === "error"), []);
       assert.deepEqual(whole.filter((text) => !texts.includes(text)), []);

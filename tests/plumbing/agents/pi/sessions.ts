@@ -1,7 +1,7 @@
 /** Pi sessions for the tests here and for those with the real client. */
 import { pi } from "../../../support/dialects/pi.ts";
 import type { Scratch } from "../../../support/scratch.ts";
-import { bash, compaction, install, type Story, turn } from "../../../support/story.ts";
+import { bash, compaction, install, PIXEL, type Story, turn } from "../../../support/story.ts";
 
 /** Three turns. Each is a prompt, thinking with a call, its result and an answer, at indices 3-6, 7-10 and 11-14. */
 export const THREE: Story = ["one", "two", "three"].map((name) => ({
@@ -113,7 +113,7 @@ export const DAMAGES: Damage[] = [
   },
   {
     name: "a result after the next answer",
-    code: "orphan-result",
+    code: "misplaced-result",
     change: (all) => [all[9].message, all[10].message] = [all[10].message, all[9].message],
   },
   {
@@ -147,7 +147,7 @@ export const DAMAGES: Damage[] = [
     code: "oversized-image",
     change: (all) => {
       toClaude(all);
-      all[9].message.content.push({ type: "image", mimeType: "image/png", data: "A".repeat(6e6) });
+      all[9].message.content.push({ type: "image", mimeType: "image/png", data: PIXEL.slice(0, 64) + "A".repeat(6e6) });
     },
   },
   {
