@@ -12,6 +12,8 @@ const USE_OF_TOOL = new Map<string, CallUse>([
   ["powershell", "run"],
   ["read_bash", "poll"],
   ["read_powershell", "poll"],
+  ["stop_bash", "poll"],
+  ["stop_powershell", "poll"],
   ["create", "edit"],
   ["edit", "edit"],
   ["apply_patch", "edit"],
@@ -27,6 +29,7 @@ const PATCHED_FILE = /\*\*\* (?:Add|Update|Delete) File: (.+)/;
 const EXIT_CODE = /(?:exited|completed) with exit code (-?\d+)>\s*$/;
 const STILL_RUNNING =
   /<command with (?:shellId|id): ([\w-]+) is still running|started in [\w ]*background with shellId: ([\w-]+)/;
+const SHELL_STATUS = /\n?<(?:shellId: [\w-]+ completed with|exited with|command with (?:shellId|id):) [^\n]*>\s*$/;
 const SAVED_OUTPUT = /^Output too large[^\n]*? Saved to: ([^\n]*copilot-tool-output-[\w-]+\.txt)$/m;
 const REFUSAL = /^(?:The )?user (?:rejected|denied|declined)/i;
 
@@ -77,4 +80,10 @@ export function resultPart(data: Json): Part {
 export function outputFileOf(data: Json): string | undefined {
   const isSaved = asObject(asObject(data.toolTelemetry).properties).largeOutputHandled === "true";
   return isSaved ? SAVED_OUTPUT.exec(resultText(data))?.[1] : undefined;
+}
+
+/** A result without the line in which the client says how its command stands. */
+export function unwrap(text: string): string {
+  const start = Math.max(0, text.length - 600);
+  return text.slice(0, start) + text.slice(start).replace(SHELL_STATUS, "");
 }

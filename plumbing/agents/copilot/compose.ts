@@ -7,7 +7,7 @@ import { derivedUuid } from "../shared/uuids.ts";
 /** On Windows the client's shell tool has another name. */
 const SHELL = Deno.build.os === "windows" ? "powershell" : "bash";
 
-export function compose(addition: Addition, { seed, time, model }: Stamp): Json[] {
+export function compose(addition: Addition, { seed, time, model, shell = SHELL }: Stamp): Json[] {
   const event = (number: number, type: string, data: Json): Json =>
     eventOf(type, data, derivedUuid(seed, number), time);
   const response = (data: Json): Json =>
@@ -22,8 +22,8 @@ export function compose(addition: Addition, { seed, time, model }: Stamp): Json[
     case "step": {
       const toolCallId = `call_${seed}`, input = { command: addition.command, description: "Recall earlier work" };
       return [
-        response({ content: "", toolRequests: [{ toolCallId, name: SHELL, arguments: input, type: "function" }] }),
-        event(3, "tool.execution_start", { toolCallId, toolName: SHELL, arguments: input }),
+        response({ content: "", toolRequests: [{ toolCallId, name: shell, arguments: input, type: "function" }] }),
+        event(3, "tool.execution_start", { toolCallId, toolName: shell, arguments: input }),
         event(4, "tool.execution_complete", { toolCallId, success: true, result: { content: addition.output } }),
       ];
     }

@@ -1,5 +1,6 @@
 import type { Agent } from "../../model/agent.ts";
 import { UUIDS } from "../shared/uuids.ts";
+import { unwrap } from "./calls.ts";
 import { assemble, compose } from "./compose.ts";
 import { withoutThinking } from "./edit_record.ts";
 import { describe, type Facts, learn, recognises } from "./describe.ts";
@@ -47,6 +48,7 @@ export const copilot: Agent<Facts, Links> = {
     describe,
     parts,
     resolve,
+    unwrap,
     learn,
     link,
     answersCalls: true,

@@ -14,6 +14,7 @@ export default function editing(bench: Bench): Case[] {
   const [onClaude, ...onOthers] = [small, codex, pi].map((input) =>
     perMegabyte(pareOn(bench, "trim SESSION", input), input)
   );
+  const copilot = bench.session("Copilot CLI", "copilot", 3.5e6);
   return [
     ...againstRoundTrip("trim SESSION", 0.55),
     ...["cut 5-7 SESSION --yes --force", DELETE, "suggest SESSION", "fsck SESSION"].flatMap((c) =>
@@ -29,6 +30,8 @@ export default function editing(bench: Bench): Case[] {
       baseline: pareOn(bench, "trim SESSION", input),
     })),
     ...onOthers.map((subject) => ({ subject, baseline: onClaude, atMost: 1.3 })),
+    { subject: perMegabyte(pareOn(bench, "trim SESSION", copilot), copilot), baseline: onClaude, atMost: 1.5 },
+    { subject: pareOn(bench, "handoff SESSION --to codex", small), baseline: pareOn(bench, "trim SESSION", small) },
     { subject: peakMemory(bench, "trim SESSION", large), atMost: 300 },
   ];
 }

@@ -2,10 +2,11 @@ import { dirname, join } from "pathe";
 import { Random } from "../random.ts";
 import { claudeWriter } from "./claude_writer.ts";
 import { codexWriter } from "./codex_writer.ts";
+import { copilotWriter } from "./copilot_writer.ts";
 import { piWriter } from "./pi_writer.ts";
 import { inventTurn } from "./work.ts";
 
-const WRITERS = { claude: claudeWriter, codex: codexWriter, pi: piWriter };
+const WRITERS = { claude: claudeWriter, codex: codexWriter, pi: piWriter, copilot: copilotWriter };
 const HOUR = 3_600_000;
 
 export type AgentName = keyof typeof WRITERS;
