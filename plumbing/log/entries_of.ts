@@ -1,5 +1,6 @@
+import { dirname } from "pathe";
 import type { Part, Use } from "../model/block.ts";
-import { blockText, readParts } from "../model/bodies.ts";
+import { blockText, readParts, threadPlaces } from "../model/bodies.ts";
 import { referenceTo, tagOf } from "../model/reference.ts";
 import type { Place, Session } from "../model/session.ts";
 import { resultOf, type Step } from "../model/steps.ts";
@@ -13,14 +14,29 @@ import { readList } from "./read_list.ts";
 import { lookupOf, plainCommand } from "./shell_command.ts";
 
 const LONGEST_SUBJECT = 400;
+const LONG_FOLDER = 16;
+/** A tool that is given more than this, and answers much less, is told by its input. */
+const SHORT_INPUT_TOKENS = 30;
 /** A task list that was replaced tells nothing that the work itself does not. */
 const TASK_USES = new Set<Use | undefined>(["tasks", "task", "task-done"]);
+
+/** By the id of the call that started something in the background: the word that it has ended. */
+type Endings = ReadonlyMap<string | undefined, Place>;
+
+export function endingsOf(session: Session): Endings {
+  // A hook's remark has the hook as its tool.
+  const endings = threadPlaces(session).filter(({ block }) =>
+    block.aboutCall !== undefined && block.tool === undefined
+  );
+  return new Map(endings.map((place) => [place.block.aboutCall, place]));
+}
 
 /** For each item, its entries. `keepOf` gives the characters that stay of an answer, if not all. */
 export function entriesOf(
   session: Session,
   items: readonly Item[],
   keepOf: (item: Item) => number | undefined,
+  endings: Endings = endingsOf(session),
 ): Entry[][] {
   const tag = tagOf(session.id), polls = pollsOf(items), merged = new Set([...polls.values()].flat());
   return items.map((item) => {
@@ -30,7 +46,7 @@ export function entriesOf(
     if (!step) return answerEntries(blockText(session, place).trim(), referenceTo(tag, place), keepOf(item));
     if (merged.has(step)) return [];
     if (TASK_USES.has(step.call?.block.use)) return [{ kind: "unlisted", steps: 1, silent: true }];
-    return logOf(session, step)?.entries.slice() ?? [actionOf(session, tag, [step, ...polls.get(step) ?? []])];
+    return logOf(session, step)?.entries.slice() ?? [actionOf(session, tag, [step, ...polls.get(step) ?? []], endings)];
   });
 }
 
@@ -64,21 +80,38 @@ function pollsOf(items: readonly Item[]): Map<Step, Step[]> {
 }
 
 /** One step, or a command with the steps that waited for it. */
-function actionOf(session: Session, tag: string, steps: readonly Step[]): Action {
+function actionOf(session: Session, tag: string, steps: readonly Step[], endings: Endings): Action {
   const { call } = steps[0], results = steps.flatMap((step) => resultOf(step) ?? []);
-  const fullest = results.reduce<Place | undefined>(
-    (best, result) => best && best.block.textTokens > result.block.textTokens ? best : result,
-    undefined,
-  );
-  const failed = results.at(-1)?.block.failed ?? false, { kind, subject } = purposeOf(session, call, results);
+  const fullest = results.toSorted((a, b) => a.block.textTokens - b.block.textTokens).at(-1);
+  const { kind, subject } = purposeOf(session, call, results);
+  // A search fails if it finds nothing.
+  const failed = kind !== "search" && (results.at(-1)?.block.failed ?? false);
   const content = (): Content => {
-    const changes = kind === "edit" && !failed ? partAt(session, call!)?.changes?.() : undefined;
-    if (changes?.length) return changedLines(changes);
-    const isRunning = kind === "run" && results.at(-1)?.block.task !== undefined;
-    return { lines: [...outputLines(session, results), ...isRunning ? [STILL_RUNNING] : []] };
+    if (!call || failed) return { lines: outputLines(session, results) };
+    const changes = kind === "edit" ? partAt(session, call)?.changes?.() : undefined;
+    return changes?.length ? changedLines(changes) : { lines: linesOf(session, kind, call, results, endings) };
   };
   const reference = referenceTo(tag, fullest ?? call ?? steps[0].outputs[0]), caption = call?.block.caption;
   return { kind, subject: oneLine(subject, LONGEST_SUBJECT), caption, reference, failed, steps: steps.length, content };
+}
+
+function linesOf(
+  session: Session,
+  kind: Action["kind"],
+  call: Place,
+  results: readonly Place[],
+  endings: Endings,
+): string[] {
+  const ending = endings.get(call.block.callId), last = results.at(-1)?.block;
+  const input = (): string[] => textLines(relative(session, blockText(session, call))).slice(1);
+  // A subagent's brief matters only until it reports.
+  if (call.block.use === "launch" || last?.use === "launch") return ending ? [] : input();
+  if (kind === "other" && call.block.textTokens > 3 * (last?.textTokens ?? 0) + SHORT_INPUT_TOKENS) {
+    return [...input(), ...outputLines(session, results)];
+  }
+  const lines = outputLines(session, results);
+  if (kind !== "run" || last?.task === undefined) return lines;
+  return [...lines, ...ending?.block.use === "remark" ? outputLines(session, [ending]) : [STILL_RUNNING]];
 }
 
 function purposeOf(
@@ -87,15 +120,16 @@ function purposeOf(
   results: readonly Place[],
 ): Pick<Action, "kind" | "subject"> {
   if (!call) return { kind: "other", subject: "a result without its call" };
-  const { use, tool = "", caption } = call.block, target = relative(session, call.block.target ?? "");
-  const has = (wanted: string): boolean => use === wanted || results.some(({ block }) => block.use === wanted);
+  const { use, tool = "", caption, otherTargets } = call.block;
+  const target = relative(session, [call.block.target ?? "", ...otherTargets ?? []].join(", "));
+  const has = (wanted: Use): boolean => use === wanted || results.some(({ block }) => block.use === wanted);
   if (use === "run") {
     const command = plainCommand(target), lookup = lookupOf(command);
     return lookup ? { kind: lookup.kind, subject: lookup.names.join(", ") } : { kind: "run", subject: command };
   }
   if (has("delegate") && !has("launch")) return { kind: "report", subject: caption ?? (target || tool) };
   if ((use === "read" || use === "search" || use === "edit") && target) return { kind: use, subject: target };
-  return { kind: "other", subject: `${tool} ${target}` };
+  return { kind: "other", subject: `${tool} ${caption ?? target}` };
 }
 
 function partAt(session: Session, { message, at }: Place): Part | undefined {
@@ -112,6 +146,9 @@ export function outputLines(session: Session, places: readonly Place[]): string[
 
 /** Text with paths relative to the session's folder. */
 function relative({ about: { cwd } }: Session, text: string): string {
-  if (!cwd || cwd.length < 2 || !text.includes(cwd)) return text;
-  return text.replaceAll(`${cwd}/`, "").replaceAll(`${cwd}\\`, "").replaceAll(`${cwd} `, ". ");
+  if (!cwd || cwd.length < 2) return text;
+  const inside = text.replaceAll(`${cwd}/`, "").replaceAll(`${cwd}\\`, "").replaceAll(`${cwd} `, ". "),
+    parent = dirname(cwd);
+  // A worktree often lies beside the project.
+  return parent.length > LONG_FOLDER ? inside.replaceAll(`${parent}/`, "../") : inside;
 }

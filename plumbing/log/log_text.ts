@@ -16,6 +16,7 @@ const ARROW = " → ";
 const BAR = " | ";
 const FAILED = " (failed)";
 const [QUOTE, QUOTE_START, QUOTE_END] = ["> ", ">>>", "<<<"];
+const FIND_HINT = " `pare recall --find WORDS` searches all that was folded.";
 const RETAG = "References from here on start with ";
 
 /** Whether a log can hold these words of the assistant's unchanged. */
@@ -23,11 +24,11 @@ export function isQuotable(text: string): boolean {
   return defused(text) === text && !text.includes(QUOTE_END) && text.isWellFormed();
 }
 
-/** A log's text, without the tag around it. */
-export function writeLog(lines: readonly (Line | Narration | Unlisted)[]): string {
+/** A log's text, without the tag around it. One log of a session `teaches` how to search them all. */
+export function writeLog(lines: readonly (Line | Narration | Unlisted)[], teaches = false): string {
   const writer = new LogWriter(lines);
   for (const line of lines) writer.add(line);
-  return defused([headingOf(lines), ...writer.finish()].join("\n")).toWellFormed();
+  return defused([headingOf(lines) + (teaches ? FIND_HINT : ""), ...writer.finish()].join("\n")).toWellFormed();
 }
 
 function headingOf(lines: readonly (Line | Narration | Unlisted)[]): string {
@@ -111,11 +112,17 @@ class LogWriter {
     return VERBS[kind] + named.replaceAll("→", "->");
   }
 
-  /** A path is written in full once, and after that as its file's name, unless another file has that name too. */
+  /** A path is written in full once, and after that as its shortest end that no other path of the log has. */
   #shortPath(path: string): string {
-    const name = baseName(path), isKnown = this.#told.has(path) && this.#pathsByName.get(name)?.length === 1;
+    const name = baseName(path), others = this.#pathsByName.get(name)!.filter((other) => other !== path);
+    const isTold = this.#told.has(path);
     this.#told.add(path);
-    return isKnown && name ? name : path;
+    // A file of the top folder must not be taken for a namesake.
+    if (name === path && others.length) return `./${path}`;
+    if (!isTold || !name) return path;
+    if (!others.length) return name;
+    const end = `/${path.split("/").slice(-2).join("/")}`;
+    return path.endsWith(end) && !others.some((other) => other.endsWith(end)) ? `…${end}` : path;
   }
 }
 
@@ -156,8 +163,9 @@ function readAction(line: string, tag: string | undefined, paths: Map<string, st
 
 function fullPath(name: string, paths: Map<string, string>): string {
   const base = baseName(name);
-  if (base === name) return paths.get(name) ?? name;
-  paths.set(base, name);
+  if (name === `./${base}`) return base;
+  if (base === name || name.startsWith("…/")) return paths.get(name) ?? name;
+  paths.set(base, name).set(`…/${name.split("/").slice(-2).join("/")}`, name);
   return name;
 }
 

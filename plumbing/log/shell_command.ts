@@ -13,11 +13,18 @@ const TAKES_VALUE = /^(?:-[ABCgmtT]|--(?:glob|type|include|exclude))$/;
 const WORD = /(?:"(?:\\.|[^"\\])*"|'[^']*'|\\.|[^\s"'\\|&;])+|[|&;\n]+/gs;
 const WRITES = /^(?:\d?>|<<|-(?:delete|exec)|--in-place)|\$\(/;
 
-/** A command without what says nothing of its purpose: a change of folder, staging, and how its output is cut. */
+/** A command without what says nothing of its purpose: long settings, a change of folder, staging, and how its output is cut. */
 export function plainCommand(command: string): string {
-  return command.trim().replace(/^cd (?:"[^"]*"|\S+) ?(?:&&|;|\n)\s*/, "").replace(/ 2>(?:&1|\/dev\/null)/g, "")
+  return command.trim()
+    .replace(
+      /(?<=^|\n|; |&& )(?:(?:env |export )?[A-Z_]+=[^\s$`()]{24,}(?: &&|;)?\s+|set -[a-z]+(?: pipefail)?;?\s+)+/g,
+      "",
+    )
+    .replace(/^cd (?:"[^"]*"|\S+) ?(?:&&|;|\n)\s*/, "")
+    .replace(/ 2>(?:&1|\/dev\/null)/g, "")
     .replace(/ \| (?:head|tail)(?: -n)? -?\d+(?=$|;| &&|\n)/g, "")
-    .replace(/^git add [^&\n]*&& (?=git commit)/, "").replace(/"\$\(cat <<'?\w+'?\n/, '"');
+    .replace(/^git add [^&\n]*(?:&& |\n)(?=git commit)/, "")
+    .replace(/"\$\(cat <<'?\w+'?\n/, '"');
 }
 
 /** Agents that have only a shell read and search with it. */
@@ -54,5 +61,11 @@ function unquoted(word: string): string {
 /** Whether a command leaves something that outlasts the session, so that its outcome is asked about long after. */
 export function isMilestone(command: string): boolean {
   return /\b(?:git (?:commit|push|merge|rebase|cherry-pick|tag|revert)|(?:pr|mr|issue|release) (?:create|merge|close)|publish|deploy)\b/
+    .test(command);
+}
+
+/** Whether a command is run to learn if the code is sound, so that the lack of errors is its outcome. */
+export function isCheck(command: string): boolean {
+  return /(?<![\w/.-])(?:\w*(?:test|check|lint)s?|build|vet|make|tsc|mypy|ruff|clippy|jest|rspec|verify|compile)(?![\w/.])/
     .test(command);
 }

@@ -11,15 +11,22 @@ import {
   scoreReport,
   scoreSource,
 } from "./excerpt/scores.ts";
-import { isMilestone } from "./shell_command.ts";
+import { isCheck, isMilestone } from "./shell_command.ts";
 
 /** The characters of excerpt that the latest step gets, unless an edit says otherwise. */
 export const DEFAULT_DETAIL = 500;
 const LEAST_SUBJECT = 56;
+const LEAST_MILESTONE = 90;
 const LEAST_PATTERN = 32;
 const DOCUMENT = /\.(?:mdx?|txt|rst|adoc)$/;
-/** Stands for the output of a command that was run again later, or that says nothing new. */
+/** Stands for the output of a check that was run again later, or that says nothing new. */
 const NO_ERRORS = "no errors";
+const NO_OUTPUT = "no output";
+const MILESTONE_HALF_AGE = 60;
+/** What an older search looked for is of no more use. */
+const SEARCH_AGE = 60;
+/** Lines that start with this many equal characters count as one, since an excerpt may have only the start. */
+const LINE_KEY = 100;
 
 interface Treatment {
   /** Its share of the detail. */
@@ -28,17 +35,16 @@ interface Treatment {
   readonly halfAge: number;
   /** With fewer characters than this it gets no excerpt, and its bodies are not read. */
   readonly least: number;
-  readonly score: Scorer;
 }
 
 const TREATMENTS: Record<Exclude<ActionKind, "answer">, Treatment> = {
   // A file can be read again, so only the latest reads are worth an excerpt.
-  read: { weight: 0.8, halfAge: 8, least: 150, score: scoreSource },
-  search: { weight: 0.7, halfAge: 8, least: 150, score: scoreSource },
-  edit: { weight: 1, halfAge: 25, least: 40, score: scoreChange },
-  run: { weight: 1, halfAge: 20, least: 45, score: scoreOutput },
-  report: { weight: 4, halfAge: 60, least: 100, score: scoreReport },
-  other: { weight: 0.7, halfAge: 20, least: 80, score: scoreOutput },
+  read: { weight: 0.8, halfAge: 8, least: 150 },
+  search: { weight: 0.7, halfAge: 8, least: 150 },
+  edit: { weight: 1, halfAge: 25, least: 40 },
+  run: { weight: 1, halfAge: 20, least: 45 },
+  report: { weight: 3.5, halfAge: 30, least: 80 },
+  other: { weight: 0.7, halfAge: 20, least: 80 },
 };
 
 /** Cuts entries to size. It is given them from the latest to the oldest, and says nothing twice. */
@@ -46,7 +52,7 @@ export class Shortener {
   #age = 0;
   /** The commands that were run, and the files that were read or changed, later. */
   readonly #later = new Set<string>();
-  /** The lines of later excerpts. */
+  /** The starts of the lines of later excerpts. */
   readonly #shown = new Set<string>();
 
   /** With `ages` false, every entry is treated as if it were the only one. */
@@ -60,11 +66,15 @@ export class Shortener {
     if (entry.kind === "narration" || entry.kind === "unlisted") return entry;
     const { kind, subject, reference, failed, steps } = entry, treatment = TREATMENTS[kind];
     // What was committed or published is asked about long after.
-    const halfAge = kind === "run" && isMilestone(subject) ? TREATMENTS.report.halfAge : treatment.halfAge;
-    const allowance = detail * treatment.weight / (1 + age / halfAge), short = shortSubject(entry, allowance);
-    const { excerpt = [], tally } = allowance < treatment.least ? {} : this.#excerpt(entry, allowance, treatment.score);
+    const lasts = kind === "run" && isMilestone(subject);
+    const allowance = detail * treatment.weight / (1 + age / (lasts ? MILESTONE_HALF_AGE : treatment.halfAge));
+    const isSuperseded = !lasts && this.#later.has(subject), short = shortSubject(entry, allowance);
+    const { excerpt = [], tally } = allowance < treatment.least ? {} : this.#excerpt(entry, allowance, isSuperseded);
     if (this.ages && !failed) this.#later.add(subject);
-    if (this.ages) excerpt.forEach((line) => this.#shown.add(line));
+    const saysNothing = kind === "search"
+      ? age > SEARCH_AGE
+      : isSuperseded && (kind === "edit" ? failed : kind !== "read" && !failed);
+    if (saysNothing && !excerpt.length) return { kind: "unlisted", steps, silent: true };
     return {
       kind,
       subject: short,
@@ -76,21 +86,43 @@ export class Shortener {
     };
   }
 
-  #excerpt({ kind, subject, failed, content }: Action, allowance: number, score: Scorer): Partial<Line> {
-    const isSuperseded = this.#later.has(subject);
+  #excerpt({ kind, subject, failed, content }: Action, allowance: number, isSuperseded: boolean): Partial<Line> {
     if (isSuperseded && (kind === "read" || kind === "search" || (kind === "edit" && failed))) return {};
-    const { lines, tally } = content(), unshown = lines.filter((line) => !this.#shown.has(line));
-    if (kind === "edit" && !failed) {
-      const share = this.ages ? shareOf(tally) : 1;
-      return { tally, excerpt: chooseLines(unshown, allowance * share, DOCUMENT.test(subject) ? scoreProse : score) };
-    }
+    const { lines, tally } = content();
     if (failed || (kind === "run" && lines.some(isTrouble))) {
       return { excerpt: chooseLines(lines, allowance, scoreOutput) };
     }
-    const excerpt = isSuperseded && kind === "run" && !isMilestone(subject)
-      ? []
-      : chooseLines(unshown, allowance, score);
-    return { excerpt: excerpt.length || kind !== "run" ? excerpt : [NO_ERRORS] };
+    if (kind === "edit") {
+      const share = this.ages ? shareOf(tally) : 1;
+      return {
+        tally,
+        excerpt: this.#choose(lines, allowance * share, DOCUMENT.test(subject) ? scoreProse : scoreChange),
+      };
+    }
+    if (kind === "run") {
+      const excerpt = isSuperseded ? [] : this.#choose(lines, allowance, scoreOutput);
+      if (excerpt.length) return { excerpt };
+      return { excerpt: isCheck(subject) ? [NO_ERRORS] : lines.length || isSuperseded ? [] : [NO_OUTPUT] };
+    }
+    const excerpt = this.#choose(
+      lines,
+      allowance,
+      kind === "report" ? scoreReport : kind === "other" ? scoreOutput : scoreSource,
+    );
+    // Some clients deliver a report twice.
+    if (kind === "report") this.#remember(lines);
+    return { excerpt };
+  }
+
+  /** Chooses among the lines that no later excerpt has. */
+  #choose(lines: readonly string[], allowance: number, score: Scorer): string[] {
+    const chosen = chooseLines(lines.filter((line) => !this.#shown.has(line.slice(0, LINE_KEY))), allowance, score);
+    this.#remember(chosen.filter((line) => line !== NO_ERRORS && line !== NO_OUTPUT));
+    return chosen;
+  }
+
+  #remember(lines: readonly string[]): void {
+    if (this.ages) { for (const line of lines) this.#shown.add(line.slice(0, LINE_KEY)); }
   }
 }
 
@@ -116,8 +148,10 @@ function shortSubject({ kind, subject, caption }: Action, allowance: number): st
     const length = Math.max(LEAST_PATTERN, Math.floor(allowance / 3));
     return subject.split(", ").map((name) => maskedLine(name, length)).join(", ");
   }
-  const length = Math.max(isMilestone(subject) ? 2 * LEAST_SUBJECT : LEAST_SUBJECT, Math.floor(allowance * 0.7));
+  if (kind === "report") return maskedLine(subject, LEAST_SUBJECT);
+  const isCommit = subject.startsWith("git commit");
+  const length = Math.max(isCommit ? LEAST_MILESTONE : LEAST_SUBJECT, Math.floor(allowance * 0.7));
   // The start of a long command says less than the model's own words for it.
-  const isCaptioned = kind === "run" && caption && subject.length > length * 2 && !isMilestone(subject);
-  return maskedLine(isCaptioned ? `# ${caption}: ${subject}` : subject, length);
+  if (kind !== "run" || !caption || isCommit || subject.length <= length * 1.5) return maskedLine(subject, length);
+  return maskedLine(caption.length + LEAST_SUBJECT > length ? `# ${caption}` : `# ${caption}: ${subject}`, length + 20);
 }

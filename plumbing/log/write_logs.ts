@@ -3,7 +3,7 @@ import type { Edit, LogSize } from "../model/edit.ts";
 import { wrapNote } from "../model/note.ts";
 import { type Addition, isRemoved, type Plan } from "../model/plan.ts";
 import type { Message, Session } from "../model/session.ts";
-import { entriesOf } from "./entries_of.ts";
+import { endingsOf, entriesOf } from "./entries_of.ts";
 import type { Entry, Line, Narration, Unlisted } from "./entry.ts";
 import type { Item } from "./items.ts";
 import { writeLog } from "./log_text.ts";
@@ -29,25 +29,17 @@ export function writeLogs(session: Session, plan: Plan, edits: readonly Edit[]):
   }
   if (!sizes.size) return [];
   const sizeOf = ({ place }: Item): LogSize => sizes.get(place.block)!, shortener = new Shortener();
+  const endings = endingsOf(session);
   const stretches = stretchesOf(
     session,
     (block) => sizes.has(block),
     ({ message, at }) => isRemoved(plan, message, at),
   );
-  const logs = stretches.reverse().map((stretch) => {
-    const entries = entriesOf(session, stretch.items, (item) => sizeOf(item).keep);
-    return logsOf(session, stretch, shortened(entries, shortener, stretch.items.map(sizeOf)));
+  const logs = stretches.reverse().map((stretch, later) => {
+    const entries = entriesOf(session, stretch.items, (item) => sizeOf(item).keep, endings);
+    return logsOf(session, stretch, shortened(entries, shortener, stretch.items.map(sizeOf)), later === 0);
   });
   return logs.reverse().flat();
-}
-
-/**
- * Items as a log in which each step gets about `detail` characters, whatever its age. It has no tag around it, so that
- * it is not taken for a log of the session in which it is printed.
- */
-export function printLog(session: Session, items: readonly Item[], detail: number): string {
-  const entries = entriesOf(session, items, () => undefined);
-  return writeLog(shortened(entries, new Shortener(false), items.map(() => ({ detail }))).flat());
 }
 
 function shortened(entries: readonly Entry[][], shortener: Shortener, sizes: readonly LogSize[]): ItemLines[] {
@@ -59,8 +51,8 @@ function shortened(entries: readonly Entry[][], shortener: Shortener, sizes: rea
 }
 
 /** One log, or several if one would be too long. `lines` has those of each item. */
-function logsOf(session: Session, stretch: Stretch, lines: readonly ItemLines[]): PlacedLog[] {
-  const { items } = stretch, output = wrapNote(writeLog(lines.flat()));
+function logsOf(session: Session, stretch: Stretch, lines: readonly ItemLines[], teaches: boolean): PlacedLog[] {
+  const { items } = stretch, output = wrapNote(writeLog(lines.flat(), teaches));
   const bytes = new TextEncoder().encode(output).length;
   if (bytes <= LONGEST_LOG || items.length === 1) {
     const command = recallCommand(session, stretch);
@@ -68,7 +60,9 @@ function logsOf(session: Session, stretch: Stretch, lines: readonly ItemLines[])
   }
   const logs: PlacedLog[] = [], size = Math.ceil(items.length / Math.ceil(bytes / LONGEST_LOG));
   for (let at = 0; at < items.length; at += size) {
-    logs.push(...logsOf(session, { ...stretch, items: items.slice(at, at + size) }, lines.slice(at, at + size)));
+    logs.push(
+      ...logsOf(session, { ...stretch, items: items.slice(at, at + size) }, lines.slice(at, at + size), teaches),
+    );
   }
   return logs;
 }

@@ -12,5 +12,8 @@ export function unwrap(text: string): string {
   if (!fields) return body.replace(REMARK, "");
   if ("timed_out" in fields && "message" in fields) return "";
   const output = "metadata" in fields || "chunk_id" in fields ? asString(fields.output) : undefined;
-  return output ?? asString(asObject(fields.status).completed) ?? body;
+  // A notification has one agent's status, and a wait those of several, by their ids.
+  const status = asObject(fields.status ?? fields.previous_status);
+  const reports = [status, ...Object.values(status)].flatMap((one) => asString(asObject(one).completed) ?? []);
+  return output ?? (reports.length ? reports.join("\n") : body);
 }

@@ -14,7 +14,7 @@ const AMPLE = 1000;
 /** The most telling of `lines` that fit in `allowance` characters, in their own order. */
 export function chooseLines(lines: readonly string[], allowance: number, score: Scorer): string[] {
   const ranked = rank([...new Set(lines)], score), chosen: Ranked[] = [];
-  const width = Math.max(LEAST_WIDTH, allowance / Math.min(ranked.length, 4));
+  const width = Math.max(LEAST_WIDTH, allowance / Math.min(ranked.length, 6));
   const least = allowance < AMPLE ? (ranked[0]?.worth ?? 0) * LEAST_SHARE : 0;
   let left = allowance;
   for (const { line, at, worth } of ranked) {
@@ -38,7 +38,7 @@ function rank(lines: readonly string[], score: Scorer): Ranked[] {
   const scored = lines.map((line, at) => ({ line, at, worth: score(line, at, lines.length) }));
   const shapes = new Map<string, number>();
   return scored.filter(({ worth }) => worth > 0).sort((a, b) => b.worth - a.worth).map(({ line, at, worth }) => {
-    const shape = line.slice(0, 40).replace(/\d+/g, "0").slice(0, 16), alike = shapes.get(shape) ?? 0;
+    const shape = line.slice(0, 40).replace(/(?<!^\D{0,12})\d+/g, "0").slice(0, 16), alike = shapes.get(shape) ?? 0;
     shapes.set(shape, alike + 1);
     return { line, at, worth: worth / (1 + alike / 3) };
   }).sort((a, b) => b.worth - a.worth);

@@ -10,6 +10,8 @@ const DIAGNOSTIC = /^\S+\.\w+(?::\d+:\d+|\(\d+,\d+\)): |^\S+_test\.\w+:\d+: /;
 const TOTAL =
   /\b\d+ (?:\w+ )?(?:pass(?:ed|ing)?|fail(?:ed|ing|ures?)?|errors?|warnings?|issues?|problems?|tests?|skipped)\b|^(?:Tests?|total|test result)\b.*\d/i;
 const TROUBLE_TOTAL = /\b[1-9]\d* (?:errors?|issues?|problems?|fail\w+)\b/;
+/** A warning, or a test that passed whatever its name says. */
+const HARMLESS = /: warning: |\(pass\)|^(?:--- PASS|ok |[✓✔])|\bPASSED\b/;
 const VERDICT =
   /^(?:ok|PASS|OK|Done)\b|\b(?:[Ss]uccess(?:ful(?:ly)?)?|passed|up.to.date|ahead|behind|nothing to|clean)\b|[✓✔✅]/;
 /** A commit as it is made or pushed, or a new page on a code host. */
@@ -43,15 +45,14 @@ export function scoreOutput(line: string, at: number, count: number): number {
   if (DIFF_LINE.test(line)) return 1 + scoreCode(line.slice(1).trimStart()) / 4;
   if (line === STILL_RUNNING) return 7;
   if (CREATED.test(line)) return 9 + place;
-  if (DIAGNOSTIC.test(line)) return 8 + early(at);
-  if (FAILURE.test(line)) return 7 + early(at);
-  if (TOTAL.test(line)) return 6 + place;
+  if (TOTAL.test(line) && line.length < 100) return 7 + 2 * at / count;
+  if (isTrouble(line)) return (DIAGNOSTIC.test(line) ? 8 : 7) + early(at);
   return (VERDICT.test(line) ? 2 : 1) + place;
 }
 
 /** Whether a line of output tells of something that went wrong. */
 export function isTrouble(line: string): boolean {
-  return !DIFF_LINE.test(line) &&
+  return !DIFF_LINE.test(line) && !HARMLESS.test(line) &&
     (DIAGNOSTIC.test(line) || FAILURE.test(line.replace(/\b0 failed/, "")) || TROUBLE_TOTAL.test(line));
 }
 
@@ -93,6 +94,7 @@ const FINDING =
 /** What a subagent wrote: its findings, as the points of a list or under a heading. */
 export function scoreReport(line: string, at: number, count: number): number {
   if (PLEASANTRY.test(line) && line.length < 200) return 0;
+  if (/(?:[{};(]|\),?)$/.test(line) && !/(?:\p{L}+ ){6}/u.test(line)) return 0.5;
   const isProse = line.split(" ").length > 5, isPoint = /^(?:#+ |\*\*)?\d+[.)] |^\*\*|^#+ .{25}/.test(line);
   const place = Math.max(3 * early(at), 1.5 / (count - at));
   return 1 + (isPoint ? 3 : 0) + (isProse ? 2 : 0) + (FINDING.test(line) ? 2 : 0) + place;

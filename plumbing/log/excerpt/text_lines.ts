@@ -10,10 +10,15 @@ const LONGEST_LINE = 1200;
 /** What a reader, a log file or a search puts before a line. */
 const PREFIX = /^\s*\d+(?:→|\t)|\d{4}-\d\d-\d\dT[\d:.]+Z /;
 
+/** A Markdown link to a file, whose text names it well enough. */
+const LINK = /\[([^[\]]+)\]\((?!http)[^()\s]*\/[^()\s]*\)/g;
+
 /** The lines of some output that say anything, each tidied. */
 export function textLines(text: string): string[] {
   const lines = jsonLines(text) ?? sample(text).split("\n").flatMap((line) => jsonLines(line) ?? line);
-  return lines.map((line) => tidy(line.replace(PREFIX, ""))).filter(saysAnything);
+  return lines.map((line) => tidy(opening(line, LONGEST_LINE).replace(PREFIX, "").replace(LINK, "$1"))).filter(
+    saysAnything,
+  );
 }
 
 /** A line as a terminal would leave it, without its indentation, padding and rules. */

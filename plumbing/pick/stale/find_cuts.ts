@@ -161,6 +161,11 @@ function otherCuts(session: Session, recentFrom: number, keptCalls: ReadonlySet<
       else if (old && textTokens > SHORT_TOKENS / 4) cut(STUB, "snapshot");
     } else if (old && (use === "report" || use === "output") && textTokens > SHORT_TOKENS) {
       cut(OPENING, use === "report" ? "old-report" : "old-output");
+    } else if (use === "output" && textTokens > 2 * UNSEEN_TOKENS) {
+      cut(
+        { op: "stub", keep: Math.floor(blockText(session, place).length * UNSEEN_TOKENS / textTokens) },
+        "long-result",
+      );
     }
   }
   return cuts;
