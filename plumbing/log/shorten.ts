@@ -5,6 +5,7 @@ import { maskedLine } from "./excerpt/masked_line.ts";
 import {
   isTrouble,
   scoreChange,
+  scoreOutcome,
   scoreOutput,
   scoreProse,
   type Scorer,
@@ -23,8 +24,8 @@ const DOCUMENT = /\.(?:mdx?|txt|rst|adoc)$/;
 const NO_ERRORS = "no errors";
 const NO_OUTPUT = "no output";
 const MILESTONE_HALF_AGE = 60;
-/** What an older search looked for is of no more use. */
-const SEARCH_AGE = 60;
+/** With fewer characters, a command shows only what stands out: one line of many, picked by its place, would mislead. */
+const ROOM_FOR_PLAIN_LINES = 150;
 /** Lines that start with this many equal characters count as one, since an excerpt may have only the start. */
 const LINE_KEY = 100;
 
@@ -35,16 +36,18 @@ interface Treatment {
   readonly halfAge: number;
   /** With fewer characters than this it gets no excerpt, and its bodies are not read. */
   readonly least: number;
+  /** Past this age it is not even named, unless it failed or has an excerpt. A bare list names every step. */
+  readonly nameAge: number;
 }
 
 const TREATMENTS: Record<Exclude<ActionKind, "answer">, Treatment> = {
   // A file can be read again, so only the latest reads are worth an excerpt.
-  read: { weight: 0.8, halfAge: 8, least: 150 },
-  search: { weight: 0.7, halfAge: 8, least: 150 },
-  edit: { weight: 1, halfAge: 25, least: 40 },
-  run: { weight: 1, halfAge: 20, least: 45 },
-  report: { weight: 3.5, halfAge: 30, least: 80 },
-  other: { weight: 0.7, halfAge: 20, least: 80 },
+  read: { weight: 0.8, halfAge: 8, least: 150, nameAge: 200 },
+  search: { weight: 0.7, halfAge: 8, least: 150, nameAge: 60 },
+  edit: { weight: 1, halfAge: 25, least: 40, nameAge: Infinity },
+  run: { weight: 1, halfAge: 20, least: 45, nameAge: 100 },
+  report: { weight: 3.5, halfAge: 30, least: 80, nameAge: Infinity },
+  other: { weight: 0.7, halfAge: 20, least: 80, nameAge: 100 },
 };
 
 /** Cuts entries to size. It is given them from the latest to the oldest, and says nothing twice. */
@@ -71,10 +74,12 @@ export class Shortener {
     const isSuperseded = !lasts && this.#later.has(subject), short = shortSubject(entry, allowance);
     const { excerpt = [], tally } = allowance < treatment.least ? {} : this.#excerpt(entry, allowance, isSuperseded);
     if (this.ages && !failed) this.#later.add(subject);
-    const saysNothing = kind === "search"
-      ? age > SEARCH_AGE
-      : isSuperseded && (kind === "edit" ? failed : kind !== "read" && !failed);
-    if (saysNothing && !excerpt.length) return { kind: "unlisted", steps, silent: true };
+    if (!excerpt.length && detail > 0 && !lasts) {
+      const isMoot = isSuperseded && (kind === "edit" ? failed : kind !== "read" && !failed);
+      if (isMoot) return { kind: "unlisted", steps, silent: true };
+      const isForgotten = age > treatment.nameAge * Math.max(1, detail / DEFAULT_DETAIL);
+      if (isForgotten && !failed) return { kind: "unlisted", steps, silent: kind !== "run" };
+    }
     return {
       kind,
       subject: short,
@@ -100,7 +105,8 @@ export class Shortener {
       };
     }
     if (kind === "run") {
-      const excerpt = isSuperseded ? [] : this.#choose(lines, allowance, scoreOutput);
+      const score = allowance < ROOM_FOR_PLAIN_LINES && lines.length > 2 ? scoreOutcome : scoreOutput;
+      const excerpt = isSuperseded ? [] : this.#choose(lines, allowance, score);
       if (excerpt.length) return { excerpt };
       return { excerpt: isCheck(subject) ? [NO_ERRORS] : lines.length || isSuperseded ? [] : [NO_OUTPUT] };
     }

@@ -2,7 +2,7 @@ const REMINDER = /<system-reminder>[^]*?(?:<\/system-reminder>|$)/g;
 const RESULT = /^<task-notification>[^]*?<(result|event)>([^]*)<\/\1>/;
 const ENDING = /^<task-notification>[^]*?<summary>(?:Background command "[^]*" )?([^]*)<\/summary>/;
 const BOOKKEEPING =
-  /^<(retrieval_status|task_id|task_type|timestamp)>.*|^(?:Shell cwd was reset to|Command running in background with ID:) .*/gm;
+  /^<(retrieval_status|task_id|task_type|timestamp)>.*|^(?:Shell cwd was reset to|Session cwd remains|Command running in background with ID:) .*/gm;
 const TAG = /<\/?(?:tool_use_error|persisted-output|(?:bash-|local-command-)?std(?:out|err)|output)>/g;
 
 /** A tool's own output, or a subagent's own words. */

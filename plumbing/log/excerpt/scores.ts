@@ -13,7 +13,7 @@ const TROUBLE_TOTAL = /\b[1-9]\d* (?:errors?|issues?|problems?|fail\w+)\b/;
 /** A warning, or a test that passed whatever its name says. */
 const HARMLESS = /: warning: |\(pass\)|^(?:--- PASS|ok |[✓✔])|\bPASSED\b/;
 const VERDICT =
-  /^(?:ok|PASS|OK|Done)\b|\b(?:[Ss]uccess(?:ful(?:ly)?)?|passed|up.to.date|ahead|behind|nothing to|clean)\b|[✓✔✅]/;
+  /^(?:ok|PASS|OK|Done)\b|\b(?:[Ss]uccess(?:ful(?:ly)?)?|passed|up.to.date|ahead|behind|[Mm]erged|MERGED|Deleted|deleted|nothing to|clean)\b|[✓✔✅]/;
 /** A commit as it is made or pushed, or a new page on a code host. */
 const CREATED = /^\[[^\]]+ [\da-f]{7,}\]|[\da-f]{7,}\.\.+[\da-f]{7,}|\[new (?:branch|tag)\]|^https?:\/\/\S+\/\d+\S*$/;
 const DIFF_LINE = /^[+-](?![-+])/;
@@ -48,6 +48,12 @@ export function scoreOutput(line: string, at: number, count: number): number {
   if (TOTAL.test(line) && line.length < 100) return 7 + 2 * at / count;
   if (isTrouble(line)) return (DIAGNOSTIC.test(line) ? 8 : 7) + early(at);
   return (VERDICT.test(line) ? 2 : 1) + place;
+}
+
+/** Only what stands out in a command's output. */
+export function scoreOutcome(line: string, at: number, count: number): number {
+  const score = scoreOutput(line, at, count);
+  return score >= 7 || (score > 0 && VERDICT.test(line) && !DIFF_LINE.test(line)) ? score : 0;
 }
 
 /** Whether a line of output tells of something that went wrong. */

@@ -85,9 +85,11 @@ function largestFitting({ most, at }: Scale, least: number, budget: number, meas
 function* givingWay(session: Session, options: KeepOptions, detail: number): Generator<Scale> {
   const cuts = findCuts(session, options, UNSEEN_TOKENS);
   yield givingBack(session, { cuts, detail });
-  yield { most: detail, at: (detail) => ({ cuts, detail }) };
+  // With none at all, a log would name every step again.
+  const leastDetail = Math.min(1, detail);
+  yield { most: detail - leastDetail, at: (more) => ({ cuts, detail: leastDetail + more }) };
   const steps = threadSteps(session).reduce((sum, step) => sum + (logOf(session, step)?.steps ?? 1), 0);
-  yield { most: steps + 1, at: (horizon) => ({ cuts, detail: 0, horizon }) };
+  yield { most: steps + 1, at: (horizon) => ({ cuts, detail: leastDetail, horizon }) };
   const bare = { detail: 0, horizon: 0 };
   const openings = answerCuts(session, OPENING), unlisted = answerCuts(session, 0);
   yield { most: openings.length, at: (kept) => ({ ...bare, cuts: [...cuts, ...allButLast(openings, kept)] }) };
