@@ -1,6 +1,5 @@
 import type { Block } from "../model/block.ts";
 import { placesOf, threadPlaces } from "../model/bodies.ts";
-import { referenceTo, tagOf } from "../model/reference.ts";
 import type { Message, Place, Session } from "../model/session.ts";
 import { type Item, threadItems } from "./items.ts";
 
@@ -68,11 +67,4 @@ function continues({ items, besideDropped }: Stretch, message: Message): boolean
   const last = items.at(-1)!.place.message;
   if (besideDropped && items.length >= MOST_REFERENCES) return false;
   return message.turn === last.turn && message.index >= last.index;
-}
-
-/** The command that prints a stretch. */
-export function recallCommand(session: Session, { items, besideDropped }: Stretch): string {
-  const tag = tagOf(session.id);
-  if (besideDropped) return `pare recall ${items.map(({ place }) => referenceTo(tag, place)).join(" ")}`;
-  return `pare recall ${tag}:${items[0].place.message.index}-${items.at(-1)!.place.message.index}`;
 }

@@ -4,11 +4,12 @@ import { wrapNote } from "../model/note.ts";
 import { type Addition, isRemoved, type Plan } from "../model/plan.ts";
 import type { Message, Session } from "../model/session.ts";
 import { endingsOf, entriesOf } from "./entries_of.ts";
-import type { Entry, Line, Narration, Unlisted } from "./entry.ts";
+import type { Line, Narration, Unlisted } from "./entry.ts";
 import type { Item } from "./items.ts";
 import { writeLog } from "./log_text.ts";
+import { recallCommands } from "./recall_command.ts";
 import { Shortener } from "./shorten.ts";
-import { recallCommand, type Stretch, stretchesOf } from "./stretches.ts";
+import { stretchesOf } from "./stretches.ts";
 
 /** A log, and the message whose place it takes. */
 export interface PlacedLog {
@@ -28,41 +29,44 @@ export function writeLogs(session: Session, plan: Plan, edits: readonly Edit[]):
     if (edit.op === "fold") sizes.set(session.messages[edit.index].blocks[edit.block ?? 0], edit);
   }
   if (!sizes.size) return [];
-  const sizeOf = ({ place }: Item): LogSize => sizes.get(place.block)!, shortener = new Shortener();
-  const endings = endingsOf(session);
+  const sizeOf = ({ place }: Item): LogSize => sizes.get(place.block)!;
   const stretches = stretchesOf(
     session,
     (block) => sizes.has(block),
     ({ message, at }) => isRemoved(plan, message, at),
   );
-  const logs = stretches.reverse().map((stretch, later) => {
-    const entries = entriesOf(session, stretch.items, (item) => sizeOf(item).keep, endings);
-    return logsOf(session, stretch, shortened(entries, shortener, stretch.items.map(sizeOf)), later === 0);
-  });
+  const shortener = new Shortener(), endings = endingsOf(session), commandOf = recallCommands(session);
+  const logs: PlacedLog[][] = [];
+  // The shortener goes from the latest to the oldest.
+  for (const stretch of stretches.reverse()) {
+    const entries = entriesOf(session, stretch.items, (item) => sizeOf(item).keep, endings), lines: ItemLines[] = [];
+    for (let at = entries.length - 1; at >= 0; at--) {
+      const size = sizeOf(stretch.items[at]);
+      lines.push(entries[at].toReversed().map((entry) => shortener.shorten(entry, size)).reverse());
+    }
+    logs.push(
+      textsOf(stretch.items, lines.reverse(), logs.length === 0).map(({ items, output }) => ({
+        after: stretch.after,
+        addition: { kind: "step", command: commandOf({ ...stretch, items }), output },
+      })),
+    );
+  }
   return logs.reverse().flat();
 }
 
-function shortened(entries: readonly Entry[][], shortener: Shortener, sizes: readonly LogSize[]): ItemLines[] {
-  const lines: ItemLines[] = [];
-  for (let at = entries.length - 1; at >= 0; at--) {
-    lines.push(entries[at].toReversed().map((entry) => shortener.shorten(entry, sizes[at])).reverse());
-  }
-  return lines.reverse();
+interface LogText {
+  readonly items: readonly Item[];
+  readonly output: string;
 }
 
 /** One log, or several if one would be too long. `lines` has those of each item. */
-function logsOf(session: Session, stretch: Stretch, lines: readonly ItemLines[], teaches: boolean): PlacedLog[] {
-  const { items } = stretch, output = wrapNote(writeLog(lines.flat(), teaches));
-  const bytes = new TextEncoder().encode(output).length;
-  if (bytes <= LONGEST_LOG || items.length === 1) {
-    const command = recallCommand(session, stretch);
-    return [{ after: stretch.after, addition: { kind: "step", command, output } }];
-  }
-  const logs: PlacedLog[] = [], size = Math.ceil(items.length / Math.ceil(bytes / LONGEST_LOG));
+function textsOf(items: readonly Item[], lines: readonly ItemLines[], teaches: boolean): LogText[] {
+  const output = wrapNote(writeLog(lines.flat(), teaches)), bytes = new TextEncoder().encode(output).length;
+  if (bytes <= LONGEST_LOG || items.length === 1) return [{ items, output }];
+  const texts: LogText[] = [], size = Math.ceil(items.length / Math.ceil(bytes / LONGEST_LOG));
   for (let at = 0; at < items.length; at += size) {
-    logs.push(
-      ...logsOf(session, { ...stretch, items: items.slice(at, at + size) }, lines.slice(at, at + size), teaches),
-    );
+    const end = at + size;
+    texts.push(...textsOf(items.slice(at, end), lines.slice(at, end), teaches && end >= items.length));
   }
-  return logs;
+  return texts;
 }
