@@ -1,6 +1,6 @@
 import { asObject, asString, parseObject } from "../../jsonl/json.ts";
 
-const HEADER = /^(?:Command:|Chunk ID:|Exit code:|Wall time|Script \w+)[^]{0,20000}?\nOutput:\n/;
+const HEADER = /^(?:Command:|Chunk ID:|Exit code:|Process \w+|Wall time|Script \w+)[^]{0,20000}?\nOutput:\n/;
 const REMARK = /^(?:Total output lines: \d+|Warning: truncated output.*)$/gm;
 const NOTIFICATION = /^<subagent_notification>\s*([^]*)<\/subagent_notification>\s*$/;
 const MAIL_HEADER = /^Message Type: [^]{0,500}?\nPayload:\n/;

@@ -4,7 +4,7 @@ import { REMOVED, STILL_RUNNING } from "../entry.ts";
 /** `at` is the line's place among `count` lines. */
 export type Scorer = (line: string, at: number, count: number) => number;
 
-export const FAILURE =
+const FAILURE =
   /\b(?:(?<![\w/.-])(?:[Ee]rror|[Ff]atal|panic)(?:\[\w+\]| TS\d+)?:|ERROR|FAIL(?:ED|URE)?\b|[Ff]ailed\b|\w+(?:Error|Exception):|Traceback|CONFLICT|[Nn]ot found|No such|denied|rejected|[Cc]annot |undefined:|timed out)|[✗✘×❌]/;
 const DIAGNOSTIC = /^\S+\.\w+(?::\d+:\d+|\(\d+,\d+\)): |^\S+_test\.\w+:\d+: /;
 const TOTAL =

@@ -1,7 +1,7 @@
 import { stripVTControlCharacters } from "node:util";
 import { opening } from "../../model/text.ts";
 import { jsonLines } from "./json_lines.ts";
-import { FAILURE } from "./scores.ts";
+import { isTrouble } from "./scores.ts";
 
 /** Of a long text, this much of each end is looked at, and between them only the lines that tell of a failure. */
 const END = 8000;
@@ -40,7 +40,7 @@ function sample(text: string): string {
   if (text.length <= 2 * END) return text;
   const headEnd = text.lastIndexOf("\n", END) + 1 || END, tailStart = text.indexOf("\n", text.length - END) + 1;
   const failures = text.slice(headEnd, tailStart).split("\n").values().filter((line) =>
-    FAILURE.test(opening(line, 300))
+    isTrouble(opening(line, 300))
   );
   return [text.slice(0, headEnd), ...failures.take(MOST_FAILURES), tailStart ? text.slice(tailStart) : ""].join("\n");
 }
