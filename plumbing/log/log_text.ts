@@ -17,7 +17,6 @@ const BAR = " | ";
 const FAILED = " (failed)";
 const [QUOTE, QUOTE_START, QUOTE_END] = ["> ", ">>>", "<<<"];
 const FIND_HINT = " `pare recall --find WORDS` searches all that was folded.";
-const RETAG = "References from here on start with ";
 
 /** Whether a log can hold these words of the assistant's unchanged. */
 export function isQuotable(text: string): boolean {
@@ -101,8 +100,10 @@ class LogWriter {
 
   #addAction({ kind, subject, reference = "", failed, tally, excerpt }: Line): void {
     const [tag, own] = reference.split(":");
-    if (own && tag !== (this.#tag ??= tag)) this.#written.push(`${RETAG}${this.#tag = tag}:`);
-    const head = [own, this.#head(kind, subject), tally].filter(Boolean).join(" ") + (failed ? FAILED : "");
+    // A reference has its tag only where that changes. The heading gives the first.
+    const shown = tag === (this.#tag ?? tag) ? own : reference;
+    if (own) this.#tag = tag;
+    const head = [shown, this.#head(kind, subject), tally].filter(Boolean).join(" ") + (failed ? FAILED : "");
     const pieces = excerpt.map((piece) => piece.replaceAll(BAR, "|"));
     this.#written.push(pieces.length ? head + ARROW + pieces.join(BAR) : head);
   }
@@ -143,8 +144,11 @@ export function readLog(note: string): Entry[] {
       entries.push({ kind: "narration", text: lines.slice(at + 1, end).join("\n"), steps: 0 });
       at = end;
     } else if (line.startsWith(QUOTE)) entries.push({ kind: "narration", text: line.slice(QUOTE.length), steps: 0 });
-    else if (line.startsWith(RETAG)) tag = line.slice(RETAG.length, -1);
-    else if (line) entries.push(readAction(line, tag, paths));
+    else if (line) {
+      const newTag = /^(\d{6}):\d+[a-z]{3} /.exec(line)?.[1];
+      tag = newTag ?? tag;
+      entries.push(readAction(newTag ? line.slice(newTag.length + 1) : line, tag, paths));
+    }
   }
   return withCounts(entries, heading);
 }

@@ -39,8 +39,6 @@ export function saysAnything(line: string): boolean {
 function sample(text: string): string {
   if (text.length <= 2 * END) return text;
   const headEnd = text.lastIndexOf("\n", END) + 1 || END, tailStart = text.indexOf("\n", text.length - END) + 1;
-  const failures = text.slice(headEnd, tailStart).split("\n").values().filter((line) =>
-    isTrouble(opening(line, 300))
-  );
+  const failures = text.slice(headEnd, tailStart).split("\n").values().filter((line) => isTrouble(opening(line, 300)));
   return [text.slice(0, headEnd), ...failures.take(MOST_FAILURES), tailStart ? text.slice(tailStart) : ""].join("\n");
 }

@@ -197,7 +197,7 @@ for (const dialect of DIALECTS) {
       const order = ["compiled unit", "Checking 0", "Checking 2", long(0).trim(), long(2).trim(), "Answer 0 opens"],
         gone: string[] = [];
       let budget = (await trimOf(session, { keep: 0 })).record.context_tokens_after;
-      for (; gone.length < order.length; budget -= 12) {
+      for (; gone.length < order.length; budget -= 20) {
         const text = sent((await trimOf(session, { keep: 0, budget })).session).join();
         assert(text.includes("prompt 0") && text.includes(long(3).trim()));
         gone.push(...order.filter((part) => !text.includes(part) && !gone.includes(part)));
