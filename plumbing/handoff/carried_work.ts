@@ -70,13 +70,14 @@ function ofBlock(session: Session, plan: Plan, place: Place): Addition | undefin
 
 /** Instructions, skills and reminders are the first agent's own. The other brings its own. */
 function ofInjected(session: Session, plan: Plan, place: Place): Addition | undefined {
-  const { use, stubbed } = place.block, text = plannedText(session, plan, place);
+  const { use, states, stubbed } = place.block, text = plannedText(session, plan, place);
   if (use === "summary") {
     // The model wrote it. As a note, it would be a developer's message in Codex.
     const summary = text.slice(readParts(session, place.message)[place.at]?.lead).trim();
     return summary ? { kind: "answer", text: SUMMARY_HEADING + summary } : undefined;
   }
   if (use === "note") return wordsOfNote(text)?.startsWith(ORIGIN_OPENING) ? undefined : { kind: "note", text };
+  if (states) return recalling(session, place, `the ${states}`, text, true);
   if (use === "report") return recalling(session, place, "a report of background work", text, false);
   if (use === "output") return recalling(session, place, "what a command of the user's printed", text, false);
   // What an earlier trim left of an image.

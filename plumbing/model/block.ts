@@ -95,6 +95,8 @@ interface Injected {
   readonly tool?: string;
   /** The file of a snapshot, or the author of a report. */
   readonly target?: string;
+  /** It tells the model of the current plan or of open tasks, whose own steps may have been compacted away. */
+  readonly states?: "plan" | "tasks";
   /** What a reminder is about. */
   readonly series?: string;
   /** The id of the call that a remark or a report is about. */

@@ -21,6 +21,7 @@ export function toBlock(part: Part, holdText: boolean): Block {
     target: part.target && detached(part.target),
     caption: part.caption && detached(part.caption),
     task: part.task,
+    states: part.states,
     series: part.series,
     aboutCall: part.aboutCall,
     promptNumber: part.promptNumber,

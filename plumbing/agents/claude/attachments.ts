@@ -101,7 +101,13 @@ function stringsIn(value: unknown): string {
 export function attachmentTraits(data: Json, text: string): BlockTraits {
   const type = asString(data.type) ?? "";
   if (SNAPSHOTS.has(type)) return { kind: "injected", use: "snapshot", tool: type, target: asString(data.filename) };
-  return { kind: "injected", tool: type, ...useOf(type, data, text) };
+  return { kind: "injected", tool: type, states: statedBy(type, data), ...useOf(type, data, text) };
+}
+
+function statedBy(type: string, { content }: Json): "plan" | "tasks" | undefined {
+  if (type === "plan_file_reference") return "plan";
+  const isList = type === "task_reminder" || type === "todo_reminder";
+  return isList && asObjects(content).some(({ status }) => status !== "completed") ? "tasks" : undefined;
 }
 
 function useOf(

@@ -7,6 +7,7 @@ import { enclosing, folders, identify, locate, project, refusesInPlace, resume, 
 import { forgetter } from "./forget.ts";
 import { learn } from "./learn.ts";
 import { assistantOpener, link, type Links } from "./link.ts";
+import { assemble, newPath } from "./new_session.ts";
 import { ownFiles, stepFiles } from "./own_files.ts";
 import { parts } from "./parts.ts";
 import { flatten, relinks, repairs } from "./repairs.ts";
@@ -27,6 +28,7 @@ export const claude: Agent<Facts, Links> = {
     identify,
     project,
     ids: UUIDS,
+    newPath,
     // The folder's name cannot be computed from the session, so a fork lies beside its source.
     forkPath: ({ path }, { id }) => join(dirname(path), `${id}.jsonl`),
     sideFiles,
@@ -46,6 +48,7 @@ export const claude: Agent<Facts, Links> = {
     repairs,
     relinks,
     compose,
+    assemble,
     withoutThinking,
     writer: (session, plan, fork) => new ClaudeWriter(session, plan, fork),
     traffic: TRAFFIC,

@@ -6,6 +6,7 @@ import { describe, type Facts, learn, recognises, TRAFFIC } from "./describe.ts"
 import { flatten, needsForgotten, stillNeeded } from "./flatten.ts";
 import { enclosing, folders, forkPath, identify, locate, project, resume, signOfUse } from "./folders.ts";
 import { link, type Links } from "./link.ts";
+import { assemble, newPath } from "./new_session.ts";
 import { open } from "./open.ts";
 import { dependants, ownFiles } from "./own_files.ts";
 import { parts } from "./parts.ts";
@@ -27,6 +28,7 @@ export const codex: Agent<Facts, Links> = {
     recognisesBytes: isCompressed,
     open,
     ids: UUIDS,
+    newPath,
     forkPath,
     ownFiles,
     dependants,
@@ -43,6 +45,7 @@ export const codex: Agent<Facts, Links> = {
     flatten,
     repairs,
     compose,
+    assemble,
     writer: (session, plan, fork) => new CodexWriter(session, plan, fork),
     traffic: TRAFFIC,
     forgetter: () => ({ stillNeeded, needsForgotten }),

@@ -6,6 +6,7 @@ import { enclosing, folders, forkPath, identify, locate, project } from "./folde
 import { PiForgetter } from "./forget.ts";
 import { assistantOpener, demands, link, type Links } from "./link.ts";
 import { listing } from "./listing.ts";
+import { assemble, newPath } from "./new_session.ts";
 import { parts } from "./parts.ts";
 import { flatten, relinks, repairs } from "./repairs.ts";
 import { stepFiles } from "./step_files.ts";
@@ -23,6 +24,7 @@ export const pi: Agent<Facts, Links> = {
     identify,
     project,
     ids: UUIDS,
+    newPath,
     forkPath,
     ownFiles: ({ path }) => [path],
     stepFiles,
@@ -42,6 +44,7 @@ export const pi: Agent<Facts, Links> = {
     repairs,
     relinks,
     compose,
+    assemble,
     withoutThinking,
     writer: (session, plan, fork) => new PiWriter(session, plan, fork),
     traffic: /"role":"(?:assistant|toolResult|bashExecution|system)"|"type":"compaction"/,
