@@ -62,8 +62,10 @@ function wronglySent(source: Session, plan: Plan, { session: fork, origins }: In
 }
 
 /** Whether each block that the plan leaves alone is in the written message. A mend may alter any block. */
-function keepsBlocks(origin: Message, change: Change | undefined, { blocks }: Message): boolean {
+function keepsBlocks(origin: Message, change: Change | undefined, { type, blocks }: Message): boolean {
   if (origin.blocks === blocks || change?.fixes.length) return true;
+  // A record that only named a text is written out as one that holds it.
+  if (type !== origin.type && blocks.length) return true;
   if (!change?.blocks.size) {
     return origin.blocks.length === blocks.length &&
       origin.blocks.every((block, at) => !hasTokens(block) || isSame(block, blocks[at]));
