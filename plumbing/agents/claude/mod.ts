@@ -9,12 +9,14 @@ import { learn } from "./learn.ts";
 import { assistantOpener, link, type Links } from "./link.ts";
 import { assemble, newPath } from "./new_session.ts";
 import { ownFiles, stepFiles } from "./own_files.ts";
+import { listing } from "./listing.ts";
 import { parts } from "./parts.ts";
 import { flatten, relinks, repairs } from "./repairs.ts";
 import { sideFiles } from "./side_files.ts";
 import { unwrap } from "./unwrap.ts";
 import { traces } from "./traces.ts";
 import { withoutThinking } from "./without_thinking.ts";
+import { workFolder } from "./work_folder.ts";
 import { ClaudeWriter } from "./write.ts";
 
 export const claude: Agent<Facts, Links> = {
@@ -27,6 +29,7 @@ export const claude: Agent<Facts, Links> = {
     locate,
     identify,
     project,
+    workFolder,
     ids: UUIDS,
     newPath,
     // The folder's name cannot be computed from the session, so a fork lies beside its source.
@@ -41,6 +44,7 @@ export const claude: Agent<Facts, Links> = {
     parts,
     unwrap,
     learn,
+    listing,
     link,
     demands: () => ({ api: "messages", callId: /^[\w-]+$/, result: "before-response", skipsRepeats: true }),
     assistantOpener,

@@ -1,4 +1,5 @@
 import type { Agent } from "../../model/agent.ts";
+import { listing } from "./listing.ts";
 import { isCompressed } from "../../storage/zstd.ts";
 import { UUIDS } from "../shared/uuids.ts";
 import { compose } from "./compose.ts";
@@ -39,6 +40,7 @@ export const codex: Agent<Facts, Links> = {
     parts,
     unwrap,
     learn,
+    listing,
     link,
     demands: () => ({ api: "responses", callId: /^.{1,64}$/s, result: "after-call" }),
     answersCalls: true,
