@@ -43,24 +43,21 @@ const RULES: readonly Rule[] = [
     form: /(-----BEGIN [A-Z ]{0,30}PRIVATE KEY[A-Z ]{0,10}-----(?:[\w\s\\+/=:,→]|-(?!-)){40,16000})/g,
     accepts: (block) => /[A-Za-z\d+/]{40}/.test(block),
   },
-];
-
-/** These run over long words only. */
-const WORD_RULES: readonly Rule[] = [
-  { form: new RegExp(String.raw`(?<![A-Za-z\d])(${KEY_PREFIX}[\w-]{12,}(?:\.[\w-]{16,}){0,2})`, "g"), accepts: isKey },
   {
-    form: /^([\w+/-]{20,})(?=\.?$)/g,
-    accepts: (word, label) => isRandom(word) && !ID_PREFIX.test(word) && !ID_LABEL.test(label),
+    form: new RegExp(String.raw`(${KEY_PREFIX}[\w-]{12,4000}(?:\.[\w-]{16,4000}){0,2})`, "g"),
+    accepts: (key, label) => ENDS_WORD.test(label) && isKey(key),
   },
 ];
 
+/** From the first capital of a word of 20 characters or more. */
+const LONG_WORD_END = /[A-Z][\w+/-]*(?![\w+/-])(?<=[\w+/-]{20})/g;
+const LONG_WORD_START = /(?<![\w+/-])[\w+/-]*$/;
+/** The rest of a JSON escape or of a colour code, which a word may seem to start with. */
+const ESCAPE_END = /(?<=\\)(?:[nrt]|u[\da-f]{4})|(?<=\[)\d\d?m|/y;
+const ENDS_WORD = /(?:^|[^A-Za-z\d]|\\[nrt]|\[[\d;]*m)$/;
 const SYMBOL_IN_WORD = /[!#$%&*@^][\w!#$%&*@^]{0,30}(?=[\s"'`\\]|[.,](?:[\s"\\]|$)|$)/g;
 const WORD_START = /(?:^|[\s"'`=]|\\[nt])([A-Za-z\d]{1,30})$/;
-
-const LONG_WORD = 18;
-const LONGEST_WORD = 4000;
 const LABEL_LENGTH = 48;
-const IN_WORD = Uint8Array.from({ length: 128 }, (_, code) => Number(/[\w+/.-]/.test(String.fromCharCode(code))));
 
 /**
  * Where `text` holds what looks like a key, a token or a password, in order and without overlaps. It leaves alone code
@@ -74,16 +71,12 @@ const IN_WORD = Uint8Array.from({ length: 128 }, (_, code) => Number(/[\w+/.-]/.
  * ```
  */
 export function secretsIn(text: string): Span[] {
-  const spans = barePasswords(text);
-  const apply = ({ form, accepts }: Rule, part: string, offset: number): void => {
-    for (let match = form.exec(part); match; match = form.exec(part)) {
-      const start = offset + form.lastIndex - match[1].length, value = withoutPunctuation(match[1]);
+  const spans = barePasswords(text).concat(randomWords(text));
+  for (const { form, accepts } of RULES) {
+    for (let match = form.exec(text); match; match = form.exec(text)) {
+      const start = form.lastIndex - match[1].length, value = withoutPunctuation(match[1]);
       if (accepts(value, labelAt(text, start))) spans.push([start, start + value.length]);
     }
-  };
-  for (const rule of RULES) apply(rule, text, 0);
-  for (const [start, end] of longWords(text)) {
-    for (const rule of WORD_RULES) apply(rule, text.slice(start, end), start);
   }
   return merged(spans);
 }
@@ -105,35 +98,22 @@ function labelAt(text: string, start: number): string {
 function barePasswords(text: string): Span[] {
   const spans: Span[] = [];
   for (const { 0: rest, index } of text.matchAll(SYMBOL_IN_WORD)) {
-    const start = IN_WORD[text.charCodeAt(index - 1)] ? WORD_START.exec(labelAt(text, index))?.[1] : undefined;
+    const start = /\w/.test(text.charAt(index - 1)) ? WORD_START.exec(labelAt(text, index))?.[1] : undefined;
     if (start && isPassword(start + rest)) spans.push([index - start.length, index + rest.length]);
   }
   return spans;
 }
 
-/** Looks at the last character that a long word would have, and back from there, so that most text is skipped. */
-function longWords(text: string): Span[] {
+function randomWords(text: string): Span[] {
   const spans: Span[] = [];
-  const isInWord = (at: number): boolean => text.charCodeAt(at) < 128 && IN_WORD[text.charCodeAt(at)] === 1;
-  for (let start = 0; start + LONG_WORD <= text.length;) {
-    let at = start + LONG_WORD - 1;
-    while (at >= start && isInWord(at)) at--;
-    if (at >= start) {
-      start = at + 1;
-      continue;
-    }
-    let end = start + LONG_WORD;
-    while (end < text.length && isInWord(end)) end++;
-    if (end - start <= LONGEST_WORD) spans.push([start + escapeLength(text, start), end]);
-    start = end + 1;
+  for (const { 0: rest, index } of text.matchAll(LONG_WORD_END)) {
+    ESCAPE_END.lastIndex = index - LONG_WORD_START.exec(labelAt(text, index))![0].length;
+    const start = ESCAPE_END.exec(text)!.index, end = index + rest.length;
+    const word = text.slice(ESCAPE_END.lastIndex, end), label = labelAt(text, start);
+    if (ID_PREFIX.test(word) || ID_LABEL.test(label) || /\w\.$|%$/.test(label) || !isRandom(word)) continue;
+    spans.push([end - word.length, end]);
   }
   return spans;
-}
-
-/** How much of the word at `start` belongs to a JSON escape or a colour code. */
-function escapeLength(text: string, start: number): number {
-  const ending = text[start - 1] === "\\" ? /^(?:[nrt]|u[\da-f]{4})/ : text[start - 1] === "[" ? /^\d\d?m/ : undefined;
-  return ending?.exec(text.slice(start, start + 5))?.[0].length ?? 0;
 }
 
 function isKey(key: string): boolean {
