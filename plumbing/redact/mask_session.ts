@@ -8,6 +8,7 @@ import { checkOf } from "../model/reference.ts";
 import type { Message, Session } from "../model/session.ts";
 import { readSession } from "../read/read_session.ts";
 import type { SecretFinder } from "../secrets/secret_finder.ts";
+import { readSnapshot } from "../storage/snapshots.ts";
 import { type Patch, patchAt, patchedSource } from "./patches.ts";
 
 /** What masking means for a file that is a session. */
@@ -20,6 +21,8 @@ export interface MaskedSession {
   /** The masks, after the patches that take out thinking. The session resumes after any first part of them. */
   readonly patches: readonly Patch[];
   readonly thinkingRemoved: number;
+  /** It has stale thinking that its format cannot take out in place. */
+  readonly thinkingLeft: boolean;
   readonly changedBlocks: readonly (readonly [before: Block, after: Block])[];
 }
 
@@ -31,7 +34,7 @@ export async function maskSession(
   masks: readonly Patch[],
   finder: SecretFinder,
 ): Promise<MaskedSession> {
-  const file = { agent, path, ...agent.store.identify(path) };
+  const file = { agent, path, id: readSnapshot(path)?.session_id ?? agent.store.identify(path).id };
   const session = await readSession({ ...file, open: () => Promise.resolve(source) });
   const masked = await readSession({ ...file, open: () => Promise.resolve(patchedSource(source, masks)) });
   const indices = new Map<number, number[]>(), structural = new Set<number>(), changed = new Set<number>();
@@ -57,12 +60,13 @@ export async function maskSession(
       if (after && checkOf(block) !== checkOf(after)) changedBlocks.push([block, after]);
     }
   }
-  const stale = structural.size ? [] : withStaleThinking(masked, changed);
+  const refused = structural.size ? [] : withStaleThinking(masked, changed);
+  const stale = agent.format.withoutThinking ? refused : [], thinkingLeft = stale.length < refused.length;
   const removals = stale.map((message) => withoutThinking(source, masked, message)).reverse();
   const isOutside = ({ offset }: Patch): boolean =>
     !stale.some((line) => offset >= line.offset && offset < line.offset + line.length);
   const patches = [...removals, ...masks.filter(isOutside)];
-  return { session, indices, structural, patches, thinkingRemoved: stale.length, changedBlocks };
+  return { session, indices, structural, patches, thinkingRemoved: stale.length, thinkingLeft, changedBlocks };
 }
 
 /** All that a message is apart from its text. */
@@ -75,8 +79,7 @@ function shapeOf({ type, role, id, parentId, timestamp, response, live, blocks }
  * The messages whose thinking the API would refuse, since it is bound to its own text and to all that is sent before
  * it. A user can go back to an abandoned branch, so those count too. What was compacted away is left for reading.
  */
-function withStaleThinking({ agent, messages, thread }: Session, changed: ReadonlySet<number>): Message[] {
-  if (!agent.format.withoutThinking) return [];
+function withStaleThinking({ messages, thread }: Session, changed: ReadonlySet<number>): Message[] {
   const firstSent = thread.findIndex(({ index }) => changed.has(index));
   const stale = new Set(firstSent < 0 ? [] : thread.slice(firstSent)), inThread = new Set(thread);
   const start = thread.find(({ blocks }) => blocks.length)?.index ?? 0;

@@ -47,7 +47,7 @@ export async function redact(secrets: readonly string[], options: RedactOptions 
   for (const [file, record] of records) {
     options.signal?.throwIfAborted();
     const failure = record.masked && !dryRun ? await maskFile(file, finder) : undefined;
-    files.push(failure ? { ...record, masked: false, problem: failure.replaceAll(file.path, "it") } : record);
+    files.push(failure ? { ...record, masked: false, problem: failure } : record);
   }
   return { files, files_searched: traced.length, clean: files.every(({ problem }) => !problem), dry_run: dryRun };
 }

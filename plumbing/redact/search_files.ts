@@ -1,9 +1,9 @@
-import type { Session } from "../model/session.ts";
+import { memorySource } from "../jsonl/byte_source.ts";
+import type { FolderSettings } from "../model/store.ts";
 import type { SecretFinder } from "../secrets/secret_finder.ts";
-import { findWriter } from "../storage/find_writer.ts";
 import type { Watch } from "../storage/snapshots.ts";
 import { masksOf, patchedSource } from "./patches.ts";
-import { memorySource } from "../jsonl/byte_source.ts";
+import { databaseProblem, sessionProblem } from "./problems.ts";
 import { refusalByCount, STRUCTURAL } from "./refusals.ts";
 import { Sieve } from "./sieve.ts";
 import { type Survey, survey, withContent } from "./survey.ts";
@@ -37,7 +37,7 @@ export async function searchFiles(
   files: readonly TracedFile[],
   secrets: readonly string[],
   finder: SecretFinder,
-  { signal, onProgress }: Watch = {},
+  { signal, onProgress, settings = {} }: Watch & { readonly settings?: FolderSettings } = {},
 ): Promise<Search> {
   const records = new Map<TracedFile, FileRecord>(),
     refusals = new Map<number, string>(),
@@ -55,14 +55,19 @@ export async function searchFiles(
     if (!seen.occurrences.length && !failure && !named) continue;
     for (const secret of seen.masked?.structural ?? []) refusals.set(secret, STRUCTURAL);
     for (const { secret } of seen.occurrences) counts[secret]++;
-    const problem = failure?.replaceAll(file.path, "it") ?? seen.obstacle ?? inUse(seen.masked?.session) ?? named;
-    records.set(file, recordOf(path, seen, problem));
+    const problem = seen.obstacle === "database" ? await databaseProblem(file.path, finder, settings) : problemOf(seen);
+    records.set(file, recordOf(path, seen, failure ?? problem ?? named));
   }
   for (const [secret, count] of counts.entries()) {
     const refusal = refusalByCount(secrets[secret], count);
     if (refusal && !refusals.has(secret)) refusals.set(secret, refusal);
   }
   return { records, refusals };
+}
+
+function problemOf({ obstacle, masked }: Survey): string | undefined {
+  if (obstacle === "setting") return "it is not a record of a conversation, and the agent may need it as it is";
+  return obstacle === "binary" ? "it is not text" : masked && sessionProblem(masked);
 }
 
 function recordOf(path: string, { occurrences, patches, masked }: Survey, problem?: string): FileRecord {
@@ -80,14 +85,6 @@ function recordOf(path: string, { occurrences, patches, masked }: Survey, proble
     masked: patches.length > 0,
     problem: problem ?? null,
   };
-}
-
-/** A client that has the session open still has the secret in memory, sends it, and may write it again. */
-function inUse(session: Session | undefined): string | undefined {
-  if (!session) return undefined;
-  const pid = session.agent.client.signOfUse?.(session) ?? findWriter(session.path);
-  const sign = typeof pid === "number" ? `process ${pid} has it open` : pid;
-  return sign && `${sign}, which still has the secret: close it, and run this again`;
 }
 
 function maskedPath(path: string, finder: SecretFinder): string {

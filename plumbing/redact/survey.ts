@@ -11,18 +11,18 @@ import type { TracedFile } from "./traced_files.ts";
 export interface Survey {
   readonly occurrences: readonly Occurrence[];
   /** Why the file is left as it is. */
-  readonly obstacle?: string;
+  readonly obstacle?: "database" | "setting" | "binary";
   readonly patches: readonly Patch[];
   readonly masked?: MaskedSession;
 }
 
 export async function survey(content: Content, { path, maskable }: TracedFile, finder: SecretFinder): Promise<Survey> {
   const { source, kind } = content, occurrences = finder.findIn(source);
-  const left = (obstacle?: string): Survey => ({ occurrences, obstacle, patches: [] });
+  const left = (obstacle?: Survey["obstacle"]): Survey => ({ occurrences, obstacle, patches: [] });
   if (!occurrences.length) return left();
-  if (kind === "database") return left("it is an agent's database, which pare never edits");
-  if (!maskable) return left("it is not a record of a conversation, and the agent may need it as it is");
-  if (kind === "binary") return left("it is not text");
+  if (kind === "database") return left(kind);
+  if (!maskable) return left("setting");
+  if (kind === "binary") return left(kind);
   const masks = masksOf(source, occurrences), agent = agentOfLines(source, path);
   const masked = agent && await maskSession({ agent, path, source }, masks, finder);
   return { occurrences, patches: masked?.patches ?? masks, masked };
@@ -34,6 +34,6 @@ export async function withContent(path: string, use: (content: Content) => Promi
     using content = await Content.open(path);
     await use(content);
   } catch (error) {
-    if (exists(path)) return fileError("clean", "it", error).message;
+    if (exists(path)) return fileError("clean", "it", error).message.replaceAll(path, "it");
   }
 }

@@ -25,7 +25,7 @@ export default command({
     scan: switchFlag("Offer what looks like a secret, instead of reading any"),
     also: listFlag("PATH", "Mask in this file or folder too"),
     yes: switchFlag("Do not ask; required without a terminal", "y"),
-    dryRun: switchFlag("Show the places, and write nothing"),
+    dryRun: switchFlag("Show the places, and write nothing", "n"),
     json: jsonFlag,
   },
   async run({ scan, also, yes, dryRun, json }): Promise<void> {

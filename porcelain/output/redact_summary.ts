@@ -37,6 +37,8 @@ export function redactSummary({ files, files_searched, dry_run }: RedactRecord, 
   }
   if (left.length) lines.push(dry_run ? "Cannot be cleaned:" : "Not clean:");
   for (const { path, problem } of left) lines.push(`  ${plainLine(path)}: ${plainLine(problem!)}`);
-  if (!brief) lines.push("Revoke the secret all the same: what a session held was sent to the model's provider.");
+  if (!brief && files.length) {
+    lines.push("Revoke the secret all the same: what a session held was sent to the model's provider.");
+  }
   return lines;
 }

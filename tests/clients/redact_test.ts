@@ -35,3 +35,19 @@ for (const client of CLIENTS) {
     }
   });
 }
+
+withClients("opencode: its database is named with the session that holds the key, and the rest is masked", async () => {
+  using lab = new Lab("opencode");
+  const [, id] = (await lab.record([`one with ${KEY} do:bash`])).split("#");
+  const history = lab.home.write(".local/state/opencode/prompt-history.jsonl", `{"input":"${KEY}"}\n`);
+  const { code, stdout } = await pare(["redact", "--yes", "--json"], { ...lab, stdin: KEY }),
+    { files } = JSON.parse(stdout);
+  const left = files.filter(({ problem }) => problem);
+  assert.equal(code, 1);
+  assert.ok(files.find(({ path }) => path === history).masked);
+  assert.deepEqual(
+    filesHolding(lab.home, BODY).map((file) => lab.home.join(file)),
+    left.map(({ path }) => path).sort(),
+  );
+  for (const { problem } of left) assert.match(problem, new RegExp(`database.*opencode session delete ${id}`));
+});

@@ -1,0 +1,39 @@
+// Why a file is not clean, and what the user can do about it.
+import { AGENTS } from "../agents/mod.ts";
+import type { FolderSettings } from "../model/store.ts";
+import { openSession } from "../read/read_session.ts";
+import type { SecretFinder } from "../secrets/secret_finder.ts";
+import { findWriter } from "../storage/find_writer.ts";
+import { isInside, isSamePath, realPath } from "../storage/paths.ts";
+import { stateFolder } from "../storage/user_folders.ts";
+import type { MaskedSession } from "./mask_session.ts";
+
+const MOST_SESSIONS = 5;
+
+/** What is still to do for a session after it has been masked. */
+export function sessionProblem({ session, thinkingLeft }: MaskedSession): string | undefined {
+  if (isInside(session.path, realPath(stateFolder()))) return undefined;
+  const pid = session.agent.client.signOfUse?.(session) ?? findWriter(session.path);
+  const sign = typeof pid === "number" ? `process ${pid} has it open` : pid;
+  // Such a client goes on sending the secret from its memory, and may write it again.
+  if (sign) return `${sign}, and that still has the secret: close it, and run this again`;
+  if (thinkingLeft) return "its later thinking no longer fits: resume a fork by `pare repair --drop-thinking`";
+}
+
+/** Names the sessions in the database at `path`, or beside this journal of it, that hold a secret. */
+export async function databaseProblem(path: string, finder: SecretFinder, settings: FolderSettings): Promise<string> {
+  const problem = "it is an agent's database, which pare never edits", database = path.replace(/-(?:wal|journal)$/, "");
+  for (const agent of AGENTS.filter(({ client }) => client.removalHint)) {
+    const ids: string[] = [];
+    for (const found of await agent.store.locate(settings, true)) {
+      if (found.id === undefined || !isSamePath(found.path, database)) continue;
+      const source = await openSession({ ...found, agent }).catch(() => undefined);
+      if (source && finder.findIn(source).length) ids.push(found.id);
+    }
+    if (!ids.length) continue;
+    const more = ids.length > MOST_SESSIONS ? ` and ${ids.length - MOST_SESSIONS} more` : "";
+    const sessions = `session${ids.length > 1 ? "s" : ""} ${ids.slice(0, MOST_SESSIONS).join(", ")}${more}`;
+    return `${problem}. The secret is in ${sessions}. ${agent.client.removalHint!(ids[0])}`;
+  }
+  return problem;
+}
