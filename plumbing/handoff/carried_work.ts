@@ -38,7 +38,10 @@ function originNote({ agent: { label } }: Session): string {
 
 function ofMessage(session: Session, plan: Plan, message: Message): Addition[] {
   const additions: Addition[] = [];
-  for (const place of placesOf([message])) {
+  const places = placesOf([message]), isImage = ({ block }: Place): number => Number(block.kind === "image");
+  // Pickers show how a prompt starts, so the lines for its images go last.
+  if (!message.fixed) places.sort((a, b) => isImage(a) - isImage(b));
+  for (const place of places) {
     const addition = isRemoved(plan, message, place.at) ? undefined : ofBlock(session, plan, place);
     if (!addition || (addition.kind !== "step" && !addition.text.trim())) continue;
     const previous = additions.at(-1);

@@ -1,0 +1,172 @@
+import assert from "node:assert/strict";
+import { CURSOR_DIALECTS } from "../../../scripts/fuzz/cursor_dialects.ts";
+import { answer, installEvents, RARE_EVENTS, step, user } from "../../plumbing/agents/copilot/sessions.ts";
+import { claude, codex, DIALECTS, pi } from "../../support/dialects/mod.ts";
+import { AGENTS, ANSWERS, installSource, PROMPTS } from "../../support/handoffs.ts";
+import { lacks } from "../../support/lacks.ts";
+import { withStandIn } from "../../support/opencode_database.ts";
+import { pare, pareJson, pareRecords, shell, succeeded } from "../../support/run_pare.ts";
+import { scratch } from "../../support/scratch.ts";
+import { bash, install, listing, toLines, turn, workingStory } from "../../support/story.ts";
+
+/** The text that a resume sends: in all, in tool results, and outside them. */
+async function sentOf(home, path: string) {
+  const messages = (await pareRecords(["cat-msg", path], { home })).filter(({ live, text }) => live && text);
+  const blocks = await pareRecords(["ls-blocks", path], { home });
+  const isResult = ({ index }) => blocks.some((block) => block.index === index && block.kind === "result");
+  const joined = (some) => some.map(({ text }) => text).join("\n");
+  const { results = [], said } = Object.groupBy(messages, (message) => isResult(message) ? "results" : "said");
+  return { all: joined(messages), results: joined(results), said: joined(said) };
+}
+
+for (const [at, target] of DIALECTS.entries()) {
+  const source = AGENTS.filter(({ name }) => name !== target.name)[at];
+  Deno.test(`${target.name} lists a sound hand-off from ${source.name}, and recall outlives the source`, async () => {
+    using home = scratch();
+    const cwd = home.mkdir("my shop"),
+      { path, id } = installSource(home, source, { cwd }),
+      before = home.read(path.slice(home.path.length));
+    const record = await pareJson(["handoff", path, "--to", target.name, "--keep", "1"], { home });
+    assert.deepEqual([record.prompts, record.answers, record.cwd, record.warnings], [3, 3, cwd, []]);
+    assert.equal(Deno.readTextFileSync(path), before);
+    assert.deepEqual(await pareJson(["fsck", record.new_path], { home }), []);
+    const [entry] = await pareJson(["list", "--tool", target.name], { home, cwd });
+    assert.deepEqual([entry.path, entry.cwd, entry.fork_origin], [record.new_path, cwd, id]);
+    assert.match(entry.title, /From [\w ]+: prompt one/);
+
+    const { all, said, results } = await sentOf(home, record.new_path);
+    assert.deepEqual(
+      said.match(/(prompt|answer) (one|two|three)( é界😀)?/gu),
+      PROMPTS.flatMap((one, n) => [one, ANSWERS[n]]),
+    );
+    assert.doesNotMatch(said, /_OUTPUT|oldRows/);
+    assert.match(results, /BUILD_OUTPUT[^]*LATEST_OUTPUT/);
+    assert.doesNotMatch(all, /REWOUND|PRIVATE_THOUGHT/);
+
+    Deno.removeSync(path);
+    const [log, image, latest] = said.match(/(?<=pare recall )\d{6}:[\w-]+/g);
+    assert.match(succeeded(await pare(["recall", log, latest], { home })), /BUILD_OUTPUT[^]*LATEST_OUTPUT/);
+    succeeded(await pare(["recall", image, "--json"], { home }));
+  });
+}
+
+Deno.test("the summary, a prompt typed mid-turn and a report are carried, and neither skills nor subagents", async () => {
+  using home = scratch();
+  const { new_path } = await pareJson(["handoff", installEvents(home, RARE_EVENTS), "--to", "codex"], { home });
+  const { all, said, results } = await sentOf(home, new_path);
+  assert.equal(
+    said.match(/(?<=MARK_)\w+/g).join(" "),
+    "firstPrompt secondPrompt summary secondAnswer thirdPrompt steering thirdAnswer lastPrompt lastAnswer",
+  );
+  assert.match(results, /MARK_report[^]*MARK_ownCommand/);
+  assert.doesNotMatch(all, /MARK_skill|MARK_subagent/);
+});
+
+Deno.test("the user's replies, the plan and open tasks last through a trim and a second hand-off", async () => {
+  using home = scratch();
+  const path = installEvents(home, [
+    user("Plan it"),
+    ...step("a", "ask_user", { question: "Which database?" }, "User responded: Postgres"),
+    ...step("b", "exit_plan_mode", { summary: "Move the rows" }, "Plan approved!"),
+    ...step("c", "sql", { query: "INSERT INTO todos (id, title) VALUES ('t', 'Write the migration')" }, "1 row"),
+    ...step("d", "bash", { command: "make" }, listing("madeRows", 100)),
+    answer("Planned."),
+  ]);
+  const first = await pareJson(["handoff", path, "--to", "claude"], { home });
+  const trimmed = await pareJson(["trim", first.new_path, "--keep", "0"], { home });
+  const second = await pareJson(["handoff", trimmed.new_path, "--to", "pi", "--keep", "0"], { home });
+  const { all, results } = await sentOf(home, second.new_path);
+  assert.match(
+    results,
+    /Which database\?\s+The user's reply:\nUser responded: Postgres[^]*Move the rows[^]*the migration/,
+  );
+  assert.deepEqual(all.match(/comes from [\w ]+/g), ["comes from Claude Code"]);
+  assert.doesNotMatch(all, /madeRows\(rows\[50\]/);
+});
+
+Deno.test("Claude Code's instructions stay behind, and the plan that it repeats after a compaction does not", async () => {
+  using home = scratch();
+  const attachments = [
+    { type: "instructions", files: [{ content: "SET_UP_TEXT" }] },
+    { type: "plan_file_reference", planContent: "THE_PLAN" },
+    { type: "task_reminder", content: [{ status: "pending", subject: "OPEN_TASK" }] },
+  ];
+  const change = (records) => {
+    for (const attachment of attachments) {
+      records.push({ type: "attachment", attachment, uuid: crypto.randomUUID(), parentUuid: records.at(-1).uuid });
+    }
+  };
+  const { path } = install(home, claude, [turn("Go on", "Going.")], { change });
+  const { all, results } = await sentOf(home, (await pareJson(["handoff", path, "--to", "pi"], { home })).new_path);
+  assert.match(results, /THE_PLAN[^]*OPEN_TASK/);
+  assert.doesNotMatch(all, /SET_UP_TEXT/);
+});
+
+Deno.test("a budget is met in the new agent's tokens, or refused with the least that can be", async () => {
+  using home = scratch();
+  const args = ["handoff", install(home, codex, workingStory(12)).path, "--to", "claude", "--dry-run", "--budget"];
+  const { context_tokens_after: tokens } = await pareJson([...args, "20k"], { home });
+  assert.ok(tokens <= 20_000 && tokens > 17_000, String(tokens));
+  const [, floor] = /floor of (\d+)/.exec((await pare([...args, "100"], { home })).stderr.replace(/(?<=\d),/g, ""));
+  assert.ok((await pareJson([...args, floor], { home })).context_tokens_after <= Number(floor));
+  assert.equal(home.files().length, 1, "a dry run writes nothing");
+});
+
+Deno.test("a turn that was cut short ends on an answer", async () => {
+  using home = scratch();
+  const { path } = install(home, pi, [{ prompt: "Build", responses: [{ steps: [bash("make", "ok")] }] }]);
+  const { new_path } = await pareJson(["handoff", path, "--to", "claude"], { home });
+  assert.match((await sentOf(home, new_path)).said, /not finished in Pi\.\]$/);
+});
+
+Deno.test("Cursor can be the source, and a session without a folder moves to the current one", async () => {
+  using home = scratch();
+  const setting = { id: crypto.randomUUID(), cwd: "", start: 0, usage: 0 }, cwd = home.mkdir("shop");
+  for (const [at, { records }] of CURSOR_DIALECTS.entries()) {
+    const path = home.write(`chat${at}.jsonl`, toLines(records(workingStory(2), setting)));
+    const record = await pareJson(["handoff", path, "--to", "copilot"], { home, cwd });
+    assert.deepEqual([record.prompts, record.answers, record.cwd], [2, 2, cwd]);
+    assert.match(record.warnings[0], /names no folder/);
+  }
+});
+
+Deno.test("a hand-off needs another agent that can resume it", async () => {
+  using home = scratch();
+  const { path } = install(home, claude, workingStory(1));
+  const refusal = async (...flags) => (await pare(["handoff", path, ...flags], { home })).stderr;
+  assert.match(await refusal(), /--to claude\|codex/);
+  assert.match(await refusal("--to", "cursor"), /not one of/);
+  assert.match(await refusal("--to", "claude"), /Claude Code's already[^]*pare trim/);
+  assert.equal(home.files().length, 1);
+});
+
+Deno.test("the new session follows the agent's settings: Codex's provider, and Pi's model and folder", async () => {
+  using home = scratch();
+  home.write(".codex/config.toml", 'model_provider = "azure"\n');
+  home.write(".pi/agent/settings.json", '{"defaultProvider":"acme","defaultModel":"big","sessionDir":"~/talks"}');
+  const { path } = install(home, claude, workingStory(1));
+  const written = async (to) => (await pareJson(["handoff", path, "--to", to], { home })).new_path;
+  assert.match(Deno.readTextFileSync(await written("codex")), /"model_provider":"azure"/);
+  const ofPi = await written("pi");
+  assert.ok(ofPi.startsWith(home.join("talks")));
+  assert.match(Deno.readTextFileSync(ofPi), /"provider":"acme"/);
+});
+
+Deno.test({
+  name: "--resume starts the other agent in the session's folder, and a failed import leaves nothing",
+  ignore: lacks("sh"),
+  async fn() {
+    using home = scratch();
+    const cwd = home.mkdir("shop"), { path } = install(home, claude, workingStory(1), { cwd });
+    home.write("bin/codex", '#!/bin/sh\necho "started $* in $PWD"\n', { mode: 0o755 });
+    const printed = succeeded(await shell(`PATH=~/bin:$PATH pare handoff '${path}' --to codex --resume`, { home }));
+    assert.match(printed, /Claude Code → Codex[^]*started resume [\w-]{36} in .*shop\n$/);
+
+    const failed = await pare(["handoff", path, "--to", "opencode"], {
+      home,
+      env: withStandIn(home, 2, "fails half way"),
+    });
+    assert.equal(failed.code, 1);
+    assert.deepEqual(await pareJson(["list", "--all", "--tool", "opencode"], { home }), []);
+  },
+});
