@@ -101,7 +101,7 @@ function facts({ agent }: Session, entry: Entry, counts: Counts): string[] {
     "project": list(entry.cwd ?? entry.project, entry.branch),
     "path": entry.path,
     "modified": entry.modified,
-    "file": list(`${compact(entry.size)}B`, counted(counts.estimated_tokens, "token")),
+    "file": list(`${compact(entry.size!)}B`, counted(counts.estimated_tokens, "token")),
     "messages": list(
       `${grouped(counts.total_messages)} (${roles})`,
       `${grouped(counts.visible_messages)} visible`,

@@ -76,8 +76,9 @@ export function outcome(session: Session, record: ForkRecord): string[] {
   if (record.new_path === null || record.new_session_id === null) return [];
   if (record.dry_run) return ["", "Dry run: nothing was written, and the source is unchanged."];
   const resuming = resumingLines({ agent, path: record.new_path, id: record.new_session_id, cwd });
-  const isInPlace = record.new_path === path && !agent.store.database?.holds(path);
-  const written = agent.store.database?.holds(record.new_path)
+  const isImported = agent.store.database?.holds(record.new_path);
+  const isInPlace = record.new_path === path && !isImported;
+  const written = isImported
     ? `Added ${record.new_session_id} to ${agent.label}'s sessions`
     : `${record.new_path === path ? "Rewrote" : "Wrote"} ${plain(record.new_path)}`;
   return [
@@ -86,7 +87,7 @@ export function outcome(session: Session, record: ForkRecord): string[] {
     ...isInPlace ? [] : ["The source is unchanged."],
     ...record.archived ? [dim("What it refers to stays in pare's private archive for as long as it exists.")] : [],
     ...record.snapshot ? [`Undo with: pare rollback ${record.snapshot}`] : [],
-    ...resuming.length && agent.client.forkNote ? [dim(agent.client.forkNote)] : [],
+    ...resuming.length && agent.client.forkNote && !isImported ? [dim(agent.client.forkNote)] : [],
     ...resuming.length ? ["", ...resuming] : [],
   ];
 }

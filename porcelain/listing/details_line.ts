@@ -20,7 +20,7 @@ export function detailsLine(entry: Entry, { project, dated, sized }: DetailOptio
   const { cwd, branch, modified, started, last_active, fork_origin } = entry;
   return plainLine(
     [
-      sized && byteSize(entry.size),
+      sized && entry.size !== null && byteSize(entry.size),
       cwd === null ? entry.project : (project && subfolderIn(project, cwd)) ?? fromHome(cwd),
       branch,
       dated ? modified : modified.slice(-5),

@@ -14,7 +14,6 @@ import { bestMatches, speakerOf } from "./matches.ts";
 /** How many sessions a person is shown without `--limit`. */
 export const SHOWN = 500;
 const SHOWN_MATCHES = 3;
-/** The length of a short id, where that is enough. */
 
 type Row = Entry & { readonly matches?: readonly Match[] };
 

@@ -28,6 +28,8 @@ export interface Facts {
   readonly reverts?: string;
   /** 2.x: shared by a `!` command and the text that was sent for it. */
   readonly shell?: string;
+  /** What the API said, where it refused the request for this step. */
+  readonly refusal?: string;
   /** The files that hold the whole of its oversized outputs. */
   readonly outputFiles?: readonly string[];
 }

@@ -1,13 +1,17 @@
 import type { Block } from "../../model/block.ts";
+import type { Demands } from "../../model/demands.ts";
 import type { Fault } from "../../model/fault.ts";
 import type { Linked, Revision } from "../../model/format.ts";
 import { UNREADABLE } from "../../model/session.ts";
-import type { Facts, LineKind, OpenCodeMessage } from "./facts.ts";
+import { isClaude } from "../../tokens/rates.ts";
+import { refusals } from "../shared/refusals.ts";
+import type { Facts, LineKind, OpenCodeMessage, OpenCodeSession } from "./facts.ts";
 
 /** 2.x sends 1,250 characters of each result that a compaction keeps. */
 const RETOLD_RESULT_TOKENS = 330;
 
 const NEVER_SENT = new Set<LineKind>(["header", "skipped", "unfinished"]);
+const WAS_ANSWERED = new Set<LineKind>(["response", "summary", "compaction"]);
 const IN_NO_TURN = new Set<LineKind>(["header", "compaction", "summary", "instructions"]);
 
 export function link(messages: readonly OpenCodeMessage[]): Linked<Facts, undefined> {
@@ -23,6 +27,7 @@ export function link(messages: readonly OpenCodeMessage[]): Linked<Facts, undefi
     if (message.facts.kind === "compaction" && !isComplete(message)) revisions.set(message.index, { fixed: false });
   }
   const { thread, faults } = afterCompaction(standing, standing.findLastIndex(isComplete), messages, revisions);
+  faults.push(...refusals(messages.slice(0, reverted), ({ facts }) => WAS_ANSWERED.has(facts.kind)));
   const usageIsForeign = reverted < messages.length;
   return { thread, anchors: turnAnchors(messages), revisions, usageIsForeign, faults, links: undefined };
 }
@@ -79,4 +84,10 @@ function turnAnchors(messages: readonly OpenCodeMessage[]): (number | null)[] {
 export function assistantOpener(thread: readonly OpenCodeMessage[]): OpenCodeMessage | undefined {
   const first = thread.find(({ blocks, facts }) => blocks.length > 0 || facts.kind === "compaction");
   return first?.role === "assistant" ? first : undefined;
+}
+
+/** A call holds its own result, and the client respells any id that the API would refuse. */
+export function demands({ about: { model = "" } }: OpenCodeSession): Demands {
+  const api = isClaude(model) ? "messages" : /^(gpt-5|o\d)/.test(model) ? "responses" : undefined;
+  return { api, callId: /./, result: "after-call" };
 }

@@ -19,7 +19,7 @@ import {
   usualDatabase,
 } from "./folders.ts";
 import { SESSION_IDS } from "./ids.ts";
-import { assistantOpener, link } from "./link.ts";
+import { assistantOpener, demands, link } from "./link.ts";
 import { describe, learn, parts, recognises } from "./records.ts";
 import { flatten, repairs } from "./repairs.ts";
 import { stepFiles } from "./step_files.ts";
@@ -62,6 +62,7 @@ export const opencode: Agent<Facts> = {
     link,
     answersCalls: true,
     assistantOpener,
+    demands,
     flatten,
     repairs,
     compose,

@@ -86,7 +86,8 @@ export function thinkingPart(node: Json, seal: Json, model: unknown): OpenCodePa
 /** An image or a document, from its base64 or its data URL. */
 export function mediaPart(mime: unknown, data: unknown, node: Json, callId?: unknown, file?: Json): OpenCodePart {
   const base64 = asString(data)?.replace(/^data:[^,]*,/, "") ?? "", mediaType = asString(mime) ?? "";
-  return { kind: "image", callId: asString(callId), text: "", image: { mediaType, base64 }, node, file };
+  const image = { mediaType, base64, document: !mediaType.startsWith("image/") };
+  return { kind: "image", callId: asString(callId), text: "", image, node, file };
 }
 
 /** Text that the client, or pare, added as the user's. */

@@ -8,7 +8,7 @@ import { Window } from "./line_reader.ts";
 import { localTime } from "./local_time.ts";
 import type { Task } from "./share_work.ts";
 import { type Skim, skim } from "./skim.ts";
-import { openStamped, type StampedFile, stampFile } from "./stamp_files.ts";
+import { openStamped, type StampedFile } from "./stamp_files.ts";
 
 const TITLE_LENGTH = 200;
 const PROMPT_LENGTH = 20_000;
@@ -21,7 +21,8 @@ export interface Entry {
   readonly title: string;
   /** Local time, `YYYY-MM-DD HH:MM`. */
   readonly modified: string;
-  readonly size: number;
+  /** In bytes. Null for a session whose rows a listing would have to add up. */
+  readonly size: number | null;
   readonly path: string;
   readonly is_fork: boolean;
   readonly fork_origin: string | null;
@@ -69,7 +70,7 @@ export function toEntry({ file, modified, size }: StampedFile, ends: Skim): Entr
     session_id: id,
     title: about.origin === undefined ? title : EDITED + title.replace(/^(\[edited\] )+/, ""),
     modified: localTime(modified),
-    size: size ?? stampFile(file).size,
+    size: size ?? null,
     path,
     is_fork: about.origin !== undefined,
     fork_origin: about.origin ?? null,

@@ -7,7 +7,7 @@ export interface StampedFile {
   readonly file: SessionFile;
   /** In milliseconds. */
   readonly modified: number;
-  /** Left out where it must be added up, until the session is listed. */
+  /** Left out where rows of a database would have to be added up for it. */
   readonly size?: number;
 }
 

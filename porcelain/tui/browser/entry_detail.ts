@@ -40,7 +40,8 @@ export function entryDetail({ entry, origin, words, pattern }: EntryFacts, { col
     for (const { kind, snippet } of matches) lines.push(...field(speakerOf(kind, agentOf(entry)), snippet, 3));
   } else if (isRoomy) lines.push("", ...preview(words, label, { columns, rows: rows - lines.length - 1 }));
   else lines.push(...field("Last answer", answer?.text ?? null, rows - lines.length));
-  return { title: bold(plainLine(entry.session_id)), remark: dim(`${label} · ${compact(entry.size)}B`), lines };
+  const remark = entry.size === null ? label : `${label} · ${compact(entry.size)}B`;
+  return { title: bold(plainLine(entry.session_id)), remark: dim(remark), lines };
 }
 
 /** The openings of as many of the latest messages as fit, in the order in which they were said. */

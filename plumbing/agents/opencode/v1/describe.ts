@@ -1,5 +1,6 @@
-import { asObject, asObjects, asString, type Json } from "../../../jsonl/json.ts";
+import { asNumber, asObject, asObjects, asString, type Json } from "../../../jsonl/json.ts";
 import type { About, Description, Role } from "../../../model/session.ts";
+import { refusalIn } from "../../shared/refusals.ts";
 import { type Facts, type LineKind, timestampOf } from "../facts.ts";
 import { usageOf } from "../shared_parts.ts";
 import { outputFilesIn } from "../step_files.ts";
@@ -26,9 +27,14 @@ export function describe(record: Json): Description<Facts> {
       version: 1,
       keeps,
       answers: kind === "summary" ? asString(info.parentID) : undefined,
+      refusal: kind === "skipped" ? refusalOf(asObject(asObject(info.error).data)) : undefined,
       outputFiles: outputFilesIn(record.parts),
     },
   };
+}
+
+function refusalOf({ statusCode, message }: Json): string | undefined {
+  return refusalIn(`${asNumber(statusCode) ?? ""} ${asString(message) ?? ""}`.trim());
 }
 
 export function compactionOf({ parts }: Json): Json | undefined {

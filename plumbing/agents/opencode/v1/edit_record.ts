@@ -1,17 +1,19 @@
 import { asObject, asObjects, isObject, type Json } from "../../../jsonl/json.ts";
 import { MISSING_OPENING, MISSING_RESULT } from "../../../model/note.ts";
 import type { Change } from "../../../model/plan.ts";
+import { correct } from "../correct.ts";
 import { leanMetadata, type OpenCodePart } from "../shared_parts.ts";
 import { kindOf } from "./describe.ts";
 import { parts } from "./parts.ts";
 
 /** Applies a change's stubs, removals and mends to a message. */
-export function editRecord(record: Json, { blocks, unanswered }: Change): void {
+export function editRecord(record: Json, { blocks, corrections, unanswered }: Change): void {
   const all = parts(record), wasSent = kindOf(record) === "response";
   const replaced = new Map<Json, Json | null>();
   for (const [at, part] of all.entries()) {
     const text = blocks.get(at), node = part.node!;
-    if (part.kind === "call" && unanswered.includes(part.callId!)) answerWithError(node);
+    correct(part, corrections?.get(at));
+    if (part.kind === "call" && unanswered.includes(String(node.callID))) answerWithError(node);
     if (text === undefined) continue;
     if (part.file) editFile(node, part.file, text);
     else if (part.kind === "result" && text !== null) editResult(node, text);

@@ -1,5 +1,6 @@
-import { asObject, asString, type Json } from "../../../jsonl/json.ts";
+import { asNumber, asObject, asObjects, asString, type Json } from "../../../jsonl/json.ts";
 import type { About, Description, Role } from "../../../model/session.ts";
+import { refusalIn } from "../../shared/refusals.ts";
 import { type Facts, type LineKind, timestampOf } from "../facts.ts";
 import { usageOf } from "../shared_parts.ts";
 import { outputFilesIn } from "../step_files.ts";
@@ -31,13 +32,19 @@ export function describe(record: Json): Description<Facts> {
       version: 2,
       keeps,
       shell: asString(record.shellID ?? metadata.shellID),
+      refusal: kind === "skipped" && type === "assistant" ? refusalOf(asObject(record.error)) : undefined,
       outputFiles: outputFilesIn(record.content),
     },
   };
 }
 
-export function kindOf({ type, status, time }: Json): LineKind {
+function refusalOf({ status, message }: Json): string | undefined {
+  return refusalIn(`${asNumber(status) ?? ""} ${asString(message) ?? ""}`.trim());
+}
+
+export function kindOf({ type, status, time, error, content }: Json): LineKind {
   if (status === "running") return "unfinished";
+  if (type === "assistant" && error !== undefined && !asObjects(content).length) return "skipped";
   if (type === "assistant") return asObject(time).completed === undefined ? "unfinished" : "response";
   if (type === "compaction") return status === "completed" ? "compaction" : "skipped";
   return KIND_OF_TYPE.get(type) ?? "other";

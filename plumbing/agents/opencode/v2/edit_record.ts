@@ -1,15 +1,17 @@
 import { asObject, asObjects, isObject, type Json } from "../../../jsonl/json.ts";
 import { MISSING_OPENING, MISSING_RESULT } from "../../../model/note.ts";
 import type { Change } from "../../../model/plan.ts";
+import { correct } from "../correct.ts";
 import { leanMetadata, type OpenCodePart } from "../shared_parts.ts";
 import { parts } from "./parts.ts";
 
 /** Applies a change's stubs, removals and mends to a message. */
-export function editRecord(record: Json, { blocks, unanswered }: Change): void {
+export function editRecord(record: Json, { blocks, corrections, unanswered }: Change): void {
   const all = parts(record), removed = new Set<Json>();
   for (const [at, part] of all.entries()) {
     const text = blocks.get(at), { node } = part;
-    if (node && part.kind === "call" && unanswered.includes(part.callId!)) answerWithError(node);
+    correct(part, corrections?.get(at));
+    if (node && part.kind === "call" && unanswered.includes(String(node.id))) answerWithError(node);
     if (text === undefined) continue;
     if (!node) editField(record, at, text);
     else if (part.file) editFile(node, part.file, text);

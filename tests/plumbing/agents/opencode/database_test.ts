@@ -52,7 +52,8 @@ for (const [version, dialect] of [[2, opencode], [1, opencode1]] as const) {
       [second.agent, second.title, second.last_prompt, second.cwd, second.resume_command],
       ["opencode", "Fix the build", "Ship", home.path, `opencode --session ${older.id}`],
     );
-    assert.ok(second.size > 10 * first.size && second.last_active > second.started);
+    assert.ok(second.size === null && second.last_active > second.started);
+    assert.ok((await pareJson(["info", older.id], { home })).size > 10_000);
     assert.deepEqual(await listed(home, "--all"), [subagent.id, newer.id, older.id]);
     const [found] = await pareJson(["search", "--content", "answer 0"], { home });
     assert.equal(found.session_id, older.id);
@@ -90,6 +91,14 @@ for (const [version, dialect] of [[2, opencode], [1, opencode1]] as const) {
     assert.match(succeeded(await pare(["recall", range], options)), /checkRows0/);
     const kept = home.files(".local/state").map((file) => Deno.readFileSync(home.join(file)));
     assert.ok(!kept.some((bytes) => new TextDecoder().decode(bytes).includes("the stored credential")));
+  });
+
+  test("an edit says where the fork is, and rm says how to remove a session", async (home) => {
+    const { id } = installRows(home, dialect, workingStory(3)), env = withStandIn(home, version);
+    const said = succeeded(await pare(["trim", id, "--keep", "1"], { home, env }));
+    assert.match(said, /Added ses_\w+ to OpenCode's sessions[^]*opencode --session ses_/);
+    assert.doesNotMatch(said, /import/);
+    assert.match((await pare(["rm", id, "--yes"], { home, env })).stderr, new RegExp(`opencode session delete ${id}`));
   });
 
   for (

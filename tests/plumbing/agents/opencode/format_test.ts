@@ -96,6 +96,26 @@ for (const dialect of [opencode, opencode1]) {
     assert.deepEqual(checkSession((await repairOf(session)).session), []);
   });
 
+  const twice = [turn("one", "first", [bash("make", "made"), bash("make test", "passed")])];
+  const reused = (records) => {
+    const calls = records.flatMap((record) => record.content ?? record.parts ?? []).filter(({ state }) => state);
+    for (const call of calls) call["callID" in call ? "callID" : "id"] = "call_0";
+  };
+  test(dialect, "two calls with one id each get their own", twice, reused, async (session) => {
+    assert.deepEqual(checkSession(session).map(({ code }) => code), ["repeated-call"]);
+    const fork = (await repairOf(session)).session;
+    assert.deepEqual([checkSession(fork), sent(fork)], [[], sent(session)]);
+  });
+
+  const refused = (records) => {
+    const step = having(records, "third"), message = "messages.2: unexpected field";
+    if (step.info) Object.assign(step, { parts: [] }).info.error = { data: { message, statusCode: 400 } };
+    else Object.assign(step, { content: [], error: { message, status: 400 } });
+  };
+  test(dialect, "what the API said in refusing the last request is a fault", THREE, refused, (session) => {
+    assert.match(checkSession(session).map(({ message }) => message).join(), /400 messages.2: unexpected field/);
+  });
+
   test(dialect, "an export reads the same with any spacing", THREE, undefined, async (session, home) => {
     const text = Deno.readTextFileSync(session.path), value = { ...JSON.parse(text), more: [{ "}": "]" }] };
     for (const spelling of [`\ufeff\n${text.replaceAll("\n", "\r\n")}`, JSON.stringify(value)]) {

@@ -1,0 +1,18 @@
+import type { Correction } from "../../model/plan.ts";
+import type { OpenCodePart } from "./shared_parts.ts";
+
+/** Gives a call or an image what a mend wants it to state. A result has no id of its own. */
+export function correct({ kind, node, file }: OpenCodePart, { callId, tool, mediaType }: Correction = {}): void {
+  if (kind === "call" && node) {
+    const [idField, nameField] = "callID" in node ? ["callID", "tool"] : ["id", "name"];
+    if (callId !== undefined) node[idField] = callId;
+    if (tool !== undefined) node[nameField] = tool;
+  }
+  const image = file ?? node;
+  if (!image || mediaType === undefined) return;
+  image.mime = mediaType;
+  for (const field of ["url", "uri"]) {
+    const url = image[field];
+    if (typeof url === "string") image[field] = url.replace(/^data:[^;,]*/, `data:${mediaType}`);
+  }
+}
