@@ -15,5 +15,5 @@ export interface Agent<Facts = unknown, Links = unknown> {
   readonly mark: string;
   readonly store: Store<Facts, Links>;
   readonly format: Format<Facts, Links>;
-  readonly client: Client;
+  readonly client: Client<Facts, Links>;
 }

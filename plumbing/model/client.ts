@@ -1,3 +1,4 @@
+import type { Extension } from "./extension.ts";
 import type { Session } from "./session.ts";
 
 /** A program to start. */
@@ -8,7 +9,7 @@ export interface Launch {
 }
 
 /** The agent's program: how to start it, and what it is doing now. */
-export interface Client {
+export interface Client<Facts = unknown, Links = unknown> {
   /** The id or path of the session inside which this process runs. */
   enclosing(): string | undefined;
   /** How to resume a session, or null if the agent cannot. */
@@ -23,4 +24,6 @@ export interface Client {
   refusesInPlace(session: Pick<Session, "path" | "id">): string | undefined;
   /** What a person should know about any fork. It is a warning if the agent cannot resume forks. */
   readonly forkNote?: string;
+  /** What `setup` installs into it. */
+  readonly extension?: Extension<Facts, Links>;
 }

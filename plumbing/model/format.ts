@@ -9,7 +9,7 @@ import type { About, Description, Message, Session } from "./session.ts";
 
 /** What other messages show about a message, against what its own record says. */
 export type Revision<Facts> = Partial<
-  Pick<Message<Facts>, "blocks" | "role" | "fixed" | "facts" | "response" | "undone">
+  Pick<Message<Facts>, "blocks" | "role" | "fixed" | "facts" | "response" | "undone" | "restated">
 >;
 
 /** What `link` learns about a session's messages. */
@@ -47,6 +47,8 @@ export interface Stamp {
   readonly model?: string;
   /** The shell tool that the session last called, for a client that has had several. */
   readonly shell?: string;
+  /** A step that only recalls is to call pare's own tool, in place of the shell. */
+  readonly recallTool?: boolean;
 }
 
 /** One line of a fork. `patch` is applied to its JSON text. */

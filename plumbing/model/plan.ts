@@ -9,6 +9,8 @@ export interface Fork {
   readonly title: string;
   /** The result replaces its source, and so keeps that one's id and header. */
   readonly inPlace: boolean;
+  /** Its model will have pare's recall tool. */
+  readonly recallTool?: boolean;
 }
 
 /** The identity of a session that is written from nothing, to go on with another agent's work. */

@@ -43,6 +43,8 @@ export interface Message<Facts = unknown> extends Description<Facts> {
   live: boolean;
   /** Discarded by a later line, in a format that has no parents to show it. */
   undone?: boolean;
+  /** A compaction by trimming wrote it. What it says, or stands for, is also earlier in the file, in the same turn. */
+  restated?: boolean;
   turn: number | null;
 }
 

@@ -1,12 +1,15 @@
 import { isSpoken } from "../model/describe_message.ts";
 import type { Message, Session } from "../model/session.ts";
 
-/** The thread, after the history that compactions have taken out of it. */
+/** The thread, after the history that compactions have taken out of it, and without what they have restated. */
 export function currentBranch({ messages, thread }: Session): readonly Message[] {
-  const summary = thread.findLast(isSummary);
-  if (!summary) return thread;
-  const earlier = historyOf(summary, messages), seen = new Set(earlier.map((message) => message.id ?? message));
-  return [...earlier, ...thread.filter((message) => !seen.has(message.id ?? message))];
+  const summary = thread.findLast((message) => !message.restated && isSummary(message));
+  const last = summary ?? thread.find(({ restated }) => restated);
+  if (!last) return thread;
+  const earlier = historyOf(last, messages), seen = new Set(earlier.map((message) => message.id ?? message));
+  return [...earlier, ...thread.filter((message) => !seen.has(message.id ?? message))].filter(({ restated }) =>
+    !restated
+  );
 }
 
 /** Whether a message stands for earlier ones: as a summary, or as a boundary that repeats some of them. */
@@ -23,12 +26,17 @@ function historyOf(last: Message, messages: readonly Message[]): Message[] {
     message.id !== null && message !== last && (firsts.get(message.id) ?? message) !== message;
   let wanted: string | null = null;
   for (let index = last.index; index >= 0; index--) {
-    const message = messages[index], { id, parentId, response, fixed } = message;
+    const message = messages[index], { id, response, fixed } = message;
     if (message.undone || isRepeat(message) || (wanted !== null && id !== wanted)) continue;
     chain.add(message);
     if (response !== null) responses.add(response);
-    if (wanted !== null && parentId === null && !fixed) break;
-    wanted = firsts.has(parentId) ? parentId : null;
+    if (wanted !== null && message.parentId === null && !fixed) break;
+    let parent = message.parentId === null || message.restated ? undefined : firsts.get(message.parentId);
+    // A result can be written before its call.
+    for (; parent && parent.index > index && !chain.has(parent); parent = firsts.get(parent.parentId ?? "")) {
+      chain.add(parent);
+    }
+    wanted = parent && parent.index < index ? parent.id : null;
   }
   // Parallel calls can lie beside the chain, before or after the one that it passes through.
   return messages.slice(0, last.index + 1).filter((message) =>

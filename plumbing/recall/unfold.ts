@@ -1,12 +1,13 @@
 import { PareError } from "../errors.ts";
 import { logOf } from "../log/find_logs.ts";
-import { type Item, threadItems } from "../log/items.ts";
+import { type Item, placeOf, threadItems } from "../log/items.ts";
 import { readList } from "../log/read_list.ts";
 import { blockText, threadPlaces } from "../model/bodies.ts";
 import { STUB_MARK } from "../model/note.ts";
 import { parseRange, parseReference, type RangeReference, type StepReference } from "../model/reference.ts";
 import type { Place, Session } from "../model/session.ts";
-import { stepAt } from "../model/steps.ts";
+import { stepAt, stepsOf } from "../model/steps.ts";
+import { currentBranch, isSummary } from "../read/current_branch.ts";
 import type { Run } from "./recall.ts";
 import type { Sources } from "./sources.ts";
 
@@ -97,14 +98,25 @@ export function unfoldEach(run: Run, sources: Sources): Promise<(Run[] | undefin
   return new Unfolder(sources).unfoldEach(run);
 }
 
-/** All that a session has folded or stubbed. What was dropped is not among it, since nothing points there. */
+/**
+ * All that a session has folded or stubbed, after the steps that its client has summarised. What was dropped is not
+ * among it, since nothing points there.
+ */
 export async function foldedBy(session: Session, sources: Sources): Promise<Unfolded> {
   const items = new Map(threadItems(session).map((item) => [item.place.block, item]));
   const all = threadPlaces(session).flatMap((place) =>
     items.get(place.block) ?? (place.block.stubbed ? { place } : [])
   );
   const unfolder = new Unfolder(sources);
-  return { runs: await unfolder.unfold({ session, items: all }, true), failures: unfolder.failures };
+  const folded = await unfolder.unfold({ session, items: all }, true);
+  const summarised = await unfolder.unfold({ session, items: summarisedSteps(session) }, false);
+  return { runs: summarised.concat(folded), failures: unfolder.failures };
+}
+
+function summarisedSteps(session: Session): Item[] {
+  const branch = currentBranch(session), summary = branch.findLastIndex(isSummary);
+  const earlier = branch.slice(0, Math.max(0, summary)).filter(({ live }) => !live);
+  return stepsOf(earlier).filter(({ call }) => call).map((step) => ({ place: placeOf(step), step }));
 }
 
 function pointersOf(session: Session, { place, step }: Item): Pointer[] {

@@ -54,6 +54,10 @@ function seconds(value: unknown): number {
   return typeof value === "number" && value > 0 && value <= 3600 ? value : expected("seconds, above 0 and up to 3600");
 }
 
+function share(value: unknown): number {
+  return typeof value === "number" && value >= 0.05 && value <= 0.6 ? value : expected("a number from 0.05 to 0.6");
+}
+
 const SENDS = "choose where text or keys are sent";
 
 /** Every setting, by its dotted name. */
@@ -64,6 +68,7 @@ export const KEYS: ReadonlyMap<string, Key> = new Map<string, Key>([
   ["trim.keep", { read: wholeNumber(0) }],
   ["trim.keepTools", { read: (value) => texts('a list of tool names, such as ["Read"]', value) }],
   ["trim.budget", { read: tokens }],
+  ["compact.share", { read: share }],
   ["llm.backend", { read: oneOf(BACKENDS), userOnly: SENDS }],
   ["llm.provider", { read: oneOf(PROVIDERS), userOnly: SENDS }],
   // A name is a route: Ollama forwards its cloud models, and OpenRouter and gateways pick the vendor by it.

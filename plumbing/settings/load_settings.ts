@@ -3,6 +3,7 @@ import { findProjectFile, findUserFile, type SettingsFile } from "./find_file.ts
 import type { Settings } from "./settings.ts";
 
 const READING_WIDTH = 100;
+const COMPACT_SHARE = 0.25;
 
 /**
  * The user's `pare/config.jsonc`, overridden key by key by the `.pare.jsonc` of the project that holds `cwd`. Throws a
@@ -15,6 +16,7 @@ export async function loadSettings(cwd: string = Deno.cwd()): Promise<Settings> 
     claude: user.claude ?? {},
     readingWidth: project.readingWidth ?? user.readingWidth ?? READING_WIDTH,
     trim: { ...user.trim, ...project.trim },
+    compact: { share: project.compact?.share ?? user.compact?.share ?? COMPACT_SHARE },
     llm: { user: user.llm, project: project.llm, cwd },
     warnings,
   };

@@ -24,6 +24,7 @@ export interface FileSettings {
   readonly claude?: { readonly configDirs?: string[] };
   readonly readingWidth?: number;
   readonly trim?: TrimSettings;
+  readonly compact?: { readonly share?: number };
   readonly llm?: LlmSettings;
 }
 
@@ -33,6 +34,8 @@ export interface Settings {
   readonly claude: { readonly configDirs?: string[] };
   readonly readingWidth: number;
   readonly trim: TrimSettings;
+  /** The share of the model's window that the history may fill after a compaction. */
+  readonly compact: { readonly share: number };
   /** The `llm` sections as found, and where `excise.toml` may be. `loadLlmSettings` makes one answer of them. */
   readonly llm: { readonly user?: LlmSettings; readonly project?: LlmSettings; readonly cwd: string };
   /** What was ignored, for the command to print on stderr. */

@@ -33,6 +33,8 @@ export interface WriteOptions {
   readonly inPlace?: boolean;
   /** Where the agents' folders are. The sources of an older fork's references are looked for there. */
   readonly settings?: FolderSettings;
+  /** The agent has pare's recall tool, so logs call that in place of the shell. */
+  readonly recallTool?: boolean;
   /** Stops the writing, and leaves nothing behind. */
   readonly signal?: AbortSignal;
   /** Called now and then with how far the writing has come, in the source's bytes. */
@@ -55,7 +57,8 @@ export async function writeFork(
   // The stages need not run again on a plan that `completePlan` made. Its fork is checked all the same.
   const { edits, plan } = "plan" in planned ? planned : checkPlan(session, planned);
   const { agent } = session, { dryRun = false } = options;
-  const fork = identityOf(session, plan, options), destination = destinationOf(session, plan, fork, options);
+  const fork = { ...identityOf(session, plan, options), recallTool: options.recallTool },
+    destination = destinationOf(session, plan, fork, options);
   const leftovers = Leftovers.of(session, plan, edits);
   await checkDestination(session, destination);
   let built!: IndexedFork, inherited!: Fault[];

@@ -9,7 +9,7 @@ import { chooseSession, findOptions, type LoadOptions, loadSession, type Session
 const HELD_SESSIONS = 32;
 
 /** The lines of stdin, as they arrive. */
-function* stdinLines(): Generator<string> {
+export function* stdinLines(): Generator<string> {
   if (Deno.stdin.isTerminal()) {
     throw usageError(
       "this command reads records from a pipe",

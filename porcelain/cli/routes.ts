@@ -12,6 +12,7 @@ export const ROUTES: Readonly<Record<string, Readonly<Record<string, string>>>> 
     "heatmap": "Rank a session's turns by weight",
   },
   "Cut down": {
+    "setup": "Make a trim the agent's own compaction",
     "trim": "Fold old tool traffic and keep the conversation",
     "handoff": "Carry a session to another agent, trimmed",
     "delete": "Remove whole turns, by message index",
@@ -41,6 +42,8 @@ export const ROUTES: Readonly<Record<string, Readonly<Record<string, string>>>> 
     "pair-closure": "Widen a selection until nothing dangles",
     "relink": "Add the repairs that the agent needs to a plan",
     "write-fork": "Apply a plan",
+    "cat-history": "The history that a trim or a plan would leave",
+    "answer-hook": "Reply to one event of an agent's hooks",
   },
   "About pare": {
     "agent-guide": "Print the guide for an agent that drives pare",

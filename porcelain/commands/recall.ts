@@ -46,7 +46,7 @@ export default command({
     if (!words?.trim() && words !== undefined) throw usageError("--find needs words");
     const found = await findOptions(flags);
     if (!refs.length) {
-      const session = await openSession(flags, undefined, { liveOnly: true, quiet: true });
+      const session = await openSession(flags, undefined, { quiet: true });
       return report(await findFolded(session, words!, found), flags.json);
     }
     const options: SourceOptions = {

@@ -1,3 +1,4 @@
+import { hasRecallTool } from "../../plumbing/agents/shared/extension_folder.ts";
 import { PareError } from "../../plumbing/errors.ts";
 import type { Edit } from "../../plumbing/model/edit.ts";
 import type { Session } from "../../plumbing/model/session.ts";
@@ -29,6 +30,8 @@ export async function save(
 ): Promise<ForkRecord> {
   using progress = new Progress(options.dryRun ? "checking" : "writing");
   const onProgress = (done: number, total: number): void => progress.show(done, total);
-  const settings = await currentSettings();
-  return await interruptibly((signal) => writeFork(session, planned, { ...options, settings, signal, onProgress }));
+  const settings = await currentSettings(), recallTool = hasRecallTool(session.agent);
+  return await interruptibly((signal) =>
+    writeFork(session, planned, { ...options, settings, recallTool, signal, onProgress })
+  );
 }

@@ -1,10 +1,12 @@
 import type { Json } from "../../jsonl/json.ts";
 import type { Stamp } from "../../model/format.ts";
 import type { Addition } from "../../model/plan.ts";
+import { recallInput } from "../shared/recall_tool.ts";
 import { derivedUuid } from "../shared/uuids.ts";
 
 /** The model that the client gives the lines that it writes itself. */
 export const SYNTHETIC = "<synthetic>";
+export const RECALL_TOOL = "mcp__pare__recall";
 
 export function compose(addition: Addition, stamp: Stamp): Json[] {
   switch (addition.kind) {
@@ -16,7 +18,9 @@ export function compose(addition: Addition, stamp: Stamp): Json[] {
       return [{ ...userRecord(addition.text, stamp), isMeta: true }];
     case "step": {
       const id = `toolu_${stamp.seed}`;
-      const call = { type: "tool_use", id, name: "Bash", input: { command: addition.command } };
+      const input = stamp.recallTool ? recallInput(addition.command) : undefined;
+      const tool = input ? { name: RECALL_TOOL, input } : { name: "Bash", input: { command: addition.command } };
+      const call = { type: "tool_use", id, ...tool };
       const result = { type: "tool_result", tool_use_id: id, content: addition.output };
       return [assistantRecord(call, stamp), userRecord([result], stamp)];
     }

@@ -55,6 +55,8 @@ export interface Facts {
   readonly outputFile?: string;
   /** The id of the line that a mod's compaction wrote this one from. */
   readonly copyOf?: string;
+  /** A mod wrote this line as the user's. */
+  readonly built?: boolean;
   /** The id of the call whose progress, or whose hook's output, this is. */
   readonly aboutCall?: string;
   /** It retells the conversation so far to a user who was away. */
@@ -113,7 +115,8 @@ export function isChained({ type }: Description<Facts>): boolean {
 export function describe(record: Json): Description<Facts> {
   const type = asString(record.type) ?? "unknown";
   const own = CHAIN_TYPES.has(type) ? chainFacts(type, record) : otherFacts(type, record);
-  const facts = typeof record.copyOf === "string" ? { ...own, copyOf: record.copyOf } : own;
+  const copyOf = asString(record.copyOf), built = record.rowSource === "hook";
+  const facts = built || copyOf !== undefined ? { ...own, copyOf, built } : own;
   return {
     type,
     role: type === "user" || type === "assistant" ? type : "system",

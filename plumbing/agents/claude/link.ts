@@ -6,6 +6,7 @@ import type { Session } from "../../model/session.ts";
 import { hiddenBranch } from "../shared/hidden_branch.ts";
 import { refusals } from "../shared/refusals.ts";
 import { type ClaudeMessage, type Facts } from "./describe.ts";
+import { restatedLines } from "./restated.ts";
 import { type Chain, chainOf, type Thread, threadOf } from "./thread.ts";
 import { commandsThatStartWork, turnAnchors } from "./turns.ts";
 
@@ -18,12 +19,14 @@ export type ClaudeSession = Session<Facts, Links>;
 
 export function link(messages: readonly ClaudeMessage[]): Linked<Facts, Links> {
   const chain = chainOf(messages), thread = threadOf(messages, chain);
-  const working = commandsThatStartWork(chain.lines);
+  const working = commandsThatStartWork(chain.lines), restated = restatedLines(chain);
+  const revisions = commandsAsPrompts(working);
+  for (const { index } of restated.keys()) revisions.set(index, { ...revisions.get(index), restated: true });
   return {
     thread: thread.lines,
     stranded: [...thread.stranded],
-    anchors: turnAnchors(messages, chain, thread, working),
-    revisions: commandsAsPrompts(working),
+    anchors: turnAnchors(messages, chain, thread, working, restated),
+    revisions,
     faults: [
       ...thread.faults,
       ...trailingThinking(thread.lines),

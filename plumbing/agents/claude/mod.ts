@@ -3,6 +3,7 @@ import { dirname, join } from "../../storage/paths.ts";
 import { UUIDS } from "../shared/uuids.ts";
 import { compose } from "./compose.ts";
 import { describe, type Facts, recognises, TRAFFIC } from "./describe.ts";
+import { extension } from "./extension.ts";
 import { enclosing, folders, identify, locate, project, refusesInPlace, resume, signOfUse } from "./folders.ts";
 import { forgetter } from "./forget.ts";
 import { learn } from "./learn.ts";
@@ -58,5 +59,5 @@ export const claude: Agent<Facts, Links> = {
     traffic: TRAFFIC,
     forgetter,
   },
-  client: { enclosing, resume, switchTo: (_path, id) => [`/resume ${id}`], signOfUse, refusesInPlace },
+  client: { enclosing, resume, switchTo: (_path, id) => [`/resume ${id}`], signOfUse, refusesInPlace, extension },
 };

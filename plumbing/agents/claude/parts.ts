@@ -3,9 +3,11 @@ import type { BlockTraits, CallUse, FileChange, Part, StepUse } from "../../mode
 import { TOKENS_PER_SIGNATURE_CHARACTER } from "../../tokens/rates.ts";
 import { inputTarget, inputText } from "../shared/call_input.ts";
 import { fileChanges } from "../shared/file_changes.ts";
+import { recallCommand } from "../shared/recall_tool.ts";
 import { isCutSignature } from "../shared/signature.ts";
 import { attachmentText, attachmentTraits, notificationText } from "./attachments.ts";
 import { callFlaw, fieldFlaw, typeFlaw } from "./block_rules.ts";
+import { RECALL_TOOL } from "./compose.ts";
 import { notificationPart } from "./notifications.ts";
 import { typedCommand, wrapperTraits } from "./wrappers.ts";
 
@@ -137,7 +139,7 @@ function callPart(node: Json, list: unknown[]): ClaudePart {
     hosted: node.type !== "tool_use",
     flaw: callFlaw(node),
     tool,
-    target: inputTarget(input),
+    target: tool === RECALL_TOOL ? recallCommand(input) : inputTarget(input),
     caption,
     task,
     text: inputText(node.input),

@@ -8,6 +8,7 @@ export function turnAnchors(
   chain: Chain,
   { bridges }: Thread,
   working: ReadonlySet<ClaudeMessage>,
+  originals: ReadonlyMap<ClaudeMessage, ClaudeMessage | undefined>,
 ): (number | null)[] {
   const anchors = new Array<number | null>(messages.length).fill(null);
   // The turn that a line's children inherit. A summary or a setting has no turn itself, and passes one on.
@@ -28,11 +29,13 @@ export function turnAnchors(
     let turn = cause ?? inherited;
     if (working.has(line) || (line.type === "user" && cause === null && isPrompt(line))) turn = line.index;
     else if (line.role === "assistant") turn ??= line.index;
+    const original = originals.get(line);
+    if (original) turn = passedOn[original.index] ?? turn;
     // A notification that arrives in the middle of another turn does not take that turn over.
     passedOn[line.index] = line.type === "attachment" ? inherited : turn;
     const local = kind === "command" || kind === "command-output";
     const ownerless = kind === "boundary" || kind === "setting" || (local && !startedBy(working, messages, turn, line));
-    anchors[line.index] = ownerless ? null : turn;
+    anchors[line.index] = original ? anchors[original.index] : ownerless ? null : turn;
     previous = line;
   }
   anchorOthers(messages, chain, anchors);
@@ -76,7 +79,7 @@ export function commandsThatStartWork(lines: readonly ClaudeMessage[]): Set<Clau
     const { kind } = line.facts;
     if (kind === "command" || kind === "shell") pending = line;
     else if (!pending) continue;
-    else if (line.role === "assistant" && !line.facts.synthetic) {
+    else if (line.role === "assistant" && (!line.facts.synthetic || line.blocks[0]?.kind === "call")) {
       working.add(pending);
       pending = undefined;
     } else if (line.type === "user" && (kind === "notification" || isPrompt(line))) pending = undefined;

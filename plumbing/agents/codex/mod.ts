@@ -4,6 +4,7 @@ import { isCompressed } from "../../storage/zstd.ts";
 import { UUIDS } from "../shared/uuids.ts";
 import { compose } from "./compose.ts";
 import { describe, type Facts, learn, recognises, TRAFFIC } from "./describe.ts";
+import { extension } from "./extension.ts";
 import { flatten, needsForgotten, stillNeeded } from "./flatten.ts";
 import { enclosing, folders, forkPath, identify, locate, project, resume, signOfUse } from "./folders.ts";
 import { link, type Links } from "./link.ts";
@@ -60,5 +61,6 @@ export const codex: Agent<Facts, Links> = {
     refusesInPlace: () => "Codex's caches and its own forks hold byte offsets into the file",
     forkNote:
       "Codex resumes only from its own sessions folder. Its picker lists a fork once it has been resumed by id.",
+    extension,
   },
 };

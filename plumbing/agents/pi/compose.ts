@@ -1,6 +1,9 @@
 import type { Json } from "../../jsonl/json.ts";
 import type { Stamp } from "../../model/format.ts";
 import type { Addition } from "../../model/plan.ts";
+import { recallInput } from "../shared/recall_tool.ts";
+
+export const RECALL_TOOL = "pare_recall";
 
 // Pi fails without `usage`, and its terminal UI crashes without `cost`.
 const NO_COST = { input: 0, output: 0, cacheRead: 0, cacheWrite: 0 };
@@ -33,12 +36,13 @@ export function compose(addition: Addition, stamp: Stamp): Json[] {
       }];
     case "step": {
       const toolCallId = `call_${seed}`, content = [textNode(addition.output)];
+      const recall = stamp.recallTool ? recallInput(addition.command) : undefined, name = recall ? RECALL_TOOL : "bash";
       return [
         response(
-          { type: "toolCall", id: toolCallId, name: "bash", arguments: { command: addition.command } },
+          { type: "toolCall", id: toolCallId, name, arguments: recall ?? { command: addition.command } },
           "toolUse",
         ),
-        messageRecord(id, time, { role: "toolResult", toolCallId, toolName: "bash", content, isError: false }),
+        messageRecord(id, time, { role: "toolResult", toolCallId, toolName: name, content, isError: false }),
       ];
     }
   }

@@ -1,6 +1,7 @@
 import { asNumber, asObject, asString, isObject, type Json } from "../../jsonl/json.ts";
 import type { About, Description, Message, Role } from "../../model/session.ts";
 import { refusalIn } from "../shared/refusals.ts";
+import { isOwnCompaction, unpacked } from "./carriers.ts";
 
 /** What an entry is to the client. */
 export type EntryKind =
@@ -36,6 +37,12 @@ export interface Facts {
   readonly firstKept?: number;
   /** An edit's new content, or null if its target is left out. */
   readonly replacement?: unknown;
+  /** A compaction by pare's extension. */
+  readonly own?: boolean;
+  /** The message lies in a carrier. */
+  readonly carried?: boolean;
+  /** The id of the entry that pare's compaction wrote this one from. */
+  readonly copyOf?: string;
   /** The temporary file that has all of an output which was cut short. */
   readonly outputFile?: string;
 }
@@ -62,6 +69,8 @@ const KIND_OF_ROLE = new Map<unknown, EntryKind>([
   ["bashExecution", "aside"],
   ["custom", "aside"],
   ["hookMessage", "aside"],
+  ["branchSummary", "branch-summary"],
+  ["compactionSummary", "branch-summary"],
 ]);
 
 const FIXED = new Set<EntryKind>(["header", "compaction", "system", "setting"]);
@@ -74,7 +83,8 @@ export function recognises({ type, id, message, parentId }: Json): boolean {
   return type === "message" && parentId !== undefined && "role" in asObject(message);
 }
 
-export function describe(record: Json): Description<Facts> {
+export function describe(line: Json): Description<Facts> {
+  const record = unpacked(line), carried = record !== line, copyOf = asString(record.copyOf);
   const type = asString(record.type) ?? "unknown", message = asObject(type === "message" && record.message);
   const facts = type === "message" ? messageFacts(message) : entryFacts(type, record);
   return {
@@ -84,8 +94,8 @@ export function describe(record: Json): Description<Facts> {
     parentId: asString(record.parentId) || null,
     timestamp: asString(record.timestamp) ?? null,
     response: null,
-    fixed: FIXED.has(facts.kind),
-    facts,
+    fixed: FIXED.has(facts.kind) || message.role === "compactionSummary",
+    facts: carried || copyOf !== undefined ? { ...facts, carried, copyOf } : facts,
   };
 }
 
@@ -122,6 +132,7 @@ function entryFacts(type: string, record: Json): Facts {
     case "compaction":
       return {
         kind: "compaction",
+        own: isOwnCompaction(record),
         target: asString(record.firstKeptEntryId),
         firstKept: asNumber(record.firstKeptEntryIndex),
       };

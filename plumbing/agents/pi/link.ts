@@ -9,6 +9,7 @@ import { hiddenBranch } from "../shared/hidden_branch.ts";
 import { withReach } from "../shared/parents.ts";
 import { refusals } from "../shared/refusals.ts";
 import { type Branch, branchOf } from "./branch.ts";
+import { closingCarriers, restatedEntries } from "./carriers.ts";
 import { type KeptWindow, keptWindow } from "./compaction.ts";
 import type { EntryKind, Facts, PiMessage } from "./describe.ts";
 import { parts } from "./parts.ts";
@@ -38,6 +39,7 @@ export function link(messages: readonly PiMessage[]): Linked<Facts, Links> {
     entry.facts.kind !== "skipped" && edits.get(entry)?.facts.replacement !== null
   );
   const revisions = blocksAsSent(thread, branch, edits);
+  for (const { index } of restatedEntries(branch)) revisions.set(index, { ...revisions.get(index), restated: true });
   const stranded = strandedEntries(thread, branch, window);
   const lastResponse = messages.findLast(({ facts }) => facts.kind === "response");
   return {
@@ -62,9 +64,15 @@ export function assistantOpener(thread: readonly PiMessage[]): PiMessage | undef
 
 /** The last compaction comes first, and stands for every summary and system message before it. */
 function loadedEntries({ path }: Branch, { at, from }: KeptWindow): readonly PiMessage[] {
-  if (at < 0) return path;
-  const kept = path.slice(from, at).filter(({ facts: { kind } }) => kind !== "system" && kind !== "compaction");
-  return [path[at]].concat(kept, path.slice(at + 1));
+  const closing = closingCarriers(path);
+  if (closing.length) return closing;
+  // A carrier that no compaction keeps is from one that was given up.
+  const later = path.slice(at + 1).filter(({ facts }) => !facts.carried);
+  if (at < 0) return later;
+  const kept = path.slice(from, at).filter(({ facts: { kind, carried } }) =>
+    carried ? path[at].facts.own : kind !== "system" && kind !== "compaction"
+  );
+  return [path[at]].concat(kept, later);
 }
 
 function editsAmong(loaded: readonly PiMessage[], { sequential, ids }: Branch): Map<PiMessage, PiMessage> {

@@ -2,6 +2,7 @@ import type { Agent } from "../../model/agent.ts";
 import { UUIDS } from "../shared/uuids.ts";
 import { compose } from "./compose.ts";
 import { describe, type Facts, learn, recognises } from "./describe.ts";
+import { extension } from "./extension.ts";
 import { enclosing, folders, forkPath, identify, locate, project } from "./folders.ts";
 import { PiForgetter } from "./forget.ts";
 import { assistantOpener, demands, link, type Links } from "./link.ts";
@@ -56,5 +57,6 @@ export const pi: Agent<Facts, Links> = {
     // Pi's `/resume` takes no argument. `/import` opens a file that is already in the session folder as it is.
     switchTo: (path) => [`/import ${/\s/.test(path) ? `"${path}"` : path}`, "or choose it under /resume"],
     refusesInPlace: () => "Pi gives no sign of whether a session is open",
+    extension,
   },
 };

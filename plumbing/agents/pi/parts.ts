@@ -4,7 +4,10 @@ import { isNote, STUB_MARK } from "../../model/note.ts";
 import { isClaude, sealedTokens, TOKENS_PER_SIGNATURE_CHARACTER } from "../../tokens/rates.ts";
 import { inputTarget, inputText } from "../shared/call_input.ts";
 import { fileChanges } from "../shared/file_changes.ts";
+import { recallCommand } from "../shared/recall_tool.ts";
 import { isCutSignature } from "../shared/signature.ts";
+import { isCarrier, isOwnCompaction, unpacked } from "./carriers.ts";
+import { RECALL_TOOL } from "./compose.ts";
 import { isSkipped } from "./describe.ts";
 
 /** A part, with the content block that it comes from. A result's text and a summary have none. */
@@ -59,10 +62,14 @@ export function parts(record: Json): PiPart[] {
       return extensionParts(record);
     case "compaction":
     case "branch_summary":
-      return [{ kind: "injected", use: "summary", text: asString(record.summary) ?? "" }];
+      return isOwnCompaction(record) ? NO_PARTS : summaryParts(record);
     default:
-      return NO_PARTS;
+      return isCarrier(record) ? parts(unpacked(record)) : NO_PARTS;
   }
+}
+
+function summaryParts({ summary }: Json): PiPart[] {
+  return [{ kind: "injected", use: "summary", text: asString(summary) ?? "" }];
 }
 
 function messageParts(message: Json): PiPart[] {
@@ -82,6 +89,9 @@ function messageParts(message: Json): PiPart[] {
     case "custom":
     case "hookMessage":
       return extensionParts(message);
+    case "branchSummary":
+    case "compactionSummary":
+      return summaryParts(message);
     default:
       return NO_PARTS;
   }
@@ -120,7 +130,8 @@ function responsePart(message: Json, node: Json): PiPart {
 }
 
 function callPart(node: Json): PiPart {
-  const tool = asString(node.name) ?? "", target = inputTarget(node.arguments);
+  const tool = asString(node.name) ?? "";
+  const target = tool === RECALL_TOOL ? recallCommand(node.arguments) : inputTarget(node.arguments);
   // The model loads a skill by reading its file.
   const use = tool === "read" && target?.endsWith("SKILL.md") ? "load" : USE_OF_TOOL.get(tool);
   const changes = use === "edit" ? (): FileChange[] => fileChanges(node.arguments) : undefined;

@@ -41,7 +41,7 @@ export function repairs(session: PiSession, plan: Plan<Facts>): Edit[] {
     unedited(entry) && contextEdits.get(entry)!.facts.replacement === null && !entry.fixed;
   const isStale = (entry: PiMessage): boolean => {
     const { kind, target: id } = entry.facts;
-    if (kind !== "edit" && kind !== "label") return kind === "title" || resurfaces(entry);
+    if (kind !== "edit" && kind !== "label") return kind === "title" || isStray(entry) || resurfaces(entry);
     const target = ids.get(id ?? "");
     if (!target) return false;
     if (isDropped(plan, target) || resurfaces(target)) return true;
@@ -51,6 +51,11 @@ export function repairs(session: PiSession, plan: Plan<Facts>): Edit[] {
     if (!isDropped(plan, entry) && isStale(entry)) edits.push(editOf(session, entry, DROP, "bookkeeping"));
   }
   return edits;
+}
+
+/** A carrier of a compaction that was given up. */
+function isStray({ facts, restated }: PiMessage): boolean {
+  return facts.carried === true && !restated;
 }
 
 /** An edit's content would win over any change to its target, so the target takes that content and is changed then. */

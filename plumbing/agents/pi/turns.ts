@@ -18,6 +18,9 @@ export function turnAnchors(
     previous = entry;
     latest[entry.index] = CONTENT.has(entry.facts.kind) ? entry : above;
     if (latest[entry.index] !== entry) continue;
+    const original = entry.facts.copyOf === undefined ? undefined : ids.get(entry.facts.copyOf);
+    anchors[entry.index] = original ? anchors[original.index] : null;
+    if (anchors[entry.index] !== null) continue;
     const inherited = above ? anchors[above.index] : null;
     const isSteering = above !== undefined && inherited !== null && steers(entry, above, messages[inherited]);
     if (entry.facts.kind === "prompt" && !isSteering) anchors[entry.index] = entry.index;

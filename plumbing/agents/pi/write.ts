@@ -4,6 +4,7 @@ import { readRecord } from "../../model/bodies.ts";
 import type { ForkLine, ForkWriter } from "../../model/format.ts";
 import { MISSING_RESULT } from "../../model/note.ts";
 import { type Fork, isDropped, type Plan } from "../../model/plan.ts";
+import { unpacked, withoutRetelling } from "./carriers.ts";
 import { keptFinder } from "./compaction.ts";
 import { messageRecord, textNode } from "./compose.ts";
 import type { Facts, PiMessage } from "./describe.ts";
@@ -137,18 +138,20 @@ export class PiWriter implements ForkWriter<Facts> {
 
   #rewritten(entry: PiMessage, parentId: string | null): ForkLine<Facts> {
     const { session, plan } = this, change = plan.changes.get(entry.index);
-    const edit = session.links.edits.get(entry);
+    const edit = session.links.edits.get(entry), { own, carried } = entry.facts;
     // An entry whose `context_edit` goes takes that one's content.
     const content = edit && isDropped(plan, edit) ? edit.facts.replacement : undefined;
     const callId = entry.role === "tool" ? this.#renamed.get(entry.blocks[0].callId) : undefined;
     const pointer = entry.facts.kind === "compaction" ? this.#keptPointer(entry) : undefined;
     if (entry.role === "assistant") { for (const block of entry.blocks) this.#renamed.delete(block.callId); }
-    const isEdited = change?.blocks.size || change?.fixes.length || content || callId || pointer;
+    const isEdited = change?.blocks.size || change?.fixes.length || content || callId || pointer || own || carried;
     if (!isEdited && !this.#lacksLink(entry, parentId)) {
       return { kept: entry, patch: patcher(entry, parentId), parentId };
     }
 
-    const record = Object.assign(readRecord(session, entry), pointer), body = bodyOf(record);
+    // A fork has ordinary entries in place of carriers, and so needs no extension.
+    const source = Object.assign(unpacked(readRecord(session, entry)), pointer);
+    const record = own ? withoutRetelling(source, plan.flat) : source, body = bodyOf(record);
     if (!session.links.sequential) Object.assign(record, { id: idOf(session, entry), parentId });
     if (content) body.content = nodesOf(structuredClone(content));
     if (callId) body.toolCallId = callId;

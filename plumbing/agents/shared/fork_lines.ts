@@ -13,7 +13,7 @@ export function* forkLines(session: Session, plan: Plan, fork: Fork): Generator<
   function* added(additions: readonly Addition[], host: Message, side: "before" | "after"): Generator<ForkLine> {
     for (const [number, addition] of additions.entries()) {
       const seed = derivedHex([session.id, host.id ?? "", `${side} ${number}`], host.index, 30);
-      const stamp = { seed, time, model, shell };
+      const stamp = { seed, time, model, shell, recallTool: fork.recallTool };
       yield* writer.added(format.compose(addition, stamp), host, side);
     }
   }

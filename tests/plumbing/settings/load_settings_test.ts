@@ -25,7 +25,14 @@ async function load(files: Record<string, string | Uint8Array>, cwd = "repo") {
 Deno.test("with no file, an empty one or only comments, the defaults hold", async () => {
   for (const files of [{}, { [USER]: "" }, { [USER]: "// later\n" }] as Record<string, string>[]) {
     const { home: _, ...settings } = await load(files);
-    assert.deepEqual(settings, { claude: {}, readingWidth: 100, trim: {}, llm: {}, warnings: [] });
+    assert.deepEqual(settings, {
+      claude: {},
+      readingWidth: 100,
+      trim: {},
+      compact: { share: 0.25 },
+      llm: {},
+      warnings: [],
+    });
   }
 });
 

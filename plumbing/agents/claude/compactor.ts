@@ -1,0 +1,176 @@
+import { PareError } from "../../errors.ts";
+import { asNumber, asObject, asObjects, asString, type Json } from "../../jsonl/json.ts";
+import type { Block } from "../../model/block.ts";
+import { blockTokens, contextTokens } from "../../model/context_tokens.ts";
+import type { Edit } from "../../model/edit.ts";
+import type { Compactor, History, HistoryLine, Remains } from "../../model/extension.ts";
+import { isChanged, isRemoved } from "../../model/plan.ts";
+import { placesOfStep, stepAt } from "../../model/steps.ts";
+import { buildRows, type Row } from "./build_rows.ts";
+import type { ClaudeMessage, Facts } from "./describe.ts";
+import type { ClaudeSession, Links } from "./link.ts";
+
+// A mod sees a conversation as rows, one for each line that the user or the model wrote. It can hand a row back by its
+// handle, which is the line's id, and the row then brings its followers: the attachments and meta lines up to the next
+// row. Or it can build a row, from text and calls alone.
+
+/** A row that the client holds, as the mod describes it. */
+interface HeldRow {
+  readonly handle: string;
+  readonly characters: number;
+  /** The ids of the calls that it makes, and of those that it answers. */
+  readonly calls: readonly string[];
+  readonly results: readonly string[];
+}
+
+/** A row stays the client's own although followers that a fork would lose come with it, up to this many tokens. */
+const TOLERATED_TOKENS = 1000;
+const CHARACTERS_PER_TOKEN = 3;
+
+export const compactor: Compactor<Facts, Links> = { lags, spare, history };
+
+function heldRows({ rows }: Json): HeldRow[] {
+  const ids = (list: unknown): string[] => Array.isArray(list) ? list.map(String) : [];
+  return asObjects(rows).map(({ handle, characters, calls, results }) => ({
+    handle: asString(handle) ?? "",
+    characters: asNumber(characters) ?? 0,
+    calls: ids(calls),
+    results: ids(results),
+  }));
+}
+
+/** A resume adds rows that are never written, so only a turn that is running is waited for. */
+function lags({ links }: ClaudeSession, held: Json): boolean {
+  const last = asString(asObject(asObjects(held.rows).at(-1)).handle);
+  return held.running === true && last !== undefined && !links.chain.ids.has(last);
+}
+
+/** For each row of the thread, the lines that its handle brings: itself, and then its followers. */
+function linesByRow({ thread }: ClaudeSession, rows: readonly HeldRow[]): Map<string | null, ClaudeMessage[]> {
+  const handles = new Set<string | null>(rows.map(({ handle }) => handle));
+  const groups = new Map<string | null, ClaudeMessage[]>();
+  let group: ClaudeMessage[] = [];
+  for (const line of thread) {
+    // The first row also brings what stands before it.
+    if (handles.has(line.id)) groups.set(line.id, group = groups.size ? [line] : [line, ...group]);
+    else if (!line.fixed && line.role !== "assistant" && line.blocks[0]?.kind !== "result") group.push(line);
+  }
+  return groups;
+}
+
+function needsHandle({ kind, use }: Block): boolean {
+  return kind === "image" || (kind === "result" && use === "load");
+}
+
+/** An image that the user sent in mid-turn follows a step, and can stay only if that step does. */
+function spare(session: ClaudeSession, edits: readonly Edit[], held: Json): Edit[] {
+  const edited = new Set(edits.map(({ index, block }) => `${index} ${block}`)), spared = new Set<number>();
+  const keepsImage = ({ index, blocks }: ClaudeMessage): boolean =>
+    blocks.some(({ kind }, at) => kind === "image" && !edited.has(`${index} ${at}`));
+  for (const [row, ...followers] of linesByRow(session, heldRows(held)).values()) {
+    if (!followers.some(keepsImage)) continue;
+    spared.add(row.index);
+    for (const at of row.blocks.keys()) {
+      const step = stepAt(session, row, at);
+      for (const { message } of step ? placesOfStep(step) : []) spared.add(message.index);
+    }
+  }
+  return edits.filter(({ op, index }) => op === "flatten" || op === "mend" || !spared.has(index));
+}
+
+function history(remains: Remains<Facts, Links>, held: Json): History {
+  const { source, fork, lines } = remains, rows = heldRows(held), groups = linesByRow(source, rows);
+  if (rows.length && !groups.size) {
+    throw new PareError("not-held", `${source.path} is not the conversation that Claude Code holds`);
+  }
+  const unwritten = new UnwrittenRows(source, rows), brought = new Set<ClaudeMessage | undefined>();
+  const [first] = groups.values();
+  const bringsOpening = first && lines.some(({ origin }) => origin === first[0]) && keepsHandle(remains, first);
+  const messages: Row[] = [];
+  let tokens = 0;
+  for (const line of withoutRepeats(withoutOwnCommands(lines))) {
+    const { origin, message } = line, group = origin && groups.get(origin.id);
+    if (brought.has(origin) || (origin && !group && bringsOpening && first.includes(origin))) continue;
+    if (origin && message.blocks[0]?.kind !== "result") messages.push(...unwritten.takeBefore(origin));
+    if (group && keepsHandle(remains, group)) {
+      messages.push({ handle: origin.id! });
+      for (const member of group) brought.add(member);
+      tokens += contextTokens(source, group);
+    } else {
+      const built = buildRows(line, unwritten.results);
+      messages.push(...built);
+      if (built.length) tokens += contextTokens(fork, [message]);
+    }
+    for (const { kind, callId } of message.blocks) if (kind === "call") unwritten.calls.add(callId);
+  }
+  messages.push(...unwritten.takeBefore());
+  return { history: { messages }, tokens: tokens + unwritten.tokens };
+}
+
+function keepsHandle({ source, plan }: Remains<Facts, Links>, group: readonly ClaudeMessage[]): boolean {
+  const [row] = group;
+  if (row.blocks.some(({ kind }, at) => (kind === "call" || kind === "result") && isRemoved(plan, row, at))) {
+    return false;
+  }
+  let unwanted = 0;
+  for (const line of group) {
+    for (const [at, block] of line.blocks.entries()) {
+      if (isChanged(plan, line, at)) unwanted += block.use === "listing" ? 0 : blockTokens(source, block);
+      else if (needsHandle(block)) return true;
+    }
+  }
+  const change = plan.changes.get(row.index);
+  const isMended = change?.fixes.some((fix) => fix !== "unanswered-call" && row.blocks.some(({ flaw }) => flaw));
+  return !change?.blocks.size && !isMended && unwanted <= TOLERATED_TOKENS;
+}
+
+/** Each `/compact` leaves its caveat, its name and its output in the conversation, and they would pile up. */
+function withoutOwnCommands(lines: readonly HistoryLine<Facts>[]): HistoryLine<Facts>[] {
+  const textOf = (line?: HistoryLine<Facts>): string => asString(asObject(line?.record.message).content) ?? "";
+  const isCompact = (at: number): boolean => textOf(lines[at]).startsWith("<command-name>/compact</command-name>");
+  return lines.filter((line, at) => {
+    if (line.message.facts.kind === "command-output") return !isCompact(at - 1);
+    return !isCompact(textOf(line).startsWith("<local-command-caveat>") ? at + 1 : at);
+  });
+}
+
+/** Text that the client adds again and again would pile up as built rows, so only the latest of each stays. */
+function withoutRepeats(lines: readonly HistoryLine<Facts>[]): HistoryLine<Facts>[] {
+  const keys = lines.map((line) => {
+    const { type, facts, blocks } = line.message;
+    const isAdded = (type === "attachment" || facts.built) && blocks.length === 1 && blocks[0].kind === "injected";
+    return isAdded ? JSON.stringify(buildRows(line, new Set())) : undefined;
+  });
+  const latest = new Map(keys.map((key, at) => [key, at]));
+  return lines.filter((_, at) => keys[at] === undefined || latest.get(keys[at]) === at);
+}
+
+/** The rows that the client holds and the file lacks. They are kept as they are, each in its place. */
+class UnwrittenRows {
+  /** The calls that these rows answer. */
+  readonly results: ReadonlySet<string>;
+  /** The calls that the new history has so far. */
+  readonly calls = new Set<string | undefined>();
+  tokens = 0;
+  readonly #positions = new Map<string | null, number>();
+  readonly #waiting: HeldRow[];
+
+  constructor({ links: { chain } }: ClaudeSession, rows: readonly HeldRow[]) {
+    rows.forEach(({ handle }, position) => this.#positions.set(handle, position));
+    this.#waiting = rows.filter(({ handle }) => !chain.ids.has(handle));
+    this.results = new Set(this.#waiting.flatMap(({ results }) => results));
+  }
+
+  /** Those that stand before `line`, or else all that are left. A result whose call is folded goes with it. */
+  takeBefore(line?: ClaudeMessage): Row[] {
+    const end = line ? this.#positions.get(line.id) ?? 0 : Infinity, taken: Row[] = [];
+    while (this.#waiting.length && this.#positions.get(this.#waiting[0].handle)! < end) {
+      const { handle, characters, calls, results } = this.#waiting.shift()!;
+      if (!results.every((id) => this.calls.has(id))) continue;
+      for (const id of calls) this.calls.add(id);
+      this.tokens += Math.round(characters / CHARACTERS_PER_TOKEN);
+      taken.push({ handle });
+    }
+    return taken;
+  }
+}

@@ -1,0 +1,56 @@
+import { asObjects } from "../../jsonl/json.ts";
+import type { Checks, Extension, Obstacle } from "../../model/extension.ts";
+import { absolute } from "../../storage/paths.ts";
+import { env, homeFolder } from "../../storage/user_folders.ts";
+import { sameJson, withoutEmpty } from "../shared/json_settings.ts";
+import { compactor } from "./compactor.ts";
+import type { Facts } from "./describe.ts";
+import type { Links } from "./link.ts";
+
+const PLUGIN = "pare@pare";
+/** The first version that loads mods by default. */
+const OLDEST = "2.1.287";
+/** Told only to initialise, the client loads its plugins, and then ends without a prompt. */
+const START_ONLY =
+  "claude -p --input-format stream-json --output-format stream-json --verbose --no-session-persistence --strict-mcp-config";
+const INITIALISE = JSON.stringify({ type: "control_request", request_id: "1", request: { subtype: "initialize" } });
+
+export const extension: Extension<Facts, Links> = {
+  program: "claude",
+  gives: [
+    "/compact, automatic compaction and a subagent's compaction become a trim, with no model call.",
+    "The model recalls folded steps through a tool that needs no permission.",
+    "/pare shows where the context goes, and trims.",
+  ],
+  otherwise: [
+    "Type `! pare trim` in Claude Code, and then `/resume ID` with the id that it prints.",
+    "To let the model recall without asking, allow this one rule in /permissions: Bash(pare recall *)",
+  ],
+  hasRecallTool: true,
+  settingsFile: () => absolute(env("CLAUDE_CONFIG_DIR") ?? `${homeFolder()}/.claude`, "settings.json"),
+  installing: (folder) => [["plugin", "marketplace", "add", folder], ["plugin", "install", PLUGIN]],
+  removing: () => [["plugin", "uninstall", PLUGIN], ["plugin", "marketplace", "remove", "pare"]],
+  tidied: (text, before) => withoutEmpty(["enabledPlugins", "extraKnownMarketplaces"], text, before),
+  sameSettings: sameJson,
+  check,
+  compactor,
+};
+
+async function check({ output, loads }: Checks): Promise<Obstacle | undefined> {
+  const version = /\d+\.\d+\.\d+/.exec(await output({ argv: ["claude", "--version"] }))?.[0];
+  if (version && version.localeCompare(OLDEST, "en", { numeric: true }) < 0) {
+    return { cause: `version ${version} has no mods, which came with ${OLDEST}`, hint: "Run `claude update`." };
+  }
+  const until = (line: string): boolean => line.includes('"control_response"');
+  if (await loads({ argv: START_ONLY.split(" "), input: [INITIALISE], until })) return undefined;
+  const listed = await output({ argv: ["claude", "plugin", "list", "--json"] });
+  const plugin = asObjects(listed.startsWith("[") ? JSON.parse(listed) : []).find(({ id }) => id === PLUGIN);
+  if (!plugin) return { cause: "it does not list the plugin", hint: "Run `pare setup claude`." };
+  if (plugin.enabled === false) {
+    return { cause: "the plugin is disabled", hint: `Run \`claude plugin enable ${PLUGIN}\`.` };
+  }
+  return {
+    cause: "it does not load mods here",
+    hint: "The settings `disableAllHooks` and `allowManagedModsOnly` forbid them.",
+  };
+}

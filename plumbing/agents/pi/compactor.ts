@@ -1,0 +1,47 @@
+import { PareError } from "../../errors.ts";
+import { asObject, type Json } from "../../jsonl/json.ts";
+import { contextTokens } from "../../model/context_tokens.ts";
+import type { Compactor, History, HistoryLine, Remains } from "../../model/extension.ts";
+import { wrapNote } from "../../model/note.ts";
+import type { Facts } from "./describe.ts";
+import type { Links } from "./link.ts";
+import { nodesOf } from "./parts.ts";
+
+export const compactor: Compactor<Facts, Links> = { history };
+
+const LEAD = "pare trimmed this conversation. Its extension is not loaded, so the tool calls are left out here.";
+
+/**
+ * The data of the entries that are to carry the history, and the text that Pi sends in their place when the extension
+ * is missing. That text goes out as the user's.
+ */
+function history({ source, fork, lines, retold }: Remains<Facts, Links>, { leaf }: Json): History {
+  if (leaf !== undefined && leaf !== source.links.path.at(-1)?.id) {
+    throw new PareError("not-held", `${source.path} does not end where Pi's conversation does`);
+  }
+  const entries = lines.filter(({ message }) => message.blocks.length).map((line) => {
+    const replacement = fork.links.edits.get(line.message)?.facts.replacement;
+    const message = { ...messageOf(line), ...replacement ? { content: nodesOf(replacement) } : {} };
+    return { copyOf: line.origin?.id ?? undefined, timestamp: line.record.timestamp, message };
+  });
+  return {
+    history: { entries, summary: wrapNote(`${LEAD}\n\n${retold()}`) },
+    tokens: contextTokens(fork, fork.thread),
+  };
+}
+
+/** The message that Pi makes of an entry. */
+function messageOf({ record }: HistoryLine<Facts>): Json {
+  const { type, customType, content, display, summary, fromId, tokensBefore } = record;
+  const timestamp = Date.parse(String(record.timestamp)) || 0;
+  switch (type) {
+    case "custom_message":
+      return { role: "custom", customType, content, display, timestamp };
+    case "branch_summary":
+      return { role: "branchSummary", summary, fromId, timestamp };
+    case "compaction":
+      return { role: "compactionSummary", summary, tokensBefore, timestamp };
+    default:
+      return asObject(record.message);
+  }
+}

@@ -1,0 +1,33 @@
+import type { Checks, Extension, Obstacle } from "../../model/extension.ts";
+import { absolute } from "../../storage/paths.ts";
+import { sameJson, withoutEmpty } from "../shared/json_settings.ts";
+import { compactor } from "./compactor.ts";
+import type { Facts } from "./describe.ts";
+import { agentFolder } from "./folders.ts";
+import type { Links } from "./link.ts";
+
+export const extension: Extension<Facts, Links> = {
+  program: "pi",
+  gives: [
+    "/compact and automatic compaction become a trim, with no model call.",
+    "The model recalls folded steps through a tool.",
+    "/pare shows where the context goes, and trims.",
+  ],
+  otherwise: ["Type `!pare trim` in Pi, and then choose the fork in /resume."],
+  hasRecallTool: true,
+  settingsFile: () => absolute(agentFolder(), "settings.json"),
+  installing: (folder) => [["install", folder]],
+  removing: (folder) => [["remove", folder]],
+  tidied: (text, before) => withoutEmpty(["packages"], text, before),
+  sameSettings: sameJson,
+  check,
+  compactor,
+};
+
+async function check({ loads }: Checks): Promise<Obstacle | undefined> {
+  if (await loads({ argv: ["pi", "--mode", "rpc", "--no-session"], env: { PI_OFFLINE: "1" } })) return undefined;
+  return {
+    cause: "it does not load the extension",
+    hint: "Start `pi` to see why, and check `pi list` and `pi config`.",
+  };
+}

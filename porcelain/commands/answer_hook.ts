@@ -1,0 +1,27 @@
+import { AGENTS } from "../../plumbing/agents/mod.ts";
+import { parseObject } from "../../plumbing/jsonl/json.ts";
+import type { HookReply } from "../../plumbing/model/extension.ts";
+import { command, usageError } from "../cli/command.ts";
+import { stdinLines } from "../cli/read_selection.ts";
+import { plainLine } from "../output/plain.ts";
+import { printRecords } from "../output/print.ts";
+
+export default command({
+  args: "AGENT",
+  description:
+    "Reads one event of an agent's hooks, and prints the reply. The hooks that `pare setup` installs run this.",
+  examples: ["pare answer-hook codex < event.json"],
+  flags: {},
+  async run(_, [name]): Promise<void> {
+    const agent = AGENTS.find((agent) => agent.name === name), hooks = agent?.client.extension?.hooks;
+    if (!hooks) throw usageError(`pare installs no hooks in "${name}"`);
+    const event = parseObject([...stdinLines()].join("\n"));
+    if (!event) throw usageError("answer-hook needs one JSON object on stdin");
+    const request = hooks.request(event);
+    // A hook runs for every prompt, and nearly none is for pare.
+    if (!request) return;
+    const { hookReply } = await import("../setup/hook_reply.ts");
+    const failure = (error: Error): HookReply => ({ notice: `pare failed: ${plainLine(error.message)}` });
+    printRecords([hooks.reply(request, await hookReply(agent, request).catch(failure))]);
+  },
+});

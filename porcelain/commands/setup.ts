@@ -1,0 +1,85 @@
+import { AGENTS } from "../../plumbing/agents/mod.ts";
+import { PareError } from "../../plumbing/errors.ts";
+import { confirm, hasTerminal } from "../cli/ask.ts";
+import { command, jsonFlag, switchFlag, usageError } from "../cli/command.ts";
+import { plainLine } from "../output/plain.ts";
+import { print, printJson, writeErr } from "../output/print.ts";
+import { bold, dim } from "../output/style.ts";
+import { install, remove, type Status, statusOf } from "../setup/actions.ts";
+import { Installation } from "../setup/installation.ts";
+
+export default command({
+  args: "[AGENT...]",
+  description:
+    "Installs pare into the agents that are on the PATH, or into those named: claude, pi, codex. In Claude Code\n" +
+    "and Pi, compaction then becomes a trim. It uses each agent's own plugin commands, shows them, and asks first.",
+  examples: ["pare setup", "pare setup claude --yes", "pare setup --status", "pare setup --remove"],
+  flags: {
+    yes: switchFlag("Do not ask", "y"),
+    status: switchFlag("Check each installation, by starting its agent without a prompt"),
+    remove: switchFlag("Take pare out of the agents again"),
+    json: jsonFlag,
+  },
+  async run(flags, names): Promise<void> {
+    if (flags.status && flags.remove) throw usageError("--status and --remove cannot be combined");
+    const chosen = choose(names, flags);
+    if (!flags.status && chosen.length) {
+      const plan = chosen.flatMap(flags.remove ? removalLines : installationLines);
+      writeErr(plan.map((line) => `${line}\n`).join(""));
+      if (!flags.yes) ask(flags.remove ? "Remove?" : "Install?");
+    }
+    const act = flags.status ? statusOf : flags.remove ? remove : install, statuses: Status[] = [];
+    for (const installation of chosen) {
+      statuses.push(await act(installation));
+      if (!flags.json) print(...statusLines(installation, statuses.at(-1)!));
+    }
+    if (flags.json) printJson(statuses);
+    else if (!chosen.length) print("pare is installed in no agent.");
+    if (statuses.some(({ state }) => state === "failed")) Deno.exitCode = 1;
+  },
+});
+
+function choose(names: readonly string[], flags: { status: boolean; remove: boolean }): Installation[] {
+  const all = AGENTS.flatMap((agent) => agent.client.extension ? new Installation(agent, agent.client.extension) : []);
+  const known = all.map(({ agent }) => agent.name);
+  const unknown = names.find((name) => !known.includes(name));
+  if (unknown !== undefined) {
+    throw usageError(`pare cannot be set up in "${unknown}"`, `Choose from: ${known.join(", ")}`);
+  }
+  const wanted = all.filter(({ agent }) => !names.length || names.includes(agent.name));
+  if (flags.remove) return wanted.filter(({ isInstalled }) => isInstalled);
+  if (flags.status) return wanted.filter(({ isInstalled, hasClient }) => names.length || isInstalled || hasClient);
+  const found = wanted.filter(({ hasClient }) => hasClient), missing = wanted.filter(({ hasClient }) => !hasClient);
+  if (found.length && !(names.length && missing.length)) return found;
+  const programs = missing.map(({ extension }) => `\`${extension.program}\``).join(", ");
+  throw new PareError("no-client", `not on the PATH: ${programs}`, "Nothing was installed.");
+}
+
+function installationLines(installation: Installation): string[] {
+  const { agent, extension, folder } = installation;
+  return [
+    bold(agent.label),
+    ...extension.gives.map((line) => `  ${line}`),
+    dim(`  Writes ${plainLine(folder)}, and runs:`),
+    ...installation.commands("installing").map((line) => dim(`    ${line}`)),
+    "",
+  ];
+}
+
+function removalLines(installation: Installation): string[] {
+  return [
+    bold(installation.agent.label),
+    dim(`  Deletes ${plainLine(installation.folder)}, after running:`),
+    ...installation.commands("removing").map((line) => dim(`    ${line}`)),
+    "",
+  ];
+}
+
+function ask(question: string): void {
+  if (!hasTerminal()) throw usageError("there is no terminal to ask in", "Pass --yes to go ahead.");
+  if (!confirm(question)) throw new PareError("cancelled", "cancelled: nothing was changed");
+}
+
+function statusLines({ agent }: Installation, { message, hints }: Status): string[] {
+  return [`${bold(agent.label)}: ${plainLine(message)}`, ...hints.map((hint) => `  ${plainLine(hint)}`)];
+}

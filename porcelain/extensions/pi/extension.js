@@ -1,0 +1,118 @@
+// pare's extension for Pi. It carries messages between the client and `pare cat-history`, and decides nothing.
+import { execFile } from "node:child_process";
+import { writeFileSync } from "node:fs";
+import { delimiter } from "node:path";
+import process from "node:process";
+import { fileURLToPath } from "node:url";
+import { breakdown, COMMAND_DESCRIPTION, compaction, health, INSTRUCTED, recall, RECALL_TOOL } from "../shared.js";
+
+function runner({ cwd }, signal) {
+  return ([program, ...args], { stdin, timeoutMs: timeout }) =>
+    new Promise((resolve, reject) => {
+      const options = { cwd, signal, timeout, killSignal: "SIGKILL", maxBuffer: Infinity, windowsHide: true };
+      const child = execFile(program, args, options, (error, stdout, stderr) => {
+        if (typeof error?.code === "string") reject(error);
+        else if (error?.killed) reject(new Error("timed out"));
+        else resolve({ exitCode: error ? error.code ?? error.signal : 0, stdout, stderr });
+      });
+      // A pare that has failed does not read its input, and its status says so.
+      child.stdin.on("error", () => {}).end(stdin);
+    });
+}
+
+/** The messages that stand for the latest compaction, if that is pare's. */
+function carriedMessages(sessionManager) {
+  const branch = sessionManager.getBranch(), at = branch.findLastIndex(({ type }) => type === "compaction");
+  if (!branch[at]?.details?.pare) return undefined;
+  return branch.slice(branch.findIndex(({ id }) => id === branch[at].firstKeptEntryId), at)
+    .filter(({ type, customType, data }) => type === "custom" && customType === "pare" && data?.message)
+    .map(({ data }) => data.message);
+}
+
+/** Has Pi summarise these messages. It goes on with the object that it has handed over. */
+function summarise(preparation, messages) {
+  Object.assign(preparation, { messagesToSummarize: messages, previousSummary: undefined });
+}
+
+export default async function (pi) {
+  // The model's shell inherits this, and so finds a `pare`.
+  const bin = fileURLToPath(new URL("../bin", import.meta.url));
+  if (!process.env.PATH?.split(delimiter).includes(bin)) process.env.PATH += delimiter + bin;
+  if (process.env.PARE_CHECK) writeFileSync(process.env.PARE_CHECK, await health(runner({})));
+  let notice;
+
+  async function compact({ preparation, customInstructions, reason, signal }, ctx) {
+    const { sessionManager } = ctx;
+    if (customInstructions?.trim()) return { notice: INSTRUCTED };
+    // pare goes by the file, whose last line does not show a move in the tree.
+    if (sessionManager.getEntries().at(-1)?.id !== sessionManager.getLeafId()) pi.appendEntry("pare");
+    const { outcome, history, notice } = await compaction(runner(ctx, signal), {
+      agent: "pi",
+      path: sessionManager.getSessionFile(),
+      window: ctx.model?.contextWindow,
+      held: { leaf: sessionManager.getLeafId() },
+      automatic: reason !== "manual",
+      seconds: process.env.PARE_COMPACT_TIMEOUT,
+    });
+    if (signal.aborted) return { result: { cancel: true } };
+    if (outcome === "unchanged") return { notice, result: { cancel: true } };
+    if (outcome === "failed") return { notice };
+    if (outcome === "too-large") {
+      summarise(preparation, history.entries.map(({ message }) => message));
+      Object.assign(preparation, { turnPrefixMessages: [], isSplitTurn: false });
+      return { notice, isPrepared: true };
+    }
+    const [firstKeptEntryId] = history.entries.map((data) => {
+      pi.appendEntry("pare", data);
+      return sessionManager.getLeafId();
+    });
+    const { tokensBefore } = preparation;
+    const entry = { summary: history.summary, firstKeptEntryId, tokensBefore, details: { pare: 1 } };
+    return { notice, result: { compaction: entry } };
+  }
+
+  pi.on("session_before_compact", async (event, ctx) => {
+    const { result, isPrepared, ...said } = await compact(event, ctx), carried = carriedMessages(ctx.sessionManager);
+    notice = said.notice;
+    if (!result && !isPrepared && carried) {
+      summarise(event.preparation, [...carried, ...event.preparation.messagesToSummarize]);
+    }
+    return result;
+  });
+
+  // Pi draws the conversation anew after a compaction, which would wipe out a line that came sooner.
+  for (const ending of ["session_compact", "session_compact_failed"]) {
+    pi.on(ending, (_, { ui }) => {
+      const line = notice;
+      notice = undefined;
+      if (line) setTimeout(() => ui.notify(`pare: ${line}`, "info"));
+    });
+  }
+
+  pi.on("context", ({ messages }, ctx) => {
+    const carried = carriedMessages(ctx.sessionManager);
+    const at = carried ? messages.findIndex(({ role }) => role === "compactionSummary") : -1;
+    if (at >= 0) return { messages: messages.toSpliced(at, 1, ...structuredClone(carried)) };
+  });
+
+  pi.registerCommand("pare", {
+    description: COMMAND_DESCRIPTION,
+    async handler(_, ctx) {
+      await ctx.waitForIdle();
+      const lines = await breakdown(runner(ctx), ctx.sessionManager.getSessionFile());
+      const show = () => ctx.ui.notify(`pare: ${lines}`, "info");
+      ctx.compact({ onComplete: show, onError: show });
+    },
+  });
+
+  pi.registerTool({
+    name: "pare_recall",
+    label: "Recall",
+    description: RECALL_TOOL.description,
+    parameters: RECALL_TOOL.schema,
+    async execute(_id, input, signal, _update, ctx) {
+      const text = await recall(runner(ctx, signal), ctx.sessionManager.getSessionFile(), input);
+      return { content: [{ type: "text", text }], details: {} };
+    },
+  });
+}

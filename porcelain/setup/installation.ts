@@ -1,0 +1,120 @@
+import { extensionFolder } from "../../plumbing/agents/shared/extension_folder.ts";
+import { shellCommand } from "../../plumbing/agents/shell_command.ts";
+import { PareError } from "../../plumbing/errors.ts";
+import type { Agent } from "../../plumbing/model/agent.ts";
+import type { Checks, Extension, Obstacle } from "../../plumbing/model/extension.ts";
+import { AtomicFile, removeQuietly } from "../../plumbing/storage/atomic_file.ts";
+import { dirname, exists, join, realPath } from "../../plumbing/storage/paths.ts";
+import { extensionFiles, type Files } from "../extensions/mod.ts";
+import { findProgram, ownCommand } from "./own_command.ts";
+import { runProgram } from "./run_program.ts";
+
+/** pare's extension for one agent on this machine, whether or not it is installed. */
+export class Installation {
+  readonly folder: string;
+  /** A copy of the client's settings from before, to give them back their very bytes. Empty if there were none. */
+  readonly #saved: string;
+
+  constructor(readonly agent: Agent, readonly extension: Extension) {
+    this.folder = extensionFolder(agent);
+    this.#saved = join(dirname(this.folder), "settings-before");
+  }
+
+  get hasClient(): boolean {
+    return findProgram(this.extension.program) !== undefined;
+  }
+
+  get isInstalled(): boolean {
+    return exists(this.folder);
+  }
+
+  /** Whether its files are those that this pare would write. */
+  get isCurrent(): boolean {
+    return Object.entries(this.#files()).every(([path, text]) => textOf(join(this.folder, path)) === text);
+  }
+
+  /** The client's commands, as a person would type them. */
+  commands(action: "installing" | "removing"): string[] {
+    return this.extension[action](this.folder).map((args) => shellCommand({ argv: [this.extension.program, ...args] }));
+  }
+
+  /** Installs it, or brings it up to date. Throws with the client's own words if that refuses. */
+  async install(): Promise<void> {
+    const settings = this.extension.settingsFile();
+    // Codex refuses a folder of its own that does not exist yet.
+    Deno.mkdirSync(dirname(settings), { recursive: true });
+    if (!exists(this.#saved)) write(this.#saved, textOf(settings) ?? "", 0o600);
+    for (const [path, text] of Object.entries(this.#files())) {
+      write(join(this.folder, path), text, path.startsWith("bin/") ? 0o755 : 0o644);
+    }
+    const [refusal] = await this.#run("installing");
+    if (refusal) throw new PareError("client-refused", refusal);
+  }
+
+  /** Throws, and keeps the files, if the client's settings would still name them. */
+  async remove(): Promise<void> {
+    // A client complains of what is gone already, so the settings decide.
+    const [refusal] = await this.#run("removing"), { extension } = this, path = extension.settingsFile();
+    const before = textOf(this.#saved) ?? "", text = textOf(path);
+    const tidied = extension.tidied(text ?? "", before), name = dirname(this.folder).split("/").at(-1)!;
+    if (refusal && tidied.includes(name) && this.hasClient) throw new PareError("client-refused", refusal);
+    const restored = extension.sameSettings(tidied, before) ? before : tidied;
+    if (text !== undefined && restored !== text) {
+      if (restored) write(realPath(path), restored, Deno.statSync(path).mode ?? 0o600);
+      else Deno.removeSync(path);
+    }
+    removeQuietly(dirname(this.folder), { recursive: true });
+  }
+
+  /** Starts the client, and has the extension run pare from there. */
+  async check(): Promise<Obstacle | undefined> {
+    const report = join(dirname(this.folder), "check"), cwd = this.folder;
+    const checks: Checks = {
+      output: async (probe) => (await runProgram(probe, cwd)).stdout,
+      loads: async (probe) => {
+        await runProgram({ ...probe, env: { ...probe.env, PARE_CHECK: report } }, cwd);
+        return exists(report);
+      },
+    };
+    removeQuietly(report);
+    const obstacle = await this.extension.check(checks);
+    const answer = textOf(report) ?? await this.#shimAnswer();
+    removeQuietly(report);
+    if ((obstacle && !obstacle.pending) || /^pare \d/.test(answer)) return obstacle;
+    return { cause: `the extension cannot run pare: ${answer.trim()}`, hint: `Run \`pare setup ${this.agent.name}\`.` };
+  }
+
+  /** For a client that only lists its hooks. */
+  async #shimAnswer(): Promise<string> {
+    const command = Deno.build.os === "windows" ? ownCommand() : [join(this.folder, "bin/pare")];
+    const { stdout, stderr } = await runProgram({ argv: [...command, "--version"] }, this.folder);
+    return stdout || stderr.replace(/^pare: /, "");
+  }
+
+  #files(): Files {
+    return extensionFiles(this.agent.name, this.folder, ownCommand());
+  }
+
+  /** Runs the client's commands, and returns what it said to those that failed. */
+  async #run(action: "installing" | "removing"): Promise<string[]> {
+    const refusals: string[] = [], { program } = this.extension, shown = this.commands(action);
+    for (const [at, args] of this.extension[action](this.folder).entries()) {
+      // The folder has no project's settings, which could change what a command does.
+      const { succeeded, stdout, stderr } = await runProgram({ argv: [program, ...args] }, dirname(this.folder));
+      if (!succeeded) refusals.push(`\`${shown[at]}\` failed: ${(stderr.trim() || stdout.trim()).split("\n")[0]}`);
+      if (!succeeded && action === "installing") break;
+    }
+    return refusals;
+  }
+}
+
+function textOf(path: string): string | undefined {
+  return exists(path) ? Deno.readTextFileSync(path) : undefined;
+}
+
+function write(path: string, text: string, mode: number): void {
+  Deno.mkdirSync(dirname(path), { recursive: true });
+  using file = new AtomicFile(path, mode & 0o777);
+  file.writeText(text);
+  file.replace();
+}
