@@ -120,7 +120,7 @@ function purposeOf(
   results: readonly Place[],
 ): Pick<Action, "kind" | "subject"> {
   if (!call) return { kind: "other", subject: "a result without its call" };
-  const { use, tool = "", caption } = call.block, otherTargets: string[] | undefined = undefined;
+  const { use, tool = "", caption, otherTargets } = call.block;
   const target = relative(session, [call.block.target ?? "", ...otherTargets ?? []].join(", "));
   const has = (wanted: Use): boolean => use === wanted || results.some(({ block }) => block.use === wanted);
   if (use === "run") {

@@ -67,5 +67,5 @@ export function isMilestone(command: string): boolean {
 /** Whether a command is run to learn if the code is sound, so that the lack of errors is its outcome. */
 export function isCheck(command: string): boolean {
   return /(?<![\w/.-])(?:\w*(?:test|check|lint)s?|build|vet|make|tsc|mypy|ruff|clippy|jest|rspec|verify|compile)(?![\w/.])/
-    .test(command);
+    .test(command.replace(/"[^"]*"?|'[^']*'?/g, ""));
 }

@@ -76,9 +76,8 @@ export class Shortener {
     if (this.ages && !failed) this.#later.add(subject);
     if (!excerpt.length && detail > 0 && !lasts) {
       const isMoot = isSuperseded && (kind === "edit" ? failed : kind !== "read" && !failed);
-      if (isMoot) return { kind: "unlisted", steps, silent: true };
       const isForgotten = age > treatment.nameAge * Math.max(1, detail / DEFAULT_DETAIL);
-      if (isForgotten && !failed) return { kind: "unlisted", steps, silent: kind !== "run" };
+      if (isMoot || (isForgotten && !failed)) return { kind: "unlisted", steps, silent: true };
     }
     return {
       kind,
@@ -135,7 +134,7 @@ export class Shortener {
 /** An edit's share grows with the number of lines that it adds, and less with those that it removes. */
 function shareOf(tally = ""): number {
   const [added, removed] = [/\+(\d+)/, /-(\d+)/].map((count) => Number(count.exec(tally)?.[1] ?? 0));
-  return Math.min(3, Math.max(0.6, Math.sqrt((added + removed / 5) / 12)));
+  return Math.min(3, Math.max(0.8, Math.sqrt((added + removed / 5) / 12)));
 }
 
 /** A line without an end that only repeats its command, as a commit's message does. */

@@ -55,6 +55,8 @@ interface Call {
   readonly tool?: string;
   /** What it acts on: a path, a command, a pattern. */
   readonly target?: string;
+  /** The further files that a patch changes. */
+  readonly otherTargets?: readonly string[];
   /** The model's own few words on it, for where the target is too long to show. */
   readonly caption?: string;
   /** The id of the task that it changes or closes, or of the process that it polls. */

@@ -19,6 +19,7 @@ export function toBlock(part: Part, holdText: boolean): Block {
     callId: part.callId,
     tool: part.tool,
     target: part.target && detached(part.target),
+    otherTargets: part.otherTargets,
     caption: part.caption && detached(part.caption),
     task: part.task,
     states: part.states,

@@ -7,6 +7,7 @@ import { callFlaw } from "./item_rules.ts";
 interface Purpose {
   readonly use?: CallUse;
   readonly target?: string;
+  readonly otherTargets?: readonly string[];
   readonly task?: string;
 }
 
@@ -21,8 +22,8 @@ const USES = new Map<string, CallUse>([
 ]);
 
 // In a script the patch is a string literal, so an escape or a quote also ends the name.
-const PATCHED_FILE = /\*\*\* (?:Add|Update|Delete) File: (.+)/;
-const PATCHED_FILE_IN_SCRIPT = /\*\*\* (?:Add|Update|Delete) File: ((?:[^\n\\"`]|\\\\)+)/;
+const PATCHED_FILE = /\*\*\* (?:Add|Update|Delete) File: (.+)/g;
+const PATCHED_FILE_IN_SCRIPT = /\*\*\* (?:Add|Update|Delete) File: ((?:[^\n\\"`]|\\\\)+)/g;
 const SCRIPT_CALL = /\btools\.(\w+)\(/g;
 const SCRIPT_SESSION = /\bsession_id"?\s*:\s*(\d+)/;
 const SCRIPT_TYPED = /\bchars"?\s*:\s*"((?:\\.|[^"\\]){0,400})/;
@@ -33,13 +34,14 @@ export function callPart(item: Json): Part {
   const tool = asString(item.name) ?? String(item.type).replace(/_call$/, "");
   const given = item.input ?? item.arguments ?? item.action ?? item.revised_prompt;
   const input = typeof item.arguments === "string" ? parseObject(item.arguments) ?? given : given;
-  const { use, target, task } = purposeOf(tool, input), text = inputText(input);
+  const { use, target, otherTargets, task } = purposeOf(tool, input), text = inputText(input);
   return {
     kind: "call",
     use,
     callId: asString(item.call_id),
     tool,
     target,
+    otherTargets,
     task,
     changes: use === "edit" ? (): FileChange[] => fileChanges(tool === "exec" ? unescaped(text) : input) : undefined,
     caption: asString(asObject(input).justification),
@@ -72,8 +74,8 @@ function commandLine(argv: unknown[]): string {
 }
 
 function patchPurpose(patch: string, pattern = PATCHED_FILE): Purpose | undefined {
-  const target = pattern.exec(patch)?.[1];
-  return target === undefined ? undefined : { use: "edit", target };
+  const [target, ...others] = new Set(Array.from(patch.matchAll(pattern), ([, file]) => file));
+  return target === undefined ? undefined : { use: "edit", target, otherTargets: others.length ? others : undefined };
 }
 
 /** `exec` runs JavaScript that calls the other tools, so its purpose is theirs. */
@@ -81,7 +83,7 @@ function scriptPurpose(script: string): Purpose {
   const tools = [...new Set(Array.from(script.matchAll(SCRIPT_CALL), ([, tool]) => tool))];
   const use = tools.map((tool) => USES.get(tool)).find(Boolean);
   const patch = tools.includes("apply_patch") ? patchPurpose(script, PATCHED_FILE_IN_SCRIPT) : undefined;
-  if (patch) return { use: use ?? patch.use, target: patch.target };
+  if (patch) return { ...patch, use: use ?? patch.use };
   const commands = Array.from(script.matchAll(SCRIPT_COMMAND), ([, , literal]) => unescaped(literal));
   if (commands.length) return { use: use ?? "run", target: commands.join("; ") };
   const polled = use === undefined && tools.includes("write_stdin") ? SCRIPT_SESSION.exec(script)?.[1] : undefined;

@@ -5,6 +5,8 @@ import { saysAnything, tidy } from "./text_lines.ts";
 const MOST_LINES = 1500;
 /** Among up to this many added lines, the one that replaced a removed line is looked for. */
 const FEW_LINES = 20;
+/** A shorter line of a comment has ended by itself. */
+const WRAPPED_COMMENT = 60;
 const LINE_COMMENT = /^(?:\/\/+!?|\/?\*+(?= |$)|#(?= [A-Za-z]))\s*(.*?)\s*(?:\*\/)?$/;
 
 /** What an edit added and removed, without the lines that it only repeats to find its place. */
@@ -38,16 +40,17 @@ function lacking(lines: readonly string[], others: readonly string[]): string[] 
   });
 }
 
-/** A comment that runs over several lines becomes one. */
+/** A sentence that runs over several lines of a comment becomes one line. */
 function tidied(lines: readonly string[]): string[] {
   const tidied: string[] = [];
   let inComment = false;
   for (const line of lines.slice(0, MOST_LINES).filter(saysAnything).map(tidy)) {
     const words = LINE_COMMENT.exec(line)?.[1], isHash = line.startsWith("#");
     if (words === undefined) tidied.push(line.replace(/ ?[{;,]$/, ""));
+    else if (words.startsWith("@")) continue;
     else if (inComment) tidied[tidied.length - 1] += ` ${words}`;
     else tidied.push(isHash ? line : `// ${words}`);
-    inComment = words !== undefined && !isHash;
+    inComment = words !== undefined && !isHash && words.length > WRAPPED_COMMENT && !words.endsWith(".");
   }
   return tidied;
 }

@@ -4,6 +4,7 @@ import type { Scorer } from "./scores.ts";
 /** What it costs to set a line apart from the next. */
 const SEPARATOR = 3;
 const LEAST_WIDTH = 120;
+const BEST_WIDTH = 160;
 /** A line is cut to fit what is left, unless that is less than this. */
 const LEAST_PIECE = 60;
 /** A line that is worth less than this share of the best is not shown just to fill the room. */
@@ -15,12 +16,12 @@ const AMPLE = 1000;
 export function chooseLines(lines: readonly string[], allowance: number, score: Scorer): string[] {
   const ranked = rank([...new Set(lines)], score), chosen: Ranked[] = [];
   const width = Math.max(LEAST_WIDTH, allowance / Math.min(ranked.length, 6));
-  const least = allowance < AMPLE ? (ranked[0]?.worth ?? 0) * LEAST_SHARE : 0;
+  const least = allowance < AMPLE ? Math.max((ranked[0]?.worth ?? 0) * LEAST_SHARE, allowance < AMPLE / 4 ? 1 : 0) : 0;
   let left = allowance;
   for (const { line, at, worth } of ranked) {
     if (worth < least || (chosen.length && line.length > left && left < LEAST_PIECE)) break;
     // The best line is of no use in pieces.
-    const piece = maskedLine(line, Math.floor(chosen.length ? Math.min(width, left) : width));
+    const piece = maskedLine(line, Math.floor(chosen.length ? Math.min(width, left) : Math.max(width, BEST_WIDTH)));
     chosen.push({ line: piece, at, worth });
     left -= piece.length + SEPARATOR;
   }
@@ -36,10 +37,10 @@ interface Ranked {
 /** The best first. The tenth line of a kind teaches less than the first of another. */
 function rank(lines: readonly string[], score: Scorer): Ranked[] {
   const scored = lines.map((line, at) => ({ line, at, worth: score(line, at, lines.length) }));
-  const shapes = new Map<string, number>();
+  const counts = new Map<string | number, number>();
+  const earlier = (key: string | number): number => counts.set(key, (counts.get(key) ?? -1) + 1).get(key)!;
   return scored.filter(({ worth }) => worth > 0).sort((a, b) => b.worth - a.worth).map(({ line, at, worth }) => {
-    const shape = line.slice(0, 40).replace(/(?<!^\D{0,12})\d+/g, "0").slice(0, 16), alike = shapes.get(shape) ?? 0;
-    shapes.set(shape, alike + 1);
-    return { line, at, worth: worth / (1 + alike / 3) };
+    const shape = line.slice(0, 40).replace(/(?<!^\D{0,12})\d+/g, "0").slice(0, 16);
+    return { line, at, worth: worth / (1 + earlier(shape) / 3 + earlier(Math.floor(worth / 3)) / 12) };
   }).sort((a, b) => b.worth - a.worth);
 }

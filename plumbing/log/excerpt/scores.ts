@@ -29,6 +29,9 @@ const CONSTANT = /^(?:(?:const|var|let|static) )?[A-Z]\w+(?:: \S+)? = /;
 const TEST_CASE = /^(?:it|test|describe|Deno\.test|t\.Run)\(/;
 const HEADING = /^#{1,4} [A-Z\d]/;
 const COMMENT = /^(?:\/\/|\/?\*+ |# |-- |""")/;
+/** What marks a comment that tells what the code would not. */
+const CAVEAT =
+  /\b(?:because|must|never|only|instead|fail\w*|ignor\w+|fall(?:s )?back|otherwise|avoid\w*|so that|TODO|FIXME)\b/i;
 const IMPORT = /^(?:import\b|from \S+ import|use \S+$|package |#include|"[\w./-]+"$|\} from )/;
 const ROUTINE =
   /^(?:\}? ?(?:else|try|finally)\b.{0,3}$|\}? ?catch\b|if err != nil|return(?: (?:nil|err|null|true|false|0|""),?)*$|break$|continue$|t\.(?:Fatal|Helper|Parallel)|\* @)/;
@@ -65,17 +68,22 @@ export function isTrouble(line: string): boolean {
 function scoreCode(line: string): number {
   if (DECLARATION.test(line) || METHOD.test(line)) return 9;
   if (HEADING.test(line) || TEST_CASE.test(line) || CONSTANT.test(line)) return 7;
-  if (IMPORT.test(line) || ROUTINE.test(line) || line.length < 8) return 1;
-  if (COMMENT.test(line)) return Math.min(7, 3.5 + line.length / 25);
+  if (IMPORT.test(line)) return 0.5;
+  if (ROUTINE.test(line) || line.length < 8) return 1;
+  if (COMMENT.test(line)) return Math.min(6, 3 + line.length / 20) + (CAVEAT.test(line) ? 2 : 0);
   // A message, a condition or a call of something with a name of its own says what the code does.
-  const signs = [/["'`][^"'`]* \w+ [^"'`]*["'`]/, /^(?:if|case|return|throw|raise)\b/, /[a-z][A-Z_]\w+\(/];
+  const signs = [
+    /["'`](?!failed to )\w[^"'`]* \w+ [^"'`]*["'`]/,
+    /^(?:if|case|return|throw|raise)\b/,
+    /[a-z][A-Z_]\w+\(/,
+  ];
   return 2.5 + signs.filter((sign) => sign.test(line)).length * 1.3;
 }
 
 /** What an edit changed: declarations first, and what came before what went. */
 export function scoreChange(line: string, at: number): number {
   if (line.startsWith(REMOVED)) return scoreCode(line.slice(REMOVED.length)) * 0.55;
-  return scoreCode(line) + early(at);
+  return scoreCode(line) * (1 + early(at) / 6);
 }
 
 /** What an edit changed in a document: its headings and sentences, not the code that it quotes. */

@@ -42,9 +42,9 @@ for (const dialect of DIALECTS) {
     const { path } = install(home, dialect, workingStory(5));
     const [ref] = referencesIn(Deno.readTextFileSync((await pareJson(["trim", path], { home })).new_path));
     const printed = succeeded(await pare(["recall", ref], { home }));
-    assert(printed.includes("src/part0.ts") && printed.includes(listing("readRows0")));
-    Deno.writeTextFileSync(path, Deno.readTextFileSync(path).replaceAll("readRows0", "otherRows0"));
-    assert.match((await pare(["recall", ref], { home })).stderr, /is not the one that/);
+    assert(printed.includes("make check0") && printed.includes(listing("checkRows0")));
+    Deno.writeTextFileSync(path, Deno.readTextFileSync(path).replaceAll("checkRows0", "otherRows0"));
+    assert.match((await pare(["recall", ref], { home })).stderr, /there is another message/);
     Deno.removeSync(path);
     Deno.removeSync(home.join(STATE), { recursive: true });
     const { code, stderr } = await pare(["recall", ref], { home });
