@@ -1,9 +1,10 @@
 import assert from "node:assert/strict";
-import { contextTokens, pickStale, readSession, recall, type Session, type TrimOptions } from "../../../mod.ts";
+import { pickStale, readSession, recall, type Session, type TrimOptions } from "../../../mod.ts";
 import { isLog, logOf } from "../../../plumbing/log/find_logs.ts";
 import { blockText } from "../../../plumbing/model/bodies.ts";
 import { referenceTo, tagOf } from "../../../plumbing/model/reference.ts";
 import { resultOf, threadSteps } from "../../../plumbing/model/steps.ts";
+import { countTokens } from "../../../plumbing/tokens/count_tokens.ts";
 import { claude, codex, DIALECTS } from "../../support/dialects/mod.ts";
 import { forkOf, inHome, sent, trimOf } from "../../support/forks.ts";
 import { inRounds } from "../../support/rounds.ts";
@@ -159,7 +160,8 @@ for (const dialect of DIALECTS) {
     { prompt: "go", responses: [...responses, { text: "done" }] },
   ], async (session) => {
     const once = (await trimOf(session)).session, often = await inRounds(session.path, 10);
-    assert(contextTokens(often, often.thread) <= 1.03 * contextTokens(once, once.thread));
+    const tokens = (fork: Session) => countTokens(new TextEncoder().encode(sent(fork).join("\n")));
+    assert(tokens(often) <= 1.03 * tokens(once));
     const logs = logTexts(often), narration = (log: string) => log.match(/^> .*/gm);
     assert.deepEqual([logs.length, narration(logs[0])], [1, narration(logTexts(once)[0])]);
   });

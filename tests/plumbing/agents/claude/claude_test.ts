@@ -165,7 +165,7 @@ test("a trim keeps the user's replies, the latest plan and tasks, instructions, 
   ...workingStory(4),
 ], (records) => {
   rename(records, "ask", "AskUserQuestion", { questions: [] });
-  rename(records, "old todos", "TodoWrite", { todos: ["superseded list"] });
+  rename(records, "old todos", "TodoWrite", { todos: Array(50).fill("superseded list") });
   rename(records, "new todos", "TodoWrite", { todos: ["current list"] });
   rename(records, "plan", "ExitPlanMode", { plan: "the whole plan" });
   rename(records, "subagent", "Agent", { prompt: "look around" });
