@@ -24,8 +24,8 @@ const WRAPPERS = new Map<string | undefined, BlockTraits>([
   [NOTE_TAG, { kind: "injected", use: "note" }],
 ]);
 
-/** A compaction by pare's mod can keep an attachment only as text. Without its use it would stay for good. */
-const REBUILT = /^<system-reminder use="(reminder|snapshot|remark|skill|summary)" about="([^"]*)">/;
+/** A compaction by pare's mod can keep an attachment only as text. Without a label it would stay for good. */
+const REBUILT = /^<system-reminder>\n\[(reminder|snapshot|remark|skill|summary): (.*)\]\n/;
 
 /** The name of the tag that `text` starts with. */
 export function leadingTag(text: string): string | undefined {
@@ -35,17 +35,16 @@ export function leadingTag(text: string): string | undefined {
 /** What a user line's text is if the client wrote it, and undefined if the user did. */
 export function wrapperTraits(text: string): BlockTraits | undefined {
   if (text.startsWith("[Request interrupted by user")) return STANDING;
-  const tag = leadingTag(text), [, use, about] = tag === "system-reminder" && REBUILT.exec(text) || [];
+  const tag = leadingTag(text), [, use, about] = REBUILT.exec(text) ?? [];
   if (use) return { kind: "injected", use: use as InjectedUse, [use === "reminder" ? "series" : "target"]: about };
   return isContextTag(tag) && precedesRequest(text) ? undefined : WRAPPERS.get(tag);
 }
 
 /** Injected text for a line that looks like the user's, in a wrapper from which `wrapperTraits` reads its use again. */
 export function wrappedAs({ use, series, target }: BlockTraits, text: string): string {
-  const about = (series ?? target)?.replace(/["<>\n]/g, " "),
-    tag = `<system-reminder use="${use}" about="${about ?? ""}">`;
+  const labelled = `<system-reminder>\n[${use}: ${(series ?? target ?? "").replace(/\s/g, " ")}]\n`;
   const inner = /^<system-reminder>\n([^]*)\n<\/system-reminder>\s*$/.exec(text)?.[1] ?? text;
-  return `${REBUILT.test(tag) ? tag : "<system-reminder>"}\n${inner}\n</system-reminder>`;
+  return `${REBUILT.test(labelled) ? labelled : "<system-reminder>\n"}${inner}\n</system-reminder>`;
 }
 
 /** Some front ends put reminders or the editor's selection around what was typed, in one string. */

@@ -33,13 +33,17 @@ export const claude: Driver = {
   async converse(job, url) {
     const { argv, env } = launch(job, url), { model = "claude-opus-4-6" } = job.options;
     const id = job.session ? basename(job.session, ".jsonl") : crypto.randomUUID();
+    const notices: string[] = [];
     for (const [n, prompt] of job.prompts.entries()) {
       const open = job.session || n ? "--resume" : "--session-id";
       const args = [open, id, "--allowedTools", TOOLS, "--model", `${model}[1m]`, "-p", prompt];
+      // Only this form of the output has what a mod tells the user.
+      if (prompt.startsWith("/compact")) args.push("--output-format", "stream-json", "--verbose");
       const { success, stdout, stderr } = await spawnClient(job, [...argv, ...args], env).output();
       const said = new TextDecoder().decode(stderr.length ? stderr : stdout);
+      notices.push(...said.match(/(?<="ui_log".*"text":")[^"]*/g) ?? []);
       if (!success && !prompt.includes("with:400")) throw new Error(said.trim().slice(-600));
     }
-    return { path: job.session ?? sessionPath(job.home, job.project, id) };
+    return { path: job.session ?? sessionPath(job.home, job.project, id), output: notices.join("\n") };
   },
 };
