@@ -44,7 +44,7 @@ const TREATMENTS: Record<Exclude<ActionKind, "answer">, Treatment> = {
   // A file can be read again, so only the latest reads are worth an excerpt.
   read: { weight: 0.8, halfAge: 8, least: 150, nameAge: 200 },
   search: { weight: 0.7, halfAge: 8, least: 150, nameAge: 60 },
-  edit: { weight: 1, halfAge: 25, least: 40, nameAge: Infinity },
+  edit: { weight: 1.1, halfAge: 30, least: 40, nameAge: Infinity },
   run: { weight: 1, halfAge: 20, least: 45, nameAge: 100 },
   report: { weight: 3.5, halfAge: 30, least: 80, nameAge: Infinity },
   other: { weight: 0.7, halfAge: 20, least: 80, nameAge: 100 },

@@ -11,8 +11,8 @@ export default command({
   args: "[SESSION]",
   description:
     "Writes a much smaller fork of a session. Every prompt and answer stays word for word, with the standing\n" +
-    "instructions, the current plan and the latest steps. Older tool calls become one line each, which the agent\n" +
-    "can expand with `pare recall`. The source is left alone.",
+    "instructions, the current plan and the latest steps. Older steps are folded into logs of what was read, changed\n" +
+    "and run, which the agent can expand with `pare recall`. The source is left alone.",
   examples: ["pare trim", "pare trim 1e0a84da --dry-run", "pare trim 1e0a84da --budget 50k --resume"],
   flags: {
     ...trimFlags,

@@ -1,7 +1,10 @@
+import { isLog } from "../../plumbing/log/find_logs.ts";
 import { threadPlaces } from "../../plumbing/model/bodies.ts";
 import { isSpoken } from "../../plumbing/model/describe_message.ts";
 import type { Edit } from "../../plumbing/model/edit.ts";
 import type { Session } from "../../plumbing/model/session.ts";
+import { threadSteps } from "../../plumbing/model/steps.ts";
+import type { Cut } from "../../plumbing/pick/stale/cut.ts";
 import type { ForkRecord } from "../../plumbing/write/fork_record.ts";
 import { counted } from "../output/numbers.ts";
 import { dim } from "../output/style.ts";
@@ -10,38 +13,57 @@ import { beforeAndAfter, contextChange } from "./before_and_after.ts";
 /** What a trim did, for a person. */
 export function trimSummary(session: Session, edits: readonly Edit[], record: ForkRecord): string[] {
   if (!edits.length) return ["Nothing to trim: the session has no old tool traffic to spare. It is unchanged."];
-  const blocks = threadPlaces(session).map(({ block }) => block);
-  const having = (kind: string): number =>
-    blocks.filter((block) => block.kind === kind && (kind === "call" || isSpoken(block))).length;
-  const made = (op: Edit["op"], ...reasons: string[]): number =>
-    edits.filter((edit) => edit.op === op && reasons.includes(edit.reason)).length;
-  const folded = made("fold", "old-step"), shortened = made("stub", "old-step", "old-report", "old-output");
-  const unsent = session.messages.length - session.thread.length;
-  const rows: [string, (string | 0 | false)[]][] = [
-    ["Kept", [
-      counted(having("prompt"), "prompt"),
-      counted(having("answer"), "answer"),
-      blocks.some(({ use }) => use === "summary") && "the summary",
-      having("call") > folded && counted(having("call") - folded, "step"),
-    ]],
-    ["Folded", [folded && `${counted(folded, "older step")}, one line each`]],
-    ["Shortened", [shortened && counted(shortened, "older report or output", "older reports and outputs")]],
-    ["Removed", [
-      made("drop", "thinking") && "thinking",
-      made("stub", "old-image") && counted(made("stub", "old-image"), "old image"),
-      made("stub", "snapshot") + made("drop", "superseded") && "stale reminders and file snapshots",
-      unsent && `${counted(unsent, "line")} never sent`,
-    ]],
-    ["Mended", [edits.some(({ op }) => op === "mend") && "damage that the source has"]],
-  ];
+  const rows = Object.entries(rowsOf(session, edits)).filter(([, items]) => items.some(Boolean));
+  const isRecallable = edits.some(({ op }) => op === "fold" || op === "stub");
   return [
     contextChange(record),
     "",
     ...beforeAndAfter(record),
     "",
-    ...rows.filter(([, items]) => items.some(Boolean)).map(([label, items]) =>
-      `  ${label.padEnd(10)} ${items.filter(Boolean).join(", ")}`
-    ),
-    ...folded || shortened ? [dim("  The agent gets any of it back with `pare recall`, while the source exists.")] : [],
+    ...rows.map(([label, items]) => `  ${label.padEnd(12)} ${items.filter(Boolean).join(", ")}`),
+    ...isRecallable ? [dim("  The agent gets back what is folded or shortened with `pare recall`.")] : [],
   ];
+}
+
+function rowsOf(session: Session, edits: readonly Edit[]): Record<string, (string | 0 | false)[]> {
+  const blocks = threadPlaces(session).map(({ block }) => block), asked = edits.filter(({ added_by }) => !added_by);
+  const spoken = (kind: string): number => blocks.filter((block) => block.kind === kind && isSpoken(block)).length;
+  const made = (op: Edit["op"], ...reasons: Cut["reason"][]): Edit[] =>
+    asked.filter((edit) => edit.op === op && reasons.some((reason) => reason === edit.reason));
+  const some = ({ length }: readonly Edit[], one: string, many?: string): string | 0 =>
+    length && counted(length, one, many);
+  const folds = asked.filter(({ op }) => op === "fold"), steps = threadSteps(session).filter((step) => !isLog(step));
+  const folded = new Set(folds.map(({ index, block = 0 }) => session.messages[index].blocks[block]));
+  const kept = steps.filter(({ call }) => call && !folded.has(call.block)).length;
+  const narration = made("fold", "narration"), answers = made("fold", "old-answer");
+  const isCounted = folds.some((edit) => edit.op === "fold" && edit.horizon !== undefined);
+  const unsent = session.messages.length - session.thread.length;
+  return {
+    "Kept": [
+      counted(spoken("prompt"), "prompt"),
+      counted(spoken("answer") - narration.length - answers.length, "answer"),
+      blocks.some(({ use }) => use === "summary") && "the summary",
+      kept && counted(kept, "step"),
+    ],
+    "Folded": [
+      steps.length > kept &&
+      `${counted(steps.length - kept, "older step")}${isCounted ? " (the oldest only counted)" : ""}`,
+      narration.length && `${counted(narration.length, "remark")} between calls${isCounted ? "" : " (word for word)"}`,
+      some(answers, "older answer"),
+      some(made("fold", "old-log"), "earlier log"),
+    ],
+    "Shortened": [
+      some(made("stub", "old-step", "old-report", "old-output", "long-result"), "long output"),
+      some(made("stub", "repeated"), "repeated text"),
+      some(made("stub", "skill"), "skill"),
+      some(made("stub", "old-image"), "old image"),
+      some(made("stub", "snapshot"), "file snapshot"),
+    ],
+    "Left behind": [
+      made("drop", "thinking").length && "thinking",
+      made("drop", "superseded").length && "stale reminders",
+      unsent && `${counted(unsent, "line")} never sent`,
+    ],
+    "Mended": [edits.some(({ op }) => op === "mend") && "damage that the source has"],
+  };
 }

@@ -34,7 +34,7 @@ const CAVEAT =
   /\b(?:because|must|never|only|instead|fail\w*|ignor\w+|fall(?:s )?back|otherwise|avoid\w*|so that|TODO|FIXME)\b/i;
 const IMPORT = /^(?:import\b|from \S+ import|use \S+$|package |#include|"[\w./-]+"$|\} from )/;
 const ROUTINE =
-  /^(?:\}? ?(?:else|try|finally)\b.{0,3}$|\}? ?catch\b|if err != nil|return(?: (?:nil|err|null|true|false|0|""),?)*$|break$|continue$|t\.(?:Fatal|Helper|Parallel)|\* @)/;
+  /^(?:\}? ?(?:else|try|finally)\b.{0,3}$|\}? ?catch\b|if err != nil|return(?: (?:nil|err|null|true|false|0|""),?)*$|return .*"failed to |break$|continue$|t\.(?:Fatal|Helper|Parallel)|\* @)/;
 
 /** Prefers the earlier of lines that are otherwise equal. */
 function early(at: number): number {
@@ -73,9 +73,9 @@ function scoreCode(line: string): number {
   if (COMMENT.test(line)) return Math.min(6, 3 + line.length / 20) + (CAVEAT.test(line) ? 2 : 0);
   // A message, a condition or a call of something with a name of its own says what the code does.
   const signs = [
-    /["'`](?!failed to )\w[^"'`]* \w+ [^"'`]*["'`]/,
+    /["'`]\w[^"'`]* \w+ [^"'`]*["'`]/,
     /^(?:if|case|return|throw|raise)\b/,
-    /[a-z][A-Z_]\w+\(/,
+    /[a-z][A-Z_]\w+\(|\bErr[A-Z]/,
   ];
   return 2.5 + signs.filter((sign) => sign.test(line)).length * 1.3;
 }
