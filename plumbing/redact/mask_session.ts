@@ -3,10 +3,11 @@ import type { ByteSource } from "../jsonl/byte_source.ts";
 import { decodeLine } from "../jsonl/parse_record.ts";
 import type { Agent } from "../model/agent.ts";
 import type { Block } from "../model/block.ts";
-import { readBytes, readRecord } from "../model/bodies.ts";
+import { placesOf, readBytes, readRecord } from "../model/bodies.ts";
 import { checkOf } from "../model/reference.ts";
 import type { Message, Session } from "../model/session.ts";
 import { readSession } from "../read/read_session.ts";
+import { isSecretValue } from "../secrets/looks.ts";
 import type { SecretFinder } from "../secrets/secret_finder.ts";
 import { readSnapshot } from "../storage/snapshots.ts";
 import { type Patch, patchAt, patchedSource } from "./patches.ts";
@@ -37,36 +38,51 @@ export async function maskSession(
   const file = { agent, path, id: readSnapshot(path)?.session_id ?? agent.store.identify(path).id };
   const session = await readSession({ ...file, open: () => Promise.resolve(source) });
   const masked = await readSession({ ...file, open: () => Promise.resolve(patchedSource(source, masks)) });
-  const indices = new Map<number, number[]>(), structural = new Set<number>(), changed = new Set<number>();
-  const changedBlocks: [Block, Block][] = [],
-    identity = JSON.stringify([session.id, session.about.cwd, session.about.model]);
+  const { indices, structural } = locate(session, masked, finder), found = { session, indices, structural };
+  if (structural.size) return { ...found, patches: masks, thinkingRemoved: 0, thinkingLeft: false, changedBlocks: [] };
+  const stale = withStaleThinking(masked, new Set([...indices.values()].flat()));
+  const rewritten = agent.format.withoutThinking ? stale : [];
+  const removals = rewritten.map((message) => withoutThinking(source, masked, message)).reverse();
+  const isOutside = ({ offset }: Patch): boolean =>
+    !rewritten.some((line) => offset >= line.offset && offset < line.offset + line.length);
+  return {
+    ...found,
+    patches: [...removals, ...masks.filter(isOutside)],
+    thinkingRemoved: rewritten.length,
+    thinkingLeft: rewritten.length < stale.length,
+    changedBlocks: changedBlocks(session, masked),
+  };
+}
+
+function locate(
+  session: Session,
+  masked: Session,
+  finder: SecretFinder,
+): Pick<MaskedSession, "indices" | "structural"> {
+  const indices = new Map<number, number[]>(), structural = new Set<number>();
+  const identity = JSON.stringify([session.id, session.about.cwd, session.about.model]);
   for (const message of session.messages) {
     const bytes = readBytes(session, message), found = finder.find(bytes), after = masked.messages[message.index];
-    if (!found.length) continue;
-    changed.add(message.index);
-    const isReshaped = !after || shapeOf(message) !== shapeOf(after);
+    const isReshaped = found.length > 0 && (!after || shapeOf(message) !== shapeOf(after));
     for (const { secret, start, end } of found) {
       const known = indices.get(secret) ?? indices.set(secret, []).get(secret)!;
       if (known.at(-1) !== message.index) known.push(message.index);
-      const text = decodeLine(bytes.subarray(start, end));
-      const isName = !/\d/.test(text) && MEMBER_NAME.test(decodeLine(bytes.subarray(end, end + 64)));
-      if (isReshaped || isName || identity.includes(text)) structural.add(secret);
+      const text = decodeLine(bytes.subarray(start, end)), following = decodeLine(bytes.subarray(end, end + 64));
+      const isFieldName = MEMBER_NAME.test(following) && !isSecretValue(text, "secret: ");
+      if (isReshaped || isFieldName || identity.includes(text)) structural.add(secret);
     }
   }
-  // An agent may show a block's text from another line, so all are compared.
-  for (const { index, blocks } of structural.size ? [] : session.messages) {
-    for (const [at, block] of blocks.entries()) {
-      const after = masked.messages[index].blocks[at];
-      if (after && checkOf(block) !== checkOf(after)) changedBlocks.push([block, after]);
-    }
+  return { indices, structural };
+}
+
+/** An agent may show a block's text from another line, so all are compared. */
+function changedBlocks(session: Session, masked: Session): [Block, Block][] {
+  const changed: [Block, Block][] = [];
+  for (const { message, at, block } of placesOf(session.messages)) {
+    const after = masked.messages[message.index].blocks[at];
+    if (after && checkOf(block) !== checkOf(after)) changed.push([block, after]);
   }
-  const refused = structural.size ? [] : withStaleThinking(masked, changed);
-  const stale = agent.format.withoutThinking ? refused : [], thinkingLeft = stale.length < refused.length;
-  const removals = stale.map((message) => withoutThinking(source, masked, message)).reverse();
-  const isOutside = ({ offset }: Patch): boolean =>
-    !stale.some((line) => offset >= line.offset && offset < line.offset + line.length);
-  const patches = [...removals, ...masks.filter(isOutside)];
-  return { session, indices, structural, patches, thinkingRemoved: stale.length, thinkingLeft, changedBlocks };
+  return changed;
 }
 
 /** All that a message is apart from its text. */

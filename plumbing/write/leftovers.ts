@@ -56,13 +56,16 @@ export class Leftovers {
     this.#places.add(place);
   }
 
-  warnings(): string[] {
+  /** An edit in place looks as if it had taken the secret off the disk. */
+  warnings(inPlace: boolean): string[] {
     const warnings: string[] = [];
     if (this.#places.size) {
       warnings.push(
         `what looks like a secret goes with ${listed(this.#remaining)}, but remains in ${listed(this.#places)}. ` +
           "`pare redact` masks it in every session",
       );
+    } else if (inPlace) {
+      warnings.push("what looks like a secret stays in the snapshot of this edit. `pare redact` masks it everywhere");
     }
     if (this.#sealed.length) {
       warnings.push(

@@ -96,7 +96,7 @@ export async function writeFork(
       ...idle && totalOf(after) >= before.context_tokens_before
         ? ["the selection is not live, so removing it saves no context"]
         : [],
-      ...leftovers?.warnings() ?? [],
+      ...leftovers?.warnings(fork.inPlace) ?? [],
       ...destination.warnings,
       ...written?.warnings ?? [],
       ...launch || !agent.client.forkNote ? [] : [agent.client.forkNote],

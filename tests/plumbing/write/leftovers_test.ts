@@ -129,3 +129,10 @@ Deno.test("Claude Code: a fork has no backup or nested subagent that only a dele
     "agent-kept.meta.json",
   ]);
 });
+
+Deno.test("an edit in place says that its snapshot keeps a removed secret", async () => {
+  using home = inHome(scratch());
+  const session = await readSession(install(home, claude, [turn(`use ${KEY}`, "ok"), turn("two", "ok")]).path);
+  const { warnings } = await writeFork(session, relink(session, pairClosure(session, [0])), { inPlace: true });
+  assert.match(warnings.join(), /secret stays in the snapshot.*pare redact/);
+});
