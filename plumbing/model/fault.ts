@@ -77,6 +77,11 @@ export const FAULT_KINDS = {
       "pare finds no cause in the session. Check the account and the settings, or cut the turn that the API names.",
     mended: "never",
   },
+  "dead-reference": {
+    effect: "The session resumes, but its agent cannot get back what was folded there.",
+    remedy: "Put the source back, and run `pare gc` to archive it.",
+    mended: "never",
+  },
 } as const satisfies Record<string, FaultKind>;
 
 export type FaultCode = keyof typeof FAULT_KINDS;

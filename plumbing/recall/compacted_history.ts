@@ -14,6 +14,8 @@ import { resolveReferences } from "./resolve_references.ts";
 export interface Earlier {
   readonly session: Session;
   readonly messages: readonly Message[];
+  /** Nothing earlier may be shown, because something that stood for it was dropped. */
+  readonly isFirst?: boolean;
 }
 
 /** What a compaction had taken out of a fork's source, and a trim therefore left behind. Undefined if that is gone. */
@@ -39,10 +41,7 @@ async function recorded({ source, lines, dropped }: History): Promise<Earlier | 
  */
 async function fromOrigin(fork: Session, { settings }: SourceOptions): Promise<Earlier | undefined> {
   const { origin, forkedAt = "" } = fork.about;
-  const opener = currentBranch(fork).find((message) =>
-    isSummary(message) || message.role === "assistant" && message.blocks.some(isSpoken)
-  );
-  if (origin === undefined || !opener || !isSummary(opener)) return undefined;
+  if (origin === undefined || openingSummary(currentBranch(fork)) < 0) return undefined;
   const tag = tagOf(origin), references = new Map([...referencesIn(fork.source)].filter(([other]) => other === tag));
   const file = (await resolveReferences(fork, references, settings)).sources.find(({ id }) => id === origin);
   if (!file) return undefined;
@@ -52,9 +51,22 @@ async function fromOrigin(fork: Session, { settings }: SourceOptions): Promise<E
 }
 
 function leftBehind(session: Session, dropped: ReadonlySet<number>): Earlier {
-  const sent = new Set(session.thread);
+  // The prompts that a compaction repeats before its summary belong here, with their answers.
+  const { thread } = session, sent = new Set(thread.slice(Math.max(0, thread.findIndex(isSummary))));
+  const branch = currentBranch(session), opening = branch.slice(0, branch.findIndex(isSummary) + 1);
+  const mayRepeatDropped = (message: Message): boolean =>
+    dropped.size > 0 && isSummary(message) && message.blocks.some(isSpoken);
   return {
     session,
-    messages: currentBranch(session).filter((message) => !sent.has(message) && !dropped.has(message.index)),
+    messages: branch.filter((message) =>
+      !sent.has(message) && !dropped.has(message.index) && !mayRepeatDropped(message)
+    ),
+    isFirst: opening.some(({ index }) => dropped.has(index)),
   };
+}
+
+/** The position of the summary with which these messages start, after any prompts that it repeats. Otherwise -1. */
+export function openingSummary(messages: readonly Message[]): number {
+  const position = messages.findIndex((message) => isSummary(message) || message.role === "assistant");
+  return position >= 0 && isSummary(messages[position]) ? position : -1;
 }

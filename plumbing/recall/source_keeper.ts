@@ -1,11 +1,9 @@
 import { PareError } from "../errors.ts";
 import { fileSource } from "../jsonl/byte_source.ts";
-import { isSpoken } from "../model/describe_message.ts";
-import { isRemoved, type Plan } from "../model/plan.ts";
+import type { Plan } from "../model/plan.ts";
 import { tagOf } from "../model/reference.ts";
-import { FORGOTTEN, type Message, type Session } from "../model/session.ts";
+import { FORGOTTEN, type Session } from "../model/session.ts";
 import type { FolderSettings } from "../model/store.ts";
-import { isSummary } from "../read/current_branch.ts";
 import { linkTo, replacedBy } from "../storage/archive.ts";
 import type { AtomicFile } from "../storage/atomic_file.ts";
 import { logEntry } from "../storage/edit_log.ts";
@@ -14,6 +12,7 @@ import type { History, Needs } from "../storage/needs.ts";
 import type { Records } from "../storage/replace_file.ts";
 import { removeSnapshot, type Snapshot } from "../storage/snapshots.ts";
 import { archiveSession } from "./archive_session.ts";
+import { historyAfter, type LeftOut } from "./history_after.ts";
 import { type Holder, neededSnapshots, needsOf } from "./holdings.ts";
 import { addReferences, hasBlock, isRange, mayHoldReferences, type References, referencesIn } from "./references_in.ts";
 import { sweepIfDue } from "./sweep_if_due.ts";
@@ -28,8 +27,6 @@ interface Wants {
   readonly ranges: readonly string[];
   readonly history: LeftOut | History | null;
 }
-
-type LeftOut = Omit<History, "source">;
 
 /**
  * Keeps what a new session refers to, for as long as that exists. Call `keep` once the session is written and before it
@@ -175,24 +172,4 @@ function referencesAdded(plan: Plan | undefined): References {
 async function adoptSource(source: Session, settings: FolderSettings | undefined): Promise<Needs> {
   if (!source.messages.some(({ blocks }) => blocks.some(mayHoldReferences))) return { sources: [] };
   return await (await import("./adopt.ts")).adopt(source, referencesIn(source.source), settings);
-}
-
-/** The compacted history that `read` may show before the fork: the source's own, what that inherited, or none. */
-function historyAfter(source: Session, plan: Plan, inherited: Needs["history"]): LeftOut | History | null {
-  const { thread, messages } = source, last = thread.findLastIndex(isSummary);
-  // A summary, and the prompts that a compaction repeats, stand for that history. It goes if one of them goes.
-  const losesWords = (message: Message): boolean =>
-    message.blocks.some(({ kind, use }, at) =>
-      (kind === "prompt" || use === "summary") && isRemoved(plan, message, at)
-    );
-  if (last < 0 || thread.slice(0, last + 1).some(losesWords)) return null;
-  const sent = new Set(thread), earlier = messages.slice(0, thread[last].index).filter((message) => !sent.has(message));
-  const hasOwn = earlier.some(({ type, blocks }) => type === FORGOTTEN || blocks.some(isSpoken));
-  const mayInherit = inherited === undefined && source.about.origin !== undefined;
-  if (!plan.flat || !(hasOwn || mayInherit)) return inherited ?? null;
-  const dropped = earlier.filter(({ index }) => {
-    const change = plan.changes.get(index);
-    return change !== undefined && (change.dropped || change.blocks.size > 0);
-  });
-  return { lines: messages.length, dropped: dropped.map(({ index }) => index) };
 }

@@ -4,8 +4,8 @@ import { placesOf } from "../model/bodies.ts";
 import type { Block } from "../model/block.ts";
 import type { Message, Place, Session } from "../model/session.ts";
 import { stepAt } from "../model/steps.ts";
-import { currentBranch, isSummary } from "../read/current_branch.ts";
-import { compactedHistory, type Earlier } from "./compacted_history.ts";
+import { currentBranch } from "../read/current_branch.ts";
+import { compactedHistory, type Earlier, openingSummary } from "./compacted_history.ts";
 import type { SourceOptions } from "./find_sources.ts";
 import { Sources } from "./sources.ts";
 import { unfoldEach } from "./unfold.ts";
@@ -53,9 +53,11 @@ export class ConversationReader {
     let part: Earlier | undefined = { session, messages: currentBranch(session) };
     while (part && !seen.has(part)) {
       seen.add(part);
-      const earlier = await this.#historyOf(part.session, part.session === session);
+      const earlier: Earlier | undefined = part.isFirst
+        ? undefined
+        : await this.#historyOf(part.session, part.session === session);
       // What a compaction repeats before its summary is in the history too.
-      const messages = part.messages.slice(earlier ? Math.max(0, part.messages.findIndex(isSummary)) : 0);
+      const messages = part.messages.slice(earlier ? Math.max(0, openingSummary(part.messages)) : 0);
       parts.push(restore(part.session, messages, await originalsOf(part.session, messages, this.#sources)));
       part = earlier;
     }

@@ -3,8 +3,9 @@ import { type Fault, FAULT_KINDS, type FaultCode, isMended } from "../../plumbin
 import type { Session } from "../../plumbing/model/session.ts";
 import { checkSession } from "../../plumbing/read/check_session.ts";
 import { lineNumbers } from "../../plumbing/read/line_numbers.ts";
+import { deadReferences } from "../../plumbing/recall/dead_references.ts";
 import { command, jsonFlag } from "../cli/command.ts";
-import { openSession, sessionFlags } from "../cli/open_session.ts";
+import { currentSettings, openSession, sessionFlags } from "../cli/open_session.ts";
 import { commandLine, pathWord } from "../inspect/command_line.ts";
 import { notify } from "../output/notify.ts";
 import { counted } from "../output/numbers.ts";
@@ -16,6 +17,7 @@ import { bold, dim, green, red, yellow } from "../output/style.ts";
 const SHOWN = 10;
 /** The warnings that may well matter. */
 const HAS_EFFECT: readonly FaultCode[] = [
+  "dead-reference",
   "hidden-branch",
   "unexplained-refusal",
   "dangling-thinking",
@@ -27,7 +29,8 @@ const HAS_EFFECT: readonly FaultCode[] = [
 export default command({
   args: "[SESSION...]",
   description: "Reports what would break or shorten a resume: where, with what effect, and the remedy.\n" +
-    "Exits with 1 if there are errors. A warning is something that the client copes with.",
+    "Exits with 1 if there are errors. A warning is something that the client copes with, such as a reference that\n" +
+    "can no longer be recalled.",
   examples: [
     "pare fsck 1e0a84da",
     "pare fsck --json ~/.codex/sessions/2026/*/*/*.jsonl | jq -r '.[].code' | sort | uniq -c",
@@ -37,7 +40,8 @@ export default command({
     const records: object[] = [];
     for (const name of names.length ? names : [undefined]) {
       try {
-        const session = await openSession(flags, name, { quiet: true, liveOnly: true }), faults = faultsOf(session);
+        const session = await openSession(flags, name, { quiet: true, liveOnly: true }),
+          faults = await faultsOf(session);
         if (faults.some(({ severity }) => severity === "error")) Deno.exitCode = 1;
         if (!flags.json) print(...describe(session, faults));
         for (const fault of faults) {
@@ -57,8 +61,9 @@ export default command({
 
 type Found = Fault & { readonly line: number | null };
 
-function faultsOf(session: Session): Found[] {
-  const faults = checkSession(session), lines = lineNumbers(session, faults.map(({ index }) => index));
+async function faultsOf(session: Session): Promise<Found[]> {
+  const faults = [...checkSession(session), ...await deadReferences(session, await currentSettings())];
+  const lines = lineNumbers(session, faults.map(({ index }) => index));
   return faults.map((fault, at) => ({ ...fault, line: lines[at] }));
 }
 

@@ -7,7 +7,7 @@ import { claude, DIALECTS } from "../support/dialects/mod.ts";
 import { pareJson, shell, succeeded } from "../support/run_pare.ts";
 import { type Scratch, scratch } from "../support/scratch.ts";
 import { type Dialect, install, workingStory } from "../support/story.ts";
-import { start, untilWriting } from "./start.ts";
+import { killIfAlive, start, untilWriting } from "./start.ts";
 
 const KILLS = 200;
 const EDITS = ["trim SESSION", "write-fork", "cut 5-7 SESSION --yes --force", "repair SESSION"];
@@ -19,12 +19,6 @@ const CASES: [Dialect, string][] = [
 
 /** Two runs of one edit differ only in ids and times. */
 const shapeOf = (text: string) => text.replace(/[0-9a-f]/g, "0");
-
-function killIfAlive(child: Deno.ChildProcess) {
-  try {
-    child.kill("SIGKILL");
-  } catch { /* it has finished, and the run is not counted */ }
-}
 
 /** Sets a command up so that it can be run again and again from the same state. */
 async function prepare(home: Scratch, dialect: Dialect, line: string) {

@@ -23,3 +23,9 @@ export async function untilWriting(child: Deno.ChildProcess, folder: string): Pr
   const begun = () => [...Deno.readDirSync(folder)].some(({ name }) => name.startsWith(`.pare-${child.pid}-`));
   while (!ended && !begun()) await new Promise((resolve) => setTimeout(resolve));
 }
+
+export function killIfAlive(child: Deno.ChildProcess) {
+  try {
+    child.kill("SIGKILL");
+  } catch { /* it has finished, and the run is not counted */ }
+}

@@ -5,26 +5,14 @@ import { quote } from "shlex";
 import { bytesOf, snapshots, workingSession } from "../plumbing/storage/setup.ts";
 import { lacks } from "../support/lacks.ts";
 import { pare, pareJson, run, shell, succeeded } from "../support/run_pare.ts";
-import { type Scratch, scratch } from "../support/scratch.ts";
+import { scratch } from "../support/scratch.ts";
 import { readRecords } from "../support/story.ts";
+import { lacksMounts, withMounts } from "./mounts.ts";
 import { start, untilWriting } from "./start.ts";
 
 const MODES = [[], ["--in-place"]];
 
-function lacksMounts(): boolean {
-  if (lacks("unshare", "mount")) return true;
-  const { success } = new Deno.Command("unshare", { args: ["-rm", "mount", "-t", "tmpfs", "tmpfs", "/tmp"] })
-    .outputSync();
-  if (!success) console.warn("Skipping tests that need a private mount namespace.");
-  return !success;
-}
-
 const ignore = lacksMounts();
-
-/** Runs a script whose mounts nothing else sees. Permissions alone would not stop root. */
-function withMounts(home: Scratch, script: string) {
-  return run("unshare", ["-rm", "bash", "--norc", "-c", script], { home });
-}
 
 Deno.test("a source that grows while it is read gives a sound fork, and loses no line to an edit in place", async () => {
   using home = scratch();

@@ -101,3 +101,17 @@ terminalTest("with no sessions at all the list says so, and its keys do no harm"
   tmux.press("q");
   await ended(tmux);
 });
+
+terminalTest("a lineage has one row until s shows its members, and x removes a session after asking", async () => {
+  using home = scratch();
+  const source = install(home, claude, workingStory(5)), { new_path } = await pareJson(["trim", source.path], { home });
+  using tmux = launch(home, "pare");
+  assert.doesNotMatch(await tmux.until(/1 session\b/), /superseded by/);
+  tmux.press("s");
+  await tmux.until("superseded by");
+  tmux.press("s", "x");
+  await tmux.until(/Remove ".edited. prompt 0.*\(y\/n\)/);
+  tmux.press("n", "x", "y");
+  assert.match(await tmux.until("Undo with: pare rollback"), /> . prompt 0/);
+  assert.deepEqual((await pareJson(["rollback", "--list"], { home })).map(({ path }) => path), [new_path]);
+});

@@ -1,0 +1,33 @@
+import { logOf } from "../log/find_logs.ts";
+import { type Item, threadItems } from "../log/items.ts";
+import { threadPlaces } from "../model/bodies.ts";
+import type { Fault } from "../model/fault.ts";
+import type { Session } from "../model/session.ts";
+import type { FolderSettings } from "../model/store.ts";
+import { addReferences, mayHoldReferences, type References } from "./references_in.ts";
+import { resolveReferences } from "./resolve_references.ts";
+import { referencesOutsideLogs } from "./unfold.ts";
+
+/** A warning for each log, list or stub that a resume sends, and that offers references which cannot be recalled. */
+export async function deadReferences(session: Session, settings?: FolderSettings): Promise<Fault[]> {
+  if (!threadPlaces(session).some(({ block }) => mayHoldReferences(block))) return [];
+  const logs = threadItems(session).filter(({ step }) => step), offers = new Map<Item, string[]>();
+  for (const item of logs) {
+    const log = logOf(session, item.step!);
+    if (log) offers.set(item, [...new Set([...log.recalls, ...log.references])]);
+  }
+  for (const place of threadPlaces(session).filter(({ block }) => mayHoldReferences(block))) {
+    offers.set({ place }, referencesOutsideLogs(session, place));
+  }
+  const references: References = new Map();
+  for (const offered of offers.values()) addReferences(references, offered.join(" "));
+  const dead = new Set((await resolveReferences(session, references, settings)).dead), faults: Fault[] = [];
+  for (const [{ place: { message, at } }, offered] of offers) {
+    const [first, ...others] = offered.filter((reference) => dead.has(reference));
+    if (!first) continue;
+    const subject = others.length ? `${first} and ${others.length} more` : first;
+    const text = `${subject} cannot be recalled: the source is gone or has changed`;
+    faults.push({ code: "dead-reference", severity: "warning", index: message.index, block: at, message: text });
+  }
+  return faults.sort((a, b) => a.index - b.index);
+}
