@@ -1,5 +1,7 @@
 import assert from "node:assert/strict";
+import { claude } from "../support/dialects/mod.ts";
 import { AGENTS, ANSWERS, installSource, PROMPTS } from "../support/handoffs.ts";
+import { lacks } from "../support/lacks.ts";
 import { PARE_BIN } from "../support/run_pare.ts";
 import { type ClientName, Lab, PROBE, textsOf, withClients } from "./harness/mod.ts";
 
@@ -26,5 +28,29 @@ for (const target of AGENTS) {
       const offered = JSON.stringify(request.body.tools);
       for (const call of textsOf(request, "call")) assert.ok(offered.includes(`"name":"${call.split(" ")[0]}"`), call);
     }
+  });
+}
+
+/** Opens a terminal UI, waits for the last answer, sends a prompt, and prints the screen once that is answered. */
+const inTerminal = (command: string) => `
+  screen() { tmux -S ~/tmux capture-pane -p -S -200; }
+  await() { for _ in $(seq 300); do screen | grep -qi "$1" && return; sleep 0.2; done; screen; exit 1; }
+  tmux -u -S ~/tmux -f /dev/null new-session -d -x 120 -y 60 "${command}; sleep 99"
+  await '${ANSWERS[2]}'
+  tmux -S ~/tmux send-keys -l 'onward'
+  await onward
+  for _ in $(seq 20); do tmux -S ~/tmux send-keys Enter; sleep 0.5; screen | grep -qi 'answer to' && break; done
+  await 'answer to'
+  screen`;
+
+// A headless run passes where these fail: Codex needs a provider that it knows, and Pi the cost of each answer.
+for (const target of lacks("tmux") ? [] : ["codex", "pi"] as const) {
+  withClients(`the terminal UI of ${target} shows a hand-off, and goes on with it`, async () => {
+    using lab = new Lab(target);
+    const [{ resume_command }] = await handOff(lab, [installSource(lab.home, claude, { cwd: lab.cwd }).path], target);
+    const { output, failure, requests } = await lab.shell(inTerminal(resume_command));
+    assert.deepEqual([failure, requests[0]?.errors], [undefined, []]);
+    assert.match(output!, /prompt one[^]*answer one[^]*prompt three[^]*answer three[^]*onward/);
+    console.log(output);
   });
 }
