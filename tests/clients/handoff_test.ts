@@ -34,7 +34,7 @@ for (const target of AGENTS) {
 /** Opens a terminal UI, waits for the last answer, sends a prompt, and prints the screen once that is answered. */
 const inTerminal = (command: string) => `
   screen() { tmux -S ~/tmux capture-pane -p -S -200; }
-  await() { for _ in $(seq 300); do screen | grep -qi "$1" && return; sleep 0.2; done; screen; exit 1; }
+  await() { for _ in $(seq 200); do screen | grep -qi "$1" && return; sleep 0.2; done; screen; exit 1; }
   tmux -u -S ~/tmux -f /dev/null new-session -d -x 120 -y 60 "${command}; sleep 99"
   await '${ANSWERS[2]}'
   tmux -S ~/tmux send-keys -l 'onward'
@@ -46,11 +46,11 @@ const inTerminal = (command: string) => `
 // A headless run passes where these fail: Codex needs a provider that it knows, and Pi the cost of each answer.
 for (const target of lacks("tmux") ? [] : ["codex", "pi"] as const) {
   withClients(`the terminal UI of ${target} shows a hand-off, and goes on with it`, async () => {
-    using lab = new Lab(target);
+    // Codex would offer the successor of a model that it knows.
+    using lab = new Lab(target, { model: "mock-1" });
     const [{ resume_command }] = await handOff(lab, [installSource(lab.home, claude, { cwd: lab.cwd }).path], target);
     const { output, failure, requests } = await lab.shell(inTerminal(resume_command));
     assert.deepEqual([failure, requests[0]?.errors], [undefined, []]);
     assert.match(output!, /prompt one[^]*answer one[^]*prompt three[^]*answer three[^]*onward/);
-    console.log(output);
   });
 }

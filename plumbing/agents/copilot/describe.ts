@@ -1,6 +1,7 @@
 import { asObject, asString, type Json } from "../../jsonl/json.ts";
 import type { Block } from "../../model/block.ts";
 import type { About, Description, Message, Role } from "../../model/session.ts";
+import { refusalIn } from "../shared/refusals.ts";
 import { outputFileOf } from "./calls.ts";
 import { heldBy, namesIn } from "./held.ts";
 import { type EventKind, kindOf } from "./kinds.ts";
@@ -24,6 +25,8 @@ export interface Facts {
   readonly names?: readonly (string | undefined)[];
   /** By call: what it does to the task list. */
   readonly todos?: ReadonlyMap<string, TodoChange>;
+  /** What the API said when it refused the request. */
+  readonly refusal?: string;
   readonly outputFile?: string;
   /** A field without which the client refuses the whole session. */
   readonly lacks?: string;
@@ -73,6 +76,7 @@ function factsOf(record: Json, kind: EventKind): Facts {
     holds: heldBy(record),
     names: namesIn(record),
     todos: kind === "response" ? todoChanges(data) : undefined,
+    refusal: record.type === "session.error" && kind === "remark" ? refusalIn(asString(data.message)) : undefined,
     outputFile: kind === "result" ? outputFileOf(data) : undefined,
     lacks: missingField(record, kind),
   };

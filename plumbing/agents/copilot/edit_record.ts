@@ -1,5 +1,6 @@
 import { asObject, asObjects, type Json } from "../../jsonl/json.ts";
 import { MISSING_OPENING, MISSING_RESULT, STUB_MARK } from "../../model/note.ts";
+import type { Correction } from "../../model/plan.ts";
 import { resultText } from "./calls.ts";
 import { imagesIn } from "./held.ts";
 import { type EventPart, parts, sentText } from "./parts.ts";
@@ -22,6 +23,16 @@ export function editRecord(record: Json, texts: ReadonlyMap<number, string | nul
     if (record.type === "tool.execution_complete") editResult(data, part, text);
     else if (record.type === "user.message") editUserMessage(data, part, text);
     else editOther(data, part, text);
+  }
+}
+
+/** Gives an event's calls, result and images the ids, names and types that mend them. */
+export function correctRecord(record: Json, corrections: ReadonlyMap<number, Correction>): void {
+  for (const [at, { kind, node = asObject(record.data) }] of parts(record).entries()) {
+    const { callId, tool, mediaType } = corrections.get(at) ?? {};
+    if (callId !== undefined && kind !== "image") node.toolCallId = callId;
+    if (tool !== undefined) node.name = tool;
+    if (mediaType !== undefined) node.mimeType = mediaType;
   }
 }
 

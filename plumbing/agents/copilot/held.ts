@@ -1,6 +1,6 @@
 // The client writes an image's bytes and a skill's text once, and names them by their hash from then on.
 import { asObject, asObjects, asString, type Json } from "../../jsonl/json.ts";
-import type { Block } from "../../model/block.ts";
+import type { Block, Part } from "../../model/block.ts";
 import { readRecord } from "../../model/bodies.ts";
 import { toBlock } from "../../model/to_block.ts";
 import type { Event, Facts } from "./describe.ts";
@@ -12,8 +12,9 @@ export function imagesIn({ attachments, result }: Json): Json[] {
   return asObjects(nodes).filter(({ assetId, data }) => typeof (assetId ?? data) === "string");
 }
 
-export function imageOf({ mimeType, data }: Json): { mediaType: string; base64: string } | undefined {
-  return typeof data === "string" ? { mediaType: asString(mimeType) ?? "", base64: data } : undefined;
+export function imageOf({ mimeType, data }: Json): Part["image"] {
+  if (typeof data !== "string") return undefined;
+  return { mediaType: asString(mimeType) ?? "", base64: data, document: mimeType === "application/pdf" };
 }
 
 export function isSkillReference(type: unknown): boolean {

@@ -1,6 +1,9 @@
+import type { Demands } from "../../model/demands.ts";
 import type { Fault } from "../../model/fault.ts";
 import type { Linked, Revision } from "../../model/format.ts";
 import { type Session, UNREADABLE } from "../../model/session.ts";
+import { isClaude } from "../../tokens/rates.ts";
+import { refusals } from "../shared/refusals.ts";
 import type { Event, Facts } from "./describe.ts";
 import { isSkillReference, sizedBlocks } from "./held.ts";
 import { ownersOf } from "./owners.ts";
@@ -34,7 +37,7 @@ export function link(events: readonly Event[]): Linked<Facts, Links> {
     if (holds && !holders.has(holds.name)) holders.set(holds.name, event);
     if (names) revisions.set(index, { blocks: sizedBlocks(event, holders) });
     const missing = isSkillReference(event.type) && !holders.has(names![0]!) ? "skill text" : lacks;
-    if (missing) faults.push(refusal(index, `the event has no valid ${missing}`));
+    if (missing) faults.push(missingField(index, `the event has no valid ${missing}`));
   }
   for (const { index, blocks } of window.repeated) {
     // The summary repeats what was typed, without its images and reminders.
@@ -44,7 +47,8 @@ export function link(events: readonly Event[]): Linked<Facts, Links> {
   }
   const thread = [...window.repeated, ...window.boundary, ...window.following].filter(({ blocks }) => blocks.length);
   for (const [index, blocks] of withOpenTodos(thread)) revisions.set(index, { blocks });
-  faults.push(...danglingThinking(thread));
+  const wasAccepted = ({ facts: { kind } }: Event): boolean => ["response", "compaction", "cleared"].includes(kind);
+  faults.push(...danglingThinking(thread), ...refusals(events, wasAccepted));
   return { thread, anchors: turnAnchors(events, owners), revisions, faults, links: { window, holders, owners } };
 }
 
@@ -52,13 +56,22 @@ export function assistantOpener(thread: readonly Event[]): Event | undefined {
   return thread[0]?.role === "assistant" ? thread[0] : undefined;
 }
 
-function refusal(index: number, message: string): Fault {
+/** The client sends ids and names as they are, and moves each result to its call. */
+export function demands({ about: { model = "" } }: CopilotSession): Demands {
+  return isClaude(model)
+    ? { api: "messages", callId: /^[\w-]+$/, result: "after-call" }
+    : { callId: /./, result: "after-call" };
+}
+
+function missingField(index: number, message: string): Fault {
   return { code: "missing-field", severity: "error", index, message };
 }
 
 function missingHeader(events: readonly Event[]): Fault[] {
   const first = events.find(({ type }) => type !== UNREADABLE);
-  return first && first.facts.kind !== "header" ? [refusal(first.index, "no `session.start` comes before it")] : [];
+  return first && first.facts.kind !== "header"
+    ? [missingField(first.index, "no `session.start` comes before it")]
+    : [];
 }
 
 function danglingThinking(thread: readonly Event[]): Fault[] {

@@ -17,7 +17,7 @@ import {
   traces,
 } from "./folders.ts";
 import { resolve } from "./held.ts";
-import { assistantOpener, link, type Links } from "./link.ts";
+import { assistantOpener, demands, link, type Links } from "./link.ts";
 import { listing, TRAFFIC } from "./listing.ts";
 import { ownFiles, sideFiles, stepFiles } from "./own_files.ts";
 import { parts } from "./parts.ts";
@@ -51,6 +51,7 @@ export const copilot: Agent<Facts, Links> = {
     unwrap,
     learn,
     link,
+    demands,
     answersCalls: true,
     assistantOpener,
     flatten,

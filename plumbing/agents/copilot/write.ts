@@ -1,4 +1,4 @@
-import type { Json } from "../../jsonl/json.ts";
+import { asObject, type Json } from "../../jsonl/json.ts";
 import { patchJson, setTo } from "../../jsonl/patch_json.ts";
 import { readRecord } from "../../model/bodies.ts";
 import type { ForkLine, ForkWriter } from "../../model/format.ts";
@@ -8,7 +8,7 @@ import { derivedHex } from "../shared/fork_lines.ts";
 import { derivedUuid } from "../shared/uuids.ts";
 import { eventOf, header } from "./compose.ts";
 import type { Event, Facts } from "./describe.ts";
-import { editRecord } from "./edit_record.ts";
+import { correctRecord, editRecord } from "./edit_record.ts";
 import { isSkillReference, withSkillText } from "./held.ts";
 import type { CopilotSession } from "./link.ts";
 import { fillIn, isTime, isUuid } from "./required.ts";
@@ -21,12 +21,14 @@ export class CopilotWriter implements ForkWriter<Facts> {
   /** The id of the last event written. */
   #previous: string | null = null;
   #time: string;
+  readonly #mediaTypes: ReadonlyMap<string | undefined, string>;
   /** Added records that wait for the summary: before it, they would not be sent. */
   #waiting?: Json[];
 
   constructor(readonly session: CopilotSession, readonly plan: Plan<Facts>, readonly fork: Fork) {
     this.#header = session.messages.find(({ facts }) => facts.kind === "header");
     this.#time = fork.time;
+    this.#mediaTypes = correctedMediaTypes(session, plan);
     if (session.links.window.boundary.length) this.#waiting = [];
   }
 
@@ -73,10 +75,13 @@ export class CopilotWriter implements ForkWriter<Facts> {
 
   #rewritten(event: Event): ForkLine<Facts> {
     const { session, plan } = this, change = plan.changes.get(event.index);
-    const isMended = change?.fixes.includes("missing-field");
+    const mimeType = this.#mediaTypes.get(event.facts.holds?.name);
+    const isMended = change?.fixes.length || mimeType;
     // The client refuses a session that names a skill's text and lacks it, so a fork names none.
     if (!change?.blocks.size && !isMended && !isSkillReference(event.type)) return this.#kept(event);
     const record = withSkillText(session, readRecord(session, event));
+    if (mimeType) record.data = { ...asObject(record.data), mimeType };
+    if (change?.corrections) correctRecord(record, change.corrections);
     if (change) editRecord(record, change.blocks);
     fillIn(record, { id: this.#idBeside(event, "id"), time: this.#time });
     return this.#linked(record, event);
@@ -89,4 +94,17 @@ export class CopilotWriter implements ForkWriter<Facts> {
     const patches = new Map([["parentId", setTo(parentId)]]);
     return { kept: event, patch: (line) => patchJson(line, patches), parentId };
   }
+}
+
+/** By an image's name: the type that the plan gives it. The event that holds its bytes states the type too. */
+function correctedMediaTypes({ messages }: CopilotSession, { changes }: Plan<Facts>): Map<string, string> {
+  const types = new Map<string, string>();
+  for (const [index, { corrections }] of changes) {
+    const { blocks, facts: { names } } = messages[index], first = blocks.findIndex(({ kind }) => kind === "image");
+    for (const [at, { mediaType }] of corrections ?? []) {
+      const name = names?.[at - first];
+      if (name !== undefined && mediaType !== undefined) types.set(name, mediaType);
+    }
+  }
+  return types;
 }

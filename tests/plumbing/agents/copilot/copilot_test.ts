@@ -93,6 +93,22 @@ for (const { name, change } of DAMAGES) {
   });
 }
 
+Deno.test("what the API refused is explained and mended: an id used twice, and an image of another type", async () => {
+  using home = inHome(scratch());
+  const image = { assetId: "sha256:0", type: "image", mimeType: "image/jpeg" };
+  const session = await readSession(installEvents(home, [
+    event("session.binary_asset", { ...image, data: PIXEL }),
+    user("Look", { attachments: [image] }),
+    ...step("same", "bash", { command: "ls" }, "MARK_one"),
+    ...step("same", "bash", { command: "pwd" }, "MARK_two"),
+    event("session.error", { errorType: "query", message: "400 messages.3: tool_use ids must be unique" }),
+  ]));
+  assert.deepEqual(checkSession(session).map(({ code }) => code), ["wrong-media-type", "repeated-call", "refused"]);
+  const fork = await repairOf(session);
+  assert.deepEqual([checkSession(fork.session), marksOf(fork.session)], [[], "one two"]);
+  assert.doesNotMatch(fork.text, /jpeg/);
+});
+
 Deno.test("a fork is a folder with its name, the plan and the task list, and without the lock or the backups", async () => {
   using home = scratch();
   const path = installEvents(home, RARE_EVENTS),
