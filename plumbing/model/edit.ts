@@ -12,15 +12,21 @@ export interface LogSize {
   readonly keep?: number;
 }
 
+/** What stays of a text that is stubbed. */
+export interface StubSize {
+  /** So many characters: its first, or with `excerpt` the most telling lines of a result. */
+  readonly keep?: number;
+  readonly excerpt?: boolean;
+  /** Instead, the lines that the message at this index does not have too. */
+  readonly repeats?: number;
+}
+
 /** What an edit does. */
 export type Operation =
   /** Removes the message, or the block. */
   | { readonly op: "drop" }
-  /**
-   * Replaces a result, image or injected block with a line that says how to recall it, after `keep` characters: its
-   * first, or with `excerpt` a result's most telling lines.
-   */
-  | { readonly op: "stub"; readonly keep?: number; readonly excerpt?: boolean }
+  /** Replaces a result, image or injected block with a line that says how to recall it. */
+  | ({ readonly op: "stub" } & StubSize)
   /** Moves a step, an answer or a report into a log. A log that is folded is written again. */
   | ({ readonly op: "fold" } & LogSize)
   /** Adds injected text after the message. */

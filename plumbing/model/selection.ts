@@ -74,7 +74,7 @@ function operationOf(record: Json): Operation | { op?: undefined } {
       return { op, detail: count(record, "detail"), horizon: count(record, "horizon"), keep: count(record, "keep") };
     case "stub": {
       const excerpt = field(record, "excerpt", (value) => typeof value === "boolean", "true or false");
-      return { op, keep: count(record, "keep"), excerpt };
+      return { op, keep: count(record, "keep"), excerpt, repeats: count(record, "repeats") };
     }
     case "note": {
       const note = text(record, "text");

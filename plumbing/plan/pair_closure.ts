@@ -70,7 +70,7 @@ function editsOf(session: Session, selection: Selection): Edit[] {
 function operationOf(record: Operation): Operation {
   switch (record.op) {
     case "stub":
-      return { op: "stub", keep: record.keep, excerpt: record.excerpt };
+      return { op: "stub", keep: record.keep, excerpt: record.excerpt, repeats: record.repeats };
     case "fold":
       return { op: "fold", detail: record.detail, horizon: record.horizon, keep: record.keep };
     case "note":

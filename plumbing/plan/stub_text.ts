@@ -1,31 +1,50 @@
 import { excerptOf } from "../log/excerpt_of.ts";
-import { blockText, readParts } from "../model/bodies.ts";
+import { blockText, placesOf, readParts } from "../model/bodies.ts";
+import type { StubSize } from "../model/edit.ts";
 import { defused, STUB_MARK } from "../model/note.ts";
 import { referenceTo, tagOf } from "../model/reference.ts";
-import type { Place, Session } from "../model/session.ts";
+import type { Message, Place, Session } from "../model/session.ts";
 import { stepAt } from "../model/steps.ts";
 import { oneLine, opening } from "../model/text.ts";
+import { messageAt } from "../read/address.ts";
 
 const TARGET_LENGTH = 56;
 
-/** What stands in a block's place: `keep` characters of it, then a line that says how to get it back. */
+/** What stands in a block's place: a part of it, then a line that says how to get it back. */
 export function stubText(
   session: Session,
   place: Place,
-  { keep = 0, excerpt }: { keep?: number; excerpt?: boolean },
+  size: StubSize,
 ): string {
   const recall = `pare recall ${referenceTo(tagOf(session.id), place)}`;
   if (place.block.kind === "image") return `${STUB_MARK}${place.block.pages ? "a PDF" : "an image"}: \`${recall}\`]`;
   const lead = place.block.use === "report" ? readParts(session, place.message)[place.at].lead : 0;
   const text = blockText(session, place).slice(lead);
-  const kept = excerpt && place.block.kind === "result" ? excerptOf(session, place, keep) : opening(text, keep);
-  const start = kept.trimEnd().toWellFormed();
+  const start = keptText(session, place, text, size).trimEnd().toWellFormed();
   if (start) {
-    return `${enclosed(start, place, lead)}\n${STUB_MARK}${text.length - start.length} more characters: \`${recall}\`]`;
+    const repeated = size.repeats === undefined ? "" : ", which this conversation has twice";
+    return `${enclosed(start, place, lead)}\n${STUB_MARK}${
+      text.length - start.length
+    } more characters${repeated}: \`${recall}\`]`;
   }
   const call = stepAt(session, place.message, place.at)?.call ?? place;
   const what = [subjectOf(session, call), place.block.kind === "result" ? "result" : "text"].filter(Boolean).join(" ");
   return `${STUB_MARK}${text.length} characters of ${defused(what)}: \`${recall}\`]`;
+}
+
+function keptText(session: Session, place: Place, text: string, { keep = 0, excerpt, repeats }: StubSize): string {
+  if (repeats !== undefined) return ownLines(text, linesOfMessage(session, messageAt(session, repeats)));
+  return excerpt && place.block.kind === "result" ? excerptOf(session, place, keep) : opening(text, keep);
+}
+
+export function linesOfMessage(session: Session, message: Message): Set<string> {
+  const lines = placesOf([message]).flatMap((place) => blockText(session, place).split("\n"));
+  return new Set(lines.map((line) => line.trim()));
+}
+
+/** The lines of `text` that are not among `others`, after its first, which says what it is. */
+export function ownLines(text: string, others: ReadonlySet<string>): string {
+  return text.split("\n").filter((line, at) => at === 0 || (line.trim() && !others.has(line.trim()))).join("\n");
 }
 
 /** Injected text keeps the client's tag around it, which the writer closes. Nothing inside can close it sooner. */

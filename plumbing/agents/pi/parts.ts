@@ -1,6 +1,6 @@
 import { asObject, asObjects, asString, isObject, type Json, parseObject } from "../../jsonl/json.ts";
 import type { CallUse, FileChange, Part } from "../../model/block.ts";
-import { isNote, STUB_MARK } from "../../model/note.ts";
+import { isNote, isStub, STUB_MARK } from "../../model/note.ts";
 import { isClaude, sealedTokens, TOKENS_PER_SIGNATURE_CHARACTER } from "../../tokens/rates.ts";
 import { inputTarget, inputText } from "../shared/call_input.ts";
 import { fileChanges } from "../shared/file_changes.ts";
@@ -100,7 +100,9 @@ function messageParts(message: Json): PiPart[] {
 function promptParts(node: Json): PiPart | PiPart[] {
   if (node.type === "image") return imagePart(node);
   const text = asString(node.text) ?? "";
-  if (text.startsWith(STUB_MARK)) return { kind: "injected", text, node };
+  if (text.startsWith(STUB_MARK) || (text.startsWith("<skill name=") && isStub(text) && !SKILL_PROMPT.test(text))) {
+    return { kind: "injected", text, node };
+  }
   const [, skill, name, request = ""] = SKILL_PROMPT.exec(text) ?? [];
   if (!skill) return { kind: "prompt", text, flaw: /\S/.test(text) ? undefined : "empty-content", node };
   return [{ kind: "injected", use: "skill", text: skill, node }, {
