@@ -1,20 +1,13 @@
 import type { Agent } from "./agent.ts";
 import type { Session } from "./session.ts";
 
-/** Records that may stand anywhere in a session, and of which the latest counts: a title, a change of folder. */
-export interface Labels {
-  /** As `describe` names them. */
-  readonly types: readonly string[];
-  /** Finds such a type in the first 1,000 bytes of a line, as its first group. */
-  readonly pattern: RegExp;
-  /** Longer lines, in bytes, are not looked at. */
-  readonly longest: number;
-}
-
 /** What listing and searching need to know of a format, as they parse few of a session's lines. */
 export interface Listing {
-  /** Without these, `learn` is given only the lines from each end to the nearest prompt. */
-  readonly labels?: Labels;
+  /**
+   * The types of record that may stand anywhere, and of which the latest counts: a title, a change of folder. Apart from
+   * these, `learn` is given only the lines from each end to the nearest prompt. `Format.traffic` must match none of them.
+   */
+  readonly labels?: readonly string[];
   /** What the user typed, without what a front end wrapped around it. */
   request?(prompt: string): string;
   /**

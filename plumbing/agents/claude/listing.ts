@@ -2,11 +2,7 @@ import type { Listing } from "../../model/listing.ts";
 import { withoutWrappers } from "../shared/wrapped_text.ts";
 
 export const listing: Listing = {
-  labels: {
-    types: ["custom-title", "ai-title", "relocated"],
-    pattern: /"type": ?"(custom-title|ai-title|relocated)"/,
-    longest: 1000,
-  },
+  labels: ["custom-title", "ai-title", "relocated"],
   request,
   silent:
     /"tool_use_id"|"content":\[\{"type":"tool_use"|"attachment":\{"type":"(?!queued_command)|"type":"(?:progress|file-history-|queue-operation|last-prompt|api-request|call-started)/,

@@ -102,9 +102,9 @@ const FIXED: ReadonlySet<Kind> = new Set(["header", "context", "compaction", "su
 /** Codex cuts a longer result down to this when it resumes. */
 const LONGEST_RESULT = 48_000;
 
-/** Lines that hold neither a prompt nor a title. The prompts in a compaction are copies. */
+/** Lines that hold neither a prompt, a title nor the folder. The prompts in a compaction are copies. */
 export const TRAFFIC =
-  /"type":"(?:event_msg|turn_context|compacted|world_state|token_usage_record|reasoning|\w+_(?:call|output))"|"role":"(?:assistant|developer)"/;
+  /"type":"(?:event_msg|compacted|world_state|token_usage_record|reasoning|\w+_(?:call|output))"|"role":"(?:assistant|developer)"/;
 
 function isBareHeader(record: Json): boolean {
   return record.type === undefined && typeof record.id === "string" && typeof record.timestamp === "string" &&

@@ -3,7 +3,7 @@ import type { Listing } from "../../model/listing.ts";
 const REQUEST_HEADING = /^## My request(?: for Codex)?:/m;
 
 export const listing: Listing = {
-  labels: { types: ["turn_context"], pattern: /"type": ?"(turn_context)"/, longest: Infinity },
+  labels: ["turn_context"],
   request,
   silent: /"type":"(?:event_msg|turn_context|world_state|token_usage_record|reasoning|\w+_(?:call|output))"/,
 };

@@ -6,10 +6,6 @@ const NEVER_SAID = String.raw`tool\.|hook\.|model\.|permission\.|skill\.|system\
 export const TRAFFIC = new RegExp(String.raw`^\{"type":"(?:assistant\.|${NEVER_SAID})`);
 
 export const listing: Listing = {
-  labels: {
-    types: ["session.resume", "session.context_changed"],
-    pattern: /"type": ?"(session\.(?:resume|context_changed))"/,
-    longest: 2000,
-  },
+  labels: ["session.resume", "session.context_changed"],
   silent: new RegExp(String.raw`^\{"type":"(?:assistant\.turn_|${NEVER_SAID})`),
 };

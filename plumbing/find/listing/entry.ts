@@ -1,13 +1,13 @@
 import { shellCommand } from "../../agents/shell_command.ts";
 import { folderOf } from "../../model/listing.ts";
 import { EDITED } from "../../model/note.ts";
+import type { SessionFile } from "../../model/session.ts";
 import { firstLine, opening } from "../../model/text.ts";
 import { sessionIdOf } from "../../read/read_session.ts";
 import { refuseKnownForms } from "../../read/unreadable_cause.ts";
-import { Window } from "./line_reader.ts";
 import { localTime } from "./local_time.ts";
 import type { Task } from "./share_work.ts";
-import { type Skim, skim } from "./skim.ts";
+import { type Skim, Skimmer } from "./skim.ts";
 import { openStamped, type StampedFile } from "./stamp_files.ts";
 
 const TITLE_LENGTH = 200;
@@ -49,26 +49,24 @@ export interface Entry {
   readonly is_empty: boolean;
 }
 
-export async function readEntry(stamped: StampedFile, window?: Window): Promise<Entry> {
-  const source = await openStamped(stamped, true), ends = skim(stamped.file.agent, source, window);
+export async function readEntry(stamped: StampedFile, skimmer: Skimmer = new Skimmer()): Promise<Entry> {
+  const source = await openStamped(stamped, true), ends = skimmer.skim(stamped.file.agent, source);
   if (!ends.asked) refuseKnownForms(source, stamped.file.path);
   return toEntry(stamped, ends);
 }
 
 /** `readEntry` for many files. */
 export function entryReader(): Task<Entry> {
-  const window = new Window();
-  return (stamped) => readEntry(stamped, window);
+  const skimmer = new Skimmer();
+  return (stamped) => readEntry(stamped, skimmer);
 }
 
 export function toEntry({ file, modified, size }: StampedFile, ends: Skim): Entry {
   const { agent, path } = file, { about } = ends, id = sessionIdOf(file, about), launch = agent.client.resume(path, id);
-  const names = [file.title, about.title, file.autoTitle, about.autoTitle, ends.firstPrompt];
-  const title = firstLine(names.find((name) => name?.trim()) ?? "", TITLE_LENGTH) || "(untitled)";
   return {
     project: agent.store.project(path, about),
     session_id: id,
-    title: about.origin === undefined ? title : EDITED + title.replace(/^(\[edited\] )+/, ""),
+    title: titleOf(file, ends),
     modified: localTime(modified),
     size: size ?? null,
     path,
@@ -89,6 +87,12 @@ export function toEntry({ file, modified, size }: StampedFile, ends: Skim): Entr
     is_subagent: Boolean(file.subagent || about.subagent),
     is_empty: !ends.asked,
   };
+}
+
+export function titleOf(file: SessionFile, { about, firstPrompt }: Pick<Skim, "about" | "firstPrompt">): string {
+  const names = [file.title, about.title, file.autoTitle, about.autoTitle, firstPrompt];
+  const title = firstLine(names.find((name) => name?.trim()) ?? "", TITLE_LENGTH) || "(untitled)";
+  return about.origin === undefined ? title : EDITED + title.replace(/^(\[edited\] )+/, "");
 }
 
 function shortened(prompt: string | undefined): string | null {

@@ -3,35 +3,18 @@ import { type ByteSource, readFully } from "../../jsonl/byte_source.ts";
 import { type Json, parseObject } from "../../jsonl/json.ts";
 import { decodeLine } from "../../jsonl/parse_record.ts";
 import { MAX_LINE_BYTES } from "../../jsonl/scan_lines.ts";
+import type { Search } from "./byte_search.ts";
+import { OPENING_BYTES, Window, WINDOW_BYTES } from "./window.ts";
 
-const WINDOW_BYTES = 1 << 16;
-/** As much of a line as `Format.traffic` is shown. */
-const OPENING_BYTES = 1000;
 /** `abridged` keeps this many pieces of a run, which is more than an entry shows of a prompt. */
 const [KEPT_PIECES, PIECE_BYTES] = [3, 1 << 13];
 
 const BLANK = /^(?:\xef\xbb\xbf)?[ \t\r\n]*$/;
 
 export interface Line {
-  readonly index: number;
   readonly start: number;
   readonly end: number;
 }
-
-/** A reader's memory. Readers that work one after another can share it, which spares each an allocation. */
-export class Window {
-  readonly bytes: Uint8Array = new Uint8Array(WINDOW_BYTES + OPENING_BYTES);
-  readonly view: DataView = new DataView(this.bytes.buffer);
-  readonly #buffer = Buffer.from(this.bytes.buffer);
-
-  /** The first `length` bytes as `byteText` gives them. */
-  text(length: number): string {
-    return this.#buffer.toString("latin1", 0, length);
-  }
-}
-
-/** Gives the offset of a match from `from` on, or -1. `text` is the start of `bytes`, read as Latin-1. */
-export type Search = (text: string, bytes: DataView, from: number) => number;
 
 /** Walks over a source's lines in either direction. It holds one small window, however long the lines are. */
 export class LineReader {
@@ -41,10 +24,10 @@ export class LineReader {
   readonly #file?: Deno.FsFile;
   readonly #window: Window;
   #offset = 0;
-  #text = "";
 
   constructor(source: ByteSource, window: Window = new Window()) {
     this.#window = window;
+    window.reset(0);
     this.size = source.size;
     this.#source = source;
     this.#file = source.file === undefined ? undefined : Deno.openSync(source.file);
@@ -52,11 +35,11 @@ export class LineReader {
 
   /** Where the line after the one at `start` starts, or the size. A line that fits in the window is then in it. */
   next(start: number): number {
-    const held = this.#holds(start, start + 1) ? this.#text.indexOf("\n", start - this.#offset) : -1;
+    const held = this.#holds(start, start + 1) ? this.#window.lineFeed(start - this.#offset) : -1;
     if (held >= 0) return this.#offset + held + 1;
-    for (let from = start; from < this.size; from += this.#text.length) {
+    for (let from = start; from < this.size; from += this.#window.length) {
       this.#load(from);
-      const found = this.#text.indexOf("\n");
+      const found = from === start ? this.#window.lineFeed(0) : this.#window.text.indexOf("\n");
       if (found >= 0) return from + found + 1;
     }
     return this.size;
@@ -70,41 +53,62 @@ export class LineReader {
       from = Math.max(floor, this.#offset);
       if (from === floor) starts.push(floor);
       // Forwards, because `lastIndexOf` is ten times slower.
-      for (let at = from - this.#offset; (at = this.#text.indexOf("\n", at) + 1) && this.#offset + at <= to;) {
+      for (let at = from - this.#offset; (at = this.#window.text.indexOf("\n", at) + 1) && this.#offset + at <= to;) {
         starts.push(this.#offset + at);
       }
     }
     return starts;
   }
 
-  /** The offset of the first match from `from` on, or -1. A match takes no more than 1,000 bytes. */
-  find(search: Search, from: number): number {
-    while (from < this.size) {
-      if (!this.#holds(from, Math.min(this.size, from + OPENING_BYTES + 1))) this.#load(from);
-      const found = search(this.#text, this.#window.view, from - this.#offset), end = this.#offset + this.#text.length;
+  /** The offset of the first match between `from` and `to`, or -1. A match takes no more than 1,000 bytes. */
+  find(search: Search, from = 0, to: number = this.size): number {
+    while (from < to) {
+      if (!this.#holds(from, Math.min(to, from + OPENING_BYTES + 1))) this.#load(from);
+      const end = Math.min(to, this.#offset + this.#window.length);
+      const found = search(this.#window, from - this.#offset, end - this.#offset);
       if (found >= 0) return this.#offset + found;
-      from = end < this.size ? end - OPENING_BYTES : end;
+      from = end < to ? end - OPENING_BYTES : end;
     }
     return -1;
   }
 
-  /** The lines in which `search` finds something, each with its index among those that are not blank, from `start` on. */
+  /** The offsets of the matches between `floor` and `end`, the last first. */
+  *findBack(search: Search, end: number, floor: number): Generator<number> {
+    for (let to = end; to > floor; to -= WINDOW_BYTES) {
+      const hits: number[] = [], reach = Math.min(end, to + OPENING_BYTES);
+      let hit = this.find(search, Math.max(floor, to - WINDOW_BYTES), reach);
+      for (; hit >= 0 && hit < to; hit = this.find(search, hit + 1, reach)) hits.push(hit);
+      yield* hits.reverse();
+    }
+  }
+
+  /** The line that holds the byte at `offset`. It starts no earlier than `floor`, which is a line's start. */
+  lineAround(offset: number, floor: number): Line {
+    const start = this.startsBefore(offset + 1, floor).at(-1)!;
+    return { start, end: this.next(start) };
+  }
+
+  /** The lines from `start` on in which `search` finds something. */
   *linesWith(search: Search, start = 0): Generator<Line> {
-    for (let index = 0, hit; (hit = this.find(search, start)) >= 0; index++) {
-      let end = this.next(start);
-      while (end <= hit) {
-        if (!BLANK.test(this.opening(start, end))) index++;
-        start = end;
-        end = this.next(start);
-      }
-      yield { index, start, end };
-      start = end;
+    for (let hit; (hit = this.find(search, start)) >= 0;) {
+      const line = this.lineAround(hit, start);
+      yield line;
+      start = line.end;
+    }
+  }
+
+  /** Visits each line that is not blank, with its index and its first bytes. */
+  forEach(visit: (line: Line, index: number, opening: string) => void): void {
+    for (let start = 0, index = 0, end; start < this.size; start = end) {
+      end = this.next(start);
+      const opening = this.opening(start, end);
+      if (opening.startsWith("{") || !BLANK.test(opening)) visit({ start, end }, index++, opening);
     }
   }
 
   /** The first bytes of a line, as Latin-1. */
-  opening(start: number, end: number, length: number = OPENING_BYTES): string {
-    return this.#slice(start, Math.min(end, start + length));
+  opening(start: number, end: number): string {
+    return this.#slice(start, Math.min(end, start + OPENING_BYTES));
   }
 
   /** The record on a line, unless that is blank or unreadable. */
@@ -133,20 +137,18 @@ export class LineReader {
     this.#file?.close();
   }
 
-  #slice(from: number, to: number): string {
-    if (!this.#holds(from, to)) this.#load(from);
-    return this.#text.slice(from - this.#offset, to - this.#offset);
+  #holds(from: number, to: number): boolean {
+    return from >= this.#offset && to <= this.#offset + this.#window.length;
   }
 
-  #holds(from: number, to: number): boolean {
-    return from >= this.#offset && to <= this.#offset + this.#text.length;
+  #slice(from: number, to: number): string {
+    if (!this.#holds(from, to)) this.#load(from);
+    return this.#window.slice(from - this.#offset, to - this.#offset);
   }
 
   #load(from: number, to: number = from + this.#window.bytes.length): void {
-    const length = Math.min(to, this.size) - from;
-    this.#read(this.#window.bytes.subarray(0, length), from);
     this.#offset = from;
-    this.#text = this.#window.text(length);
+    this.#read(this.#window.reset(Math.min(to, this.size) - from), from);
   }
 
   #read(into: Uint8Array, offset: number): Uint8Array {
@@ -156,12 +158,4 @@ export class LineReader {
     }
     return into;
   }
-}
-
-/**
- * Bytes as a string of one character each, so that offsets stay the same. A string's `indexOf` and regular expressions
- * search many times faster than a typed array can, and the copy costs next to nothing.
- */
-export function byteText({ buffer, byteOffset, length }: Uint8Array): string {
-  return Buffer.from(buffer, byteOffset, length).toString("latin1");
 }

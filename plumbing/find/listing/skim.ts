@@ -2,12 +2,15 @@ import type { ByteSource } from "../../jsonl/byte_source.ts";
 import type { Json } from "../../jsonl/json.ts";
 import type { Agent } from "../../model/agent.ts";
 import type { Part } from "../../model/block.ts";
-import { type Labels, requestIn } from "../../model/listing.ts";
+import { requestIn } from "../../model/listing.ts";
 import type { About } from "../../model/session.ts";
-import { LineReader, type Window } from "./line_reader.ts";
+import { byteSearch, plainNeedle, type Search } from "./byte_search.ts";
+import { type Line, LineReader } from "./line_reader.ts";
+import { Window } from "./window.ts";
 
 /** The search for a prompt or a label ends this far from either end. */
 const FAR_BYTES = 1 << 28;
+const GLANCE_BYTES = 1 << 14;
 /** No more traffic than this is parsed for a time, or in the hope of a prompt. */
 const TRAFFIC_BYTES = 1 << 24;
 
@@ -22,42 +25,69 @@ export interface Skim {
   readonly asked: boolean;
 }
 
-/**
- * Reads a session from each end as far as the nearest prompt, and between those its latest labels. It parses as few
- * lines as it can.
- */
-export function skim(agent: Agent, source: ByteSource, window?: Window): Skim {
-  using lines = new LineReader(source, window);
-  const head = new End(agent, lines), tail = new End(agent, lines, agent.format.listing?.labels);
-  let floor = 0;
-  while (floor < Math.min(lines.size, FAR_BYTES) && !head.isComplete) {
-    const start = floor;
-    floor = lines.next(start);
-    head.take(start, floor);
+/** One session's skim. */
+export function skim(agent: Agent, source: ByteSource): Skim {
+  return new Skimmer().skim(agent, source);
+}
+
+/** Skims one session after another, parsing as few lines as it can. */
+export class Skimmer {
+  /** Any reader may use it between skims. */
+  readonly window: Window = new Window();
+  readonly #labelSearches = new Map<readonly string[], Search>();
+
+  /** Reads a session from each end as far as the nearest prompt, and between those its latest labels. */
+  skim(agent: Agent, source: ByteSource): Skim {
+    using lines = new LineReader(source, this.window);
+    const head = new End(agent, lines), tail = new End(agent, lines), floor = head.readForwards();
+    // A fork of a compacted session may have all its prompts inside a line that passes for traffic.
+    if (!head.asked && agent.format.traffic && lines.size <= TRAFFIC_BYTES) {
+      return this.skim({ ...agent, format: { ...agent.format, traffic: undefined } }, source);
+    }
+    const end = tail.readBackwards(floor);
+    this.#readLabels(tail, end, Math.max(floor, lines.size - FAR_BYTES));
+    return {
+      about: aboutOf(head, tail),
+      firstPrompt: head.prompt,
+      lastPrompt: tail.prompt ?? head.prompt,
+      lastPromptAt: tail.prompt === undefined ? head.promptTime : tail.promptTime,
+      started: head.time,
+      lastActive: tail.time ?? latestTime(agent, head.records),
+      asked: head.asked || floor < lines.size,
+    };
   }
-  // A fork of a compacted session may have all its prompts inside a line that passes for traffic.
-  if (!head.asked && agent.format.traffic && lines.size <= TRAFFIC_BYTES) {
-    return skim({ ...agent, format: { ...agent.format, traffic: undefined } }, source, window);
+
+  /** Much less than a skim: the first prompt, and the labels near the end, where clients repeat a title. */
+  glance(agent: Agent, lines: LineReader): Pick<Skim, "about" | "firstPrompt"> {
+    const head = new End(agent, lines), tail = new End(agent, lines);
+    this.#readLabels(tail, lines.size, Math.max(0, lines.size - GLANCE_BYTES));
+    // Last, so that the window holds the start of the file for the caller.
+    head.readForwards();
+    return { about: aboutOf(head, tail), firstPrompt: head.prompt };
   }
-  let end = lines.size;
-  while (end > floor && lines.size - end < FAR_BYTES && !tail.isComplete) {
-    const starts = lines.startsBefore(end, floor);
-    for (let at = starts.length - 1; at >= 0 && !tail.isComplete; at--) {
-      tail.take(starts[at], end);
-      end = starts[at];
+
+  #readLabels(tail: End, end: number, floor: number): void {
+    const { lines, agent } = tail, labels = agent.format.listing?.labels ?? [];
+    let missing = labels.filter((label) => !tail.types.has(label));
+    if (!missing.length) return;
+    const search = this.#labelSearches.getOrInsertComputed(
+      labels,
+      () => byteSearch(labels.map((label) => plainNeedle(`"${label}"`))),
+    );
+    for (const hit of lines.findBack(search, end, floor)) {
+      const found = lines.opening(hit, end);
+      if (!missing.some((label) => found.startsWith(`"${label}"`))) continue;
+      tail.takeLabel(lines.lineAround(hit, 0), missing);
+      missing = missing.filter((label) => !tail.types.has(label));
+      if (!missing.length) return;
     }
   }
+}
+
+function aboutOf(head: End, tail: End): About {
   const about: About = {};
-  for (const record of [...head.records, ...tail.records.reverse()]) agent.format.learn(record, about);
-  return {
-    about,
-    firstPrompt: head.prompt,
-    lastPrompt: tail.prompt ?? head.prompt,
-    lastPromptAt: tail.prompt === undefined ? head.promptTime : tail.promptTime,
-    started: head.time,
-    lastActive: tail.time ?? latestTime(agent, head.records),
-    asked: head.asked || floor < lines.size,
-  };
+  for (const record of [...head.records, ...tail.records.toReversed()]) head.agent.format.learn(record, about);
+  return about;
 }
 
 /** What one end of a session says, given its lines from that end inwards. */
@@ -67,36 +97,55 @@ class End {
   promptTime?: string;
   time?: string;
   asked = false;
-  /** The types of label that have not been met yet. */
-  #missing: readonly string[];
+  /** Those of the records. */
+  readonly types = new Set<string>();
 
-  constructor(readonly agent: Agent, readonly lines: LineReader, readonly labels?: Labels) {
-    this.#missing = labels?.types ?? [];
+  constructor(readonly agent: Agent, readonly lines: LineReader) {}
+
+  /** Reads up to the first prompt, and gives the offset after it. */
+  readForwards(): number {
+    let end = 0;
+    while (end < Math.min(this.lines.size, FAR_BYTES) && this.prompt === undefined) {
+      const start = end;
+      end = this.lines.next(start);
+      this.#take(start, end);
+    }
+    return end;
   }
 
-  get isComplete(): boolean {
-    return this.prompt !== undefined && this.#missing.length === 0;
+  /** Reads back to the last prompt, or to `floor`, and gives the offset at which it stopped. */
+  readBackwards(floor: number): number {
+    let end = this.lines.size;
+    while (end > floor && this.lines.size - end < FAR_BYTES) {
+      for (const start of this.lines.startsBefore(end, floor).reverse()) {
+        this.#take(start, end);
+        if (this.prompt !== undefined) return start;
+        end = start;
+      }
+    }
+    return end;
   }
 
-  take(start: number, end: number): void {
+  takeLabel({ start, end }: Line, wanted: readonly string[]): void {
+    const record = end - start <= TRAFFIC_BYTES ? this.lines.abridged(start, end) : undefined;
+    const type = record && this.agent.format.describe(record).type;
+    if (!type || !wanted.includes(type)) return;
+    this.records.push(record);
+    this.types.add(type);
+  }
+
+  #take(start: number, end: number): void {
     const { agent: { format }, lines } = this;
-    const mayAsk = this.prompt === undefined && !format.traffic?.test(lines.opening(start, end));
+    const mayAsk = !format.traffic?.test(lines.opening(start, end));
     const mayDate = this.time === undefined && end - start <= TRAFFIC_BYTES;
-    if (!mayAsk && !mayDate && !this.#mayLabel(start, end)) return;
-    const record = lines.abridged(start, end);
+    const record = (mayAsk || mayDate) && lines.abridged(start, end);
     if (!record) return;
     const { type, timestamp } = format.describe(record);
     this.records.push(record);
+    this.types.add(type);
     this.time ??= timestamp ?? undefined;
-    if (this.#missing.includes(type)) this.#missing = this.#missing.filter((other) => other !== type);
     if (mayAsk) this.#lookForPrompt(record, end);
-    if (mayAsk && this.prompt !== undefined) this.promptTime = timestamp ?? undefined;
-  }
-
-  #mayLabel(start: number, end: number): boolean {
-    if (!this.labels || !this.#missing.length || end - start > this.labels.longest) return false;
-    const type = this.labels.pattern.exec(this.lines.opening(start, end))?.[1];
-    return type !== undefined && this.#missing.includes(type);
+    if (this.prompt !== undefined) this.promptTime = timestamp ?? undefined;
   }
 
   #lookForPrompt(record: Json, end: number): void {

@@ -3,13 +3,15 @@ import type { Part } from "../../model/block.ts";
 import type { Format } from "../../model/format.ts";
 import type { About } from "../../model/session.ts";
 import { absolute, basename, comparable, exists, isAbsolute, join, normalize, realPath } from "../../storage/paths.ts";
+import { byteSearch, plainNeedle, type Search } from "../listing/byte_search.ts";
 import { findProject, subfolderIn } from "../listing/find_project.ts";
-import { LineReader, type Search, Window } from "../listing/line_reader.ts";
+import { LineReader } from "../listing/line_reader.ts";
 import { type Oversight, shareWork, type Task } from "../listing/share_work.ts";
 import { skim } from "../listing/skim.ts";
 import { openStamped, type StampedFile } from "../listing/stamp_files.ts";
+import { Window } from "../listing/window.ts";
 import { foldCase } from "./fold_case.ts";
-import { wordSearch } from "./word_search.ts";
+import { wordNeedle } from "./word_needle.ts";
 
 interface Wanted {
   readonly branch?: string;
@@ -48,7 +50,7 @@ function wantedFile(given: string): WantedFile {
 }
 
 export function workTest({ branch, file }: Wanted): Task<boolean> {
-  const window = new Window(), searchFor = (text: string): Search => wordSearch(foldCase(text));
+  const window = new Window(), searchFor = (text: string): Search => byteSearch([wordNeedle(foldCase(text))]);
   const branchSearch = branch && searchFor(branch), fileSearch = file?.name && searchFor(file.name);
   return async (stamped) => {
     const { agent } = stamped.file, source = await openStamped(stamped);
@@ -95,7 +97,7 @@ function changed(
 /** Whether the result of a call, on a line from `from` on, says that it failed or was refused. */
 function hasFailed({ callId }: Part, from: number, lines: LineReader, format: Format): boolean {
   if (callId === undefined) return false;
-  for (const { start, end } of lines.linesWith((text, _bytes, at) => text.indexOf(callId, at), from)) {
+  for (const { start, end } of lines.linesWith(byteSearch([plainNeedle(callId)]), from)) {
     const result = format.parts(lines.abridged(start, end) ?? {}).find((part) =>
       part.kind === "result" && part.callId === callId
     );

@@ -3,13 +3,15 @@ import type { BlockKind, Part } from "../../model/block.ts";
 import type { Format } from "../../model/format.ts";
 import { requestIn } from "../../model/listing.ts";
 import type { About, Role } from "../../model/session.ts";
-import { type Entry, readEntry } from "../listing/entry.ts";
-import { LineReader, Window } from "../listing/line_reader.ts";
+import { byteSearch, isQuick } from "../listing/byte_search.ts";
+import { type Entry, readEntry, titleOf } from "../listing/entry.ts";
+import { LineReader } from "../listing/line_reader.ts";
 import type { Task } from "../listing/share_work.ts";
+import { Skimmer } from "../listing/skim.ts";
 import { openStamped, outerTitle } from "../listing/stamp_files.ts";
 import { foldCase, keywordsOf, unfoldedOffset, wordsOf } from "./fold_case.ts";
 import { type Mention, mentionFinder, Tally } from "./mentions.ts";
-import { wordSearch } from "./word_search.ts";
+import { wordNeedle } from "./word_needle.ts";
 
 /** A session keeps this many of its matches. */
 const MAX_MATCHES = 20;
@@ -64,28 +66,42 @@ export interface Finding {
   readonly score: number;
 }
 
-/** Searches one session. The result is undefined unless every word of the query is somewhere in it. */
-export function matchFinder({ text, content }: Query): Task<Finding | undefined> {
-  const words = content ? wordsOf(text) : keywordsOf(text);
-  const anyWord = wordSearch(...words), mentionIn = mentionFinder(words, wordsOf(text)), window = new Window();
+/** What a fuzzy search goes by. */
+export type Names = Pick<Entry, "title" | "project">;
+
+/** A session has a finding if every word of the query is somewhere in it. */
+export interface Outcome {
+  readonly finding?: Finding;
+  /** Read while the file is open, for as long as nothing has been found. */
+  readonly names?: Names;
+}
+
+/** Searches one session after another. */
+export function matchFinder({ text, content }: Query): Task<Outcome> {
+  const words = content ? wordsOf(text) : keywordsOf(text), mentionIn = mentionFinder(words, wordsOf(text));
+  const anyWord = byteSearch(words.map(wordNeedle)), skimmer = new Skimmer();
   // Most sessions lack the longest word, and one quick pass over their bytes shows it.
-  const required = words.length === 1
-    ? []
-    : words.toSorted((a, b) => b.length - a.length).map((word) => ({ word, search: wordSearch(word) }));
+  const required = words.toSorted((a, b) => b.length - a.length).filter((word) => isQuick(wordNeedle(word)))
+    .map((word) => ({ word, search: byteSearch([wordNeedle(word)]) }));
+  let hasFound = false;
   return async (stamped) => {
-    const { format } = stamped.file.agent, title = outerTitle(stamped.file), foldedTitle = foldCase(title);
-    const evidence = new Evidence(format, mentionIn, words.length, content);
-    {
-      using lines = new LineReader(await openStamped(stamped), window);
-      if (required.some(({ word, search }) => !foldedTitle.includes(word) && lines.find(search, 0) < 0)) return;
-      for (const { index, start, end } of lines.linesWith(anyWord)) {
-        if (!content && format.listing?.silent?.test(lines.opening(start, end))) continue;
-        const record = lines.record(start, end);
-        if (record) evidence.addRecord(record, index);
-      }
+    const { file } = stamped, { format, store } = file.agent, title = outerTitle(file);
+    using lines = new LineReader(await openStamped(stamped), skimmer.window);
+    const glance = hasFound ? undefined : skimmer.glance(file.agent, lines);
+    const names = glance && { title: titleOf(file, glance), project: store.project(file.path, glance.about) };
+    if (required.some(({ word, search }) => !foldCase(title).includes(word) && lines.find(search) < 0)) {
+      return { names };
     }
+    const evidence = new Evidence(format, mentionIn, words.length, content);
+    const silent = content ? undefined : format.listing?.silent;
     evidence.addName(title);
-    return evidence.hasAll ? evidence.finding(await readEntry(stamped, window)) : undefined;
+    lines.forEach(({ start, end }, index, opening) => {
+      const record = !silent?.test(opening) && lines.find(anyWord, start, end) >= 0 && lines.record(start, end);
+      if (record) evidence.addRecord(record, index);
+    });
+    if (!evidence.hasAll) return { names };
+    hasFound = true;
+    return { finding: evidence.finding(await readEntry(stamped, skimmer)) };
   };
 }
 

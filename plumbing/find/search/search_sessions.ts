@@ -33,15 +33,22 @@ export async function searchSessions(query: string, given: SearchOptions = {}): 
   if (options.within ?? options.project) files = [...(await listEntries(files, options)).keys()];
   const worker = new URL("./match_worker.ts", import.meta.url);
   const results = await shareWork(files, { taskFor: matchFinder, argument: { text: query, content }, worker }, options);
-  const findings = [...results.values()].flatMap((found) => found && isWanted(found.entry, options) ? found : []);
+  const findings = [...results.values()].flatMap(({ finding }) =>
+    finding && isWanted(finding.entry, options) ? finding : []
+  );
   if (findings.length) {
     findings.sort((a, b) => a.tier - b.tier || b.score - a.score);
     for (const { entry } of findings) lineages.learn(entry);
     return findings.slice(0, limit).map(({ entry, matches }) => lineages.marked({ ...entry, matches }));
   }
   const { similarEntries } = await import("./similar_entries.ts");
-  const entries = await listEntries([...results.keys()], options);
-  return similarEntries([...entries.values()], query).slice(0, limit).map(withoutMatches);
+  const glanced = [...results].flatMap(([stamped, { names }]) => names ? { ...names, stamped } : []);
+  const similar = new Set(similarEntries(glanced, query).map(({ stamped }) => stamped));
+  const candidates = [...results.keys()].filter((stamped) => similar.has(stamped) || !results.get(stamped)!.names);
+  const entries = await listEntries(candidates, options);
+  return similarEntries([...entries.values()], query).slice(0, limit).map((entry) =>
+    withoutMatches(lineages.marked(entry))
+  );
 }
 
 /** `searchSessions` with `content`. A blank query matches none. */

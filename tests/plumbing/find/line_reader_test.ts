@@ -1,5 +1,6 @@
 import assert from "node:assert/strict";
 import * as fc from "fast-check";
+import { byteSearch, plainNeedle } from "../../../plumbing/find/listing/byte_search.ts";
 import { LineReader } from "../../../plumbing/find/listing/line_reader.ts";
 import { memorySource } from "../../../plumbing/jsonl/byte_source.ts";
 
@@ -24,11 +25,26 @@ Deno.test("lines start at the same offsets forwards, backwards and by a plain sp
 });
 
 Deno.test("a pattern is found wherever it lies, across windows too", () => {
-  const search = (text: string, _bytes: DataView, from: number) => text.indexOf("needle", from);
+  const search = byteSearch([plainNeedle("needle")]);
   for (let at = 65_500; at < 66_600; at += 3) {
     assert.equal(readerOf(`${"x".repeat(at)}needle${"x".repeat(2000)}`).find(search, 0), at);
   }
   assert.equal(readerOf("x".repeat(200_000)).find(search, 0), -1);
+});
+
+Deno.test("a search backwards finds every match once, and the line around it", () => {
+  const search = byteSearch([plainNeedle("needle")]);
+  fc.assert(
+    fc.property(texts, (plain) => {
+      const text = plain.replaceAll("\n", "needle\n"), lines = readerOf(text);
+      const hits = [...lines.findBack(search, lines.size, 0)];
+      assert.deepEqual(hits, [...text.matchAll(/needle/g)].map(({ index }) => index).reverse());
+      for (const hit of hits) {
+        assert.deepEqual(lines.lineAround(hit, 0), { start: text.lastIndexOf("\n", hit) + 1, end: hit + 7 });
+      }
+    }),
+    { seed: 1, numRuns: 200 },
+  );
 });
 
 Deno.test("an abridged record loses only the middle of a long plain run", () => {

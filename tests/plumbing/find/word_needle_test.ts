@@ -1,12 +1,13 @@
 import assert from "node:assert/strict";
 import * as fc from "fast-check";
+import { byteSearch } from "../../../plumbing/find/listing/byte_search.ts";
 import { LineReader } from "../../../plumbing/find/listing/line_reader.ts";
 import { foldCase } from "../../../plumbing/find/search/fold_case.ts";
-import { wordSearch } from "../../../plumbing/find/search/word_search.ts";
+import { wordNeedle } from "../../../plumbing/find/search/word_needle.ts";
 import { memorySource } from "../../../plumbing/jsonl/byte_source.ts";
 
 const find = (word: string, text: string) =>
-  new LineReader(memorySource(new TextEncoder().encode(text))).find(wordSearch(foldCase(word)), 0);
+  new LineReader(memorySource(new TextEncoder().encode(text))).find(byteSearch([wordNeedle(foldCase(word))]), 0);
 const escape = (unit: string) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, "0")}`;
 const WRITERS = [
   (text: string) => JSON.stringify(text),

@@ -1,0 +1,47 @@
+export const WINDOW_BYTES = 1 << 16;
+/** Windows overlap by this much. It is also as much of a line as `Format.traffic` is shown. */
+export const OPENING_BYTES = 1000;
+/** A listing mostly wants only a file's first lines. Making no text for those saves a search 4% of its time. */
+const FEW_LINES_BYTES = 1 << 12;
+const LF = 10;
+
+/** A stretch of a file. Readers that work one after another can share one, which spares each an allocation. */
+export class Window {
+  readonly bytes: Uint8Array = new Uint8Array(WINDOW_BYTES + OPENING_BYTES);
+  readonly view: DataView = new DataView(this.bytes.buffer);
+  /** How many of the bytes are in use. */
+  length = 0;
+  readonly #buffer = Buffer.from(this.bytes.buffer);
+  #text: string | undefined;
+
+  /** The bytes as `byteText` gives them. */
+  get text(): string {
+    return this.#text ??= this.#buffer.toString("latin1", 0, this.length);
+  }
+
+  /** Part of `text`, without making all of it. */
+  slice(from: number, to: number): string {
+    return this.#text?.slice(from, to) ?? this.#buffer.toString("latin1", from, Math.min(to, this.length));
+  }
+
+  /** The offset of the first line feed from `from` on, or -1. */
+  lineFeed(from: number): number {
+    if (this.#text !== undefined || from > FEW_LINES_BYTES) return this.text.indexOf("\n", from);
+    return this.bytes.subarray(0, this.length).indexOf(LF, from);
+  }
+
+  /** Empties it, and gives the bytes to read into. */
+  reset(length: number): Uint8Array {
+    this.length = length;
+    this.#text = undefined;
+    return this.bytes.subarray(0, length);
+  }
+}
+
+/**
+ * Bytes as a string of one character each, so that offsets stay the same. A string's `indexOf` and regular expressions
+ * search many times faster than a typed array can.
+ */
+export function byteText({ buffer, byteOffset, length }: Uint8Array): string {
+  return Buffer.from(buffer, byteOffset, length).toString("latin1");
+}
