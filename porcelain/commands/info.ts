@@ -1,6 +1,7 @@
 import { type Entry, toEntry } from "../../plumbing/find/listing/entry.ts";
 import { skim } from "../../plumbing/find/listing/skim.ts";
 import { stampFile } from "../../plumbing/find/listing/stamp_files.ts";
+import { type LogTotals, logTotals } from "../../plumbing/log/log_totals.ts";
 import { BLOCK_KINDS, type BlockKind } from "../../plumbing/model/block.ts";
 import { type Breakdown, breakdownOf, totalOf } from "../../plumbing/model/context_tokens.ts";
 import { isVisible } from "../../plumbing/model/describe_message.ts";
@@ -31,6 +32,8 @@ interface Counts {
   readonly estimated_tokens: number;
   readonly context_tokens: number;
   readonly context_by_kind: Breakdown;
+  readonly log_tokens: number;
+  readonly folded_steps: number;
   readonly live_messages: number;
   readonly turn_count: number;
   readonly model: string | null;
@@ -46,7 +49,7 @@ export default command({
   async run(flags, [name]): Promise<void> {
     const file = await chooseSession(flags, name), session = await loadSession(file, { onOpen: startCounting });
     const entry = toEntry(stampFile(file), { ...skim(session.agent, session.source), about: session.about });
-    const counts = await countsOf(session);
+    const logs = logTotals(session), counts = await countsOf(session, logs);
     const errors = checkSession(session).filter(({ severity }) => severity === "error");
     if (flags.json) return printJson({ ...entry, ...counts, error_count: errors.length });
     const line = await hintLine(file, flags, name);
@@ -54,7 +57,7 @@ export default command({
       bold(plainLine(entry.title)),
       ...facts(session, entry, counts),
       "",
-      ...drawing(counts),
+      ...drawing(counts, logs.tokens),
       "",
       ...errors.length ? [damage(errors), `  ${bold(line(["fsck"]))}`] : [],
       ...advice(session, line),
@@ -67,7 +70,7 @@ function damage([{ index, message }, ...others]: readonly Fault[]): string {
   return `It will not resume whole. At @${index}, ${plainLine(message)}${more}:`;
 }
 
-async function countsOf(session: Session): Promise<Counts> {
+async function countsOf(session: Session, logs: LogTotals): Promise<Counts> {
   const { messages } = session, kinds = breakdownOf(session, session.thread);
   const lines = (test: (message: Message) => boolean): number => messages.filter(test).length;
   const blocks = (wanted: BlockKind): number =>
@@ -85,6 +88,8 @@ async function countsOf(session: Session): Promise<Counts> {
     estimated_tokens: (await lineTokens(session.source)).reduce((sum, count) => sum + count, 0),
     context_tokens: totalOf(kinds),
     context_by_kind: kinds,
+    log_tokens: totalOf(logs.tokens),
+    folded_steps: logs.steps,
     live_messages: lines(({ live }) => live),
     turn_count: session.turns.length,
     model: session.about.model ?? null,
@@ -111,8 +116,9 @@ function facts({ agent }: Session, entry: Entry, counts: Counts): string[] {
       counted(counts.turn_count, "turn"),
       counted(counts.tool_use_count, "tool call"),
       counted(counts.tool_result_count, "result"),
+      counts.folded_steps ? `${counted(counts.folded_steps, "step")} folded into logs` : null,
     ),
-    "orphans": counts.orphan_result_indices.join(", "),
+    "orphans": counts.orphan_result_indices.map((index) => `@${index}`).join(", "),
     "resume": entry.resume_command,
   };
   return Object.entries(rows).flatMap(([label, value]) =>
@@ -120,13 +126,16 @@ function facts({ agent }: Session, entry: Entry, counts: Counts): string[] {
   );
 }
 
-function drawing({ context_tokens: total, context_by_kind: kinds }: Counts): string[] {
-  const most = Math.max(...Object.values(kinds)), width = Math.max(4, Math.min(50, terminalWidth() - 30));
+function drawing({ context_tokens: total, context_by_kind: kinds }: Counts, logs: Breakdown): string[] {
+  const rows = BLOCK_KINDS.map((kind) => ({ kind, label: KIND_LOOKS[kind].label, tokens: kinds[kind] - logs[kind] }))
+    .concat({ kind: "result", label: "logs", tokens: totalOf(logs) })
+    .filter(({ tokens }) => tokens).sort((a, b) => b.tokens - a.tokens);
+  const width = Math.max(4, Math.min(50, terminalWidth() - 30));
   return [
     `Context on resume: about ${bold(grouped(total))} tokens`,
-    ...BLOCK_KINDS.filter((kind) => kinds[kind]).sort((a, b) => kinds[b] - kinds[a]).map((kind) => {
-      const figures = `${compact(kinds[kind]).padStart(5)} ${percent(kinds[kind], total).padStart(4)}`;
-      return `  ${KIND_LOOKS[kind].label.padEnd(12)} ${figures} ${bar(kind, kinds[kind], most, width)}`.trimEnd();
+    ...rows.map(({ kind, label, tokens }) => {
+      const figures = `${compact(tokens).padStart(5)} ${percent(tokens, total).padStart(4)}`;
+      return `  ${label.padEnd(12)} ${figures} ${bar(kind, tokens, rows[0].tokens, width)}`.trimEnd();
     }),
   ];
 }

@@ -3,7 +3,7 @@ import { claude, DIALECTS } from "../../support/dialects/mod.ts";
 import { locate } from "../../support/inspect.ts";
 import { pare, pareJson, pareRecords, shell, succeeded } from "../../support/run_pare.ts";
 import { scratch } from "../../support/scratch.ts";
-import { bash, install, readRecords, toLines, turn, workingStory } from "../../support/story.ts";
+import { bash, install, listing, readRecords, toLines, turn, workingStory } from "../../support/story.ts";
 
 const spoken = ({ lost }) => lost.filter(({ role }) => role !== "system");
 
@@ -109,4 +109,25 @@ Deno.test("a fork whose origin is gone says so, and takes OTHER instead", async 
   assert.match(stderr, new RegExp(`${id}, is gone[^]*OTHER`));
   assert.equal((await pareJson(["diff", new_path, copy], { home })).lost[0].preview, "prompt 1");
   assert.match(succeeded(await pare(["diff", new_path, new_path], { home })), /lost nothing/);
+});
+
+Deno.test("the other commands know a log for what it is", async () => {
+  using home = scratch();
+  const work = Array.from({ length: 150 }, (_, n) => bash(`make target${n}`, listing(`error in rows${n}`)));
+  const said = (text: string) => ({ text, steps: [bash("ls", listing("files"))] });
+  const narrated = { prompt: "Go on", responses: [..."abcdefg"].map(said).concat({ text: "Done.", steps: [] }) };
+  const { path } = install(home, claude, [
+    narrated,
+    turn("Build all", "Built.", work),
+    turn("No, that is wrong", "Sorry."),
+  ]);
+  const fork = (await pareJson(["trim", path, "--budget", "14k"], { home })).new_path;
+  const info = succeeded(await pare(["info", fork], { home }));
+  assert.match(info, /logs +\S+ +\d+%[^]*The logs of earlier trims|Fold the old ones/);
+  assert.doesNotMatch(info, /is conversation/);
+  const trimmed = (await pareJson(["trim", path], { home })).new_path;
+  assert((await pareJson(["info", trimmed], { home })).folded_steps > 150);
+  assert.match(succeeded(await pare(["heatmap", trimmed], { home })), /log of 1\d\d folded steps/);
+  const suggested = await pareJson(["suggest", trimmed, "--top", "0"], { home });
+  assert.deepEqual(suggested.map(({ preview }) => preview), ["Built."]);
 });
