@@ -4,13 +4,15 @@ import { threadPlaces } from "../model/bodies.ts";
 import type { Fault } from "../model/fault.ts";
 import type { Session } from "../model/session.ts";
 import type { FolderSettings } from "../model/store.ts";
+import { knownHome } from "../storage/user_folders.ts";
 import { addReferences, mayHoldReferences, type References } from "./references_in.ts";
 import { resolveReferences } from "./resolve_references.ts";
 import { referencesOutsideLogs } from "./unfold.ts";
 
 /** A warning for each log, list or stub that a resume sends, and that offers references which cannot be recalled. */
 export async function deadReferences(session: Session, settings?: FolderSettings): Promise<Fault[]> {
-  if (!threadPlaces(session).some(({ block }) => mayHoldReferences(block))) return [];
+  // Without a home folder, there is nowhere to look for a source.
+  if (knownHome() === undefined || !threadPlaces(session).some(({ block }) => mayHoldReferences(block))) return [];
   const logs = threadItems(session).filter(({ step }) => step), offers = new Map<Item, string[]>();
   for (const item of logs) {
     const log = logOf(session, item.step!);

@@ -4,7 +4,7 @@ import { holderOf, type LogEntry, readLog } from "../storage/edit_log.ts";
 import type { Needs } from "../storage/needs.ts";
 import { isInside } from "../storage/paths.ts";
 import { findSnapshot, listSnapshots, openSnapshot, readSnapshot, type Snapshot } from "../storage/snapshots.ts";
-import { stateFolder } from "../storage/user_folders.ts";
+import { hasStateFolder, stateFolder } from "../storage/user_folders.ts";
 
 /** A session, or its file once the id is known. */
 export type Holder = Pick<SessionFile, "agent" | "path" | "id">;
@@ -18,7 +18,7 @@ export function snapshotSession(snapshot: Snapshot): SessionFile | undefined {
 
 /** The snapshot that a session is read from, if it is read from one. */
 export function snapshotOf({ path }: Pick<Holder, "path">): Snapshot | undefined {
-  return isInside(path, stateFolder()) ? readSnapshot(path) : undefined;
+  return hasStateFolder() && isInside(path, stateFolder()) ? readSnapshot(path) : undefined;
 }
 
 /** What a session needs, or undefined if pare has no record of it. */

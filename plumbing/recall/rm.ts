@@ -6,7 +6,7 @@ import type { FolderSettings } from "../model/store.ts";
 import { lockState } from "../storage/lock_state.ts";
 import { exists } from "../storage/paths.ts";
 import { listArchive, listSnapshots, removeSnapshot, type Snapshot, type Watch } from "../storage/snapshots.ts";
-import { recordSweep, searchedUntil } from "../storage/sweep_mark.ts";
+import { recordSearch, searchedUntil } from "../storage/sweep_mark.ts";
 import { stateFolder } from "../storage/user_folders.ts";
 import { type Adoption, catchUp, locateAll } from "./catch_up.ts";
 import { type Holder, isStored } from "./holdings.ts";
@@ -51,11 +51,11 @@ export async function rm(given: readonly SessionFile[], options: RmOptions = {})
   // Their forks from an earlier pare must first get what they need. Without a purge, a dry run has no use for that.
   const search = { since: searchedUntil(), signal, onProgress };
   const caughtUp = dryRun && !purge ? undefined : await catchUp(search, options);
-  if (caughtUp && !dryRun && exists(stateFolder())) recordSweep(caughtUp.until);
   const going = [...removables.map(({ file }) => file), ...onlyKept], adoptions = caughtUp?.adoptions ?? [];
   const found = purge ? survey(await locateAll(settings), adoptions) : undefined;
   const removed: Removal[] = [];
   for (const removable of removables) removed.push(await removeSession(removable, options));
+  if (caughtUp && !dryRun) recordSearch(caughtUp.until);
   if (!found) {
     if (!dryRun) await sweepIfDue({ settings, tookSnapshot: true });
     return { removed, purge, purged: [], lose_recall: [], dry_run: dryRun };

@@ -3,7 +3,7 @@ import { isShared, packSnapshot } from "../storage/archive.ts";
 import { clearLitter } from "../storage/clear_litter.ts";
 import { rewriteLog } from "../storage/edit_log.ts";
 import { lockState } from "../storage/lock_state.ts";
-import { findSnapshot, removeSnapshot, type Snapshot, type Watch } from "../storage/snapshots.ts";
+import { findSnapshot, isArchived, removeSnapshot, type Snapshot, type Watch } from "../storage/snapshots.ts";
 import { forgetSweeps, recordSweep, searchedUntil } from "../storage/sweep_mark.ts";
 import { catchUp, locateAll } from "./catch_up.ts";
 import { type Survey, survey } from "./survey.ts";
@@ -12,24 +12,28 @@ import { type Survey, survey } from "./survey.ts";
 const SEARCHED_BYTES = 256 * 2 ** 20;
 const PACKED_BYTES = 16 * 2 ** 20;
 
-/** What `gc` does, within limits. It searches sessions for references only if there is something to free. */
+/** What `gc` does, within limits. It searches only the sessions that have changed since the last sweep. */
 export async function sweep(settings?: FolderSettings): Promise<void> {
-  const since = searchedUntil();
   // A sweep that fails is not tried again at every edit.
-  recordSweep(since);
-  const { snapshots, kept } = survey(await locateAll(settings));
-  const unneeded = new Set(snapshots.map(({ id }) => id).filter((id) => !kept.has(id)));
-  if (unneeded.size) {
-    const { until, isComplete } = await catchUp({ since, mostBytes: SEARCHED_BYTES }, { settings });
-    recordSweep(until);
-    if (!isComplete) return;
-  }
+  recordSweep(searchedUntil());
+  const found = survey(await locateAll(settings));
+  const unneeded = new Set(found.snapshots.map(({ id }) => id).filter((id) => !found.kept.has(id)));
+  const search = lacksEntries(found) ? { since: 0 } : { since: searchedUntil(), mostBytes: SEARCHED_BYTES };
+  const { until, isComplete } = await catchUp(search, { settings });
+  recordSweep(until);
+  if (!isComplete) return;
   let room = PACKED_BYTES;
   for (const snapshot of packable(await free(settings, ({ id }) => unneeded.has(id)))) {
     if (snapshot.size > room) continue;
     room -= snapshot.size;
     await pack(snapshot);
   }
+}
+
+/** Whether the archive has a source that nothing ever asked for, as it has if the log was deleted. */
+function lacksEntries({ snapshots, log }: Survey): boolean {
+  const asked = new Set([...snapshots, ...log].flatMap(({ needs }) => needs?.sources ?? []));
+  return snapshots.some((snapshot) => isArchived(snapshot) && !asked.has(snapshot.id));
 }
 
 /**

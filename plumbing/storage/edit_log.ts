@@ -3,7 +3,7 @@ import { parseObject } from "../jsonl/json.ts";
 import { AtomicFile, removeQuietly } from "./atomic_file.ts";
 import type { Needs } from "./needs.ts";
 import { exists, join } from "./paths.ts";
-import { stateFolder } from "./user_folders.ts";
+import { hasStateFolder, stateFolder } from "./user_folders.ts";
 import { writeAll } from "./write_all.ts";
 
 /** The format of snapshots and of the log's entries. */
@@ -98,6 +98,7 @@ export function rewriteLog(entries: readonly LogEntry[]): void {
  * mention neither its id nor its path are only checked for that.
  */
 export function readLog(about?: { readonly path: string; readonly id?: string }): LogEntry[] {
+  if (!hasStateFolder()) return [];
   const path = logPath();
   let text: string;
   try {

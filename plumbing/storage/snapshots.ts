@@ -8,7 +8,7 @@ import { checkVersion, makeStateFolder, STORAGE_VERSION } from "./edit_log.ts";
 import { gunzipped, gzip, readLabel } from "./gzip.ts";
 import type { Needs } from "./needs.ts";
 import { basename, dirname, exists, folderEntries, join } from "./paths.ts";
-import { stateFolder } from "./user_folders.ts";
+import { hasStateFolder, stateFolder } from "./user_folders.ts";
 
 /** What a snapshot says about the file that it was taken of. */
 export interface Subject {
@@ -123,11 +123,12 @@ export function findSnapshot(id: string): Snapshot | undefined {
 
 /** The snapshots that can undo an edit or a removal, newest first. */
 export function listSnapshots(): Snapshot[] {
-  return snapshotsIn(join(stateFolder(), "snapshots"));
+  return hasStateFolder() ? snapshotsIn(join(stateFolder(), "snapshots")) : [];
 }
 
 /** The archived sources with this tag, or all of them, newest first under each tag. */
 export function listArchive(tag?: string): Snapshot[] {
+  if (!hasStateFolder()) return [];
   const folder = join(stateFolder(), "archive");
   const tags = tag === undefined ? folderEntries(folder).map(({ name }) => name) : [tag];
   return tags.flatMap((tag) => snapshotsIn(join(folder, tag)));

@@ -29,6 +29,15 @@ export function recordSweep(searched = 0): void {
   } catch { /* a full disk must not stop what would free some of it */ }
 }
 
+/** Records a search that was no sweep, and so does not put the next one off. */
+export function recordSearch(searched: number): void {
+  const last = new Date(lastSweepTime() ?? Date.now());
+  recordSweep(searched);
+  try {
+    Deno.utimeSync(markPath(), last, last);
+  } catch { /* there is no state folder */ }
+}
+
 export function forgetSweeps(): void {
   removeQuietly(markPath());
 }

@@ -29,3 +29,8 @@ export function stateFolder(): string {
     join(homeFolder(), Deno.build.os === "darwin" ? "Library/Application Support" : ".local/state");
   return join(base, "pare");
 }
+
+/** Without one, pare has stored nothing, and can still work on a session that is named by its path. */
+export function hasStateFolder(): boolean {
+  return (env("XDG_STATE_HOME") ?? knownHome()) !== undefined;
+}

@@ -44,7 +44,9 @@ export async function resumeSession(session: Resumable, { json = false, explaine
   const outer = enclosingAgent();
   if (outer) {
     launchOf(session);
-    notify(`this runs inside ${outer.label}, so no client is started`);
+    notify(
+      `this runs inside ${outer.label}, so no client is started. \`pare resume --print\` gives the command for a shell.`,
+    );
     if (explained) return;
     return json ? writeErr(`${resumingLines(session).join("\n")}\n`) : print(...resumingLines(session));
   }

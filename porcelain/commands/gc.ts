@@ -3,6 +3,7 @@ import { gc, type GcOptions, type GcRecord, type Holding } from "../../plumbing/
 import { confirm, hasTerminal } from "../cli/ask.ts";
 import { command, jsonFlag, switchFlag, usageError } from "../cli/command.ts";
 import { findOptions } from "../cli/open_session.ts";
+import { dryRunFlag } from "../edit/flags.ts";
 import { interruptibly } from "../edit/save.ts";
 import { fromHome } from "../listing/details_line.ts";
 import { removalLine } from "../listing/removal_line.ts";
@@ -25,7 +26,7 @@ export default command({
   examples: ["pare gc --dry-run", "pare gc", "pare gc --superseded --yes"],
   flags: {
     superseded: switchFlag("Also move superseded sources out of the agents' folders, into the archive"),
-    dryRun: switchFlag("Show what would be done, and change nothing"),
+    dryRun: dryRunFlag,
     yes: switchFlag("Do not ask before moving sessions", "y"),
     json: jsonFlag,
   },

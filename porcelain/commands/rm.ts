@@ -5,6 +5,7 @@ import { findKeptSession, rm, type RmRecord } from "../../plumbing/recall/rm.ts"
 import { confirm, hasTerminal } from "../cli/ask.ts";
 import { command, jsonFlag, switchFlag, usageError } from "../cli/command.ts";
 import { findOptions, toolFlag } from "../cli/open_session.ts";
+import { dryRunFlag } from "../edit/flags.ts";
 import { interruptibly } from "../edit/save.ts";
 import { removalLine } from "../listing/removal_line.ts";
 import { counted } from "../output/numbers.ts";
@@ -21,7 +22,7 @@ export default command({
   examples: ["pare rm 1e0a84da", "pare rm 1e0a84da 7c41f2b0 --yes", "pare rm 1e0a84da --purge --dry-run"],
   flags: {
     purge: switchFlag("Keep nothing, not even what forks recall from. This cannot be undone"),
-    dryRun: switchFlag("Show what would go, and remove nothing"),
+    dryRun: dryRunFlag,
     yes: switchFlag("Do not ask", "y"),
     json: jsonFlag,
     tool: toolFlag,

@@ -43,6 +43,12 @@ export function pareOn(bench: Bench, command: string, session: Input, program: s
   };
 }
 
+/** The time of a trim that archives nothing, because the home folder in which it would do so is a file. */
+export function trimWithoutArchive(bench: Bench, session: Input): Measure {
+  const take = (path: string): number => run(bench, [bench.pare, "trim", path], { home: path }).ms;
+  return { name: label("trim without the archive", session), take: () => tidily(bench, session, take) };
+}
+
 /** The time of a shell pipeline, in which `pare` and `SESSION` are filled in. */
 export function pipelineOn(bench: Bench, name: string, pipeline: string, session: Input): Measure {
   const script = (path: string): string =>

@@ -1,6 +1,14 @@
 import type { Bench } from "../bench.ts";
 import type { Case } from "../case.ts";
-import { libraryCall, pareOn, peakMemory, perMegabyte, pipelineOn, roundTrip } from "../measures.ts";
+import {
+  libraryCall,
+  pareOn,
+  peakMemory,
+  perMegabyte,
+  pipelineOn,
+  roundTrip,
+  trimWithoutArchive,
+} from "../measures.ts";
 
 const DELETE = "delete SESSION --indices 5";
 const PLUMBING = "pare ls-turns SESSION | sed -n 1p | pare pair-closure | pare relink | pare write-fork";
@@ -32,6 +40,11 @@ export default function editing(bench: Bench): Case[] {
     ...onOthers.map((subject) => ({ subject, baseline: onClaude, atMost: 1.3 })),
     { subject: perMegabyte(pareOn(bench, "trim SESSION", copilot), copilot), baseline: onClaude, atMost: 1.5 },
     { subject: pareOn(bench, "handoff SESSION --to codex", small), baseline: pareOn(bench, "trim SESSION", small) },
+    ...[small, large].map((input) => ({
+      subject: pareOn(bench, "trim SESSION", input),
+      baseline: trimWithoutArchive(bench, input),
+      atMost: 1.05,
+    })),
     { subject: peakMemory(bench, "trim SESSION", large), atMost: 300 },
   ];
 }

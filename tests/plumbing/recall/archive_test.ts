@@ -253,3 +253,26 @@ Deno.test("a reference that a tool only printed is no concern of fsck's", async 
   const { path } = install(home, claude, [turn("docs", "Read.", [bash("cat README", "pare recall 479358:812kqz")])]);
   assert.deepEqual(await pareJson(["fsck", path], { home }), []);
 });
+
+Deno.test("the sweep keeps a fork's source although the edit log was deleted", async () => {
+  using home = scratch();
+  const { path } = install(home, claude, workingStory(5)), fork = await trim(home, path);
+  const before = await recalledFrom(home, fork.path), other = install(home, claude, workingStory(5));
+  cleanUp(path);
+  // As after a sweep that has seen every session there is.
+  await new Promise((resolve) => setTimeout(resolve, 2100));
+  await pareJson(["gc"], { home });
+  Deno.removeSync(home.join(STATE, "edit-log.jsonl"));
+  age(home, 2);
+  await trim(home, other.path);
+  assert.deepEqual(await recalledFrom(home, fork.path), before);
+});
+
+Deno.test("without a home folder, a fork is written, checked, and recalled from its named source", async () => {
+  using home = scratch();
+  const { path } = install(home, claude, workingStory(5)), options = { home, env: { HOME: "", USERPROFILE: "" } };
+  const { new_path, warnings } = await pareJson(["trim", path], options);
+  assert.match(warnings[0], /nothing was archived/);
+  assert.deepEqual(await pareJson(["fsck", new_path], options), []);
+  assert.ok(rowsIn(await recalled(offeredIn(Deno.readTextFileSync(new_path)), options, "--session", path)).size > 2);
+});
