@@ -1,3 +1,4 @@
+import { PareError } from "../errors.ts";
 import { CARRIED_OPENING, COPIED_OPENING, isFromHandoff } from "../log/carried_steps.ts";
 import { isLog } from "../log/find_logs.ts";
 import { blockText, placesOf, readParts } from "../model/bodies.ts";
@@ -7,20 +8,25 @@ import { referenceTo, tagOf } from "../model/reference.ts";
 import type { Message, Place, Session } from "../model/session.ts";
 import { resultOf, type Step, stepAt } from "../model/steps.ts";
 import { stubText } from "../plan/stub_text.ts";
+import { hasSealedSummary } from "./sealed_history.ts";
 
 const ORIGIN_OPENING = "This conversation comes from ";
+const NO_SUMMARY = "[The prompts above were answered. Their summary is encrypted, and could not be carried here.]";
 const SUMMARY_HEADING = "A summary of our conversation up to here:\n\n";
 
 /**
  * What a trim by `plan` would leave of a session, in words that any agent can hold: a note on where it comes from, then
  * its prompts, answers and logs. Whatever else came from a tool becomes the result of a step that recalls it.
+ * `history` takes the place of an encrypted summary, and of the prompts before that.
  */
-export function carriedWork(session: Session, plan: Plan): Addition[] {
-  const work: Addition[] = [{ kind: "note", text: originNote(session) }];
-  for (const message of session.thread) {
-    const change = plan.changes.get(message.index);
-    work.push(...change?.before ?? [], ...ofMessage(session, plan, message), ...change?.after ?? []);
+export function carriedWork(session: Session, plan: Plan, history: readonly Addition[] = []): Addition[] {
+  const work: Addition[] = [{ kind: "note", text: originNote(session) }, ...history];
+  const sealed = history.length ? session.thread.findLastIndex(hasSealedSummary) : -1;
+  for (const [position, message] of session.thread.entries()) {
+    const change = plan.changes.get(message.index), own = position > sealed ? ofMessage(session, plan, message) : [];
+    work.push(...change?.before ?? [], ...own, ...change?.after ?? []);
   }
+  if (work.length === 1) throw new PareError("empty-fork", "the session has no conversation to hand off");
   // Clients make up an answer otherwise, and Claude Code's says that none is wanted.
   if (work.at(-1)!.kind !== "answer") {
     work.push({ kind: "answer", text: `[This turn was not finished in ${session.agent.label}.]` });
@@ -77,14 +83,19 @@ function ofInjected(session: Session, plan: Plan, place: Place): Addition | unde
   if (use === "summary") {
     // The model wrote it. As a note, it would be a developer's message in Codex.
     const summary = text.slice(readParts(session, place.message)[place.at]?.lead).trim();
-    return summary ? { kind: "answer", text: SUMMARY_HEADING + summary } : undefined;
+    return { kind: "answer", text: summary ? SUMMARY_HEADING + summary : NO_SUMMARY };
   }
-  if (use === "note") return wordsOfNote(text)?.startsWith(ORIGIN_OPENING) ? undefined : { kind: "note", text };
+  if (use === "note") {
+    const words = wordsOfNote(text);
+    // The lists that pare 0.1 wrote have names from tool output.
+    if (words === undefined) return recalling(session, place, "a list of folded calls", text, false);
+    return words.startsWith(ORIGIN_OPENING) ? undefined : { kind: "note", text };
+  }
   if (states) return recalling(session, place, `the ${states}`, text, true);
   if (use === "report") return recalling(session, place, "a report of background work", text, false);
   if (use === "output") return recalling(session, place, "what a command of the user's printed", text, false);
   // What an earlier trim left of an image.
-  return stubbed && !use && !text.includes("\n") ? recalling(session, place, "this reference", text, false) : undefined;
+  return stubbed && !use && !text.includes("\n") ? recalling(session, place, "a reference", text, false) : undefined;
 }
 
 function ofStep(session: Session, plan: Plan, step: Step): Addition | undefined {
@@ -96,12 +107,12 @@ function ofStep(session: Session, plan: Plan, step: Step): Addition | undefined 
   const outcome = uses.includes("reply") ? "The user's reply" : result?.block.failed ? "It failed" : "Its result";
   const text = `${blockText(session, call)}\n\n${outcome}:\n${output}`;
   const lasts = uses.some((use) => use === "reply" || use === "plan" || use === "tasks" || use === "task");
-  return recalling(session, result ?? call, `this call of ${call.block.tool}`, text, lasts);
+  return recalling(session, result ?? call, `a call of ${call.block.tool}`, text, lasts);
 }
 
 /** A step that recalls a block. A later trim keeps one that `lasts`, as it would have kept the original. */
 function recalling(session: Session, place: Place, what: string, text: string, lasts: boolean): Addition {
-  const heading = `${lasts ? CARRIED_OPENING : COPIED_OPENING}${what} from ${session.agent.label}:`;
+  const heading = `${lasts ? CARRIED_OPENING : COPIED_OPENING}from ${session.agent.label}: ${what}.`;
   const command = `pare recall ${referenceTo(tagOf(session.id), place)}`;
   return { kind: "step", command, output: wrapNote(`${heading}\n${text}`) };
 }

@@ -11,13 +11,13 @@ const ATTEMPTS = 5;
  * The fullest draft within `budget`. `draftWithin` takes a budget for a trim of the source, which differs: that has the
  * first agent's instructions, and another model counts its tokens.
  */
-export function fitDraft<Made extends Draft>(
+export function fitDraft(
   source: Session,
   budget: number,
-  draftWithin: (sourceBudget: number) => Made,
-): Made {
+  draftWithin: (sourceBudget: number) => Draft,
+): Draft {
   const floor = floorOf(draftWithin);
-  let best: Made | undefined, asked = Math.max(floor, budget), previous: number | undefined;
+  let best: Draft | undefined, asked = Math.max(floor, budget), previous: number | undefined;
   for (let attempt = 0; attempt < ATTEMPTS; attempt++) {
     const draft = draftWithin(asked), tokens = tokensOf(draft), spare = budget - tokens;
     if (spare >= 0 && (!best || tokens > tokensOf(best))) best = draft;

@@ -2,13 +2,13 @@ import { AGENTS } from "../agents/mod.ts";
 import { shellCommand } from "../agents/shell_command.ts";
 import { PareError } from "../errors.ts";
 import type { Agent } from "../model/agent.ts";
-import { placesOf } from "../model/bodies.ts";
 import { type Breakdown, breakdownOf, totalOf } from "../model/context_tokens.ts";
 import { folderOf } from "../model/listing.ts";
 import { EDITED } from "../model/note.ts";
-import type { NewSession } from "../model/plan.ts";
+import type { Addition, NewSession } from "../model/plan.ts";
 import type { Session } from "../model/session.ts";
 import type { FolderSettings } from "../model/store.ts";
+import { BudgetError } from "../pick/stale/fit_budget.ts";
 import { pickStale, type TrimOptions } from "../pick/stale/pick_stale.ts";
 import { makePlan } from "../plan/make_plan.ts";
 import { pairClosure } from "../plan/pair_closure.ts";
@@ -20,6 +20,7 @@ import { carriedWork } from "./carried_work.ts";
 import { type Draft, draftOf, verifyDraft } from "./draft.ts";
 import { fitDraft } from "./fit_draft.ts";
 import { publishDraft } from "./publish_draft.ts";
+import { hasSealedSummary, sealedHistory } from "./sealed_history.ts";
 
 export interface HandoffOptions extends TrimOptions {
   /** The name of the agent that goes on with the work. */
@@ -74,13 +75,9 @@ export const HANDOFF_TARGETS: readonly Agent[] = AGENTS.filter(({ format, store 
  * ```
  */
 export async function writeHandoff(source: Session, options: HandoffOptions): Promise<HandoffRecord> {
-  const { budget, dryRun = false, settings = {} } = options, agent = targetOf(source, options.to);
+  const { dryRun = false, settings = {} } = options, agent = targetOf(source, options.to);
   const identity = identityOf(source, agent), path = agent.store.newPath!(identity, settings);
-  const draftWithin = (budget?: number): Draft => {
-    const { plan } = completePlan(source, pairClosure(source, pickStale(source, { ...options, budget })));
-    return draftOf(agent, path, identity, carriedWork(source, plan));
-  };
-  const draft = budget === undefined ? draftWithin() : fitDraft(source, budget, draftWithin);
+  const { draft, history } = bestDraft(source, options, (work) => draftOf(agent, path, identity, work));
   verifyDraft(draft);
   const written = dryRun ? undefined : await publishDraft(source, draft, identity, options);
   const count = (kind: string): number => draft.work.filter((addition) => addition.kind === kind).length;
@@ -105,8 +102,28 @@ export async function writeHandoff(source: Session, options: HandoffOptions): Pr
     context_by_kind_after: after,
     dry_run: dryRun,
     saved: !dryRun,
-    warnings: [...warningsOf(source, identity), ...written?.warnings ?? []],
+    warnings: [...warningsOf(source, identity, history), ...written?.warnings ?? []],
   };
+}
+
+/** The history behind an encrypted summary is carried if the budget has room for it. */
+function bestDraft(
+  source: Session,
+  options: TrimOptions,
+  toDraft: (work: readonly Addition[]) => Draft,
+  history: readonly Addition[] = sealedHistory(source),
+): { draft: Draft; history: readonly Addition[] } {
+  const draftWithin = (budget?: number): Draft => {
+    const { plan } = completePlan(source, pairClosure(source, pickStale(source, { ...options, budget })));
+    return toDraft(carriedWork(source, plan, history));
+  };
+  try {
+    const { budget } = options;
+    return { draft: budget === undefined ? draftWithin() : fitDraft(source, budget, draftWithin), history };
+  } catch (error) {
+    if (error instanceof BudgetError && history.length) return bestDraft(source, options, toDraft, []);
+    throw error;
+  }
 }
 
 function targetOf(source: Session, name: string): Agent {
@@ -135,14 +152,13 @@ function identityOf(source: Session, agent: Agent): NewSession {
   };
 }
 
-function warningsOf(source: Session, { cwd }: NewSession): string[] {
-  const folder = folderOf(source), blocks = placesOf(source.thread).map(({ block }) => block);
-  const warnings = unreadableWarnings(source);
+function warningsOf(source: Session, { cwd }: NewSession, history: readonly Addition[]): string[] {
+  const folder = folderOf(source), warnings = unreadableWarnings(source);
   if (folder !== cwd) {
     const cause = folder === undefined ? "the session names no folder" : `the session's folder ${folder} is not here`;
     warnings.push(`${cause}, so the new one belongs to ${cwd}`);
   }
-  if (blocks.some(({ use, opaqueTokens, textTokens }) => use === "summary" && opaqueTokens > textTokens)) {
+  if (!history.length && source.thread.some(hasSealedSummary)) {
     warnings.push(`the summary of the compacted history is encrypted for ${source.agent.label}, and stays behind`);
   }
   return warnings;

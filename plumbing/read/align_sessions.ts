@@ -49,6 +49,9 @@ const LOOSE_KEYS: readonly Key[] = [
   ({ content, block, message: { id, fixed } }) => id && !(block && fixed) ? null : content,
 ];
 
+/** Another agent's session shares no id and no time with its origin. */
+const WORDS_KEY: Key = ({ block, content }) => block && content;
+
 /** Pairs the blocks of a fork with those of its origin, in time that is linear in their number. */
 export function alignSessions(fork: Session, origin: Session): Alignment {
   const forkedAt = fork.about.origin === origin.id ? Date.parse(fork.about.forkedAt ?? "") : NaN;
@@ -58,7 +61,8 @@ export function alignSessions(fork: Session, origin: Session): Alignment {
   const forkEnd = endOf(fork, ours, forkedAt), originEnd = endOf(origin, theirs, forkedAt);
   const before = (units: Unit[], end: number): Unit[] => units.filter(({ message }) => message.index < end);
   const written = before(ours, forkEnd), source = before(theirs, originEnd);
-  for (const key of LOOSE_KEYS) pair(written, source, key);
+  const isHandoff = fork.agent !== origin.agent;
+  for (const key of isHandoff ? [WORDS_KEY] : LOOSE_KEYS) pair(written, source, key);
 
   const kept = new Map<Message, (Block | undefined)[]>(), recallable = new Set<Message>();
   const keep = ({ message, at }: Pick<Unit, "message" | "at">, block: Block | undefined): void => {
@@ -72,7 +76,8 @@ export function alignSessions(fork: Session, origin: Session): Alignment {
   for (const { message, at, block, partner } of written) {
     if (partner || !block) continue;
     const isLogCall = block.kind === "call" && resultOf(stepAt(fork, message, at)!)?.block.use === "log";
-    if (!isLogCall && !block.stubbed && block.use !== "note") continue;
+    const recalls = isLogCall || (isHandoff && block.kind !== "result");
+    if (!recalls && !block.stubbed && block.use !== "note") continue;
     for (const place of referredTo(origin, blockText(fork, { message, at, block }))) {
       if (block.stubbed) keep(place, block);
       const step = stepAt(origin, place.message, place.at);

@@ -5,7 +5,7 @@ import { ROUTES } from "./routes.ts";
 
 export function printHelp(): void {
   print(
-    "pare finds, reads and cuts down the sessions of Claude Code, Codex, Pi and Cursor.",
+    "pare finds, reads and cuts down the sessions of Claude Code, Codex, Pi, OpenCode, Copilot CLI and Cursor.",
     "",
     bold("Usage"),
     "  pare                      Browse sessions in the terminal UI",

@@ -7,7 +7,7 @@ import { lacks } from "../../support/lacks.ts";
 import { withStandIn } from "../../support/opencode_database.ts";
 import { pare, pareJson, pareRecords, shell, succeeded } from "../../support/run_pare.ts";
 import { scratch } from "../../support/scratch.ts";
-import { bash, install, listing, toLines, turn, workingStory } from "../../support/story.ts";
+import { bash, compaction, install, listing, toLines, turn, workingStory } from "../../support/story.ts";
 
 /** The text that a resume sends: in all, in tool results, and outside them. */
 async function sentOf(home, path: string) {
@@ -110,6 +110,30 @@ Deno.test("a budget is met in the new agent's tokens, or refused with the least 
   const [, floor] = /floor of (\d+)/.exec((await pare([...args, "100"], { home })).stderr.replace(/(?<=\d),/g, ""));
   assert.ok((await pareJson([...args, floor], { home })).context_tokens_after <= Number(floor));
   assert.equal(home.files().length, 1, "a dry run writes nothing");
+});
+
+Deno.test("the prompts and answers behind an encrypted summary are carried in its place, if they fit", async () => {
+  using home = scratch();
+  const long = `answer early ${"and so on ".repeat(900)}`;
+  const story = [turn("prompt early", long, [bash("make", "ok")]), compaction("x"), turn("prompt late", "answer late")];
+  const change = (records) => {
+    const history = records.find(({ type }) => type === "compacted").payload.replacement_history;
+    history.splice(-1, 1, { type: "compaction", encrypted_content: "c2VhbGVk".repeat(200) });
+  };
+  const args = ["handoff", install(home, codex, story, { change }).path, "--to", "pi"];
+  const spoken = async ({ new_path }) => (await sentOf(home, new_path)).said.match(/(prompt|answer) \w+|encrypted/g);
+  const whole = await pareJson(args, { home }), tight = await pareJson([...args, "--budget", "1000"], { home });
+  assert.deepEqual(await spoken(whole), ["prompt early", "answer early", "prompt late", "answer late"]);
+  assert.deepEqual(await spoken(tight), ["prompt early", "encrypted", "prompt late", "answer late"]);
+  assert.deepEqual([whole.warnings.length, tight.warnings.length], [0, 1]);
+});
+
+Deno.test("diff finds a hand-off's origin, and that it lost no prompt or answer", async () => {
+  using home = scratch();
+  const { new_path } = await pareJson(["handoff", install(home, pi, workingStory(3)).path, "--to", "claude"], { home });
+  const lost = (await pareJson(["diff", new_path], { home })).lost.filter(({ role }) => role !== "system");
+  assert.deepEqual([...new Set(lost.map(({ change }) => change))], ["folded"]);
+  assert.ok(!lost.some(({ preview }) => /^(prompt|answer) \d/.test(preview)));
 });
 
 Deno.test("a turn that was cut short ends on an answer", async () => {
