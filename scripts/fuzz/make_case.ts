@@ -1,9 +1,10 @@
 import { AGENTS } from "../../plumbing/agents/mod.ts";
 import type { Agent } from "../../plumbing/model/agent.ts";
 import { sessionFileAt } from "../../plumbing/read/read_session.ts";
-import { DIALECTS } from "../../tests/support/dialects/mod.ts";
+import { ALL_DIALECTS } from "../../tests/support/dialects/mod.ts";
 import {
   compaction,
+  type Dialect,
   listing,
   type ResponseSpec,
   type StepSpec,
@@ -33,12 +34,14 @@ function fromFile(path: string): Omit<Case, "seed"> {
 }
 
 function madeUp(random: Random): Omit<Case, "seed"> {
-  const dialect = random.pick(random.chance(0.15) ? CURSOR_DIALECTS : DIALECTS),
+  const dialect = random.pick(random.chance(0.15) ? CURSOR_DIALECTS : ALL_DIALECTS),
     usage = random.chance(0.1) ? 900_000 : 1000;
-  const records = dialect.records(inventStory(random), { id: random.uuid(), cwd: "/project", start: 1.78e12, usage });
+  const uuid = random.uuid(), { id = String, file = toLines } = dialect as Partial<Dialect>;
+  const records = dialect.records(inventStory(random), { id: id(uuid), cwd: "/project", start: 1.78e12, usage });
+  // Most mutations work on lines, and an export is read as the same lines.
   return {
     agent: AGENTS.find(({ name }) => name === dialect.name)!,
-    bytes: new TextEncoder().encode(toLines(records)),
+    bytes: new TextEncoder().encode((random.chance(0.3) ? file : toLines)(records)),
   };
 }
 

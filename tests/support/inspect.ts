@@ -19,6 +19,9 @@ export async function liveText(path: string): Promise<string> {
 
 /** A fork's text without its id and the time of writing, to compare two forks of one source. */
 export function forkText({ new_path, new_session_id }: { new_path: string; new_session_id: string }): string {
-  return Deno.readTextFileSync(new_path).replaceAll(new_session_id, "ID").replace(/ · \w{4}"/g, '"')
+  // OpenCode's ids end in digits that are made from the session's, and its times are numbers.
+  const text = Deno.readTextFileSync(new_path).replace(/("(?:msg|prt)_\w{17})\w{9}"/g, '$1"')
+    .replace(/"created":(\d+),"updated":\1/, "NOW");
+  return text.replaceAll(new_session_id, "ID").replace(/ · \w{4}"/g, '"')
     .replace(/"(?!2026-06-01)\d{4}-\d\d-\d\dT[\d:.]+Z"/g, '"NOW"');
 }
