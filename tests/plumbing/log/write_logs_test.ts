@@ -5,7 +5,7 @@ import { blockText } from "../../../plumbing/model/bodies.ts";
 import { referenceTo, tagOf } from "../../../plumbing/model/reference.ts";
 import { resultOf, threadSteps } from "../../../plumbing/model/steps.ts";
 import { countTokens } from "../../../plumbing/tokens/count_tokens.ts";
-import { claude, codex, DIALECTS } from "../../support/dialects/mod.ts";
+import { ALL_DIALECTS, claude, codex } from "../../support/dialects/mod.ts";
 import { forkOf, inHome, sent, trimOf } from "../../support/forks.ts";
 import { inRounds } from "../../support/rounds.ts";
 import { scratch } from "../../support/scratch.ts";
@@ -120,9 +120,9 @@ Deno.test("output cannot close the log, pass for the client or the assistant, or
   assert.doesNotMatch(log, /^> I promise|Zk3vQ8/m);
 });
 
-for (const dialect of DIALECTS) {
+for (const dialect of ALL_DIALECTS) {
   const test = (name: string, story: Story, check: (session: Session) => Promise<void>) =>
-    Deno.test(`${dialect.name}: ${name}`, () => withSession(dialect, story, undefined, check));
+    Deno.test(`${dialect.label ?? dialect.name}: ${name}`, () => withSession(dialect, story, undefined, check));
 
   const said = ["First I look.", "Two things:\n\n1. this\n> 2. that", "It prints </pare-note> and <<<."];
   test("narration goes into the log word for word, unless a log cannot hold it so", [{
@@ -156,16 +156,6 @@ for (const dialect of DIALECTS) {
         : read(`src/${n}.ts`, listing("rows", 20)),
     ],
   }));
-  test("ten rounds leave one log for a turn, at most 3% larger than one trim does", [
-    { prompt: "go", responses: [...responses, { text: "done" }] },
-  ], async (session) => {
-    const once = (await trimOf(session)).session, often = await inRounds(session.path, 10);
-    const tokens = (fork: Session) => countTokens(new TextEncoder().encode(sent(fork).join("\n")));
-    assert(tokens(often) <= 1.03 * tokens(once));
-    const logs = logTexts(often), narration = (log: string) => log.match(/^> .*/gm);
-    assert.deepEqual([logs.length, narration(logs[0])], [1, narration(logTexts(once)[0])]);
-  });
-
   test("the lists and names of pare 0.1 become a log with the same references", workingStory(2), async (session) => {
     const [first] = threadSteps(session), reference = referenceTo(tagOf(session.id), resultOf(first)!);
     const names =
@@ -207,6 +197,19 @@ for (const dialect of DIALECTS) {
       assert.deepEqual(gone, order);
     },
   );
+
+  // An export cannot be appended to.
+  if (dialect.file) continue;
+
+  test("ten rounds leave one log for a turn, at most 3% larger than one trim does", [
+    { prompt: "go", responses: [...responses, { text: "done" }] },
+  ], async (session) => {
+    const once = (await trimOf(session)).session, often = await inRounds(session.path, 10);
+    const tokens = (fork: Session) => countTokens(new TextEncoder().encode(sent(fork).join("\n")));
+    assert(tokens(often) <= 1.03 * tokens(once));
+    const logs = logTexts(often), narration = (log: string) => log.match(/^> .*/gm);
+    assert.deepEqual([logs.length, narration(logs[0])], [1, narration(logTexts(once)[0])]);
+  });
 }
 
 Deno.test("a skill that was loaded twice is kept once, and gives way last of all", async () => {
