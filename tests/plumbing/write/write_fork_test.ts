@@ -1,13 +1,13 @@
 import assert from "node:assert/strict";
 import { lsBlocks, lsTurns, pairClosure, readSession, relink, type Session, writeFork } from "../../../mod.ts";
-import { DIALECTS } from "../../support/dialects/mod.ts";
+import { ALL_DIALECTS } from "../../support/dialects/mod.ts";
 import { forkOf, indexOf, inHome, sent } from "../../support/forks.ts";
 import { type Scratch, scratch } from "../../support/scratch.ts";
 import { bash, compaction, install, type Story, turn, workingStory } from "../../support/story.ts";
 
-for (const dialect of DIALECTS) {
+for (const dialect of ALL_DIALECTS) {
   const test = (name: string, story: Story, check: (session: Session, home: Scratch) => Promise<void>) =>
-    Deno.test(`${dialect.name}: ${name}`, async () => {
+    Deno.test(`${dialect.label ?? dialect.name}: ${name}`, async () => {
       using home = inHome(scratch());
       await check(await readSession(install(home, dialect, story, { usage: 190_000 }).path), home);
     });
