@@ -2,14 +2,14 @@ import assert from "node:assert/strict";
 import { BudgetError, contextTokens, pickStale, readSession, recall } from "../../../mod.ts";
 import { checkOf, tagOf } from "../../../plumbing/model/reference.ts";
 import { digestOf } from "../../../plumbing/model/text.ts";
-import { DIALECTS } from "../../support/dialects/mod.ts";
+import { ALL_DIALECTS } from "../../support/dialects/mod.ts";
 import { inHome, referencesIn, sent, trimOf } from "../../support/forks.ts";
 import { scratch } from "../../support/scratch.ts";
 import { bash, compaction, install, listing, type Story, turn, workingStory } from "../../support/story.ts";
 
-for (const dialect of DIALECTS) {
+for (const dialect of ALL_DIALECTS) {
   const test = (name: string, story: Story, check: (session) => Promise<void> | void) =>
-    Deno.test(`${dialect.name}: ${name}`, async () => {
+    Deno.test(`${dialect.label ?? dialect.name}: ${name}`, async () => {
       using home = inHome(scratch());
       await check(await readSession(install(home, dialect, story).path));
     });
