@@ -5,7 +5,7 @@ import { savings } from "../../../plumbing/pick/suggest/savings.ts";
 import { suggestions } from "../../../plumbing/pick/suggest/suggestions.ts";
 import { readSession } from "../../../plumbing/read/read_session.ts";
 import { previewFork } from "../../../plumbing/write/preview_fork.ts";
-import { claude, DIALECTS } from "../../support/dialects/mod.ts";
+import { ALL_DIALECTS, claude } from "../../support/dialects/mod.ts";
 import { scratch } from "../../support/scratch.ts";
 import { bash, compaction, edit, install, listing, read, turn } from "../../support/story.ts";
 
@@ -18,30 +18,30 @@ async function fired(dialect, story, trigger) {
     .map(({ message }) => messageText(session, message));
 }
 
-for (const dialect of DIALECTS) {
-  Deno.test(`${dialect.name}: a heavy result is suggested with its call, and a heavy prompt is not`, async () => {
+for (const dialect of ALL_DIALECTS) {
+  Deno.test(`${dialect.label ?? dialect.name}: a heavy result is suggested with its call, and a heavy prompt is not`, async () => {
     const story = [turn(listing("pasted", 300), "Read.", [read("a.ts", listing("big", 300)), read("b.ts", "small")])];
     const session = await sessionOf(dialect, story), [only, ...others] = suggestions(session);
     assert.deepEqual(others, []);
     assert.equal(only.triggers[0].id, "high_token_cost");
-    assert.deepEqual(only.selection.map(({ blocks }) => blocks[0].kind), ["call", "result"]);
+    assert.deepEqual(only.selection.flatMap(({ blocks }) => blocks.map(({ kind }) => kind)), ["call", "result"]);
     assert.equal(conversationOf(session)[only.number - 1], only.message);
   });
 
-  Deno.test(`${dialect.name}: a result that the agent has not answered yet ranks below an older, lighter one`, async () => {
+  Deno.test(`${dialect.label ?? dialect.name}: a result that the agent has not answered yet ranks below an older, lighter one`, async () => {
     const working = { prompt: "Go on", responses: [{ steps: [read("new.ts", listing("fresh", 600))] }] };
     const story = [turn("Look", "Seen.", [read("old.ts", listing("stale", 200))]), working];
     const texts = await fired(dialect, story, "high_token_cost");
     assert.deepEqual(texts.map((text) => /stale|fresh/.exec(text)?.[0]), ["stale", "fresh"]);
   });
 
-  Deno.test(`${dialect.name}: three edits in a row to one file fire, and edits that alternate do not`, async () => {
+  Deno.test(`${dialect.label ?? dialect.name}: three edits in a row to one file fire, and edits that alternate do not`, async () => {
     const edits = (...files) => [turn("Fix it", "Done.", files.map((file) => edit(file)))];
     assert.equal((await fired(dialect, edits("a.ts", "a.ts", "a.ts", "b.ts"), "repeated_file_edit")).length, 3);
     assert.deepEqual(await fired(dialect, edits("a.ts", "a.ts", "b.ts", "a.ts"), "repeated_file_edit"), []);
   });
 
-  Deno.test(`${dialect.name}: a correction marks the reply before it and the call that failed`, async () => {
+  Deno.test(`${dialect.label ?? dialect.name}: a correction marks the reply before it and the call that failed`, async () => {
     const detour = turn("Build it", "I deleted the tests.", [bash("ls", "ok"), bash("make broken", "boom", true)]);
     const story = [detour, turn("No, that's wrong.", "Restored.")];
     assert.deepEqual(await fired(dialect, story, "user_correction_follows_up"), ["I deleted the tests."]);
@@ -51,7 +51,7 @@ for (const dialect of DIALECTS) {
     assert.deepEqual(suggestions(await sessionOf(dialect, [detour, turn("Thanks.", "Welcome.")])), []);
   });
 
-  Deno.test(`${dialect.name}: five answers in a row are a drift, and four are not`, async () => {
+  Deno.test(`${dialect.label ?? dialect.name}: five answers in a row are a drift, and four are not`, async () => {
     const talk = (
       length,
     ) => [{ prompt: "Think", responses: Array.from({ length }, (_, n) => ({ text: `idea ${n}` })) }];
@@ -59,7 +59,7 @@ for (const dialect of DIALECTS) {
     assert.deepEqual(await fired(dialect, talk(4), "long_drift_no_tool_calls"), []);
   });
 
-  Deno.test(`${dialect.name}: compacted messages are not suggested, and a summary corrects nothing`, async () => {
+  Deno.test(`${dialect.label ?? dialect.name}: compacted messages are not suggested, and a summary corrects nothing`, async () => {
     const story = [
       turn("Look", "Seen.", [read("a.ts", listing("big", 300))]),
       compaction("No, that's wrong."),
@@ -68,7 +68,7 @@ for (const dialect of DIALECTS) {
     assert.deepEqual(suggestions(await sessionOf(dialect, story)), []);
   });
 
-  Deno.test(`${dialect.name}: the saving of every single cut is that of its fork, thinking included`, async () => {
+  Deno.test(`${dialect.label ?? dialect.name}: the saving of every single cut is that of its fork, thinking included`, async () => {
     const story = [0, 1, 2].map((n) => ({
       prompt: `prompt ${n}`,
       responses: [
