@@ -10,15 +10,15 @@ import { clearing, toggling } from "../../../porcelain/tui/editor/marking.ts";
 import { Marks } from "../../../porcelain/tui/editor/marks.ts";
 import { trimProposal } from "../../../porcelain/tui/editor/proposal.ts";
 import { childrenOf, topRows } from "../../../porcelain/tui/editor/rows.ts";
-import { DIALECTS } from "../../support/dialects/mod.ts";
+import { ALL_DIALECTS } from "../../support/dialects/mod.ts";
 import { scratch } from "../../support/scratch.ts";
 import { compaction, install, workingStory } from "../../support/story.ts";
 
-for (const dialect of DIALECTS) {
+for (const dialect of ALL_DIALECTS) {
   const open = () =>
     readSession(install(scratch(), dialect, [...workingStory(1), compaction("So far"), ...workingStory(4)]).path);
 
-  Deno.test(`after any keys, ${dialect.name} rows show what pair-closure does, and undo leads back`, async () => {
+  Deno.test(`after any keys, ${dialect.label ?? dialect.name} rows show what pair-closure does, and undo leads back`, async () => {
     const session = await open(), places = placesOf(session.messages);
     const withInside = (row) => [row, ...childrenOf(session, row).flatMap(withInside)];
     const rows = topRows(session).flatMap(withInside);
@@ -42,7 +42,7 @@ for (const dialect of DIALECTS) {
     fc.assert(property, { seed: 6, numRuns: 200 });
   });
 
-  Deno.test(`a ${dialect.name} trim, turned into marks and back, closes to the same edits`, async () => {
+  Deno.test(`a ${dialect.label ?? dialect.name} trim, turned into marks and back, closes to the same edits`, async () => {
     const session = await open(), trim = pickStale(session), { marks, rest } = trimProposal(trim);
     assert.ok(marks.length);
     const again = [...rest, ...marks.map(({ edit }) => edit)];
