@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { claude, DIALECTS } from "../../support/dialects/mod.ts";
+import { ALL_DIALECTS, claude } from "../../support/dialects/mod.ts";
 import { liveText } from "../../support/inspect.ts";
 import { pare, pareJson, pareRecords, succeeded } from "../../support/run_pare.ts";
 import { scratch } from "../../support/scratch.ts";
@@ -14,8 +14,8 @@ const rangesIn = async (path: string) => (await liveText(path)).match(/\d{6}:\d+
 const referenceOf = async (session: string, words: string, home) =>
   (await pareJson(["recall", "--find", words, "--session", session], { home }))[0]?.ref;
 
-for (const dialect of DIALECTS) {
-  Deno.test(`${dialect.name}: words are found through two trims, and a deleted turn's are not`, async () => {
+for (const dialect of ALL_DIALECTS) {
+  Deno.test(`${dialect.label ?? dialect.name}: words are found through two trims, and a deleted turn's are not`, async () => {
     using home = scratch();
     const { path } = install(home, dialect, [...workingStory(2), DEPLOY, ...workingStory(5).slice(2)]);
     const first = (await pareJson(["trim", path, "--keep", "6"], { home })).new_path;
@@ -35,7 +35,7 @@ for (const dialect of DIALECTS) {
     assert(await referenceOf(third, "readRows0", home));
   });
 
-  Deno.test(`${dialect.name}: a log's range prints its own steps from the originals, at greater length`, async () => {
+  Deno.test(`${dialect.label ?? dialect.name}: a log's range prints its own steps from the originals, at greater length`, async () => {
     using home = scratch();
     const { path } = install(home, dialect, [DEPLOY, ...workingStory(12)]);
     const first = (await pareJson(["trim", path], { home })).new_path;
