@@ -1,13 +1,13 @@
 import assert from "node:assert/strict";
-import { claude, DIALECTS } from "../../support/dialects/mod.ts";
+import { ALL_DIALECTS, claude } from "../../support/dialects/mod.ts";
 import { pare, pareJson, succeeded } from "../../support/run_pare.ts";
 import { scratch } from "../../support/scratch.ts";
 import { bash, install, turn } from "../../support/story.ts";
 
 const LONG = "a line of the answer\n".repeat(50).trim();
 
-for (const dialect of DIALECTS) {
-  Deno.test(`${dialect.name}: show previews what was said, and the flags add the rest`, async () => {
+for (const dialect of ALL_DIALECTS) {
+  Deno.test(`${dialect.label ?? dialect.name}: show previews what was said, and the flags add the rest`, async () => {
     using home = scratch();
     const { path, id } = install(home, dialect, [turn("Run it", LONG, [bash("make", "built")])]);
     const shown = await pareJson(["show", path], { home }), [prompt, answer] = shown.messages;
