@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { claude, DIALECTS } from "../../support/dialects/mod.ts";
+import { ALL_DIALECTS, claude, DIALECTS } from "../../support/dialects/mod.ts";
 import { forkText, liveText, locate } from "../../support/inspect.ts";
 import { lacks } from "../../support/lacks.ts";
 import { pare, pareJson, pareRecords, run, shell, succeeded } from "../../support/run_pare.ts";
@@ -9,8 +9,8 @@ import { bash, compaction, install, listing, turn } from "../../support/story.ts
 const FIVE = [turn("Hello", "Hi."), turn("Add a flag", "Added."), { prompt: "Thanks, that is great.", responses: [] }];
 const BUILD = [turn("Build it", "Built.", [bash("make broken", "boom", true), bash("make all", "fine")])];
 
-for (const dialect of DIALECTS) {
-  Deno.test(`${dialect.name}: cut 5 --dry-run lists the fifth message and leaves every byte`, async () => {
+for (const dialect of ALL_DIALECTS) {
+  Deno.test(`${dialect.label ?? dialect.name}: cut 5 --dry-run lists the fifth message and leaves every byte`, async () => {
     using home = scratch();
     const { path } = install(home, dialect, FIVE), bytes = Deno.readFileSync(path), files = home.files();
     const lines = succeeded(await pare(["cut", "5", path, "--dry-run"], { home })).split("\n");
@@ -20,7 +20,18 @@ for (const dialect of DIALECTS) {
     assert.deepEqual([Deno.readFileSync(path), home.files()], [bytes, files]);
   });
 
-  Deno.test(`${dialect.name}: a call takes its result, and the rest of the turn stays`, async () => {
+  Deno.test(`${dialect.label ?? dialect.name}: the pipeline from cut --explain writes the same fork`, async () => {
+    using home = scratch();
+    const { path } = install(home, dialect, BUILD),
+      args = ["cut", String((await locate(path, "make all")).number), path];
+    const piped = JSON.parse(succeeded(await shell(succeeded(await pare([...args, "--explain"], { home })), { home })));
+    assert.equal(forkText(piped), forkText(await pareJson([...args, "--yes"], { home })));
+  });
+
+  // In an export a call and its result are one message.
+  if (dialect.file) continue;
+
+  Deno.test(`${dialect.label ?? dialect.name}: a call takes its result, and the rest of the turn stays`, async () => {
     using home = scratch();
     const { path } = install(home, dialect, BUILD), call = await locate(path, "make broken");
     const args = ["cut", String(call.number), path, "-y"];
@@ -31,7 +42,7 @@ for (const dialect of DIALECTS) {
     assert.match(text, /Build it[^]*make all[^]*fine[^]*Built/);
   });
 
-  Deno.test(`${dialect.name}: a result without its call stops the cut, and --force takes the call too`, async () => {
+  Deno.test(`${dialect.label ?? dialect.name}: a result without its call stops the cut, and --force takes the call too`, async () => {
     using home = scratch();
     const { path } = install(home, dialect, BUILD), files = home.files();
     const args = ["cut", String((await locate(path, "boom")).number), path, "--yes"];
@@ -42,14 +53,6 @@ for (const dialect of DIALECTS) {
     assert.match(warnings[0], /dependency/);
     assert.doesNotMatch(await liveText(new_path), /broken|boom/);
     assert.deepEqual(await pareJson(["fsck", new_path], { home }), []);
-  });
-
-  Deno.test(`${dialect.name}: the pipeline from cut --explain writes the same fork`, async () => {
-    using home = scratch();
-    const { path } = install(home, dialect, BUILD),
-      args = ["cut", String((await locate(path, "make all")).number), path];
-    const piped = JSON.parse(succeeded(await shell(succeeded(await pare([...args, "--explain"], { home })), { home })));
-    assert.equal(forkText(piped), forkText(await pareJson([...args, "--yes"], { home })));
   });
 }
 
@@ -118,7 +121,7 @@ const DETOUR = [
 ];
 
 for (const dialect of DIALECTS) {
-  Deno.test(`${dialect.name}: a note stands once where a turn was, is read, and outlasts a trim`, async () => {
+  Deno.test(`${dialect.label ?? dialect.name}: a note stands once where a turn was, is read, and outlasts a trim`, async () => {
     using home = scratch();
     const { path } = install(home, dialect, DETOUR);
     const turns = await pareRecords(["ls-turns", path], { home });
@@ -141,7 +144,7 @@ for (const dialect of DIALECTS) {
     }
   });
 
-  Deno.test(`${dialect.name}: an index that pare prints means the same message to every command`, async () => {
+  Deno.test(`${dialect.label ?? dialect.name}: an index that pare prints means the same message to every command`, async () => {
     using home = scratch();
     const { path } = install(home, dialect, DETOUR), shown = succeeded(await pare(["show", path], { home }));
     const [, index] = /^(@\d+) .*\n +No gain\./m.exec(shown)!, wanted = [Number(index.slice(1))];
