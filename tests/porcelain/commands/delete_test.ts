@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { claude, DIALECTS } from "../../support/dialects/mod.ts";
+import { ALL_DIALECTS, claude } from "../../support/dialects/mod.ts";
 import { forkText, liveText, locate } from "../../support/inspect.ts";
 import { pare, pareJson, shell, succeeded } from "../../support/run_pare.ts";
 import { scratch } from "../../support/scratch.ts";
@@ -8,8 +8,58 @@ import { bash, compaction, install, listing, read, turn, workingStory } from "..
 const MARKER = "sk-MARKER-4f9a27c1";
 const leak = turn(`Use the key ${MARKER}`, "Stored.", [bash(`echo ${MARKER}`, `key=${MARKER}`)]);
 
-for (const dialect of DIALECTS) {
-  Deno.test(`${dialect.name}: list, info, heatmap, a dry run, delete, and delete again on the fork`, async () => {
+for (const dialect of ALL_DIALECTS) {
+  Deno.test(`${dialect.label ?? dialect.name}: a deleted turn's marker is in no file that pare writes, wherever the turn was`, async () => {
+    for (const at of [0, 1, 2]) {
+      using home = scratch();
+      const { path } = install(home, dialect, workingStory(2).toSpliced(at, 0, leak)), before = home.files();
+      await pareJson(["delete", path, "--indices", String((await locate(path, "key=")).index)], { home });
+      const written = home.files().filter((file) => !before.includes(file));
+      assert.ok(written.length);
+      assert.deepEqual(written.filter((file) => home.read(file).includes(MARKER)), []);
+    }
+  });
+
+  Deno.test(`${dialect.label ?? dialect.name}: a marker that stays in a later message or a summary is named in a warning`, async () => {
+    for (const later of [turn("Which key?", `It was ${MARKER}.`), compaction(`The key is ${MARKER}.`)]) {
+      using home = scratch();
+      const { path } = install(home, dialect, [turn("Hello", "Hi."), leak, later, turn("Go on", "Done.")]);
+      const { warnings } = await pareJson(["delete", path, "--indices", String((await locate(path, MARKER)).index)], {
+        home,
+      });
+      const where = "summary" in later ? /remain.*@\d+ \(a compaction summary\)/ : /remain.*@\d+ \(another answer\)/;
+      assert.match(warnings.join("\n"), where);
+      assert.ok(!warnings.join().includes(MARKER));
+    }
+  });
+
+  Deno.test(`${dialect.label ?? dialect.name}: a range passes over a compaction summary, and says what it kept`, async () => {
+    using home = scratch();
+    const story = [turn("old", "Old."), compaction("THE SUMMARY"), turn("middle", "Middle."), turn("new", "New.")];
+    const { path } = install(home, dialect, story), { index } = await locate(path, "middle");
+    for (const selection of [["--from-top", String(index + 1)], ["--range", `0..${index}`]]) {
+      const { new_path, warnings } = await pareJson(["delete", path, ...selection], { home });
+      const text = await liveText(new_path);
+      assert.match(text, /THE SUMMARY[^]*new/);
+      assert.doesNotMatch(text, /middle/);
+      assert.match(warnings.join("\n"), /kept .*compaction/);
+    }
+  });
+
+  Deno.test(`${dialect.label ?? dialect.name}: the pipeline from delete --explain writes the same fork`, async () => {
+    using home = scratch();
+    const { path } = install(home, dialect, workingStory(3), { cwd: home.mkdir("it's $here") }), files = home.files();
+    const args = ["delete", path, "--indices", String((await locate(path, "readRows0")).index), "--from-bottom", "3"];
+    const pipeline = succeeded(await pare([...args, "--explain"], { home }));
+    assert.deepEqual(home.files(), files);
+    const piped = JSON.parse(succeeded(await shell(pipeline, { home })));
+    assert.equal(forkText(piped), forkText(await pareJson(args, { home })));
+  });
+
+  // An export is not listed, so it is not found by its id.
+  if (dialect.file) continue;
+
+  Deno.test(`${dialect.label ?? dialect.name}: list, info, heatmap, a dry run, delete, and delete again on the fork`, async () => {
     using home = scratch();
     const heavy = turn("the heavy one", "Read.", [read("big.ts", listing("bulk", 900))]);
     const { path } = install(home, dialect, [...workingStory(2), heavy, turn("the last", "Bye.")]);
@@ -39,53 +89,6 @@ for (const dialect of DIALECTS) {
     assert.deepEqual(left, ["prompt 1", "answer 1", "the last", "Bye."]);
     assert.deepEqual(await json("fsck", second.new_path), []);
     assert.deepEqual(Deno.readFileSync(path), source);
-  });
-
-  Deno.test(`${dialect.name}: a deleted turn's marker is in no file that pare writes, wherever the turn was`, async () => {
-    for (const at of [0, 1, 2]) {
-      using home = scratch();
-      const { path } = install(home, dialect, workingStory(2).toSpliced(at, 0, leak)), before = home.files();
-      await pareJson(["delete", path, "--indices", String((await locate(path, "key=")).index)], { home });
-      const written = home.files().filter((file) => !before.includes(file));
-      assert.ok(written.length);
-      assert.deepEqual(written.filter((file) => home.read(file).includes(MARKER)), []);
-    }
-  });
-
-  Deno.test(`${dialect.name}: a marker that stays in a later message or a summary is named in a warning`, async () => {
-    for (const later of [turn("Which key?", `It was ${MARKER}.`), compaction(`The key is ${MARKER}.`)]) {
-      using home = scratch();
-      const { path } = install(home, dialect, [turn("Hello", "Hi."), leak, later, turn("Go on", "Done.")]);
-      const { warnings } = await pareJson(["delete", path, "--indices", String((await locate(path, MARKER)).index)], {
-        home,
-      });
-      const where = "summary" in later ? /remain.*@\d+ \(a compaction summary\)/ : /remain.*@\d+ \(another answer\)/;
-      assert.match(warnings.join("\n"), where);
-      assert.ok(!warnings.join().includes(MARKER));
-    }
-  });
-
-  Deno.test(`${dialect.name}: a range passes over a compaction summary, and says what it kept`, async () => {
-    using home = scratch();
-    const story = [turn("old", "Old."), compaction("THE SUMMARY"), turn("middle", "Middle."), turn("new", "New.")];
-    const { path } = install(home, dialect, story), { index } = await locate(path, "middle");
-    for (const selection of [["--from-top", String(index + 1)], ["--range", `0..${index}`]]) {
-      const { new_path, warnings } = await pareJson(["delete", path, ...selection], { home });
-      const text = await liveText(new_path);
-      assert.match(text, /THE SUMMARY[^]*new/);
-      assert.doesNotMatch(text, /middle/);
-      assert.match(warnings.join("\n"), /kept .*compaction/);
-    }
-  });
-
-  Deno.test(`${dialect.name}: the pipeline from delete --explain writes the same fork`, async () => {
-    using home = scratch();
-    const { path } = install(home, dialect, workingStory(3), { cwd: home.mkdir("it's $here") }), files = home.files();
-    const args = ["delete", path, "--indices", String((await locate(path, "readRows0")).index), "--from-bottom", "3"];
-    const pipeline = succeeded(await pare([...args, "--explain"], { home }));
-    assert.deepEqual(home.files(), files);
-    const piped = JSON.parse(succeeded(await shell(pipeline, { home })));
-    assert.equal(forkText(piped), forkText(await pareJson(args, { home })));
   });
 }
 
