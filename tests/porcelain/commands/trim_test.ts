@@ -1,26 +1,13 @@
 import assert from "node:assert/strict";
 import { STATE } from "../../plumbing/storage/setup.ts";
-import { claude, DIALECTS } from "../../support/dialects/mod.ts";
+import { ALL_DIALECTS, claude } from "../../support/dialects/mod.ts";
 import { comparable, referencesIn } from "../../support/forks.ts";
 import { pare, pareJson, shell, succeeded } from "../../support/run_pare.ts";
 import { scratch } from "../../support/scratch.ts";
 import { install, listing, readRecords, workingStory } from "../../support/story.ts";
 
-for (const dialect of DIALECTS) {
-  Deno.test(`${dialect.name}: trim and its --explain pipeline write the same fork`, async () => {
-    using home = scratch();
-    const { id } = install(home, dialect, workingStory(6), { cwd: home.mkdir("it's a $project") });
-    for (const flags of [[], ["--keep", "4", "--no-index"], ["--budget", "6k"]]) {
-      const args = ["trim", id.slice(3, 13).toUpperCase(), ...flags],
-        pipeline = succeeded(await pare([...args, "--explain"], { home }));
-      assert.equal(
-        comparable(JSON.parse(succeeded(await shell(pipeline, { home })))),
-        comparable(await pareJson(args, { home })),
-      );
-    }
-  });
-
-  Deno.test(`${dialect.name}: a file as people save it is trimmed like a clean one`, async () => {
+for (const dialect of ALL_DIALECTS) {
+  Deno.test(`${dialect.label ?? dialect.name}: a file as people save it is trimmed like a clean one`, async () => {
     using home = scratch();
     const { path } = install(home, dialect, workingStory(5)), records = readRecords(path);
     const result = async () => {
@@ -37,7 +24,7 @@ for (const dialect of DIALECTS) {
     assert.deepEqual(await result(), clean);
   });
 
-  Deno.test(`${dialect.name}: recall prints the call and its result, and says when the source has changed or gone`, async () => {
+  Deno.test(`${dialect.label ?? dialect.name}: recall prints the call and its result, and says when the source has changed or gone`, async () => {
     using home = scratch();
     const { path } = install(home, dialect, workingStory(5));
     const [ref] = referencesIn(Deno.readTextFileSync((await pareJson(["trim", path], { home })).new_path));
@@ -49,6 +36,22 @@ for (const dialect of DIALECTS) {
     Deno.removeSync(home.join(STATE), { recursive: true });
     const { code, stderr } = await pare(["recall", ref], { home });
     assert.deepEqual([code, /source of .* is gone/.test(stderr)], [1, true]);
+  });
+
+  // An export is not listed, so it is not found by its id.
+  if (dialect.file) continue;
+
+  Deno.test(`${dialect.label ?? dialect.name}: trim and its --explain pipeline write the same fork`, async () => {
+    using home = scratch();
+    const { id } = install(home, dialect, workingStory(6), { cwd: home.mkdir("it's a $project") });
+    for (const flags of [[], ["--keep", "4", "--no-index"], ["--budget", "6k"]]) {
+      const args = ["trim", id.slice(3, 13).toUpperCase(), ...flags],
+        pipeline = succeeded(await pare([...args, "--explain"], { home }));
+      assert.equal(
+        comparable(JSON.parse(succeeded(await shell(pipeline, { home })))),
+        comparable(await pareJson(args, { home })),
+      );
+    }
   });
 }
 
