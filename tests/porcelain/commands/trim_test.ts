@@ -31,7 +31,10 @@ for (const dialect of ALL_DIALECTS) {
     const printed = succeeded(await pare(["recall", ref], { home }));
     assert(printed.includes("make check0") && printed.includes(listing("checkRows0")));
     Deno.writeTextFileSync(path, Deno.readTextFileSync(path).replaceAll("checkRows0", "otherRows0"));
-    assert.match((await pare(["recall", ref], { home })).stderr, /there is another message/);
+    // The archive has a link to a file of lines, and its own copy of an export's.
+    const changed = await pare(["recall", ref], { home });
+    if (dialect.file) assert.equal(changed.stdout, printed);
+    else assert.match(changed.stderr, /there is another message/);
     Deno.removeSync(path);
     Deno.removeSync(home.join(STATE), { recursive: true });
     const { code, stderr } = await pare(["recall", ref], { home });
