@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { claude, DIALECTS } from "../../support/dialects/mod.ts";
+import { ALL_DIALECTS, claude } from "../../support/dialects/mod.ts";
 import { locate } from "../../support/inspect.ts";
 import { pare, pareJson, pareRecords, shell, succeeded } from "../../support/run_pare.ts";
 import { scratch } from "../../support/scratch.ts";
@@ -16,14 +16,14 @@ function carryOn(path, dialect, story, days) {
   });
 }
 
-for (const dialect of DIALECTS) {
-  Deno.test(`${dialect.name}: diff names the very turn that was deleted, among turns with the same words`, async () => {
+for (const dialect of ALL_DIALECTS) {
+  Deno.test(`${dialect.label ?? dialect.name}: diff names the very turn that was deleted, among turns with the same words`, async () => {
     using home = scratch();
     const same = turn("again", "Done.", [bash("make", "ok")]),
       { path, id } = install(home, dialect, [same, same, same]);
     const [, { anchor_idx, indices }] = await pareRecords(["ls-turns", path], { home });
     const fork = await pareJson(["delete", path, "--indices", String(anchor_idx)], { home });
-    const diff = await pareJson(["diff", fork.new_session_id], { home });
+    const diff = await pareJson(["diff", fork.new_path], { home });
     assert.deepEqual([diff.origin_id, diff.origin_path], [id, path]);
     assert.deepEqual(diff.lost.map(({ index, change }) => [index, change]), indices.map((index) => [index, "removed"]));
     assert.equal(diff.lost_context_tokens, fork.context_tokens_before - fork.context_tokens_after);
@@ -33,7 +33,7 @@ for (const dialect of DIALECTS) {
     );
   });
 
-  Deno.test(`${dialect.name}: a trim's steps are folded, and no prompt or answer is lost`, async () => {
+  Deno.test(`${dialect.label ?? dialect.name}: a trim's steps are folded, and no prompt or answer is lost`, async () => {
     using home = scratch();
     const { path } = install(home, dialect, workingStory(6)), fork = await pareJson(["trim", path], { home });
     const lost = spoken(await pareJson(["diff", fork.new_path], { home }));
@@ -42,7 +42,20 @@ for (const dialect of DIALECTS) {
     assert.ok(!lost.some(({ preview }) => /^(prompt|answer) \d/.test(preview)));
   });
 
-  Deno.test(`${dialect.name}: a stubbed result or image is shortened, by what the stub saved`, async () => {
+  Deno.test(`${dialect.label ?? dialect.name}: the origin is found beside a fork that was moved with it`, async () => {
+    using home = scratch(), elsewhere = scratch();
+    const { path } = install(home, dialect, workingStory(2));
+    const fork = await pareJson(["cut", String((await locate(path, "answer 0")).number), path, "-y"], { home });
+    const [origin, moved] = [path, fork.new_path].map((file) =>
+      elsewhere.write(file.replace("/events.", ".").split("/").at(-1), Deno.readFileSync(file))
+    );
+    assert.equal((await pareJson(["diff", moved], { home: elsewhere })).origin_path, origin);
+  });
+
+  // An export has a call and its result in one message, and cannot be appended to.
+  if (dialect.file) continue;
+
+  Deno.test(`${dialect.label ?? dialect.name}: a stubbed result or image is shortened, by what the stub saved`, async () => {
     using home = scratch();
     const { path } = install(home, dialect, [{ ...turn("See this", "Seen."), image: true }, ...workingStory(1)]);
     const { index } = await locate(path, "readRows0"), blocks = await pareRecords(["ls-blocks", path], { home });
@@ -56,7 +69,7 @@ for (const dialect of DIALECTS) {
     assert.ok(lost[1].context_tokens > 0 && lost[1].context_tokens < stubs[1].context_tokens);
   });
 
-  Deno.test(`${dialect.name}: what the fork or the origin gains later changes no loss`, async () => {
+  Deno.test(`${dialect.label ?? dialect.name}: what the fork or the origin gains later changes no loss`, async () => {
     using home = scratch();
     const last = turn("run it", "It ran."), { path } = install(home, dialect, [turn("first", "First."), last]);
     const fork = await pareJson(["delete", path, "--indices", String((await locate(path, "run it")).index)], { home });
@@ -65,16 +78,6 @@ for (const dialect of DIALECTS) {
     const diff = await pareJson(["diff", fork.new_path], { home });
     assert.deepEqual(spoken(diff).map(({ preview }) => preview), ["run it", "It ran."]);
     assert.deepEqual([diff.fork_continued, diff.origin_continued], [2, 4]);
-  });
-
-  Deno.test(`${dialect.name}: the origin is found beside a fork that was moved with it`, async () => {
-    using home = scratch(), elsewhere = scratch();
-    const { path } = install(home, dialect, workingStory(2));
-    const fork = await pareJson(["cut", String((await locate(path, "answer 0")).number), path, "-y"], { home });
-    const [origin, moved] = [path, fork.new_path].map((file) =>
-      elsewhere.write(file.replace("/events.", ".").split("/").at(-1), Deno.readFileSync(file))
-    );
-    assert.equal((await pareJson(["diff", moved], { home: elsewhere })).origin_path, origin);
   });
 }
 
