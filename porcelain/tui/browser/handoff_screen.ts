@@ -45,6 +45,6 @@ async function handOff(app: App, file: SessionFile, { name: to }: Agent): Promis
     copy,
     { keys: ["q"], help: "Quit", hint: "quit", run: () => app.quit() },
   ];
-  const lines = [...warnings, ...report, "", bold("Resume it now? (y/n)")];
-  app.replace(1, new Pager(app, bold(green("Saved")), linePieces(lines), bindings));
+  const heading = `${bold(green("Saved."))} ${bold("Resume it now? (y/n)")}`;
+  app.replace(1, new Pager(app, heading, linePieces([...warnings, ...report]), bindings));
 }
