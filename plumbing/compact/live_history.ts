@@ -19,7 +19,9 @@ export async function liveHistory(file: SessionFile, options: HistoryOptions): P
       while (!hasGrown() && hasTime()) await new Promise((resolve) => setTimeout(resolve, POLL_MS));
       if (hasGrown() && hasTime()) continue;
     }
-    const record = catHistory(session, options);
+    const lines = compactor.rewoundTo?.(session, options.held ?? {});
+    const standing = lines === undefined ? session : await readSession(file, { liveOnly: true, lines });
+    const record = catHistory(standing, options);
     if (!hasGrown() || !hasTime()) return record;
   }
 }

@@ -87,6 +87,8 @@ export interface History {
 export interface Compactor<Facts = unknown, Links = unknown> {
   /** Whether the client may have yet to write the end of what it holds. */
   lags?(session: Session<Facts, Links>, held: Json): boolean;
+  /** The number of lines that the client still stands by, if the user has gone back and the file does not show it. */
+  rewoundTo?(session: Session<Facts, Links>, held: Json): number | undefined;
   /** The edits, less those that would cost what only the client's own messages can carry. */
   spare?(session: Session<Facts, Links>, edits: readonly Edit[], held: Json): Edit[];
   /** Throws if the file is not the conversation that the client holds. */

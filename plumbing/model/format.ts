@@ -9,7 +9,7 @@ import type { About, Description, Message, Session } from "./session.ts";
 
 /** What other messages show about a message, against what its own record says. */
 export type Revision<Facts> = Partial<
-  Pick<Message<Facts>, "blocks" | "role" | "fixed" | "facts" | "response" | "undone" | "restated">
+  Pick<Message<Facts>, "blocks" | "role" | "fixed" | "facts" | "response" | "undone" | "restated" | "follows">
 >;
 
 /** What `link` learns about a session's messages. */

@@ -45,6 +45,8 @@ export interface Message<Facts = unknown> extends Description<Facts> {
   undone?: boolean;
   /** A compaction by trimming wrote it. What it says, or stands for, is also earlier in the file, in the same turn. */
   restated?: boolean;
+  /** For the boundary of such a compaction, which has no parent: the id of the line at which the conversation stood. */
+  follows?: string;
   turn: number | null;
 }
 

@@ -7,9 +7,12 @@ export function currentBranch({ messages, thread }: Session): readonly Message[]
   const last = summary ?? thread.find(({ restated }) => restated);
   if (!last) return thread;
   const earlier = historyOf(last, messages), seen = new Set(earlier.map((message) => message.id ?? message));
-  return [...earlier, ...thread.filter((message) => !seen.has(message.id ?? message))].filter(({ restated }) =>
-    !restated
-  );
+  const branch = [...earlier, ...thread.filter((message) => !seen.has(message.id ?? message))];
+  if (summary) return branch.filter(({ restated }) => !restated);
+  // What was restated is all that counts since the last summary: the user may have gone back before a turn's copy.
+  const turns = new Set(thread.map(({ turn }) => turn));
+  const summarised = branch.findLastIndex((message) => !message.restated && isSummary(message));
+  return branch.filter(({ restated, turn }, at) => !restated && (at < summarised || turn === null || turns.has(turn)));
 }
 
 /** Whether a message stands for earlier ones: as a summary, or as a boundary that repeats some of them. */
@@ -31,7 +34,8 @@ function historyOf(last: Message, messages: readonly Message[]): Message[] {
     chain.add(message);
     if (response !== null) responses.add(response);
     if (wanted !== null && message.parentId === null && !fixed) break;
-    let parent = message.parentId === null || message.restated ? undefined : firsts.get(message.parentId);
+    const parentId = message.restated ? null : message.parentId ?? message.follows ?? null;
+    let parent = parentId === null ? undefined : firsts.get(parentId);
     // A result can be written before its call.
     for (; parent && parent.index > index && !chain.has(parent); parent = firsts.get(parent.parentId ?? "")) {
       chain.add(parent);

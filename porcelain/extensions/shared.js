@@ -68,7 +68,7 @@ export async function breakdown(run, path) {
   const rows = Object.entries(kinds).filter(([, tokens]) => tokens).sort((a, b) => b[1] - a[1]).map(([kind, tokens]) =>
     `${(KINDS[kind] ?? kind).padEnd(13)}${grouped(tokens).padStart(9)} ${"█".repeat(Math.round(30 * tokens / total))}`
   );
-  return [`about ${grouped(total)} tokens of context`, ...rows].join("\n");
+  return [`the context was about ${grouped(total)} tokens`, ...rows].join("\n");
 }
 
 /** The recall tool's result. */

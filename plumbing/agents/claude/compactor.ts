@@ -27,7 +27,7 @@ interface HeldRow {
 const TOLERATED_TOKENS = 1000;
 const CHARACTERS_PER_TOKEN = 3;
 
-export const compactor: Compactor<Facts, Links> = { lags, spare, history };
+export const compactor: Compactor<Facts, Links> = { lags, rewoundTo, spare, history };
 
 function heldRows({ rows }: Json): HeldRow[] {
   const ids = (list: unknown): string[] => Array.isArray(list) ? list.map(String) : [];
@@ -43,6 +43,18 @@ function heldRows({ rows }: Json): HeldRow[] {
 function lags({ links }: ClaudeSession, held: Json): boolean {
   const last = asString(asObject(asObjects(held.rows).at(-1)).handle);
   return held.running === true && last !== undefined && !links.chain.ids.has(last);
+}
+
+/** A rewind writes nothing until the next prompt. What it gave up starts with the first row after the latest held. */
+function rewoundTo({ links: { chain } }: ClaudeSession, held: Json): number | undefined {
+  const end = heldRows(held).reduce((end, { handle }) => Math.max(end, chain.ids.get(handle)?.index ?? -1), -1);
+  if (end < 0) return undefined;
+  return chain.lines.find((line) => line.index > end && (isTyped(line) || line.role === "assistant" || line.fixed))
+    ?.index;
+}
+
+function isTyped({ type, blocks }: ClaudeMessage): boolean {
+  return type === "user" && blocks[0]?.kind === "prompt";
 }
 
 /** For each row of the thread, the lines that its handle brings: itself, and then its followers. */
@@ -80,7 +92,7 @@ function spare(session: ClaudeSession, edits: readonly Edit[], held: Json): Edit
 
 function history(remains: Remains<Facts, Links>, held: Json): History {
   const { source, fork, lines } = remains, rows = heldRows(held), groups = linesByRow(source, rows);
-  if (rows.length && !groups.size) {
+  if (rows.length && (!groups.size || source.thread.some((line) => isTyped(line) && !groups.has(line.id)))) {
     throw new PareError("not-held", `${source.path} is not the conversation that Claude Code holds`);
   }
   const unwritten = new UnwrittenRows(source, rows), brought = new Set<ClaudeMessage | undefined>();

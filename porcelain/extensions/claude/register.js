@@ -1,6 +1,8 @@
 // pare's mod for Claude Code. It carries messages between the client and `pare cat-history`, and decides nothing.
 import { breakdown, COMMAND_DESCRIPTION, compaction, health, INSTRUCTED, recall, RECALL_TOOL } from "../shared.js";
 
+const REDRAW_MS = 200;
+
 function runner($) {
   return async (argv, options) => {
     const result = await $.process.run(argv, options);
@@ -64,7 +66,9 @@ export function register(on) {
       seconds: await $.env.get("PARE_COMPACT_TIMEOUT"),
     });
     if (outcome === "unchanged") return { skip: notice };
-    $.ui.log(notice);
+    // The client draws the new history in full, which would push a line that came sooner out of sight.
+    if (outcome === "trimmed") $.clock.after(REDRAW_MS, () => $.ui.log(notice));
+    else $.ui.log(notice);
     if (!history) return next(e);
     const own = new Map(e.messages.map((message) => [message.handle, message]));
     const messages = history.messages.map((row) => own.get(row.handle) ?? row);
@@ -72,11 +76,19 @@ export function register(on) {
   });
 
   on("command.run", { command: "pare" }, async ($) => {
-    const text = await breakdown(runner($), await transcript($)).catch((error) => ({ error }));
-    if (text.error) return { text: text.error.message, isTextDisplayOnly: true };
-    // A compaction cannot start inside a command.
-    $.clock.after(0, () => $.command.run({ command: "compact" }));
-    return { text, isTextDisplayOnly: true };
+    const lines = await breakdown(runner($), await transcript($)).catch(({ message }) => message);
+    // A compaction cannot start inside a command. The command's own text would be copied by every later one.
+    $.clock.after(0, async () => {
+      await $.command.run({ command: "compact" });
+      for (const line of lines.split("\n")) $.ui.log(line);
+    });
+    return {};
+  });
+
+  // Text that a compaction had to build as the user's would be drawn as a prompt.
+  on("ui.render", { component: "UserMessage" }, ($, e, next) => {
+    const isBuilt = /^<(system-reminder|pare-note)>\n[^]*<\/\1>$/.test(e.props.text ?? "");
+    return isBuilt ? $.ui.resolve(e).Text({ dimColor: true, children: ["  (kept by pare)"] }) : next(e);
   });
 
   on("tool.call", { tool: "mcp__pare__recall" }, async ($, e) => {
