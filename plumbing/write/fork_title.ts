@@ -1,5 +1,6 @@
 import type { Block } from "../model/block.ts";
 import { blockText, placesOf } from "../model/bodies.ts";
+import { requestIn } from "../model/listing.ts";
 import { EDITED } from "../model/note.ts";
 import { isRemoved, type Plan } from "../model/plan.ts";
 import type { Place, Session } from "../model/session.ts";
@@ -22,7 +23,7 @@ export function forkTitle(session: Session, plan: Plan, id: string, inPlace: boo
   const derived = (title === undefined || inherited) && gone.length > 0 && gone[0] === prompts[0];
   const usable = given && !derived && !echoes(session, given, gone, kept);
   if (inPlace && !inherited) return usable ? given : "";
-  const base = usable ? given : kept.length ? blockText(session, kept[0]) : "";
+  const base = usable ? given : kept.length ? requestIn(session.agent, blockText(session, kept[0])) : "";
   return `${EDITED}${firstLine(base, 80).toWellFormed() || "untitled"} · ${id.slice(-4)}`;
 }
 

@@ -2,8 +2,7 @@ import { lsSessions } from "../../plumbing/find/ls_sessions.ts";
 import { choiceFlag, command, flagName, jsonFlag, switchFlag, usageError } from "../cli/command.ts";
 import { openSession, sessionFlags } from "../cli/open_session.ts";
 import { listFlags, runListing } from "../listing/list_flags.ts";
-import { printEntries, SHOWN } from "../listing/print_entries.ts";
-import { printJsonArray } from "../listing/print_json_array.ts";
+import { printEntries, printJsonArray, SHOWN } from "../listing/print_entries.ts";
 import { notify } from "../output/notify.ts";
 
 export default command({

@@ -1,8 +1,7 @@
 import { searchSessions } from "../../plumbing/find/search/search_sessions.ts";
 import { command, jsonFlag, switchFlag, usageError } from "../cli/command.ts";
 import { listFlags, runListing } from "../listing/list_flags.ts";
-import { printEntries } from "../listing/print_entries.ts";
-import { printJsonArray } from "../listing/print_json_array.ts";
+import { printEntries, printJsonArray } from "../listing/print_entries.ts";
 import { notify } from "../output/notify.ts";
 
 export default command({

@@ -75,7 +75,7 @@ const OTHER_KINDS = new Map(
     title: ["custom-title", "ai-title", "agent-name"],
     caption: ["summary"],
     history: ["file-history-snapshot", "file-history-delta"],
-    state: ["mode", "permission-mode", "cost-state", "tools-used", "atis-latch", "pr-link"],
+    state: ["mode", "permission-mode", "cost-state", "tools-used", "atis-latch", "pr-link", "relocated"],
     tie: ["continued-in", "bridge-session"],
     header: ["cc-session-fork"],
   }).flatMap(([kind, types]) => types.map((type) => [type, kind as LineKind] as const)),

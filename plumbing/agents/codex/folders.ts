@@ -105,7 +105,7 @@ export const identify: Store["identify"] = (path) => {
   return { id, title: id && home && namesIn(home).get(id) };
 };
 
-export const project: Store["project"] = (path, { cwd }) => basename(cwd ?? dirname(path)) || "/";
+export const project: Store["project"] = (path, { cwd, lastCwd }) => basename(lastCwd ?? cwd ?? dirname(path)) || "/";
 
 export function enclosing(): string | undefined {
   return env("CODEX_THREAD_ID");

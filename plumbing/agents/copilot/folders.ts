@@ -43,7 +43,7 @@ export function locate(): Found[] {
 export const identify: Store["identify"] = (path) =>
   basename(path) === "events.jsonl" ? { id: IN_HOME.exec(path)?.[2], ...nameIn(dirname(path)) } : {};
 
-export const project: Store["project"] = (path, { cwd }) => basename(cwd ?? dirname(path)) || "/";
+export const project: Store["project"] = (path, { cwd, lastCwd }) => basename(lastCwd ?? cwd ?? dirname(path)) || "/";
 
 export function newPath({ id }: Pick<Fork, "id">): string {
   return pathIn(currentHome(), id);

@@ -17,6 +17,8 @@ import { wordNeedle } from "./word_needle.ts";
 const MAX_MATCHES = 20;
 const [SNIPPET_BEFORE, SNIPPET_AFTER] = [40, 120];
 const OPENING_LENGTH = 500;
+/** A longer text is not said twice by chance. */
+const UNIQUE_LENGTH = 200;
 /** What a mention counts for. The user's words tell best what a session was about, and a name best of all. */
 const WEIGHTS = { name: 10, prompt: 3, answer: 1, other: 1 };
 /** Enough to part equals, and no more. */
@@ -121,6 +123,7 @@ class Evidence {
   readonly #other: Tally;
   /** Titles and branches, which many lines repeat. */
   readonly #names = new Set<string | undefined>([undefined, ""]);
+  readonly #said = new Set<string>();
   #candidates: Candidate[] = [];
 
   constructor(
@@ -187,8 +190,11 @@ class Evidence {
     const { timestamp, fixed } = this.format.describe(record);
     // A compaction may hold copies of earlier prompts. They count only where nothing else does.
     const isCopy = fixed && isSpeech, weight = WEIGHTS[isSpeech ? kind : "other"];
-    (isSpeech ? this.#spoken : this.#other).add(mention, isCopy ? SLIGHT : weight);
-    if (isCopy && this.#candidates.some((other) => other.text === text)) return undefined;
+    // A trim inside the session writes messages again, and people paste the same log twice.
+    const wasSaid = isSpeech && this.#said.has(text), isRepeat = wasSaid && text.length > UNIQUE_LENGTH;
+    if (isSpeech) this.#said.add(text);
+    (isSpeech ? this.#spoken : this.#other).add(mention, isCopy || isRepeat ? SLIGHT : weight);
+    if (isCopy && wasSaid) return undefined;
     return { index, timestamp, kind, text, mention, merit: meritOf(mention, isSpeech, weight) };
   }
 

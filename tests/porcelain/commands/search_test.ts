@@ -79,6 +79,59 @@ Deno.test("words that stand together rank above scattered ones", async () => {
   assert.deepEqual(await titles(home, "--content", "race condition"), ["together", "apart"]);
 });
 
+for (const dialect of DIALECTS) {
+  Deno.test(`${dialect.name}: what was discussed most comes first, and tool output last and only with --content`, async () => {
+    using home = scratch();
+    install(home, dialect, [
+      turn("designed", "Use SSH."),
+      turn("The transport?", "An ssh transport."),
+      turn("ssh?", "Yes."),
+    ]);
+    install(home, dialect, [turn("mentioned", "The transport is HTTP."), turn("Why?", "No ssh keys.")]);
+    install(home, dialect, [turn("inside a word", "A crosshair for the transport.")]);
+    install(home, dialect, [turn("SSH transport", "Done.")]);
+    install(home, dialect, [turn("printed", "Done.", Array(30).fill(bash("make", "ssh transport ".repeat(9))))]);
+    const spoken = ["SSH transport", "designed", "mentioned", "inside a word"];
+    assert.deepEqual(await titles(home, "ssh", "transport"), spoken);
+    assert.deepEqual(await titles(home, "transport with ssh"), spoken);
+    assert.deepEqual(await titles(home, "ssh transport", "--content"), [...spoken, "printed"]);
+  });
+
+  Deno.test(`${dialect.name}: a match says who spoke, and read --at starts at it`, async () => {
+    using home = scratch();
+    const story = [turn("Early", "Fine."), turn("Why a zebra?", "The zebra is a test.", [bash("ls", "zebra.txt")])];
+    const { id } = install(home, dialect, story);
+    const [{ matches }] = await pareJson(["search", "zebra", "--content"], { home });
+    assert.deepEqual(matches.map(({ role, kind }) => `${role} ${kind}`), [
+      "user prompt",
+      "tool result",
+      "assistant answer",
+    ]);
+    assert.match(
+      succeeded(await pare(["search", "zebra"], { home })),
+      /@\d+ +You: Why a zebra\?\n +@\d+ +[\w ]+: The zebra/,
+    );
+    for (const [at, start] of [/You.*\n +Why a zebra/, /Tool output.*\n[^]*zebra\.txt/, /.*\n +The zebra/].entries()) {
+      const text = succeeded(await pare(["read", id, "--at", `@${matches[at].index}`], { home }));
+      assert.match(text, new RegExp(`from @\\d+ on\\n\\n${start.source}`));
+      assert.doesNotMatch(text, /Fine/);
+    }
+    assert.match((await pare(["read", id, "--at", "999"], { home })).stderr, /index 999 is out of range/);
+  });
+}
+
+Deno.test("read --at shows a match on a branch that was left, and says so", async () => {
+  using home = scratch();
+  const { id } = install(home, claude, [turn("One", "Yes."), turn("Zebra?", "No."), turn("Three", "Yes.")], {
+    change: (records) => void (records[4].parentUuid = records[1].uuid),
+  });
+  const [{ matches: [{ index }] }] = await pareJson(["search", "zebra"], { home });
+  assert.match(
+    succeeded(await pare(["read", id, "--at", `${index}`], { home })),
+    /You, on a branch that was left.*\n +Zebra/,
+  );
+});
+
 Deno.test("an empty query is a usage error", async () => {
   const { code, stderr } = await pare(["search", " "]);
   assert.deepEqual([code, stderr.split("\n")[0]], [1, "pare: the query is empty"]);

@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { DIALECTS } from "../../support/dialects/mod.ts";
 import { pareJson } from "../../support/run_pare.ts";
 import { scratch } from "../../support/scratch.ts";
-import { install, turn, workingStory } from "../../support/story.ts";
+import { bash, install, listing, turn, workingStory } from "../../support/story.ts";
 import { ended, launch, terminalTest } from "./terminal.ts";
 
 const [claude, codex] = DIALECTS;
@@ -90,6 +90,30 @@ terminalTest("a session's id is copied through the terminal and the clipboard co
   tmux.press("r");
   assert.match(await ended(tmux), new RegExp(`--resume ${id} in api`));
   assert.equal(home.read("copied"), id);
+});
+
+terminalTest("a search finds words deep in a session, and Enter lands on them, as read --at does", async () => {
+  using home = scratch();
+  const output = `${listing("before")}\nerror: zebra crossing\n${listing("after")}`;
+  const story = [...workingStory(20), turn("Why?", "A giraffe.", [bash("make", output)]), ...workingStory(20)];
+  const { id } = install(home, claude, story);
+  using tmux = launch(home, `pare && pare read ${id} --at 163`);
+  await tmux.until("prompt 0");
+  tmux.type("/zebra crossing");
+  tmux.press("Enter", "Enter");
+  await tmux.until(/^ +error: zebra crossing$/m);
+  tmux.press("q", "Escape");
+  await tmux.until(/Today/);
+  tmux.type("/giraffe");
+  await tmux.until("Claude Code: A giraffe.");
+  tmux.press("Enter", "Enter");
+  await tmux.until(/▸ @163\n +Claude Code.*\n +A giraffe/);
+  tmux.press("q");
+  await tmux.until("1 session");
+  tmux.press("q");
+  await tmux.until(/▸ @163/);
+  tmux.press("q");
+  await ended(tmux);
 });
 
 terminalTest("with no sessions at all the list says so, and its keys do no harm", async () => {
