@@ -270,7 +270,8 @@ Deno.test("the sweep keeps a fork's source although the edit log was deleted", a
 
 Deno.test("without a home folder, a fork is written, checked, and recalled from its named source", async () => {
   using home = scratch();
-  const { path } = install(home, claude, workingStory(5)), options = { home, env: { HOME: "", USERPROFILE: "" } };
+  const path = home.write("loose.jsonl", Deno.readFileSync(install(home, claude, workingStory(5)).path));
+  const options = { home, env: { HOME: "", USERPROFILE: "" } };
   const { new_path, warnings } = await pareJson(["trim", path], options);
   assert.match(warnings[0], /nothing was archived/);
   assert.deepEqual(await pareJson(["fsck", new_path], options), []);
