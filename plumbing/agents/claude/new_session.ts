@@ -4,8 +4,7 @@ import type { FolderSettings } from "../../model/store.ts";
 import { realPath } from "../../storage/paths.ts";
 import { env } from "../../storage/user_folders.ts";
 import { folders } from "./folders.ts";
-
-const LONGEST_SLUG = 200;
+import { LONGEST_NAME, nameOf } from "./work_folder.ts";
 /** The client passes over a model that it does not know. pare counts this one's tokens as the latest models do. */
 const ANY_MODEL = "claude";
 
@@ -31,10 +30,10 @@ export function newPath({ id, cwd }: NewSession, settings: FolderSettings): stri
 
 /** The name that the client gives a project's folder. */
 function slugOf(cwd: string): string {
-  const real = realPath(cwd), slug = real.replace(/[^A-Za-z0-9]/g, "-");
-  if (slug.length <= LONGEST_SLUG) return slug;
+  const real = realPath(cwd), slug = nameOf(real);
+  if (slug.length <= LONGEST_NAME) return slug;
   const native = Deno.build.os === "windows" ? real.replaceAll("/", "\\") : real;
   let hash = 0;
   for (let at = 0; at < native.length; at++) hash = (Math.imul(31, hash) + native.charCodeAt(at)) | 0;
-  return `${slug.slice(0, LONGEST_SLUG)}-${Math.abs(hash).toString(36)}`;
+  return `${slug.slice(0, LONGEST_NAME)}-${Math.abs(hash).toString(36)}`;
 }

@@ -3,7 +3,7 @@ import { dirname, exists, folderEntries, isInside, join } from "../../storage/pa
 import { project } from "./folders.ts";
 
 /** The client cuts a longer name here, and adds a hash. */
-const LONGEST_NAME = 200;
+export const LONGEST_NAME = 200;
 
 /**
  * The folder in which a session last worked. A line's `cwd` also follows the shell's `cd`, so the best sign is the
@@ -19,7 +19,8 @@ export function workFolder(path: string, { cwd, lastCwd = cwd, movedTo }: About)
   return isFiled(last) || exists(last) ? last : folderNamed(name) ?? last;
 }
 
-function nameOf(folder: string): string {
+/** The name that the client gives a project's folder, before any cut. */
+export function nameOf(folder: string): string {
   return folder.replace(/[^A-Za-z0-9]/g, "-");
 }
 

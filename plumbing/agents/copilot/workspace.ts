@@ -30,7 +30,8 @@ function unquoted(value: string): string {
 }
 
 /** A string of JSON is also one of YAML. */
-export function manifest(path: string, { id, title, time }: Fork, { cwd, branch }: About): Manifest {
+export function manifest(path: string, { id, title, time }: Fork, about: About): Manifest {
+  const cwd = about.lastCwd ?? about.cwd, { branch } = about;
   const fields = {
     id,
     cwd,
