@@ -113,6 +113,8 @@ export interface Format<Facts = unknown, Links = unknown> {
    * longer as JSON. `redact` writes it over the line.
    */
   withoutThinking?(record: Json): Json;
+  /** Where lines name a text by its hash: by the old hash, the new one of each text that masking changes. */
+  changedHashes?(before: Session<Facts, Links>, masked: Session<Facts, Links>): Map<string, string>;
   writer(session: Session<Facts, Links>, plan: Plan<Facts>, fork: Fork): ForkWriter<Facts>;
 
   // For speed and memory alone. No result depends on these.

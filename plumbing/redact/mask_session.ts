@@ -47,7 +47,7 @@ export async function maskSession(
     !rewritten.some((line) => offset >= line.offset && offset < line.offset + line.length);
   return {
     ...found,
-    patches: [...removals, ...masks.filter(isOutside)],
+    patches: [...removals, ...masks.filter(isOutside), ...hashPatches(source, session, masked)],
     thinkingRemoved: rewritten.length,
     thinkingLeft: rewritten.length < stale.length,
     changedBlocks: changedBlocks(session, masked),
@@ -73,6 +73,20 @@ function locate(
     }
   }
   return { indices, structural };
+}
+
+/** Patches that give the lines which name a masked text by its hash the new hash, which is as long. */
+function hashPatches(source: ByteSource, session: Session, masked: Session): Patch[] {
+  const hashes = [...session.agent.format.changedHashes?.(session, masked) ?? []], patches: Patch[] = [];
+  for (const message of hashes.length ? session.messages : []) {
+    // In Latin-1, a character's position is its byte's.
+    const line = new TextDecoder("latin1").decode(readBytes(session, message));
+    for (const [old, hash] of hashes) {
+      const at = line.indexOf(old);
+      if (at >= 0) patches.push(patchAt(source, message.offset + at, new TextEncoder().encode(hash)));
+    }
+  }
+  return patches;
 }
 
 /** An agent may show a block's text from another line, so all are compared. */

@@ -29,13 +29,21 @@ export function masksOf(source: ByteSource, occurrences: readonly Occurrence[]):
   return runs.map(({ start, end }) => {
     const before = new Uint8Array(end - start);
     source.read(before, start);
-    return { offset: start, before, after: encoder.encode(maskOf(before)) };
+    return { offset: start, before, after: encoder.encode(maskOf(before, startsYamlValue(source, start))) };
   });
 }
 
-function maskOf(bytes: Uint8Array): string {
+function startsYamlValue(source: ByteSource, offset: number): boolean {
+  const before = new Uint8Array(Math.min(offset, 40));
+  source.read(before, offset - before.length);
+  return /\n[a-z_]+: $/.test(new TextDecoder().decode(before));
+}
+
+function maskOf(bytes: Uint8Array, isYamlValue: boolean): string {
   // Digits may be a JSON number, which must stay one.
   if (bytes.every((byte) => byte >= 48 && byte <= 57)) return "9".repeat(bytes.length);
+  // YAML would read a list after `[` and an alias after `*`.
+  if (isYamlValue) return "REDACTED".padEnd(bytes.length, "*").slice(0, bytes.length);
   return (bytes.length < MARK.length ? "" : MARK).padEnd(bytes.length, "*");
 }
 

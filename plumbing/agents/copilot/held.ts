@@ -69,6 +69,15 @@ export function withSkillText(session: CopilotSession, record: Json): Json {
   return { ...record, type: String(record.type).replace(/_ref$/, ""), data: { ...data, content } };
 }
 
+export function changedHashes({ links }: CopilotSession, { messages }: CopilotSession): Map<string, string> {
+  const changed = new Map<string, string>();
+  for (const [name, { index }] of links.holders) {
+    const now = messages[index].facts.holds?.name;
+    if (now !== undefined && now !== name) changed.set(name, now);
+  }
+  return changed;
+}
+
 function heldData(session: CopilotSession, name: unknown): Json {
   const holder = session.links.holders.get(asString(name) ?? "");
   return asObject(holder && readRecord(session, holder).data);

@@ -16,7 +16,7 @@ import {
   signOfUse,
   traces,
 } from "./folders.ts";
-import { resolve } from "./held.ts";
+import { changedHashes, resolve } from "./held.ts";
 import { assistantOpener, demands, link, type Links } from "./link.ts";
 import { listing, TRAFFIC } from "./listing.ts";
 import { ownFiles, sideFiles, stepFiles } from "./own_files.ts";
@@ -58,6 +58,7 @@ export const copilot: Agent<Facts, Links> = {
     repairs,
     compose,
     withoutThinking,
+    changedHashes,
     assemble,
     writer: (session, plan, fork) => new CopilotWriter(session, plan, fork),
     listing,

@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { dirname } from "node:path";
 import { checkSession, lsBlocks, readSession, recall } from "../../../../mod.ts";
 import { forkOf, indexOf, inHome, referencesIn, repairOf, sent, trimOf } from "../../../support/forks.ts";
-import { pare, pareJson } from "../../../support/run_pare.ts";
+import { pare, pareJson, shell, succeeded } from "../../../support/run_pare.ts";
 import { scratch } from "../../../support/scratch.ts";
 import { listing, PIXEL, readRecords } from "../../../support/story.ts";
 import { answer, DAMAGES, event, installEvents, RARE_EVENTS, step, user } from "./sessions.ts";
@@ -132,6 +132,16 @@ Deno.test("a name that the client made up is listed, however YAML spells it", as
     Deno.writeTextFileSync(beside(path, "workspace.yaml"), `id: a\nname: ${value}\nuser_named: false\n`);
     assert.equal((await pareJson(["list"], { home }))[0].title, "Fix: rows");
   }
+});
+
+Deno.test("redact leaves a name that YAML can read, and a skill that its hash still finds", async () => {
+  using home = scratch();
+  const path = installEvents(home, RARE_EVENTS), workspace = beside(path, "workspace.yaml");
+  Deno.writeTextFileSync(workspace, "id: a\nname: check twice, please\n");
+  succeeded(await shell("echo 'check twice' | pare redact --yes", { home }));
+  assert.doesNotMatch(Deno.readTextFileSync(path), /check twice/);
+  assert.equal(Deno.readTextFileSync(workspace), "id: a\nname: REDACTED***, please\n");
+  assert.deepEqual(await pareJson(["fsck", path], { home }), []);
 });
 
 Deno.test("an edit in place waits until the lock's process has ended", async () => {
