@@ -52,6 +52,10 @@ function inPlace(session: Session, plan: Plan, fork: Fork): Destination {
   const kept = new Set(needed(plan));
   const obsolete = needed({ ...plan, changes: new Map() }).filter((file) => !kept.has(file));
   const warnings = obsolete.map((file) => `${file} belongs to a removed call, and moves into the snapshot`);
+  const manifest = agent.store.manifest?.(path, fork, session.about), { title, autoTitle } = agent.store.identify(path);
+  if (manifest && (title ?? autoTitle) && !fork.title) {
+    warnings.push(`the name in ${manifest.path} may repeat what was removed: rename the session in ${agent.label}`);
+  }
   return { path, own: true, replaces: { ...targetAt(session, path), obsolete }, sideFiles: [], warnings };
 }
 

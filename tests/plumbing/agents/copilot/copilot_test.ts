@@ -137,11 +137,20 @@ Deno.test("a name that the client made up is listed, however YAML spells it", as
 Deno.test("redact leaves a name that YAML can read, and a skill that its hash still finds", async () => {
   using home = scratch();
   const path = installEvents(home, RARE_EVENTS), workspace = beside(path, "workspace.yaml");
-  Deno.writeTextFileSync(workspace, "id: a\nname: check twice, please\n");
-  succeeded(await shell("echo 'check twice' | pare redact --yes", { home }));
-  assert.doesNotMatch(Deno.readTextFileSync(path), /check twice/);
-  assert.equal(Deno.readTextFileSync(workspace), "id: a\nname: REDACTED***, please\n");
+  Deno.writeTextFileSync(workspace, "id: a\nname: k3Yq9zLp7Xw2, please\n");
+  succeeded(await shell("echo 'k3Yq9zLp7Xw2' | pare redact --yes", { home }));
+  assert.doesNotMatch(Deno.readTextFileSync(path), /k3Yq9zLp7Xw2/);
+  assert.equal(Deno.readTextFileSync(workspace), "id: a\nname: REDACTED****, please\n");
   assert.deepEqual(await pareJson(["fsck", path], { home }), []);
+});
+
+Deno.test("a name that the client took from a removed prompt leaves a fork, and is warned of in place", async () => {
+  using home = scratch();
+  const path = installEvents(home, [user("oops"), answer("No"), user("Go on"), answer("Yes")]);
+  Deno.writeTextFileSync(beside(path, "workspace.yaml"), "name: oops\nuser_named: false\n");
+  const args = ["cut", "--turn", "0", path, "--yes"], { new_path } = await pareJson(args, { home });
+  assert.doesNotMatch(Deno.readTextFileSync(beside(new_path, "workspace.yaml")), /oops/);
+  assert.match((await pareJson([...args, "--in-place"], { home })).warnings.join(), /workspace\.yaml may repeat/);
 });
 
 Deno.test("an edit in place waits until the lock's process has ended", async () => {

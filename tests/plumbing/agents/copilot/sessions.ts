@@ -27,7 +27,7 @@ export const step = (id: string, name: string, input: unknown, output: string) =
   result(id, output),
 ];
 
-const SKILL = "MARK_skill: check twice";
+const SKILL = "MARK_skill: k3Yq9zLp7Xw2";
 const hashOf = (data) => `sha256:${createHash("sha256").update(data).digest("hex")}`;
 const ASSET = { assetId: hashOf(Uint8Array.fromBase64(PIXEL)), mimeType: "image/png", byteLength: 70 };
 const skillByHash = () =>
