@@ -2,12 +2,14 @@ import { PareError } from "../errors.ts";
 import { threadPlaces } from "../model/bodies.ts";
 import { DROP, type Edit, editOf, type Operation } from "../model/edit.ts";
 import { type Fault, FAULT_KINDS, isMended } from "../model/fault.ts";
-import { isRemoved } from "../model/plan.ts";
+import { isRemoved, type Plan } from "../model/plan.ts";
 import { type Session, UNREADABLE } from "../model/session.ts";
 import { pairClosure } from "../plan/pair_closure.ts";
 import { completePlan } from "../plan/relink.ts";
 import { checkSession } from "../read/check_session.ts";
-import { indexPlan } from "../write/preview_fork.ts";
+import type { IndexedFork } from "../write/fork_indexer.ts";
+import { tryFork } from "../write/try_fork.ts";
+import { forkFlaw } from "../write/verify_fork.ts";
 
 export interface RepairOptions {
   /** Also remove all reasoning, which another account cannot send. */
@@ -42,19 +44,37 @@ export function findRepairs(session: Session, { dropThinking, warnings }: Repair
     throw new PareError(code, `${session.path} cannot be mended: ${message}`, FAULT_KINDS[code].remedy);
   }
   const thinking = dropThinking ? threadPlaces(session).filter(({ block }) => block.kind === "thinking") : [];
-  const edits = thinking.map(({ message, at }) => editOf(session, message, DROP, "thinking", at));
-  const mended = new Map<string, Fault>(),
-    keyOf = ({ code, index, block }: Fault): string => `${code} ${index} ${block}`;
-  let found = faults.filter((fault) => isMended(fault, warnings));
-  for (let round = 1; found.length; round++) {
-    for (const fault of found) {
+  const asked = thinking.map(({ message, at }) => editOf(session, message, DROP, "thinking", at));
+  const wanted = faults.filter((fault) => isMended(fault, warnings));
+  const left = faults.filter((fault) => !isMended(fault, warnings));
+  if (!wanted.length) return { edits: asked, mended: [], left };
+  const linked = attempt(session, asked, wanted);
+  if (linked.isSound) return { edits: linked.edits, mended: linked.mended, left };
+  // Links can be too tangled to mend one by one. A flat fork is one chain, at the price of all that is not live.
+  const flatten = editOf(session, session.messages[0], { op: "flatten" }, "tangled");
+  const flat = attempt(session, [flatten, ...asked], wanted), { edits, mended } = flat.isSound ? flat : linked;
+  return { edits, mended, left };
+}
+
+/** Mends `faults`, and then whatever shows in the fork that this gives. */
+function attempt(
+  session: Session,
+  given: readonly Edit[],
+  faults: readonly Fault[],
+): { edits: Edit[]; mended: Fault[]; isSound: boolean } {
+  const edits = [...given], mended = new Map<string, Fault>();
+  const keyOf = ({ code, index, block }: Fault): string => `${code} ${index} ${block}`;
+  for (let round = 1;; round++) {
+    for (const fault of faults) {
       mended.set(keyOf(fault), fault);
       edits.push(repairOf(session, fault), ...relinkOf(session, fault));
     }
-    if (round === MOST_ROUNDS) break;
-    found = faultsAfter(session, edits).filter((fault) => isMended(fault) && !mended.has(keyOf(fault)));
+    const { plan } = completePlan(session, pairClosure(session, edits)), fork = tryFork(session, plan);
+    const errors = checkSession(fork.session).filter(({ severity }) => severity === "error");
+    faults = errors.flatMap((fault) => inSource(plan, fork, fault)).filter((fault) => !mended.has(keyOf(fault)));
+    if (faults.length && round < MOST_ROUNDS) continue;
+    return { edits, mended: [...mended.values()], isSound: !errors.length && !forkFlaw(session, plan, fork) };
   }
-  return { edits, mended: [...mended.values()], left: faults.filter((fault) => !mended.has(keyOf(fault))) };
 }
 
 /** The edit that mends a fault. */
@@ -90,17 +110,12 @@ function relinkOf(session: Session, { code, index, follows }: Fault): Edit[] {
   return [editOf(session, message, { op: "relink", from: message.parentId, to: session.messages[follows].id }, code)];
 }
 
-/** The faults that the fork of these edits would have, at their places in the source. */
-function faultsAfter(session: Session, edits: readonly Edit[]): Fault[] {
-  const { plan } = completePlan(session, pairClosure(session, edits));
-  const { session: fork, origins } = indexPlan(session, plan);
-  // A preview has the counters as they were, and every fork resets them.
-  return checkSession(fork).filter(({ code }) => code !== "stale-usage").flatMap((fault) => {
-    const origin = origins[fault.index];
-    if (!origin) return [];
-    if (fault.block === undefined) return { ...fault, index: origin.index };
-    const block = [...origin.blocks.keys()].filter((at) => !isRemoved(plan, origin, at))[fault.block];
-    const isSame = origin.blocks[block]?.kind === fork.messages[fault.index].blocks[fault.block].kind;
-    return isSame ? { ...fault, index: origin.index, block } : [];
-  });
+/** A fault of the fork at its place in the source, if it has one. */
+function inSource(plan: Plan, { session: fork, origins }: IndexedFork, fault: Fault): Fault[] {
+  const origin = origins[fault.index];
+  if (!origin) return [];
+  if (fault.block === undefined) return [{ ...fault, index: origin.index }];
+  const block = [...origin.blocks.keys()].filter((at) => !isRemoved(plan, origin, at))[fault.block];
+  const isSame = origin.blocks[block]?.kind === fork.messages[fault.index].blocks[fault.block].kind;
+  return isSame ? [{ ...fault, index: origin.index, block }] : [];
 }

@@ -4,7 +4,8 @@ import type { Message, Session } from "../model/session.ts";
 
 /** The messages that move, each with the one that it is to follow. */
 function movesOf({ messages }: Session, plan: Plan): { moved: Message; host: Message }[] {
-  return [...plan.changes].flatMap(([index, { movedAfter, dropped }]) =>
+  const moving = [...plan.changes.entries().filter(([, { movedAfter }]) => movedAfter !== undefined)];
+  return moving.sort(([a], [b]) => a - b).flatMap(([index, { movedAfter, dropped }]) =>
     movedAfter === undefined || dropped || isDropped(plan, messages[movedAfter])
       ? []
       : { moved: messages[index], host: messages[movedAfter] }
@@ -37,7 +38,11 @@ export function moveRelinks(session: Session, plan: Plan): Edit[] {
     parents.set(message, id);
     (children.get(id) ?? children.set(id, []).get(id)!).push(message);
   };
-  for (const { moved, host } of moves.toReversed()) {
+  // A plan that has been through this stage has each host's messages in a row behind it.
+  const unmade = [...Map.groupBy(moves, ({ host }) => host)].filter(([host, own]) =>
+    own.some(({ moved }, at) => planned(moved) !== (own[at - 1]?.moved ?? host).id)
+  );
+  for (const { moved, host } of unmade.flatMap(([, own]) => own).toReversed()) {
     if (moved.id === null || host.id === null) continue;
     for (const child of childrenOf(moved.id)) setParent(child, parents.get(moved) ?? null);
     for (const child of childrenOf(host.id)) setParent(child, moved.id);

@@ -1,4 +1,5 @@
 import type { BlockKind } from "../model/block.ts";
+import { MessageSet } from "../model/message_set.ts";
 import { type Session, UNREADABLE } from "../model/session.ts";
 import type { CompletePlan } from "./relink.ts";
 
@@ -12,19 +13,22 @@ export interface Removal {
   readonly reason: string;
 }
 
-/** Every block and every unreadable line that a plan which is not flat takes out, in file order. */
+/** Every block and every unreadable line that a plan takes out, in file order. */
 export function removalsOf({ messages }: Session, { edits, plan }: CompletePlan): Removal[] {
-  const editsAt = Map.groupBy(edits.filter(({ op }) => op !== "relink"), ({ index }) => index);
-  return messages.flatMap(({ index, type, torn, blocks }): Removal[] => {
+  const editsAt = Map.groupBy(edits.filter(({ op }) => op !== "relink" && op !== "flatten"), ({ index }) => index);
+  const written = new MessageSet(messages, plan.sequence);
+  return messages.flatMap((message): Removal[] => {
+    const { index, type, torn, blocks } = message, isWritten = written.has(message);
     const change = plan.changes.get(index), own = editsAt.get(index) ?? [];
     const removals: Removal[] = torn || type === UNREADABLE
       ? [{ index, block: null, kind: UNREADABLE, change: "dropped", reason: "unreadable-line" }]
       : [];
     for (const [block, { kind }] of blocks.entries()) {
-      const text = change?.dropped ? null : change?.blocks.get(block);
+      const text = change?.dropped || !isWritten ? null : change?.blocks.get(block);
       if (text === undefined) continue;
       // Only the mend of a step removes blocks that no edit names.
-      const reason = (own.find((edit) => edit.block === block) ?? own[0])?.reason ?? "tool-pair";
+      const edit = own.find((edit) => edit.block === block) ?? own[0];
+      const reason = isWritten ? edit?.reason ?? "tool-pair" : "not-live";
       removals.push({ index, block, kind, change: text === null ? "dropped" : "stubbed", reason });
     }
     return removals;

@@ -26,11 +26,16 @@ export function verifyFork(source: Session, plan: Plan, built: IndexedFork): Fau
     );
   }
   const { inherited, added } = faultsOf(source, plan, built);
-  const cause = wronglySent(source, plan, built) ?? vanished(source, plan, built) ?? added;
+  const cause = forkFlaw(source, plan, built) ?? added;
   if (cause === undefined) return inherited;
   const repairHelps = !mends(plan) && checkSession(source).some((fault) => isMended(fault));
   const hint = repairHelps ? "Nothing was written. Run `pare repair` first." : "Nothing was written.";
   throw new PareError("unsafe-fork", `the fork would be damaged: ${cause}`, hint);
+}
+
+/** How the fork fails to send what the plan says, if it does. */
+export function forkFlaw(source: Session, plan: Plan, built: IndexedFork): string | undefined {
+  return wronglySent(source, plan, built) ?? vanished(source, plan, built);
 }
 
 function mends({ changes }: Plan, fix?: FaultCode): boolean {

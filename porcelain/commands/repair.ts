@@ -26,6 +26,7 @@ const REASONS: Record<string, string> = {
   "stale-thinking": "the API refuses it after a change",
   "tool-pair": "part of a mended step",
   "dead-branch": "an abandoned branch, which would be resumed",
+  "not-live": "not sent on resume, and the links were too tangled to keep it",
   "bookkeeping": "an error or a copy",
   "refused": "the API's error",
 };

@@ -46,7 +46,7 @@ function invalid(call: Place, { api, strictness }: Rules, demands: Demands): Fau
     const message = `${quoted(tool)} is no tool's name`;
     faults.push(faultAt(call, "bad-tool-name", tool ? strictness : "error", message));
   }
-  if (!demands.callId.test(callId)) {
+  if (!demands.callId.test(callId) || !callId.isWellFormed()) {
     const message = `${quoted(callId)} is not a call id that the API takes`;
     faults.push(faultAt(call, "bad-call-id", callId ? strictness : "error", message));
   }
