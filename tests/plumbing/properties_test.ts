@@ -18,6 +18,7 @@ import { blockText } from "../../plumbing/model/bodies.ts";
 import { DIALECTS } from "../support/dialects/mod.ts";
 import { forkOf, inHome, referencesIn, sent, trimOf } from "../support/forks.ts";
 import { scratch } from "../support/scratch.ts";
+import { SKIPPED, Skips } from "../support/skips.ts";
 import { stories } from "../support/stories.ts";
 import { type Dialect, install, readRecords } from "../support/story.ts";
 
@@ -41,18 +42,21 @@ function holds<T>(
   dialect: Dialect,
   name: string,
   extra: fc.Arbitrary<T>,
-  check: (session: Session, value: T) => Promise<void> | void,
+  check: (session: Session, value: T) => unknown,
 ) {
-  Deno.test(`${dialect.name}: ${name}`, () =>
-    fc.assert(
+  Deno.test(`${dialect.name}: ${name}`, async () => {
+    const skips = new Skips();
+    await fc.assert(
       fc.asyncProperty(stories, extra, async (story, value) => {
         using home = inHome(scratch());
         const { path } = install(home, dialect, story), before = Deno.readTextFileSync(path);
-        await check(await readSession(path), value);
+        skips.count(await check(await readSession(path), value));
         assert.equal(Deno.readTextFileSync(path), before, "the source is unchanged");
       }),
       RUNS,
-    ));
+    );
+    skips.assertFew();
+  });
 }
 
 /** Looks at the file itself, so that a mistake which the reader and the writer share still shows. */
@@ -98,7 +102,7 @@ for (const dialect of DIALECTS) {
       const fork = await forkOf(session, selectionOf(session, chosen), scope).catch((error) => {
         if (!(error instanceof PareError) || !["empty-fork", "empty-plan"].includes(error.code)) throw error;
       });
-      if (!fork) return;
+      if (!fork) return SKIPPED;
       assertNothingDangles(fork.path);
       assert.deepEqual(checkSession(fork.session), []);
       // At the source's rates: the fork may have lost every line that names the model.
@@ -118,7 +122,7 @@ for (const dialect of DIALECTS) {
     "a trim keeps all that was said, can be recalled exactly, and leaves nothing to trim",
     fc.constantFrom(undefined, 0, 2),
     async (session, keep) => {
-      if (!pickStale(session, { keep }).length) return;
+      if (!pickStale(session, { keep }).length) return SKIPPED;
       const fork = await trimOf(session, { keep });
       assertNothingDangles(fork.path);
       assert.deepEqual(spoken(fork.session), spoken(session));

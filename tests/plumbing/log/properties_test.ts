@@ -9,6 +9,7 @@ import { recallReference } from "../../../plumbing/recall/recall_reference.ts";
 import { DIALECTS } from "../../support/dialects/mod.ts";
 import { forkOf, inHome, sent, trimOf } from "../../support/forks.ts";
 import { scratch } from "../../support/scratch.ts";
+import { SKIPPED, Skips } from "../../support/skips.ts";
 import { stories } from "../../support/stories.ts";
 import { install } from "../../support/story.ts";
 
@@ -28,15 +29,18 @@ async function twiceTrimmed(session: Session): Promise<Session[]> {
 }
 
 for (const dialect of DIALECTS) {
-  const holds = (name: string, check: (session: Session, pick: number) => Promise<void>) =>
-    Deno.test(`${dialect.name}: ${name}`, () =>
-      fc.assert(
+  const holds = (name: string, check: (session: Session, pick: number) => Promise<unknown>) =>
+    Deno.test(`${dialect.name}: ${name}`, async () => {
+      const skips = new Skips();
+      await fc.assert(
         fc.asyncProperty(stories, fc.nat(), async (story, pick) => {
           using home = inHome(scratch());
-          await check(await readSession(install(home, dialect, story).path), pick);
+          skips.count(await check(await readSession(install(home, dialect, story).path), pick));
         }),
         RUNS,
-      ));
+      );
+      skips.assertFew();
+    });
 
   holds("tool output is only ever in a tool result", async (session) => {
     for (const fork of await twiceTrimmed(session)) {
@@ -48,7 +52,7 @@ for (const dialect of DIALECTS) {
 
   holds("deleting a turn removes its log, and no other", async (session, pick) => {
     const [fork] = await twiceTrimmed(session), turns = fork.turns.filter(({ anchor }) => anchor.live);
-    if (turns.length < 2) return;
+    if (turns.length < 2) return SKIPPED;
     const { anchor } = turns[pick % turns.length],
       prompt = /prompt \d+ /.exec(sent({ ...fork, thread: [anchor] })[0])![0];
     const own = session.turns.find(({ anchor }) => sent({ ...session, thread: [anchor] })[0]?.includes(prompt))!;
@@ -75,7 +79,7 @@ for (const dialect of DIALECTS) {
 
   holds("a log's call never covers a step that was dropped", async (session, pick) => {
     const steps = threadSteps(session).filter(({ call }) => call);
-    if (!steps.length) return;
+    if (!steps.length) return SKIPPED;
     const dropped = steps[pick % steps.length];
     const selection = steps.map((step) => (
       {
@@ -91,7 +95,7 @@ for (const dialect of DIALECTS) {
   });
 
   holds("a trim of a fresh trim changes nothing, and no trim loses count of a step", async (session) => {
-    if (!pickStale(session).length) return;
+    if (!pickStale(session).length) return SKIPPED;
     const fork = (await trimOf(session)).session;
     assert.deepEqual(pickStale(fork), []);
     const [again] = await twiceTrimmed(fork), kept = threadSteps(again).filter((step) => !isLog(step));
@@ -106,7 +110,7 @@ for (const dialect of DIALECTS) {
       floor = (error as BudgetError).floor;
     }
     const budget = floor + pick % 1500;
-    if (!pickStale(session, { budget }).length) return;
+    if (!pickStale(session, { budget }).length) return SKIPPED;
     const fork = await trimOf(session, { budget }), prompts = (of: Session) => sent(of).join().match(/prompt \d+ /g);
     assert(fork.record.context_tokens_after <= budget);
     assert.deepEqual([prompts(fork.session), errorsOf(fork.session)], [prompts(session), []]);

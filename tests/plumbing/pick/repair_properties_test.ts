@@ -1,10 +1,9 @@
 import assert from "node:assert/strict";
 import * as fc from "fast-check";
-import { checkSession, pairClosure, PareError, readSession, type Session, writeFork } from "../../../mod.ts";
+import { checkSession, pairClosure, PareError, readSession, relink, type Session, writeFork } from "../../../mod.ts";
 import { blockText, threadPlaces } from "../../../plumbing/model/bodies.ts";
 import { isMended } from "../../../plumbing/model/fault.ts";
 import { findRepairs } from "../../../plumbing/pick/pick_repairs.ts";
-import { relink } from "../../../plumbing/plan/relink.ts";
 import { DIALECTS } from "../../support/dialects/mod.ts";
 import { inHome } from "../../support/forks.ts";
 import { damaged, damages } from "../../support/random_damage.ts";
@@ -12,7 +11,7 @@ import { scratch } from "../../support/scratch.ts";
 import { stories } from "../../support/stories.ts";
 import { install, readRecords } from "../../support/story.ts";
 
-const RUNS = { seed: 20270102, numRuns: Number(Deno.env.get("PARE_RUNS") ?? 120) };
+const RUNS = { seed: 20270102, numRuns: 120 };
 
 /** The errors that say why a file is beyond repair. */
 const NAMED = ["unknown-format", "empty-session", "empty-fork"];
