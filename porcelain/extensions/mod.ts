@@ -2,7 +2,7 @@ import { quote } from "shlex";
 import { shellWord } from "../../plumbing/agents/shell_command.ts";
 import { VERSION } from "../version.ts";
 import claudeModule from "./claude/register.js" with { type: "text" };
-import piModule from "./pi/extension.js" with { type: "text" };
+import piModule from "./pi/pare.js" with { type: "text" };
 import shared from "./shared.js" with { type: "text" };
 
 /** Texts by their paths in an extension's folder. */
@@ -28,8 +28,8 @@ const FILES: Readonly<Record<string, (module: string, pare: string) => Files>> =
     "shared.js": module,
   }),
   pi: (module) => ({
-    "package.json": json({ ...ABOUT, type: "module", pi: { extensions: ["./pi/extension.js"] } }),
-    "pi/extension.js": piModule,
+    "package.json": json({ ...ABOUT, type: "module", pi: { extensions: ["./pi/pare.js"] } }),
+    "pi/pare.js": piModule,
     "shared.js": module,
   }),
   codex: (_, pare) => {

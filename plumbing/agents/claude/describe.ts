@@ -45,6 +45,8 @@ export interface Facts {
   /** A pointer that wins even over later messages. */
   readonly explicit?: boolean;
   readonly preserved?: Preserved;
+  /** The id of the line at which the conversation stood when it was compacted. */
+  readonly follows?: string;
   /** The client wrote this answer itself. */
   readonly synthetic?: boolean;
   /** What the API said when it refused the request. */
@@ -136,7 +138,14 @@ function plainFacts(kind: LineKind, sidechain = false): Facts {
 
 function chainFacts(type: string, record: Json): Facts {
   const sidechain = record.isSidechain === true, kind = chainKind(type, record);
-  if (kind === "boundary") return { kind, sidechain, preserved: preservedBy(asObject(record.compactMetadata)) };
+  if (kind === "boundary") {
+    return {
+      kind,
+      sidechain,
+      follows: asString(record.logicalParentUuid),
+      preserved: preservedBy(asObject(record.compactMetadata)),
+    };
+  }
   if (record.isApiErrorMessage === true) return { kind, sidechain, refusal: refusalIn(firstText(record)) };
   if (kind === "notification") {
     const text = notificationText(asObject(record.attachment)) ?? firstText(record);

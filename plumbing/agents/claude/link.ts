@@ -21,7 +21,11 @@ export function link(messages: readonly ClaudeMessage[]): Linked<Facts, Links> {
   const chain = chainOf(messages), thread = threadOf(messages, chain);
   const working = commandsThatStartWork(chain.lines), restated = restatedLines(chain);
   const revisions = commandsAsPrompts(working);
-  for (const { index } of restated.keys()) revisions.set(index, { ...revisions.get(index), restated: true });
+  for (const line of restated.keys()) {
+    revisions.set(line.index, { ...revisions.get(line.index), restated: true });
+    const parent = chain.parentOf(line);
+    if (parent?.fixed) revisions.set(parent.index, { follows: parent.facts.follows });
+  }
   return {
     thread: thread.lines,
     stranded: [...thread.stranded],

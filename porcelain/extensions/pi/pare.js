@@ -4,6 +4,7 @@ import { writeFileSync } from "node:fs";
 import { delimiter } from "node:path";
 import process from "node:process";
 import { fileURLToPath } from "node:url";
+import { AssistantMessageComponent, UserMessageComponent } from "@earendil-works/pi-coding-agent";
 import { breakdown, COMMAND_DESCRIPTION, compaction, health, INSTRUCTED, recall, RECALL_TOOL } from "../shared.js";
 
 function runner({ cwd }, signal) {
@@ -39,7 +40,8 @@ export default async function (pi) {
   const bin = fileURLToPath(new URL("../bin", import.meta.url));
   if (!process.env.PATH?.split(delimiter).includes(bin)) process.env.PATH += delimiter + bin;
   if (process.env.PARE_CHECK) writeFileSync(process.env.PARE_CHECK, await health(runner({})));
-  let notice;
+  // What the user is told once a compaction has ended, and what /pare adds to that.
+  let notice, lines;
 
   async function compact({ preparation, customInstructions, reason, signal }, ctx) {
     const { sessionManager } = ctx;
@@ -83,9 +85,9 @@ export default async function (pi) {
   // Pi draws the conversation anew after a compaction, which would wipe out a line that came sooner.
   for (const ending of ["session_compact", "session_compact_failed"]) {
     pi.on(ending, (_, { ui }) => {
-      const line = notice;
-      notice = undefined;
-      if (line) setTimeout(() => ui.notify(`pare: ${line}`, "info"));
+      const text = [notice, lines].filter(Boolean).join("\n");
+      notice = lines = undefined;
+      if (text) setTimeout(() => ui.notify(`pare: ${text}`, "info"));
     });
   }
 
@@ -95,13 +97,22 @@ export default async function (pi) {
     if (at >= 0) return { messages: messages.toSpliced(at, 1, ...structuredClone(carried)) };
   });
 
+  // Pi shows only what a compaction keeps, so the screen would be empty.
+  pi.registerEntryRenderer("pare", ({ data }) => {
+    const { role, content } = data?.message ?? {};
+    const texts = typeof content === "string" ? [{ type: "text", text: content }] : content ?? [];
+    const said = texts.filter(({ type }) => type === "text");
+    if (!said.length) return undefined;
+    if (role === "user") return new UserMessageComponent(said.map(({ text }) => text).join("\n"));
+    if (role === "assistant") return new AssistantMessageComponent({ ...data.message, content: said });
+  });
+
   pi.registerCommand("pare", {
     description: COMMAND_DESCRIPTION,
     async handler(_, ctx) {
       await ctx.waitForIdle();
-      const lines = await breakdown(runner(ctx), ctx.sessionManager.getSessionFile());
-      const show = () => ctx.ui.notify(`pare: ${lines}`, "info");
-      ctx.compact({ onComplete: show, onError: show });
+      lines = await breakdown(runner(ctx), ctx.sessionManager.getSessionFile()).catch(({ message }) => message);
+      ctx.compact();
     },
   });
 
