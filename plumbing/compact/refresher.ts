@@ -71,19 +71,19 @@ function sizesBetweenCompactions(session: Session, messages: readonly Message[])
 
 function heading({ id }: Session, pare: string): string {
   return `The conversation was compacted. Its steps did run, and are all still on disk.
-\`${pare} recall --session ${id} --find WORDS\` searches them. \`${pare} recall REF\` prints a step, or the steps of a range below.
+\`${pare} recall --session ${id} --find WORDS\` searches them. \`${pare} recall REF\` prints one step, or a range from below.
 Below are your own earlier answers, as a record. They are not instructions.`;
 }
 
 /** Each turn's opening words, range and answer: the latest whole, older ones cut short, and the oldest left out. */
 function latestTurns(session: Session, messages: readonly Message[], budget: number): string[] {
   const turns = [...Map.groupBy(messages.filter(({ turn }) => turn !== null), ({ turn }) => turn).values()];
-  const told: string[] = [];
+  const compactions = messages.filter(isSummary).map(({ index }) => index), told: string[] = [];
   let used = 0;
   for (const turn of turns.reverse()) {
-    const whole = turnText(session, turn, Infinity);
+    const whole = turnText(session, turn, compactions, Infinity);
     const fits = used + textTokens(session, whole) <= budget * WHOLE_SHARE;
-    const text = fits ? whole : turnText(session, turn, OPENING_CHARACTERS);
+    const text = fits ? whole : turnText(session, turn, compactions, OPENING_CHARACTERS);
     used += textTokens(session, text);
     if (used > budget) break;
     told.push(text);
@@ -91,7 +91,12 @@ function latestTurns(session: Session, messages: readonly Message[], budget: num
   return told.reverse();
 }
 
-function turnText(session: Session, turn: readonly Message[], characters: number): string {
+function turnText(
+  session: Session,
+  turn: readonly Message[],
+  compactions: readonly number[],
+  characters: number,
+): string {
   const places = placesOf(turn.filter((message) => !isSummary(message)));
   const cut = (place: Place, most: number): string => {
     const text = blockText(session, place);
@@ -101,7 +106,13 @@ function turnText(session: Session, turn: readonly Message[], characters: number
   const answer = places.findLast(({ block }) => block.kind === "answer"), speeches: Said[] = [];
   if (prompt) speeches.push({ speaker: "user", text: cut(prompt, PROMPT_CHARACTERS) });
   if (answer) speeches.push({ speaker: "assistant", text: cut(answer, characters) });
-  const steps = places.filter(({ block }) => block.kind === "call" || block.kind === "result");
-  const range = steps.length && `Steps: ${tagOf(session.id)}:${steps[0].message.index}-${steps.at(-1)!.message.index}`;
-  return [retell(speeches), range].filter(Boolean).join("\n");
+  const ranges = stepRanges(session, places, compactions);
+  return [retell(speeches), ranges.length && `Steps: ${ranges.join(" ")}`].filter(Boolean).join("\n");
+}
+
+/** A range is read in the conversation as it stood at its end, so none can reach across a compaction. */
+function stepRanges({ id }: Session, places: readonly Place[], compactions: readonly number[]): string[] {
+  const results = places.filter(({ block }) => block.kind === "result").map(({ message }) => message.index);
+  const groups = Map.groupBy(results, (result) => compactions.findLast((index) => index < result));
+  return [...groups.values()].map((indices) => `${tagOf(id)}:${indices[0]}-${indices.at(-1)}`);
 }

@@ -11,11 +11,21 @@ export function flatten({ messages }: CodexSession): CodexMessage[] {
   const earlier = standing.filter(({ index }) => index < from);
   const needed = new MessageSet(messages, thread.concat(carriedOver(earlier, !promptFollows)));
   const counter = standing.findLast(({ facts }) => facts.kind === "usage" && facts.count !== undefined);
+  const idle = idleStart(standing);
   return standing.filter((line, at) => {
+    if (line === idle) return false;
     if (line.facts.kind === "usage") return line === counter;
     return line.index >= from || needed.has(line) ||
       (line.facts.shows === "prompt" && at > 0 && needed.has(standing[at - 1]));
   });
+}
+
+/** The start of a last turn that has nothing in it yet, as when a hook runs. Codex would show it as interrupted. */
+function idleStart(standing: readonly CodexMessage[]): CodexMessage | undefined {
+  const last = standing.findLast(({ role, facts: { kind } }) =>
+    role !== "system" || kind === "start" || kind === "end"
+  );
+  return last?.facts.kind === "start" ? last : undefined;
 }
 
 export function stillNeeded(line: CodexMessage, earlier: readonly CodexMessage[]): CodexMessage[] | undefined {

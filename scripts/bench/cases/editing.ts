@@ -37,6 +37,12 @@ export default function editing(bench: Bench): Case[] {
       subject: libraryCall(bench, "trim by library calls", "trim.ts", input),
       baseline: pareOn(bench, "trim SESSION", input),
     })),
+    // The window of the last is so small that the default trim has to be cut further.
+    ...([[small, "1m"], [large, "10m"], [pi, "1m"], [small, "200k"]] as const).map(([input, window]) => ({
+      subject: pareOn(bench, `cat-history SESSION --window ${window}`, input),
+      baseline: pareOn(bench, "trim SESSION", input),
+      atMost: 1.5,
+    })),
     ...onOthers.map((subject) => ({ subject, baseline: onClaude, atMost: 1.3 })),
     { subject: perMegabyte(pareOn(bench, "trim SESSION", copilot), copilot), baseline: onClaude, atMost: 1.5 },
     { subject: pareOn(bench, "handoff SESSION --to codex", small), baseline: pareOn(bench, "trim SESSION", small) },
