@@ -1,6 +1,7 @@
 import assert from "node:assert/strict";
 import { Buffer } from "node:buffer";
 import { pare, pareJson, pareRecords, succeeded } from "../support/run_pare.ts";
+import { PIXEL } from "../support/story.ts";
 import { lacking, setUp } from "./compaction.ts";
 import { readRecords } from "./harness/files.ts";
 import { Lab, textsOf, withClients } from "./harness/mod.ts";
@@ -173,4 +174,25 @@ withClients("A subagent of Claude Code is compacted by a trim", async () => {
   assert.deepEqual([errorsOf(run), summariesOf(run).length], [[], 0]);
   const log = run.requests.flatMap(logsOf)[0];
   assert.match(succeeded(await pare(["recall", /\d{6}:\d+[a-z]{3}/.exec(log)![0]], lab)), /step 1, line 222 /);
+});
+
+withClients("Claude Code keeps a prompt and an image that were sent in mid-turn, and whose step is old", async () => {
+  using lab = new Lab("claude", { contextWindow: WINDOW });
+  await setUp(lab);
+  const image = { type: "image", source: { type: "base64", media_type: "image/png", data: PIXEL } };
+  const line = (...content) => JSON.stringify({ type: "user", message: { role: "user", content } });
+  const text = (text) => ({ type: "text", text });
+  const after = (step) => `until grep -qs 'step ${step}, line 9 ' ~/.claude/projects/*/*.jsonl; do sleep 0.05; done`;
+  const run = await lab.shell(`{ echo '${line(text(`long ${steps(24)}`))}'
+    ${after(1)}; echo '${line(text("see this with:steps=24"), image)}'
+    ${after(3)}; echo '${line(text("mind that with:steps=24"))}'
+    } | claude -p --input-format stream-json --output-format stream-json --verbose --allowedTools Bash >/dev/null`);
+  assert.deepEqual([errorsOf(run), summariesOf(run).length], [[], 0]);
+  const first = run.requests.findIndex(({ items }) => items.some(({ text }) => text.includes("mind that")));
+  const compacted = run.requests.slice(first).filter((request) => logsOf(request).length);
+  assert.ok(compacted.length > 10);
+  for (const { items } of compacted) {
+    assert.deepEqual(items.flatMap(({ text }) => text.match(/see this|mind that/g) ?? []), ["see this", "mind that"]);
+    assert.equal(items.filter(({ kind }) => kind === "image").length, 1);
+  }
 });
