@@ -12,12 +12,14 @@ export interface Launch {
 export interface Client<Facts = unknown, Links = unknown> {
   /** The id or path of the session inside which this process runs. */
   enclosing(): string | undefined;
+  /** Whether this process runs inside the client, for one that does not always say in which session. */
+  encloses?(): boolean;
   /** How to resume a session, or null if the agent cannot. */
   resume(path: string, id: string): Launch | null;
   /** What to type in a running client to go on in this session, and then any other way, in words. */
   switchTo?(path: string, id: string): readonly string[];
   /** The client's own sign that it has the session open, as a clause: "it is open in Codex". */
-  signOfUse?(session: Pick<Session, "path" | "id">): string | undefined;
+  signOfUse?(session: Pick<Session, "path" | "id"> & { readonly cwd?: string }): string | undefined;
   /** How the user removes a session that lies in the agent's database, as a sentence. */
   removalHint?(id: string): string;
   /** Why the session cannot be edited in place at this moment, if it cannot. */

@@ -14,7 +14,7 @@ import { needsOf } from "./holdings.ts";
 
 /** A session that may be removed, as it was found. */
 export interface Removable {
-  readonly file: SessionFile & { readonly id: string };
+  readonly file: SessionFile & { readonly id: string; readonly cwd?: string };
   readonly title: string;
   readonly seen: Deno.FileInfo;
   /** Its other files and folders. */
@@ -46,7 +46,8 @@ export async function checkRemovable(found: SessionFile, alsoGoing: readonly Ses
   const { agent, path } = found, seen = statFile(path);
   // A session that is too damaged to list can still be removed.
   const entry = await entryOf(found).catch(() => undefined);
-  const file = { ...found, id: entry?.session_id ?? found.id ?? "" }, own = agent.store.ownFiles?.(file);
+  const file = { ...found, id: entry?.session_id ?? found.id ?? "", cwd: entry?.cwd ?? undefined };
+  const own = agent.store.ownFiles?.(file);
   if (!own) {
     throw refusal(
       file,

@@ -9,14 +9,18 @@ import type { Resumable } from "./resume_session.ts";
 
 /** The agent whose client this command runs inside, if any. */
 export function enclosingAgent(): Agent | undefined {
-  return AGENTS.find(({ client }) => client.enclosing() !== undefined);
+  return AGENTS.find(isInside);
+}
+
+function isInside({ client }: Agent): boolean {
+  return client.enclosing() !== undefined || (client.encloses?.() ?? false);
 }
 
 /** How a person goes on in a session: in the client that they are in if that can, and else from a shell. */
 export function resumingLines({ agent, path, id, cwd }: Resumable): string[] {
-  const launch = agent.client.resume(path, id), enclosing = agent.client.enclosing();
+  const launch = agent.client.resume(path, id), enclosing = agent.client.enclosing() ?? "";
   if (!launch) return [];
-  const isInReach = enclosing !== undefined && (isLocatable({ agent, path }) || dirname(enclosing) === dirname(path));
+  const isInReach = isInside(agent) && (isLocatable({ agent, path }) || dirname(enclosing) === dirname(path));
   const [typed, ...others] = isInReach ? agent.client.switchTo?.(path, id) ?? [] : [];
   if (typed) {
     return [

@@ -94,6 +94,7 @@ Deno.test("inside a client, trim says what to type there, and --resume starts no
   const insides = [
     [claude, "CLAUDE_CODE_SESSION_ID", ({ id }) => `/resume ${id}`],
     [codex, "CODEX_THREAD_ID", ({ id }) => `/resume ${id}`],
+    [pi, "PI_CODING_AGENT", ({ path }) => `/import ${path}`],
     [pi, "PI_SESSION_ID", ({ path }) => `/import ${path}`],
   ] as const;
   for (const [dialect, variable, line] of insides) {

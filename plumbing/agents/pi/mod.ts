@@ -1,4 +1,5 @@
 import type { Agent } from "../../model/agent.ts";
+import { env } from "../../storage/user_folders.ts";
 import { UUIDS } from "../shared/uuids.ts";
 import { compose } from "./compose.ts";
 import { describe, type Facts, learn, recognises } from "./describe.ts";
@@ -10,6 +11,7 @@ import { listing } from "./listing.ts";
 import { assemble, newPath } from "./new_session.ts";
 import { parts } from "./parts.ts";
 import { flatten, relinks, repairs } from "./repairs.ts";
+import { signOfUse } from "./sign_of_use.ts";
 import { stepFiles } from "./step_files.ts";
 import { traces } from "./traces.ts";
 import { withoutThinking } from "./without_thinking.ts";
@@ -53,6 +55,9 @@ export const pi: Agent<Facts, Links> = {
   },
   client: {
     enclosing,
+    // A `!` command is not told its session.
+    encloses: () => env("PI_CODING_AGENT") !== undefined,
+    signOfUse,
     resume: (path) => ({ argv: ["pi", "--session", path] }),
     // Pi's `/resume` takes no argument. `/import` opens a file that is already in the session folder as it is.
     switchTo: (path) => [`/import ${/\s/.test(path) ? `"${path}"` : path}`, "or choose it under /resume"],

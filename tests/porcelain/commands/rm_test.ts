@@ -132,3 +132,18 @@ Deno.test("gc --superseded moves the sources that are closed, and they go with t
   await pareJson(["gc"], { home });
   assert.deepEqual(held(home), []);
 });
+
+Deno.test("rm refuses a Pi session while Pi runs in its folder", { ignore: Deno.build.os !== "linux" }, async () => {
+  using home = scratch();
+  const [here, elsewhere] = ["here", "elsewhere"].map((name) =>
+    install(home, pi, workingStory(1), { cwd: home.mkdir(name) })
+  );
+  const program = home.write("pi", "#!/bin/sh\nread line\n", { mode: 0o755 });
+  const running = new Deno.Command(program, { cwd: home.join("here"), stdin: "piped" }).spawn();
+  assert.match((await pare(["rm", here.id, "--yes"], { home })).stderr, /may be open in Pi/);
+  await rm(home, elsewhere.id);
+  await running.stdin.close();
+  await running.status;
+  await rm(home, here.id);
+  assert.deepEqual(home.files(".pi"), []);
+});
