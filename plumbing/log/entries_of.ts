@@ -1,4 +1,3 @@
-import { dirname } from "pathe";
 import type { Part, Use } from "../model/block.ts";
 import { blockText, readParts, threadPlaces } from "../model/bodies.ts";
 import { referenceTo, tagOf } from "../model/reference.ts";
@@ -145,10 +144,10 @@ export function outputLines(session: Session, places: readonly Place[]): string[
 }
 
 /** Text with paths relative to the session's folder. */
-function relative({ about: { cwd } }: Session, text: string): string {
-  if (!cwd || cwd.length < 2) return text;
-  const inside = text.replaceAll(`${cwd}/`, "").replaceAll(`${cwd}\\`, "").replaceAll(`${cwd} `, ". "),
-    parent = dirname(cwd);
+function relative({ about: { cwd = "" } }: Session, text: string): string {
   // A worktree often lies beside the project.
-  return parent.length > LONG_FOLDER ? inside.replaceAll(`${parent}/`, "../") : inside;
+  const parent = cwd.slice(0, cwd.lastIndexOf("/") + 1);
+  if (cwd.length < 2 || !text.includes(parent)) return text;
+  const inside = text.replaceAll(`${cwd}/`, "").replaceAll(`${cwd}\\`, "").replaceAll(`${cwd} `, ". ");
+  return parent.length > LONG_FOLDER ? inside.replaceAll(parent, "../") : inside;
 }

@@ -4,6 +4,8 @@ export type ActionKind = "read" | "search" | "edit" | "run" | "report" | "answer
 /** What an excerpt is chosen from. */
 export interface Content {
   readonly lines: readonly string[];
+  /** It is only the excerpt that an older log had. */
+  readonly partial?: boolean;
   /** The lines that an edit added and removed, as `+4 -1`. */
   readonly tally?: string;
 }
@@ -47,7 +49,7 @@ export interface Line extends Omit<Action, "content" | "caption"> {
 }
 
 export function noContent(): Content {
-  return { lines: [] };
+  return { lines: [], partial: true };
 }
 
 /** Ends the output of a command whose end was not seen. */

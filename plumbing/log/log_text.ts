@@ -161,7 +161,7 @@ function readAction(line: string, tag: string | undefined, paths: Map<string, st
   const tally = kind === "edit" ? / (\+\d+(?: -\d+)?|-\d+)$/.exec(named)?.[1] : undefined;
   const short = tally ? named.slice(0, -tally.length - 1) : named;
   const subject = hasPaths(kind) ? short.split(", ").map((name) => fullPath(name, paths)).join(", ") : short;
-  const content = { lines: excerpt ? excerpt.split(BAR) : [], tally };
+  const content = { lines: excerpt ? excerpt.split(BAR) : [], tally, partial: true };
   return { kind, subject, reference: own && tag && `${tag}:${own}`, failed, steps: 1, content: () => content };
 }
 

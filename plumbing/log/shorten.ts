@@ -1,5 +1,13 @@
 import type { LogSize } from "../model/edit.ts";
-import type { Action, ActionKind, Entry, Line, Narration, Unlisted } from "./entry.ts";
+import {
+  type Action,
+  type ActionKind,
+  type Entry,
+  type Line,
+  type Narration,
+  STILL_RUNNING,
+  type Unlisted,
+} from "./entry.ts";
 import { chooseLines } from "./excerpt/choose_lines.ts";
 import { maskedLine } from "./excerpt/masked_line.ts";
 import {
@@ -71,7 +79,7 @@ export class Shortener {
     // What was committed or published is asked about long after.
     const lasts = kind === "run" && isMilestone(subject);
     const allowance = detail * treatment.weight / (1 + age / (lasts ? MILESTONE_HALF_AGE : treatment.halfAge));
-    const isSuperseded = !lasts && this.#later.has(subject), short = shortSubject(entry, allowance);
+    const isSuperseded = !lasts && this.#later.has(subject);
     const { excerpt = [], tally } = allowance < treatment.least ? {} : this.#excerpt(entry, allowance, isSuperseded);
     if (this.ages && !failed) this.#later.add(subject);
     if (!excerpt.length && detail > 0 && !lasts) {
@@ -79,6 +87,7 @@ export class Shortener {
       const isForgotten = age > treatment.nameAge * Math.max(1, detail / DEFAULT_DETAIL);
       if (isMoot || (isForgotten && !failed)) return { kind: "unlisted", steps, silent: true };
     }
+    const short = shortSubject(entry, allowance);
     return {
       kind,
       subject: short,
@@ -92,7 +101,7 @@ export class Shortener {
 
   #excerpt({ kind, subject, failed, content }: Action, allowance: number, isSuperseded: boolean): Partial<Line> {
     if (isSuperseded && (kind === "read" || kind === "search" || (kind === "edit" && failed))) return {};
-    const { lines, tally } = content();
+    const { lines, tally, partial } = content();
     if (failed || (kind === "run" && lines.some(isTrouble))) {
       return { excerpt: chooseLines(lines, allowance, scoreOutput) };
     }
@@ -106,7 +115,7 @@ export class Shortener {
     if (kind === "run") {
       const score = allowance < ROOM_FOR_PLAIN_LINES && lines.length > 2 ? scoreOutcome : scoreOutput;
       const excerpt = isSuperseded ? [] : this.#choose(lines, allowance, score);
-      if (excerpt.length) return { excerpt };
+      if (excerpt.length || (partial && !lines.length) || lines.includes(STILL_RUNNING)) return { excerpt };
       return { excerpt: isCheck(subject) ? [NO_ERRORS] : lines.length || isSuperseded ? [] : [NO_OUTPUT] };
     }
     const excerpt = this.#choose(

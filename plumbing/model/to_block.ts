@@ -7,6 +7,8 @@ import { isStub } from "./note.ts";
 import { digestOf, opening } from "./text.ts";
 
 const TARGET_LENGTH = 400;
+/** A trim quotes all narration, and would read the whole file again for it. */
+const HELD_ANSWER = 1000;
 
 /** Reduces a part to what the index holds. Blocks of all kinds get every field, so that they have one shape in V8. */
 export function toBlock(part: Part, holdText: boolean): Block {
@@ -37,7 +39,7 @@ export function toBlock(part: Part, holdText: boolean): Block {
     opaqueTokens: part.opaqueTokens ?? (part.kind === "image" ? mediaTokens(media) : 0),
     digest: digestOf(image?.base64 ?? text),
     stubbed: isStub(text),
-    text: holdText ? text : undefined,
+    text: holdText || (part.kind === "answer" && text.length <= HELD_ANSWER) ? text : undefined,
   } as Block;
 }
 

@@ -1,4 +1,5 @@
 import type { FileChange } from "../../model/block.ts";
+import { secretsIn } from "../../secrets/secrets_in.ts";
 import { type Content, REMOVED } from "../entry.ts";
 import { saysAnything, tidy } from "./text_lines.ts";
 
@@ -19,7 +20,8 @@ export function changedLines(changes: readonly FileChange[]): Content {
     added += come.length;
     removed += gone.length;
     if (lines.length > MOST_LINES) continue;
-    const shown = tidied(come), replaced = shown.length <= FEW_LINES ? shown : [];
+    const shown = tidied(come),
+      replaced = shown.length <= FEW_LINES && gone.length <= FEW_LINES ? shown.map((line) => line.split(" ")) : [];
     lines.push(...shown, ...tidied(gone).flatMap((line) => removal(line, replaced) ?? []));
   }
   return { lines, tally: [added && `+${added}`, removed && `-${removed}`].filter(Boolean).join(" ") || undefined };
@@ -55,14 +57,16 @@ function tidied(lines: readonly string[]): string[] {
   return tidied;
 }
 
-/** What is worth saying of a removed line: all of it, or only the words that its replacement lacks. */
-function removal(line: string, added: readonly string[]): string | undefined {
+/** What is worth saying of a removed line, given the words of each added one: all of it, or only the words that its replacement lacks. */
+function removal(line: string, added: readonly string[][]): string | undefined {
   const words = line.split(" ");
-  for (const other of added.map((other) => other.split(" "))) {
+  for (const other of added) {
     const start = sharedStart(words, other),
       end = sharedStart(words.slice(start).reverse(), other.slice(start).reverse());
     const own = words.slice(start, words.length - end).join(" ");
     if (own.length > line.length / 2) continue;
+    // A secret is known by the words around it.
+    if (own && secretsIn(line).length) break;
     return saysAnything(own) ? `${REMOVED}${start ? "…" : ""}${own}${end ? "…" : ""}` : undefined;
   }
   return REMOVED + line;

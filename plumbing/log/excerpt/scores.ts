@@ -27,6 +27,10 @@ const METHOD =
   /^(?!(?:if|for|while|switch|catch|return|await)\b)(?:(?:async|get|set|static) )?#?\w+(?:<.*>)?\(.*\): \S|^async \w+\(/;
 const CONSTANT = /^(?:(?:const|var|let|static) )?[A-Z]\w+(?:: \S+)? = /;
 const TEST_CASE = /^(?:it|test|describe|Deno\.test|t\.Run)\(/;
+const SENTENCE = / (?:[A-Za-z\u00c0-\uffff]+[,.:]? ){4}|[\u3040-\ud7ff]{8}/;
+const MESSAGE = /["'`]\w+ \w+ /;
+const BRANCH = /^(?:if|case|return|throw|raise)\b/;
+const OWN_NAME = /[a-z][A-Z_]\w+\(|\bErr[A-Z]/;
 const HEADING = /^#{1,4} [A-Z\d]/;
 const COMMENT = /^(?:\/\/|\/?\*+ |# |-- |""")/;
 /** What marks a comment that tells what the code would not. */
@@ -72,12 +76,7 @@ function scoreCode(line: string): number {
   if (ROUTINE.test(line) || line.length < 8) return 1;
   if (COMMENT.test(line)) return Math.min(6, 3 + line.length / 20) + (CAVEAT.test(line) ? 2 : 0);
   // A message, a condition or a call of something with a name of its own says what the code does.
-  const signs = [
-    /["'`]\w[^"'`]* \w+ [^"'`]*["'`]/,
-    /^(?:if|case|return|throw|raise)\b/,
-    /[a-z][A-Z_]\w+\(|\bErr[A-Z]/,
-  ];
-  return 2.5 + signs.filter((sign) => sign.test(line)).length * 1.3;
+  return 2.5 + 1.3 * (Number(MESSAGE.test(line)) + Number(BRANCH.test(line)) + Number(OWN_NAME.test(line)));
 }
 
 /** What an edit changed: declarations first, and what came before what went. */
@@ -91,7 +90,7 @@ export function scoreProse(line: string, at: number): number {
   if (line.startsWith(REMOVED)) return scoreProse(line.slice(REMOVED.length), at) * 0.5;
   if (HEADING.test(line)) return 6 + 2 * early(at);
   if (/^[-*] \[x\]/.test(line)) return 2 + early(at);
-  return (/(?:\p{L}+[,.:]? ){5}/u.test(line) ? 4.5 : 1) + (FINDING.test(line) ? 1 : 0) + 3 * early(at);
+  return (SENTENCE.test(line) ? 4.5 : 1) + (FINDING.test(line) ? 1 : 0) + 3 * early(at);
 }
 
 /** What a file holds, or a search found: its outline. */
@@ -108,8 +107,8 @@ const FINDING =
 /** What a subagent wrote: its findings, as the points of a list or under a heading. */
 export function scoreReport(line: string, at: number, count: number): number {
   if (PLEASANTRY.test(line) && line.length < 200) return 0;
-  if (/(?:[{};(]|\),?)$/.test(line) && !/(?:\p{L}+ ){6}/u.test(line)) return 0.5;
-  const isProse = line.split(" ").length > 5, isPoint = /^(?:#+ |\*\*)?\d+[.)] |^\*\*|^#+ .{25}/.test(line);
+  if (/(?:[{};(]|\),?)$/.test(line) && !SENTENCE.test(line)) return 0.5;
+  const isProse = line.split(" ", 6).length > 5, isPoint = /^(?:#+ |\*\*)?\d+[.)] |^\*\*|^#+ .{25}/.test(line);
   const place = Math.max(3 * early(at), 1.5 / (count - at));
   return 1 + (isPoint ? 3 : 0) + (isProse ? 2 : 0) + (FINDING.test(line) ? 2 : 0) + place;
 }

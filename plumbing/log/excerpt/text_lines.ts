@@ -4,7 +4,7 @@ import { jsonLines } from "./json_lines.ts";
 import { isTrouble } from "./scores.ts";
 
 /** Of a long text, this much of each end is looked at, and between them only the lines that tell of a failure. */
-const END = 8000;
+const END = 6000;
 const MOST_FAILURES = 20;
 const LONGEST_LINE = 1200;
 /** What a reader, a log file or a search puts before a line. */
@@ -12,6 +12,11 @@ const PREFIX = /^\s*\d+(?:→|\t)|\d{4}-\d\d-\d\dT[\d:.]+Z /;
 
 /** A Markdown link to a file, whose text names it well enough. */
 const LINK = /\[([^[\]]+)\]\((?!http)[^()\s]*\/[^()\s]*\)/g;
+
+const UNTIDY = /[^ -~]|  |[-=+*_.#~]{4}/;
+/** Spaces, control characters, the lines of boxes, and the marks that reorder text. */
+const BLANK = /(?:[^!-~\u00a1-\uffff]|[\s\u2500-\u259f\u202a-\u202e\u2066-\u2069])+/g;
+const RULE = /([-=+*_.#~])\1{3,}/g;
 
 /** The lines of some output that say anything, each tidied. */
 export function textLines(text: string): string[] {
@@ -23,17 +28,14 @@ export function textLines(text: string): string[] {
 
 /** A line as a terminal would leave it, without its indentation, padding and rules. */
 export function tidy(line: string): string {
-  const start = opening(line, LONGEST_LINE).trimEnd(), last = start.slice(start.lastIndexOf("\r") + 1);
-  const plain = last.includes("\x1b") ? stripVTControlCharacters(last) : last;
-  return plain.replace(/[\s\p{Cc}\u2500-\u259f\u202a-\u202e\u2066-\u2069]+/gu, " ").replace(
-    /([-=+*_.#~])\1{3,}/g,
-    "$1$1",
-  )
-    .trim();
+  const start = opening(line.trim(), LONGEST_LINE);
+  if (!UNTIDY.test(start)) return start;
+  const last = stripVTControlCharacters(start.slice(start.lastIndexOf("\r") + 1));
+  return last.replace(BLANK, " ").replace(RULE, "$1$1").trim();
 }
 
 export function saysAnything(line: string): boolean {
-  return /[\p{L}\d]/u.test(line);
+  return /[A-Za-z\d\u00c0-\u1fff\u3040-\ud7ff]/.test(line);
 }
 
 function sample(text: string): string {
