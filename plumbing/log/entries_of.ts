@@ -58,7 +58,7 @@ function answerEntries(text: string, reference: string, keep: number | undefined
 
 function reportOf(session: Session, place: Place, reference: string): Action {
   const subject = oneLine(place.block.target ?? "report", LONGEST_SUBJECT);
-  const content = (): Content => ({ lines: outputLines(session, [place]) });
+  const content = (room: number): Content => ({ lines: outputLines(session, [place], room) });
   return { kind: "report", subject, reference, failed: false, steps: 1, content };
 }
 
@@ -85,10 +85,10 @@ function actionOf(session: Session, tag: string, steps: readonly Step[], endings
   const { kind, subject } = purposeOf(session, call, results);
   // A search fails if it finds nothing.
   const failed = kind !== "search" && (results.at(-1)?.block.failed ?? false);
-  const content = (): Content => {
-    if (!call || failed) return { lines: outputLines(session, results) };
+  const content = (room: number): Content => {
+    if (!call || failed) return { lines: outputLines(session, results, room) };
     const changes = kind === "edit" ? partAt(session, call)?.changes?.() : undefined;
-    return changes?.length ? changedLines(changes) : { lines: linesOf(session, kind, call, results, endings) };
+    return changes?.length ? changedLines(changes) : { lines: linesOf(session, kind, call, results, endings, room) };
   };
   const reference = referenceTo(tag, fullest ?? call ?? steps[0].outputs[0]), caption = call?.block.caption;
   return { kind, subject: oneLine(subject, LONGEST_SUBJECT), caption, reference, failed, steps: steps.length, content };
@@ -100,17 +100,18 @@ function linesOf(
   call: Place,
   results: readonly Place[],
   endings: Endings,
+  room: number,
 ): string[] {
   const ending = endings.get(call.block.callId), last = results.at(-1)?.block;
-  const input = (): string[] => textLines(relative(session, blockText(session, call))).slice(1);
+  const input = (): string[] => textLines(relative(session, blockText(session, call)), room).slice(1);
   // A subagent's brief matters only until it reports.
   if (call.block.use === "launch" || last?.use === "launch") return ending ? [] : input();
   if (kind === "other" && call.block.textTokens > 3 * (last?.textTokens ?? 0) + SHORT_INPUT_TOKENS) {
-    return [...input(), ...outputLines(session, results)];
+    return [...input(), ...outputLines(session, results, room)];
   }
-  const lines = outputLines(session, results);
+  const lines = outputLines(session, results, room);
   if (kind !== "run" || last?.task === undefined) return lines;
-  return [...lines, ...ending?.block.use === "remark" ? outputLines(session, [ending]) : [STILL_RUNNING]];
+  return [...lines, ...ending?.block.use === "remark" ? outputLines(session, [ending], room) : [STILL_RUNNING]];
 }
 
 function purposeOf(
@@ -136,10 +137,10 @@ function partAt(session: Session, { message, at }: Place): Part | undefined {
 }
 
 /** What results or reports say, without what their client wraps them in. */
-export function outputLines(session: Session, places: readonly Place[]): string[] {
+export function outputLines(session: Session, places: readonly Place[], room: number): string[] {
   return places.flatMap((place) => {
     const text = blockText(session, place);
-    return textLines(relative(session, session.agent.format.unwrap?.(text) ?? text));
+    return textLines(relative(session, session.agent.format.unwrap?.(text) ?? text), room);
   });
 }
 

@@ -20,8 +20,8 @@ export interface Action {
   readonly failed: boolean;
   /** How many steps it stands for. */
   readonly steps: number;
-  /** Reads the step's bodies, which only an excerpt needs. */
-  readonly content: () => Content;
+  /** Reads the step's bodies, as far as an excerpt of `room` characters needs them. */
+  readonly content: (room: number) => Content;
 }
 
 /** What the assistant said between calls. */

@@ -8,5 +8,5 @@ import { scoreOutput, scoreReport } from "./excerpt/scores.ts";
 export function excerptOf(session: Session, place: Place, length: number): string {
   const call = stepAt(session, place.message, place.at)?.call;
   const score = call?.block.use === "delegate" || place.block.use === "delegate" ? scoreReport : scoreOutput;
-  return chooseLines(outputLines(session, [place]), length, score).join("\n");
+  return chooseLines(outputLines(session, [place], length), length, score).join("\n");
 }

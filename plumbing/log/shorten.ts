@@ -101,7 +101,7 @@ export class Shortener {
 
   #excerpt({ kind, subject, failed, content }: Action, allowance: number, isSuperseded: boolean): Partial<Line> {
     if (isSuperseded && (kind === "read" || kind === "search" || (kind === "edit" && failed))) return {};
-    const { lines, tally, partial } = content();
+    const { lines, tally, partial } = content(allowance);
     if (failed || (kind === "run" && lines.some(isTrouble))) {
       return { excerpt: chooseLines(lines, allowance, scoreOutput) };
     }
@@ -153,7 +153,7 @@ function beyond(subject: string, line: string): string {
 }
 
 function answerLine({ content, ...answer }: Action): Line {
-  return { ...answer, excerpt: content().lines };
+  return { ...answer, excerpt: content(Infinity).lines };
 }
 
 function shortSubject({ kind, subject, caption }: Action, allowance: number): string {

@@ -1,10 +1,9 @@
-import { stripVTControlCharacters } from "node:util";
 import { opening } from "../../model/text.ts";
 import { jsonLines } from "./json_lines.ts";
 import { isTrouble } from "./scores.ts";
 
-/** Of a long text, this much of each end is looked at, and between them only the lines that tell of a failure. */
-const END = 6000;
+/** Of a long text, each end is looked at for so many times the excerpt's length, and between them only failures. */
+const END_PER_CHARACTER = 10;
 const MOST_FAILURES = 20;
 const LONGEST_LINE = 1200;
 /** What a reader, a log file or a search puts before a line. */
@@ -13,24 +12,27 @@ const PREFIX = /^\s*\d+(?:→|\t)|\d{4}-\d\d-\d\dT[\d:.]+Z /;
 /** A Markdown link to a file, whose text names it well enough. */
 const LINK = /\[([^[\]]+)\]\((?!http)[^()\s]*\/[^()\s]*\)/g;
 
-const UNTIDY = /[^ -~]|  |[-=+*_.#~]{4}/;
+// `node:util` has a function for this, and takes 5 ms to load.
+// deno-lint-ignore no-control-regex
+const COLOUR = /\x1b\[[\d;?]*[A-Za-z]/g;
+const UNTIDY = /[^ -~]| {2}|[-=+*_.#~]{4}/;
 /** Spaces, control characters, the lines of boxes, and the marks that reorder text. */
 const BLANK = /(?:[^!-~\u00a1-\uffff]|[\s\u2500-\u259f\u202a-\u202e\u2066-\u2069])+/g;
 const RULE = /([-=+*_.#~])\1{3,}/g;
 
-/** The lines of some output that say anything, each tidied. */
-export function textLines(text: string): string[] {
-  const lines = jsonLines(text) ?? sample(text).split("\n").flatMap((line) => jsonLines(line) ?? line);
-  return lines.map((line) => tidy(opening(line, LONGEST_LINE).replace(PREFIX, "").replace(LINK, "$1"))).filter(
-    saysAnything,
-  );
+/** The lines of some output that say anything, each tidied. `room` is the length of the excerpt that they are for. */
+export function textLines(text: string, room: number): string[] {
+  const lines = jsonLines(text) ??
+    sample(text, Math.ceil(room * END_PER_CHARACTER)).flatMap((line) => jsonLines(line) ?? line);
+  const bare = lines.map((line) => opening(line, LONGEST_LINE).replace(PREFIX, "").replace(LINK, "$1"));
+  return bare.map(tidy).filter(saysAnything);
 }
 
 /** A line as a terminal would leave it, without its indentation, padding and rules. */
 export function tidy(line: string): string {
   const start = opening(line.trim(), LONGEST_LINE);
   if (!UNTIDY.test(start)) return start;
-  const last = stripVTControlCharacters(start.slice(start.lastIndexOf("\r") + 1));
+  const last = start.slice(start.lastIndexOf("\r") + 1).replace(COLOUR, "");
   return last.replace(BLANK, " ").replace(RULE, "$1$1").trim();
 }
 
@@ -38,9 +40,17 @@ export function saysAnything(line: string): boolean {
   return /[A-Za-z\d\u00c0-\u1fff\u3040-\ud7ff]/.test(line);
 }
 
-function sample(text: string): string {
-  if (text.length <= 2 * END) return text;
-  const headEnd = text.lastIndexOf("\n", END) + 1 || END, tailStart = text.indexOf("\n", text.length - END) + 1;
-  const failures = text.slice(headEnd, tailStart).split("\n").values().filter((line) => isTrouble(opening(line, 300)));
-  return [text.slice(0, headEnd), ...failures.take(MOST_FAILURES), tailStart ? text.slice(tailStart) : ""].join("\n");
+function sample(text: string, end: number): string[] {
+  const lines = text.split("\n");
+  if (text.length <= 2 * end) return lines;
+  const head = countWithin(lines, end), tail = Math.max(head, lines.length - countWithin(lines.toReversed(), end));
+  const failures = lines.slice(head, tail).values().filter((line) => isTrouble(opening(line, 300)));
+  return [...lines.slice(0, head), ...failures.take(MOST_FAILURES), ...lines.slice(tail)];
+}
+
+/** How many of the first lines it takes to fill `length` characters. */
+function countWithin(lines: readonly string[], length: number): number {
+  let count = 0;
+  while (count < lines.length && length > 0) length -= Math.min(lines[count++].length, LONGEST_LINE / 4) + 1;
+  return count;
 }
