@@ -15,7 +15,7 @@ import {
 } from "../../mod.ts";
 import { itemsBetween } from "../../plumbing/log/items.ts";
 import { blockText } from "../../plumbing/model/bodies.ts";
-import { DIALECTS } from "../support/dialects/mod.ts";
+import { ALL_DIALECTS } from "../support/dialects/mod.ts";
 import { forkOf, inHome, referencesIn, sent, trimOf } from "../support/forks.ts";
 import { scratch } from "../support/scratch.ts";
 import { SKIPPED, Skips } from "../support/skips.ts";
@@ -44,7 +44,7 @@ function holds<T>(
   extra: fc.Arbitrary<T>,
   check: (session: Session, value: T) => unknown,
 ) {
-  Deno.test(`${dialect.name}: ${name}`, async () => {
+  Deno.test(`${dialect.label ?? dialect.name}: ${name}`, async () => {
     const skips = new Skips();
     await fc.assert(
       fc.asyncProperty(stories, extra, async (story, value) => {
@@ -82,7 +82,7 @@ function assertNothingDangles(path: string) {
 const spoken = (session: Session) =>
   sent(session).flatMap((text) => text.match(/(prompt|remark|answer|summary) \d+ .*/g) ?? []);
 
-for (const dialect of DIALECTS) {
+for (const dialect of ALL_DIALECTS) {
   holds(
     dialect,
     "closing or relinking a plan again changes nothing",
@@ -132,7 +132,9 @@ for (const dialect of DIALECTS) {
         .flatMap(([, from, to]) => itemsBetween(session, Number(from), Number(to)))
         .map(({ place }) => blockText(session, place));
       const available = [...sent(fork.session), ...recalled, ...inRanges];
-      for (const result of sent(session).flatMap((text) => text.match(/1\tconst[^]*\}\);/) ?? [])) {
+      for (
+        const result of sent(session).flatMap((text) => text.match(/^1\tconst.*(?:\n(?!1\t)\d+\tconst.*)*/gm) ?? [])
+      ) {
         assert(available.some((text) => text.includes(result)), "each result is kept or recallable");
       }
     },
