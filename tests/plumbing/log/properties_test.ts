@@ -6,7 +6,7 @@ import { itemsBetween } from "../../../plumbing/log/items.ts";
 import { blockText, threadPlaces } from "../../../plumbing/model/bodies.ts";
 import { threadSteps } from "../../../plumbing/model/steps.ts";
 import { recallReference } from "../../../plumbing/recall/recall_reference.ts";
-import { DIALECTS } from "../../support/dialects/mod.ts";
+import { ALL_DIALECTS } from "../../support/dialects/mod.ts";
 import { forkOf, inHome, sent, trimOf } from "../../support/forks.ts";
 import { scratch } from "../../support/scratch.ts";
 import { SKIPPED, Skips } from "../../support/skips.ts";
@@ -28,9 +28,9 @@ async function twiceTrimmed(session: Session): Promise<Session[]> {
   return lineage;
 }
 
-for (const dialect of DIALECTS) {
+for (const dialect of ALL_DIALECTS) {
   const holds = (name: string, check: (session: Session, pick: number) => Promise<unknown>) =>
-    Deno.test(`${dialect.name}: ${name}`, async () => {
+    Deno.test(`${dialect.label ?? dialect.name}: ${name}`, async () => {
       const skips = new Skips();
       await fc.assert(
         fc.asyncProperty(stories, fc.nat(), async (story, pick) => {
