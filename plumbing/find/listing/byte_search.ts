@@ -3,7 +3,9 @@ import type { Window } from "./window.ts";
 const GRAM = 4;
 /** With shorter strides, the regular expression alone is faster. */
 const MIN_STRIDE = 3;
-const TABLE_BITS = 18;
+const TABLE_BITS = 15;
+/** These make four bytes the same for either case of an ASCII letter. */
+const CASE_BITS = 0x20202020;
 
 /** Gives the offset of the first match that lies between `from` and `to`, or -1. */
 export type Search = (window: Window, from: number, to: number) => number;
@@ -33,9 +35,11 @@ export function byteSearch(needles: readonly Needle[]): Search {
   const stride = Math.min(...needles.map((needle) => byteCount(needle, Math.min))) - GRAM + 1;
   const longest = Math.max(...needles.map((needle) => byteCount(needle, Math.max)));
   const table = new Uint8Array(1 << TABLE_BITS);
-  for (const needle of needles) addGrams(table, needle);
+  const grams = new Set(needles.flatMap(gramsOf));
+  for (const gram of grams) table[slotOf(gram)] = 1;
   return (window, from, to) => {
     for (let at = from; (at = nextSample(table, window.view, at, to, stride)) >= 0; at += stride) {
+      if (!grams.has(window.view.getInt32(at, true) | CASE_BITS)) continue;
       const start = Math.max(from, at - longest),
         found = window.slice(start, Math.min(to, at + longest)).search(pattern);
       if (found >= 0) return start + found;
@@ -61,21 +65,22 @@ function nextSample(table: Uint8Array, bytes: DataView, from: number, to: number
   return -1;
 }
 
-/** The same for either case of an ASCII letter. */
 function slotOf(gram: number): number {
-  return Math.imul(gram | 0x20202020, 0x9e3779b1) >>> 32 - TABLE_BITS;
+  return Math.imul(gram | CASE_BITS, 0x9e3779b1) >>> 32 - TABLE_BITS;
 }
 
-function addGrams(table: Uint8Array, needle: Needle): void {
+function gramsOf(needle: Needle): number[] {
+  const grams: number[] = [];
   let endings = [""];
   for (const spellings of needle) {
     const runs = endings.flatMap((ending) => spellings.map((spelling) => ending + spelling));
     for (const run of runs) {
       for (let at = 0, gram = 0; at < run.length; at++) {
         gram = gram >>> 8 | run.charCodeAt(at) << 24;
-        if (at >= GRAM - 1) table[slotOf(gram)] = 1;
+        if (at >= GRAM - 1) grams.push(gram | CASE_BITS);
       }
     }
     endings = [...new Set(runs.map((run) => run.slice(1 - GRAM)))];
   }
+  return grams;
 }

@@ -4,7 +4,7 @@ import { type Json, parseObject } from "../../jsonl/json.ts";
 import { decodeLine } from "../../jsonl/parse_record.ts";
 import { MAX_LINE_BYTES } from "../../jsonl/scan_lines.ts";
 import type { Search } from "./byte_search.ts";
-import { OPENING_BYTES, Window, WINDOW_BYTES } from "./window.ts";
+import { OPENING_BYTES, WIDE_BYTES, Window, WINDOW_BYTES } from "./window.ts";
 
 /** `abridged` keeps this many pieces of a run, which is more than an entry shows of a prompt. */
 const [KEPT_PIECES, PIECE_BYTES] = [3, 1 << 13];
@@ -63,7 +63,9 @@ export class LineReader {
   /** The offset of the first match between `from` and `to`, or -1. A match takes no more than 1,000 bytes. */
   find(search: Search, from = 0, to: number = this.size): number {
     while (from < to) {
-      if (!this.#holds(from, Math.min(to, from + OPENING_BYTES + 1))) this.#load(from);
+      if (!this.#holds(from, Math.min(to, from + OPENING_BYTES + 1))) {
+        this.#load(from, to - from > WINDOW_BYTES ? Math.min(to, from + WIDE_BYTES + OPENING_BYTES) : undefined);
+      }
       const end = Math.min(to, this.#offset + this.#window.length);
       const found = search(this.#window, from - this.#offset, end - this.#offset);
       if (found >= 0) return this.#offset + found;
@@ -74,9 +76,9 @@ export class LineReader {
 
   /** The offsets of the matches between `floor` and `end`, the last first. */
   *findBack(search: Search, end: number, floor: number): Generator<number> {
-    for (let to = end; to > floor; to -= WINDOW_BYTES) {
+    for (let to = end; to > floor; to -= WIDE_BYTES) {
       const hits: number[] = [], reach = Math.min(end, to + OPENING_BYTES);
-      let hit = this.find(search, Math.max(floor, to - WINDOW_BYTES), reach);
+      let hit = this.find(search, Math.max(floor, to - WIDE_BYTES), reach);
       for (; hit >= 0 && hit < to; hit = this.find(search, hit + 1, reach)) hits.push(hit);
       yield* hits.reverse();
     }
@@ -146,7 +148,7 @@ export class LineReader {
     return this.#window.slice(from - this.#offset, to - this.#offset);
   }
 
-  #load(from: number, to: number = from + this.#window.bytes.length): void {
+  #load(from: number, to: number = from + WINDOW_BYTES + OPENING_BYTES): void {
     this.#offset = from;
     this.#read(this.#window.reset(Math.min(to, this.size) - from), from);
   }

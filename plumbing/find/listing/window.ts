@@ -1,4 +1,6 @@
 export const WINDOW_BYTES = 1 << 16;
+/** For a search that makes no text. Reading takes a quarter less time so, but V8 is slow to make so long a string. */
+export const WIDE_BYTES = 1 << 18;
 /** Windows overlap by this much. It is also as much of a line as `Format.traffic` is shown. */
 export const OPENING_BYTES = 1000;
 /** A listing mostly wants only a file's first lines. Making no text for those saves a search 4% of its time. */
@@ -7,7 +9,7 @@ const LF = 10;
 
 /** A stretch of a file. Readers that work one after another can share one, which spares each an allocation. */
 export class Window {
-  readonly bytes: Uint8Array = new Uint8Array(WINDOW_BYTES + OPENING_BYTES);
+  readonly bytes: Uint8Array = new Uint8Array(WIDE_BYTES + OPENING_BYTES);
   readonly view: DataView = new DataView(this.bytes.buffer);
   /** How many of the bytes are in use. */
   length = 0;
