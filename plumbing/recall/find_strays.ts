@@ -29,6 +29,8 @@ export interface Strays {
 }
 
 const DAY_MS = 24 * 60 * 60 * 1000;
+/** Adopting a session takes about as long as searching this much. */
+const ADOPTION_BYTES = 64 * 2 ** 20;
 /** File systems round their times. */
 const ROUNDING_MS = 2000;
 
@@ -52,7 +54,7 @@ export async function findStrays(
     onProgress?.(done, changed.length);
     try {
       const source = await openSession(file), references = referencesIn(source);
-      bytes += source.size;
+      bytes += source.size + (references.size ? ADOPTION_BYTES : 0);
       if (references.size) strays.push({ file, references });
     } catch (error) {
       // No agent can resume what cannot be read.

@@ -71,6 +71,8 @@ export const opencode: Agent<Facts> = {
   },
   client: {
     enclosing: () => env("OPENCODE_SESSION_ID"),
+    // 1.x does not say which session.
+    encloses: () => env("OPENCODE") !== undefined,
     resume,
     switchTo: () => ["/sessions", "and choose the newest"],
     removalHint: (id) => `\`opencode session delete ${id}\` removes it.`,
