@@ -31,6 +31,7 @@ const DOCUMENT = /\.(?:mdx?|txt|rst|adoc)$/;
 /** Stands for the output of a check that was run again later, or that says nothing new. */
 const NO_ERRORS = "no errors";
 const NO_OUTPUT = "no output";
+const PROSE_SHARE = 1.5;
 const MILESTONE_HALF_AGE = 60;
 /** With fewer characters, a command shows only what stands out: one line of many, picked by its place, would mislead. */
 const ROOM_FOR_PLAIN_LINES = 150;
@@ -106,14 +107,13 @@ export class Shortener {
       return { excerpt: chooseLines(lines, allowance, scoreOutput) };
     }
     if (kind === "edit") {
-      const share = this.ages ? shareOf(tally) : 1;
-      return {
-        tally,
-        excerpt: this.#choose(lines, allowance * share, DOCUMENT.test(subject) ? scoreProse : scoreChange),
-      };
+      // A document is where decisions are kept, and it says less in a line than code does.
+      const isProse = DOCUMENT.test(subject), share = this.ages ? shareOf(tally) * (isProse ? PROSE_SHARE : 1) : 1;
+      return { tally, excerpt: this.#choose(lines, allowance * share, isProse ? scoreProse : scoreChange) };
     }
     if (kind === "run") {
-      const score = allowance < ROOM_FOR_PLAIN_LINES && lines.length > 2 ? scoreOutcome : scoreOutput;
+      const isTight = allowance < ROOM_FOR_PLAIN_LINES * (isMilestone(subject) ? 3 : 1);
+      const score = isTight && lines.length > 2 ? scoreOutcome : scoreOutput;
       const excerpt = isSuperseded ? [] : this.#choose(lines, allowance, score);
       if (excerpt.length || (partial && !lines.length) || lines.includes(STILL_RUNNING)) return { excerpt };
       return { excerpt: isCheck(subject) ? [NO_ERRORS] : lines.length || isSuperseded ? [] : [NO_OUTPUT] };

@@ -25,6 +25,7 @@ const DECLARATION =
 /** A method, in the languages that have no keyword for one. */
 const METHOD =
   /^(?!(?:if|for|while|switch|catch|return|await)\b)(?:(?:async|get|set|static) )?#?\w+(?:<.*>)?\(.*\): \S|^async \w+\(/;
+const MINOR = /^(?:private |[gs]et |def _)/;
 const CONSTANT = /^(?:(?:const|var|let|static) )?[A-Z]\w+(?:: \S+)? = /;
 const TEST_CASE = /^(?:it|test|describe|Deno\.test|t\.Run)\(/;
 const SENTENCE = / (?:[A-Za-z\u00c0-\uffff]+[,.:]? ){4}|[\u3040-\ud7ff]{8}/;
@@ -33,9 +34,9 @@ const BRANCH = /^(?:if|case|return|throw|raise)\b/;
 const OWN_NAME = /[a-z][A-Z_]\w+\(|\bErr[A-Z]/;
 const HEADING = /^#{1,4} [A-Z\d]/;
 const COMMENT = /^(?:\/\/|\/?\*+ |# |-- |""")/;
-/** What marks a comment that tells what the code would not. */
+/** What marks a comment or a sentence that gives a reason, a limit or an exception. */
 const CAVEAT =
-  /\b(?:because|must|never|only|instead|fail\w*|ignor\w+|fall(?:s )?back|otherwise|avoid\w*|so that|TODO|FIXME)\b/i;
+  /\b(?:because|must|never|only|instead|fail\w*|ignor\w+|fall(?:s )?back|otherwise|avoid\w*|silent\w*|skip\w*|optional|for now|so that|TODO|FIXME)\b/i;
 const IMPORT = /^(?:import\b|from \S+ import|use \S+$|package |#include|"[\w./-]+"$|\} from )/;
 const ROUTINE =
   /^(?:\}? ?(?:else|try|finally)\b.{0,3}$|\}? ?catch\b|if err != nil|return(?: (?:nil|err|null|true|false|0|""),?)*$|return .*"failed to |break$|continue$|t\.(?:Fatal|Helper|Parallel)|\* @)/;
@@ -70,11 +71,12 @@ export function isTrouble(line: string): boolean {
 }
 
 function scoreCode(line: string): number {
-  if (DECLARATION.test(line) || METHOD.test(line)) return 9;
+  if (DECLARATION.test(line) || METHOD.test(line)) return MINOR.test(line) ? 6.5 : 9;
   if (HEADING.test(line) || TEST_CASE.test(line) || CONSTANT.test(line)) return 7;
   if (IMPORT.test(line)) return 0.5;
   if (ROUTINE.test(line) || line.length < 8) return 1;
-  if (COMMENT.test(line)) return Math.min(6, 3 + line.length / 20) + (CAVEAT.test(line) ? 2 : 0);
+  if (COMMENT.test(line)) return Math.min(6, 3 + line.length / 20) + (CAVEAT.test(line) ? 3.5 : 0);
+  if (CAVEAT.test(line.split(/ (?:\/\/|#) ?/, 2)[1] ?? "")) return 8;
   // A message, a condition or a call of something with a name of its own says what the code does.
   return 2.5 + 1.3 * (Number(MESSAGE.test(line)) + Number(BRANCH.test(line)) + Number(OWN_NAME.test(line)));
 }
@@ -88,9 +90,10 @@ export function scoreChange(line: string, at: number): number {
 /** What an edit changed in a document: its headings and sentences, not the code that it quotes. */
 export function scoreProse(line: string, at: number): number {
   if (line.startsWith(REMOVED)) return scoreProse(line.slice(REMOVED.length), at) * 0.5;
-  if (HEADING.test(line)) return 6 + 2 * early(at);
-  if (/^[-*] \[x\]/.test(line)) return 2 + early(at);
-  return (SENTENCE.test(line) ? 4.5 : 1) + (FINDING.test(line) ? 1 : 0) + 3 * early(at);
+  const caveat = CAVEAT.test(line) ? 3 : 0;
+  if (HEADING.test(line)) return 5.5 + caveat + 2 * early(at);
+  if (/^[-*] \[x\]|^\/\//.test(line)) return 0.9;
+  return (SENTENCE.test(line) ? 4.5 : 1) + caveat + 3 * early(at);
 }
 
 /** What a file holds, or a search found: its outline. */
