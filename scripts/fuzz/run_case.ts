@@ -1,5 +1,6 @@
 import { join } from "pathe";
 import { PareError } from "../../plumbing/errors.ts";
+import { writeHandoff } from "../../plumbing/handoff/write_handoff.ts";
 import type { Edit } from "../../plumbing/model/edit.ts";
 import { FAULT_KINDS } from "../../plumbing/model/fault.ts";
 import { asEdit, parseSelection, type Selection } from "../../plumbing/model/selection.ts";
@@ -62,6 +63,9 @@ export async function runCase(
   const session = await attempt(() => readSession(sessionFileAt(path, { agent })), () => "reading");
   if (!session) return { forks: 0, problems };
   await attempt(async () => [await lsTurns(session), ...lsBlocks(session), ...catMsg(session)], () => "listing");
+  // These two read no settings of their own.
+  const to = agent.name === "claude" ? "copilot" : "claude";
+  await attempt(() => writeHandoff(session, { to, dryRun: true }), () => "handing off");
   let forks = 0;
   for (const [number, [name, planner]] of Object.entries(PLANNERS).entries()) {
     let edits: Edit[] = [];

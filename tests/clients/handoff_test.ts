@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { claude } from "../support/dialects/mod.ts";
+import { claude, codex } from "../support/dialects/mod.ts";
 import { AGENTS, ANSWERS, installSource, PROMPTS } from "../support/handoffs.ts";
 import { lacks } from "../support/lacks.ts";
 import { PARE_BIN } from "../support/run_pare.ts";
@@ -30,6 +30,15 @@ for (const target of AGENTS) {
     }
   });
 }
+
+withClients("Claude Code finds a hand-off in a deep folder, and goes on with a model of its own", async () => {
+  using lab = new Lab("claude");
+  const cwd = lab.home.mkdir(`${"deep é ".repeat(20)}/${"and deeper ".repeat(9)}end`);
+  await handOff(lab, [installSource(lab.home, codex, { cwd }).path], "claude");
+  const { failure, requests: [request] } = await lab.shell(`cd '${cwd}' && claude --continue -p onward`);
+  assert.deepEqual([failure, request.errors, textsOf(request, "answer")], [undefined, [], ANSWERS]);
+  assert.match(String(request.body.model), /^claude-\w+/);
+});
 
 /** Opens a terminal UI, waits for the last answer, sends a prompt, and prints the screen once that is answered. */
 const inTerminal = (command: string) => `
