@@ -1,5 +1,7 @@
 import assert from "node:assert/strict";
-import { opencode, opencode1 } from "../support/dialects/opencode.ts";
+import { Buffer } from "node:buffer";
+import { DatabaseSync } from "node:sqlite";
+import { claude, opencode, opencode1 } from "../support/dialects/mod.ts";
 import { PARE_BIN, pareJson } from "../support/run_pare.ts";
 import { bash, compaction, install, listing, read, turn, workingStory } from "../support/story.ts";
 import { Lab, PROBE, textsOf, withClients } from "./harness/mod.ts";
@@ -68,4 +70,38 @@ for (const [client, dialect] of [["opencode", opencode], ["opencode1", opencode1
     ]);
     assert.match(request.text, /\[pare removed .*image/);
   });
+
+  withClients(`${client} sends no item of the Responses API without its reasoning`, async () => {
+    using lab = new Lab(client, { model: "gpt-5.5" });
+    const call = (command: string) => {
+      const name = client === "opencode" ? "shell" : "bash";
+      return `CALL=${Buffer.from(JSON.stringify({ name, input: { command } })).toString("base64url")}`;
+    };
+    const source = await lab.record([`one REASON ${call("seq 1 1500")} ${call("echo last")}`]);
+    const fork = await pareBeside(lab, "trim", source, "--keep", "1");
+    const request = await lab.resume(`${fork.new_path}#${fork.new_session_id}`);
+    assert.deepEqual([request.errors, textsOf(request, "thinking")], [[], []]);
+    assert.match(textsOf(request, "call").join(), /pare recall.*echo last/);
+  });
 }
+
+withClients("opencode1 is made to delete the part of a fork that it took before it failed", async () => {
+  using lab = new Lab("opencode1");
+  const { path } = await lab.converse([], install(lab.home, opencode1, workingStory(3), { cwd: lab.cwd }).path);
+  {
+    using database = new DatabaseSync(path!.split("#")[0]);
+    database.exec(`UPDATE part SET data = '{"type":"of a later version"}' WHERE rowid = (SELECT max(rowid) FROM part)`);
+  }
+  const { output } = await lab.shell(`'${PARE_BIN}' trim '${path}' --keep 1`);
+  assert.match(output!, /`opencode import.*failed/);
+  assert.equal((await pareJson(["list", "--all"], lab)).length, 1);
+});
+
+withClients("opencode1 imports and resumes a hand-off", async () => {
+  using lab = new Lab("opencode1");
+  await lab.converse([], install(lab.home, opencode1, workingStory(1)).path);
+  const { path } = install(lab.home, claude, workingStory(3), { cwd: lab.cwd });
+  const { new_path, new_session_id } = await pareBeside(lab, "handoff", path, "--to", "opencode");
+  const request = await lab.resume(`${new_path}#${new_session_id}`);
+  assert.deepEqual([request.errors, textsOf(request, "prompt")], [[], ["prompt 0", "prompt 1", "prompt 2", PROBE]]);
+});

@@ -5,15 +5,14 @@ import { installPackage } from "../install_clients.ts";
 import type { Driver, Job } from "../types.ts";
 import { spawnClient } from "./spawn_client.ts";
 
-const MODEL = "claude-sonnet-4-5";
-
 function launch({ home, programs, options }: Job, url: string) {
-  const { whole, contextWindow = whole ? 100_000_000 : 400_000 } = options;
+  const { model = "claude-sonnet-4-5", whole, contextWindow = whole ? 100_000_000 : 400_000 } = options;
   const modalities = { input: ["text", "image"], output: ["text"] }, limit = { context: contextWindow, output: 8000 };
-  const models = { [MODEL]: { reasoning: true, attachment: true, tool_call: true, modalities, limit } };
-  const mock = { npm: "@ai-sdk/anthropic", options: { baseURL: `${url}/v1`, apiKey: "dummy" }, models };
+  const models = { [model]: { reasoning: true, attachment: true, tool_call: true, modalities, limit } };
+  const npm = model.startsWith("gpt") ? "@ai-sdk/openai" : "@ai-sdk/anthropic";
+  const mock = { npm, options: { baseURL: `${url}/v1`, apiKey: "dummy" }, models };
   // 2.x reads the settings of 1.x too.
-  const settings = { model: `mock/${MODEL}`, small_model: `mock/${MODEL}`, permission: "allow", provider: { mock } };
+  const settings = { model: `mock/${model}`, small_model: `mock/${model}`, permission: "allow", provider: { mock } };
   writeFile(`${home}/.config/opencode/opencode.json`, JSON.stringify(settings));
   const env = {
     OPENCODE_DISABLE_AUTOUPDATE: "1",
