@@ -1,4 +1,14 @@
 import { blocksOf, hash, isThinking, sign } from "./anthropic_blocks.ts";
+import { mediaErrors } from "./media_errors.ts";
+
+/** The fields of the blocks that clients send most, besides `type` and `cache_control`. */
+const FIELDS = {
+  text: ["text", "citations"],
+  thinking: ["thinking", "signature"],
+  image: ["source"],
+  tool_use: ["id", "name", "input", "caller"],
+  tool_result: ["tool_use_id", "content", "is_error"],
+};
 
 function* signatureErrors(block, before, bindThinking) {
   const got = String(block.signature).split(".");
@@ -10,11 +20,25 @@ function* signatureErrors(block, before, bindThinking) {
   }
 }
 
+function* callErrors({ type, id, name }) {
+  const form = type === "server_tool_use" ? /^srvtoolu_\w+$/ : /^[\w-]+$/;
+  if (!form.test(id)) yield `${type}.id: String should match pattern '${form.source}'`;
+  if (!name || name.length > 200) yield `${type}.name: String should have 1 to 200 characters`;
+}
+
 function* blockErrors(block, role) {
+  for (const field of FIELDS[block.type] ? Object.keys(block) : []) {
+    if (!["type", "cache_control", ...FIELDS[block.type]].includes(field)) {
+      yield `${field}: Extra inputs are not permitted`;
+    }
+  }
+  yield* mediaErrors(block);
+  if (/tool_use$/.test(block.type)) yield* callErrors(block);
   if (block.type === "text" && !block.text?.trim()) yield "text blocks must contain non-whitespace text";
   if (block.type === "tool_use" && role !== "assistant") yield "tool_use outside an assistant message";
   if (block.type === "tool_use" && block.input?.constructor !== Object) yield "tool_use.input must be an object";
   if (block.type !== "tool_result") return;
+  for (const inner of blocksOf(block)) yield* mediaErrors(inner);
   if (role !== "user") yield "tool_result outside a user message";
   if (block.is_error && !block.content?.length) yield "an is_error tool_result needs content";
   if (blocksOf(block).some((part) => part.type === "text" && !part.text) && Array.isArray(block.content)) {
@@ -67,6 +91,18 @@ function* turnErrors(turn, previous, next, seen) {
   if (turn.role === "assistant" && isThinking(turn.blocks.at(-1))) yield "final block cannot be thinking";
 }
 
+/** A server tool's call and result are both the assistant's, and calls of the client's tools may come between them. */
+function* serverToolErrors(messages) {
+  const open = new Set();
+  for (const { type, id, tool_use_id } of messages.flatMap(blocksOf)) {
+    if (type === "server_tool_use") open.add(id);
+    else if (/_tool_result$/.test(type) && !open.delete(tool_use_id)) {
+      yield `${type} without server_tool_use: ${tool_use_id}`;
+    }
+  }
+  for (const id of open) yield `server_tool_use without a result: ${id}`;
+}
+
 /**
  * Why the Messages API would refuse these messages. With `bindThinking` it also refuses a thinking block once anything
  * before it has changed, as the API does for newer models.
@@ -76,6 +112,8 @@ export function anthropicErrors(messages, bindThinking = false): string[] {
   const turns = turnsOf(messages), seen = new Set();
   const located = (at, errors) => [...errors].map((error) => `messages.${at}: ${error}`);
   return [
+    ...JSON.stringify(messages).length > 32 * 2 ** 20 ? ["request too large"] : [],
+    ...serverToolErrors(messages),
     ...messages.flatMap((message, at) =>
       located(at, messageErrors(message, messages.slice(0, at), messages.slice(at + 1), bindThinking))
     ),

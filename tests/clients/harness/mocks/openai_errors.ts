@@ -1,8 +1,23 @@
+import { typeOfData } from "./media_errors.ts";
 import { OUTPUT_OF, unseal } from "./openai_items.ts";
 
 const kind = (item) => item?.type ?? (item?.role ? "message" : undefined);
 const isAssistant = (item) => kind(item) === "message" && item.role === "assistant";
 const fromModel = (item) => isAssistant(item) || /_call$/.test(kind(item) ?? "");
+
+const ID_PREFIXES = { message: "msg", reasoning: "rs", function_call: "fc", custom_tool_call: "ctc" };
+
+function* fieldErrors(item) {
+  const { id, call_id, name } = item, prefix = ID_PREFIXES[kind(item)];
+  if (id && prefix && !id.startsWith(prefix)) yield `expected an id that begins with '${prefix}'`;
+  if (id?.length > 64) yield "id: string too long";
+  if (call_id !== undefined && !/^.{1,64}$/.test(call_id)) yield "call_id must have 1 to 64 characters";
+  if (/^(function|custom_tool)_call$/.test(item.type) && !/^[\w-]{1,128}$/.test(name)) yield "invalid name";
+  if (item.type === "function_call" && typeof item.arguments !== "string") yield "arguments must be a string";
+}
+
+const isImageUrl = (url: string) =>
+  /^https?:/.test(url) || (url.startsWith("data:image/") && typeOfData(url.split(",")[1])?.startsWith("image/"));
 
 /** Returns the reasons the real API is documented or reported to refuse this input. */
 export function openaiErrors(input) {
@@ -13,6 +28,7 @@ export function openaiErrors(input) {
   input.forEach((item, i) => {
     const fail = (why) => errors.push(`input[${i}] ${kind(item)}: ${why}`);
     if (!kind(item) || kind(item) === "other") return fail("unknown item type");
+    for (const why of fieldErrors(item)) fail(why);
     if (item.id && ids.has(item.id)) fail(`duplicate id ${item.id}`);
     ids.add(item.id);
     if (item.type in OUTPUT_OF) {
@@ -35,7 +51,7 @@ export function openaiErrors(input) {
       fail("sent with its id but without its reasoning item");
     }
     for (const part of [item.content, item.output].filter(Array.isArray).flat()) {
-      if (part.type === "input_image" && !part.file_id && !/^(data:image\/|https?:)/.test(part.image_url)) {
+      if (part.type === "input_image" && !part.file_id && !isImageUrl(part.image_url)) {
         fail("bad image_url");
       }
     }
