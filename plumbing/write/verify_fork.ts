@@ -17,7 +17,8 @@ const WANDERING: readonly FaultCode[] = ["oversized-request", "assistant-first"]
 export function verifyFork(source: Session, plan: Plan, built: IndexedFork): Fault[] {
   const converses = ({ live, blocks }: Message): boolean =>
     live && blocks.some(({ kind, use }) => kind !== "injected" || use === "summary");
-  if (!built.session.thread.some(converses)) {
+  const flaw = forkFlaw(source, plan, built);
+  if (flaw === undefined && !built.session.thread.some(converses)) {
     const cause = "the fork would have no conversation left";
     throw new PareError(
       "empty-fork",
@@ -26,7 +27,7 @@ export function verifyFork(source: Session, plan: Plan, built: IndexedFork): Fau
     );
   }
   const { inherited, added } = faultsOf(source, plan, built);
-  const cause = forkFlaw(source, plan, built) ?? added;
+  const cause = flaw ?? added;
   if (cause === undefined) return inherited;
   const repairHelps = !mends(plan) && checkSession(source).some((fault) => isMended(fault));
   const hint = repairHelps ? "Nothing was written. Run `pare repair` first." : "Nothing was written.";

@@ -120,6 +120,13 @@ function rewound(carried: ReadonlySet<ClaudeMessage>, walked: readonly ClaudeMes
   return prompt < 0 ? [] : later.slice(prompt);
 }
 
+/** What a compaction carried over after the line that a rewind's pointer names. */
+function pastPointer(messages: readonly ClaudeMessage[], carried: ReadonlySet<ClaudeMessage>): ClaudeMessage[] {
+  const { target, explicit } = messages.findLast(({ facts }) => facts.kind === "pointer")?.facts ?? {};
+  const at = explicit ? [...carried].findIndex(({ id }) => id === target) : -1;
+  return at < 0 ? [] : [...carried].slice(at + 1);
+}
+
 /** Works out what a resume loads, and what it would load if no link were broken. */
 export function threadOf(messages: readonly ClaudeMessage[], chain: Chain): Thread {
   const { boundary, ids } = chain, leafFaults: Fault[] = [], breaks: Fault[] = [];
@@ -135,7 +142,10 @@ export function threadOf(messages: readonly ClaudeMessage[], chain: Chain): Thre
     // Whatever names a line from before a preserving compaction is put after what that one carried over.
     return carried.has(parent) || (carried.size > 0 && kept.whole) ? anchor : undefined;
   };
-  const findRecent = (id: string): ClaudeMessage | undefined => isRecent(ids.get(id)) ? ids.get(id) : undefined;
+  const findRecent = (id: string): ClaudeMessage | undefined => {
+    const line = ids.get(id);
+    return line && carried.has(line) ? anchor : isRecent(line) ? line : undefined;
+  };
   const leaf = recent.length ? leafOf(messages, recent, findRecent, parentOf, leafFaults) : undefined;
   const { walked, path, stranded, bridges } = walk(messages, recent, leaf, parentOf, breaks, chain);
   const lines = withParallels(walked, path, recent, ids, stranded);
@@ -147,7 +157,8 @@ export function threadOf(messages: readonly ClaudeMessage[], chain: Chain): Thre
     faults.push({ code: "missing-kept-line", severity, index: boundary.index, message });
   }
   if (!carried.size) return { lines, stranded, bridges, path, faults };
-  for (const line of rewound(carried, walked, chain)) carried.delete(line);
+  const left = leaf === anchor ? pastPointer(messages, carried) : rewound(carried, walked, chain);
+  for (const line of left) carried.delete(line);
   if (!kept.whole || stranded.has(anchor!)) { for (const line of carried) stranded.add(line); }
   const at = lines.indexOf(anchor!) + 1 || 1;
   return { lines: [...lines.slice(0, at), ...carried, ...lines.slice(at)], stranded, bridges, path, faults };
@@ -168,7 +179,7 @@ function leafOf(
   faults: Fault[],
 ): ClaudeMessage | undefined {
   const last = lastLine(recent, parentOf)!, pointer = messages.findLast(({ facts }) => facts.kind === "pointer");
-  if (!pointer) return last;
+  if (!pointer || pointer.index < recent[0].index) return last;
   const { target, explicit } = pointer.facts, named = find(target ?? "");
   const overrules = explicit === true && last.index < pointer.index;
   if (target === undefined ? !overrules : !named) return last;
@@ -178,7 +189,7 @@ function leafOf(
   if (line === named && !overrules) return last;
   const missed = [...ancestors].filter((line) => line.role !== "system" && line.index > (named?.index ?? -1));
   if (missed.length) {
-    const message = `the session resumes from ${named ? `message ${named.index}` : "nothing"}, not from its last line`;
+    const message = `the session resumes from ${named ? `@${named.index}` : "nothing"}, not from its last line`;
     faults.push({ code: "leaf-behind", severity: "error", index: pointer.index, message });
   }
   return named;

@@ -31,7 +31,7 @@ export function walkParents<Facts>(
   cross: (gap: Gap<Facts>) => Message<Facts> | undefined,
 ): { path: Message<Facts>[]; onPath: MessageSet } {
   const path: Message<Facts>[] = [], walked = new MessageSet(messages);
-  let before = messages.length - 1;
+  const unwalkedBefore = unwalkedFinder(messages, walked);
   for (let message = leaf; message;) {
     path.push(message);
     walked.add(message);
@@ -40,10 +40,31 @@ export function walkParents<Facts>(
       message = parent;
       continue;
     }
-    while (before >= 0 && (messages[before].index >= message.index || walked.has(messages[before]))) before--;
-    message = cross({ message, previous: messages[before], cycle: parent !== undefined, walked });
+    message = cross({ message, previous: unwalkedBefore(message), cycle: parent !== undefined, walked });
   }
   return { path: path.reverse(), onPath: walked };
+}
+
+/** Finds the nearest earlier message that a walk has not passed. A walk can go forward in the file, as well as back. */
+function unwalkedFinder<Facts>(
+  messages: readonly Message<Facts>[],
+  walked: MessageSet,
+): (message: Message<Facts>) => Message<Facts> | undefined {
+  // From a position that has been stepped over to where that search ended, so that none is stepped over twice.
+  const shortcuts = new Map<number, number>();
+  return ({ index }) => {
+    let low = 0, high = messages.length;
+    while (low < high) {
+      const middle = (low + high) >>> 1;
+      if (messages[middle].index < index) low = middle + 1;
+      else high = middle;
+    }
+    const passed: number[] = [];
+    let at = low - 1;
+    for (; at >= 0 && walked.has(messages[at]); at = shortcuts.get(at) ?? at - 1) passed.push(at);
+    for (const position of passed) shortcuts.set(position, at);
+    return messages[at];
+  };
 }
 
 /**

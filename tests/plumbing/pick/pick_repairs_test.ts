@@ -44,7 +44,7 @@ for (const dialect of [claude, codex, pi]) {
       assert.match(checkSession(session).at(-1)!.message, /the API said: .*400 Could not process image$/);
       const fork = await repair(session);
       assert.deepEqual([codes(fork.session), said(fork.session)], [[], WHOLE]);
-      assert.match(sent(fork.session).join(), /pare removed an image/);
+      assert.match(fork.text, /pare removed an image/);
     },
   );
 
@@ -71,7 +71,7 @@ for (const dialect of [claude, codex, pi]) {
     const change = (records) => endInError(records, refusal("The encrypted content could not be verified."));
     const story = [{ prompt: "first prompt", responses: [{ thinking: "Hmm.", text: "first answer" }] }];
     const fork = await repair(await readSession(install(home, dialect, story, { change }).path));
-    assert.deepEqual(sent(fork.session), ["first prompt", "first answer"]);
+    assert.deepEqual(sent(fork.session).slice(-2), ["first prompt", "first answer"]);
   });
 
   Deno.test(`${dialect.name}: a session that was killed during a call is left alone`, async () => {

@@ -39,6 +39,13 @@ test("no pointer leads behind a compaction that preserves lines", true, pointBac
   assert.deepEqual(sent(session), ["summary", "p2", "a2", "p3", "a3", "p4", "a4"]);
 });
 
+test("a pointer into what a compaction kept ends the conversation there", true, (all) => {
+  all.push({ type: "last-prompt", leafUuid: all[2].uuid, explicit: true });
+}, async (session) => {
+  assert.deepEqual([sent(session), sent((await flat(session)).session)], [["summary", "p2"], ["summary", "p2"]]);
+  assert.equal(sent((await forkOf(session, pickRepairs(session))).session).length, 7);
+});
+
 test("a branch from before a preserving compaction follows what that kept", true, branchOff, async (session) => {
   assert.deepEqual([checkSession(session), sent(session)], [[], ["summary", "p2", "a2", "p4", "a4"]]);
   assert.deepEqual(sent((await flat(session)).session), sent(session));
