@@ -147,8 +147,9 @@ export class ClaudeWriter implements ForkWriter<Facts> {
   #updatePreserved(boundary: ClaudeMessage, metadata: Json): void {
     const { session, plan } = this, { chain } = session.links;
     const { lines, whole } = preservedLines(boundary, chain);
-    // The user may have rewound into what the latest compaction preserved.
-    const standing = new Set(boundary === chain.boundary ? session.thread : lines);
+    // The user may have rewound into what the latest compaction preserved. Going on from the last line undoes that.
+    const repointed = plan.changes.values().some(({ fixes }) => fixes.includes("leaf-behind"));
+    const standing = new Set(boundary === chain.boundary && !repointed ? session.thread : lines);
     const kept = plan.flat ? [] : this.#remaining(lines.filter((line) => standing.has(line)).map(({ id }) => id));
     if (!kept.length) {
       delete metadata.preservedMessages;

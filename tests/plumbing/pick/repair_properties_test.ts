@@ -9,7 +9,7 @@ import { inHome } from "../../support/forks.ts";
 import { damaged, damages } from "../../support/random_damage.ts";
 import { scratch } from "../../support/scratch.ts";
 import { stories } from "../../support/stories.ts";
-import { install, readRecords } from "../../support/story.ts";
+import { type Dialect, install, readRecords } from "../../support/story.ts";
 
 const RUNS = { seed: 20270102, numRuns: 120 };
 
@@ -35,7 +35,23 @@ async function repair(path: string): Promise<"whole" | "mended" | "named"> {
   return "mended";
 }
 
-for (const dialect of DIALECTS) {
+/** Cursor's chats as lines. They have no compactions. */
+const cursor: Dialect = {
+  name: "cursor",
+  path: ({ id }) => `${id}.jsonl`,
+  records: (story, { id: composerId }) =>
+    story.filter((entry) => "prompt" in entry).flatMap(({ prompt, responses }) => [
+      { type: 1, text: prompt },
+      ...responses.map(({ text = "", steps = [] }) => ({
+        type: 2,
+        text,
+        toolFormers: steps.map(({ tool, target }) => ({ toolCallId: target, name: tool, rawArgs: target })),
+        toolResults: steps.map(({ target, result }) => ({ toolCallId: target, result })),
+      })),
+    ]).map((bubble, at) => ({ composerId, bubble: { bubbleId: `b${at}`, ...bubble } })),
+};
+
+for (const dialect of [...DIALECTS, cursor]) {
   Deno.test(`${dialect.name}: repair of any damage passes fsck, or says what cannot be mended`, async () => {
     const outcomes = { whole: 0, mended: 0, named: 0 };
     await fc.assert(
