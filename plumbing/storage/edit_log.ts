@@ -94,8 +94,8 @@ export function rewriteLog(entries: readonly LogEntry[]): void {
 }
 
 /**
- * The log's entries, oldest first and without torn ones. Throws if any has a newer format. With `about`, those that
- * mention neither its id nor its path are only checked for that.
+ * The log's entries, oldest first and without torn ones. Throws if any has a newer format. With `about`, it may leave
+ * out those that mention neither its id nor its path.
  */
 export function readLog(about?: { readonly path: string; readonly id?: string }): LogEntry[] {
   if (!hasStateFolder()) return [];
@@ -106,12 +106,23 @@ export function readLog(about?: { readonly path: string; readonly id?: string })
   } catch (error) {
     throw fileError("read", path, error);
   }
-  const mentions = about && [about.path, about.id ?? about.path].map((text) => JSON.stringify(text));
-  return text.split("\n").flatMap((line) => {
-    const isCurrent = line.startsWith(`{"version":${STORAGE_VERSION},`);
-    if (isCurrent && mentions && !mentions.some((mention) => line.includes(mention))) return [];
+  const lines = about ? linesAbout(text, about) : text.split("\n");
+  return lines.flatMap((line) => {
     const entry = parseObject(line);
     checkVersion(path, entry?.version);
     return typeof entry?.path === "string" ? [entry as unknown as LogEntry] : [];
   });
+}
+
+/** Every edit asks this, and a log can have thousands of lines. The last one shows whether a newer pare is in use. */
+function linesAbout(text: string, { path, id = path }: { readonly path: string; readonly id?: string }): string[] {
+  const starts = new Set([text.lastIndexOf("\n", text.length - 2) + 1]);
+  for (const mention of [JSON.stringify(path), JSON.stringify(id)]) {
+    for (let at = text.indexOf(mention); at >= 0; at = text.indexOf(mention, at + 1)) {
+      starts.add(text.lastIndexOf("\n", at) + 1);
+    }
+  }
+  return [...starts].sort((a, b) => a - b).map((start) =>
+    text.slice(start, text.indexOf("\n", start) + 1 || undefined)
+  );
 }
