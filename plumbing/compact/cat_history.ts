@@ -6,7 +6,7 @@ import type { Compactor, History } from "../model/extension.ts";
 import type { Selection } from "../model/selection.ts";
 import type { Session } from "../model/session.ts";
 import { BudgetError } from "../pick/stale/fit_budget.ts";
-import { pickStale, type TrimOptions } from "../pick/stale/pick_stale.ts";
+import { pickBelow, pickStale, type TrimOptions } from "../pick/stale/pick_stale.ts";
 import { pairClosure } from "../plan/pair_closure.ts";
 import { completePlan } from "../plan/relink.ts";
 import { remainsOf } from "./remains_of.ts";
@@ -74,7 +74,7 @@ export function compactorOf({ agent }: Pick<Session, "agent">): Compactor {
 function trimWithin(session: Session, limit: number, { keep, keepTools, held = {} }: HistoryOptions): History {
   const apply = (edits: readonly Edit[]): History =>
     historyAfter(session, compactorOf(session).spare?.(session, edits, held) ?? edits, held);
-  const trim = (budget: number): History => apply(pickStale(session, { keep, keepTools, budget }));
+  const trim = (budget: number): History => apply(pickBelow(session, { keep, keepTools }, budget));
   const edits = pickStale(session, { keep, keepTools }), generous = withUnreadResults(session, edits, limit);
   const roomy = generous.length < edits.length ? apply(generous) : undefined;
   if (roomy && roomy.tokens <= limit) return roomy;

@@ -56,23 +56,44 @@ export function fitBudget(
       : [usual, usualTokens];
     return largestFitting(givingBack(session, base), tokens, budget, measure);
   }
-  let floor = usualTokens;
-  for (const scale of givingWay(session, options, usual.detail)) {
+  return fitBelow(session, options, usual.detail, budget, measure, { floor: usualTokens });
+}
+
+/**
+ * The same for a budget that the usual trim exceeds. The search stops within `tolerance` of the budget, and `floor` is
+ * the size of the smallest trim that is known already.
+ */
+export function fitBelow(
+  session: Session,
+  options: KeepOptions,
+  detail: number,
+  budget: number,
+  measure: Measure,
+  { tolerance = TOLERANCE, floor = Infinity }: { tolerance?: number; floor?: number },
+): Trim {
+  for (const scale of givingWay(session, options, detail)) {
     const tokens = measure(scale.at(0));
-    if (tokens <= budget) return largestFitting(scale, tokens, budget, measure);
+    if (tokens <= budget) return largestFitting(scale, tokens, budget, measure, tolerance);
     floor = Math.min(floor, tokens);
   }
   throw new BudgetError(budget, floor);
 }
 
 /** Searches a scale whose lowest trim leaves `least` tokens, and fits. */
-function largestFitting({ most, at }: Scale, least: number, budget: number, measure: Measure): Trim {
+function largestFitting(
+  { most, at }: Scale,
+  least: number,
+  budget: number,
+  measure: Measure,
+  tolerance = TOLERANCE,
+): Trim {
+  if (least >= budget * (1 - tolerance)) return at(0);
   let low = { amount: 0, tokens: least }, high = { amount: most, tokens: measure(at(most)) };
   if (high.tokens <= budget) return at(most);
   for (let attempt = 0; attempt < ATTEMPTS && high.amount - low.amount > 1; attempt++) {
-    if (low.tokens >= budget * (1 - TOLERANCE)) break;
+    if (low.tokens >= budget * (1 - tolerance)) break;
     // Interpolation is quick where tokens grow evenly, and halving is sure where they do not.
-    const share = attempt % 3 === 2 ? 0.5 : (budget * (1 - TOLERANCE / 2) - low.tokens) / (high.tokens - low.tokens);
+    const share = attempt % 3 === 2 ? 0.5 : (budget * (1 - tolerance / 2) - low.tokens) / (high.tokens - low.tokens);
     const amount = Math.min(high.amount - 1, low.amount + Math.max(1, Math.round((high.amount - low.amount) * share)));
     const tried = { amount, tokens: measure(at(amount)) };
     if (tried.tokens <= budget) low = tried;

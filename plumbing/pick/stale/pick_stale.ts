@@ -10,7 +10,7 @@ import { previewFork } from "../../write/preview_fork.ts";
 import { repairOf } from "../pick_repairs.ts";
 import { type Cut, isFold, tokensOf, type Trim } from "./cut.ts";
 import { findCuts, type KeepOptions } from "./find_cuts.ts";
-import { fitBudget } from "./fit_budget.ts";
+import { fitBelow, fitBudget } from "./fit_budget.ts";
 import { withNarration } from "./with_narration.ts";
 
 export interface TrimOptions extends KeepOptions {
@@ -36,9 +36,19 @@ export function pickStale(session: Session, options: TrimOptions = {}): Edit[] {
   const { budget, nameIndex = true } = options;
   const usual = { cuts: worthwhile(session, findCuts(session, options)), detail: nameIndex ? DEFAULT_DETAIL : 0 };
   if (budget === undefined) return editsFor(session, usual);
-  const measure = (trim: Trim): number => contextTokens(session, previewFork(session, editsFor(session, trim)).thread);
+  const measure = (trim: Trim): number => tokensAfter(session, trim);
   if (measure({ cuts: [] }) <= budget) return editsFor(session, { cuts: [] });
   return editsFor(session, fitBudget(session, options, usual, budget, measure));
+}
+
+/** Like `pickStale` with a budget that its usual trim is known to exceed. It is quicker, and may leave a fifth unused. */
+export function pickBelow(session: Session, options: KeepOptions, budget: number): Edit[] {
+  const measure = (trim: Trim): number => tokensAfter(session, trim);
+  return editsFor(session, fitBelow(session, options, DEFAULT_DETAIL, budget, measure, { tolerance: 0.2 }));
+}
+
+function tokensAfter(session: Session, trim: Trim): number {
+  return contextTokens(session, previewFork(session, editsFor(session, trim)).thread);
 }
 
 /** Steps that come to fewer tokens than this cost less than their log would. */
