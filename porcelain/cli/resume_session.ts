@@ -17,7 +17,9 @@ export interface Resumable {
 export function launchOf({ agent, path, id }: Resumable): Launch {
   const launch = agent.client.resume(path, id);
   if (launch) return launch;
-  throw new PareError("cannot-resume", `${agent.label} cannot resume ${path}`, "`pare read` prints a session.");
+  // Such an agent resumes a file once it has imported it, which its note on forks says.
+  const hint = agent.store.database ? agent.client.forkNote : "`pare read` prints a session.";
+  throw new PareError("cannot-resume", `${agent.label} cannot resume ${path}`, hint);
 }
 
 /** How to resume a session in its folder. Throws if that folder is gone. */

@@ -65,9 +65,9 @@ function compactionParts({ summary, native, metadata }: Json): OpenCodePart[] {
     const opaqueTokens = sealedTokens(JSON.stringify(messages));
     return [{ kind: "injected", use: "summary", text, unsent: true, opaqueTokens }];
   }
-  // A compaction from 1.x holds the messages that it kept as text.
-  const texts = typeof recent === "string" && recent ? [text, recent] : [text];
-  return texts.map((text) => ({ kind: "injected", use: "summary", text }));
+  // A compaction from 1.x holds the messages that it kept as text. That is no summary: it has tool output in it.
+  const kept: OpenCodePart[] = typeof recent === "string" && recent ? [{ kind: "injected", text: recent }] : [];
+  return [{ kind: "injected", use: "summary", text }, ...kept];
 }
 
 function responseParts({ content, model, error }: Json): OpenCodePart[] {
