@@ -54,6 +54,7 @@ export { pickRepairs, type RepairOptions } from "./plumbing/pick/pick_repairs.ts
 export { type ClosureOptions, pairClosure } from "./plumbing/plan/pair_closure.ts";
 export { relink } from "./plumbing/plan/relink.ts";
 export { writeFork, type WriteOptions } from "./plumbing/write/write_fork.ts";
+export { catHistory, type HistoryOptions, type HistoryRecord } from "./plumbing/compact/cat_history.ts";
 export { type HandoffOptions, type HandoffRecord, writeHandoff } from "./plumbing/handoff/write_handoff.ts";
 
 // Afterwards

@@ -12,12 +12,12 @@ const encoded = (value) => Buffer.from(JSON.stringify(value)).toString("base64ur
 const CLIENTS = [
   {
     client: "claude" as const,
-    recall: (input) => `recall do:call=${encoded([{ name: "mcp__pare__recall", input }])}`,
+    recall: (input) => `do:call=${encoded([{ name: input.command ? "Bash" : "mcp__pare__recall", input }])}`,
     isCompaction: (record) => record.subtype === "compact_boundary",
   },
   {
     client: "pi" as const,
-    recall: (input) => `recall CALL=${encoded({ name: "pare_recall", input })}`,
+    recall: (input) => `CALL=${encoded({ name: input.command ? "bash" : "pare_recall", input })}`,
     isCompaction: (record) => record.type === "compaction",
   },
 ];
@@ -60,11 +60,13 @@ for (const { client, recall, isCompaction } of CLIENTS) {
 
       const range = /\d{6}:\d+-\d+/.exec(textsOf(compacted.at(-1)!, "call")[0])![0];
       const first = /\d{6}:\d+[a-z]{3}/.exec(logsOf(compacted[0])[0])![0];
-      const asked = [{ ref: first }, { ref: range, find: "step 2, line 333" }, { find: "step 3, line 444" }];
+      const asked = [{ ref: first }, { ref: range, find: "step 2, line 333" }, { find: "step 3, line 444" }, {
+        command: `pare recall ${first}`,
+      }];
       const restarted = await lab.converse([asked.map(recall).join(" ")], path);
       assert.deepEqual(errorsOf(restarted), []);
-      const results = textsOf(restarted.requests.at(-1)!, "result").slice(-3);
-      ["step 1, line 222 ", "step 2, line 333 ", "step 3, line 444 "].forEach((line, at) =>
+      const results = textsOf(restarted.requests.at(-1)!, "result").slice(-4);
+      ["step 1, line 222 ", "step 2, line 333 ", "step 3, line 444 ", "step 1, line 222 "].forEach((line, at) =>
         assert.ok(results[at].includes(`output of ${line}`), results[at].slice(0, 300))
       );
 

@@ -2,6 +2,8 @@
 import { breakdown, COMMAND_DESCRIPTION, compaction, health, INSTRUCTED, recall, RECALL_TOOL } from "../shared.js";
 
 const REDRAW_MS = 200;
+/** A mod cannot ask for a subagent's window, and its model may have a smaller one than the session's. */
+const SUBAGENT_WINDOW = 200_000;
 
 function runner($) {
   return async (argv, options) => {
@@ -19,9 +21,9 @@ async function transcript($, agentId) {
 }
 
 /** The client may be set to compact in less than its model's window. */
-async function windowOf($) {
+async function windowOf($, agentId) {
   const { context } = await $.session.usage({ breakdown: "summary" });
-  return context.breakdown?.rawMaxTokens ?? context.window;
+  return Math.min(context.breakdown?.rawMaxTokens ?? context.window, agentId ? SUBAGENT_WINDOW : Infinity);
 }
 
 function describeRow({ handle, text, toolUses, toolResults = [] }) {
@@ -60,7 +62,7 @@ export function register(on) {
     const { outcome, history, notice } = await compaction(runner($), {
       agent: "claude",
       path: await transcript($, e.agentId),
-      window: await windowOf($),
+      window: await windowOf($, e.agentId),
       held: { rows: e.messages.map(describeRow), running: automatic },
       automatic,
       seconds: await $.env.get("PARE_COMPACT_TIMEOUT"),

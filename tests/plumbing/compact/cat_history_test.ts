@@ -1,0 +1,124 @@
+import assert from "node:assert/strict";
+import { claude } from "../../support/dialects/claude.ts";
+import { codex } from "../../support/dialects/codex.ts";
+import { pi } from "../../support/dialects/pi.ts";
+import { pare, pareJson, pareRecords, shell, succeeded } from "../../support/run_pare.ts";
+import { scratch } from "../../support/scratch.ts";
+import { compaction, install, readRecords, toLines, turn, workingStory } from "../../support/story.ts";
+
+const history = async (home, path, { held, flags = [] }: { held?: object; flags?: string[] } = {}) =>
+  (await pareRecords(["cat-history", path, ...flags, ...held ? ["--held"] : []], { home, stdin: held && [held] }))[0];
+
+/** The rows that Claude Code's mod would describe for these records. */
+const rowsOf = (records) =>
+  records.filter(({ type }) => type === "user" || type === "assistant").map(({ uuid, message: { content } }) => ({
+    handle: uuid,
+    characters: JSON.stringify(content).length,
+    calls: [content].flat().flatMap((block) => block.type === "tool_use" ? block.id : []),
+    results: [content].flat().flatMap((block) => block.tool_use_id ?? []),
+  }));
+
+/** Appends what Pi's extension would. */
+function compactPi(path, { entries, summary }) {
+  let parentId = readRecords(path).at(-1).id;
+  const linked = (fields) => ({
+    ...fields,
+    parentId,
+    id: parentId = crypto.randomUUID(),
+    timestamp: "2026-06-02T09:00:00Z",
+  });
+  const carriers = entries.map((data) => linked({ type: "custom", customType: "pare", data }));
+  const entry = linked({ type: "compaction", summary, firstKeptEntryId: carriers[0].id, details: { pare: 1 } });
+  Deno.writeTextFileSync(path, toLines([...carriers, entry]), { append: true });
+}
+
+for (const dialect of [claude, pi]) {
+  Deno.test(`${dialect.name}: the history is a trim's, is cut to the window's share, and writes nothing`, async () => {
+    using home = scratch();
+    const { path } = install(home, dialect, workingStory(30)), files = home.files();
+    const usual = await history(home, path), trim = await pareJson(["trim", path, "--dry-run"], { home });
+    assert.equal(usual.outcome, "trimmed");
+    assert.ok(Math.abs(usual.context_tokens_after / trim.context_tokens_after - 1) < 0.05);
+
+    const window = String(usual.context_tokens_after * 3),
+      tight = await history(home, path, { flags: ["--window", window] });
+    assert.deepEqual([tight.outcome, tight.context_tokens_after <= tight.limit], ["trimmed", true]);
+    assert.equal(JSON.stringify(tight.history.messages ?? tight.history.entries).match(/prompt \d+/g)!.length, 30);
+    const hopeless = await history(home, path, { flags: ["--window", "100"] });
+    assert.deepEqual([hopeless.outcome, hopeless.history], ["too-large", usual.history]);
+    assert.deepEqual(home.files(), files);
+  });
+
+  Deno.test(`${dialect.name}: with --plan, the history is what a selection leaves`, async () => {
+    using home = scratch();
+    const { path } = install(home, dialect, workingStory(3));
+    const printed = succeeded(await shell(`pare ls-turns ${path} | sed -n 2p | pare cat-history --plan`, { home }));
+    assert.deepEqual([...new Set(printed.match(/prompt \d/g))], ["prompt 0", "prompt 2"]);
+  });
+}
+
+Deno.test("a session with nothing to fold is unchanged, and Codex's history is not replaced", async () => {
+  using home = scratch();
+  assert.equal((await history(home, install(home, claude, [turn("hello", "hi")]).path)).outcome, "unchanged");
+  const { stderr } = await pare(["cat-history", install(home, codex, workingStory(2)).path], { home });
+  assert.match(stderr, /Codex lets nothing replace its history/);
+});
+
+Deno.test("Claude Code keeps the rows that its file lacks, wherever the file ends", async () => {
+  using home = scratch();
+  const { path } = install(home, claude, workingStory(4)), records = readRecords(path), rows = rowsOf(records);
+  for (const missing of [1, 2, 4, 8]) {
+    const end = records.findIndex(({ uuid }) => uuid === rows.at(-missing).handle);
+    Deno.writeTextFileSync(path, toLines(records.slice(0, end)));
+    const { messages } = (await history(home, path, { held: { rows } })).history;
+    assert.deepEqual(messages.slice(-missing), rows.slice(-missing).map(({ handle }) => ({ handle })));
+    assert.doesNotMatch(JSON.stringify(messages), /no output was recorded/);
+  }
+});
+
+Deno.test("what Claude Code has rewound stays out, and a file with another conversation is refused", async () => {
+  using home = scratch();
+  const { path } = install(home, claude, workingStory(4)), records = readRecords(path);
+  const third = records.findIndex(({ message }) => message?.content === "prompt 2");
+  const rewound = JSON.stringify(await history(home, path, { held: { rows: rowsOf(records.slice(0, third)) } }));
+  assert.match(rewound, /part0/);
+  assert.doesNotMatch(rewound, /part[23]|(prompt|answer) [23]/);
+  const { stderr } = await pare(["cat-history", path, "--held"], {
+    home,
+    stdin: [{ rows: rowsOf(records.slice(third)) }],
+  });
+  assert.match(stderr, /is not the conversation that Claude Code holds/);
+});
+
+Deno.test("a Pi session reads, recalls and forks through its compactions", async () => {
+  using home = scratch();
+  const { path } = install(home, pi, [turn("early", "long ago"), compaction("the summary"), ...workingStory(5)]);
+  const read = async (path) => succeeded(await pare(["read", path], { home })).match(/early|(prompt|answer) \d/g);
+  const before = await read(path);
+  for (const window of ["1m", "8k"]) {
+    const record = await history(home, path, { flags: ["--window", window] });
+    assert.doesNotMatch(record.history.summary, /Rows\d/);
+    compactPi(path, record.history);
+    assert.equal((await pareJson(["info", path], { home })).context_tokens, record.context_tokens_after);
+  }
+  assert.deepEqual(await read(path), before);
+  assert.equal((await pareRecords(["ls-turns", path], { home })).length, 6);
+  assert.match(succeeded(await pare(["fsck", path], { home })), /no faults/);
+  const [range] = /\d{6}:\d+-\d+/.exec(JSON.stringify(await history(home, path)))!;
+  assert.match(succeeded(await pare(["recall", range], { home })), /checkRows0/);
+
+  const fork = Deno.readTextFileSync((await pareJson(["trim", path], { home })).new_path);
+  assert.equal(fork.match(/the summary|prompt \d"/g)!.length, 6);
+  assert.doesNotMatch(fork, /"data"|"type":"compaction"/);
+});
+
+Deno.test("the entries of a compaction that Pi gave up are not sent", async () => {
+  using home = scratch();
+  const { path } = install(home, pi, workingStory(3)), before = await pareJson(["info", path], { home });
+  compactPi(path, (await history(home, path)).history);
+  const records = readRecords(path), { id, parentId } = records.pop();
+  Deno.writeTextFileSync(path, toLines([...records, { type: "session_info", id, parentId, name: "later" }]));
+  assert.equal((await pareJson(["info", path], { home })).context_tokens, before.context_tokens);
+  const { new_path } = await pareJson(["delete", path, "--indices", "3"], { home });
+  assert.doesNotMatch(Deno.readTextFileSync(new_path), /"data"/);
+});
