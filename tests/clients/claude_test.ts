@@ -3,7 +3,7 @@ import { CLAUDE_DAMAGE, installDamaged, SAID } from "../support/claude_damage.ts
 import { referencesIn } from "../support/forks.ts";
 import { pare, pareJson, pareRecords, shell, succeeded } from "../support/run_pare.ts";
 import { scratch } from "../support/scratch.ts";
-import { compare, comparer, Lab, replay, withClients } from "./harness/mod.ts";
+import { compare, comparer, Lab, replay, textsOf, withClients } from "./harness/mod.ts";
 
 withClients("Claude Code resumes a trimmed session, and what was folded can be recalled", async () => {
   using lab = new Lab("claude", { bindThinking: true });
@@ -15,8 +15,8 @@ withClients("Claude Code resumes a trimmed session, and what was folded can be r
   const { new_path } = await pareJson(["trim", source, "--keep", "1"], lab);
   const { before, after, faults, promptsLost, answersLost } = await compare(source, new_path, { bindThinking: true });
   assert.deepEqual([...faults, ...promptsLost, ...answersLost], []);
-  assert(before.text.includes("\n2999\n") && !after.text.includes("\n2999\n"));
-  assert.equal(after.items.filter(({ kind }) => kind === "call").length, 1);
+  assert(before.text.includes("\n1500\n") && !/\b1500\b/.test(after.text));
+  assert.equal(textsOf(after, "call").filter((call) => !call.includes("pare recall")).length, 1);
   assert.match(succeeded(await pare(["recall", referencesIn(after.text)[0]], lab)), /seq 1 3000[^]*\n2999\n/);
   assert.deepEqual((await lab.resume(new_path)).errors, []);
 });

@@ -29,7 +29,7 @@ withClients("Codex resumes a trim of its own scripts with the same context, and 
   const request = await lab.resume(path);
   assert.deepEqual([request.errors, request.compactedFirst], [[], false]);
   assert.deepEqual(textsOf(request, "prompt"), [...prompts, PROBE]);
-  assert.match(request.text, /exec hello\.txt/);
+  assert.match(request.text, /edit hello\.txt/);
   assert.doesNotMatch(request.text, /line 1 of a very long log/);
   const context = (items: string[]) => items.filter((text) => /^(<permissions|<environment|# AGENTS)/.test(text));
   assert.deepEqual(context(textsOf(request, "injected")), context(sent(source, "injected")));
