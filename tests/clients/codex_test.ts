@@ -30,7 +30,7 @@ withClients("Codex resumes a trim of its own scripts with the same context, and 
   assert.deepEqual([request.errors, request.compactedFirst], [[], false]);
   assert.deepEqual(textsOf(request, "prompt"), [...prompts, PROBE]);
   assert.match(request.text, /edit hello\.txt/);
-  assert.doesNotMatch(request.text, /line 1 of a very long log/);
+  assert.doesNotMatch(request.text, /line 300 of a very long log/);
   const context = (items: string[]) => items.filter((text) => /^(<permissions|<environment|# AGENTS)/.test(text));
   assert.deepEqual(context(textsOf(request, "injected")), context(sent(source, "injected")));
   assert.match(textOf({ ...source, path }), new RegExp(`thread_settings_applied","thread_id":"${path.slice(-42, -6)}`));

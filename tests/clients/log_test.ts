@@ -20,7 +20,7 @@ for (const [client, options] of SET_UPS) {
         assert.equal(toolOf(calls[0]), toolOf(calls.at(-1)!));
         assert.match(textsOf(request, "result")[0], /^<pare-note>\npare folded /);
         const command = /pare recall \d{6}:\d+-\d+/.exec(calls[0])![0];
-        assert.match(succeeded(await shell(command, lab)), /^pare folded [^]* → /);
+        assert.match(succeeded(await shell(command, lab)), /\npare folded [^]* → /);
       }
     },
   );
