@@ -81,8 +81,14 @@ async function convert(
 
 /** The label of a file that `gzip` wrote. Undefined for any other file, and for one that has just been removed. */
 export function readLabel(path: string): Json | undefined {
-  if (!exists(path)) return undefined;
-  const source = fileSource(path);
+  try {
+    return exists(path) ? labelIn(fileSource(path)) : undefined;
+  } catch (error) {
+    if (exists(path)) throw error;
+  }
+}
+
+function labelIn(source: ByteSource): Json | undefined {
   for (const length of LABEL_BYTES) {
     const head = new Uint8Array(Math.min(length, source.size));
     source.read(head, 0);

@@ -7,7 +7,7 @@ import { AtomicFile, removeQuietly, syncFolder } from "./atomic_file.ts";
 import { checkVersion, makeStateFolder, STORAGE_VERSION } from "./edit_log.ts";
 import { gunzipped, gzip, readLabel } from "./gzip.ts";
 import type { Needs } from "./needs.ts";
-import { basename, dirname, exists, folderEntries, join } from "./paths.ts";
+import { basename, dirname, folderEntries, join } from "./paths.ts";
 import { hasStateFolder, stateFolder } from "./user_folders.ts";
 
 /** What a snapshot says about the file that it was taken of. */
@@ -111,7 +111,8 @@ function readLooseLabel(folder: string): Json | undefined {
   try {
     return parseObject(Deno.readTextFileSync(path));
   } catch (error) {
-    if (exists(path)) throw fileError("read", path, error);
+    // Without the lock, a snapshot can come or go at any moment.
+    if (!(error instanceof Deno.errors.NotFound)) throw fileError("read", path, error);
   }
 }
 

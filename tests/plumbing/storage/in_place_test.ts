@@ -126,7 +126,7 @@ Deno.test("recall finds what each of several trims in place folded, and what an 
   assert.ok(first.length > 0 && all.length > first.length);
   for (const references of [all, referencesIn(fork)]) {
     const recalled = await pareJson(["recall", ...references], { home });
-    assert.match(JSON.stringify(recalled), /readRows0\(.*readRows9\(/);
+    assert.match(JSON.stringify(recalled), /checkRows0\(.*checkRows9\(/);
   }
 });
 

@@ -1,4 +1,5 @@
 import { claude } from "../../support/dialects/claude.ts";
+import { referencesIn as referencesInText } from "../../support/forks.ts";
 import { pareJson } from "../../support/run_pare.ts";
 import type { Scratch } from "../../support/scratch.ts";
 import { install, workingStory } from "../../support/story.ts";
@@ -24,5 +25,5 @@ export function snapshots(home: Scratch) {
 }
 
 export function referencesIn(path: string): string[] {
-  return [...new Set(Deno.readTextFileSync(path).match(/\b[0-9a-z]{6}:\d+[a-z]{3}\b/g))];
+  return referencesInText(Deno.readTextFileSync(path));
 }
