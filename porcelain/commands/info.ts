@@ -59,14 +59,15 @@ export default command({
       "",
       ...drawing(counts, logs.tokens),
       "",
-      ...errors.length ? [damage(errors), `  ${bold(line(["fsck"]))}`] : [],
-      ...advice(session, line),
+      ...errors.length ? [damage(errors), `  ${bold(line(["fsck"]))}`] : advice(session, line),
     );
   },
 });
 
-function damage([{ index, message }, ...others]: readonly Fault[]): string {
-  const more = others.length ? ` (and ${counted(others.length, "more error")})` : "";
+/** The API's own words say most. */
+function damage(errors: readonly Fault[]): string {
+  const { index, message } = errors.find(({ code }) => code === "refused") ?? errors[0];
+  const more = errors.length > 1 ? ` (and ${counted(errors.length - 1, "more error")})` : "";
   return `It will not resume whole. At @${index}, ${plainLine(message)}${more}:`;
 }
 

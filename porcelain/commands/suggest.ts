@@ -3,6 +3,7 @@ import { contextTokens } from "../../plumbing/model/context_tokens.ts";
 import { messageNumbers, messagePreview, messageText } from "../../plumbing/model/describe_message.ts";
 import type { Message, Session } from "../../plumbing/model/session.ts";
 import { grouped } from "../../plumbing/model/text.ts";
+import { pickStale } from "../../plumbing/pick/stale/pick_stale.ts";
 import { savings } from "../../plumbing/pick/suggest/savings.ts";
 import { type Suggestion, suggestions } from "../../plumbing/pick/suggest/suggestions.ts";
 import { command, countFlag, jsonFlag, parsedFlag, usageError } from "../cli/command.ts";
@@ -89,7 +90,8 @@ async function records(session: Session, shown: readonly Explained[], line: Comm
 function* report(session: Session, shown: readonly Explained[], total: number, line: CommandLine): Generator<string> {
   if (!shown.length) {
     yield "No suggestions: no live message stands out as worth cutting.";
-    return yield `To fold old tool traffic instead: ${bold(line(["trim"]))}`;
+    if (pickStale(session).length) yield `To fold old tool traffic instead: ${bold(line(["trim"]))}`;
+    return;
   }
   const saves = savings(session), width = terminalWidth() - 10;
   for (const { message, score, triggers, selection, llmReason } of shown) {

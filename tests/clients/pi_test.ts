@@ -59,7 +59,9 @@ withClients("Pi sends the whole conversation after each repair", async (t) => {
     await t.step(damage.name, async () => {
       using lab = new Lab("pi");
       const { path, whole } = installDamage(lab.home, damage);
-      const { errors, compactedFirst, text } = await lab.resume((await pareJson(["repair", path], lab)).new_path);
+      const { errors, compactedFirst, text } = await lab.resume(
+        (await pareJson(["repair", path, "--warnings"], lab)).new_path,
+      );
       assert.deepEqual([errors, compactedFirst, whole.filter((said) => !text.includes(said))], [[], false, []]);
     });
   }

@@ -74,7 +74,8 @@ export function explainRefusal(session: Session, all: Fault[]): Fault[] {
     .map((fault): Fault => cause?.codes.includes(fault.code) ? { ...fault, severity: "error" } : fault);
   if (!faults.some(({ code }) => cause?.codes.includes(code))) {
     for (const place of cause?.suspects?.(session, text) ?? []) {
-      faults.push(faultAt(place, "refused-block", "error", "the API's refusal points to it"));
+      const { kind, pages } = place.block;
+      faults.push(faultAt(place, "refused-block", "error", `the API's refusal points to this ${pages ? "PDF" : kind}`));
     }
   }
   const quoted = { ...refusal, message: `the API said: ${text}` };
