@@ -75,7 +75,8 @@ async function countsOf(session: Session, logs: LogTotals): Promise<Counts> {
   const { messages } = session, kinds = breakdownOf(session, session.thread);
   const lines = (test: (message: Message) => boolean): number => messages.filter(test).length;
   const blocks = (wanted: BlockKind): number =>
-    messages.reduce((sum, { blocks }) => blocks.reduce((sum, { kind }) => sum + Number(kind === wanted), sum), 0);
+    messages.filter(({ restated }) => !restated)
+      .reduce((sum, { blocks }) => blocks.reduce((sum, { kind }) => sum + Number(kind === wanted), sum), 0);
   const orphans = stepsOf(messages).filter(({ call }) => !call).flatMap(({ outputs }) => outputs)
     .filter(({ block }) => block.callId !== undefined).map(({ message }) => message.index);
   return {
