@@ -68,12 +68,8 @@ export async function fromSource<Found>(
 ): Promise<Found | undefined> {
   const answers = new Map<Source, Found>();
   for (const states of await findSources(tag, options)) {
-    for (const state of states) {
-      const found = await attempt(state);
-      if (found === undefined) continue;
-      answers.set(state, found);
-      break;
-    }
+    const found = await firstAnswer(states, attempt);
+    if (found !== undefined) answers.set(states[0], found);
   }
   const found = [...answers.values()];
   if (found.length < 2 || new Set(found.map(textOf)).size === 1) return found[0];
@@ -83,6 +79,24 @@ export async function fromSource<Found>(
     `${found.length} sessions have the tag ${tag}, and the reference fits each`,
     [...paths, "Name the session that holds the reference, or its source, with --session."].join("\n"),
   );
+}
+
+/** A state that cannot be read is an error only if no other answers. */
+async function firstAnswer<Found>(
+  states: readonly Source[],
+  attempt: (source: Source) => Promise<Found | undefined>,
+): Promise<Found | undefined> {
+  let failure: PareError | undefined;
+  for (const state of states) {
+    try {
+      const found = await attempt(state);
+      if (found !== undefined) return found;
+    } catch (error) {
+      if (!(error instanceof PareError)) throw error;
+      failure ??= error;
+    }
+  }
+  if (failure) throw failure;
 }
 
 /** Tells the session that `fork` was made from, for a fork that an earlier pare made without recording its needs. */

@@ -1,4 +1,5 @@
 import { AGENTS } from "../agents/mod.ts";
+import { PareError } from "../errors.ts";
 import type { SessionFile } from "../model/session.ts";
 import { holderOf, type LogEntry, readLog } from "../storage/edit_log.ts";
 import type { Needs } from "../storage/needs.ts";
@@ -67,6 +68,7 @@ export function isStored(file: Holder): boolean {
     if (store.database?.holds(path)) return store.database.has({ path, id });
     return !isInDatabase(file) || store.stamp!(file) !== undefined;
   } catch (error) {
+    if (error instanceof PareError) return error.code !== "session-not-found";
     return !(error instanceof Deno.errors.NotFound || error instanceof Deno.errors.NotADirectory);
   }
 }

@@ -51,6 +51,7 @@ export const SNAPSHOT_LIFE_MS = 30 * 24 * 60 * 60 * 1000;
 
 const PACKED = ".jsonl.gz";
 const LOOSE = ".loose";
+const LINES = "session.jsonl";
 const FORMAT = "pare-snapshot";
 const ARCHIVED_ID = /^(\d{6})-[0-9a-f]{8}$/;
 
@@ -58,7 +59,7 @@ const ARCHIVED_ID = /^(\d{6})-[0-9a-f]{8}$/;
 export function pathsOf(id: string): { packed: string; sides: string; loose: string; label: string; lines: string } {
   const tag = ARCHIVED_ID.exec(id)?.[1], base = join(stateFolder(), tag ? `archive/${tag}` : "snapshots", id);
   const loose = base + LOOSE;
-  return { packed: base + PACKED, sides: base, loose, label: `${loose}/label.json`, lines: `${loose}/session.jsonl` };
+  return { packed: base + PACKED, sides: base, loose, label: `${loose}/label.json`, lines: `${loose}/${LINES}` };
 }
 
 /** Whether it is in the archive, where it stays only while a session needs it. */
@@ -98,7 +99,7 @@ export function labelOf(facts: Omit<Snapshot, "id" | "snapshot_path">): Json {
 
 /** The snapshot in a file, or undefined if pare did not write that. Throws if a newer pare did. */
 export function readSnapshot(file: string): Snapshot | undefined {
-  const folder = dirname(file), isLoose = folder.endsWith(LOOSE);
+  const folder = dirname(file), isLoose = file.endsWith(`${LOOSE}/${LINES}`);
   const { format, version, ...facts } = (isLoose ? readLooseLabel(folder) : readLabel(file)) ?? {};
   if (format !== FORMAT) return undefined;
   checkVersion(file, version);

@@ -4,6 +4,7 @@ import { readSession } from "../../../../plumbing/read/read_session.ts";
 import { pare, pareJson, pareRecords, shell, succeeded } from "../../../support/run_pare.ts";
 import { type Scratch, scratch } from "../../../support/scratch.ts";
 import { listing, readRecords, toLines } from "../../../support/story.ts";
+import { age, held, recalledFrom } from "../../recall/setup.ts";
 
 const USER_FOLDER = `${Deno.build.os === "darwin" ? "Library/Application Support" : ".config"}/Cursor/User`;
 const TABLES = ["ItemTable", "cursorDiskKV"]
@@ -224,4 +225,24 @@ Deno.test("excise's lines pair a call with a later result, and an edit in place 
   assert.deepEqual([id, ...messages.map(({ role }) => role)], ["c1", "user", "assistant", "tool", "assistant"]);
   await pareJson(["cut", "2", path, "--yes", "--in-place"], { home });
   assert.equal(Deno.readTextFileSync(path), toLines([lines[0], lines[3]]));
+});
+
+Deno.test("a side-car that is trimmed again and again recalls from a chat that Cursor has deleted", async () => {
+  using home = scratch();
+  const { path, database, chat } = create(home), names = ["a", "b", "c", "d", "e"].map((letter) => `rows_${letter}`);
+  chat("only", names.flatMap(exchange), { lastUpdatedAt: 1.7e12 });
+  let last = path;
+  for (const keep of ["4", "3", "2", "1"]) last = (await pareJson(["trim", last, "--keep", keep], { home })).new_path;
+  database.exec("DELETE FROM cursorDiskKV");
+  database.close();
+  const sideCars = home.files(USER_FOLDER).filter((file) => file.endsWith(".jsonl")).map((file) => home.join(file));
+  for (const file of sideCars) if (file !== last) Deno.removeSync(file);
+  age(home, 31);
+  await pareJson(["gc"], { home });
+  const recalled = JSON.stringify(await recalledFrom(home, last));
+  assert.deepEqual([...new Set(recalled.match(/rows_\w(?=\()/g))].sort(), names.slice(0, 4));
+  Deno.removeSync(last);
+  age(home, 31);
+  await pareJson(["gc"], { home });
+  assert.deepEqual(held(home), []);
 });
