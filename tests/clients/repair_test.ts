@@ -1,5 +1,6 @@
 import assert from "node:assert/strict";
 import { API_DAMAGE, installApiDamage, WHOLE } from "../support/api_damage.ts";
+import { claude } from "../support/dialects/mod.ts";
 import { pareJson } from "../support/run_pare.ts";
 import { scratch } from "../support/scratch.ts";
 import { type ClientName, Lab, replay, withClients } from "./harness/mod.ts";
@@ -33,4 +34,20 @@ for (const client of ["claude", "codex", "pi"] as ClientName[]) {
     assert.match(mended.find(({ code }) => code === "refused").message, /the API said: .*name/);
     assert.deepEqual((await lab.resume(new_path)).errors, []);
   });
+}
+
+for (const block of [{ type: "text", text: "More.", annotations: [] }, { type: "reasoning", text: "Hmm." }]) {
+  withClients(
+    `Claude Code sends ${Object.keys(block)} as it is, and repair acts once the API has refused it`,
+    async () => {
+      using lab = new Lab("claude");
+      using home = scratch();
+      const change = (records) => records.at(-1).message.content.unshift(block);
+      const path = lab.install(installApiDamage(home, { dialect: claude, change }));
+      assert.equal((await pareJson(["repair", path], lab)).new_path, null);
+      assert((await lab.resume(path)).errors.length);
+      const { errors, text } = await lab.resume((await pareJson(["repair", path], lab)).new_path);
+      assert.deepEqual([errors, WHOLE.filter((said) => !text.includes(said))], [[], []]);
+    },
+  );
 }

@@ -145,8 +145,19 @@ const CLAUDE: Omit<ApiDamage, "dialect">[] = [
     change: (all) => blocksOf(all, "second prompt").push(source("document", "application/pdf", NOT_AN_IMAGE)),
   },
   {
+    name: "a PDF of over 600 pages",
+    code: "oversized-image",
+    refused: true,
+    removes: ["image"],
+    change: (all) =>
+      blocksOf(all, "second prompt").push(
+        source("document", "application/pdf", btoa(`%PDF-${"/Type /Page ".repeat(601)}`)),
+      ),
+  },
+  {
     name: "a request over 32 MB",
     code: "oversized-request",
+    refused: true,
     removes: ["image", "image"],
     change: (all) => blocksOf(all, "second prompt").push(...Array(7).fill(source("image", "image/png", padded(3.8e6)))),
   },

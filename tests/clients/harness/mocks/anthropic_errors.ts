@@ -10,6 +10,8 @@ const FIELDS = {
   tool_result: ["tool_use_id", "content", "is_error"],
 };
 
+const OTHER_TYPES = /^(document|redacted_thinking|search_result|tool_reference|\w+_tool_(use|result))$/;
+
 function* signatureErrors(block, before, bindThinking) {
   const got = String(block.signature).split(".");
   if (got.length !== 3) return; // Only a signature minted here can be checked.
@@ -31,6 +33,9 @@ function* blockErrors(block, role) {
     if (!["type", "cache_control", ...FIELDS[block.type]].includes(field)) {
       yield `${field}: Extra inputs are not permitted`;
     }
+  }
+  if (!FIELDS[block.type] && !OTHER_TYPES.test(block.type)) {
+    yield `Input tag '${block.type}' is not one of the expected tags`;
   }
   yield* mediaErrors(block);
   if (/tool_use$/.test(block.type)) yield* callErrors(block);
@@ -113,6 +118,7 @@ export function anthropicErrors(messages, bindThinking = false): string[] {
   const located = (at, errors) => [...errors].map((error) => `messages.${at}: ${error}`);
   return [
     ...JSON.stringify(messages).length > 32 * 2 ** 20 ? ["request too large"] : [],
+    ...messages.flatMap(blocksOf).filter(({ type }) => type === "image").length > 600 ? ["too much media"] : [],
     ...serverToolErrors(messages),
     ...messages.flatMap((message, at) =>
       located(at, messageErrors(message, messages.slice(0, at), messages.slice(at + 1), bindThinking))
