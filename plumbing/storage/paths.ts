@@ -3,14 +3,24 @@
 import posix from "path-browserify";
 import * as pathe from "pathe";
 
+type Library = Pick<typeof posix, "basename" | "dirname" | "extname" | "isAbsolute" | "join" | "normalize" | "resolve">;
+
+// Taken by name, so that the bundle leaves out pathe's `delimiter`, which loads Node's `process`: 10 ms.
+const windows: Library = {
+  basename: pathe.basename,
+  dirname: pathe.dirname,
+  extname: pathe.extname,
+  isAbsolute: pathe.isAbsolute,
+  join: pathe.join,
+  normalize: pathe.normalize,
+  resolve: pathe.resolve,
+};
+
 /**
  * `pathe` reads a backslash as a separator, which is right on Windows alone: elsewhere it is a character of a name.
  * `path-browserify` is Node's `path.posix`, without the 5 ms that `node:path` takes to load.
  */
-const library: Pick<
-  typeof posix,
-  "basename" | "dirname" | "extname" | "isAbsolute" | "join" | "normalize" | "resolve"
-> = Deno.build.os === "windows" ? pathe : posix;
+const library: Library = Deno.build.os === "windows" ? windows : posix;
 
 export const basename: (path: string, suffix?: string) => string = library.basename;
 export const dirname: (path: string) => string = library.dirname;
