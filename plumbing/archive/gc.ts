@@ -1,0 +1,123 @@
+import { PareError } from "../errors.ts";
+import { fileOf, lsSessions } from "../find/ls_sessions.ts";
+import type { FolderSettings } from "../model/store.ts";
+import { bytesHeld } from "../storage/archive.ts";
+import { exists } from "../storage/paths.ts";
+import { findSnapshot, isArchived, type Snapshot, type Watch } from "../storage/snapshots.ts";
+import { recordSweep } from "../storage/sweep_mark.ts";
+import { stateFolder } from "../storage/user_folders.ts";
+import { catchUp, locateAll } from "./catch_up.ts";
+import { checkRemovable, type Removal, removeSession } from "./remove_session.ts";
+import { type Survey, survey } from "./survey.ts";
+import { free, pack, packable } from "./sweep.ts";
+
+export interface GcOptions extends Watch {
+  /** Report what would be done, and change nothing. */
+  readonly dryRun?: boolean;
+  /** Also move superseded sources out of the agents' folders. `rollback` brings one back. */
+  readonly superseded?: boolean;
+  /** With `superseded`: only those with these ids, such as the ones that a person has agreed to. */
+  readonly only?: readonly string[];
+  readonly settings?: FolderSettings;
+}
+
+/** One thing that pare holds. */
+export interface Holding {
+  readonly id: string;
+  /** The source of a fork, or a snapshot that can undo an edit or a removal. */
+  readonly kind: "source" | "snapshot";
+  readonly agent: string | null;
+  readonly session_id: string | null;
+  /** The file that it was taken of. */
+  readonly path: string;
+  readonly created: string;
+  /** Of the session, unpacked. */
+  readonly size: number;
+  /** What it takes on the disk, side files included. A file that the agent still has takes nothing. */
+  readonly bytes: number;
+  /** The ids of the sessions that need it. */
+  readonly needed_by: readonly string[];
+}
+
+/** What `gc` did, or would do. */
+export interface GcRecord {
+  readonly state_folder: string;
+  readonly dry_run: boolean;
+  readonly kept: readonly Holding[];
+  readonly freed: readonly Holding[];
+  /** The ids of those in `kept` that were compressed. */
+  readonly compressed: readonly string[];
+  /** The sessions whose sources were not archived until now. */
+  readonly adopted: readonly { readonly path: string; readonly session_id: string | null }[];
+  /** The superseded sources that were moved. */
+  readonly moved: readonly (Removal & { readonly superseded_by: string })[];
+  readonly bytes_before: number;
+  readonly bytes_after: number;
+  readonly warnings: readonly string[];
+}
+
+/**
+ * Archives the sources of forks that have none kept, frees what nothing needs, and compresses what only pare still has.
+ *
+ * ```ts ignore
+ * const { freed, bytes_after } = await gc({ dryRun: true });
+ * ```
+ */
+export async function gc(options: GcOptions = {}): Promise<GcRecord> {
+  const { settings, dryRun = false, signal, onProgress } = options, warnings: string[] = [];
+  const bytes_before = total(survey([]).snapshots.map(bytesHeld));
+  const { adoptions, until } = await catchUp({ since: 0, signal, onProgress }, options);
+  const moved = options.superseded ? await moveSuperseded(options, warnings) : [];
+  const before = survey(await locateAll(settings), adoptions);
+  const sizes = new Map(before.snapshots.map((snapshot) => [snapshot.id, bytesHeld(snapshot)]));
+  const acts = !dryRun && exists(stateFolder());
+  if (acts) recordSweep(until);
+  // What became free after the search may be needed by a session that the search did not see.
+  const found = acts ? await free(settings, ({ id }) => sizes.has(id) && !before.kept.has(id)) : before;
+  const compressed = packable(found);
+  for (const snapshot of acts ? compressed : []) await pack(snapshot, { signal, onProgress });
+  const isFreed = ({ id }: Snapshot): boolean => acts ? !findSnapshot(id) : !found.kept.has(id);
+  const kept = found.snapshots.filter((snapshot) => !isFreed(snapshot)).map((snapshot) =>
+    holdingOf(snapshot, bytesHeld(findSnapshot(snapshot.id) ?? snapshot), found)
+  );
+  return {
+    state_folder: stateFolder(),
+    dry_run: dryRun,
+    kept,
+    freed: found.snapshots.filter(isFreed).map((snapshot) => holdingOf(snapshot, sizes.get(snapshot.id) ?? 0, found)),
+    compressed: compressed.map(({ id }) => id),
+    adopted: adoptions.map(({ holder }) => ({ path: holder.path, session_id: holder.id ?? null })),
+    moved,
+    bytes_before,
+    bytes_after: total(kept.map(({ bytes }) => bytes)),
+    warnings,
+  };
+}
+
+/** One that cannot be removed is left where it is, with a warning. */
+async function moveSuperseded(options: GcOptions, warnings: string[]): Promise<GcRecord["moved"]> {
+  const entries = await lsSessions({ settings: options.settings }), moved: GcRecord["moved"][0][] = [];
+  for (const entry of entries) {
+    const { superseded_by, session_id } = entry;
+    if (superseded_by === null || options.only?.includes(session_id) === false) continue;
+    try {
+      const removable = await checkRemovable(fileOf(entry), []);
+      moved.push({ ...await removeSession(removable, { ...options, supersededBy: superseded_by }), superseded_by });
+    } catch (error) {
+      if (!(error instanceof PareError) || error.code !== "rm-refused") throw error;
+      warnings.push(error.message);
+    }
+  }
+  return moved;
+}
+
+function holdingOf(snapshot: Snapshot, bytes: number, { kept }: Survey): Holding {
+  const { id, agent = null, session_id = null, path, created, size } = snapshot;
+  const needed_by = [...new Set(kept.get(id)?.map((holder) => holder.id ?? holder.path))];
+  const kind = isArchived(snapshot) ? "source" : "snapshot";
+  return { id, kind, agent, session_id, path, created, size, bytes, needed_by };
+}
+
+function total(numbers: readonly number[]): number {
+  return numbers.reduce((sum, number) => sum + number, 0);
+}

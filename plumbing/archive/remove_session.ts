@@ -1,0 +1,142 @@
+import { fileError, PareError } from "../errors.ts";
+import { entryOf } from "../find/ls_sessions.ts";
+import { fileSource, statFile } from "../jsonl/byte_source.ts";
+import type { SessionFile } from "../model/session.ts";
+import { openSession } from "../read/read_session.ts";
+import { needsOf } from "../recall/holdings.ts";
+import { modeOf, replacedBy } from "../storage/archive.ts";
+import { logEntry } from "../storage/edit_log.ts";
+import { findWriter } from "../storage/find_writer.ts";
+import { lockState } from "../storage/lock_state.ts";
+import { exists, filesUnder, isSamePath, statOf } from "../storage/paths.ts";
+import { addSideSnapshot, newSnapshotId, removeSnapshot, takeSnapshot, type Watch } from "../storage/snapshots.ts";
+import { changedError, isUnchanged } from "../storage/swap_file.ts";
+
+/** A session that may be removed, as it was found. */
+export interface Removable {
+  readonly file: SessionFile & { readonly id: string; readonly cwd?: string };
+  readonly title: string;
+  readonly seen: Deno.FileInfo;
+  /** Its other files and folders. */
+  readonly others: readonly string[];
+}
+
+/** What removing one session did, or would do. */
+export interface Removal {
+  readonly path: string;
+  readonly session_id: string;
+  readonly agent: string;
+  readonly title: string;
+  /** Of the session and its side files. */
+  readonly size: number;
+  readonly side_files: readonly string[];
+  /** For `rollback`. Null in a dry run and after a purge. */
+  readonly snapshot: string | null;
+}
+
+export interface RemovalOptions extends Watch {
+  readonly dryRun?: boolean;
+  /** Take no snapshot. */
+  readonly purge?: boolean;
+  readonly supersededBy?: string;
+}
+
+/** Throws unless the session can be removed now, along with `alsoGoing`. It writes nothing. */
+export async function checkRemovable(found: SessionFile, alsoGoing: readonly SessionFile[]): Promise<Removable> {
+  const { agent, path } = found, seen = statFile(path);
+  // A session that is too damaged to list can still be removed.
+  const entry = await entryOf(found).catch(() => undefined);
+  const file = { ...found, id: entry?.session_id ?? found.id ?? "", cwd: entry?.cwd ?? undefined };
+  const own = agent.store.ownFiles?.(file);
+  if (!own) {
+    throw refusal(
+      file,
+      `it is in ${agent.label}'s database, which pare never writes`,
+      agent.client.removalHint?.(file.id),
+    );
+  }
+  checkClosed(file);
+  const dependants = (await agent.store.dependants?.(file) ?? []).filter((id) =>
+    !alsoGoing.some((one) => one.id === id)
+  );
+  if (dependants.length) {
+    const cause = `${agent.label} reads the start of ${dependants.join(", ")} from its file`;
+    throw refusal(file, cause, "Remove them together, or trim those first: a trimmed fork stands by itself.");
+  }
+  return { file, title: entry?.title ?? "", seen, others: own.filter((other) => other !== path && exists(other)) };
+}
+
+function checkClosed(file: Removable["file"]): void {
+  const { agent: { client }, path, id } = file, hint = "Close it, and try again.", enclosing = client.enclosing();
+  const sign = client.signOfUse?.(file);
+  if (sign) throw refusal(file, sign, hint);
+  if (enclosing !== undefined && (enclosing === id || isSamePath(enclosing, path))) {
+    throw refusal(file, "it is open: this command runs inside it", hint);
+  }
+  const writer = findWriter(Deno.realPathSync(path));
+  if (writer !== undefined) throw refusal(file, `process ${writer} has it open for writing`, hint);
+}
+
+function refusal({ id, path }: SessionFile, cause: string, hint?: string): PareError {
+  return new PareError("rm-refused", `cannot remove ${id || path}: ${cause}`, hint);
+}
+
+/** Removes a session and its side files after a snapshot of them all. Wherever this stops, one of the two is whole. */
+export async function removeSession(removable: Removable, options: RemovalOptions): Promise<Removal> {
+  const { file, title, seen, others } = removable, { agent, path, id } = file;
+  const sides = others.flatMap(regularFilesAt).filter((side) => side !== path);
+  const size = sides.reduce((sum, side) => sum + (statOf(side)?.size ?? 0), seen.size);
+  const removal = { path, session_id: id, agent: agent.name, title, size, side_files: sides, snapshot: null };
+  if (options.dryRun) return removal;
+  if (options.purge) {
+    removeTranscript(removable);
+    others.forEach(removeFile);
+    return removal;
+  }
+  using _lock = await lockState();
+  const snapshot = newSnapshotId(), replaced = replacedBy(seen, id, sides);
+  const about = { path, agent: agent.name, session_id: id }, needs = needsOf(file);
+  try {
+    for (const side of sides) {
+      await addSideSnapshot(snapshot, fileSource(side), { path: side, mode: modeOf(statFile(side)) }, options);
+    }
+    const subject = { ...about, mode: modeOf(seen), needs, partial: await isPartial(file) || undefined };
+    const kept = { ranges: replaced?.ranges, replaces: replaced?.id, superseded_by: options.supersededBy };
+    await takeSnapshot(snapshot, fileSource(path, seen), { ...subject, ...kept }, options);
+    options.signal?.throwIfAborted();
+    logEntry({ event: "remove", ...about, snapshot });
+    removeTranscript(removable);
+  } catch (error) {
+    removeSnapshot(snapshot);
+    throw error;
+  }
+  if (replaced) removeSnapshot(replaced.id);
+  others.forEach(removeFile);
+  return { ...removal, snapshot };
+}
+
+function regularFilesAt(path: string): string[] {
+  const paths = statOf(path)?.isDirectory ? filesUnder(path).map((file) => `${path}/${file}`) : [path];
+  return paths.filter((file) => statOf(file)?.isFile);
+}
+
+/** Whether the session's lines are not all in its file as they are. One that cannot be read serves no reference either. */
+async function isPartial(file: SessionFile): Promise<boolean> {
+  const source = await openSession(file).catch(() => undefined);
+  return source?.info === undefined;
+}
+
+/** Checks once more, and removes the file by which the agent knows the session. */
+function removeTranscript({ file, seen }: Removable): void {
+  checkClosed(file);
+  if (!isUnchanged(file.path, seen)) throw changedError(file.path);
+  removeFile(file.path);
+}
+
+function removeFile(path: string): void {
+  try {
+    Deno.removeSync(path, { recursive: true });
+  } catch (error) {
+    if (exists(path)) throw fileError("remove", path, error);
+  }
+}

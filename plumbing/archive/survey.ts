@@ -1,0 +1,79 @@
+import { AGENTS } from "../agents/mod.ts";
+import type { SessionFile } from "../model/session.ts";
+import { type Holder, isStored, neededSnapshots } from "../recall/holdings.ts";
+import { holderOf, type LogEntry, readLog } from "../storage/edit_log.ts";
+import { statOf } from "../storage/paths.ts";
+import { isArchived, listArchive, listSnapshots, type Snapshot, SNAPSHOT_LIFE_MS } from "../storage/snapshots.ts";
+
+/** A session that exists, and the ids of the snapshots that it needs directly. */
+export interface Need {
+  readonly holder: Holder;
+  readonly sources: readonly string[];
+}
+
+/** What the state folder holds, and what needs it. */
+export interface Survey {
+  readonly snapshots: readonly Snapshot[];
+  readonly needs: readonly Need[];
+  /** By id, the snapshots that must stay, each with the sessions that need it. One that only undoes an edit has none. */
+  readonly kept: ReadonlyMap<string, readonly Holder[]>;
+  readonly log: readonly LogEntry[];
+  /** The log without the entries that nothing needs. */
+  readonly keptLog: readonly LogEntry[];
+}
+
+/** `located` are the sessions in the agents' folders, and `more` the needs of those that the log does not have yet. */
+export function survey(located: readonly SessionFile[], more: readonly Need[] = []): Survey {
+  const log = readLog(), snapshots = [...listSnapshots(), ...listArchive()], current = currentEntries(log, located);
+  const needs = [...current].flatMap(([{ needs }, holder]) => needs ? { holder, sources: needs.sources } : []);
+  const byId = new Map(snapshots.map((snapshot) => [snapshot.id, snapshot]));
+  for (const snapshot of snapshots) {
+    if (snapshot.replaces && !byId.has(snapshot.replaces)) byId.set(snapshot.replaces, snapshot);
+  }
+  const kept = new Map<string, Holder[]>();
+  const keep = (ids: readonly string[], holders: Holder[]): void => {
+    for (const { id } of neededSnapshots(ids, (id) => byId.get(id))) kept.set(id, [...kept.get(id) ?? [], ...holders]);
+  };
+  for (const { holder, sources } of [...needs, ...more]) keep(sources, [holder]);
+
+  const recent = snapshots.filter(isRecent), undoing = recent.filter(({ superseded_by }) => !superseded_by);
+  const present = [...located, ...current.values()].map(({ id }) => id);
+  const ancestry = withAncestors([...present, ...undoing.map(({ session_id }) => session_id)], log);
+  // A superseded source goes with the last session of its lineage, as the agent's clean-up would have had it.
+  keep(recent.filter(({ superseded_by }) => !superseded_by || ancestry.has(superseded_by)).map(({ id }) => id), []);
+
+  const paths = new Set([...current.values()].map(({ path }) => path));
+  const keptLog = log.flatMap((entry): LogEntry | [] => {
+    const holder = current.get(entry);
+    if (holder) return { ...entry, path: holder.path };
+    const linksLineage = entry.event === "fork" &&
+      (entry.fork_id ? ancestry.has(entry.fork_id) : paths.has(entry.path));
+    return linksLineage || ("snapshot" in entry && kept.has(entry.snapshot)) ? entry : [];
+  });
+  return { snapshots, needs: [...needs, ...more], kept, log, keptLog };
+}
+
+function isRecent(snapshot: Snapshot): boolean {
+  return !isArchived(snapshot) && Date.now() - Number(statOf(snapshot.snapshot_path)?.mtime) <= SNAPSHOT_LIFE_MS;
+}
+
+/** The latest entry about each session that still exists, with where that is now. */
+function currentEntries(log: readonly LogEntry[], located: readonly SessionFile[]): Map<LogEntry, Holder> {
+  const byId = new Map(located.map((file) => [`${file.agent.name} ${file.id}`, file]));
+  const latest = new Map<string, [LogEntry, Holder]>();
+  for (const entry of log) {
+    const { agent: name, id } = holderOf(entry), agent = AGENTS.find((agent) => agent.name === name);
+    if (!agent || entry.event === "remove") continue;
+    const logged = { agent, path: entry.path, id }, holder = isStored(logged) ? logged : byId.get(`${name} ${id}`);
+    if (holder) latest.set(agent.store.stamp ? `${holder.path}#${id}` : holder.path, [entry, holder]);
+  }
+  return new Map([...latest.values()]);
+}
+
+function withAncestors(ids: readonly (string | undefined)[], log: readonly LogEntry[]): Set<string | undefined> {
+  const origins = new Map(log.flatMap((entry) => entry.event === "fork" ? [[entry.fork_id, entry.session_id]] : []));
+  const all = new Set(ids);
+  all.delete(undefined);
+  for (const id of all) if (origins.get(id) !== undefined) all.add(origins.get(id));
+  return all;
+}
