@@ -1,7 +1,10 @@
 // deno task build [FOLDER]
 // Leaves the executable FOLDER/pare (by default dist/pare), which runs the bundle beside it on this Deno.
-import { resolve } from "pathe";
+// On Windows, that is for Git Bash, and pare.cmd is for the other shells.
+import { join, resolve } from "pathe";
 import { quote } from "shlex";
-import { buildLauncher } from "./build/build_launcher.ts";
+import { batchLauncher, buildLauncher } from "./build/build_launcher.ts";
 
-await buildLauncher(resolve(Deno.args[0] ?? "dist"), `pare_deno=${quote(Deno.execPath())}`);
+const folder = resolve(Deno.args[0] ?? "dist");
+await buildLauncher(folder, `pare_deno=${quote(Deno.execPath())}`);
+if (Deno.build.os === "windows") Deno.writeTextFileSync(join(folder, "pare.cmd"), batchLauncher(Deno.execPath()));

@@ -4,14 +4,16 @@ import { dirname, join } from "pathe";
 import { ROOT } from "./source_files.ts";
 
 const ID = "5b1f0c3e-7a42-4d19-9c6e-2f8d41a7b9e0";
+const PARE = join(ROOT, Deno.build.os === "windows" ? "dist/pare.cmd" : "dist/pare");
 const home = Deno.makeTempDirSync({ prefix: "pare-demo-" });
 const sample = join(home, `.claude/projects/-home-user-shop/${ID}.jsonl`);
 Deno.mkdirSync(dirname(sample), { recursive: true });
 Deno.copyFileSync(join(ROOT, "testdata/sample.jsonl"), sample);
 
 function pare(args: string[], stdout: "inherit" | "piped"): Deno.CommandOutput {
-  const env = { ...Deno.noColor && { NO_COLOR: "1" }, HOME: home, PATH: Deno.env.get("PATH") ?? "" };
-  const output = new Deno.Command(join(ROOT, "dist/pare"), { args, env, clearEnv: true, stdout, stderr: "inherit" })
+  const kept = Object.entries(Deno.env.toObject()).filter(([name]) => /^(NO_COLOR|PATH|SystemRoot)$/i.test(name));
+  const env = { ...Object.fromEntries(kept), HOME: home };
+  const output = new Deno.Command(PARE, { args, env, clearEnv: true, stdout, stderr: "inherit" })
     .outputSync();
   if (!output.success) Deno.exit(1);
   return output;

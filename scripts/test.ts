@@ -1,10 +1,11 @@
 // deno task test [PATH...] [FLAGS of deno test]
 // Runs the tests under tests/ and the examples in doc comments, or only the tests in the given paths.
+// Files run side by side: one a core, or DENO_JOBS of them.
 //   --end-to-end  Only the tests that start pare as a process, which is the executable in PARE_BIN
 //   --rehearsal   The same, against a rehearsal build and with no Deno on the PATH
 import { existsSync } from "node:fs";
 import { delimiter } from "node:path";
-import { join } from "pathe";
+import { join, relative, resolve } from "pathe";
 import { VERSION } from "../porcelain/version.ts";
 import { rehearse } from "./release/rehearse.ts";
 import { ROOT, sourceFiles } from "./source_files.ts";
@@ -19,12 +20,16 @@ const BEYOND_REHEARSAL = {
 };
 
 const read = (path: string): string => Deno.readTextFileSync(join(ROOT, path));
-const totals = { passed: 0, failed: 0, skipped: 0 };
+const totals = { passed: 0, failed: 0, skipped: 0 }, failures: string[] = [];
 
-async function denoTest(...args: readonly string[]): Promise<void> {
-  const report = Deno.makeTempFileSync({ suffix: ".xml" });
-  const command = new Deno.Command(Deno.execPath(), { args: ["test", "-A", `--junit-path=${report}`, ...args] });
-  const { success } = await command.spawn().status;
+/** Runs `deno test`. A `quiet` run prints its output at the end, in one piece. */
+async function denoTest(args: readonly string[], quiet = false): Promise<void> {
+  const report = Deno.makeTempFileSync({ suffix: ".xml" }), output = quiet ? "piped" : "inherit";
+  const words = ["test", "-A", `--junit-path=${report}`, ...args];
+  const outcome = await new Deno.Command(Deno.execPath(), { args: words, stdout: output, stderr: output }).output();
+  if (quiet) {
+    console.log([outcome.stderr, outcome.stdout].map((bytes) => new TextDecoder().decode(bytes)).join("").trim());
+  }
   const cases = Deno.readTextFileSync(report).split("<testcase ").slice(1);
   Deno.removeSync(report);
   const failed = cases.filter((xml) => /<(failure|error)\b/.test(xml)).length;
@@ -32,14 +37,27 @@ async function denoTest(...args: readonly string[]): Promise<void> {
   totals.passed += cases.length - failed - skipped;
   totals.skipped += skipped;
   // A file that does not load fails the run without being a test.
-  totals.failed += failed || Number(!success);
+  totals.failed += failed || Number(!outcome.success);
+  if (!outcome.success) failures.push(args.at(-1)!);
+}
+
+/** One process a file. Under `deno test --parallel` the files would share an environment, and some change HOME. */
+async function testFiles(files: readonly string[], flags: readonly string[]): Promise<void> {
+  const waiting = files.values(), jobs = Number(Deno.env.get("DENO_JOBS")) || navigator.hardwareConcurrency;
+  const work = async (): Promise<void> => {
+    for (const file of waiting) await denoTest(["--no-check", ...flags, file], files.length > 1);
+  };
+  await Promise.all(Array.from({ length: jobs }, work));
+}
+
+function testsIn(path: string): string[] {
+  if (Deno.statSync(path).isFile) return [path];
+  return sourceFiles(relative(ROOT, resolve(path))).filter((file) => file.endsWith("_test.ts"));
 }
 
 /** The test files that start pare as a process. Those under tests/ship/ build executables of their own. */
 function endToEndFiles(): string[] {
-  return sourceFiles("tests").filter((path) =>
-    path.endsWith("_test.ts") && !path.startsWith("tests/ship/") && read(path).includes("/run_pare.ts")
-  );
+  return testsIn("tests").filter((path) => !path.startsWith("tests/ship/") && read(path).includes("/run_pare.ts"));
 }
 
 function canRehearse(path: string): boolean {
@@ -60,11 +78,10 @@ if (Deno.args.includes("--rehearsal")) await useRehearsal();
 const args = Deno.args.flatMap((arg) =>
   arg === "--rehearsal" ? endToEndFiles().filter(canRehearse) : arg === "--end-to-end" ? endToEndFiles() : arg
 );
-if (args.some((arg, at) => args[at - 1] !== "--filter" && existsSync(arg))) {
-  await denoTest("--no-check", ...args);
-} else {
-  await denoTest("--no-check", "tests", ...args);
-  await denoTest("--doc", "mod.ts", "plumbing", ...args);
-}
+const isPath = (arg: string, at: number): boolean => args[at - 1] !== "--filter" && existsSync(arg);
+const paths = args.filter(isPath), flags = args.filter((arg, at) => !isPath(arg, at));
+await testFiles((paths.length ? paths : ["tests"]).flatMap(testsIn), flags);
+if (!paths.length) await denoTest(["--doc", ...flags, "mod.ts", "plumbing"]);
+for (const path of failures) console.log(`FAILED in ${path}`);
 console.log(`${totals.passed} passed, ${totals.failed} failed${totals.skipped ? `, ${totals.skipped} skipped` : ""}`);
 Deno.exit(totals.failed ? 1 : 0);

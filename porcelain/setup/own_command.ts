@@ -1,5 +1,6 @@
 import { absolute, isSamePath, normalize } from "../../plumbing/storage/paths.ts";
 import { env } from "../../plumbing/storage/user_folders.ts";
+import { DENO_FLAGS } from "./deno_flags.ts";
 
 const WINDOWS = Deno.build.os === "windows";
 
@@ -24,8 +25,9 @@ export function ownCommand(): string[] {
   const runtime = normalize(Deno.execPath());
   if (Deno.build.standalone) return [stableName(runtime)];
   const folder = normalize(import.meta.dirname!);
-  if (folder.endsWith("/pare.d") && !WINDOWS) return [stableName(folder.slice(0, -".d".length))];
-  return [runtime, "run", "-A", Deno.mainModule];
+  if (!folder.endsWith("/pare.d")) return [runtime, "run", "-A", Deno.mainModule];
+  // On Windows the launcher is a batch file, which a client cannot start without a shell.
+  return WINDOWS ? [runtime, "run", ...DENO_FLAGS, `${folder}/main.js`] : [stableName(folder.slice(0, -".d".length))];
 }
 
 /** A package manager keeps each version in a folder of its own, and moves a link on the PATH when it updates. */

@@ -1,6 +1,5 @@
 import { spawn } from "node:child_process";
 import type { Probe } from "../../plumbing/model/extension.ts";
-import { findProgram } from "./own_command.ts";
 
 export interface Outcome {
   readonly succeeded: boolean;
@@ -12,11 +11,8 @@ const TIMEOUT_MS = 60_000;
 
 /** Runs a client for a moment. A failure to start it is an outcome like any other. */
 export function runProgram({ argv: [name, ...args], env, input = [], until }: Probe, cwd: string): Promise<Outcome> {
-  const program = findProgram(name) ?? name;
-  // npm installs a command on Windows as a batch file, which only a shell can start.
-  const shell = program.endsWith(".cmd"), word = (text: string): string => shell ? `"${text}"` : text;
-  const options = { cwd, env: { ...Deno.env.toObject(), ...env }, shell, timeout: TIMEOUT_MS };
-  const child = spawn(word(program), args.map(word), options);
+  // Unlike Node, Deno also finds and starts the batch file that npm installs on Windows, and quotes for it.
+  const child = spawn(name, args, { cwd, env: { ...Deno.env.toObject(), ...env }, timeout: TIMEOUT_MS });
   let stdout = "", stderr = "";
   child.stdout.setEncoding("utf8").on("data", (text: string) => {
     stdout += text;

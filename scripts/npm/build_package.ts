@@ -1,5 +1,6 @@
 // Fills dist/npm with what the npm package holds: the command, the library and its types. `npm pack` runs this.
-import { join } from "pathe";
+import { build } from "esbuild";
+import { basename, join } from "pathe";
 import { buildLauncher } from "../build/build_launcher.ts";
 import { bundle } from "../build/bundle.ts";
 import { execute } from "../execute.ts";
@@ -18,6 +19,13 @@ if [ -z "$pare_deno" ]; then
 fi`;
 
 await buildLauncher(FOLDER, FIND_DENO);
+await build({
+  entryPoints: [join(ROOT, "scripts/npm/launcher.mjs")],
+  outfile: join(FOLDER, "pare.mjs"),
+  bundle: true,
+  format: "esm",
+  platform: "node",
+});
 await bundle("mod.ts", join(FOLDER, "library"), { minify: false });
 await execute(Deno.execPath(), ["transpile", "--quiet", "--declaration", "--outdir", join(FOLDER, "types"), "mod.ts"]);
-if (Deno.args.includes("--with-runtime")) Deno.copyFileSync(Deno.execPath(), join(FOLDER, "deno"));
+if (Deno.args.includes("--with-runtime")) Deno.copyFileSync(Deno.execPath(), join(FOLDER, basename(Deno.execPath())));

@@ -1,5 +1,5 @@
 // npm runs this under Node before it packs, and when it installs from a git URL.
-import { execFileSync } from "node:child_process";
+import { execSync } from "node:child_process";
 import { existsSync, mkdirSync, readFileSync, realpathSync, unlinkSync } from "node:fs";
 import { basename, join } from "node:path";
 import process from "node:process";
@@ -7,12 +7,12 @@ import process from "node:process";
 const { name, optionalDependencies } = JSON.parse(readFileSync("package.json", "utf8"));
 const { npm_config_global: global, npm_config_global_prefix: prefix, npm_config_location: _, ...env } = process.env;
 const here = realpathSync("."), cloned = basename(here).startsWith("git-clone");
-const destination = join(prefix ?? "", "lib/node_modules", name);
+const destination = join(prefix ?? "", process.platform === "win32" ? "" : "lib", "node_modules", name);
 
 function deno(...args) {
   const version = Object.values(optionalDependencies)[0];
-  // npm reads this script's standard output when it packs.
-  execFileSync("npx", ["--yes", `deno@${version}`, ...args], { env, stdio: ["ignore", 2, 2] });
+  // On Windows, npx is a batch file and needs a shell. npm reads this script's standard output when it packs.
+  execSync(`npx --yes deno@${version} ${args.join(" ")}`, { env, stdio: ["ignore", 2, 2] });
 }
 
 // For a git URL, npm first runs `npm install` in a temporary clone. Under -g that inherits the flag, and so puts a link

@@ -1,10 +1,10 @@
-import { PARE_BIN } from "../support/run_pare.ts";
+import { PARE_COMMAND } from "../support/run_pare.ts";
 import { type Scratch, scratchEnv } from "../support/scratch.ts";
 
 /** Starts pare without waiting for it. */
 export function start(home: Scratch, args: readonly string[], stdin?: string): Deno.ChildProcess {
-  const child = new Deno.Command(PARE_BIN, {
-    args: [...args],
+  const child = new Deno.Command(PARE_COMMAND[0], {
+    args: [...PARE_COMMAND.slice(1), ...args],
     cwd: home.path,
     clearEnv: true,
     env: scratchEnv(home.path),

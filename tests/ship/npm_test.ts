@@ -9,7 +9,7 @@ import { install, workingStory } from "../support/story.ts";
 import { assertTrims } from "./assert_trims.ts";
 import { ROOT } from "./release_server.ts";
 
-const ignore = Deno.build.os === "windows" || lacks("npm", "git");
+const ignore = lacks("npm", "git", "symbolic links");
 
 // npm keeps the real environment, which has its registry and its cache.
 const call = (cwd, program, ...args) => execFileSync(program, args, { cwd, encoding: "utf8", stdio: "pipe" });
@@ -27,10 +27,18 @@ function checkout(folder: Scratch): string {
   return folder.join("checkout");
 }
 
+async function assertStartsNodeOnce(program: string): Promise<void> {
+  assert.match(Deno.readLinkSync(program), /pare\.mjs$/);
+  const { code, stderr } = await run(program, ["show", "two words"]);
+  assert.deepEqual([code, stderr.includes("two words")], [1, true]);
+  assert.match(Deno.readLinkSync(program), /npm\/pare$/);
+  await assertTrims(program);
+}
+
 async function assertInstalled(folder: Scratch): Promise<void> {
   Deno.removeSync(folder.join("checkout"), { recursive: true });
   const program = folder.join("global/bin/pare");
-  await assertTrims(program);
+  await assertStartsNodeOnce(program);
   assert.match((await run(program, ["update"])).stderr, /installed by npm/);
 }
 
@@ -40,10 +48,14 @@ Deno.test("the packed tarball gives a command and a typed library, with the chec
   const tarball = folder.join(packed.trim());
   call(folder.path, "npm", "install", "--global", "--prefix", "global", "--ignore-scripts", tarball);
   await assertInstalled(folder);
+  call(folder.path, "npm", "install", "--global", "--prefix", "global", tarball);
+  succeeded(await run(folder.join("global/bin/pare"), ["--version"]));
+  call(folder.path, "npm", "uninstall", "--global", "--prefix", "global", "pare");
+  assert.deepEqual(folder.files("global"), []);
 
   folder.write("project/package.json", "{}");
   call(folder.join("project"), "npm", "install", tarball);
-  await assertTrims(folder.join("project/node_modules/.bin/pare"));
+  await assertStartsNodeOnce(folder.join("project/node_modules/.bin/pare"));
   const script = folder.write(
     "project/turns.ts",
     `import { lsTurns, readSession } from "pare";

@@ -15,8 +15,8 @@ import type { Scratch } from "./scratch.ts";
 
 /** Points the library at a scratch home until that is disposed of, so that it sees no real agent's or state folder. */
 export function inHome(home: Scratch): Scratch {
-  const homes = ["HOME", "USERPROFILE", "APPDATA", "LOCALAPPDATA"], before = Deno.env.toObject();
-  const others = Object.keys(before).filter((name) => /^(XDG_|CLAUDE|CODEX|PI_|CURSOR)/.test(name));
+  const homes = ["HOME", "USERPROFILE"], before = Deno.env.toObject();
+  const others = Object.keys(before).filter((name) => /^(XDG_|(LOCAL)?APPDATA|CLAUDE|CODEX|PI_|CURSOR)/.test(name));
   for (const name of others) Deno.env.delete(name);
   for (const name of homes) Deno.env.set(name, home.path);
   const remove = home[Symbol.dispose].bind(home);

@@ -12,6 +12,7 @@ import { DatabaseSync, type SQLInputValue } from "node:sqlite";
 import { dirname } from "node:path";
 import type { Scratch } from "./scratch.ts";
 import { type Dialect, install, readRecords, type Story } from "./story.ts";
+import { denoCommand, writeProgram } from "./with_client.ts";
 
 export const DATABASE = ".local/share/opencode/opencode.db";
 
@@ -86,8 +87,6 @@ export function installRows(home: Scratch, dialect: Dialect, story: Story, optio
 
 /** An environment whose `opencode` imports and deletes as this version does. With `fault`, an import goes wrong. */
 export function withStandIn(home: Scratch, version: 1 | 2, fault?: "fails half way" | "skips a message") {
-  const command = `'${Deno.execPath()}' run -A --no-config --no-lock '${import.meta.dirname}/opencode_stand_in.ts'`;
-  const script = `#!/bin/sh\nDENO_DIR='${home.join("deno")}' exec ${command} ${version} '${fault ?? ""}' "$@"\n`;
-  home.write("bin/opencode", script, { mode: 0o755 });
-  return { PATH: `${home.join("bin")}:${Deno.env.get("PATH")}` };
+  const script = `${import.meta.dirname}/opencode_stand_in.ts`;
+  return writeProgram(home, "opencode", denoCommand(script, String(version), fault ?? ""));
 }

@@ -13,10 +13,18 @@
 import assert from "node:assert/strict";
 import { delimiter } from "node:path";
 import { dirname, resolve } from "pathe";
+import { DENO_FLAGS } from "../../porcelain/setup/deno_flags.ts";
+import { WINDOWS } from "./lacks.ts";
 import { type Scratch, scratch, scratchEnv } from "./scratch.ts";
 import { toLines } from "./story.ts";
+import { writeProgram } from "./with_client.ts";
 
 export const PARE_BIN = resolve(Deno.env.get("PARE_BIN") || `${import.meta.dirname}/../../dist/pare`);
+
+/** The program that is pare, and its first arguments. Windows cannot start the shell script, so it does as that does. */
+export const PARE_COMMAND: readonly string[] = WINDOWS && !PARE_BIN.endsWith(".exe")
+  ? [Deno.execPath(), "run", ...DENO_FLAGS, `${PARE_BIN}.d/main.js`]
+  : [PARE_BIN];
 
 export interface RunOptions {
   /** By default a new, empty one. */
@@ -67,7 +75,8 @@ export function succeeded({ code, stdout, stderr }: Outcome): string {
 }
 
 export function pare(args: readonly string[], options?: RunOptions): Promise<Outcome> {
-  return run(PARE_BIN, args, options);
+  const [program, ...first] = PARE_COMMAND;
+  return run(program, [...first, ...args], options);
 }
 
 /** The one JSON value that a successful run prints. Adds `--json` if `args` lacks it. */
@@ -80,7 +89,17 @@ export async function pareRecords(args: readonly string[], options?: RunOptions)
   return parseNdjson(succeeded(await pare(args, options)));
 }
 
-/** Runs a line in bash. A pipeline fails if any of its stages does. */
+/** Runs a line in bash. A pipeline fails if any of its stages does. For a test with `ignore: lacks("bash")`. */
 export function shell(line: string, options?: RunOptions): Promise<Outcome> {
   return run("bash", ["--norc", "-o", "pipefail", "-c", line], options);
+}
+
+/** Runs a line that pare printed, in the shell that it was printed for: bash, or cmd on Windows. */
+export async function pasted(line: string, options: RunOptions = {}): Promise<Outcome> {
+  if (!WINDOWS) return await shell(line, options);
+  using folder = scratch();
+  writeProgram(folder, "pare", PARE_COMMAND);
+  const script = folder.write("pasted.cmd", `@echo off\r\nchcp 65001 >nul\r\n${line.trim()}\r\n`);
+  const PATH = `${folder.join("bin")};${options.env?.PATH ?? Deno.env.get("PATH")}`;
+  return await run(script, [], { ...options, env: { ...options.env, PATH } });
 }

@@ -1,4 +1,5 @@
 import { dirname, join, normalize } from "../../plumbing/storage/paths.ts";
+import { launcherVariables } from "../../scripts/build/launcher_variables.ts";
 
 const made: string[] = [];
 
@@ -59,5 +60,9 @@ export function scratch(): Scratch {
 /** The whole environment of a program under test. Every agent's folder and every setting then lies in `home`. */
 export function scratchEnv(home: string): Record<string, string> {
   const env = { PATH: Deno.env.get("PATH") ?? "", HOME: home, TZ: "UTC" };
-  return Deno.build.os === "windows" ? { ...env, USERPROFILE: home, SystemRoot: Deno.env.get("SystemRoot")! } : env;
+  if (Deno.build.os !== "windows") return env;
+  const system = ["SystemRoot", "ComSpec", "PATHEXT", "TEMP"].map((name) => [name, Deno.env.get(name) ?? ""]);
+  // No launcher keeps Deno's own files out of the home.
+  const deno = launcherVariables(`${import.meta.dirname}/../../dist/pare.d/cache`);
+  return { ...env, ...Object.fromEntries(system), ...deno, USERPROFILE: home, PARE_SHELL: "cmd" };
 }

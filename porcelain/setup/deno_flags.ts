@@ -1,0 +1,9 @@
+/** What stands between `deno run` and pare's bundle. */
+export const DENO_FLAGS: readonly string[] = [
+  ...["-A", "--no-config", "--no-lock", "--no-npm", "--no-remote"],
+  // Otherwise Deno reads every command's chunk before it starts one.
+  "--unstable-lazy-dynamic-imports",
+  // Deno caches a module's code before it runs, so functions that V8 compiled lazily would be compiled on every run.
+  // A small young generation is reused, where a growing one keeps touching fresh memory.
+  "--v8-flags=--no-lazy,--min-semi-space-size=4,--max-semi-space-size=4",
+];
