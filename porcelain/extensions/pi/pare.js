@@ -83,12 +83,15 @@ export default async function (pi) {
     return result;
   });
 
-  // Pi draws the conversation anew after a compaction, which would wipe out a line that came sooner.
   for (const ending of ["session_compact", "session_compact_failed"]) {
-    pi.on(ending, (_, { ui }) => {
+    pi.on(ending, (_, { ui, mode }) => {
       const text = [notice, lines].filter(Boolean).join("\n");
       notice = lines = undefined;
-      if (text) setTimeout(() => ui.notify(`pare: ${text}`, "info"));
+      if (!text) return;
+      const tell = () => ui.notify(`pare: ${text}`, "info");
+      // The terminal UI draws the conversation anew after this, which would wipe the line out.
+      if (mode === "tui") setTimeout(tell);
+      else tell();
     });
   }
 
