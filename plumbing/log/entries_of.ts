@@ -10,9 +10,9 @@ import { textLines } from "./excerpt/text_lines.ts";
 import { logOf } from "./find_logs.ts";
 import type { Item } from "./items.ts";
 import { readList } from "./read_list.ts";
-import { lookupOf, plainCommand } from "./shell_command.ts";
+import { commitMessage, lookupOf, plainCommand, withSemicolons } from "./shell_command.ts";
 
-const LONGEST_SUBJECT = 400;
+const LONGEST_SUBJECT = 1500;
 const LONG_FOLDER = 16;
 /** A tool that is given more than this, and answers much less, is told by its input. */
 const SHORT_INPUT_TOKENS = 30;
@@ -125,7 +125,12 @@ function purposeOf(
   const has = (wanted: Use): boolean => use === wanted || results.some(({ block }) => block.use === wanted);
   if (use === "run") {
     const command = plainCommand(target), lookup = lookupOf(command);
-    return lookup ? { kind: lookup.kind, subject: lookup.names.join(", ") } : { kind: "run", subject: command };
+    if (lookup) return { kind: lookup.kind, subject: lookup.names.join(", ") };
+    // The index holds only the start of a long command.
+    const message = command.startsWith("git commit") && command.includes("\n") &&
+      commitMessage(blockText(session, call));
+    if (message) return { kind: "run", subject: `git commit -m "${message}"` };
+    return { kind: "run", subject: withSemicolons(command) };
   }
   if (has("delegate") && !has("launch")) return { kind: "report", subject: caption ?? (target || tool) };
   if ((use === "read" || use === "search" || use === "edit") && target) return { kind: use, subject: target };

@@ -16,6 +16,8 @@ const ARROW = " → ";
 const BAR = " | ";
 const FAILED = " (failed)";
 const [QUOTE, QUOTE_START, QUOTE_END] = ["> ", ">>>", "<<<"];
+/** A log with fewer shows how to recall by its own call alone. */
+const MANY_REFERENCES = 8;
 const FIND_HINT = " `pare recall --find WORDS` searches all that was folded.";
 
 /** Whether a log can hold these words of the assistant's unchanged. */
@@ -25,15 +27,17 @@ export function isQuotable(text: string): boolean {
 
 /** A log's text, without the tag around it. One log of a session `teaches` how to search them all. */
 export function writeLog(lines: readonly (Line | Narration | Unlisted)[], teaches = false): string {
-  const writer = new LogWriter(lines);
+  const references = lines.filter(showsReference).map(({ reference }) => reference);
+  const example = teaches || references.length >= MANY_REFERENCES ? references[0] : undefined;
+  const writer = new LogWriter(lines, example?.split(":")[0]);
   for (const line of lines) writer.add(line);
-  return defused([headingOf(lines) + (teaches ? FIND_HINT : ""), ...writer.finish()].join("\n")).toWellFormed();
+  return defused([headingOf(lines, example) + (teaches ? FIND_HINT : ""), ...writer.finish()].join("\n"))
+    .toWellFormed();
 }
 
-function headingOf(lines: readonly (Line | Narration | Unlisted)[]): string {
+function headingOf(lines: readonly (Line | Narration | Unlisted)[], example: string | undefined): string {
   const count = (some: typeof lines): number => Math.round(some.reduce((sum, { steps }) => sum + steps, 0));
   const steps = count(lines), unlisted = lines.filter((line) => line.kind === "unlisted" && !line.silent);
-  const example = lines.find(showsReference)?.reference;
   return [
     `${LOG_OPENING}${steps} ${steps === 1 ? "step" : "steps"} into this log.`,
     steps > 0 && `${steps === 1 ? "It" : "They"} did run.`,
@@ -68,7 +72,9 @@ class LogWriter {
   readonly #pathsByName: Map<string, string[]>;
   #tag?: string;
 
-  constructor(lines: readonly (Line | Narration | Unlisted)[]) {
+  /** `tag` is the one that the heading has told. */
+  constructor(lines: readonly (Line | Narration | Unlisted)[], tag: string | undefined) {
+    this.#tag = tag;
     const paths = lines.flatMap((line) => "subject" in line && hasPaths(line.kind) ? line.subject.split(", ") : []);
     this.#pathsByName = Map.groupBy(new Set(paths), baseName);
   }
@@ -100,8 +106,8 @@ class LogWriter {
 
   #addAction({ kind, subject, reference = "", failed, tally, excerpt }: Line): void {
     const [tag, own] = reference.split(":");
-    // A reference has its tag only where that changes. The heading gives the first.
-    const shown = tag === (this.#tag ?? tag) ? own : reference;
+    // A reference has its tag only where that changes.
+    const shown = tag === this.#tag ? own : reference;
     if (own) this.#tag = tag;
     const head = [shown, this.#head(kind, subject), tally].filter(Boolean).join(" ") + (failed ? FAILED : "");
     const pieces = excerpt.map((piece) => piece.replaceAll(BAR, "|"));

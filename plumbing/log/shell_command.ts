@@ -11,6 +11,7 @@ const FILTERS = new Set([...READERS, ...SEARCHERS, "sort", "uniq", "cut", "echo"
 /** Options of a search whose value is the next word. */
 const TAKES_VALUE = /^(?:-[ABCgmtT]|--(?:glob|type|include|exclude))$/;
 const WORD = /(?:"(?:\\.|[^"\\])*"|'[^']*'|\\.|[^\s"'\\|&;])+|[|&;\n]+/gs;
+const GIT_SUMMARY = /^(?:--(?:\w*stat|name-|check|quiet|exit-code|no-patch)|-s$|\d?>)/;
 const WRITES = /^(?:\d?>|<<|-(?:delete|exec)|--in-place)|\$\(/;
 
 /** A command without what says nothing of its purpose: long settings, a change of folder, staging, and how its output is cut. */
@@ -27,10 +28,23 @@ export function plainCommand(command: string): string {
     .replace(/"\$\(cat <<'?\w+'?\n/, '"');
 }
 
+/** Commands on several lines, so that they can still be told apart on one. */
+export function withSemicolons(command: string): string {
+  if (!command.includes("\n") || command.includes("<<")) return command;
+  return command.replace(
+    /"(?:\\.|[^"\\])*"?|'[^']*'?|(?<![\\&|;])\n+/gs,
+    (found) => found.startsWith("\n") ? "; " : found,
+  );
+}
+
 /** Agents that have only a shell read and search with it. */
 export function lookupOf(command: string): Lookup | undefined {
   const files: string[] = [], patterns: string[] = [];
   for (const { words: [program, ...rest], piped } of simpleCommands(command)) {
+    if (program === "git" && showsContent(rest)) {
+      patterns.push(["git", rest[0], rest.at(-1)].join(" "));
+      continue;
+    }
     if (!FILTERS.has(program) && !LISTERS.has(program)) return undefined;
     if (rest.some((word) => WRITES.test(word) || (program === "sed" && /^-\w*i/.test(word)))) return undefined;
     if (piped) continue;
@@ -43,6 +57,10 @@ export function lookupOf(command: string): Lookup | undefined {
   }
   if (patterns.length) return { kind: "search", names: [...patterns, ...files] };
   return files.length ? { kind: "read", names: [...new Set(files)] } : undefined;
+}
+
+function showsContent([action, ...rest]: readonly string[]): boolean {
+  return (action === "diff" || action === "show") && rest.length > 0 && !rest.some((word) => GIT_SUMMARY.test(word));
 }
 
 function simpleCommands(command: string): { words: string[]; piped: boolean }[] {
@@ -68,4 +86,13 @@ export function isMilestone(command: string): boolean {
 export function isCheck(command: string): boolean {
   return /(?<![\w/.-])(?:\w*(?:test|check|lint)s?|build|vet|make|tsc|mypy|ruff|clippy|jest|rspec|verify|compile)(?![\w/.])/
     .test(command.replace(/"[^"]*"?|'[^']*'?/g, ""));
+}
+
+const COMMIT = /git commit [^\n"]*-m "(?:\$\(cat <<'?(\w+)'?\n([^]*?)\n\s*\1|((?:[^"\\]|\\.)*))/;
+const TRAILER = /^(?:[\w-]+-[Bb]y: |.{0,3}Generated with ).*/gm;
+
+/** The message of the commit that a call makes. It is the model's own account of a piece of work. */
+export function commitMessage(input: string): string | undefined {
+  const [, , inHeredoc, quoted] = COMMIT.exec(input) ?? [];
+  return (inHeredoc ?? quoted)?.replace(TRAILER, "").trim();
 }

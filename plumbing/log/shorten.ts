@@ -32,6 +32,8 @@ const DOCUMENT = /\.(?:mdx?|txt|rst|adoc)$/;
 const NO_ERRORS = "no errors";
 const NO_OUTPUT = "no output";
 const PROSE_SHARE = 1.5;
+const ANSWER_AGE = 7;
+const LOOKUP_AGE = 0.4;
 const MILESTONE_HALF_AGE = 60;
 /** With fewer characters, a command shows only what stands out: one line of many, picked by its place, would mislead. */
 const ROOM_FOR_PLAIN_LINES = 150;
@@ -53,15 +55,21 @@ const TREATMENTS: Record<Exclude<ActionKind, "answer">, Treatment> = {
   // A file can be read again, so only the latest reads are worth an excerpt.
   read: { weight: 0.8, halfAge: 8, least: 150, nameAge: 200 },
   search: { weight: 0.7, halfAge: 8, least: 150, nameAge: 60 },
-  edit: { weight: 1.1, halfAge: 30, least: 40, nameAge: Infinity },
-  run: { weight: 1, halfAge: 20, least: 45, nameAge: 100 },
-  report: { weight: 3.5, halfAge: 30, least: 80, nameAge: Infinity },
+  edit: { weight: 1.1, halfAge: 25, least: 40, nameAge: Infinity },
+  run: { weight: 0.9, halfAge: 20, least: 45, nameAge: 100 },
+  // Findings cannot be looked up again, and often outlast the work that they were for.
+  report: { weight: 14, halfAge: 300, least: 80, nameAge: Infinity },
   other: { weight: 0.7, halfAge: 20, least: 80, nameAge: 100 },
 };
 
 /** Cuts entries to size. It is given them from the latest to the oldest, and says nothing twice. */
 export class Shortener {
+  /** The steps that came later. */
+  #steps = 0;
+  /** The same, with less for each that only looked at files, and more for each closing answer. */
   #age = 0;
+  /** The reports and closing answers that came later. Each makes the earlier ones shorter. */
+  #reports = 0;
   /** The commands that were run, and the files that were read or changed, later. */
   readonly #later = new Set<string>();
   /** The starts of the lines of later excerpts. */
@@ -70,19 +78,36 @@ export class Shortener {
   /** With `ages` false, every entry is treated as if it were the only one. */
   constructor(readonly ages = true) {}
 
-  shorten(entry: Entry, { detail = DEFAULT_DETAIL, horizon = Infinity, keep }: LogSize): Line | Narration | Unlisted {
-    const age = this.#age;
-    if (this.ages) this.#age += entry.steps;
+  /** Says that a closing answer lies before the entries so far. It tells much of what the steps before it found. */
+  passAnswer(): void {
+    this.#age += ANSWER_AGE;
+    this.#reports += 2;
+  }
+
+  shorten(entry: Entry, size: LogSize): Line | Narration | Unlisted {
+    const line = this.#lineOf(entry, size);
+    if (!this.ages) return line;
+    // Only what has a line of its own counts in full, since a later trim can count nothing else in this log's text.
+    const own = "excerpt" in line && !isLookup(line.kind) ? Math.min(1, entry.steps) : 0;
+    this.#age += own + (entry.steps - own) * LOOKUP_AGE;
+    this.#steps += entry.steps;
+    return line;
+  }
+
+  #lineOf(entry: Entry, { detail = DEFAULT_DETAIL, horizon = Infinity, keep }: LogSize): Line | Narration | Unlisted {
+    const age = this.#age, later = this.#steps;
     if (entry.kind === "answer") return keep === 0 ? { kind: "unlisted", steps: 0 } : answerLine(entry);
-    if (age >= horizon) return { kind: "unlisted", steps: entry.steps };
+    if (later >= horizon) return { kind: "unlisted", steps: entry.steps };
     if (entry.kind === "narration" || entry.kind === "unlisted") return entry;
     const { kind, subject, reference, failed, steps } = entry, treatment = TREATMENTS[kind];
     // What was committed or published is asked about long after.
     const lasts = kind === "run" && isMilestone(subject);
-    const allowance = detail * treatment.weight / (1 + age / (lasts ? MILESTONE_HALF_AGE : treatment.halfAge));
+    const halfAge = lasts ? MILESTONE_HALF_AGE : treatment.halfAge, crowd = kind === "report" ? this.#reports / 3 : 0;
+    const allowance = detail * treatment.weight / (1 + (isLookup(kind) ? later : age) / halfAge) / (1 + crowd);
     const isSuperseded = !lasts && this.#later.has(subject);
     const { excerpt = [], tally } = allowance < treatment.least ? {} : this.#excerpt(entry, allowance, isSuperseded);
-    if (this.ages && !failed) this.#later.add(subject);
+    if (this.ages && !failed && kind !== "report") this.#later.add(subject);
+    if (this.ages && kind === "report" && excerpt.length) this.#reports++;
     if (!excerpt.length && detail > 0 && !lasts) {
       const isMoot = isSuperseded && (kind === "edit" ? failed : kind !== "read" && !failed);
       const isForgotten = age > treatment.nameAge * Math.max(1, detail / DEFAULT_DETAIL);
@@ -101,7 +126,7 @@ export class Shortener {
   }
 
   #excerpt({ kind, subject, failed, content }: Action, allowance: number, isSuperseded: boolean): Partial<Line> {
-    if (isSuperseded && (kind === "read" || kind === "search" || (kind === "edit" && failed))) return {};
+    if (isSuperseded && (isLookup(kind) || (kind === "edit" && failed))) return {};
     const { lines, tally, partial } = content(allowance);
     if (failed || (kind === "run" && lines.some(isTrouble))) {
       return { excerpt: chooseLines(lines, allowance, scoreOutput) };
@@ -140,6 +165,10 @@ export class Shortener {
   }
 }
 
+function isLookup(kind: Entry["kind"]): boolean {
+  return kind === "read" || kind === "search";
+}
+
 /** An edit's share grows with the number of lines that it adds, and less with those that it removes. */
 function shareOf(tally = ""): number {
   const [added, removed] = [/\+(\d+)/, /-(\d+)/].map((count) => Number(count.exec(tally)?.[1] ?? 0));
@@ -164,7 +193,7 @@ function shortSubject({ kind, subject, caption }: Action, allowance: number): st
   }
   if (kind === "report") return maskedLine(subject, LEAST_SUBJECT);
   const isCommit = subject.startsWith("git commit");
-  const length = Math.max(isCommit ? LEAST_MILESTONE : LEAST_SUBJECT, Math.floor(allowance * 0.7));
+  const length = Math.max(isCommit ? LEAST_MILESTONE : LEAST_SUBJECT, Math.floor(allowance * (isCommit ? 3 : 0.7)));
   // The start of a long command says less than the model's own words for it.
   if (kind !== "run" || !caption || isCommit || subject.length <= length * 1.5) return maskedLine(subject, length);
   return maskedLine(caption.length + LEAST_SUBJECT > length ? `# ${caption}` : `# ${caption}: ${subject}`, length + 20);

@@ -38,11 +38,13 @@ export function writeLogs(session: Session, plan: Plan, edits: readonly Edit[]):
   const shortener = new Shortener(), endings = endingsOf(session), commandOf = recallCommands(session);
   const logs: PlacedLog[][] = [];
   // The shortener goes from the latest to the oldest.
-  for (const stretch of stretches.reverse()) {
+  for (const [at, stretch] of [...stretches.entries()].reverse()) {
+    const next = stretches[at + 1]?.items[0].place.message;
+    if (next && hasAnswerBetween(session, stretch.items.at(-1)!.place.message, next)) shortener.passAnswer();
     const entries = entriesOf(session, stretch.items, (item) => sizeOf(item).keep, endings), lines: ItemLines[] = [];
-    for (let at = entries.length - 1; at >= 0; at--) {
-      const size = sizeOf(stretch.items[at]);
-      lines.push(entries[at].toReversed().map((entry) => shortener.shorten(entry, size)).reverse());
+    for (let item = entries.length - 1; item >= 0; item--) {
+      const size = sizeOf(stretch.items[item]);
+      lines.push(entries[item].toReversed().map((entry) => shortener.shorten(entry, size)).reverse());
     }
     logs.push(
       textsOf(stretch.items, lines.reverse(), logs.length === 0).map(({ items, output }) => ({
@@ -52,6 +54,11 @@ export function writeLogs(session: Session, plan: Plan, edits: readonly Edit[]):
     );
   }
   return logs.reverse().flat();
+}
+
+function hasAnswerBetween({ messages }: Session, from: Message, to: Message): boolean {
+  const between = messages.slice(from.index + 1, to.index);
+  return between.some(({ live, blocks }) => live && blocks.at(-1)?.kind === "answer");
 }
 
 interface LogText {

@@ -100,7 +100,7 @@ const EXIT_CODE = /^(?:Exit code:|Process exited with code) (-?\d+)/m;
 const JSON_EXIT_CODE = /"exit_code": ?(-?\d+)/;
 const FAILURE = /^(?:(?:\w+ ){1,2}failed\b|aborted\b|failed to |unsupported call|execution error)/;
 const REFUSAL = /rejected by (?:the )?user|user (?:rejected|cancelled|declined)/;
-const REPORT = /^\{"status":\{"[^"]+":\{"completed":"/;
+const REPORT = /^\{"status":\{"[^"]+":\{"completed":"|^\{"agents":.*"agent_status":\{"completed":"/;
 
 /** What a result's text says of how the call ended. The item has no flag for it. */
 export function outcomeOf(text: string): { failed: boolean; use?: StepUse } {

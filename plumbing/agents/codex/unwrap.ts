@@ -1,4 +1,4 @@
-import { asObject, asString, parseObject } from "../../jsonl/json.ts";
+import { asObject, asObjects, asString, parseObject } from "../../jsonl/json.ts";
 
 const HEADER = /^(?:Command:|Chunk ID:|Exit code:|Process \w+|Wall time|Script \w+)[^]{0,20000}?\nOutput:\n/;
 const REMARK = /^(?:Total output lines: \d+|Warning: truncated output.*)$/gm;
@@ -14,6 +14,9 @@ export function unwrap(text: string): string {
   const output = "metadata" in fields || "chunk_id" in fields ? asString(fields.output) : undefined;
   // A notification has one agent's status, and a wait those of several, by their ids.
   const status = asObject(fields.status ?? fields.previous_status);
-  const reports = [status, ...Object.values(status)].flatMap((one) => asString(asObject(one).completed) ?? []);
+  const listed = asObjects(fields.agents).map(({ agent_status }) => agent_status);
+  const reports = [status, ...Object.values(status), ...listed].flatMap((one) =>
+    asString(asObject(one).completed) ?? []
+  );
   return output ?? (reports.length ? reports.join("\n") : body);
 }

@@ -15,7 +15,7 @@ const AMPLE = 1000;
 /** The most telling of `lines` that fit in `allowance` characters, in their own order. */
 export function chooseLines(lines: readonly string[], allowance: number, score: Scorer): string[] {
   const ranked = rank([...new Set(lines)], score), chosen: Ranked[] = [];
-  const width = Math.max(LEAST_WIDTH, allowance / Math.min(ranked.length, 6));
+  const width = Math.max(LEAST_WIDTH, allowance / Math.min(ranked.length, allowance < 2 * AMPLE ? 6 : 12));
   const least = allowance < AMPLE ? Math.max((ranked[0]?.worth ?? 0) * LEAST_SHARE, allowance < AMPLE / 4 ? 1 : 0) : 0;
   let left = allowance;
   for (const { line, at, worth } of ranked) {

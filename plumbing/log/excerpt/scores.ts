@@ -111,6 +111,7 @@ const FINDING =
 export function scoreReport(line: string, at: number, count: number): number {
   if (PLEASANTRY.test(line) && line.length < 200) return 0;
   if (/(?:[{};(]|\),?)$/.test(line) && !SENTENCE.test(line)) return 0.5;
+  if (/^#+ \D{0,12}\d/.test(line)) return 14;
   const isProse = line.split(" ", 6).length > 5, isPoint = /^(?:#+ |\*\*)?\d+[.)] |^\*\*|^#+ .{25}/.test(line);
   const place = Math.max(3 * early(at), 1.5 / (count - at));
   return 1 + (isPoint ? 3 : 0) + (isProse ? 2 : 0) + (FINDING.test(line) ? 2 : 0) + place;
