@@ -32,7 +32,7 @@ const DOCUMENT = /\.(?:mdx?|txt|rst|adoc)$/;
 const NO_ERRORS = "no errors";
 const NO_OUTPUT = "no output";
 const PROSE_SHARE = 1.5;
-const ANSWER_AGE = 7;
+const ANSWER_AGE = 8;
 const LOOKUP_AGE = 0.4;
 const MILESTONE_HALF_AGE = 60;
 /** With fewer characters, a command shows only what stands out: one line of many, picked by its place, would mislead. */
@@ -55,7 +55,7 @@ const TREATMENTS: Record<Exclude<ActionKind, "answer">, Treatment> = {
   // A file can be read again, so only the latest reads are worth an excerpt.
   read: { weight: 0.8, halfAge: 8, least: 150, nameAge: 200 },
   search: { weight: 0.7, halfAge: 8, least: 150, nameAge: 60 },
-  edit: { weight: 1.1, halfAge: 25, least: 40, nameAge: Infinity },
+  edit: { weight: 1.3, halfAge: 25, least: 40, nameAge: Infinity },
   run: { weight: 0.9, halfAge: 20, least: 45, nameAge: 100 },
   // Findings cannot be looked up again, and often outlast the work that they were for.
   report: { weight: 14, halfAge: 300, least: 80, nameAge: Infinity },

@@ -41,6 +41,6 @@ function rank(lines: readonly string[], score: Scorer): Ranked[] {
   const earlier = (key: string | number): number => counts.set(key, (counts.get(key) ?? -1) + 1).get(key)!;
   return scored.filter(({ worth }) => worth > 0).sort((a, b) => b.worth - a.worth).map(({ line, at, worth }) => {
     const shape = line.slice(0, 40).replace(/(?<!^\D{0,12})\d+/g, "0").slice(0, 16);
-    return { line, at, worth: worth / (1 + earlier(shape) / 3 + earlier(Math.floor(worth / 3)) / 12) };
+    return { line, at, worth: worth / (1 + earlier(shape) / 3 + Math.min(1, earlier(Math.floor(worth / 3)) / 12)) };
   }).sort((a, b) => b.worth - a.worth);
 }

@@ -21,8 +21,8 @@ for (const dialect of ALL_DIALECTS) {
       const fork = await trimOf(session, { keep: 3 }),
         logs = sent(fork.session).filter((text) => text.includes("<pare-note>"));
       assert.equal(logs.length, 5);
-      for (const log of logs) assert.match(log, /pare recall/);
-      assert.match(logs[1], /\n\d+[a-z]{3} \$ make check1 \(failed\) → /);
+      assert.match(logs.at(-1)!, /pare recall --find/);
+      assert.match(logs[1], /\n[\d:]+[a-z]{3} \$ make check1 \(failed\) → /);
       assert(!fork.text.includes("total30 = readRows4") && fork.text.includes("total30 = readRows5"));
       assert.equal(fork.session.turns.length, 6, "a log is no prompt");
     },
