@@ -43,6 +43,7 @@ export { type ReadOptions, readSession } from "./plumbing/read/read_session.ts";
 export { lsTurns, type TurnRecord } from "./plumbing/read/ls_turns.ts";
 export { type BlockRecord, lsBlocks } from "./plumbing/read/ls_blocks.ts";
 export { catMsg, type MessageRecord } from "./plumbing/read/cat_msg.ts";
+export { currentBranch } from "./plumbing/read/current_branch.ts";
 export { checkSession } from "./plumbing/read/check_session.ts";
 export { contextTokens } from "./plumbing/model/context_tokens.ts";
 export { countTokens } from "./plumbing/tokens/count_tokens.ts";
@@ -51,6 +52,7 @@ export { countTokens } from "./plumbing/tokens/count_tokens.ts";
 export { pickStale, type TrimOptions } from "./plumbing/pick/stale/pick_stale.ts";
 export { BudgetError } from "./plumbing/pick/stale/fit_budget.ts";
 export { pickRepairs, type RepairOptions } from "./plumbing/pick/pick_repairs.ts";
+export { type Suggestion, suggestions } from "./plumbing/pick/suggest/suggestions.ts";
 export { type ClosureOptions, pairClosure } from "./plumbing/plan/pair_closure.ts";
 export { relink } from "./plumbing/plan/relink.ts";
 export { writeFork, type WriteOptions } from "./plumbing/write/write_fork.ts";
@@ -59,16 +61,18 @@ export { type HandoffOptions, type HandoffRecord, writeHandoff } from "./plumbin
 
 // Afterwards
 export { recall, type RecalledBlock, type RecallRecord } from "./plumbing/recall/recall.ts";
+export { findFolded, type FindRecord, type RangeRecord, recallReference } from "./plumbing/recall/recall_reference.ts";
+export type { FoldedMatch } from "./plumbing/recall/find_folded.ts";
 export { diffSessions, type SessionDiff } from "./plumbing/read/diff_sessions.ts";
-export { rollback, type RollbackOptions, type RollbackRecord } from "./plumbing/recall/rollback.ts";
+export { rollback, type RollbackOptions, type RollbackRecord } from "./plumbing/archive/rollback.ts";
 
 // Secrets
 export { redact, type RedactOptions, type RedactRecord } from "./plumbing/redact/redact.ts";
 export { scanSecrets, type Suspect } from "./plumbing/redact/scan_secrets.ts";
 export type { FileRecord } from "./plumbing/redact/search_files.ts";
 export { secretsIn, type Span } from "./plumbing/secrets/secrets_in.ts";
-export { rm, type RmOptions, type RmRecord } from "./plumbing/recall/rm.ts";
-export { gc, type GcOptions, type GcRecord } from "./plumbing/recall/gc.ts";
+export { rm, type RmOptions, type RmRecord } from "./plumbing/archive/rm.ts";
+export { gc, type GcOptions, type GcRecord } from "./plumbing/archive/gc.ts";
 export { type Moment, wholeConversation } from "./plumbing/recall/whole_conversation.ts";
 
 // The model

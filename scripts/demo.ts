@@ -30,7 +30,7 @@ const fork = [...Deno.readDirSync(dirname(sample))].find(({ name }) => !name.sta
 const records = new TextDecoder().decode(pare(["cat-msg", join(dirname(sample), fork.name)], "piped").stdout);
 const texts = records.trim().split("\n").map((line): string => JSON.parse(line).text);
 const note = texts.find((text) => text.startsWith("<pare-note>"))!;
-console.log(`\nIn the fork, the first turn's tool calls have become this note:\n\n${note}`);
+console.log(`\nIn the fork, the first turn's tool calls have become this log:\n\n${note}`);
 
 show("recall", /\d{6}:\w+/.exec(note)![0]);
 console.log(`\nThe sample and its fork are in ${home}. To go on: HOME=${home} dist/pare list`);

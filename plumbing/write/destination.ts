@@ -1,9 +1,9 @@
+import { SourceKeeper } from "../archive/source_keeper.ts";
 import { statFile } from "../jsonl/byte_source.ts";
 import type { Agent } from "../model/agent.ts";
 import type { Fork, Plan } from "../model/plan.ts";
 import type { Session } from "../model/session.ts";
 import type { Address, FolderSettings, Manifest, SideFile } from "../model/store.ts";
-import { SourceKeeper } from "../recall/source_keeper.ts";
 import { AtomicFile, existsError } from "../storage/atomic_file.ts";
 import { NewFiles } from "../storage/new_files.ts";
 import { absolute, dirname, exists } from "../storage/paths.ts";

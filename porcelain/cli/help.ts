@@ -4,25 +4,26 @@ import { type Command, flagName } from "./command.ts";
 import { ROUTES } from "./routes.ts";
 
 export function printHelp(): void {
+  const [first, ...others] = Object.entries(ROUTES).map(([group, routes]) => [
+    "",
+    bold(group),
+    ...Object.entries(routes).map(([name, summary]) => `  ${name.padEnd(14)}${summary}`),
+  ]);
   print(
-    "pare finds, reads and cuts down the sessions of Claude Code, Codex, Pi, OpenCode, Copilot CLI and Cursor.",
+    "pare finds, reads and cuts down the sessions of coding agents:",
+    "Claude Code, Codex, Pi, OpenCode, Copilot CLI and Cursor.",
     "",
     bold("Usage"),
     "  pare                      Browse sessions in the terminal UI",
     "  pare COMMAND [ARGUMENTS]  `pare COMMAND --help` describes each one",
     "  pare --version",
-    ...Object.entries(ROUTES).flatMap(([group, routes]) => [
-      "",
-      bold(group),
-      ...Object.entries(routes).map(([name, summary]) => `  ${name.padEnd(14)}${summary}`),
-    ]),
+    ...first,
     "",
     bold("Examples"),
-    "  pare trim                 Fork this project's newest session, much smaller",
+    "  pare setup                From now on, the agent's compaction is a trim",
+    "  pare trim --resume        Go on in a small fork of the newest session here",
     "  pare search flaky login   Find a session",
-    "  pare heatmap 1e0a84da     See which turns are heavy",
-    "  pare ls-turns 1e0a84da | jq -c 'select(.context_tokens > 20000)' |",
-    "    pare pair-closure | pare relink | pare write-fork",
+    ...others.flat(),
   );
 }
 

@@ -2,35 +2,35 @@ import type { Command } from "./command.ts";
 
 /** Every command with its one-line summary, in the groups that `--help` shows. */
 export const ROUTES: Readonly<Record<string, Readonly<Record<string, string>>>> = {
+  "Start here": {
+    "setup": "Make a trim your agent's own compaction",
+    "trim": "Fork a session with old tool traffic folded into logs",
+    "search": "Find a session by what was said in it",
+    "handoff": "Carry a session to another agent, trimmed",
+    "redact": "Mask a secret in every session, history and snapshot",
+  },
   "Find and read": {
-    "list": "List sessions, or the numbered messages of one",
-    "search": "Find sessions by title, prompt or content",
+    "list": "List sessions, or the messages of one",
     "read": "Read a session's prompts and answers",
     "resume": "Start a session's agent on it, in its folder",
     "info": "Show a session's counts and where its context goes",
-    "show": "Print a session's messages with their indices",
     "heatmap": "Rank a session's turns by weight",
+    "show": "Print a session's messages with their indices",
+    "recall": "Print or search what a trim folded",
   },
-  "Cut down": {
-    "setup": "Make a trim the agent's own compaction",
-    "trim": "Fold old tool traffic and keep the conversation",
-    "handoff": "Carry a session to another agent, trimmed",
-    "delete": "Remove whole turns, by message index",
-    "cut": "Remove numbered messages, after showing the diff",
+  "Cut by hand": {
+    "delete": "Remove whole turns",
+    "cut": "Remove messages, after showing the diff",
     "pick": "Mark what to remove in the terminal UI",
     "suggest": "Rank the messages that are worth cutting",
-    "recall": "Print what a trim folded or stubbed",
     "diff": "Show what a fork lost",
   },
-  "Clean up and undo": {
+  "Mend, clean up and undo": {
+    "fsck": "Report what would break or shorten a resume",
+    "repair": "Mend what fsck finds, in a fork",
     "rm": "Remove sessions, after a snapshot",
     "gc": "Show what pare holds, and free what nothing needs",
     "rollback": "Undo an edit in place or a removal",
-  },
-  "Rescue": {
-    "fsck": "Report what would break or shorten a resume",
-    "repair": "Mend what fsck finds, in a fork",
-    "redact": "Mask a secret in every session, history and snapshot",
   },
   "Plumbing (NDJSON, for scripts)": {
     "ls-sessions": "One record for each session",

@@ -1,5 +1,5 @@
+import { gc, type GcOptions, type GcRecord, type Holding } from "../../plumbing/archive/gc.ts";
 import { PareError } from "../../plumbing/errors.ts";
-import { gc, type GcOptions, type GcRecord, type Holding } from "../../plumbing/recall/gc.ts";
 import { confirm, hasTerminal } from "../cli/ask.ts";
 import { command, jsonFlag, switchFlag, usageError } from "../cli/command.ts";
 import { findOptions } from "../cli/open_session.ts";

@@ -1,7 +1,7 @@
+import { findKeptSession, rm, type RmRecord } from "../../plumbing/archive/rm.ts";
 import { PareError } from "../../plumbing/errors.ts";
 import { type FindOptions, findSession } from "../../plumbing/find/find_session.ts";
 import type { SessionFile } from "../../plumbing/model/session.ts";
-import { findKeptSession, rm, type RmRecord } from "../../plumbing/recall/rm.ts";
 import { confirm, hasTerminal } from "../cli/ask.ts";
 import { command, jsonFlag, switchFlag, usageError } from "../cli/command.ts";
 import { findOptions, toolFlag } from "../cli/open_session.ts";

@@ -1,5 +1,5 @@
+import { rollback, type RollbackRecord } from "../../plumbing/archive/rollback.ts";
 import { localTime } from "../../plumbing/find/listing/local_time.ts";
-import { rollback, type RollbackRecord } from "../../plumbing/recall/rollback.ts";
 import { listSnapshots, type Snapshot } from "../../plumbing/storage/snapshots.ts";
 import { command, jsonFlag, switchFlag, textFlag, usageError } from "../cli/command.ts";
 import { currentSettings } from "../cli/open_session.ts";

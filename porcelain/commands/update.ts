@@ -2,8 +2,7 @@ import { PareError } from "../../plumbing/errors.ts";
 import { basename, dirname } from "../../plumbing/storage/paths.ts";
 import { env } from "../../plumbing/storage/user_folders.ts";
 import { command, textFlag } from "../cli/command.ts";
-import { fetchInstaller, installerUrl } from "../update/fetch_installer.ts";
-import { runInstaller } from "../update/run_installer.ts";
+import { fetchInstaller, installerUrl, runInstaller } from "../update/installer.ts";
 import { updateAdvice } from "../update/update_advice.ts";
 import { INSTALLER_URL, VERSION } from "../version.ts";
 

@@ -1,4 +1,4 @@
-import type { Removal } from "../../plumbing/recall/remove_session.ts";
+import type { Removal } from "../../plumbing/archive/remove_session.ts";
 import { oneLine } from "../../plumbing/model/text.ts";
 import { byteSize, counted } from "../output/numbers.ts";
 import { plainLine } from "../output/plain.ts";

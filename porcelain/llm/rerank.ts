@@ -5,9 +5,8 @@ import { plainLine } from "../output/plain.ts";
 import { askModel } from "./ask_model.ts";
 import type { Endpoint } from "./choose_endpoint.ts";
 import type { LlmFlags } from "./llm_flags.ts";
-import { loadEndpoint } from "./load_endpoint.ts";
+import { loadEndpoint, readKey } from "./load_endpoint.ts";
 import { maskedLine } from "./masked_line.ts";
-import { readKey } from "./read_key.ts";
 import { readRanking } from "./read_ranking.ts";
 
 export interface Candidate {

@@ -1,6 +1,5 @@
 import assert from "node:assert/strict";
-import { fetchInstaller, installerUrl } from "../../porcelain/update/fetch_installer.ts";
-import { installerCommand } from "../../porcelain/update/run_installer.ts";
+import { fetchInstaller, installerCommand, installerUrl } from "../../porcelain/update/installer.ts";
 import { updateAdvice } from "../../porcelain/update/update_advice.ts";
 import { lacks } from "../support/lacks.ts";
 import { pare, run, succeeded } from "../support/run_pare.ts";

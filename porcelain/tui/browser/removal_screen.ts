@@ -1,7 +1,7 @@
+import { rm } from "../../../plumbing/archive/rm.ts";
 import { type Entry, fileOf } from "../../../plumbing/find/ls_sessions.ts";
-import { oneLine } from "../../../plumbing/model/text.ts";
 import type { FolderSettings } from "../../../plumbing/model/store.ts";
-import { rm } from "../../../plumbing/recall/rm.ts";
+import { oneLine } from "../../../plumbing/model/text.ts";
 import type { App } from "../frame/app.ts";
 import type { Screen } from "../frame/screen.ts";
 

@@ -42,7 +42,7 @@ for (const dialect of ALL_DIALECTS) {
     const second = (await pareJson(["trim", first, "--keep", "0", "--no-index"], { home })).new_path;
     assert.doesNotMatch(await liveText(second), /eu-west/);
     const printed = succeeded(await pare(["recall", (await rangesIn(second))[0]], { home }));
-    assert.match(printed, /make deploy.*quota exceeded in eu-west[^]*quota\.md.*The quota is 10/);
+    assert.match(printed, /make deploy.*quota exceeded in eu-west[^]*quota\.md.*quotaRows/);
     assert.doesNotMatch(printed, /part0|Deployed|<pare-note>/);
   });
 }

@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { parseHost } from "../../../plumbing/settings/parse_host.ts";
 import { chooseEndpoint, describeEndpoint } from "../../../porcelain/llm/choose_endpoint.ts";
-import { readKey } from "../../../porcelain/llm/read_key.ts";
+import { readKey } from "../../../porcelain/llm/load_endpoint.ts";
 
 Deno.test("the default is Ollama on this machine, with no key", () => {
   const { url, keyVariable } = chooseEndpoint({}, { api_key_env: "MINE" });
