@@ -15,7 +15,7 @@ jobs:
   build:
     runs-on: ubuntu-latest
     steps:
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v7
       - uses: denoland/setup-deno@v2
         with:
           deno-version: 2.9.6
@@ -24,7 +24,7 @@ jobs:
       - run: mkdir -p dist/release && npm pack --pack-destination dist/release
       - run: deno task release --url "$GITHUB_SERVER_URL/$GITHUB_REPOSITORY/releases/latest/download/install.sh"
       - run: cd dist/release && sha256sum pare-*.tgz >> SHA256SUMS
-      - uses: actions/upload-artifact@v4
+      - uses: actions/upload-artifact@v7
         with:
           name: release
           path: dist/release
@@ -41,11 +41,11 @@ jobs:
       PARE_INSTALL_DIR: ${{ github.workspace }}/dist/installed
     steps:
       - run: git config --global core.autocrlf false
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v7
       - uses: denoland/setup-deno@v2
         with:
           deno-version: 2.9.6
-      - uses: actions/download-artifact@v4
+      - uses: actions/download-artifact@v8
         with:
           name: release
           path: dist/release
@@ -73,7 +73,7 @@ jobs:
     permissions:
       contents: write
     steps:
-      - uses: actions/download-artifact@v4
+      - uses: actions/download-artifact@v8
         with:
           name: release
           path: release

@@ -21,7 +21,7 @@ jobs:
     runs-on: ${{ matrix.os }}
     steps:
       - run: git config --global core.autocrlf false
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v7
       - uses: denoland/setup-deno@v2
         with:
           deno-version: 2.9.6
@@ -31,11 +31,5 @@ jobs:
           sudo apt-get update
           sudo apt-get install -y fish jq tmux zsh
           sudo sysctl kernel.apparmor_restrict_unprivileged_userns=0
-      - name: Compile pare, since dist/pare is a shell script
-        if: runner.os == 'Windows'
-        run: |
-          deno task release --target windows-x64
-          tar -xzf dist/release/pare-*.tar.gz -C dist/release
-          echo "PARE_BIN=dist/release/pare.exe" >> "$GITHUB_ENV"
       - run: deno fmt --check && deno lint && deno task check
       - run: deno task test

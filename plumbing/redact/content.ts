@@ -5,6 +5,7 @@ import { AtomicFile, syncFolder } from "../storage/atomic_file.ts";
 import { copyBytes, modeOf } from "../storage/archive.ts";
 import { gunzipped, gzip, readLabel } from "../storage/gzip.ts";
 import { dirname, statOf } from "../storage/paths.ts";
+import { syncFile } from "../storage/sync_file.ts";
 import { writeAll } from "../storage/write_all.ts";
 import { compress, decompress, isCompressed } from "../storage/zstd.ts";
 import { type Patch, patchedSource } from "./patches.ts";
@@ -91,7 +92,7 @@ export class Content {
       file.seekSync(offset, Deno.SeekMode.Start);
       writeAll(file, after);
     }
-    file.syncSync();
+    syncFile(file);
   }
 
   async #repack(masked: ByteSource): Promise<void> {

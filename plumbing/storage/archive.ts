@@ -19,6 +19,7 @@ import {
   takeSnapshot,
   type Watch,
 } from "./snapshots.ts";
+import { syncFile } from "./sync_file.ts";
 import { writeAll } from "./write_all.ts";
 
 const CHUNK_BYTES = 1 << 20;
@@ -99,7 +100,7 @@ function linkOrCopy(source: ByteSource, path: string): void {
   if (source.file !== undefined && source.info && tryLink(source.file, source.info, path)) return;
   using file = Deno.openSync(path, { write: true, createNew: true, mode: 0o600 });
   copyBytes(source, { write: (bytes) => writeAll(file, bytes) });
-  file.syncSync();
+  syncFile(file);
 }
 
 /** It fails across file systems, on one without links, and if the file has been replaced since it was read. */

@@ -1,6 +1,7 @@
 import { fileError, PareError } from "../errors.ts";
 import { isRunning } from "./is_running.ts";
 import { dirname, exists, folderEntries, join } from "./paths.ts";
+import { syncFile } from "./sync_file.ts";
 import { writeAll } from "./write_all.ts";
 
 const BUFFER_BYTES = 1 << 18;
@@ -83,7 +84,7 @@ export class AtomicFile {
   sync(): void {
     if (!this.#file) return;
     this.#flush();
-    this.#attempt(() => this.#file!.syncSync());
+    this.#attempt(() => syncFile(this.#file!));
     this.#size = this.#file.statSync().size;
     this.#file.close();
     this.#file = undefined;

@@ -7,6 +7,7 @@ import { checkOf } from "../model/reference.ts";
 import type { Place } from "../model/session.ts";
 import { makeStateFolder, STORAGE_VERSION } from "./edit_log.ts";
 import { join } from "./paths.ts";
+import { syncFile } from "./sync_file.ts";
 import { stateFolder } from "./user_folders.ts";
 import { writeAll } from "./write_all.ts";
 
@@ -35,7 +36,7 @@ export function keepChecks(changes: readonly (readonly [before: Block, after: Bl
     using file = Deno.openSync(path, { append: true, create: true, mode: 0o600 });
     // The first line end closes what a full disk may have left.
     writeAll(file, new TextEncoder().encode(`\n${[...lines].join("\n")}\n`));
-    file.syncSync();
+    syncFile(file);
   } catch (error) {
     throw fileError("write", path, error);
   }

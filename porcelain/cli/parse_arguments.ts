@@ -1,6 +1,7 @@
 import arg from "arg";
 import { PareError } from "../../plumbing/errors.ts";
 import { type Command, type Flag, flagName, type Flags, usageError } from "./command.ts";
+import { lostIndexHint } from "./lost_index_hint.ts";
 
 export interface Arguments {
   readonly flags: Flags<Command["flags"]>;
@@ -54,7 +55,10 @@ function checkValues(spec: arg.Spec, words: readonly string[]): void {
     const isSwitch = spec[name] === Boolean, next = words[at + 1];
     if (isSwitch && name !== word) throw usageError(`${name} takes no value`);
     if (!isSwitch && name === word && (next === undefined || isFlag(next))) {
-      throw usageError(`${name} needs a value`, `One that starts with a dash is written ${name}=-VALUE.`);
+      throw usageError(
+        `${name} needs a value`,
+        lostIndexHint(`One that starts with a dash is written ${name}=-VALUE.`),
+      );
     }
   }
 }

@@ -5,6 +5,7 @@ import { missingCalls } from "../../plumbing/plan/missing_calls.ts";
 import { messageAt } from "../../plumbing/read/address.ts";
 import { confirm } from "../cli/ask.ts";
 import { command, switchFlag, usageError } from "../cli/command.ts";
+import { lostIndexHint } from "../cli/lost_index_hint.ts";
 import { openSession } from "../cli/open_session.ts";
 import { contextChange } from "../edit/before_and_after.ts";
 import { explain } from "../edit/explain.ts";
@@ -41,7 +42,9 @@ export default command({
     // With --turn, a lone argument is the session.
     const [text = "", name] = flags.turn && args.length === 1 && !areIndices(args[0]) ? ["", args[0]] : args;
     const ranges = parseRanges(text), byNumber = ranges.length > 0 && !areIndices(text);
-    if (!ranges.length && !flags.turn) throw usageError("cut needs RANGES or --turn", "Ranges look like @5-7,9.");
+    if (!ranges.length && !flags.turn) {
+      throw usageError("cut needs RANGES or --turn", lostIndexHint("Ranges look like @5-7,9."));
+    }
     const session = await openSession(flags, name, { quiet: true });
     const selected = byNumber ? selectNumbers(session, ranges) : selectIndices(session, ranges);
     const messages = [...selected.messages, ...messagesOfTurns(session, flags.turn)];

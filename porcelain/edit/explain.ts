@@ -1,4 +1,5 @@
 import { shellWord } from "../../plumbing/agents/shell_command.ts";
+import { userShell } from "../../plumbing/agents/user_shell.ts";
 import type { SessionFile } from "../../plumbing/model/session.ts";
 import type { ClosureOptions } from "../../plumbing/plan/pair_closure.ts";
 import { pathWord } from "../inspect/command_line.ts";
@@ -21,7 +22,7 @@ export function explain(file: SessionFile, selector: Selector, flags: EditFlags,
     ? stage(selector.command, session, ...selector.flags ?? [])
     : "indices" in selector
     ? `echo ${selector.indices.join(" ")}`
-    : `printf '%s\\n' ${selector.records.map((record) => shellWord(toJson(record))).join(" ")}`;
+    : printing(selector.records);
   const pipeline = [
     selects,
     stage("pair-closure", ..."command" in selector ? [] : [session], ...scope ? ["--scope", scope] : []),
@@ -30,4 +31,17 @@ export function explain(file: SessionFile, selector: Selector, flags: EditFlags,
   ].join(" | ");
   if (flags.json) printJson({ pipeline });
   else print(pipeline);
+}
+
+/** A command that prints each record on a line. */
+function printing(records: readonly object[]): string {
+  const shell = userShell(), lines = records.map((record) => toJson(record));
+  if (shell === "posix") return `printf '%s\\n' ${lines.map((line) => shellWord(line)).join(" ")}`;
+  // Pipes on Windows may keep only ASCII, and cmd acts on these signs. They occur only in strings, which have escapes.
+  const escape = (character: string): string => `\\u${character.charCodeAt(0).toString(16).padStart(4, "0")}`;
+  const safe = lines.map((line) =>
+    line.replace(/\\.|[^ -~]|[&|<>^%!()]/g, (found) => found === '\\"' ? escape('"') : found[1] ? found : escape(found))
+  );
+  if (shell === "powershell") return safe.map((line) => shellWord(line)).join(", ");
+  return `(${safe.map((line) => `echo ${line}`).join("& ")})`;
 }

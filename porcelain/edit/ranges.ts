@@ -1,4 +1,5 @@
 import { parseCount, usageError } from "../cli/command.ts";
+import { lostIndexHint } from "../cli/lost_index_hint.ts";
 
 /** Both ends are included. */
 export interface Range {
@@ -18,7 +19,7 @@ export function parseRanges(text: string): Range[] {
   }
   return parts.map((part) => {
     const [, from, to] = RANGE.exec(part) ?? [];
-    if (!from) throw usageError(`"${part}" is not a number or a range`, "Ranges look like 5-7,9.");
+    if (!from) throw usageError(`"${part}" is not a number or a range`, lostIndexHint("Ranges look like 5-7,9."));
     const range = { from: parseCount(from), to: parseCount(to ?? from), named: to === undefined };
     if (range.from > range.to) throw usageError(`the range "${part}" runs backwards`);
     return range;

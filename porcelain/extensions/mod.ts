@@ -1,5 +1,5 @@
 import { quote } from "shlex";
-import { shellWord } from "../../plumbing/agents/shell_command.ts";
+import { shellCommand } from "../../plumbing/agents/shell_command.ts";
 import { VERSION } from "../version.ts";
 import claudeModule from "./claude/register.js" with { type: "text" };
 import piModule from "./pi/pare.js" with { type: "text" };
@@ -55,7 +55,7 @@ const FILES: Readonly<Record<string, (module: string, pare: string) => Files>> =
 export function extensionFiles(agent: string, folder: string, command: readonly string[]): Files {
   const module = shared.replace('["pare" /* as installed */]', () => JSON.stringify(command));
   const windows = Deno.build.os === "windows";
-  const pare = windows ? `& ${command.map((word) => shellWord(word)).join(" ")}` : quote(`${folder}/bin/pare`);
+  const pare = windows ? shellCommand({ argv: command }, undefined, "powershell") : quote(`${folder}/bin/pare`);
   return { ...FILES[agent](module, pare), "bin/pare": shim(command) };
 }
 
