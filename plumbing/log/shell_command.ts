@@ -88,11 +88,12 @@ export function isCheck(command: string): boolean {
     .test(command.replace(/"[^"]*"?|'[^']*'?/g, ""));
 }
 
-const COMMIT = /git commit [^\n"]*-m "(?:\$\(cat <<'?(\w+)'?\n([^]*?)\n\s*\1|((?:[^"\\]|\\.)*))/;
+const COMMIT = /git commit [^\n"]{0,100}-m "(?:\$\(cat <<'?(\w+)'?\n([^]*?)\n\s*\1|((?:[^"\\]|\\.)*))/;
+const LONGEST_COMMIT = 20_000;
 const TRAILER = /^(?:[\w-]+-[Bb]y: |.{0,3}Generated with ).*/gm;
 
 /** The message of the commit that a call makes. It is the model's own account of a piece of work. */
 export function commitMessage(input: string): string | undefined {
-  const [, , inHeredoc, quoted] = COMMIT.exec(input) ?? [];
+  const [, , inHeredoc, quoted] = COMMIT.exec(input.slice(0, LONGEST_COMMIT)) ?? [];
   return (inHeredoc ?? quoted)?.replace(TRAILER, "").trim();
 }

@@ -2,7 +2,7 @@ import { asObject, asObjects, asString, parseObject } from "../../jsonl/json.ts"
 
 const HEADER = /^(?:Command:|Chunk ID:|Exit code:|Process \w+|Wall time|Script \w+)[^]{0,20000}?\nOutput:\n/;
 const REMARK = /^(?:Total output lines: \d+|Warning: truncated output.*)$/gm;
-const NOTIFICATION = /^<subagent_notification>\s*([^]*)<\/subagent_notification>\s*$/;
+const NOTIFICATION = /^<subagent_notification>([^]*)<\/subagent_notification>/;
 const MAIL_HEADER = /^Message Type: [^]{0,500}?\nPayload:\n/;
 
 /** A command's own output, or a subagent's own words. Every generation of the shell tool wraps them in another way. */

@@ -113,7 +113,11 @@ function* givingWay(session: Session, options: KeepOptions, detail: number): Gen
   yield { most: steps + 1, at: (horizon) => ({ cuts, detail: leastDetail, horizon }) };
   const bare = { detail: 0, horizon: 0 };
   const openings = answerCuts(session, OPENING), unlisted = answerCuts(session, 0);
-  yield { most: openings.length, at: (kept) => ({ ...bare, cuts: [...cuts, ...allButLast(openings, kept)] }) };
+  const lengths = openings.map(({ place }) => blockText(session, place).length);
+  yield {
+    most: lengths.reduce((sum, length) => sum + length, 0),
+    at: (characters) => ({ ...bare, cuts: [...cuts, ...lengthened(openings, lengths, characters)] }),
+  };
   yield {
     most: openings.length + 1,
     at: (kept) => {
@@ -137,6 +141,15 @@ function* givingWay(session: Session, options: KeepOptions, detail: number): Gen
       cuts: [...findCuts(session, options, LEAST_LATEST_TOKENS + more), ...unlisted, ...skills],
     }),
   };
+}
+
+/** Gives `characters` back to folded answers of these lengths, the latest first. One that gets all is not folded. */
+function lengthened(folds: readonly Cut[], lengths: readonly number[], characters: number): Cut[] {
+  let count = folds.length;
+  while (count > 0 && lengths[count - 1] <= characters) characters -= lengths[--count];
+  if (!count) return [];
+  const keep = Math.max(OPENING, characters);
+  return [...folds.slice(0, count - 1), { ...folds[count - 1], operation: { op: "fold", keep } }];
 }
 
 function allButLast(cuts: readonly Cut[], count: number): Cut[] {
