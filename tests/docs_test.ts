@@ -10,7 +10,7 @@ const read = (path: string) => Deno.readTextFileSync(join(ROOT, path));
 
 Deno.test({
   name: "every recipe of the cookbook works on the sample session",
-  ignore: lacks("jq"),
+  ignore: lacks("bash", "jq"),
   async fn() {
     using home = scratch();
     const env = { S: home.write(".claude/projects/shop/sample.jsonl", read("testdata/sample.jsonl")) };

@@ -11,7 +11,7 @@ import { inHome, trimOf } from "../support/forks.ts";
 import { pareJson } from "../support/run_pare.ts";
 import { type Scratch, scratch } from "../support/scratch.ts";
 import { lacksMounts, withMounts } from "./mounts.ts";
-import { killIfAlive, start } from "./start.ts";
+import { killIfAlive, start, wasKilled } from "./start.ts";
 
 const KILLS = 8;
 const ignore = lacksMounts();
@@ -58,7 +58,7 @@ for (const [seed, line] of COMMANDS.entries()) {
       // The first run is left alone, to learn how long the work takes.
       const began = performance.now(),
         timer = runMs ? setTimeout(() => killIfAlive(child), random.fraction() * runMs) : undefined;
-      if ((await child.output()).signal === "SIGKILL") kills++;
+      if (await wasKilled(child)) kills++;
       else runMs = performance.now() - began;
       clearTimeout(timer);
       if (line !== "gc" && !existsSync(source.path)) {

@@ -4,12 +4,14 @@ import { dirname } from "pathe";
 import { Random } from "../../scripts/bench/random.ts";
 import { STATE } from "../plumbing/storage/setup.ts";
 import { claude, DIALECTS } from "../support/dialects/mod.ts";
+import { WINDOWS } from "../support/lacks.ts";
 import { pareJson, shell, succeeded } from "../support/run_pare.ts";
 import { type Scratch, scratch } from "../support/scratch.ts";
 import { type Dialect, install, workingStory } from "../support/story.ts";
-import { killIfAlive, start, untilWriting } from "./start.ts";
+import { killIfAlive, start, untilWriting, wasKilled } from "./start.ts";
 
-const KILLS = 200;
+// A process takes several times as long to start on Windows.
+const KILLS = WINDOWS ? 40 : 200;
 const EDITS = ["trim SESSION", "write-fork", "cut 5-7 SESSION --yes --force", "repair SESSION"];
 const CASES: [Dialect, string][] = [
   ...[...EDITS, "delete SESSION --indices 9"].map((line, n): [Dialect, string] => [DIALECTS[n % 3], line]),
@@ -63,7 +65,7 @@ for (const [seed, [dialect, line]] of CASES.entries()) {
       if (aimed) await untilWriting(child, folder);
       const delay = aimed ? random.skewed(1, runMs / 2) - 1 : random.fraction() * runMs;
       const timer = setTimeout(() => killIfAlive(child), delay);
-      if ((await child.output()).signal === "SIGKILL") kills++;
+      if (await wasKilled(child)) kills++;
       clearTimeout(timer);
       const { source, forks, snapshots } = collect();
       for (const fork of forks) assert.ok(shapeOf(fork) === shapeOf(result), "a fork is partial");

@@ -8,7 +8,7 @@ import { filesHolding, unpacked } from "../support/holding.ts";
 import { pare } from "../support/run_pare.ts";
 import { scratch } from "../support/scratch.ts";
 import { bash, install } from "../support/story.ts";
-import { start } from "./start.ts";
+import { start, wasKilled } from "./start.ts";
 
 const KILLS = 10;
 const STORY = Array(30).fill({
@@ -38,7 +38,7 @@ Deno.test("killing redact at any moment leaves each file valid, and the next run
       await new Promise((resolve) => setTimeout(resolve, random.skewed(1, runMs / 2) - 1));
       child.kill("SIGKILL");
     })().catch(() => {});
-    if ((await child.output()).signal === "SIGKILL") kills++;
+    if (await wasKilled(child)) kills++;
     await aimed;
     assert.deepEqual(files.map((path) => unpacked(path).length), lengths);
     for (const path of files.slice(0, -1)) assert.deepEqual(checkSession(await readSession(path)), []);

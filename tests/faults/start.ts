@@ -1,3 +1,4 @@
+import { WINDOWS } from "../support/lacks.ts";
 import { PARE_COMMAND } from "../support/run_pare.ts";
 import { type Scratch, scratchEnv } from "../support/scratch.ts";
 
@@ -28,4 +29,10 @@ export function killIfAlive(child: Deno.ChildProcess) {
   try {
     child.kill("SIGKILL");
   } catch { /* it has finished, and the run is not counted */ }
+}
+
+/** Waits for its end. Windows has no signals: a killed process ends with a failure, and has not said why. */
+export async function wasKilled(child: Deno.ChildProcess): Promise<boolean> {
+  const { signal, success, stderr } = await child.output();
+  return signal === "SIGKILL" || (WINDOWS && !success && !/^pare: (?!warning)/m.test(new TextDecoder().decode(stderr)));
 }

@@ -7,6 +7,7 @@ import { lacks } from "../support/lacks.ts";
 import { pare, pareJson, run, shell, succeeded } from "../support/run_pare.ts";
 import { scratch } from "../support/scratch.ts";
 import { readRecords } from "../support/story.ts";
+import { denoCommand } from "../support/with_client.ts";
 import { lacksMounts, withMounts } from "./mounts.ts";
 import { start, untilWriting } from "./start.ts";
 
@@ -17,9 +18,13 @@ const ignore = lacksMounts();
 Deno.test("a source that grows while it is read gives a sound fork, and loses no line to an edit in place", async () => {
   using home = scratch();
   const { path } = workingSession(home, 200);
-  const append =
-    `n=0; until [ -e stop ]; do echo "{\\"type\\":\\"tick\\",\\"n\\":$((n++))}" >> ${path}; sleep 0.0$((RANDOM % 9)); done; echo $n`;
-  const appender = shell(append, { home });
+  const script = `let n = 0;
+    for (; ![...Deno.readDirSync(".")].some(({ name }) => name === "stop"); n++) {
+      Deno.writeTextFileSync(Deno.args[0], JSON.stringify({ type: "tick", n }) + "\\n", { append: true });
+      await new Promise((resolve) => setTimeout(resolve, Math.random() * 80));
+    }
+    console.log(String(n));`;
+  const [deno, ...args] = denoCommand(home.write("append.js", script), path), appender = run(deno, args, { home });
   try {
     for (let round = 0; round < 4; round++) {
       const { new_path } = await pareJson(["trim", path], { home });
@@ -93,7 +98,9 @@ Deno.test("without room for the snapshot, nothing is edited in place", { ignore 
   assert.deepEqual([stdout, bytesOf(path), home.files(".claude").length], ["1\n", original, 1]);
 });
 
-Deno.test("a signal during the writing stops it, and leaves nothing behind", async () => {
+Deno.test("a signal during the writing stops it, and leaves nothing behind", {
+  ignore: lacks("signals"),
+}, async () => {
   using home = scratch();
   const { path, original } = workingSession(home, 2000);
   for (const [signal, flags] of [["SIGINT", []], ["SIGTERM", ["--in-place"]], ["SIGHUP", ["--in-place"]]] as const) {
@@ -120,7 +127,9 @@ Deno.test("a closed pipe ends a command quietly, and the fork is whole all the s
   succeeded(await pare(["fsck", ...sessions], { home }));
 });
 
-Deno.test("a symbolic link to a session gives a fork beside the session, and a broken one a clear error", async () => {
+Deno.test("a symbolic link to a session gives a fork beside the session, and a broken one a clear error", {
+  ignore: lacks("symbolic links"),
+}, async () => {
   using home = scratch();
   const { path } = workingSession(home);
   Deno.symlinkSync(path, home.join("link.jsonl"));
@@ -135,7 +144,9 @@ Deno.test("a symbolic link to a session gives a fork beside the session, and a b
   }
 });
 
-Deno.test("--output never writes through a symbolic link, even a broken one", async () => {
+Deno.test("--output never writes through a symbolic link, even a broken one", {
+  ignore: lacks("symbolic links"),
+}, async () => {
   using home = scratch();
   const { path } = workingSession(home);
   Deno.symlinkSync("victim", home.join("out.jsonl"));

@@ -4,14 +4,13 @@ import { run, shell, succeeded } from "../support/run_pare.ts";
 import { scratch } from "../support/scratch.ts";
 import { ReleaseServer, ROOT } from "./release_server.ts";
 
-const POSIX = Deno.build.os !== "windows";
 const INSTALLERS = [
-  { script: "install.sh", shell: ["sh"], program: "pare", ignore: !POSIX || lacks("curl") },
+  { script: "install.sh", shell: ["sh"], program: "pare", ignore: lacks("sh", "curl") },
   {
     script: "install.ps1",
     shell: ["pwsh", "-NoProfile", "-File"],
     program: "pare.exe",
-    ignore: !POSIX || lacks("pwsh"),
+    ignore: lacks("sh", "pwsh"),
   },
 ];
 const FOLDER = "Jo's [own] tools";
@@ -82,7 +81,7 @@ for (const { script, shell: [interpreter, ...flags], program, ignore } of INSTAL
 
 Deno.test(
   "install.sh works from a pipe with wget alone, and its PATH advice runs",
-  { ignore: !POSIX || lacks("wget") },
+  { ignore: lacks("sh", "wget") },
   async () => {
     using home = scratch();
     await using server = new ReleaseServer();

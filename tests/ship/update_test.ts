@@ -6,7 +6,7 @@ import { pare, run, succeeded } from "../support/run_pare.ts";
 import { scratch } from "../support/scratch.ts";
 import { ReleaseServer } from "./release_server.ts";
 
-const ignore = Deno.build.os === "windows" || lacks("curl");
+const ignore = lacks("sh", "curl");
 
 Deno.test("a package manager's install is pointed to that package manager", () => {
   const managers = {

@@ -89,17 +89,15 @@ export async function pareRecords(args: readonly string[], options?: RunOptions)
   return parseNdjson(succeeded(await pare(args, options)));
 }
 
-/** Runs a line in bash. A pipeline fails if any of its stages does. For a test with `ignore: lacks("bash")`. */
-export function shell(line: string, options?: RunOptions): Promise<Outcome> {
-  return run("bash", ["--norc", "-o", "pipefail", "-c", line], options);
-}
-
-/** Runs a line that pare printed, in the shell that it was printed for: bash, or cmd on Windows. */
-export async function pasted(line: string, options: RunOptions = {}): Promise<Outcome> {
-  if (!WINDOWS) return await shell(line, options);
+/**
+ * Runs a line in the shell that pare prints commands for: bash, where a pipeline fails if any stage does, or cmd on
+ * Windows. A test that needs more than pipes and double quotes says `ignore: lacks("bash")`.
+ */
+export async function shell(line: string, options: RunOptions = {}): Promise<Outcome> {
+  if (!WINDOWS) return await run("bash", ["--norc", "-o", "pipefail", "-c", line], options);
   using folder = scratch();
   writeProgram(folder, "pare", PARE_COMMAND);
-  const script = folder.write("pasted.cmd", `@echo off\r\nchcp 65001 >nul\r\n${line.trim()}\r\n`);
+  const script = folder.write("line.cmd", `@echo off\r\nchcp 65001 >nul\r\n${line.trim()}\r\n`);
   const PATH = `${folder.join("bin")};${options.env?.PATH ?? Deno.env.get("PATH")}`;
   return await run(script, [], { ...options, env: { ...options.env, PATH } });
 }

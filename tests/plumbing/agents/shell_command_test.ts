@@ -3,7 +3,7 @@ import { shellCommand, shellWord } from "../../../plumbing/agents/shell_command.
 import { type Shell, userShell } from "../../../plumbing/agents/user_shell.ts";
 import { claude } from "../../support/dialects/claude.ts";
 import { has, lacks } from "../../support/lacks.ts";
-import { pare, pasted, run, shell, succeeded } from "../../support/run_pare.ts";
+import { pare, run, shell, succeeded } from "../../support/run_pare.ts";
 import { type Scratch, scratch } from "../../support/scratch.ts";
 import { install, workingStory } from "../../support/story.ts";
 import { denoCommand } from "../../support/with_client.ts";
@@ -12,7 +12,7 @@ const WORDS = ["plain", "two words", "@32", "5,7", "-a.b", "it's ‘so’ $HOME 
 const WITH_CONTROLS = "a\x1b[31m'\"$x\n\u009b";
 
 /** Each shell that this system has is given lines as a person would paste them. */
-const SHELLS: { name: Shell; program: string; words: string[]; paste: typeof pasted }[] = [
+const SHELLS: { name: Shell; program: string; words: string[]; paste: typeof shell }[] = [
   { name: "posix", program: "bash", words: [...WORDS, '"%OS%"', WITH_CONTROLS], paste: shell },
   {
     name: "powershell",
@@ -24,7 +24,7 @@ const SHELLS: { name: Shell; program: string; words: string[]; paste: typeof pas
       return run("pwsh", ["-NoProfile", "-EncodedCommand", encoded], { ...options, env });
     },
   },
-  { name: "cmd", program: "cmd", words: WORDS, paste: pasted },
+  { name: "cmd", program: "cmd", words: WORDS, paste: shell },
 ];
 
 function reporter(home: Scratch): string[] {

@@ -7,7 +7,7 @@ import { type Scratch, scratchEnv } from "../../support/scratch.ts";
 
 /** A test that needs tmux, which Windows lacks. */
 export function terminalTest(name: string, fn: () => Promise<void>) {
-  Deno.test({ name, fn, ignore: Deno.build.os === "windows" || lacks("tmux") });
+  Deno.test({ name, fn, ignore: lacks("tmux") });
 }
 
 /** Runs a shell line in tmux, with `pare` and the home's `bin` on the PATH. It then prints `exit STATUS`. */
