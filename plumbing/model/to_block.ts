@@ -10,8 +10,13 @@ const TARGET_LENGTH = 400;
 /** A trim quotes all narration, and would read the whole file again for it. */
 const HELD_ANSWER = 1000;
 
-/** Reduces a part to what the index holds. Blocks of all kinds get every field, so that they have one shape in V8. */
+/** Reduces a part to what the index holds. */
 export function toBlock(part: Part, holdText: boolean): Block {
+  return narrowed(wideBlock(part, holdText));
+}
+
+/** The block with every field that any kind has. */
+export function wideBlock(part: Part, holdText: boolean): Block {
   const { text, image } = part, media = image && measureMedia(image);
   const halved = !part.unsent && !text.isWellFormed();
   const flaw = media?.flaw ?? part.flaw ?? (halved ? "lone-surrogate" : undefined);
@@ -41,6 +46,24 @@ export function toBlock(part: Part, holdText: boolean): Block {
     stubbed: isStub(text),
     text: holdText || (part.kind === "answer" && text.length <= HELD_ANSWER) ? text : undefined,
   } as Block;
+}
+
+/**
+ * The same block without the fields that nearly all of its kind leave undefined. That halves its 208 bytes, and leaves
+ * four shapes, which is as many as V8 reads quickly.
+ */
+function narrowed(block: Block): Block {
+  const { kind, use, callId, textTokens, opaqueTokens, digest, stubbed, text } = block;
+  const rarity = block.flaw ?? block.hosted ?? block.task ?? block.otherTargets;
+  if (rarity !== undefined || kind === "image" || kind === "injected") return block;
+  if (kind === "call") {
+    const { tool, target, caption } = block;
+    return { kind, use, textTokens, opaqueTokens, digest, stubbed, text, callId, tool, target, caption } as Block;
+  }
+  if (kind === "result") {
+    return { kind, use, textTokens, opaqueTokens, digest, stubbed, text, callId, failed: block.failed } as Block;
+  }
+  return { kind, use, textTokens, opaqueTokens, digest, stubbed, text } as Block;
 }
 
 /** A slice keeps its whole string alive in V8. Joining makes a copy. */
