@@ -3,7 +3,7 @@ import type { Rates } from "../tokens/rates.ts";
 import type { Agent } from "./agent.ts";
 import type { Block, Part } from "./block.ts";
 import type { Fault } from "./fault.ts";
-import type { Step } from "./steps.ts";
+import type { Step, StepIndex } from "./steps.ts";
 
 /** `system` covers every line that is not conversation. */
 export type Role = "user" | "assistant" | "tool" | "system";
@@ -138,8 +138,7 @@ export interface Session<Facts = unknown, Links = unknown> {
 export interface SessionCache {
   places?: readonly Place[];
   steps?: readonly Step[];
-  /** By message and block. */
-  stepIndex?: readonly (readonly Step[])[];
+  stepIndex?: StepIndex;
   /** Bodies are mostly asked for in file order, so one stretch of bytes and one parsed record are enough. */
   window?: { readonly offset: number; readonly length: number; readonly buffer: Uint8Array };
   parsed?: { readonly message: Message; readonly parts: readonly Part[] };

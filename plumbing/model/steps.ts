@@ -8,7 +8,7 @@ export interface Step {
   /** Further calls with its id that came before any result. Only damage gives these. */
   repeats?: Place[];
   /** The result and the images in it. Two branches can each hold a result for one call. */
-  readonly outputs: Place[];
+  outputs: Place[];
 }
 
 /**
@@ -34,7 +34,9 @@ export function stepsOf(messages: readonly Message[]): Step[] {
         if (block.callId !== undefined) latest.set(block.callId, step);
       }
       if (block.kind === "call") step.call = { message, at, block };
-      else step.outputs.push({ message, at, block });
+      else if (step.outputs.length) step.outputs.push({ message, at, block });
+      // A push would make room for 17.
+      else step.outputs = [{ message, at, block }];
     }
   }
   return steps;
@@ -58,21 +60,26 @@ export function threadSteps({ thread, cache }: Session): readonly Step[] {
   return cache.steps ??= stepsOf(thread);
 }
 
-function indexSteps(session: Session): Step[][] {
-  const index = new Array<Step[]>(session.messages.length), thread = new MessageSet(session.messages, session.thread);
-  const reachesOutside = session.messages.some((message) => !thread.has(message) && message.blocks.some(isStepBlock));
-  const add = (step: Step): void => {
-    for (const { message, at } of placesOfStep(step)) {
-      (index[message.index] ??= new Array<Step>(message.blocks.length))[at] = step;
-    }
-  };
+/** The steps of a session's blocks, in one list. A message's blocks lie at `starts[index]` and after. */
+export interface StepIndex {
+  readonly starts: Int32Array;
+  readonly steps: readonly (Step | undefined)[];
+}
+
+function indexSteps(session: Session): StepIndex {
+  const { messages } = session, starts = new Int32Array(messages.length + 1);
+  for (const { index, blocks } of messages) starts[index + 1] = starts[index] + blocks.length;
+  const steps = new Array<Step | undefined>(starts[messages.length]), thread = new MessageSet(messages, session.thread);
   // A step can have a part on another branch, or before a compaction.
-  (reachesOutside ? stepsOf(session.messages) : threadSteps(session)).forEach(add);
-  return index;
+  const reachesOutside = messages.some((message) => !thread.has(message) && message.blocks.some(isStepBlock));
+  for (const step of reachesOutside ? stepsOf(messages) : threadSteps(session)) {
+    for (const { message, at } of placesOfStep(step)) steps[starts[message.index] + at] = step;
+  }
+  return { starts, steps };
 }
 
 /** The step that a block belongs to, if it is part of one. */
 export function stepAt(session: Session, message: Message, at: number): Step | undefined {
-  const index = session.cache.stepIndex ??= indexSteps(session);
-  return index[message.index]?.[at];
+  const { starts, steps } = session.cache.stepIndex ??= indexSteps(session);
+  return at < message.blocks.length ? steps[starts[message.index] + at] : undefined;
 }

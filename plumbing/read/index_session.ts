@@ -16,11 +16,12 @@ import {
 } from "../model/session.ts";
 import { toBlock } from "../model/to_block.ts";
 import { ratesOf } from "../tokens/rates.ts";
+import { shareWithEarlier } from "./share_values.ts";
 
 /** The text of a session's last so many bytes stays in memory. Earlier text is read again when it is needed. */
 const HELD_BYTES = 8 * 2 ** 20;
-/** Past this size, a `liveOnly` read forgets compacted history. */
-const LARGE_BYTES = 64 * 2 ** 20;
+/** Past this size, memory counts for more than time: messages share values, and `liveOnly` forgets compacted history. */
+export const LARGE_BYTES = 64 * 2 ** 20;
 const NO_BLOCKS: readonly Block[] = [];
 
 export interface IndexOptions {
@@ -41,7 +42,7 @@ export function indexLines<Facts>(
   about: About,
   { liveOnly, only, lines, onProgress }: IndexOptions = {},
 ): Message<Facts>[] {
-  const forgetter = liveOnly && source.size > LARGE_BYTES ? format.forgetter?.() : undefined;
+  const isLarge = source.size > LARGE_BYTES, forgetter = liveOnly && isLarge ? format.forgetter?.() : undefined;
   const blank = format.describe({});
   const messages: Message<Facts>[] = [], forgotten = toMessage({ ...blank, type: FORGOTTEN }, NO_BLOCKS, 0, 0, 0);
   let remembered: Message<Facts>[] = [], reported = 0;
@@ -58,7 +59,7 @@ export function indexLines<Facts>(
     const message = toMessage(line, blocks, messages.length, offset + skipped, bytes.length - skipped);
     if (skipped) message.torn = true;
     if (record) format.learn(record, about);
-    shareStrings(message, messages.at(-1));
+    if (isLarge) shareWithEarlier(message, messages);
     messages.push(message);
     if (forgetter) {
       const needed = forgetter.stillNeeded(message, remembered);
@@ -100,13 +101,6 @@ export function toMessage<Facts>(
     live: false,
     turn: null,
   };
-}
-
-/** Equal strings from two lines are two copies. Most lines repeat these of the line before. */
-function shareStrings(message: Message, previous: Message | undefined): void {
-  if (message.parentId === previous?.id) message.parentId = previous.id;
-  if (message.response === previous?.response) message.response = previous.response;
-  if (message.type === previous?.type) message.type = previous.type;
 }
 
 /** A forgotten message owns only its place, and inherits the rest: a 2 GB session has a million of them. */

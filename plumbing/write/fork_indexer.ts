@@ -1,7 +1,8 @@
 import { type Json, parseObject } from "../jsonl/json.ts";
 import type { ForkLine } from "../model/format.ts";
 import { type About, type Message, type Session, UNREADABLE } from "../model/session.ts";
-import { blocksOf, linkSession, toMessage } from "../read/index_session.ts";
+import { blocksOf, LARGE_BYTES, linkSession, toMessage } from "../read/index_session.ts";
+import { shareWithEarlier, shareWithOrigin } from "../read/share_values.ts";
 
 /** A fork as a session without bodies, and for each of its messages the one that it came from. */
 export interface IndexedFork {
@@ -35,7 +36,12 @@ export class ForkIndexer {
     const description = record ? format.describe(record) : { ...format.describe({}), type: UNREADABLE };
     const blocks = record ? blocksOf(format, record, compared && origin?.blocks[0]?.text !== undefined) : [];
     if (record) format.learn(record, this.#about);
-    this.#messages.push(toMessage(description, blocks, this.#messages.length, 0, 0));
+    const message = toMessage(description, blocks, this.#messages.length, 0, 0);
+    if (this.source.source.size > LARGE_BYTES) {
+      shareWithEarlier(message, this.#messages);
+      if (origin) shareWithOrigin(message, origin);
+    }
+    this.#messages.push(message);
     this.#origins.push(origin);
   }
 
