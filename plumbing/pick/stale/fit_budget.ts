@@ -207,6 +207,7 @@ function partly(session: Session, { operation, reason, places }: Cut, room: numb
   if (operation.op === "drop" || reason === "old-log" || !["result", "injected"].includes(place.block.kind)) return;
   const size = tokensOf(session, [place]), spare = room - (tokensOf(session, places) - size);
   const keep = Math.floor(blockText(session, place).length * spare / size);
-  const least = operation.op === "stub" ? operation.keep ?? 0 : OPENING;
+  // An excerpt may be far shorter than it is allowed to be.
+  const least = operation.op === "stub" && !operation.excerpt ? operation.keep ?? 0 : OPENING;
   return keep > least ? cutOf(place, { op: "stub", keep }, reason) : undefined;
 }

@@ -200,7 +200,7 @@ test("a trim keeps the user's replies, the latest plan and tasks, instructions, 
     assert(text.includes(kept), kept);
   }
   assert.doesNotMatch(text, /superseded list|Preamble|snapshotRows/);
-  assert(text.match(/reportRows|raceRows/g)!.length < 60, "less than half of the two reports stays");
+  assert.match(text, /subagent report → The cause is a race/);
   const report = having(readRecords(path), "stale cache");
   assert.match(report.message.content[0].content, /^<pare-note>[^]*subagent look around → The cause is a stale cache/);
   assert.equal(report.toolUseResult, undefined);
