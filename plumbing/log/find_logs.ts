@@ -4,16 +4,14 @@ import { resultOf, type Step } from "../model/steps.ts";
 import type { Entry } from "./entry.ts";
 import { readLog } from "./log_text.ts";
 
-/** A range, or single references where a range would take in something that was dropped. */
-const COMMAND = /^pare recall (\d{6}):(?:(\d+)-(\d+)$|\d+[a-z]{3}\b)/;
+/** Ranges, and single references where a range would take in something else. */
+const COMMAND = /^pare recall (\d{6}):\d+(?:-\d+|[a-z]{3})\b/;
 
 /** A step that pare wrote in place of others. */
 export interface Log {
   /** The tag of the session that was trimmed. */
   readonly tag: string;
-  /** The indices in that session that it stands for. Absent if its call lists references. */
-  readonly range?: { readonly from: number; readonly to: number };
-  /** What its call recalls: `TAG:FROM-TO`, or references. */
+  /** What its call recalls: ranges and references. */
   readonly recalls: readonly string[];
   /** How many steps it stands for, those of older logs included. */
   readonly steps: number;
@@ -33,11 +31,10 @@ export function isLog(step: Step): boolean {
 /** What a step says if it is a log. */
 export function logOf(session: Session, step: Step): Log | undefined {
   if (!isLog(step)) return undefined;
-  const command = step.call!.block.target!, [, tag, from, to] = COMMAND.exec(command)!;
+  const command = step.call!.block.target!, [, tag] = COMMAND.exec(command)!;
   const entries = readLog(blockText(session, resultOf(step)!));
   return {
     tag,
-    range: from ? { from: Number(from), to: Number(to) } : undefined,
     recalls: command.split(" ").slice(2),
     steps: Math.round(entries.reduce((sum, { steps }) => sum + steps, 0)),
     entries,

@@ -36,3 +36,8 @@ export function isFoldableText(session: Session, place: Place): boolean {
   const { kind, use } = place.block;
   return kind === "answer" || use === "report" || (use === "note" && isList(blockText(session, place)));
 }
+
+/** An answer without words, of which a log says nothing. */
+export function isBlank({ block }: Place): boolean {
+  return block.kind === "answer" && block.flaw === "empty-content";
+}

@@ -2,19 +2,44 @@ import { referenceTo, tagOf } from "../model/reference.ts";
 import type { Session } from "../model/session.ts";
 import { threadSteps } from "../model/steps.ts";
 import { isLog } from "./find_logs.ts";
-import { itemsBetween } from "./items.ts";
-import type { Stretch } from "./stretches.ts";
+import { isBlank, type Item, threadItems } from "./items.ts";
 
-/** Gives the command that prints a stretch of this session. */
-export function recallCommands(session: Session): (stretch: Stretch) => string {
-  const tag = tagOf(session.id),
-    taken = new Set(threadSteps(session).filter(isLog).map(({ call }) => call!.block.target));
-  return ({ items, besideDropped }) => {
-    if (besideDropped) return `pare recall ${items.map(({ place }) => referenceTo(tag, place)).join(" ")}`;
-    let from = items[0].place.message.index;
-    const command = (): string => `pare recall ${tag}:${from}-${items.at(-1)!.place.message.index}`;
+/**
+ * Gives the command that prints some items of this session, and no others: what stays now may be dropped later. A range
+ * takes whole messages, so an item that shares its message with one outside the log is named by its reference.
+ */
+export function recallCommands(session: Session): (items: readonly Item[]) => string {
+  const tag = tagOf(session.id);
+  const all = Map.groupBy(threadItems(session).filter(({ place }) => !isBlank(place)), indexOf);
+  const indices = [...all.keys()].sort((a, b) => a - b);
+  const following = new Map(indices.map((index, at) => [index, indices[at + 1]]));
+  const taken = new Set(threadSteps(session).filter(isLog).flatMap(({ call }) => call!.block.target!.split(" ")));
+  const rangeOf = (from: number, to: number): string => {
     // A trim in place keeps the tag, and a range has no check that would tell it from an older log's.
-    while (taken.has(command()) && from > 0 && !itemsBetween(session, from - 1, from - 1).length) from--;
-    return command();
+    while (taken.has(`${tag}:${from}-${to}`) && from > 0 && !all.has(from - 1)) from--;
+    return `${tag}:${from}-${to}`;
   };
+  return (items) => {
+    const told = items.filter(({ place }) => !isBlank(place));
+    const own = Map.groupBy((told.length ? told : items).toSorted((a, b) => indexOf(a) - indexOf(b)), indexOf);
+    const isWhole = (index: number | undefined): boolean =>
+      index !== undefined && own.has(index) && own.get(index)!.length === all.get(index)?.length;
+    const words: string[] = [];
+    let from: number | undefined;
+    for (const [index, inMessage] of own) {
+      if (!isWhole(index)) {
+        for (const { place } of inMessage) words.push(referenceTo(tag, place));
+        continue;
+      }
+      from ??= index;
+      if (isWhole(following.get(index))) continue;
+      words.push(rangeOf(from, index));
+      from = undefined;
+    }
+    return `pare recall ${words.join(" ")}`;
+  };
+}
+
+function indexOf({ place }: Item): number {
+  return place.message.index;
 }

@@ -19,6 +19,8 @@ export interface PlacedLog {
 
 /** Codex cuts the middle out of a result of 48,000 bytes when it resumes. */
 const LONGEST_LOG = 40_000;
+/** A call's target is cut after 400 characters, and a log's must stay whole. */
+const LONGEST_COMMAND = 380;
 
 type ItemLines = (Line | Narration | Unlisted)[];
 
@@ -47,9 +49,9 @@ export function writeLogs(session: Session, plan: Plan, edits: readonly Edit[]):
       lines.push(entries[item].toReversed().map((entry) => shortener.shorten(entry, size)).reverse());
     }
     logs.push(
-      textsOf(stretch.items, lines.reverse(), logs.length === 0).map(({ items, output }) => ({
+      textsOf(stretch.items, lines.reverse(), logs.length === 0, commandOf).map((text) => ({
         after: stretch.after,
-        addition: { kind: "step", command: commandOf({ ...stretch, items }), output },
+        addition: { kind: "step", ...text },
       })),
     );
   }
@@ -62,18 +64,24 @@ function hasAnswerBetween({ messages }: Session, from: Message, to: Message): bo
 }
 
 interface LogText {
-  readonly items: readonly Item[];
+  readonly command: string;
   readonly output: string;
 }
 
 /** One log, or several if one would be too long. `lines` has those of each item. */
-function textsOf(items: readonly Item[], lines: readonly ItemLines[], teaches: boolean): LogText[] {
+function textsOf(
+  items: readonly Item[],
+  lines: readonly ItemLines[],
+  teaches: boolean,
+  commandOf: (items: readonly Item[]) => string,
+): LogText[] {
   const output = wrapNote(writeLog(lines.flat(), teaches)), bytes = new TextEncoder().encode(output).length;
-  if (bytes <= LONGEST_LOG || items.length === 1) return [{ items, output }];
-  const texts: LogText[] = [], size = Math.ceil(items.length / Math.ceil(bytes / LONGEST_LOG));
+  const command = commandOf(items), excess = Math.max(bytes / LONGEST_LOG, command.length / LONGEST_COMMAND);
+  if (excess <= 1 || items.length === 1) return [{ command, output }];
+  const texts: LogText[] = [], size = Math.ceil(items.length / Math.ceil(excess));
   for (let at = 0; at < items.length; at += size) {
     const end = at + size;
-    texts.push(...textsOf(items.slice(at, end), lines.slice(at, end), teaches && end >= items.length));
+    texts.push(...textsOf(items.slice(at, end), lines.slice(at, end), teaches && end >= items.length, commandOf));
   }
   return texts;
 }

@@ -2,10 +2,11 @@ import assert from "node:assert/strict";
 import * as fc from "fast-check";
 import { BudgetError, checkSession, pickStale, readSession, recall, type Session } from "../../../mod.ts";
 import { isLog, logOf } from "../../../plumbing/log/find_logs.ts";
-import { itemsBetween } from "../../../plumbing/log/items.ts";
 import { blockText, threadPlaces } from "../../../plumbing/model/bodies.ts";
 import { threadSteps } from "../../../plumbing/model/steps.ts";
 import { recallReference } from "../../../plumbing/recall/recall_reference.ts";
+import { Sources } from "../../../plumbing/recall/sources.ts";
+import { foldedBy } from "../../../plumbing/recall/unfold.ts";
 import { ALL_DIALECTS } from "../../support/dialects/mod.ts";
 import { forkOf, inHome, sent, trimOf } from "../../support/forks.ts";
 import { scratch } from "../../support/scratch.ts";
@@ -77,22 +78,26 @@ for (const dialect of ALL_DIALECTS) {
     assert.deepEqual(remarks(printed), remarks(logs));
   });
 
-  holds("a log's call never covers a step that was dropped", async (session, pick) => {
-    const steps = threadSteps(session).filter(({ call }) => call);
-    if (!steps.length) return SKIPPED;
-    const dropped = steps[pick % steps.length];
-    const selection = steps.map((step) => (
-      {
-        op: step === dropped ? "drop" as const : "fold" as const,
-        index: step.call!.message.index,
-        block: step.call!.at,
-      }
-    ));
-    const fork = (await forkOf(session, selection)).session;
-    const covered = logsOf(fork).flatMap(({ range }) => range ? itemsBetween(session, range.from, range.to) : []);
-    assert(!covered.some(({ step }) => step === dropped));
-    assert.equal(logsOf(fork).reduce((sum, log) => sum + log.steps, 0), steps.length - 1);
-  });
+  for (const fate of ["dropped", "kept"]) {
+    holds(`a log's call covers its own steps, and never one that was ${fate}`, async (session, pick) => {
+      const steps = threadSteps(session).filter(({ call }) => call);
+      if (steps.length < 2) return SKIPPED;
+      const other = steps[pick % steps.length];
+      const selection = steps.filter((step) => step !== other || fate === "dropped").map((step) => (
+        {
+          op: step === other ? "drop" as const : "fold" as const,
+          index: step.call!.message.index,
+          block: step.call!.at,
+        }
+      ));
+      const fork = (await forkOf(session, selection)).session;
+      const { runs } = await foldedBy(fork, new Sources({ holder: fork }));
+      const covered = runs.filter((run) => run.session.id === session.id).flatMap(({ items }) => items);
+      const idsOf = (some) => some.map(({ call }) => call.block.callId).sort();
+      assert.deepEqual(idsOf(covered.flatMap(({ step }) => step ?? [])), idsOf(steps.filter((step) => step !== other)));
+      assert.equal(logsOf(fork).reduce((sum, log) => sum + log.steps, 0), steps.length - 1);
+    });
+  }
 
   holds("a trim of a fresh trim changes nothing, and no trim loses count of a step", async (session) => {
     if (!pickStale(session).length) return SKIPPED;
