@@ -6,7 +6,7 @@ import { type Shell, userShell } from "./user_shell.ts";
 // deno-lint-ignore no-control-regex
 const CONTROLS = /[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]/g;
 /** A word that neither PowerShell nor cmd would change. PowerShell splits `-a.b`, and passes nothing for `@32`. */
-const PLAIN_ON_WINDOWS = /^(--?[a-z][\w-]*|[\w./][\w./:+-]*)$/i;
+const PLAIN_ON_WINDOWS = /^(--?[a-z][\w=-]*|[\w./][\w./:+-]*)$/i;
 
 interface Syntax {
   word(text: string): string;

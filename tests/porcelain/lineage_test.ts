@@ -147,9 +147,9 @@ for (const dialect of DIALECTS) {
     const without = async (path: string, name: string) =>
       (await pareJson(["cut", "--turn", `${(await turnOf(path, name)).turn}`, path, "--yes"], { home })).new_path;
     const second = await without(path, "a");
-    home.write("turn", toLines([await turnOf(second, "b")]));
-    const pipeline = `{ pare pick-stale ${second}; cat turn; } | pare pair-closure | pare relink | pare write-fork`;
-    const last = await without(JSON.parse(succeeded(await shell(pipeline, { home }))).new_path, "e");
+    const stdin = succeeded(await pare(["pick-stale", second], { home })) + toLines([await turnOf(second, "b")]);
+    const pipeline = `pare pair-closure | pare relink | pare write-fork`;
+    const last = await without(JSON.parse(succeeded(await shell(pipeline, { home, stdin }))).new_path, "e");
     assert.deepEqual((await conversation(home, last)).match(/(?<=answer )\w\b/g), ["c", "d", "f", "g"]);
     assert.doesNotMatch(await conversation(home, last), /(prompt|narration) [abe]\b/);
   });

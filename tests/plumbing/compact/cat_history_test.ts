@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { claude } from "../../support/dialects/claude.ts";
 import { codex } from "../../support/dialects/codex.ts";
 import { pi } from "../../support/dialects/pi.ts";
-import { pare, pareJson, pareRecords, shell, succeeded } from "../../support/run_pare.ts";
+import { pare, pareJson, pareRecords, succeeded } from "../../support/run_pare.ts";
 import { scratch } from "../../support/scratch.ts";
 import { compaction, install, readRecords, toLines, turn, workingStory } from "../../support/story.ts";
 
@@ -52,7 +52,8 @@ for (const dialect of [claude, pi]) {
   Deno.test(`${dialect.name}: with --plan, the history is what a selection leaves`, async () => {
     using home = scratch();
     const { path } = install(home, dialect, workingStory(3));
-    const printed = succeeded(await shell(`pare ls-turns ${path} | sed -n 2p | pare cat-history --plan`, { home }));
+    const [, second] = await pareRecords(["ls-turns", path], { home });
+    const printed = succeeded(await pare(["cat-history", "--plan"], { home, stdin: [second] }));
     assert.deepEqual([...new Set(printed.match(/prompt \d/g))], ["prompt 0", "prompt 2"]);
   });
 }

@@ -9,7 +9,7 @@ import { pare, pareJson, pareRecords, succeeded } from "../../support/run_pare.t
 import { type Scratch, scratch } from "../../support/scratch.ts";
 import { bash, install, listing, turn, workingStory } from "../../support/story.ts";
 import { continued } from "../agents/codex/rollouts.ts";
-import { modeOf, STATE } from "../storage/setup.ts";
+import { assertMode, STATE } from "../storage/setup.ts";
 import { age, cleanUp, forget, held, offeredIn, recalled, recalledFrom, trim } from "./setup.ts";
 
 /** Each of ten trims then has a turn of its own to fold. */
@@ -35,9 +35,7 @@ for (const dialect of [...DIALECTS, opencode]) {
   });
 }
 
-Deno.test("OpenCode's rows are archived as they were read, and its database never is", {
-  ignore: Deno.build.os === "windows", // the stand-in is a shell script
-}, async () => {
+Deno.test("OpenCode's rows are archived as they were read, and its database never is", async () => {
   using home = scratch();
   const { id, path } = installRows(home, opencode, workingStory(5)), env = withStandIn(home, 2);
   const { new_session_id: fork } = await pareJson(["trim", id], { home, env });
@@ -75,7 +73,7 @@ Deno.test("a source is linked and not copied, once for any number of forks, in a
   await trim(home, path);
   const { kept: [source, ...others], bytes_after } = await pareJson(["gc"], { home });
   assert.deepEqual([source.needed_by.length, others, bytes_after], [2, [], 0]);
-  if (Deno.build.os !== "windows") assert.equal(modeOf(home.join(STATE, "archive")), 0o700);
+  assertMode(home.join(STATE, "archive"), 0o700);
 });
 
 Deno.test("a cut keeps no copy of what it cut, and keeps what its references lead to", async () => {

@@ -7,17 +7,19 @@ import { relink } from "../../../plumbing/plan/relink.ts";
 import { readSession } from "../../../plumbing/read/read_session.ts";
 import { writeFork } from "../../../plumbing/write/write_fork.ts";
 import { claude, codex, pi } from "../../support/dialects/mod.ts";
+import { lacks } from "../../support/lacks.ts";
 import { pare, pareJson, shell, succeeded } from "../../support/run_pare.ts";
 import { scratch } from "../../support/scratch.ts";
 import { bash, install, readRecords, turn, workingStory } from "../../support/story.ts";
-import { bytesOf, modeOf, referencesIn, snapshots, STATE, trimInPlace, workingSession } from "./setup.ts";
+import { assertMode, bytesOf, referencesIn, snapshots, STATE, trimInPlace, workingSession } from "./setup.ts";
 
 Deno.test("an edit in place keeps the id, path and permissions, after a private gzip snapshot and a log entry", async () => {
   using home = scratch();
   const { path, id, original } = workingSession(home);
   Deno.chmodSync(path, 0o640);
   const record = await trimInPlace(home, path);
-  assert.deepEqual([record.new_path, record.new_session_id, modeOf(path)], [path, id, 0o640]);
+  assert.deepEqual([record.new_path, record.new_session_id], [path, id]);
+  assertMode(path, 0o640);
   assert.ok(bytesOf(path).length < original.length / 2);
   assert.equal(home.files(".claude").length, 1);
   succeeded(await pare(["fsck", path], { home }));
@@ -25,8 +27,8 @@ Deno.test("an edit in place keeps the id, path and permissions, after a private 
   const [snapshot, ...others] = await snapshots(home);
   assert.deepEqual([snapshot.id, snapshot.path, snapshot.size, others], [record.snapshot, path, original.length, []]);
   assert.ok(gunzipSync(bytesOf(snapshot.snapshot_path)).equals(original));
-  for (const file of home.files(STATE)) assert.equal(modeOf(home.join(file)), 0o600, file);
-  assert.deepEqual([modeOf(home.join(STATE)), modeOf(dirname(snapshot.snapshot_path))], [0o700, 0o700]);
+  for (const file of home.files(STATE)) assertMode(home.join(file), 0o600);
+  for (const folder of [home.join(STATE), dirname(snapshot.snapshot_path)]) assertMode(folder, 0o700);
   const [{ version, event, ...entry }] = readRecords(home.join(STATE, "edit-log.jsonl"));
   assert.deepEqual([version, event, entry.path, entry.snapshot], [1, "edit", path, snapshot.id]);
 });
@@ -62,7 +64,9 @@ Deno.test("Codex and Pi sessions are never edited in place", async () => {
   }
 });
 
-Deno.test("a file that some process holds open for writing is refused, and one that is only read is not", async () => {
+Deno.test("a file that some process holds open for writing is refused, and one that is only read is not", {
+  ignore: lacks("a writer check"),
+}, async () => {
   using home = scratch();
   const { path, original } = workingSession(home);
   {
@@ -86,7 +90,9 @@ Deno.test("a session that has changed since it was read is refused, even if its 
   }
 });
 
-Deno.test("a symbolic link in the agent's folder stays one, and its target is edited", async () => {
+Deno.test("a symbolic link in the agent's folder stays one, and its target is edited", {
+  ignore: lacks("symbolic links"),
+}, async () => {
   using home = scratch();
   const { path, original } = workingSession(home), real = home.join("elsewhere.jsonl");
   Deno.renameSync(path, real);

@@ -3,7 +3,7 @@ import { Buffer } from "node:buffer";
 import { gzipSync } from "node:zlib";
 import { pare, pareJson, succeeded } from "../../support/run_pare.ts";
 import { type Scratch, scratch } from "../../support/scratch.ts";
-import { bytesOf, modeOf, referencesIn, snapshots, STATE, trimInPlace, workingSession } from "./setup.ts";
+import { assertMode, bytesOf, referencesIn, snapshots, STATE, trimInPlace, workingSession } from "./setup.ts";
 
 async function refused(home: Scratch, args: string[], cause: RegExp) {
   const { code, stderr } = await pare(args, { home });
@@ -42,7 +42,8 @@ Deno.test("rollback brings back a session whose folder is gone, with its permiss
   const { snapshot } = await trimInPlace(home, path);
   Deno.removeSync(home.join(".claude"), { recursive: true });
   assert.equal((await pareJson(["rollback", snapshot], { home })).snapshot, null);
-  assert.deepEqual([bytesOf(path), modeOf(path)], [original, 0o640]);
+  assert.deepEqual(bytesOf(path), original);
+  assertMode(path, 0o640);
 });
 
 Deno.test("rollback refuses a session that is open in its agent", async () => {

@@ -1,6 +1,7 @@
 import assert from "node:assert/strict";
 import { AtomicFile } from "../../../plumbing/storage/atomic_file.ts";
 import { strandedCopies, swapFile } from "../../../plumbing/storage/swap_file.ts";
+import { lacks } from "../../support/lacks.ts";
 import { type Scratch, scratch } from "../../support/scratch.ts";
 
 /** Swaps "old" for "new", and lets a writer act at the worst moments: just before and just after the rename. */
@@ -32,7 +33,9 @@ Deno.test("a line that slips in after the last check brings the old file back, w
   assert.deepEqual([home.read("session"), home.files()], ["old\nbefore\nafter\n", ["session"]]);
 });
 
-Deno.test("a writer that opens the old file at the last moment, and writes much later, loses nothing", async () => {
+Deno.test("a writer that opens the old file at the last moment, and writes much later, loses nothing", {
+  ignore: lacks("a writer check"),
+}, async () => {
   using home = scratch();
   let writer!: Deno.FsFile;
   await assert.rejects(swap(home, (path) => writer = Deno.openSync(path, { append: true })), changed);
@@ -41,7 +44,9 @@ Deno.test("a writer that opens the old file at the last moment, and writes much 
   assert.equal(home.read("session"), "old\nlate\n");
 });
 
-Deno.test("when the old file goes back, a slow writer of the new one is waited for", async () => {
+Deno.test("when the old file goes back, a slow writer of the new one is waited for", {
+  ignore: lacks("a writer check"),
+}, async () => {
   using home = scratch();
   const slowly = (path: string) => {
     const writer = Deno.openSync(path, { append: true });

@@ -2,6 +2,7 @@ import assert from "node:assert/strict";
 import { lsBlocks, lsTurns, pairClosure, readSession, relink, type Session, writeFork } from "../../../mod.ts";
 import { ALL_DIALECTS } from "../../support/dialects/mod.ts";
 import { forkOf, indexOf, inHome, sent } from "../../support/forks.ts";
+import { has } from "../../support/lacks.ts";
 import { type Scratch, scratch } from "../../support/scratch.ts";
 import { bash, compaction, install, type Story, turn, workingStory } from "../../support/story.ts";
 
@@ -38,7 +39,7 @@ for (const dialect of ALL_DIALECTS) {
     Deno.chmodSync(session.path, 0o640);
     const plan = relink(session, pairClosure(session, [indexOf(session, "prompt 1")])), output = home.join("out.jsonl");
     await writeFork(session, plan, { output });
-    if (Deno.build.os !== "windows") assert.equal(Deno.statSync(output).mode! & 0o777, 0o640);
+    if (has("POSIX modes")) assert.equal(Deno.statSync(output).mode! & 0o777, 0o640);
     await assert.rejects(writeFork(session, plan, { output }), /already exists/);
     await assert.rejects(writeFork(session, plan, { output: session.path }), /already exists/);
   });

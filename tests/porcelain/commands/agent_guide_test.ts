@@ -14,7 +14,7 @@ Deno.test("agent-guide prints AGENTS.md", async () => {
 for (const dialect of DIALECTS) {
   Deno.test({
     name: `${dialect.name}: the guide's examples run in order, and every field that they read is there`,
-    ignore: lacks("jq"),
+    ignore: lacks("bash", "jq"),
     async fn() {
       using home = scratch();
       install(home, dialect, [

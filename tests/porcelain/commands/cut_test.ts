@@ -67,7 +67,7 @@ Deno.test("without a terminal, cut shows the diff and needs --yes", async () => 
 
 Deno.test({
   name: "in a terminal, cut writes only after a yes",
-  ignore: Deno.build.os !== "linux" || lacks("script"),
+  ignore: lacks("/proc", "script"),
   async fn() {
     using home = scratch();
     const { path } = install(home, claude, FIVE), forks = () => home.files(".claude").length - 1;

@@ -3,11 +3,11 @@ import { CURSOR_DIALECTS } from "../../../scripts/fuzz/cursor_dialects.ts";
 import { answer, installEvents, RARE_EVENTS, step, user } from "../../plumbing/agents/copilot/sessions.ts";
 import { claude, codex, DIALECTS, pi } from "../../support/dialects/mod.ts";
 import { AGENTS, ANSWERS, installSource, PROMPTS } from "../../support/handoffs.ts";
-import { lacks } from "../../support/lacks.ts";
 import { withStandIn } from "../../support/opencode_database.ts";
-import { pare, pareJson, pareRecords, shell, succeeded } from "../../support/run_pare.ts";
+import { pare, pareJson, pareRecords, succeeded } from "../../support/run_pare.ts";
 import { scratch } from "../../support/scratch.ts";
 import { bash, compaction, install, listing, toLines, turn, workingStory } from "../../support/story.ts";
+import { withClient } from "../../support/with_client.ts";
 
 /** The text that a resume sends: in all, in tool results, and outside them. */
 async function sentOf(home, path: string) {
@@ -178,13 +178,12 @@ Deno.test("the new session follows the agent's settings: Codex's provider, and P
 
 Deno.test({
   name: "--resume starts the other agent in the session's folder, and a failed import leaves nothing",
-  ignore: lacks("sh"),
   async fn() {
     using home = scratch();
     const cwd = home.mkdir("shop"), { path } = install(home, claude, workingStory(1), { cwd });
-    home.write("bin/codex", '#!/bin/sh\necho "started $* in $PWD"\n', { mode: 0o755 });
-    const printed = succeeded(await shell(`PATH=~/bin:$PATH pare handoff '${path}' --to codex --resume`, { home }));
-    assert.match(printed, /Claude Code → Codex[^]*started resume [\w-]{36} in .*shop\n$/);
+    const env = withClient(home, "codex");
+    const printed = succeeded(await pare(["handoff", path, "--to", "codex", "--resume"], { home, env }));
+    assert.match(printed, /Claude Code → Codex[^]*shop\nresume\n[\w-]{36}\n$/);
 
     const failed = await pare(["handoff", path, "--to", "opencode"], {
       home,

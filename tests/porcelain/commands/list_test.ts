@@ -1,5 +1,6 @@
 import assert from "node:assert/strict";
 import { claude, codex, DIALECTS, pi } from "../../support/dialects/mod.ts";
+import { lacks } from "../../support/lacks.ts";
 import { pare, pareJson, pareRecords, succeeded } from "../../support/run_pare.ts";
 import { type Scratch, scratch } from "../../support/scratch.ts";
 import { bash, install, listing, readRecords, toLines, turn, workingStory } from "../../support/story.ts";
@@ -134,9 +135,14 @@ Deno.test("subagents' and empty sessions need --all, and an unreadable file spoi
   home.write(`${folder}/agent-1.jsonl`, toLines(readRecords(path).map((record) => ({ ...record, isSidechain: true }))));
   home.write(`${folder}/empty.jsonl`, "");
   home.write(`${folder}/binary.jsonl`, new Uint8Array(5000).fill(0xff));
-  Deno.symlinkSync(home.join("nowhere"), home.join(folder, "dangling.jsonl"));
   assert.deepEqual(await titles(home), ["real"]);
   assert.deepEqual((await titles(home, ["--all"])).sort(), ["(untitled)", "(untitled)", "real", "real"]);
+});
+
+Deno.test("a broken link is left out, and named", { ignore: lacks("symbolic links") }, async () => {
+  using home = scratch();
+  Deno.symlinkSync(home.join("nowhere"), asked(home, "real", 1).path.replace(/[^/]+$/, "dangling.jsonl"));
+  assert.deepEqual(await titles(home, ["--all"]), ["real"]);
   assert.match((await pare(["list"], { home })).stderr, /left out 1 file: cannot read .*dangling\.jsonl/);
 });
 

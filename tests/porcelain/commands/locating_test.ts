@@ -1,11 +1,11 @@
 import assert from "node:assert/strict";
 import { gzipSync } from "node:zlib";
 import { claude, codex, DIALECTS, pi } from "../../support/dialects/mod.ts";
+import { lacks } from "../../support/lacks.ts";
 import { pare, pareJson, pareRecords, succeeded } from "../../support/run_pare.ts";
 import { type Scratch, scratch } from "../../support/scratch.ts";
 import { install, readRecords, toLines, turn, workingStory } from "../../support/story.ts";
 
-const WINDOWS = Deno.build.os === "windows";
 const TWO_TURNS = [turn("First", "One."), turn("Second", "Two.")];
 const listed = async (home: Scratch, field: string, args: string[] = [], cwd?: string) =>
   (await pareJson(["list", ...args], { home, cwd })).map((entry) => entry[field]);
@@ -151,7 +151,7 @@ Deno.test("cat-msg prints the messages of several sessions, in the order of its 
 for (const dialect of DIALECTS) {
   Deno.test({
     name: `${dialect.name}: a backslash in a folder's name stays, through listing, trimming and recall`,
-    ignore: WINDOWS,
+    ignore: lacks("any character in a file name"),
     async fn() {
       using outer = scratch();
       const cwd = outer.mkdir("work\\shop"), home = outer.mkdir("CORP\\ann");
@@ -168,7 +168,8 @@ for (const dialect of DIALECTS) {
 
 Deno.test("Claude Code's default folder is never named: the variable is taken away", async () => {
   using home = scratch();
-  const { path } = install(home, claude, TWO_TURNS), unset = /env -u CLAUDE_CONFIG_DIR claude|DIR = \$null; claude/;
+  const { path } = install(home, claude, TWO_TURNS),
+    unset = /env -u CLAUDE_CONFIG_DIR claude|set CLAUDE_CONFIG_DIR=\|.* claude/;
   const command = async (folder: string) =>
     succeeded(await pare(["resume", path, "--print"], { home, env: { CLAUDE_CONFIG_DIR: folder } }));
   assert.match(await command(home.mkdir("work")), unset);
@@ -180,7 +181,7 @@ Deno.test("Claude Code's default folder is never named: the variable is taken aw
 
 Deno.test({
   name: "a link to Claude Code's default folder is that folder, and the client starts without the variable",
-  ignore: WINDOWS,
+  ignore: lacks("symbolic links"),
   async fn() {
     using home = scratch();
     const { path } = install(home, claude, TWO_TURNS);

@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import stringWidth from "string-width";
 import { rolledBack } from "../../plumbing/agents/codex/rollouts.ts";
 import { claude, codex, DIALECTS, pi } from "../../support/dialects/mod.ts";
-import { pare, PARE_BIN, succeeded } from "../../support/run_pare.ts";
+import { pare, PARE_COMMAND, succeeded } from "../../support/run_pare.ts";
 import { scratch, scratchEnv } from "../../support/scratch.ts";
 import { bash, compaction, install, turn } from "../../support/story.ts";
 
@@ -107,8 +107,8 @@ Deno.test("--follow prints each new message once, when its line is whole", async
   const { path } = install(home, claude, [turn("one", "1"), turn("two", "2")]);
   const whole = Deno.readTextFileSync(path), cut = whole.indexOf('"two"');
   Deno.writeTextFileSync(path, whole.slice(0, cut));
-  await using child = new Deno.Command(PARE_BIN, {
-    args: ["read", path, "--follow"],
+  await using child = new Deno.Command(PARE_COMMAND[0], {
+    args: [...PARE_COMMAND.slice(1), "read", path, "--follow"],
     clearEnv: true,
     env: scratchEnv(home.path),
     stdout: "piped",

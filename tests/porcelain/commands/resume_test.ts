@@ -1,17 +1,18 @@
 import assert from "node:assert/strict";
 import { claude, codex, pi } from "../../support/dialects/mod.ts";
+import { has } from "../../support/lacks.ts";
 import { pare, shell, succeeded } from "../../support/run_pare.ts";
 import { scratch } from "../../support/scratch.ts";
 import { install, toLines, turn } from "../../support/story.ts";
 import { withClient } from "../../support/with_client.ts";
 
 const STORY = [turn("Fix it", "Done.")];
-const ignore = Deno.build.os === "windows";
+const FOLDER = has("any character in a file name") ? `it's a "$HOME" \`id\`` : "it's a (b) & $c";
 
 for (const [dialect, flag] of [[claude, "--resume"], [codex, "resume"], [pi, "--session"]] as const) {
-  Deno.test(`${dialect.name}: a folder with spaces, quotes and $ resumes, run or printed`, { ignore }, async () => {
+  Deno.test(`${dialect.name}: a folder with spaces, quotes and $ resumes, run or printed`, async () => {
     using home = scratch();
-    const cwd = home.mkdir(`it's a "$HOME" \`id\``), { id, path } = install(home, dialect, STORY, { cwd });
+    const cwd = home.mkdir(FOLDER), { id, path } = install(home, dialect, STORY, { cwd });
     const options = { home, env: withClient(home, dialect.name) },
       expected = `${cwd}\n${flag}\n${dialect === pi ? path : id}\n`;
     assert.equal(succeeded(await pare(["resume", id], options)), expected);
@@ -19,7 +20,7 @@ for (const [dialect, flag] of [[claude, "--resume"], [codex, "resume"], [pi, "--
   });
 }
 
-Deno.test("a session in a second Claude Code folder resumes with that folder set", { ignore }, async () => {
+Deno.test("a session in a second Claude Code folder resumes with that folder set", async () => {
   using home = scratch();
   const { id } = install(home, claude, STORY);
   Deno.renameSync(home.join(".claude"), home.join("work"));

@@ -3,6 +3,7 @@ import { continued } from "../../plumbing/agents/codex/rollouts.ts";
 import { age, cleanUp, forget, held, recalledFrom, trim } from "../../plumbing/recall/setup.ts";
 import { bytesOf, STATE } from "../../plumbing/storage/setup.ts";
 import { claude, codex, copilot, DIALECTS, pi } from "../../support/dialects/mod.ts";
+import { lacks } from "../../support/lacks.ts";
 import { pare, pareJson, succeeded } from "../../support/run_pare.ts";
 import { type Scratch, scratch } from "../../support/scratch.ts";
 import { install, turn, workingStory } from "../../support/story.ts";
@@ -133,7 +134,7 @@ Deno.test("gc --superseded moves the sources that are closed, and they go with t
   assert.deepEqual(held(home), []);
 });
 
-Deno.test("rm refuses a Pi session while Pi runs in its folder", { ignore: Deno.build.os !== "linux" }, async () => {
+Deno.test("rm refuses a Pi session while Pi runs in its folder", { ignore: lacks("/proc") }, async () => {
   using home = scratch();
   const [here, elsewhere] = ["here", "elsewhere"].map((name) =>
     install(home, pi, workingStory(1), { cwd: home.mkdir(name) })

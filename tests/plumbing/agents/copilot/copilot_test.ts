@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { dirname } from "node:path";
 import { checkSession, lsBlocks, readSession, recall } from "../../../../mod.ts";
 import { forkOf, indexOf, inHome, referencesIn, repairOf, sent, trimOf } from "../../../support/forks.ts";
-import { pare, pareJson, shell, succeeded } from "../../../support/run_pare.ts";
+import { pare, pareJson, succeeded } from "../../../support/run_pare.ts";
 import { scratch } from "../../../support/scratch.ts";
 import { listing, PIXEL, readRecords } from "../../../support/story.ts";
 import { answer, DAMAGES, event, installEvents, RARE_EVENTS, step, user } from "./sessions.ts";
@@ -138,7 +138,7 @@ Deno.test("redact leaves a name that YAML can read, and a skill that its hash st
   using home = scratch();
   const path = installEvents(home, RARE_EVENTS), workspace = beside(path, "workspace.yaml");
   Deno.writeTextFileSync(workspace, "id: a\nname: k3Yq9zLp7Xw2, please\n");
-  succeeded(await shell("echo 'k3Yq9zLp7Xw2' | pare redact --yes", { home }));
+  succeeded(await pare(["redact", "--yes"], { home, stdin: "k3Yq9zLp7Xw2\n" }));
   assert.doesNotMatch(Deno.readTextFileSync(path), /k3Yq9zLp7Xw2/);
   assert.equal(Deno.readTextFileSync(workspace), "id: a\nname: REDACTED****, please\n");
   assert.deepEqual(await pareJson(["fsck", path], { home }), []);

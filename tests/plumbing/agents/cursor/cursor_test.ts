@@ -137,10 +137,10 @@ Deno.test("what is only in the log is read, while Cursor has the database open a
   assert.equal((await pareJson(["info", "open"], { home })).title, "Chat open");
   database.exec("ROLLBACK");
   for (const suffix of ["", "-wal"]) {
-    home.write(`${USER_FOLDER}/a copy #1?/state.vscdb${suffix}`, Deno.readFileSync(path + suffix));
+    home.write(`${USER_FOLDER}/a copy #1%3F/state.vscdb${suffix}`, Deno.readFileSync(path + suffix));
   }
   const before = stateOf(home);
-  for (const file of [path, home.join(USER_FOLDER, "a copy #1?/state.vscdb")]) {
+  for (const file of [path, home.join(USER_FOLDER, "a copy #1%3F/state.vscdb")]) {
     assert.equal((await pareJson(["show", file], { home })).total_messages, 4);
   }
   assert.deepEqual(stateOf(home), before);

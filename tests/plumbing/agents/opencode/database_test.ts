@@ -12,14 +12,12 @@ import { pare, pareJson, pareRecords, succeeded } from "../../../support/run_par
 import { type Scratch, scratch } from "../../../support/scratch.ts";
 import { compaction, install, readRecords, turn, workingStory } from "../../../support/story.ts";
 
-const ignore = Deno.build.os === "windows"; // the stand-in is a shell script
-
 const listed = async (home: Scratch, ...flags: string[]) =>
   (await pareJson(["list", ...flags], { home })).map(({ session_id }) => session_id);
 
 for (const [version, dialect] of [[2, opencode], [1, opencode1]] as const) {
   const test = (name: string, fn: (home: Scratch) => Promise<void>) =>
-    Deno.test({ name: `OpenCode ${version}.x: ${name}`, ignore }, async () => {
+    Deno.test(`OpenCode ${version}.x: ${name}`, async () => {
       using home = scratch();
       await fn(home);
     });

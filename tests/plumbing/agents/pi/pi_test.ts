@@ -21,7 +21,7 @@ async function sent(path: string): Promise<string[]> {
 
 /** Applies a selection, without widening it to turns, and returns the path of a fork that has no fault. */
 async function fork(home: Scratch, path: string, ...selection: unknown[]): Promise<string> {
-  const line = `pare pair-closure --scope pair '${path}' | pare relink | pare write-fork`;
+  const line = `pare pair-closure --scope pair "${path}" | pare relink | pare write-fork`;
   const { new_path } = JSON.parse(succeeded(await shell(line, { home, stdin: selection })));
   assert.deepEqual(checkSession(await readSession(new_path)), []);
   return new_path;
