@@ -42,6 +42,23 @@ export function stepsOf(messages: readonly Message[]): Step[] {
   return steps;
 }
 
+/** The indices of the messages that hold an output of a step which has no call. It makes no steps, to spare memory. */
+export function orphanIndices(messages: readonly Message[]): number[] {
+  // Nearly every result closes a call, so both sets stay small.
+  const open = new Set<string | undefined>(), orphans = new Set<string | undefined>();
+  for (const { blocks } of messages) {
+    for (const { kind, callId } of blocks) {
+      if (kind === "call") open.add(callId);
+      else if (callId !== undefined && !open.delete(callId)) orphans.add(callId);
+    }
+  }
+  for (const { blocks } of orphans.size ? messages : []) {
+    for (const { kind, callId } of blocks) if (kind === "call") orphans.delete(callId);
+  }
+  if (!orphans.size) return [];
+  return messages.filter(({ blocks }) => blocks.some(({ callId }) => orphans.has(callId))).map(({ index }) => index);
+}
+
 /** A call without an id, such as a search that the provider ran, is a step by itself. */
 export function isStepBlock({ kind, callId }: Place["block"]): boolean {
   return kind === "call" || kind === "result" || (kind === "image" && callId !== undefined);

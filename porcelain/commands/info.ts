@@ -7,7 +7,7 @@ import { type Breakdown, breakdownOf, totalOf } from "../../plumbing/model/conte
 import { isVisible } from "../../plumbing/model/describe_message.ts";
 import type { Fault } from "../../plumbing/model/fault.ts";
 import type { Message, Session } from "../../plumbing/model/session.ts";
-import { stepsOf } from "../../plumbing/model/steps.ts";
+import { orphanIndices } from "../../plumbing/model/steps.ts";
 import { grouped } from "../../plumbing/model/text.ts";
 import { checkSession } from "../../plumbing/read/check_session.ts";
 import { lineTokens, startCounting } from "../../plumbing/read/line_tokens.ts";
@@ -73,12 +73,11 @@ function damage(errors: readonly Fault[]): string {
 
 async function countsOf(session: Session, logs: LogTotals): Promise<Counts> {
   const { messages } = session, kinds = breakdownOf(session, session.thread);
-  const lines = (test: (message: Message) => boolean): number => messages.filter(test).length;
+  const total = (count: (message: Message) => number): number =>
+    messages.reduce((sum, message) => sum + count(message), 0);
+  const lines = (test: (message: Message) => boolean): number => total((message) => Number(test(message)));
   const blocks = (wanted: BlockKind): number =>
-    messages.filter(({ restated }) => !restated)
-      .reduce((sum, { blocks }) => blocks.reduce((sum, { kind }) => sum + Number(kind === wanted), sum), 0);
-  const orphans = stepsOf(messages).filter(({ call }) => !call).flatMap(({ outputs }) => outputs)
-    .filter(({ block }) => block.callId !== undefined).map(({ message }) => message.index);
+    total(({ blocks, restated }) => restated ? 0 : blocks.filter(({ kind }) => kind === wanted).length);
   return {
     total_messages: messages.length,
     visible_messages: lines(isVisible),
@@ -86,7 +85,7 @@ async function countsOf(session: Session, logs: LogTotals): Promise<Counts> {
     assistant_messages: lines(({ role }) => role === "assistant"),
     tool_use_count: blocks("call"),
     tool_result_count: blocks("result"),
-    orphan_result_indices: [...new Set(orphans)].sort((a, b) => a - b),
+    orphan_result_indices: orphanIndices(messages),
     estimated_tokens: (await lineTokens(session.source)).reduce((sum, count) => sum + count, 0),
     context_tokens: totalOf(kinds),
     context_by_kind: kinds,

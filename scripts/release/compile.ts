@@ -1,4 +1,5 @@
 import { join } from "pathe";
+import { HEAP_FLAGS } from "../../porcelain/setup/deno_flags.ts";
 import { bundle } from "../build/bundle.ts";
 import { execute } from "../execute.ts";
 import { type Stamp, stampBundle } from "./stamp.ts";
@@ -11,5 +12,6 @@ export async function compile(target: string, stamp: Stamp, folder: string, outp
   const flags = ["-A", "--no-config", "--no-lock", "--no-check", "--include", ".", "--target", TARGETS[target]];
   // A compiled binary keeps its code cache in the shared temporary folder, and runs it without checking who wrote it.
   flags.push("--no-code-cache");
+  flags.push(`--v8-flags=${HEAP_FLAGS}`);
   await execute(Deno.execPath(), ["compile", ...flags, "--output", output, join(folder, "main.js")], { cwd: folder });
 }

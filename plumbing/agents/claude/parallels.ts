@@ -1,5 +1,6 @@
 import type { MessageSet } from "../../model/message_set.ts";
-import type { ClaudeMessage } from "./describe.ts";
+import type { MessagesById } from "../shared/messages_by_id.ts";
+import type { ClaudeMessage, Facts } from "./describe.ts";
 
 function answeredBy({ blocks: [first] }: ClaudeMessage): string | undefined {
   return first?.kind === "result" ? first.callId : undefined;
@@ -13,7 +14,7 @@ export function withParallels(
   path: ClaudeMessage[],
   onPath: MessageSet,
   recent: readonly ClaudeMessage[],
-  ids: ReadonlyMap<string, ClaudeMessage>,
+  ids: MessagesById<Facts>,
   stranded: Set<ClaudeMessage>,
 ): ClaudeMessage[] {
   const beside = recent.filter((line) => !onPath.has(line) && line.facts.kind !== "silent");

@@ -1,7 +1,8 @@
 import { DROP, type Edit, editOf } from "../../model/edit.ts";
 import { MessageSet } from "../../model/message_set.ts";
 import { isDropped, type Plan } from "../../model/plan.ts";
-import { byId, survivingAncestors } from "../shared/parents.ts";
+import { MessagesById } from "../shared/messages_by_id.ts";
+import { survivingAncestors } from "../shared/parents.ts";
 import { derivedLines } from "./derived.ts";
 import { type ClaudeMessage, type Facts, isChained, type LineKind } from "./describe.ts";
 import type { ClaudeSession } from "./link.ts";
@@ -92,7 +93,7 @@ export function relinks(session: ClaudeSession, plan: Plan<Facts>): Edit[] {
   const { chain, thread: { bridges, path } } = session.links, { ids, lines } = chain;
   const chained = new MessageSet(session.messages, lines), edits: Edit[] = [];
   // Sidechains and lines of unknown types have parents too.
-  const others = byId(session.messages.filter((line) => !chained.has(line)));
+  const others = new MessagesById(session.messages.filter((line) => !chained.has(line)));
   const everyId = { get: (id: string): ClaudeMessage | undefined => ids.get(id) ?? others.get(id) };
   const boundaries = lines.filter(({ facts }) => facts.kind === "boundary");
   const parentOf = (line: ClaudeMessage): string | null => {

@@ -1,7 +1,8 @@
 import type { Fault } from "../../model/fault.ts";
 import { MessageSet } from "../../model/message_set.ts";
+import { MessagesById } from "../shared/messages_by_id.ts";
 import { walkParents, withReach } from "../shared/parents.ts";
-import { type ClaudeMessage, isChained } from "./describe.ts";
+import { type ClaudeMessage, type Facts, isChained } from "./describe.ts";
 import { withParallels } from "./parallels.ts";
 
 /** The client mends a missing parent by itself if the line before is no older than this. */
@@ -11,7 +12,7 @@ const BRIDGE_MS = 5000;
 export interface Chain {
   /** In file order, without sidechains and without lines whose id a later one has taken. */
   readonly lines: readonly ClaudeMessage[];
-  readonly ids: ReadonlyMap<string, ClaudeMessage>;
+  readonly ids: MessagesById<Facts>;
   /** The line that a line follows. */
   parentOf(line: ClaudeMessage): ClaudeMessage | undefined;
   /** The compaction that a resume starts from. */
@@ -30,18 +31,11 @@ export interface Thread {
 }
 
 export function chainOf(messages: readonly ClaudeMessage[]): Chain {
-  const chained = messages.filter(isChained), ids = new Map<string, ClaudeMessage>();
   // A subagent's own file has only sidechain lines.
-  const main = chained.some(({ facts }) => !facts.sidechain)
-    ? chained.filter(({ facts }) => !facts.sidechain)
-    : chained;
-  let named = 0;
-  for (const line of main) {
-    if (line.id === null) continue;
-    ids.set(line.id, line);
-    named++;
-  }
-  const lines = ids.size === named ? main : main.filter((line) => line.id === null || ids.get(line.id) === line);
+  const hasMain = messages.some((line) => isChained(line) && !line.facts.sidechain);
+  const main = messages.filter((line) => isChained(line) && !(hasMain && line.facts.sidechain));
+  const ids = new MessagesById(main);
+  const lines = ids.hasRepeats ? main.filter((line) => line.id === null || ids.get(line.id) === line) : main;
   const parents = new Array<ClaudeMessage | undefined>(messages.length);
   let compactedAt = -1;
   lines.forEach(({ index, parentId, facts }, at) => {

@@ -1,7 +1,8 @@
 import type { Fault } from "../../model/fault.ts";
 import { FORGOTTEN, UNREADABLE } from "../../model/session.ts";
-import { byId, walkParents } from "../shared/parents.ts";
-import type { PiMessage } from "./describe.ts";
+import { MessagesById } from "../shared/messages_by_id.ts";
+import { walkParents } from "../shared/parents.ts";
+import type { Facts, PiMessage } from "./describe.ts";
 
 /** A broken link, and the entry that its line should follow. */
 export interface Break {
@@ -15,7 +16,7 @@ export interface Branch {
   readonly sequential: boolean;
   /** In file order, without those whose id a later one has taken. */
   readonly entries: readonly PiMessage[];
-  readonly ids: ReadonlyMap<string, PiMessage>;
+  readonly ids: MessagesById<Facts>;
   /** From the root to the last entry in the file, across broken links. */
   readonly path: readonly PiMessage[];
   /** The latest first. */
@@ -27,10 +28,8 @@ export function branchOf(messages: readonly PiMessage[]): Branch {
   const written = messages.filter(({ type, facts }) =>
     type !== UNREADABLE && type !== FORGOTTEN && facts.kind !== "header"
   );
-  const ids = byId(written), breaks = new Map<PiMessage, Break>();
-  const entries = ids.size === written.length
-    ? written
-    : written.filter((entry) => (ids.get(entry.id ?? "") ?? entry) === entry);
+  const ids = new MessagesById(written), breaks = new Map<PiMessage, Break>();
+  const entries = ids.hasRepeats ? written.filter((entry) => (ids.get(entry.id ?? "") ?? entry) === entry) : written;
   const sequential = messages.find(({ facts }) => facts.kind === "header")?.facts.sequential ?? !ids.size;
   if (sequential) return { sequential, entries, ids, path: entries, breaks };
   const named = (entry: PiMessage): PiMessage | undefined => ids.get(entry.parentId ?? "");

@@ -68,8 +68,8 @@ function absorbsEdit({ links }: PiSession, plan: Plan<Facts>, target: PiMessage)
 export function relinks(session: PiSession, plan: Plan<Facts>): Edit[] {
   const { sequential, entries, ids, breaks } = session.links;
   if (sequential) return [];
-  const everyId = new Map(ids);
-  for (const entry of breaks.keys()) everyId.set(idOf(session, entry), entry);
+  const brokenIds = new Map(breaks.keys().map((entry) => [idOf(session, entry), entry]));
+  const everyId = { get: (id: string): PiMessage | undefined => brokenIds.get(id) ?? ids.get(id) };
   const parentOf = (entry: PiMessage): string | null => {
     const broken = breaks.get(entry);
     // The fork's title follows the last entry, so one without an id is linked unasked.

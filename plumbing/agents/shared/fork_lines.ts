@@ -1,4 +1,4 @@
-import { threadPlaces } from "../../model/bodies.ts";
+import type { Block } from "../../model/block.ts";
 import type { ForkLine } from "../../model/format.ts";
 import type { Addition, Fork, Plan } from "../../model/plan.ts";
 import type { Message, Session } from "../../model/session.ts";
@@ -7,8 +7,8 @@ import { digestOf } from "../../model/text.ts";
 /** The lines of a fork, in order. Every agent's fork is written by this one walk. */
 export function* forkLines(session: Session, plan: Plan, fork: Fork): Generator<ForkLine> {
   const { format } = session.agent, writer = format.writer(session, plan, fork);
-  const { model } = session.about,
-    shell = threadPlaces(session).findLast(({ block }) => block.use === "run")?.block.tool;
+  const { model } = session.about, runs = ({ use }: Block): boolean => use === "run";
+  const shell = session.thread.findLast(({ blocks }) => blocks.some(runs))?.blocks.findLast(runs)?.tool;
   let time = fork.time;
   function* added(additions: readonly Addition[], host: Message, side: "before" | "after"): Generator<ForkLine> {
     for (const [number, addition] of additions.entries()) {

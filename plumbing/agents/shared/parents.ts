@@ -3,13 +3,6 @@ import { MessageSet } from "../../model/message_set.ts";
 import { isDropped, type Plan } from "../../model/plan.ts";
 import type { Message } from "../../model/session.ts";
 
-/** The messages that have ids, by id. Of two with one id, the later wins. */
-export function byId<Facts>(messages: readonly Message<Facts>[]): Map<string, Message<Facts>> {
-  const found = new Map<string, Message<Facts>>();
-  for (const message of messages) if (message.id !== null) found.set(message.id, message);
-  return found;
-}
-
 /** A message whose parent cannot be followed. */
 export interface Gap<Facts> {
   readonly message: Message<Facts>;

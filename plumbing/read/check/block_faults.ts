@@ -1,5 +1,5 @@
 import type { Block } from "../../model/block.ts";
-import { threadPlaces } from "../../model/bodies.ts";
+import { placesOf } from "../../model/bodies.ts";
 import type { Fault, FaultCode, Severity } from "../../model/fault.ts";
 import type { Place, Session } from "../../model/session.ts";
 import { faultAt } from "./fault_at.ts";
@@ -32,7 +32,9 @@ const FLAWS: Partial<Record<FaultCode, string>> = {
 
 /** What is wrong with single blocks of the thread, and with the size of all of them. */
 export function blockFaults(session: Session, rules: Rules): Fault[] {
-  const places = threadPlaces(session), media = places.filter(({ block }) => block.kind === "image");
+  const isSuspect = ({ kind, flaw }: Block): boolean => kind === "image" || flaw !== undefined;
+  const places = placesOf(session.thread.filter(({ blocks }) => blocks.some(isSuspect)));
+  const media = places.filter(({ block }) => block.kind === "image");
   const limitsMedia = rules.api === "messages" && rules.strictness === "error", faults: Fault[] = [];
   const crowded = media.filter(({ block }) => !block.pages).length > MANY_IMAGES, stubbed = new Set<Place>();
   for (const place of places) {
@@ -45,7 +47,7 @@ export function blockFaults(session: Session, rules: Rules): Fault[] {
     if (code === "oversized-image" || code === "bad-media") stubbed.add(place);
     faults.push(faultAt(place, code, severityOf(code, place.block, rules), FLAWS[code] ?? code));
   }
-  return limitsMedia ? faults.concat(overflow(places, media.filter((place) => !stubbed.has(place)))) : faults;
+  return limitsMedia ? faults.concat(overflow(session, media.filter((place) => !stubbed.has(place)))) : faults;
 }
 
 function severityOf(code: FaultCode, { kind }: Block, { api, strictness }: Rules): Severity {
@@ -69,8 +71,9 @@ function severityOf(code: FaultCode, { kind }: Block, { api, strictness }: Rules
 }
 
 /** The oldest of `media`, as many as must go for the request to fit. */
-function overflow(places: readonly Place[], media: readonly Place[]): Fault[] {
-  let bytes = places.reduce((sum, { block }) => sum + block.textTokens * BYTES_PER_TOKEN, 0), count = media.length;
+function overflow({ thread }: Session, media: readonly Place[]): Fault[] {
+  let bytes = 0, count = media.length;
+  for (const { blocks } of thread) for (const { textTokens } of blocks) bytes += textTokens * BYTES_PER_TOKEN;
   for (const { block } of media) bytes += block.bytes ?? 0;
   if (bytes <= REQUEST_BYTES && count <= MOST_IMAGES) return [];
   const message = bytes > REQUEST_BYTES

@@ -13,7 +13,7 @@ export function stepFaults(session: Session, rules: Rules): Fault[] {
   const local = steps.filter(({ call }) => call?.block.callId !== undefined && !call.block.hosted);
   return [
     ...unpaired(session, steps),
-    ...local.flatMap(({ call, repeats = [] }) => [call!, ...repeats]).flatMap((call) => invalid(call, rules, demands)),
+    ...local.flatMap(({ call, repeats = [] }) => [call!, ...repeats].flatMap((one) => invalid(one, rules, demands))),
     ...reusedIds(local, rules),
     ...local.flatMap((step) => repeated(step, demands)),
     ...misplaced(session, local, demands),
