@@ -1,4 +1,4 @@
-import { extname, join } from "pathe";
+import { basename, extname, join } from "pathe";
 import { countTokens } from "../../plumbing/tokens/count_tokens.ts";
 
 /** One part of a request to a model. */
@@ -22,7 +22,6 @@ export interface Comparison {
 interface Lab extends Disposable {
   readonly client: string;
   readonly home: { readonly path: string };
-  install(file: string): string;
 }
 
 /** What these scripts use of the tests' harness, which has no types. */
@@ -41,7 +40,9 @@ export async function trimAndResume(file: string, flags: readonly string[]): Pro
   const modules = await Promise.all(MODULES.map((path) => import(import.meta.resolve(`../../tests/${path}`))));
   const { PROBE, compare, labFor, pareJson }: Harness = Object.assign({}, ...modules);
   using lab = labFor(file);
-  const source = lab.install(file), text = Deno.readTextFileSync(source);
+  // Installing it for its client would change the folder that its paths are relative to.
+  const source = join(lab.home.path, basename(file)), text = Deno.readTextFileSync(file);
+  Deno.writeTextFileSync(source, text);
   const { new_path } = await pareJson(["trim", source, ...flags], lab);
   const changed = Deno.readTextFileSync(source) === text ? [] : ["the source was changed"];
   const { before, after, faults, ...lost } = await compare(source, new_path ?? source);

@@ -1,7 +1,7 @@
 import type { Item } from "./types.ts";
 
 const INJECTED =
-  /^\s*(<[a-zA-Z][\w -]*>|# AGENTS\.md|Base directory for this skill|Caveat:|\[Image|\[Request interrupted|\(no content\))/;
+  /^\s*(<[a-zA-Z][\w -]*>|# AGENTS\.md|Base directory for this skill|Caveat:|\[Image|\[Request interrupted|\(no content\)|Ran `)/;
 const IMAGE: Item = { kind: "image", text: "" };
 
 const partsOf = (content) => typeof content === "string" ? [{ type: "text", text: content }] : content ?? [];
