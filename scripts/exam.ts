@@ -36,9 +36,11 @@ function write(name: string, lines: readonly string[]): string {
   return path;
 }
 
-/** Writes a request's own text, and returns its tokens. */
+/** Writes what a request holds before the prompt that resumed it, and returns its tokens. */
 function writeContext(name: string, items: readonly Item[]): number {
-  const own = items.filter(({ kind, text }) => kind !== "thinking" && !(kind === "injected" && CLIENT_TEXT.test(text)));
+  const own = items.slice(0, items.findLastIndex(({ kind }) => kind === "prompt")).filter(({ kind, text }) =>
+    kind !== "thinking" && !(kind === "injected" && CLIENT_TEXT.test(text))
+  );
   write(name, own.map(({ kind, text }) => `[${kind}] ${text}`));
   return tokensOf(own);
 }

@@ -26,6 +26,8 @@ import { isCheck, isMilestone } from "./shell_command.ts";
 export const DEFAULT_DETAIL = 500;
 const LEAST_SUBJECT = 56;
 const LEAST_MILESTONE = 90;
+/** A longer command always gets its caption, which is all that a later trim may keep of it. */
+const CAPTIONED = 250;
 const LEAST_PATTERN = 32;
 const DOCUMENT = /\.(?:mdx?|txt|rst|adoc)$/;
 /** Stands for the output of a check that was run again later, or that says nothing new. */
@@ -195,6 +197,8 @@ function shortSubject({ kind, subject, caption }: Action, allowance: number): st
   const isCommit = subject.startsWith("git commit");
   const length = Math.max(isCommit ? LEAST_MILESTONE : LEAST_SUBJECT, Math.floor(allowance * (isCommit ? 3 : 0.7)));
   // The start of a long command says less than the model's own words for it.
-  if (kind !== "run" || !caption || isCommit || subject.length <= length * 1.5) return maskedLine(subject, length);
+  if (kind !== "run" || !caption || isCommit || subject.length <= Math.min(length * 1.5, CAPTIONED)) {
+    return maskedLine(subject, length);
+  }
   return maskedLine(caption.length + LEAST_SUBJECT > length ? `# ${caption}` : `# ${caption}: ${subject}`, length + 20);
 }

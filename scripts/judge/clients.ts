@@ -26,7 +26,6 @@ interface Lab extends Disposable {
 
 /** What these scripts use of the tests' harness, which has no types. */
 interface Harness {
-  readonly PROBE: string;
   compare(source: string, fork: string): Promise<Comparison>;
   labFor(file: string): Lab;
   pareJson(args: readonly string[], lab: Lab): Promise<{ readonly new_path: string | null }>;
@@ -35,21 +34,18 @@ interface Harness {
 const MODULES = ["clients/harness/mod.ts", "clients/harness/replay.ts", "support/run_pare.ts"];
 const IMAGE_TOKENS = 1000;
 
-/** Trims a copy of a session with `dist/pare`, and has the real client resume both. The requests lack the probe. */
+/** Trims a copy of a session with `dist/pare`, and has the real client resume both. */
 export async function trimAndResume(file: string, flags: readonly string[]): Promise<Comparison & { agent: string }> {
   const modules = await Promise.all(MODULES.map((path) => import(import.meta.resolve(`../../tests/${path}`))));
-  const { PROBE, compare, labFor, pareJson }: Harness = Object.assign({}, ...modules);
+  const { compare, labFor, pareJson }: Harness = Object.assign({}, ...modules);
   using lab = labFor(file);
   // Installing it for its client would change the folder that its paths are relative to.
   const source = join(lab.home.path, basename(file)), text = Deno.readTextFileSync(file);
   Deno.writeTextFileSync(source, text);
   const { new_path } = await pareJson(["trim", source, ...flags], lab);
   const changed = Deno.readTextFileSync(source) === text ? [] : ["the source was changed"];
-  const { before, after, faults, ...lost } = await compare(source, new_path ?? source);
-  const own = ({ items }: Request): Request => ({
-    items: items.slice(0, Math.max(0, items.findLastIndex(({ text }) => text.includes(PROBE)))),
-  });
-  return { ...lost, agent: lab.client, before: own(before), after: own(after), faults: [...changed, ...faults] };
+  const comparison = await compare(source, new_path ?? source);
+  return { ...comparison, agent: lab.client, faults: [...changed, ...comparison.faults] };
 }
 
 /** In cl100k. */

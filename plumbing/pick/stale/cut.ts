@@ -41,6 +41,11 @@ export function isFold({ operation }: Cut): boolean {
   return operation.op === "fold";
 }
 
+/** Whether it writes a log again. A list of pare 0.1 has the same reason, and is no log yet. */
+export function foldsLog({ reason, place }: Cut): boolean {
+  return reason === "old-log" && place.block.kind === "call";
+}
+
 export function inFileOrder(cuts: readonly Cut[]): Cut[] {
   return cuts.toSorted((a, b) => a.place.message.index - b.place.message.index || a.place.at - b.place.at);
 }

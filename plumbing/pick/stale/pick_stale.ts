@@ -8,7 +8,7 @@ import { FORGOTTEN, type Session } from "../../model/session.ts";
 import { checkSession } from "../../read/check_session.ts";
 import { previewFork } from "../../write/preview_fork.ts";
 import { repairOf } from "../pick_repairs.ts";
-import { type Cut, isFold, tokensOf, type Trim } from "./cut.ts";
+import { type Cut, foldsLog, isFold, tokensOf, type Trim } from "./cut.ts";
 import { findCuts, type KeepOptions } from "./find_cuts.ts";
 import { fitBelow, fitBudget } from "./fit_budget.ts";
 import { withNarration } from "./with_narration.ts";
@@ -59,10 +59,9 @@ function worthwhile(session: Session, cuts: readonly Cut[]): Cut[] {
   const folds = new Map(cuts.filter(isFold).flatMap((cut) => cut.places.map(({ block }) => [block, cut] as const)));
   const narrated = new Set(withNarration(session, cuts).filter(isFold).map(({ place }) => place.block));
   const least = LEAST_LOG_TOKENS * session.rates.factor + session.rates.perStep, tiny = new Set<Cut>();
-  const isLog = ({ reason, place }: Cut): boolean => reason === "old-log" && place.block.kind === "call";
   let gains = false;
   for (const { items } of stretchesOf(session, (block) => folds.has(block) || narrated.has(block), () => false)) {
-    const own = items.flatMap(({ place }) => folds.get(place.block) ?? []), fresh = own.filter((cut) => !isLog(cut));
+    const own = items.flatMap(({ place }) => folds.get(place.block) ?? []), fresh = own.filter((cut) => !foldsLog(cut));
     const hasList = fresh.some(({ reason }) => reason === "old-log");
     if (hasList || tokensOf(session, fresh.flatMap(({ places }) => places)) >= least) gains = true;
     else if (fresh.length === own.length) own.forEach((cut) => tiny.add(cut));

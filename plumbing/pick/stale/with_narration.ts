@@ -1,14 +1,16 @@
 import { isQuotable } from "../../log/log_text.ts";
 import { blockText, threadPlaces } from "../../model/bodies.ts";
 import type { Session } from "../../model/session.ts";
-import { type Cut, cutOf, FOLD, inFileOrder, isFold } from "./cut.ts";
+import { type Cut, cutOf, FOLD, foldsLog, inFileOrder, isFold } from "./cut.ts";
 
 /** A longer text would crowd its log. */
 const LONGEST_TOKENS = 4000;
 
 /** The cuts, with folds of what the assistant said on its way to a folded call. A closing answer leads to none. */
 export function withNarration(session: Session, cuts: readonly Cut[]): Cut[] {
-  const folded = new Set(cuts.filter(isFold).map(({ place }) => place.block)), narration: Cut[] = [];
+  // What stands before an older log was a closing answer, although the word from the background that followed is gone.
+  const folded = new Set(cuts.filter((cut) => isFold(cut) && !foldsLog(cut)).map(({ place }) => place.block)),
+    narration: Cut[] = [];
   let leadsToFold = false, turn: number | null = null;
   for (const place of threadPlaces(session).toReversed()) {
     const { message, block } = place;
