@@ -1,9 +1,11 @@
 import { PareError } from "../errors.ts";
 import { isFoldableText } from "../log/items.ts";
 import type { Block } from "../model/block.ts";
+import { placesOf } from "../model/bodies.ts";
+import { contentOf } from "../model/content.ts";
 import { DROP, type Edit, editOf, type Operation, type Stage, unknownOp } from "../model/edit.ts";
 import type { Selection } from "../model/selection.ts";
-import { FORGOTTEN, type Message, type Session, UNREADABLE } from "../model/session.ts";
+import { FORGOTTEN, type Message, type Place, type Session, UNREADABLE } from "../model/session.ts";
 import { isStepBlock, placesOfStep, type Step, stepAt } from "../model/steps.ts";
 import { messageAt, targetsOf } from "../read/address.ts";
 
@@ -91,6 +93,13 @@ function addedBy(stage: Stage | undefined, edit: Edit): Edit {
   return stage ? { ...edit, added_by: stage } : edit;
 }
 
+/** The copy of a result may have been shortened. */
+function isCopy(session: Session, copy: Place, original: Place): boolean {
+  const { kind, callId } = copy.block;
+  if (kind !== original.block.kind || callId !== original.block.callId) return false;
+  return (callId !== undefined && kind !== "image") || contentOf(session, copy) === contentOf(session, original);
+}
+
 const STRENGTH: Partial<Record<Edit["op"], number>> = { stub: 1, fold: 2, drop: 3 };
 
 class Closure {
@@ -103,7 +112,12 @@ class Closure {
   readonly #widened = new Map<Step, Edit["op"]>();
   readonly #turns = new Set<number>();
 
-  constructor(readonly session: Session, readonly options: ClosureOptions) {}
+  /** By turn. */
+  readonly #restated: Map<number | null, Message[]>;
+
+  constructor(readonly session: Session, readonly options: ClosureOptions) {
+    this.#restated = Map.groupBy(session.messages.filter(({ restated }) => restated), ({ turn }) => turn);
+  }
 
   add(edit: Edit): void {
     const { op, index, block } = edit, message = this.session.messages[index], strength = STRENGTH[op];
@@ -128,6 +142,7 @@ class Closure {
       this.#fresh = [];
       // Pairs first, so that a message is explained by its closest tie.
       for (const edit of fresh) this.#widenToPairs(edit);
+      for (const edit of fresh) this.#widenToCopies(edit);
       if (this.options.scope !== "pair") { for (const edit of fresh) this.#widenToTurn(edit); }
     }
     const edits = [...this.#others.values(), ...this.#dropped.values()];
@@ -160,6 +175,22 @@ class Closure {
           other.blocks.every((_, position) => stepAt(session, other, position) === step);
         const edit = editOf(session, other, operationOf(cause), "tool-pair", whole ? undefined : place.at);
         this.add(addedBy("pair-closure", edit));
+      }
+    }
+  }
+
+  /** A compaction by trimming has said the turn again, and that is what a resume sends. */
+  #widenToCopies({ op, index, block, added_by }: Edit): void {
+    const { session } = this, message = session.messages[index];
+    if (op !== "drop" || added_by === "relink" || message.live || message.turn === null) return;
+    const restated = this.#restated.get(message.turn);
+    if (!restated) return;
+    const gone = placesOf([message]).filter(({ at }) => at === (block ?? at));
+    for (const other of restated.filter((other) => other.index > index)) {
+      const copies = placesOf([other]).filter((place) => gone.some((original) => isCopy(session, place, original)));
+      const whole = block === undefined && copies.length > 0 && copies.length === other.blocks.length;
+      for (const at of whole ? [undefined] : copies.map(({ at }) => at)) {
+        this.add(addedBy("pair-closure", editOf(session, other, DROP, "copy", at)));
       }
     }
   }

@@ -20,18 +20,17 @@ export function droppedStepBlocks({ messages }: ClaudeSession, plan: Plan<Facts>
 
 /** The lines that repeat or retell something that the plan removes, and are never sent or are written anew. */
 export function derivedLines(session: ClaudeSession, plan: Plan<Facts>): Set<ClaudeMessage> {
-  const derived = new Set<ClaudeMessage>();
-  // A flat fork has none of them, apart from reminders, which a trim drops by itself.
+  const derived = remindersOfDroppedTasks(session, plan);
+  // A flat fork has none of the others.
   if (plan.flat) return derived;
   const { messages, links: { chain } } = session, changedCalls = new Set<string | undefined>();
-  let firstRemoved = Infinity, firstTask = Infinity;
+  let firstRemoved = Infinity;
   for (const index of plan.changes.keys()) {
     const line = messages[index];
-    for (const [at, { kind, use, callId }] of line.blocks.entries()) {
+    for (const [at, { kind, callId }] of line.blocks.entries()) {
       if (kind === "thinking" || !isChanged(plan, line, at)) continue;
       if (callId !== undefined) changedCalls.add(callId);
       if (isRemoved(plan, line, at)) firstRemoved = Math.min(firstRemoved, index);
-      if (use === "task" || use === "tasks") firstTask = Math.min(firstTask, index);
       // A mod's compaction writes the conversation a second time.
       let original = chain.ids.get(line.facts.copyOf ?? "");
       for (
@@ -46,9 +45,16 @@ export function derivedLines(session: ClaudeSession, plan: Plan<Facts>): Set<Cla
   for (const line of messages) {
     const { index, blocks, facts: { aboutCall, recap } } = line;
     const reportsOnCall = aboutCall !== undefined && !blocks.length && changedCalls.has(aboutCall);
-    const listsTasks = index > firstTask && TASK_REMINDERS.has(blocks[0]?.series);
-    if (reportsOnCall || listsTasks || (recap && index > firstRemoved)) derived.add(line);
+    if (reportsOnCall || (recap && index > firstRemoved)) derived.add(line);
   }
   for (const line of derived) if (line.fixed || isDropped(plan, line)) derived.delete(line);
   return derived;
+}
+
+/** A reminder lists the tasks that earlier calls made. Those of a call that is only folded still stand. */
+function remindersOfDroppedTasks(session: ClaudeSession, plan: Plan<Facts>): Set<ClaudeMessage> {
+  const calls = droppedStepBlocks(session, plan).filter(({ block: { use } }) => use === "task" || use === "tasks");
+  if (!calls.length) return new Set();
+  const first = calls.reduce((least, { message }) => Math.min(least, message.index), Infinity);
+  return new Set(session.messages.slice(first).filter(({ blocks }) => TASK_REMINDERS.has(blocks[0]?.series)));
 }

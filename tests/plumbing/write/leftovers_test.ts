@@ -99,6 +99,20 @@ Deno.test("Claude Code: progress lines, hook output and recaps go with a call th
   assert.doesNotMatch((await forkOf(session, [{ op: "stub", index: 3 }])).text, /"PRINTED/);
 });
 
+Deno.test("Claude Code: a reminder goes with the task that it lists, unless that is only folded", async () => {
+  using home = inHome(scratch());
+  const change = (records) => {
+    Object.assign(records[1].message.content[0], { name: "TaskCreate", input: { subject: "LISTED" } });
+    const attachment = { type: "task_reminder", content: [{ status: "pending", subject: "LISTED" }] };
+    chained(records, 5, { type: "attachment", attachment });
+  };
+  const story = [turn("one", "ok", [bash("task", "created")]), turn("two", "fine")];
+  const session = await readSession(install(home, claude, story, { change }).path);
+  assert.doesNotMatch((await forkOf(session, [0])).text, /LISTED/);
+  assert.doesNotMatch((await forkOf(session, [0, { op: "flatten", index: 0 }])).text, /LISTED/);
+  assert.match((await forkOf(session, [{ op: "fold", index: 1 }])).text, /task_reminder/);
+});
+
 Deno.test("Claude Code: a fork has no backup or nested subagent that only a deleted turn reaches", async () => {
   using home = inHome(scratch());
   const backups = (messageId: string, ...names: string[]) => ({

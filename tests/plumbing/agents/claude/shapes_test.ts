@@ -178,4 +178,7 @@ test("a result that a mod's compaction copied follows the copy of its call", [
   const fork = await forkOf(session, [indexOf(session, "p3")]);
   assert.deepEqual(sent(fork.session), whole.slice(0, 3));
   assert.match(fork.text, /"uuid":"result again","parentUuid":"call again"/);
+  // Cutting the original takes the copy, which is what is sent.
+  assert.deepEqual(sent((await forkOf(session, [2], "pair")).session), ["p1", "p3", "a3"]);
+  assert.doesNotMatch((await forkOf(session, [0], "pair")).text, /"content":"p1"/);
 });
