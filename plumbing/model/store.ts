@@ -45,10 +45,17 @@ export interface Traces {
 export interface JsonDocument {
   /** The lines in `source`, or `source` itself if it is no such document. */
   lines(source: ByteSource): ByteSource;
+  /** Where each of those lines lies in `source`. None if it is no such document. */
+  extents(source: ByteSource): Extent[];
   /** What stands before the line with this index. */
   before(index: number): string;
   /** What follows the last of so many lines. */
   end(count: number): string;
+}
+
+export interface Extent {
+  readonly offset: number;
+  readonly length: number;
 }
 
 /** One session in a file of many. */

@@ -6,6 +6,7 @@ import type { Block } from "../model/block.ts";
 import { placesOf, readBytes, readRecord } from "../model/bodies.ts";
 import { checkOf } from "../model/reference.ts";
 import type { Message, Session } from "../model/session.ts";
+import type { Extent } from "../model/store.ts";
 import { readSession } from "../read/read_session.ts";
 import { isSecretValue } from "../secrets/looks.ts";
 import type { SecretFinder } from "../secrets/secret_finder.ts";
@@ -42,9 +43,12 @@ export async function maskSession(
   if (structural.size) return { ...found, patches: masks, thinkingRemoved: 0, thinkingLeft: false, changedBlocks: [] };
   const stale = withStaleThinking(masked, new Set([...indices.values()].flat()));
   const rewritten = agent.format.withoutThinking ? stale : [];
-  const removals = rewritten.map((message) => withoutThinking(source, masked, message)).reverse();
+  const extents = rewritten.length ? agent.store.document?.extents(source) : undefined;
+  const removals = rewritten.map((message) =>
+    withoutThinking(source, masked, message, extents?.[message.index] ?? message)
+  ).reverse();
   const isOutside = ({ offset }: Patch): boolean =>
-    !rewritten.some((line) => offset >= line.offset && offset < line.offset + line.length);
+    !removals.some((line) => offset >= line.offset && offset < line.offset + line.after.length);
   return {
     ...found,
     patches: [...removals, ...masks.filter(isOutside), ...hashPatches(source, session, masked)],
@@ -122,13 +126,13 @@ function withStaleThinking({ messages, thread }: Session, changed: ReadonlySet<n
 }
 
 /** The line is padded inside its braces, so that it starts and ends as any other does. */
-function withoutThinking(source: ByteSource, masked: Session, message: Message): Patch {
+function withoutThinking(source: ByteSource, masked: Session, message: Message, extent: Extent): Patch {
   const record = masked.agent.format.withoutThinking!(readRecord(masked, message));
-  const json = new TextEncoder().encode(JSON.stringify(record)), line = new Uint8Array(message.length).fill(32);
+  const json = new TextEncoder().encode(JSON.stringify(record)), line = new Uint8Array(extent.length).fill(32);
   if (json.length > line.length) {
     throw new PareError("no-room", `the thinking at @${message.index} cannot be taken out`);
   }
   line.set(json.subarray(0, -1));
   line.set(json.subarray(-1), line.length - 1);
-  return patchAt(source, message.offset, line);
+  return patchAt(source, extent.offset, line);
 }

@@ -1,5 +1,5 @@
 import { type ByteSource, memorySource } from "../../jsonl/byte_source.ts";
-import type { JsonDocument } from "../../model/store.ts";
+import type { Extent, JsonDocument } from "../../model/store.ts";
 
 const HEAD_BYTES = 256;
 const [NEWLINE, SPACE, QUOTE, OPEN_ARRAY, BACKSLASH, CLOSE_ARRAY, OPEN, CLOSE] = [10, 32, 34, 91, 92, 93, 123, 125];
@@ -7,6 +7,7 @@ const [NEWLINE, SPACE, QUOTE, OPEN_ARRAY, BACKSLASH, CLOSE_ARRAY, OPEN, CLOSE] =
 /** An export is `{"info": {…}, "messages": [{…}, …]}`. Its lines are `info` and each message. */
 export const EXPORT_FILE: JsonDocument = {
   lines,
+  extents,
   before: (index) => ['{"info":', ',\n"messages":[\n'][index] ?? ",\n",
   end: (count) => count > 1 ? "\n]}\n" : ',\n"messages":[]}\n',
 };
@@ -16,22 +17,33 @@ export function startsExport(head: Uint8Array): boolean {
 }
 
 function lines(source: ByteSource): ByteSource {
+  const bytes = exportBytes(source);
+  return bytes ? { ...memorySource(bytes.subarray(0, rewriteAsLines(bytes))), info: source.info } : source;
+}
+
+function extents(source: ByteSource): Extent[] {
+  const bytes = exportBytes(source), found: Extent[] = [];
+  if (bytes) rewriteAsLines(bytes, found);
+  return found;
+}
+
+function exportBytes(source: ByteSource): Uint8Array | undefined {
   const head = new Uint8Array(Math.min(HEAD_BYTES, source.size));
   source.read(head, 0);
-  if (!startsExport(head)) return source;
+  if (!startsExport(head)) return undefined;
   const bytes = new Uint8Array(source.size);
   source.read(bytes, 0);
-  return { ...memorySource(bytes.subarray(0, rewriteAsLines(bytes))), info: source.info };
+  return bytes;
 }
 
 /**
  * Overwrites an export with its lines, without the space between tokens, and returns their length. Nothing is parsed, so
  * an export that was cut short gives its whole messages and a torn last line. Writing never overtakes reading, because
- * `{"info":` is skipped first, and each line end takes the place of a comma.
+ * `{"info":` is skipped first, and each line end takes the place of a comma. `extents` gets where each whole line was.
  */
-function rewriteAsLines(bytes: Uint8Array): number {
+function rewriteAsLines(bytes: Uint8Array, extents?: Extent[]): number {
   // Bytes at this depth or deeper are in a line: 2 for `info`, 3 for a message, and none for any other member.
-  let lineDepth = 2, depth = 0, length = 0, nameStart = 0;
+  let lineDepth = 2, depth = 0, length = 0, nameStart = 0, lineStart = 0;
   for (let at = 0; at < bytes.length; at++) {
     const byte = bytes[at];
     if (byte <= SPACE) continue;
@@ -47,8 +59,12 @@ function rewriteAsLines(bytes: Uint8Array): number {
     }
     const opens = byte === OPEN || byte === OPEN_ARRAY;
     if (opens && ++depth === 2 && length > 0) lineDepth = isMessages(bytes, nameStart) ? 3 : Infinity;
+    if (opens && depth === lineDepth) lineStart = at;
     if (depth >= lineDepth) bytes[length++] = byte;
-    if ((byte === CLOSE || byte === CLOSE_ARRAY) && depth-- === lineDepth) bytes[length++] = NEWLINE;
+    if ((byte === CLOSE || byte === CLOSE_ARRAY) && depth-- === lineDepth) {
+      bytes[length++] = NEWLINE;
+      extents?.push({ offset: lineStart, length: at + 1 - lineStart });
+    }
   }
   // It ends between two messages, and that too must show.
   if (depth > 0 && depth < lineDepth) bytes[length++] = OPEN;

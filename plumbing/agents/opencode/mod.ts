@@ -24,6 +24,7 @@ import { describe, learn, parts, recognises } from "./records.ts";
 import { flatten, repairs } from "./repairs.ts";
 import { stepFiles } from "./step_files.ts";
 import { unwrap } from "./unwrap.ts";
+import { withoutThinking } from "./without_thinking.ts";
 import { OpenCodeWriter } from "./write.ts";
 
 export const opencode: Agent<Facts> = {
@@ -67,6 +68,7 @@ export const opencode: Agent<Facts> = {
     repairs,
     compose,
     assemble,
+    withoutThinking,
     writer: (session, plan, fork) => new OpenCodeWriter(session, plan, fork),
   },
   client: {

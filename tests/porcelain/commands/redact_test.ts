@@ -6,6 +6,7 @@ import { placesOf } from "../../../plumbing/model/bodies.ts";
 import { checkOf, referenceTo, tagOf } from "../../../plumbing/model/reference.ts";
 import { BODY, KEY } from "../../plumbing/secrets/made_up.ts";
 import { claude, codex, DIALECTS, pi } from "../../support/dialects/mod.ts";
+import { opencode, opencode1 } from "../../support/dialects/opencode.ts";
 import { sent } from "../../support/forks.ts";
 import { filesHolding, unpacked } from "../../support/holding.ts";
 import { pare, pareJson, succeeded } from "../../support/run_pare.ts";
@@ -198,3 +199,20 @@ terminalTest("the prompt hides the key, and a piped key still gets its question"
     assert.deepEqual(filesHolding(home, BODY), ["key"]);
   }
 });
+
+for (const dialect of [opencode, opencode1]) {
+  Deno.test(`${dialect.label ?? dialect.name}: an export loses the key and the thinking that came after it`, async () => {
+    using home = scratch();
+    const { path } = install(home, dialect, [...STORY, thoughtful(KEY)]), before = sent(await readSession(path));
+    const { code, files: [file] } = await redact(home, KEY, "--yes", "--also", path);
+    assert.deepEqual([code, file.thinking_removed, filesHolding(home, BODY)], [0, 2, []]);
+    assert.equal(
+      JSON.parse(Deno.readTextFileSync(path)).messages.length + 1,
+      (await readSession(path)).messages.length,
+    );
+    const after = sent(await readSession(path));
+    assert.equal(after.length, before.length);
+    assert.match(Deno.readTextFileSync(path), /on first[^]*did later/);
+    assert.doesNotMatch(Deno.readTextFileSync(path), /on later/);
+  });
+}
