@@ -68,7 +68,7 @@ async function faultsOf(session: Session): Promise<Found[]> {
 }
 
 function describe(session: Session, faults: readonly Found[]): string[] {
-  const path = plainLine(session.path);
+  const path = plainLine(session.agent.store.database?.holds(session.path) ? pathWord(session) : session.path);
   if (!faults.length) return [`${path}: ${green("no faults")}`];
   const errors = faults.filter(({ severity }) => severity === "error").length;
   const kinds = Map.groupBy(faults, ({ code, severity }) => `${code} ${severity}`);

@@ -10,11 +10,20 @@ export default command({
     "Finds the sessions that hold every word, in any letter case, in their title, branch names, prompts and\n" +
     "answers. Title matches come first, then what was discussed most. `pare read ID --at @INDEX` opens a match.",
   examples: ["pare search login bug", "pare search ssh --since 2w", "pare search --content ECONNRESET --here"],
-  flags: { content: switchFlag("Also search thinking, tool calls and their output"), ...listFlags, json: jsonFlag },
+  flags: {
+    content: switchFlag("Also search thinking, tool calls and their output"),
+    ...listFlags,
+    all: switchFlag("Also every member of a lineage, subagents' sessions, and those in which nothing was asked"),
+    json: jsonFlag,
+  },
   async run(flags, args): Promise<void> {
     const query = args.join(" ").trim(), { content } = flags;
     if (!query) throw usageError("the query is empty", "`pare list` shows every session.");
-    const { entries, ids } = await runListing(flags, (options) => searchSessions(query, { ...options, content }));
+    const hideSuperseded = !flags.all && !flags.json;
+    const { entries, ids } = await runListing(
+      flags,
+      (options) => searchSessions(query, { ...options, content, hideSuperseded }),
+    );
     if (flags.json) return printJsonArray(entries);
     if (!entries.length) {
       return notify(

@@ -3,10 +3,13 @@ import { shareWork } from "../listing/share_work.ts";
 import { type Entry, isWanted, listEntries, type ListOptions, stampedFiles } from "../ls_sessions.ts";
 import { type Match, matchFinder } from "./find_matches.ts";
 import { wordsOf } from "./fold_case.ts";
+import { oneForEachLineage } from "./one_for_each_lineage.ts";
 
 export interface SearchOptions extends ListOptions {
   /** Also search thinking, tool calls and their results, which count least. */
   readonly content?: boolean;
+  /** Leave out a session if the one that has superseded it is found too. */
+  readonly hideSuperseded?: boolean;
 }
 
 export interface SearchEntry extends Entry {
@@ -25,7 +28,10 @@ export interface SearchEntry extends Entry {
  * ```
  */
 export async function searchSessions(query: string, given: SearchOptions = {}): Promise<SearchEntry[]> {
-  const { limit, content = false } = given, options = { ...given, limit: undefined, cache: given.cache ?? new Map() };
+  const { limit, content = false } = given, cache = given.cache ?? new Map();
+  const options = { ...given, limit: undefined, hideSuperseded: false, cache };
+  const shown = (found: SearchEntry[]): SearchEntry[] =>
+    (given.hideSuperseded ? oneForEachLineage(found) : found).slice(0, limit);
   let files = await stampedFiles(options);
   if (!wordsOf(query).length) return [...(await listEntries(files, given)).values()].map(withoutMatches);
   const lineages = new Lineages(files);
@@ -39,16 +45,14 @@ export async function searchSessions(query: string, given: SearchOptions = {}): 
   if (findings.length) {
     findings.sort((a, b) => a.tier - b.tier || b.score - a.score);
     for (const { entry } of findings) lineages.learn(entry);
-    return findings.slice(0, limit).map(({ entry, matches }) => lineages.marked({ ...entry, matches }));
+    return shown(findings.map(({ entry, matches }) => lineages.marked({ ...entry, matches })));
   }
   const { similarEntries } = await import("./similar_entries.ts");
   const glanced = [...results].flatMap(([stamped, { names }]) => names ? { ...names, stamped } : []);
   const similar = new Set(similarEntries(glanced, query).map(({ stamped }) => stamped));
   const candidates = [...results.keys()].filter((stamped) => similar.has(stamped) || !results.get(stamped)!.names);
   const entries = await listEntries(candidates, options);
-  return similarEntries([...entries.values()], query).slice(0, limit).map((entry) =>
-    withoutMatches(lineages.marked(entry))
-  );
+  return shown(similarEntries([...entries.values()], query).map((entry) => withoutMatches(lineages.marked(entry))));
 }
 
 /** `searchSessions` with `content`. A blank query matches none. */

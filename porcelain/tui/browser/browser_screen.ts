@@ -1,5 +1,6 @@
 import { PareError } from "../../../plumbing/errors.ts";
 import type { Entry } from "../../../plumbing/find/ls_sessions.ts";
+import { oneForEachLineage } from "../../../plumbing/find/search/one_for_each_lineage.ts";
 import { keywordsOf } from "../../../plumbing/find/search/fold_case.ts";
 import { grouped } from "../../../plumbing/model/text.ts";
 import { fromHome } from "../../listing/details_line.ts";
@@ -143,8 +144,8 @@ export class BrowserScreen implements Screen {
     const { catalog, search: { text } } = this;
     if (text !== (this.#found?.query ?? "")) this.#startSearch(text);
     const isShown = ({ superseded_by }: Entry): boolean => this.#showsSuperseded || superseded_by === null;
-    // What a search finds in a source may be folded away in its fork.
-    this.#entries = this.#found?.entries ?? (this.#showsAll ? catalog.entries : catalog.here).filter(isShown);
+    const found = this.#found && (this.#showsSuperseded ? this.#found.entries : oneForEachLineage(this.#found.entries));
+    this.#entries = found ?? (this.#showsAll ? catalog.entries : catalog.here).filter(isShown);
     this.#rows = text ? entryRows(this.#entries) : dayRows(this.#entries);
     const isTarget = ({ entry }: ListRow): boolean =>
       target !== null && entry !== undefined && isSameSession(entry, target);

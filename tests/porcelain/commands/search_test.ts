@@ -147,3 +147,15 @@ Deno.test("a file that fails only when it is read spoils no search", async () =>
     assert.match((await pare(["search", ...args], { home })).stderr, /left out 1 file/);
   }
 });
+
+Deno.test("a lineage has one row, and a source shows if only it has the words", async () => {
+  using home = scratch();
+  const { path, id } = install(home, claude, [turn("Fix the login", "Fixed."), turn("Try the detour", "No good.")]);
+  const fork = (await pareJson(["delete", path, "--turn", "1"], { home })).new_session_id;
+  const found = async (...args: string[]) =>
+    succeeded(await pare(["search", ...args], { home })).match(/(?<=^\S )[\da-f]{8}/gm)!.sort();
+  const [source, end] = [id, fork].map((one) => one.slice(0, 8));
+  assert.deepEqual([await found("login"), await found("detour")], [[end], [source]]);
+  assert.deepEqual(await found("login", "--all"), [source, end].sort());
+  assert.equal((await titles(home, "login")).length, 2);
+});
