@@ -55,6 +55,7 @@ export async function run(program: string, args: readonly string[], options: Run
     args: [...args],
     cwd: options.cwd ?? folder,
     clearEnv: true,
+    windowsRawArguments: program === "cmd",
     env: { ...env, PATH: dirname(PARE_BIN) + delimiter + env.PATH, ...options.env },
     stdin: stdin === undefined ? "null" : "piped",
     stdout: "piped",
@@ -97,7 +98,6 @@ export async function shell(line: string, options: RunOptions = {}): Promise<Out
   if (!WINDOWS) return await run("bash", ["--norc", "-o", "pipefail", "-c", line], options);
   using folder = scratch();
   writeProgram(folder, "pare", PARE_COMMAND);
-  const script = folder.write("line.cmd", `@echo off\r\nchcp 65001 >nul\r\n${line.trim()}\r\n`);
   const PATH = `${folder.join("bin")};${options.env?.PATH ?? Deno.env.get("PATH")}`;
-  return await run(script, [], { ...options, env: { ...options.env, PATH } });
+  return await run("cmd", ["/d", "/s", "/c", `"${line.trim()}"`], { ...options, env: { ...options.env, PATH } });
 }

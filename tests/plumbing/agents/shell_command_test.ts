@@ -24,7 +24,7 @@ const SHELLS: { name: Shell; program: string; words: string[]; paste: typeof she
       return run("pwsh", ["-NoProfile", "-EncodedCommand", encoded], { ...options, env });
     },
   },
-  { name: "cmd", program: "cmd", words: WORDS, paste: shell },
+  { name: "cmd", program: "cmd", words: [...WORDS, 'say "a&b"'], paste: shell },
 ];
 
 function reporter(home: Scratch): string[] {

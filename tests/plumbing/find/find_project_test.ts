@@ -1,9 +1,12 @@
 import assert from "node:assert/strict";
 import { findProject, subfolderIn } from "../../../plumbing/find/listing/find_project.ts";
+import { lacks } from "../../support/lacks.ts";
 import { run, succeeded } from "../../support/run_pare.ts";
 import { scratch } from "../../support/scratch.ts";
 
-Deno.test("a repository is one project from each of the worktrees that git made", async () => {
+Deno.test("a repository is one project from each of the worktrees that git made", {
+  ignore: lacks("git"),
+}, async () => {
   using home = scratch();
   const main = home.mkdir("main"), side = home.join("side tree");
   const git = async (...args: string[]) => succeeded(await run("git", args, { home, cwd: main }));
