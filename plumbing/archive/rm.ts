@@ -5,7 +5,7 @@ import type { SessionFile } from "../model/session.ts";
 import type { FolderSettings } from "../model/store.ts";
 import { type Holder, isStored } from "../recall/holdings.ts";
 import { lockState } from "../storage/lock_state.ts";
-import { exists } from "../storage/paths.ts";
+import { exists, isSamePath } from "../storage/paths.ts";
 import { listArchive, listSnapshots, removeSnapshot, type Snapshot, type Watch } from "../storage/snapshots.ts";
 import { recordSearch, searchedUntil } from "../storage/sweep_mark.ts";
 import { stateFolder } from "../storage/user_folders.ts";
@@ -88,7 +88,7 @@ function isSame(a: Holder, b: Holder): boolean {
 /** Agents move their files, so a real id is enough. One that is only a file's name is not. */
 function isOf({ agent, session_id, path }: Snapshot, file: SessionFile): boolean {
   if (agent !== file.agent.name || session_id !== file.id) return false;
-  return path === file.path || (file.agent.store.ids.parse(file.id ?? "") !== undefined && !exists(path));
+  return isSamePath(path, file.path) || (file.agent.store.ids.parse(file.id ?? "") !== undefined && !exists(path));
 }
 
 /** The sources that only these sessions needed go too. */

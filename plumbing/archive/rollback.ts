@@ -10,7 +10,7 @@ import { exciseSnapshotPath, exciseSourceOf } from "../storage/excise_snapshots.
 import { gunzip } from "../storage/gzip.ts";
 import { lockState } from "../storage/lock_state.ts";
 import { NewFiles } from "../storage/new_files.ts";
-import { absolute, dirname, exists } from "../storage/paths.ts";
+import { absolute, dirname, exists, isSamePath } from "../storage/paths.ts";
 import { checkReplaceable, type Records, replaceFile } from "../storage/replace_file.ts";
 import { listSnapshots, readSnapshot, sideSnapshots, type Snapshot, type Watch } from "../storage/snapshots.ts";
 import { sweepIfDue } from "./sweep_if_due.ts";
@@ -43,7 +43,8 @@ export async function rollback(name: string, options: RollbackOptions = {}): Pro
   const archive = findArchive(name), own = readSnapshot(archive), restored = own?.id ?? archive;
   const given = options.to ?? own?.path ?? exciseSourceOf(archive);
   if (!given) throw new PareError("usage", `nothing says which file ${archive} was taken of`, "Name it: --to PATH");
-  const path = absolute(given), warnings = own?.path === path ? laterWorkWarnings(own) : [];
+  const path = absolute(given), isOwnPlace = own && isSamePath(own.path, path);
+  const warnings = isOwnPlace ? laterWorkWarnings(own) : [];
   const target = exists(path) ? { path, seen: statFile(path), session: sessionAt(path) } : undefined;
   if (target && Deno.realPathSync(path) === Deno.realPathSync(archive)) {
     throw new PareError("usage", "a snapshot cannot be restored over itself");
@@ -51,7 +52,7 @@ export async function rollback(name: string, options: RollbackOptions = {}): Pro
   if (target) checkReplaceable(target);
   // Side files come first, so that the session never lacks them.
   using made = new NewFiles();
-  const sides = own?.path === path ? sideSnapshots(own).filter((side) => !exists(side.path)) : [];
+  const sides = isOwnPlace ? sideSnapshots(own).filter((side) => !exists(side.path)) : [];
   for (const side of sides) await unpackNew(made, side.snapshot_path, side.path, side.mode, options);
   const fill = (file: AtomicFile): Promise<void> => gunzip(archive, file, options);
   const records = (): Records => ({

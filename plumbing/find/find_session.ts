@@ -4,7 +4,7 @@ import type { Agent } from "../model/agent.ts";
 import type { SessionFile } from "../model/session.ts";
 import type { FolderSettings } from "../model/store.ts";
 import { sessionFileAt } from "../read/read_session.ts";
-import { isInside, statOf } from "../storage/paths.ts";
+import { isInside, spelledAsOnDisk, statOf } from "../storage/paths.ts";
 
 export interface FindOptions {
   /** Narrows a search to one agent, and overrides detection for a path. */
@@ -48,10 +48,10 @@ export function isLocatable({ agent, path }: SessionFile, settings: FolderSettin
 export async function findSession(query: string, options: FindOptions = {}): Promise<SessionFile> {
   if (!query.trim()) throw new PareError("usage", "the session's name is empty");
   const info = statOf(query);
-  if (info?.isSymlink) return linked(query, options);
+  if (info?.isSymlink) return linked(spelledAsOnDisk(query), options);
   const [, path, id] = info ? [] : /^(.+)#([^#/]+)$/.exec(query) ?? [];
-  if (path && statOf(path)) return sessionFileAt(path, { ...options, id });
-  if (/[\\/]|\.(jsonl|zst|vscdb)$/.test(query) || info?.isFile) return sessionFileAt(query, options);
+  if (path && statOf(path)) return sessionFileAt(spelledAsOnDisk(path), { ...options, id });
+  if (/[\\/]|\.(jsonl|zst|vscdb)$/.test(query) || info?.isFile) return sessionFileAt(spelledAsOnDisk(query), options);
   const wanted = query.toLowerCase();
   for (const subagents of [false, true]) {
     const matches = (await locateSessions(options, subagents)).filter(({ id }) => id?.toLowerCase().includes(wanted));

@@ -2,7 +2,7 @@ import { PareError } from "../errors.ts";
 import type { Edit } from "../model/edit.ts";
 import type { Selection } from "../model/selection.ts";
 import { FORGOTTEN, type Message, type Session } from "../model/session.ts";
-import { absolute } from "../storage/paths.ts";
+import { isSamePath } from "../storage/paths.ts";
 
 export function messageAt({ messages }: Session, index: number): Message {
   if (messages[index]) return messages[index];
@@ -34,7 +34,7 @@ export function targetOf(
   session: Session,
   { path = session.path, session_id = session.id, index, block, id }: Address,
 ): Message {
-  if ((path !== session.path && absolute(path) !== session.path) || session_id !== session.id) {
+  if (!isSamePath(path, session.path) || session_id !== session.id) {
     throw new PareError(
       "mixed-plan",
       `the plan is about two sessions: ${session.id} at ${session.path}, and ${session_id} at ${path}`,

@@ -50,6 +50,14 @@ export function comparable(path: string, os: typeof Deno.build.os = Deno.build.o
   return os === "darwin" ? path.normalize().toLowerCase() : path;
 }
 
+/** An absolute path with its names in the letter case that they have on disk. Links stay as they are. */
+export function spelledAsOnDisk(path: string): string {
+  const whole = absolute(path), parent = dirname(whole);
+  if (Deno.build.os === "linux" || parent === whole) return whole;
+  const name = basename(whole), realName = basename(realPath(whole));
+  return join(spelledAsOnDisk(parent), comparable(realName) === comparable(name) ? realName : name);
+}
+
 /** Whether two paths lead to one place, through links and in any spelling that the system allows. */
 export function isSamePath(a: string, b: string): boolean {
   if (a === b) return true;

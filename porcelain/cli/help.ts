@@ -1,3 +1,4 @@
+import { shellWord } from "../../plumbing/agents/shell_command.ts";
 import { print } from "../output/print.ts";
 import { bold } from "../output/style.ts";
 import { type Command, flagName } from "./command.ts";
@@ -42,6 +43,6 @@ export function printCommandHelp(name: string, { args, description, examples, fl
     ...rows.map(({ form, brief }) => `  ${form.padEnd(width)}${gap(form)}  ${brief}`),
     "",
     bold("Examples"),
-    ...examples.map((example) => `  ${example}`),
+    ...examples.map((example) => `  ${example.replace(/@\d\S*/g, (indices) => shellWord(indices))}`),
   );
 }

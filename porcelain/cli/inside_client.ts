@@ -2,7 +2,8 @@ import { AGENTS } from "../../plumbing/agents/mod.ts";
 import { shellCommand } from "../../plumbing/agents/shell_command.ts";
 import { isLocatable } from "../../plumbing/find/find_session.ts";
 import type { Agent } from "../../plumbing/model/agent.ts";
-import { dirname } from "../../plumbing/storage/paths.ts";
+import type { Launch } from "../../plumbing/model/client.ts";
+import { dirname, isSamePath } from "../../plumbing/storage/paths.ts";
 import { plainLine } from "../output/plain.ts";
 import { bold, dim } from "../output/style.ts";
 import type { Resumable } from "./resume_session.ts";
@@ -29,5 +30,11 @@ export function resumingLines({ agent, path, id, cwd }: Resumable): string[] {
       ...others.map((other) => dim(`  ${other}`)),
     ];
   }
-  return ["Resume it with:", `  ${bold(shellCommand(launch, cwd === Deno.cwd() ? undefined : cwd))}`];
+  return launchLines(launch, cwd);
+}
+
+/** The command that resumes a session, for a shell in the current folder. */
+export function launchLines(launch: Launch, cwd: string | undefined): string[] {
+  const isHere = cwd === undefined || isSamePath(cwd, Deno.cwd());
+  return ["Resume it with:", `  ${bold(shellCommand(launch, isHere ? undefined : cwd))}`];
 }

@@ -1,4 +1,3 @@
-import { shellCommand } from "../../plumbing/agents/shell_command.ts";
 import {
   HANDOFF_TARGETS,
   type HandoffOptions,
@@ -6,6 +5,7 @@ import {
   writeHandoff,
 } from "../../plumbing/handoff/write_handoff.ts";
 import type { Session } from "../../plumbing/model/session.ts";
+import { launchLines } from "../cli/inside_client.ts";
 import { findOptions } from "../cli/open_session.ts";
 import type { Resumable } from "../cli/resume_session.ts";
 import { counted } from "../output/numbers.ts";
@@ -45,6 +45,6 @@ export function handoffReport(source: Session, record: HandoffRecord): string[] 
     isImported ? `Added ${id} to ${agent.label}'s sessions` : `Wrote ${plain(path)}`,
     "The source is unchanged.",
     ...agent.client.forkNote && !isImported ? [dim(agent.client.forkNote)] : [],
-    ...launch ? ["", "Resume it with:", `  ${bold(shellCommand(launch, cwd === Deno.cwd() ? undefined : cwd))}`] : [],
+    ...launch ? ["", ...launchLines(launch, cwd)] : [],
   ];
 }

@@ -11,7 +11,6 @@ const FEATURES: Record<string, boolean> = {
   "symbolic links": !WINDOWS,
   "a writer check": !WINDOWS,
   "any character in a file name": !WINDOWS,
-  "time zones from TZ": !WINDOWS,
   "/proc": Deno.build.os === "linux",
 };
 
