@@ -3,6 +3,7 @@
 // Files run side by side: one a core, or DENO_JOBS of them.
 //   --end-to-end  Only the tests that start pare as a process, which is the executable in PARE_BIN
 //   --rehearsal   The same, against a rehearsal build and with no Deno on the PATH
+//   --windows     The tests whose outcome can depend on the system, in Deno for Windows under Wine
 import { existsSync } from "node:fs";
 import { delimiter } from "node:path";
 import { join, relative, resolve } from "pathe";
@@ -18,6 +19,9 @@ const BEYOND_REHEARSAL = {
   "way to join a child's stdout to stderr": /"--resume", "--json"/,
   "way to cancel a read of the terminal": /\bended\(tmux/,
 };
+
+/** Slow tests that only compute. */
+const SAME_ON_WINDOWS = /(properties|fuzz)_test\.ts$|^tests\/plumbing\/tokens\//;
 
 const read = (path: string): string => Deno.readTextFileSync(join(ROOT, path));
 const totals = { passed: 0, failed: 0, skipped: 0 }, failures: string[] = [];
@@ -74,12 +78,21 @@ async function useRehearsal(): Promise<void> {
   Deno.env.set("PARE_BIN", program);
 }
 
+/** Has this script run the tests under Wine, and ends as that does. */
+function testOnWindows(paths: readonly string[], flags: readonly string[]): never {
+  const files = paths.length ? paths : testsIn("tests").filter((path) => !SAME_ON_WINDOWS.test(path));
+  const args = ["run", "-A", "scripts/test.ts", ...files, ...flags];
+  const wine = new Deno.Command(join(ROOT, ".ci/wine"), { args, stdout: "inherit", stderr: "inherit" });
+  Deno.exit(wine.outputSync().code);
+}
+
 if (Deno.args.includes("--rehearsal")) await useRehearsal();
 const args = Deno.args.flatMap((arg) =>
   arg === "--rehearsal" ? endToEndFiles().filter(canRehearse) : arg === "--end-to-end" ? endToEndFiles() : arg
 );
 const isPath = (arg: string, at: number): boolean => args[at - 1] !== "--filter" && existsSync(arg);
 const paths = args.filter(isPath), flags = args.filter((arg, at) => !isPath(arg, at));
+if (flags.includes("--windows")) testOnWindows(paths, flags.filter((flag) => flag !== "--windows"));
 await testFiles((paths.length ? paths : ["tests"]).flatMap(testsIn), flags);
 if (!paths.length) await denoTest(["--doc", ...flags, "mod.ts", "plumbing"]);
 for (const path of failures) console.log(`FAILED in ${path}`);
