@@ -1,5 +1,4 @@
 import { PareError } from "../errors.ts";
-import { fileSource } from "../jsonl/byte_source.ts";
 import type { Plan } from "../model/plan.ts";
 import { tagOf } from "../model/reference.ts";
 import { FORGOTTEN, type Session } from "../model/session.ts";
@@ -14,7 +13,6 @@ import {
   referencesIn,
 } from "../recall/references_in.ts";
 import { linkTo, replacedBy } from "../storage/archive.ts";
-import type { AtomicFile } from "../storage/atomic_file.ts";
 import { logEntry } from "../storage/edit_log.ts";
 import { lockState } from "../storage/lock_state.ts";
 import type { History, Needs } from "../storage/needs.ts";
@@ -49,9 +47,8 @@ export class SourceKeeper {
   /** `plan` is left out if the new session is no edit of the source's lines, as after a hand-off. */
   constructor(readonly source: Session, readonly plan?: Plan, readonly settings?: FolderSettings) {}
 
-  /** Archives what `written` refers to, and logs the fork. The state folder stays locked until `finish`. */
-  async keep(written: AtomicFile, fork: Holder): Promise<void> {
-    const references = referencesWritten(written);
+  /** Archives what the fork refers to, and logs the fork. The state folder stays locked until `finish`. */
+  async keep(references: References, fork: Holder): Promise<void> {
     try {
       this.#lock = await lockState();
       await this.#keep(references, fork);
@@ -70,8 +67,8 @@ export class SourceKeeper {
   }
 
   /** For `replaceFile`, which has locked the state folder: what to record of replacing the file at `target`. */
-  async replacing(written: AtomicFile, target: Holder, fork: Holder, snapshot: string): Promise<Records> {
-    const { source } = this, references = referencesWritten(written);
+  async replacing(references: References, target: Holder, fork: Holder, snapshot: string): Promise<Records> {
+    const { source } = this;
     if (target.path !== source.path) {
       const subject = { needs: needsOf(target) };
       return { subject, needs: await this.#keep(references, fork) };
@@ -151,11 +148,6 @@ export class SourceKeeper {
     const needsSource = own.some(isNew) || (history !== null && !("source" in history));
     return { sourceNeeds, older, needsSource, ranges: own.filter(isRange).filter(isNew), history };
   }
-}
-
-function referencesWritten(file: AtomicFile): References {
-  file.sync();
-  return referencesIn(fileSource(file.temporaryPath));
 }
 
 /** Lines are not always in order, but their times have one form. */

@@ -5,8 +5,8 @@ import type { HistoryLine, Remains } from "../model/extension.ts";
 import type { Plan } from "../model/plan.ts";
 import type { Session } from "../model/session.ts";
 import { currentBranch } from "../read/current_branch.ts";
-import { ForkIndexer, originOf } from "../write/fork_indexer.ts";
-import { lineText } from "../write/line_text.ts";
+import { ForkIndexer } from "../write/fork_indexer.ts";
+import { lineText, originOf, unpatchedText } from "../write/line_text.ts";
 import { verifyFork } from "../write/verify_fork.ts";
 import { changedFiles, retell, type Said } from "./retell.ts";
 
@@ -15,7 +15,7 @@ export function remainsOf(source: Session, plan: Plan): Remains {
   const identity = { id: source.id, time: new Date().toISOString(), title: "", inPlace: false, recallTool: true };
   const indexer = new ForkIndexer(source, source.id), records: Json[] = [];
   for (const line of forkLines(source, plan, identity)) {
-    const record = parseObject(lineText(source, plan, line));
+    const record = parseObject(lineText(plan, line, unpatchedText(source, line)));
     indexer.addRecord(record, originOf(line));
     records.push(record ?? {});
   }

@@ -1,9 +1,8 @@
 import type { NewSession } from "../model/plan.ts";
 import type { Session } from "../model/session.ts";
 import type { FolderSettings } from "../model/store.ts";
-import type { AtomicFile } from "../storage/atomic_file.ts";
 import { type Destination, writeDestination, type Written } from "../write/destination.ts";
-import { LineWriter } from "../write/line_writer.ts";
+import type { LineWriter } from "../write/line_writer.ts";
 import type { Draft } from "./draft.ts";
 
 /** Puts a draft where its agent looks, whole or not at all, and keeps its source for `recall`. */
@@ -22,11 +21,10 @@ export function publishDraft(
     manifest: store.manifest?.(path, identity, identity),
     warnings: [],
   };
-  const fill = (file: AtomicFile): Promise<void> => {
-    const writer = new LineWriter(file, store);
+  const fill = (writer: LineWriter): Promise<void> => {
     for (const line of lines) writer.write(line);
     writer.end();
-    file.sync();
+    writer.file.sync();
     return Promise.try(() => options.signal?.throwIfAborted());
   };
   return writeDestination({ session: source, fork: identity, agent }, destination, fill, options);

@@ -1,6 +1,6 @@
 import { PareError } from "../errors.ts";
 import { type Json, parseObject } from "./json.ts";
-import { nestsDeeperThan } from "./patch_json.ts";
+import { nestsDeeperThan } from "./walk_json.ts";
 
 /** The deepest nesting that pare reads. Real sessions stay under 20. */
 const MAX_DEPTH = 1000;

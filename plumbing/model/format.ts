@@ -1,4 +1,5 @@
 import type { Json } from "../jsonl/json.ts";
+import type { Members } from "../jsonl/walk_json.ts";
 import type { Part } from "./block.ts";
 import type { Demands } from "./demands.ts";
 import type { Edit } from "./edit.ts";
@@ -36,6 +37,12 @@ export interface Forgetter<Facts> {
   /** Whether later messages went back to what was given up. The session is then read again, whole. */
   needsForgotten?(remembered: readonly Message<Facts>[]): boolean;
 }
+
+/**
+ * The members by which the check of a fork knows a patched line without parsing it. `describe` and `parts` never read a
+ * `patched` one. The `learnt` ones are the others from which `learn` takes the model and the usage.
+ */
+export type Envelope = Members<"patched" | "learnt">;
 
 /** What tells composed records from all others. */
 export interface Stamp {
@@ -123,5 +130,6 @@ export interface Format<Facts = unknown, Links = unknown> {
    * need not parse them. It may miss any such line, and must match no other.
    */
   readonly traffic?: RegExp;
+  readonly envelope?: Envelope;
   forgetter?(): Forgetter<Facts>;
 }

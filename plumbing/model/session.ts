@@ -3,6 +3,7 @@ import type { Rates } from "../tokens/rates.ts";
 import type { Agent } from "./agent.ts";
 import type { Block, Part } from "./block.ts";
 import type { Fault } from "./fault.ts";
+import type { MessageSet } from "./message_set.ts";
 import type { Step, StepIndex } from "./steps.ts";
 
 /** `system` covers every line that is not conversation. */
@@ -125,6 +126,8 @@ export interface Session<Facts = unknown, Links = unknown> {
    */
   readonly thread: readonly Message<Facts>[];
   readonly turns: readonly Turn[];
+  /** The messages that are not as their own records describe them, because of what other messages show. */
+  readonly revised: MessageSet;
   /** Faults in how the lines hang together. `checkSession` gives these and all the others. */
   readonly linkFaults: readonly Fault[];
   /** The agent's own notes on how the messages hang together. */

@@ -5,6 +5,7 @@ import { lastObjectStart } from "../jsonl/salvage.ts";
 import { scanLines } from "../jsonl/scan_lines.ts";
 import type { Block } from "../model/block.ts";
 import type { Format } from "../model/format.ts";
+import { MessageSet } from "../model/message_set.ts";
 import {
   type About,
   type Description,
@@ -130,7 +131,8 @@ export function linkSession(
   >,
 ): Session {
   const linked = agent.format.link(messages, about);
-  for (const [index, revision] of linked.revisions ?? []) Object.assign(messages[index], revision);
+  const revised = new MessageSet(messages);
+  for (const [index, revision] of linked.revisions ?? []) revised.add(Object.assign(messages[index], revision));
   const thread = linked.thread.map(({ index }) => messages[index]);
   for (const message of thread) message.live = true;
   for (const { index } of linked.stranded ?? []) messages[index].live = false;
@@ -143,6 +145,7 @@ export function linkSession(
     messages,
     thread,
     turns: numberTurns(messages, linked.anchors),
+    revised,
     linkFaults: linked.faults,
     links: linked.links,
     rates: ratesOf(about.model),

@@ -20,11 +20,13 @@ const REFERENCE = /(?<!\d)(\d{6}):(?:\\+n)?(\d+(?:[a-z]{3}|-\d+))(?![\w-])/g;
  */
 export function referencesIn(source: ByteSource): References {
   const references: References = new Map();
-  scanLines(source, (bytes) => {
-    const line = decodeLine(bytes);
-    if (MARK.test(line)) addReferences(references, line);
-  });
+  scanLines(source, (bytes) => addLineReferences(references, decodeLine(bytes)));
   return references;
+}
+
+/** Adds what `referencesIn` finds in one line. */
+export function addLineReferences(references: References, line: string): void {
+  if (MARK.test(line)) addReferences(references, line);
 }
 
 export function addReferences(references: References, text: string): void {

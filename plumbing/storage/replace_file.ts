@@ -31,7 +31,7 @@ export interface Target {
   /** The new file gets the old one's time, and so its place in every list. */
   readonly keepsTime?: boolean;
   /** Asked once the new file is written and the state folder is locked, with the id that the snapshot will have. */
-  readonly records?: (written: AtomicFile, snapshot: string) => Records | Promise<Records>;
+  readonly records?: (snapshot: string) => Records | Promise<Records>;
 }
 
 /** What the snapshot says about the old file beyond its path and id, and what the log says that the new one needs. */
@@ -81,7 +81,7 @@ export async function replaceFile(
   if (target.keepsTime) file.takeTimeOf(seen);
   using _lock = await lockState();
   if (!isUnchanged(path, seen)) throw changedError(path);
-  const id = newSnapshotId(), { subject, needs } = await target.records?.(file, id) ?? {};
+  const id = newSnapshotId(), { subject, needs } = await target.records?.(id) ?? {};
   const snapshot = await takeSnapshot(id, fileSource(path, seen), { ...about, mode: modeOf(seen), ...subject }, watch);
   const obsolete = target.obsolete?.filter(exists) ?? [];
   try {

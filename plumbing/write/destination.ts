@@ -4,11 +4,13 @@ import type { Agent } from "../model/agent.ts";
 import type { Fork, Plan } from "../model/plan.ts";
 import type { Session } from "../model/session.ts";
 import type { Address, FolderSettings, Manifest, SideFile } from "../model/store.ts";
+import type { References } from "../recall/references_in.ts";
 import { AtomicFile, existsError } from "../storage/atomic_file.ts";
 import { NewFiles } from "../storage/new_files.ts";
 import { absolute, dirname, exists } from "../storage/paths.ts";
 import type { Target } from "../storage/replace_file.ts";
 import type { Watch } from "../storage/snapshots.ts";
+import { LineWriter } from "./line_writer.ts";
 
 /** Where a fork goes, and what goes with it. */
 export interface Destination {
@@ -81,23 +83,29 @@ export interface Written {
   readonly warnings: readonly string[];
 }
 
-/** Has `fill` write and check the file, keeps what that refers to, and only then lets the agent see it. */
+/** Has `write` give and check the lines, keeps what that refers to, and only then lets the agent see it. */
 export async function writeDestination(
   { session, plan, fork, agent = session.agent }: Writing,
   destination: Destination,
-  fill: (file: AtomicFile) => Promise<void>,
+  write: (writer: LineWriter) => Promise<void>,
   options: Watch & { readonly settings?: FolderSettings } = {},
 ): Promise<Written> {
   const { path, replaces, imports } = destination, holder = { agent, path, id: fork.id };
   using keeper = new SourceKeeper(session, plan, options.settings);
+  let references!: References;
+  const fill = async (file: AtomicFile): Promise<void> => {
+    const writer = new LineWriter(file, agent.store);
+    await write(writer);
+    references = writer.references;
+  };
   const fillAndKeep = async (file: AtomicFile): Promise<void> => {
     await fill(file);
-    await keeper.keep(file, holder);
+    await keeper.keep(references, holder);
   };
   let snapshot: string | null = null;
   if (replaces) {
     const { replaceFile } = await import("../storage/replace_file.ts"), old = { ...holder, id: replaces.session?.id };
-    const records: Target["records"] = (file, snapshot) => keeper.replacing(file, old, holder, snapshot);
+    const records: Target["records"] = (snapshot) => keeper.replacing(references, old, holder, snapshot);
     const target = { ...replaces, records, keepsTime: fork.inPlace };
     snapshot = (await replaceFile(target, { event: "edit" }, fill, options)).id;
   } else if (imports) await (await import("./import_session.ts")).importSession(agent, imports, fillAndKeep);

@@ -10,16 +10,15 @@ import type { Session } from "../model/session.ts";
 import type { FolderSettings } from "../model/store.ts";
 import { checkPlan } from "../plan/check_plan.ts";
 import type { CompletePlan } from "../plan/relink.ts";
-import type { AtomicFile } from "../storage/atomic_file.ts";
 import { basename } from "../storage/paths.ts";
 import { checkDestination, destinationOf, writeDestination } from "./destination.ts";
-import { ForkIndexer, type IndexedFork, originOf } from "./fork_indexer.ts";
+import { ForkIndexer, type IndexedFork } from "./fork_indexer.ts";
 import { type ForkRecord, selectionOf, unchangedRecord } from "./fork_record.ts";
 import { forkTitle } from "./fork_title.ts";
 import { damageWarnings } from "./fork_warnings.ts";
 import { Leftovers } from "./leftovers.ts";
-import { keepsBytes, lineText } from "./line_text.ts";
-import { LineWriter } from "./line_writer.ts";
+import { originOf } from "./line_text.ts";
+import type { LineWriter } from "./line_writer.ts";
 import { verifyFork } from "./verify_fork.ts";
 
 export interface WriteOptions {
@@ -62,10 +61,10 @@ export async function writeFork(
   const leftovers = Leftovers.of(session, plan, edits);
   await checkDestination(session, destination);
   let built!: IndexedFork, inherited!: Fault[];
-  const fill = async (file?: AtomicFile): Promise<void> => {
-    built = await writeLines(session, plan, fork, { file, leftovers }, options);
+  const fill = async (writer?: LineWriter): Promise<void> => {
+    built = await writeLines(session, plan, fork, { writer, leftovers }, options);
     inherited = verifyFork(session, plan, built);
-    file?.sync();
+    writer?.file.sync();
     if (session.source.size > PAUSE_BYTES) await pause(options.signal);
   };
   if (dryRun) await fill();
@@ -124,24 +123,15 @@ async function writeLines(
   session: Session,
   plan: Plan,
   fork: Fork,
-  { file, leftovers }: { file?: AtomicFile; leftovers?: Leftovers },
+  { writer, leftovers }: { writer?: LineWriter; leftovers?: Leftovers },
   options: WriteOptions,
 ): Promise<IndexedFork> {
   const indexer = new ForkIndexer(session, fork.id);
-  const writer = file && new LineWriter(file, session.agent.store);
   let pausedAt = 0;
   for (const line of forkLines(session, plan, fork)) {
-    const origin = originOf(line);
-    if (origin && keepsBytes(plan, line)) {
-      indexer.addKept(origin);
-      writer?.write(readBytes(session, origin));
-      leftovers?.seeLine(readBytes(session, origin), origin);
-    } else {
-      const text = lineText(session, plan, line);
-      indexer.addText(text, origin);
-      writer?.write(text);
-      leftovers?.seeLine(text, origin);
-    }
+    const origin = originOf(line), written = indexer.addLine(plan, line) ?? readBytes(session, origin!);
+    writer?.write(written);
+    leftovers?.seeLine(written, origin);
     if (!origin || origin.offset - pausedAt < PAUSE_BYTES) continue;
     pausedAt = origin.offset;
     options.onProgress?.(pausedAt, session.source.size);

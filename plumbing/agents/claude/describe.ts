@@ -1,4 +1,5 @@
 import { asObject, asString, type Json } from "../../jsonl/json.ts";
+import type { Envelope } from "../../model/format.ts";
 import type { Description, Message } from "../../model/session.ts";
 import { refusalIn } from "../shared/refusals.ts";
 import { attachmentLineKind, notificationText } from "./attachments.ts";
@@ -95,6 +96,13 @@ const KIND_OF_TAG = new Map<string | undefined, LineKind>([
 
 export const TRAFFIC =
   /"role":"assistant"|"(?:tool_result|tool_use_id)"|"attachment":\{"type":"(?!queued_command)|"type":"(?:progress|system|file-history-|queue-operation|last-prompt|api-request|call-started|summary|mode|permission-mode)|"isMeta":true|"content":"<(?:local-command|task-notification|bash-std)/;
+
+export const ENVELOPE: Envelope = new Map<string, "patched" | "learnt" | Envelope>([
+  ["sessionId", "patched"],
+  ["session_id", "patched"],
+  ["isSidechain", "learnt"],
+  ["message", new Map([["usage", "patched"], ["model", "learnt"]] as const)],
+]);
 
 const shared = [new Map<LineKind, Facts>(), new Map<LineKind, Facts>()];
 

@@ -2,7 +2,7 @@ import type { Agent } from "../../model/agent.ts";
 import { dirname, join } from "../../storage/paths.ts";
 import { UUIDS } from "../shared/uuids.ts";
 import { compose } from "./compose.ts";
-import { describe, type Facts, recognises, TRAFFIC } from "./describe.ts";
+import { describe, ENVELOPE, type Facts, recognises, TRAFFIC } from "./describe.ts";
 import { extension } from "./extension.ts";
 import { enclosing, folders, identify, locate, project, refusesInPlace, resume, signOfUse } from "./folders.ts";
 import { forgetter } from "./forget.ts";
@@ -57,6 +57,7 @@ export const claude: Agent<Facts, Links> = {
     withoutThinking,
     writer: (session, plan, fork) => new ClaudeWriter(session, plan, fork),
     traffic: TRAFFIC,
+    envelope: ENVELOPE,
     forgetter,
   },
   client: { enclosing, resume, switchTo: (_path, id) => [`/resume ${id}`], signOfUse, refusesInPlace, extension },

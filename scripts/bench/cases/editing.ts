@@ -24,10 +24,9 @@ export default function editing(bench: Bench): Case[] {
   );
   const copilot = bench.session("Copilot CLI", "copilot", 3.5e6);
   return [
-    ...againstRoundTrip("trim SESSION", 0.55),
-    ...["cut 5-7 SESSION --yes --force", DELETE, "suggest SESSION", "fsck SESSION"].flatMap((c) =>
-      againstRoundTrip(c, 0.7)
-    ),
+    ...againstRoundTrip("trim SESSION", 0.5),
+    ...["cut 5-7 SESSION --yes --force", DELETE].flatMap((command) => againstRoundTrip(command, 0.6)),
+    ...["suggest SESSION", "fsck SESSION"].flatMap((command) => againstRoundTrip(command, 0.7)),
     ...[small, large].map((input) => ({
       subject: pipelineOn(bench, "piped plumbing", PLUMBING, input),
       baseline: pareOn(bench, DELETE, input),
