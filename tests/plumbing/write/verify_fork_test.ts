@@ -55,3 +55,10 @@ for (const dialect of DIALECTS) {
 for (const dialect of [claude, pi]) {
   refuses(dialect, "forgets to set parents", /no longer be sent/, () => (line) => ({ ...line, patch: undefined }));
 }
+
+refuses(
+  claude,
+  "writes a session's id that is no JSON",
+  /would be lost|no longer be sent/,
+  atLastAnswer(patched((text) => text.replace(/("sessionId":)"/, "$1"))),
+);

@@ -1,0 +1,66 @@
+import assert from "node:assert/strict";
+import * as fc from "fast-check";
+import { AGENTS, readSession } from "../../../mod.ts";
+import { parseObject } from "../../../plumbing/jsonl/json.ts";
+import { patchJson, setTo } from "../../../plumbing/jsonl/patch_json.ts";
+import { readRecord } from "../../../plumbing/model/bodies.ts";
+import { toBlock } from "../../../plumbing/model/to_block.ts";
+import { EnvelopeCheck } from "../../../plumbing/write/envelope_check.ts";
+import { DIALECTS } from "../../support/dialects/mod.ts";
+import { scratch } from "../../support/scratch.ts";
+import { install, workingStory } from "../../support/story.ts";
+
+const ENVELOPE = new Map([["id", "patched"], ["inner", new Map([["usage", "patched"], ["model", "learnt"]])]]);
+const PATCHES = new Map([["id", setTo("new")], ["inner", new Map([["usage", setTo({ tokens: 0 })]])]]);
+
+Deno.test("a line goes unparsed only if parsing it gives its source's record with the known envelope", () => {
+  const body = fc.oneof(fc.jsonValue(), fc.record({ id: fc.string(), usage: fc.nat() }));
+  const record = fc.record({
+    body,
+    id: fc.jsonValue(),
+    inner: fc.record({ model: fc.constantFrom("a", "b"), body, usage: fc.jsonValue() }),
+  });
+  const damage = fc.option(fc.tuple(fc.nat(), fc.nat(2), fc.constantFrom("", '"', "\\", "}", ",", "1", "\n")), {
+    freq: 2,
+  });
+  let unparsed = 0;
+  const property = fc.property(fc.array(fc.tuple(record, damage), { minLength: 4 }), (lines) => {
+    const check = new EnvelopeCheck(ENVELOPE);
+    let latest;
+    for (const [value, damaged] of lines) {
+      const source = JSON.stringify(value), sound = patchJson(source, PATCHES);
+      const [place, removed, inserted] = damaged ?? [0, 0, ""], at = place % sound.length;
+      const written = sound.slice(0, at) + inserted + sound.slice(at + removed);
+      if (check.parseIfNeeded("line", source, written, () => Boolean(latest = parseObject(written)))) continue;
+      unparsed++;
+      const expected = JSON.parse(source);
+      expected.id = latest.id;
+      Object.assign(expected.inner, { usage: latest.inner.usage, model: latest.inner.model });
+      assert.deepEqual(JSON.parse(written), expected);
+    }
+  });
+  fc.assert(property, { seed: 1, numRuns: 300 });
+  assert.ok(unparsed > 100, `${unparsed} lines went unparsed`);
+});
+
+/** Patches that give every `patched` member of an envelope this value. */
+function settingAll(envelope, value) {
+  const patchOf = (kind) =>
+    typeof kind === "object" ? settingAll(kind, value) : kind === "patched" ? setTo(value) : String;
+  return new Map([...envelope].map(([name, kind]) => [name, patchOf(kind)]));
+}
+
+for (const dialect of DIALECTS) {
+  const { format } = AGENTS.find(({ name }) => name === dialect.name) ?? {};
+  if (!format?.envelope) continue;
+  Deno.test(`${dialect.name}: no description or block depends on a patched member of the envelope`, async () => {
+    using home = scratch();
+    const session = await readSession(install(home, dialect, workingStory(4)).path);
+    const reading = (record) => [format.describe(record), format.parts(record).map((part) => toBlock(part, true))];
+    for (const message of session.messages) {
+      const record = readRecord(session, message);
+      const patched = patchJson(JSON.stringify(record), settingAll(format.envelope, null));
+      assert.deepEqual(reading(JSON.parse(patched)), reading(record));
+    }
+  });
+}
