@@ -77,7 +77,7 @@ export const HANDOFF_TARGETS: readonly Agent[] = AGENTS.filter(({ format, store 
 export async function writeHandoff(source: Session, options: HandoffOptions): Promise<HandoffRecord> {
   const { dryRun = false, settings = {} } = options, agent = targetOf(source, options.to);
   const identity = identityOf(source, agent), path = agent.store.newPath!(identity, settings);
-  const { draft, history } = bestDraft(source, options, (work) => draftOf(agent, path, identity, work));
+  const { draft, history } = bestDraft(source, agent, options, (work) => draftOf(agent, path, identity, work));
   verifyDraft(draft);
   const written = dryRun ? undefined : await publishDraft(source, draft, identity, options);
   const count = (kind: string): number => draft.work.filter((addition) => addition.kind === kind).length;
@@ -109,19 +109,20 @@ export async function writeHandoff(source: Session, options: HandoffOptions): Pr
 /** The history behind an encrypted summary is carried if the budget has room for it. */
 function bestDraft(
   source: Session,
+  agent: Agent,
   options: TrimOptions,
   toDraft: (work: readonly Addition[]) => Draft,
   history: readonly Addition[] = sealedHistory(source),
 ): { draft: Draft; history: readonly Addition[] } {
   const draftWithin = (budget?: number): Draft => {
-    const { plan } = completePlan(source, pairClosure(source, pickStale(source, { ...options, budget })));
+    const { plan } = completePlan(source, pairClosure(source, pickStale(source, { ...options, budget })), agent);
     return toDraft(carriedWork(source, plan, history));
   };
   try {
     const { budget } = options;
     return { draft: budget === undefined ? draftWithin() : fitDraft(source, budget, draftWithin), history };
   } catch (error) {
-    if (error instanceof BudgetError && history.length) return bestDraft(source, options, toDraft, []);
+    if (error instanceof BudgetError && history.length) return bestDraft(source, agent, options, toDraft, []);
     throw error;
   }
 }

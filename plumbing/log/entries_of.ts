@@ -13,6 +13,8 @@ import { readList } from "./read_list.ts";
 import { commitMessage, lookupOf, plainCommand, withSemicolons } from "./shell_command.ts";
 
 const LONGEST_SUBJECT = 1500;
+/** A shorter line of an input is a setting. */
+const SHORT_FIELD = 40;
 const LONG_FOLDER = 16;
 /** A tool that is given more than this, and answers much less, is told by its input. */
 const SHORT_INPUT_TOKENS = 30;
@@ -105,7 +107,9 @@ function linesOf(
   const ending = endings.get(call.block.callId), last = results.at(-1)?.block;
   const input = (): string[] => textLines(relative(session, blockText(session, call)), room).slice(1);
   // A subagent's brief matters only until it reports.
-  if (call.block.use === "launch" || last?.use === "launch") return ending ? [] : input();
+  if (last?.use === "launch") return ending ? [] : input().filter((line) => line.length > SHORT_FIELD);
+  // Here the result names the subagent, and the target is the start of its brief.
+  if (call.block.use === "launch") return outputLines(session, results, room);
   if (kind === "other" && call.block.textTokens > 3 * (last?.textTokens ?? 0) + SHORT_INPUT_TOKENS) {
     return [...input(), ...outputLines(session, results, room)];
   }

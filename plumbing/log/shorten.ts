@@ -107,7 +107,9 @@ export class Shortener {
     const halfAge = lasts ? MILESTONE_HALF_AGE : treatment.halfAge, crowd = kind === "report" ? this.#reports / 3 : 0;
     const allowance = detail * treatment.weight / (1 + (isLookup(kind) ? later : age) / halfAge) / (1 + crowd);
     const isSuperseded = !lasts && this.#later.has(subject);
-    const { excerpt = [], tally } = allowance < treatment.least ? {} : this.#excerpt(entry, allowance, isSuperseded);
+    // Why something failed takes one line, and keeps the model from trying it again.
+    const least = failed && !isSuperseded ? treatment.least / 2 : treatment.least;
+    const { excerpt = [], tally } = allowance < least ? {} : this.#excerpt(entry, allowance, isSuperseded);
     if (this.ages && !failed && kind !== "report") this.#later.add(subject);
     if (this.ages && kind === "report" && excerpt.length) this.#reports++;
     if (!excerpt.length && detail > 0 && !lasts) {

@@ -102,6 +102,8 @@ export interface Format<Facts = unknown, Links = unknown> {
   demands?(session: Session<Facts, Links>): Demands;
   /** The client leaves calls unanswered in normal use, and answers them itself on resume. */
   readonly answersCalls?: boolean;
+  /** On resume the client may cut a result of more bytes than this, so a log must not be longer. */
+  readonly longestResult?: number;
   /** For an API that wants the user to speak first: the message that opens the conversation, if it is the assistant's. */
   assistantOpener?(thread: readonly Message<Facts>[]): Message<Facts> | undefined;
 

@@ -1,4 +1,5 @@
 import { writeLogs } from "../log/write_logs.ts";
+import type { Agent } from "../model/agent.ts";
 import { DROP, type Edit, editOf } from "../model/edit.ts";
 import { MISSING_OPENING, wrapNote } from "../model/note.ts";
 import { isDropped, type Plan } from "../model/plan.ts";
@@ -32,15 +33,16 @@ export interface CompletePlan {
   readonly plan: Plan;
 }
 
-/** What `relink` gives, together with its finished plan. A writer only reads that. */
-export function completePlan(session: Session, edits: readonly Edit[]): CompletePlan {
+/** What `relink` gives, together with its finished plan, whose logs suit the agent that will resume it. A writer only reads that. */
+export function completePlan(session: Session, edits: readonly Edit[], resumer: Agent = session.agent): CompletePlan {
   const complete = withRepairs(session, edits), { plan } = complete;
   for (const change of plan.changes.values()) {
     if (change.fixes.includes("assistant-first") && !change.dropped) {
       change.before = [{ kind: "note", text: MISSING_OPENING }];
     }
   }
-  placeAdditions(session, plan, [...writeLogs(session, plan, edits), ...requestedNotes(session, edits)]);
+  const logs = writeLogs(session, plan, edits, resumer.format.longestResult);
+  placeAdditions(session, plan, [...logs, ...requestedNotes(session, edits)]);
   return complete;
 }
 

@@ -1,6 +1,9 @@
 import assert from "node:assert/strict";
 import { pare, pareJson, shell, succeeded } from "../support/run_pare.ts";
-import { CLIENTS, Lab, PROBE, textsOf, withClients } from "./harness/mod.ts";
+import { DIALECTS } from "../support/dialects/mod.ts";
+import { scratch } from "../support/scratch.ts";
+import { bash, install, listing } from "../support/story.ts";
+import { CLIENTS, compare, Lab, PROBE, textsOf, withClients } from "./harness/mod.ts";
 
 const PROMPTS = ["one do:huge=3000 HUGE with:words=400", "two do:parallel do:fail PARALLEL FAIL", "three do:bash TOOL"];
 const SET_UPS = [...CLIENTS.map((client) => [client, {}] as const), ["codex", { model: "gpt-6.2-sol" }] as const];
@@ -24,4 +27,18 @@ for (const [client, options] of SET_UPS) {
       }
     },
   );
+}
+
+for (const dialect of DIALECTS.filter(({ name }) => CLIENTS.some((client) => client === name))) {
+  withClients(`${dialect.name} sends all the narration of a very long stretch`, async () => {
+    using home = scratch();
+    const responses = Array.from({ length: 80 }, (_, n) => ({
+      text: `Part ${n} is next. ${"Это длинное замечание. ".repeat(20)}`,
+      steps: [bash(`make check${n}`, listing("rows", 10))],
+    }));
+    const { path } = install(home, dialect, [{ prompt: "go", responses: [...responses, { text: "done" }] }]);
+    const { new_path } = await pareJson(["trim", path], { home });
+    const { faults, answersLost } = await compare(path, new_path, dialect.name === "codex" ? { model: "gpt-5.4" } : {});
+    assert.deepEqual([...faults, ...answersLost], []);
+  });
 }

@@ -61,7 +61,7 @@ function purposeOf(tool: string, input: unknown): Purpose {
   if (tool === "apply_patch") return patchPurpose(String(patch)) ?? { use: "edit" };
   if (tool === "write_stdin") return stdinPurpose(String(session_id), asString(chars));
   if (tool === "wait" && cell_id !== undefined) return { use: "poll", task: `cell ${cell_id}` };
-  if (tool === "wait_agent" || tool === "wait") return { use: "poll", task: "agents" };
+  if (tool === "wait_agent" || tool === "wait" || tool === "close_agent") return { use: "poll", task: "agents" };
   return { use: USES.get(tool), target: tool === "spawn_agent" ? asString(task_name ?? message) : inputTarget(input) };
 }
 

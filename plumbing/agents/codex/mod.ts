@@ -45,6 +45,8 @@ export const codex: Agent<Facts, Links> = {
     link,
     demands: () => ({ api: "responses", callId: /^.{1,64}$/s, result: "after-call" }),
     answersCalls: true,
+    // For some models Codex takes the middle out at 12,000 bytes, and for others at 48,000.
+    longestResult: 11_900,
     flatten,
     repairs,
     compose,

@@ -3,8 +3,8 @@ import { blockText, threadPlaces } from "../../model/bodies.ts";
 import type { Session } from "../../model/session.ts";
 import { type Cut, cutOf, FOLD, foldsLog, inFileOrder, isFold } from "./cut.ts";
 
-/** A longer text would crowd its log. */
-const LONGEST_TOKENS = 4000;
+/** A longer text might not fit in a log, at three bytes a character. */
+const LONGEST = 3800;
 
 /** The cuts, with folds of what the assistant said on its way to a folded call. A closing answer leads to none. */
 export function withNarration(session: Session, cuts: readonly Cut[]): Cut[] {
@@ -17,7 +17,7 @@ export function withNarration(session: Session, cuts: readonly Cut[]): Cut[] {
     if (block.kind === "call" || block.use === "note") [leadsToFold, turn] = [folded.has(block), message.turn];
     else if (block.kind === "prompt" || (block.kind === "injected" && block.use !== "reminder")) leadsToFold = false;
     else if (block.kind === "answer" && leadsToFold && !folded.has(block)) {
-      leadsToFold = message.turn === turn && !message.fixed && block.textTokens <= LONGEST_TOKENS &&
+      leadsToFold = message.turn === turn && !message.fixed && blockText(session, place).length <= LONGEST &&
         isQuotable(blockText(session, place));
       if (leadsToFold) narration.push(cutOf(place, FOLD, "narration"));
     }
