@@ -107,6 +107,8 @@ export class Content {
     // Codex unpacks a rollout when it resumes it, and removes this file.
     const now = statOf(this.path);
     if (now?.ino !== this.#info.ino || now.size !== this.#info.size) throw this.#changedError();
+    // Windows may refuse to replace a file that is open.
+    this.#files.shift()!.close();
     file.replace();
     syncFolder(dirname(this.path));
   }
