@@ -18,9 +18,14 @@ export function droppedStepBlocks({ messages }: ClaudeSession, plan: Plan<Facts>
   return places;
 }
 
-/** The lines that repeat or retell something that the plan removes, and are never sent or are written anew. */
+/** The lines that repeat or retell something that the plan removes, or are a hook's word on it. */
 export function derivedLines(session: ClaudeSession, plan: Plan<Facts>): Set<ClaudeMessage> {
-  const derived = remindersOfDroppedTasks(session, plan);
+  const dropped = droppedStepBlocks(session, plan), derived = remindersOfTasks(session, dropped);
+  const droppedCalls = new Set(dropped.map(({ block }) => block.callId));
+  for (const line of dropped.length ? session.messages : []) {
+    const { kind, aboutCall } = line.facts;
+    if (kind === "hook" && aboutCall !== undefined && droppedCalls.has(aboutCall)) derived.add(line);
+  }
   // A flat fork has none of the others.
   if (plan.flat) return derived;
   const { messages, links: { chain } } = session, changedCalls = new Set<string | undefined>();
@@ -52,8 +57,8 @@ export function derivedLines(session: ClaudeSession, plan: Plan<Facts>): Set<Cla
 }
 
 /** A reminder lists the tasks that earlier calls made. Those of a call that is only folded still stand. */
-function remindersOfDroppedTasks(session: ClaudeSession, plan: Plan<Facts>): Set<ClaudeMessage> {
-  const calls = droppedStepBlocks(session, plan).filter(({ block: { use } }) => use === "task" || use === "tasks");
+function remindersOfTasks(session: ClaudeSession, dropped: readonly Place<Facts>[]): Set<ClaudeMessage> {
+  const calls = dropped.filter(({ block: { use } }) => use === "task" || use === "tasks");
   if (!calls.length) return new Set();
   const first = calls.reduce((least, { message }) => Math.min(least, message.index), Infinity);
   return new Set(session.messages.slice(first).filter(({ blocks }) => TASK_REMINDERS.has(blocks[0]?.series)));

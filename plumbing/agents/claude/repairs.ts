@@ -40,8 +40,9 @@ export function repairs(session: ClaudeSession, plan: Plan<Facts>): Edit[] {
     const line = chain.ids.get(id ?? "");
     return line !== undefined && (isDropped(plan, line) || dead.has(line));
   };
-  const strayHooks = plan.flat ? new Set<ClaudeMessage>() : hooksOfDroppedLines(session, plan);
   const derived = derivedLines(session, plan);
+  const goes = (line: ClaudeMessage): boolean => isDropped(plan, line) || derived.has(line);
+  const strayHooks = plan.flat ? new Set<ClaudeMessage>() : hooksOfDroppedLines(session, goes);
   const opening = session.turns[0]?.anchor, untitled = opening !== undefined && isDropped(plan, opening);
   for (const line of plan.sequence) {
     if (isDropped(plan, line)) continue;
@@ -57,11 +58,14 @@ export function repairs(session: ClaudeSession, plan: Plan<Facts>): Edit[] {
 }
 
 /** A hook's attachment beside the path is loaded only through the call or result that it hangs off. */
-function hooksOfDroppedLines({ links, thread }: ClaudeSession, plan: Plan<Facts>): Set<ClaudeMessage> {
+function hooksOfDroppedLines(
+  { links, thread }: ClaudeSession,
+  goes: (line: ClaudeMessage) => boolean,
+): Set<ClaudeMessage> {
   const { chain: { ids }, thread: { path } } = links, hooks = new Set<ClaudeMessage>();
   for (const line of thread) {
     const parent = line.facts.kind === "hook" && !path.has(line) ? ids.get(line.parentId ?? "") : undefined;
-    if (parent && line.index > thread[0].index && (isDropped(plan, parent) || hooks.has(parent))) hooks.add(line);
+    if (parent && line.index > thread[0].index && (goes(parent) || hooks.has(parent))) hooks.add(line);
   }
   return hooks;
 }

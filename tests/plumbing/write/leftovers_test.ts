@@ -99,6 +99,17 @@ Deno.test("Claude Code: progress lines, hook output and recaps go with a call th
   assert.doesNotMatch((await forkOf(session, [{ op: "stub", index: 3 }])).text, /"PRINTED/);
 });
 
+Deno.test("Claude Code: what a hook told the model about a call goes when that call is cut", async () => {
+  using home = inHome(scratch());
+  const change = (records) => {
+    const hook = { type: "hook_additional_context", hookEvent: "PostToolUse", content: ["REMARKED"] };
+    chained(records, 3, { type: "attachment", attachment: { ...hook, toolUseID: records[1].message.content[0].id } });
+  };
+  const session = await readSession(install(home, claude, [turn("one", "ok", [bash("env", "")])], { change }).path);
+  assert.match(sent(session).join(), /REMARKED/);
+  assert.deepEqual(sent((await forkOf(session, [1], "pair")).session), ["one", "ok"]);
+});
+
 Deno.test("Claude Code: a reminder goes with the task that it lists, unless that is only folded", async () => {
   using home = inHome(scratch());
   const change = (records) => {
