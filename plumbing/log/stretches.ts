@@ -15,6 +15,7 @@ export function stretchesOf(
   session: Session,
   isFolded: (block: Block) => boolean,
   isGone: (place: Place) => boolean,
+  areSentAlike: (one: Message, other: Message) => boolean = () => true,
 ): Stretch[] {
   const items = new Map(threadItems(session).map((item) => [item.place.block, item]));
   const stretches: (Stretch & { items: Item[] })[] = [];
@@ -22,7 +23,8 @@ export function stretchesOf(
   for (const place of threadPlaces(session)) {
     const item = items.get(place.block);
     if (item && isFolded(place.block)) {
-      if (open && open.items[0].place.message.turn === place.message.turn) open.items.push(item);
+      const first = open?.items[0].place.message;
+      if (open && first?.turn === place.message.turn && areSentAlike(first, place.message)) open.items.push(item);
       else stretches.push(open = { items: [item], after: hostOf(session, item, previous, isGone) });
     } else if (item ? !isBlank(place) : interrupts(place, isGone)) open = undefined;
     previous = item ?? previous;

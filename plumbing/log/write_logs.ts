@@ -15,8 +15,13 @@ export interface PlacedLog {
   readonly addition: Addition;
 }
 
-/** The logs that stand for what `edits` fold, in order, each of at most `longest` bytes. */
-export function writeLogs(session: Session, plan: Plan, edits: readonly Edit[], longest?: number): PlacedLog[] {
+/** The logs that stand for what `edits` fold, in order, each of at most the bytes that hold where it stands. */
+export function writeLogs(
+  session: Session,
+  plan: Plan,
+  edits: readonly Edit[],
+  longestAt: (message: Message) => number | undefined,
+): PlacedLog[] {
   const sizes = new Map<Block, LogSize>();
   for (const edit of edits) {
     if (edit.op === "fold") sizes.set(session.messages[edit.index].blocks[edit.block ?? 0], edit);
@@ -27,6 +32,7 @@ export function writeLogs(session: Session, plan: Plan, edits: readonly Edit[], 
     session,
     (block) => sizes.has(block),
     ({ message, at }) => isRemoved(plan, message, at),
+    (one, other) => longestAt(one) === longestAt(other),
   );
   const shortener = new Shortener(), endings = endingsOf(session), commandOf = recallCommands(session);
   const logs: PlacedLog[][] = [];
@@ -41,7 +47,9 @@ export function writeLogs(session: Session, plan: Plan, edits: readonly Edit[], 
       parts.push({ item: stretch.items[item], lines });
     }
     logs.push(
-      logTexts(parts.reverse(), { teaches: logs.length === 0, longest, commandOf }).map((text) => ({
+      logTexts(parts.reverse(), { teaches: logs.length === 0, longest: longestAt(stretch.after), commandOf }).map((
+        text,
+      ) => ({
         after: stretch.after,
         addition: { kind: "step", ...text },
       })),

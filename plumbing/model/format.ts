@@ -104,6 +104,8 @@ export interface Format<Facts = unknown, Links = unknown> {
   readonly answersCalls?: boolean;
   /** On resume the client may cut a result of more bytes than this, so a log must not be longer. */
   readonly longestResult?: number;
+  /** A lower limit for a result beside this message of the thread, if one holds there. */
+  longestResultAt?(session: Session<Facts, Links>, message: Message<Facts>): number | undefined;
   /** For an API that wants the user to speak first: the message that opens the conversation, if it is the assistant's. */
   assistantOpener?(thread: readonly Message<Facts>[]): Message<Facts> | undefined;
 

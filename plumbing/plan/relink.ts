@@ -3,7 +3,7 @@ import type { Agent } from "../model/agent.ts";
 import { DROP, type Edit, editOf } from "../model/edit.ts";
 import { MISSING_OPENING, wrapNote } from "../model/note.ts";
 import { isDropped, type Plan } from "../model/plan.ts";
-import { type Session, UNREADABLE } from "../model/session.ts";
+import { type Message, type Session, UNREADABLE } from "../model/session.ts";
 import { addEdits, makePlan } from "./make_plan.ts";
 import { moveRelinks } from "./moves.ts";
 import { placeAdditions, type WantedAddition } from "./place_additions.ts";
@@ -41,7 +41,10 @@ export function completePlan(session: Session, edits: readonly Edit[], resumer: 
       change.before = [{ kind: "note", text: MISSING_OPENING }];
     }
   }
-  const logs = writeLogs(session, plan, edits, resumer.format.longestResult);
+  const { longestResult, longestResultAt } = resumer.format, isOwn = resumer === session.agent;
+  const longestAt = (message: Message): number | undefined =>
+    (isOwn ? longestResultAt?.(session, message) : undefined) ?? longestResult;
+  const logs = writeLogs(session, plan, edits, longestAt);
   placeAdditions(session, plan, [...logs, ...requestedNotes(session, edits)]);
   return complete;
 }

@@ -7,7 +7,8 @@ import { isClaude } from "../../tokens/rates.ts";
 import { refusals } from "../shared/refusals.ts";
 import type { Facts, LineKind, OpenCodeMessage, OpenCodeSession } from "./facts.ts";
 
-/** 2.x sends 1,250 characters of each result that a compaction keeps. */
+/** What 2.x sends of each result that a compaction keeps. */
+const RETOLD_RESULT_CHARACTERS = 1250;
 const RETOLD_RESULT_TOKENS = 330;
 
 const NEVER_SENT = new Set<LineKind>(["header", "skipped", "unfinished"]);
@@ -69,6 +70,14 @@ function retold(block: Block): Block {
   if (block.kind === "result") return { ...block, textTokens: Math.min(block.textTokens, RETOLD_RESULT_TOKENS) };
   if (block.kind !== "thinking" && block.kind !== "image") return block;
   return { ...block, textTokens: 0, opaqueTokens: 0, flaw: undefined };
+}
+
+/** What a compaction keeps lies before it in the file. */
+export function longestResultAt(
+  { thread: [first] }: OpenCodeSession,
+  { index, facts }: OpenCodeMessage,
+): number | undefined {
+  return facts.version === 2 && index < first.index ? RETOLD_RESULT_CHARACTERS : undefined;
 }
 
 function turnAnchors(messages: readonly OpenCodeMessage[]): (number | null)[] {

@@ -19,7 +19,7 @@ import {
   usualDatabase,
 } from "./folders.ts";
 import { SESSION_IDS } from "./ids.ts";
-import { assistantOpener, demands, link } from "./link.ts";
+import { assistantOpener, demands, link, longestResultAt } from "./link.ts";
 import { describe, learn, parts, recognises } from "./records.ts";
 import { flatten, repairs } from "./repairs.ts";
 import { stepFiles } from "./step_files.ts";
@@ -62,6 +62,7 @@ export const opencode: Agent<Facts> = {
     learn,
     link,
     answersCalls: true,
+    longestResultAt,
     assistantOpener,
     demands,
     flatten,

@@ -1,7 +1,10 @@
 import assert from "node:assert/strict";
-import { checkSession, contextTokens, lsBlocks, readSession, type Session } from "../../../../mod.ts";
+import { checkSession, contextTokens, lsBlocks, pickStale, readSession, type Session } from "../../../../mod.ts";
+import { isLog } from "../../../../plumbing/log/find_logs.ts";
+import { blockText } from "../../../../plumbing/model/bodies.ts";
+import { threadSteps } from "../../../../plumbing/model/steps.ts";
 import { opencode, opencode1 } from "../../../support/dialects/opencode.ts";
-import { forkOf, indexOf, inHome, repairOf, sent } from "../../../support/forks.ts";
+import { forkOf, indexOf, inHome, repairOf, sent, trimOf } from "../../../support/forks.ts";
 import { pare, pareJson, succeeded } from "../../../support/run_pare.ts";
 import { type Scratch, scratch } from "../../../support/scratch.ts";
 import {
@@ -248,3 +251,19 @@ test(
     }
   },
 );
+
+Deno.test("2.x: a log among the messages that a compaction keeps is short enough to be sent whole", async () => {
+  using home = inHome(scratch());
+  const responses = Array.from({ length: 30 }, (_, n) => ({
+    text: `Now for remark ${n}, which says why this part has to be built before the next one.`,
+    steps: [bash(`make part${n}`, listing(`rows${n}`))],
+  }));
+  const work = (prompt: string) => ({ prompt, responses: [...responses, { text: "done" }] });
+  const story = [THREE[0], work("kept"), compaction("Summary", true), work("later")];
+  const { session } = await trimOf(await readSession(install(home, opencode, story).path), { keep: 0 });
+  const logs = threadSteps(session).filter(isLog).map(({ outputs }) => blockText(session, outputs[0]));
+  const later = logs.pop()!;
+  assert(later.length > 1250 && logs.length > 1 && logs.every(({ length }) => length <= 1250));
+  assert.equal(logs.join().match(/remark \d+/g)!.length, responses.length);
+  assert.deepEqual(pickStale(session, { keep: 0 }), []);
+});
