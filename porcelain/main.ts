@@ -1,4 +1,4 @@
-import { takeProjectsDir } from "./cli/projects_dir.ts";
+import { splitProjectsDir } from "./cli/split_projects_dir.ts";
 import { reportError } from "./output/notify.ts";
 import { print } from "./output/print.ts";
 import { VERSION } from "./version.ts";
@@ -16,4 +16,4 @@ async function route([name, ...args]: readonly string[]): Promise<void> {
   return (await import("./cli/run_command.ts")).runCommand(name, args);
 }
 
-route(takeProjectsDir(Deno.args)).catch(reportError);
+route(splitProjectsDir(Deno.args).rest).catch(reportError);

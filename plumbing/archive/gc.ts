@@ -99,9 +99,10 @@ async function moveSuperseded(options: GcOptions, warnings: string[]): Promise<G
   const entries = await lsSessions({ settings: options.settings }), moved: GcRecord["moved"][0][] = [];
   for (const entry of entries) {
     const { superseded_by, session_id } = entry;
-    if (superseded_by === null || options.only?.includes(session_id) === false) continue;
+    if (superseded_by === null) continue;
     try {
       const removable = await checkRemovable(fileOf(entry), []);
+      if (options.only && !options.only.includes(session_id)) continue;
       moved.push({ ...await removeSession(removable, { ...options, supersededBy: superseded_by }), superseded_by });
     } catch (error) {
       if (!(error instanceof PareError) || error.code !== "rm-refused") throw error;

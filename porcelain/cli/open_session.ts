@@ -1,6 +1,7 @@
 import { AGENTS } from "../../plumbing/agents/mod.ts";
 import { type FindOptions, findSession } from "../../plumbing/find/find_session.ts";
 import type { Session, SessionFile } from "../../plumbing/model/session.ts";
+import type { FolderSettings } from "../../plumbing/model/store.ts";
 import { type ReadOptions, readSession } from "../../plumbing/read/read_session.ts";
 import { loadSettings } from "../../plumbing/settings/load_settings.ts";
 import type { Settings } from "../../plumbing/settings/settings.ts";
@@ -9,7 +10,7 @@ import { unreadableWarnings } from "../../plumbing/write/fork_warnings.ts";
 import { notify, warn } from "../output/notify.ts";
 import { Progress } from "../output/progress.ts";
 import { choiceFlag, type Flag, type Flags, textFlag, usageError } from "./command.ts";
-import { projectsDir } from "./projects_dir.ts";
+import { splitProjectsDir } from "./split_projects_dir.ts";
 
 export const toolFlag: Flag<string | undefined> = choiceFlag(
   ["auto", ...AGENTS.map(({ name }) => name)],
@@ -24,21 +25,21 @@ export const sessionFlags = {
 
 export type SessionFlags = Partial<Flags<typeof sessionFlags>>;
 
-let loaded: Promise<Settings> | undefined;
+let loaded: Promise<Settings & FolderSettings> | undefined;
 
-/** The settings, read once. What they had to ignore is said on stderr. */
-export function currentSettings(): Promise<Settings> {
+/** The settings, with `--projects-dir`. They are read once, so that what they had to ignore is said once on stderr. */
+export function currentSettings(): Promise<Settings & FolderSettings> {
   return loaded ??= loadSettings().then((settings) => {
     settings.warnings.forEach(warn);
-    return settings;
+    return { ...settings, projectsDir: splitProjectsDir(Deno.args).projectsDir };
   });
 }
 
 export async function findOptions({ tool }: SessionFlags): Promise<FindOptions> {
-  const settings = { ...await currentSettings(), projectsDir };
+  const settings = await currentSettings(), { projectsDir } = settings;
   const confined = projectsDir === undefined
     ? undefined
-    : AGENTS.find((agent) => agent.store.folders(settings).includes(absolute(projectsDir!)));
+    : AGENTS.find((agent) => agent.store.folders(settings).includes(absolute(projectsDir)));
   return { agent: AGENTS.find(({ name }) => name === tool) ?? confined, settings };
 }
 
@@ -64,7 +65,7 @@ export interface LoadOptions extends ReadOptions {
 /** Reads a session, with progress if that is slow and a warning for lines that cannot be read. */
 export async function loadSession(file: SessionFile, options: LoadOptions = {}): Promise<Session> {
   using progress = new Progress("reading");
-  const session = await readSession(file, { ...options, onProgress: (done, total) => progress.show(done, total) });
+  const session = await readSession(file, { ...options, onProgress: progress.show });
   if (!options.quiet) unreadableWarnings(session).forEach(warn);
   return session;
 }

@@ -4,27 +4,20 @@ import type { Session } from "../../plumbing/model/session.ts";
 import { sessionFileAt } from "../../plumbing/read/read_session.ts";
 import { usageError } from "./command.ts";
 import { chooseSession, findOptions, type LoadOptions, loadSession, type SessionFlags } from "./open_session.ts";
+import { stdinLines } from "./stdin.ts";
 
 /** Records may go back and forth between sessions, so this many stay read. */
 const HELD_SESSIONS = 32;
 
-/** The lines of stdin, as they arrive. */
-export function* stdinLines(): Generator<string> {
-  if (Deno.stdin.isTerminal()) {
-    throw usageError(
-      "this command reads records from a pipe",
-      "For example: pare ls-turns SESSION | head -1 | pare pair-closure",
-    );
-  }
-  const decoder = new TextDecoder(), buffer = new Uint8Array(1 << 16);
-  let rest = "";
-  for (let count; (count = Deno.stdin.readSync(buffer));) {
-    const lines = decoder.decode(buffer.subarray(0, count), { stream: true }).split("\n");
-    lines[0] = rest + lines[0];
-    rest = lines.pop()!;
-    yield* lines;
-  }
-  yield rest;
+/** Records with the session that they are about. */
+export interface SessionSelection {
+  readonly session: Session;
+  readonly selection: Selection[];
+}
+
+/** A bare index names no session and no operation. */
+function fieldsOf(record: Selection): Exclude<Selection, number> {
+  return typeof record === "number" ? { index: record } : record;
 }
 
 /** The records on stdin. A line may also hold an array of records, or several bare indices. */
@@ -48,13 +41,11 @@ function* stdinSelection(): Generator<Selection> {
 }
 
 /** Each run of records on stdin that are about one session, with that session. A bare index goes with the record before it. */
-export async function* readSelections(
-  flags: SessionFlags,
-): AsyncGenerator<{ session: Session; selection: Selection[] }> {
+export async function* readSelections(flags: SessionFlags): AsyncGenerator<SessionSelection> {
   const sessions = new Map<string, Session>();
-  let run: { session: Session; selection: Selection[] } | undefined;
+  let run: SessionSelection | undefined;
   for (const record of stdinSelection()) {
-    const { path, session_id: id } = typeof record === "number" ? {} as Exclude<Selection, number> : record;
+    const { path, session_id: id } = fieldsOf(record);
     if (path === undefined && !run) {
       throw usageError("the first record has no `path`", "Name the session, and add `-`.");
     }
@@ -81,10 +72,10 @@ export async function readSelection(
   flags: SessionFlags,
   argument?: string,
   options: LoadOptions = {},
-): Promise<{ session: Session; selection: Selection[] } | undefined> {
+): Promise<SessionSelection | undefined> {
   const records = stdinSelection(), first = records.next().value as Selection | undefined;
   if (first === undefined) return undefined;
-  const { path, session_id: id, op } = typeof first === "number" ? {} as Exclude<Selection, number> : first;
+  const { path, session_id: id, op } = fieldsOf(first);
   const named = argument ?? flags.session;
   if (named === undefined && path === undefined) {
     throw usageError("the first record has no `path`", "Name the session: pare pair-closure SESSION");

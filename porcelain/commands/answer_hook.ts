@@ -1,8 +1,7 @@
 import { AGENTS } from "../../plumbing/agents/mod.ts";
-import { parseObject } from "../../plumbing/jsonl/json.ts";
 import type { HookReply } from "../../plumbing/model/extension.ts";
 import { command, usageError } from "../cli/command.ts";
-import { stdinLines } from "../cli/read_selection.ts";
+import { stdinObject } from "../cli/stdin.ts";
 import { plainLine } from "../output/plain.ts";
 import { printRecords } from "../output/print.ts";
 
@@ -15,9 +14,7 @@ export default command({
   async run(_, [name]): Promise<void> {
     const agent = AGENTS.find((agent) => agent.name === name), hooks = agent?.client.extension?.hooks;
     if (!hooks) throw usageError(`pare installs no hooks in "${name}"`);
-    const event = parseObject([...stdinLines()].join("\n"));
-    if (!event) throw usageError("answer-hook needs one JSON object on stdin");
-    const request = hooks.request(event);
+    const request = hooks.request(stdinObject("answer-hook"));
     // A hook runs for every prompt, and nearly none is for pare.
     if (!request) return;
     const { hookReply } = await import("../setup/hook_reply.ts");

@@ -1,11 +1,11 @@
 import { catHistory } from "../../plumbing/compact/cat_history.ts";
 import { liveHistory } from "../../plumbing/compact/live_history.ts";
-import { type Json, parseObject } from "../../plumbing/jsonl/json.ts";
 import { emptyPlan } from "../../plumbing/plan/check_plan.ts";
 import { parseTokenAmount } from "../../plumbing/settings/parse_token_amount.ts";
 import { command, parsedFlag, switchFlag, usageError } from "../cli/command.ts";
 import { chooseSession, currentSettings, sessionFlags } from "../cli/open_session.ts";
-import { readSelection, stdinLines } from "../cli/read_selection.ts";
+import { readSelection } from "../cli/read_selection.ts";
+import { stdinObject } from "../cli/stdin.ts";
 import { printRecords } from "../output/print.ts";
 
 export default command({
@@ -32,13 +32,7 @@ export default command({
       if (!input) throw emptyPlan();
       return printRecords([catHistory(input.session, { limit, selection: input.selection })]);
     }
-    const held = flags.held ? readHeld() : undefined;
+    const held = flags.held ? stdinObject("--held") : undefined;
     printRecords([await liveHistory(await chooseSession(flags, name), { limit, keep, keepTools, held })]);
   },
 });
-
-function readHeld(): Json {
-  const held = parseObject([...stdinLines()].join("\n"));
-  if (!held) throw usageError("--held needs one JSON object on stdin");
-  return held;
-}

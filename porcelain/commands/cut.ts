@@ -3,7 +3,7 @@ import { conversationOf, messageNumbers } from "../../plumbing/model/describe_me
 import type { Message, Session } from "../../plumbing/model/session.ts";
 import { missingCalls } from "../../plumbing/plan/missing_calls.ts";
 import { messageAt } from "../../plumbing/read/address.ts";
-import { confirm } from "../cli/ask.ts";
+import { noTerminalError, requireYes } from "../cli/ask.ts";
 import { command, switchFlag, usageError } from "../cli/command.ts";
 import { lostIndexHint } from "../cli/lost_index_hint.ts";
 import { openSession } from "../cli/open_session.ts";
@@ -108,12 +108,10 @@ async function confirmCut(
 ): Promise<readonly string[]> {
   if (flags.json) writeErr(`${diff.join("\n")}\n`);
   else printLines(diff);
-  if (!Deno.stdin.isTerminal()) {
-    throw new PareError("usage", "nothing was written: there is no terminal to ask on", "Pass --yes to go ahead.");
-  }
+  if (!Deno.stdin.isTerminal()) throw noTerminalError("written");
   const trial = await applyEdit(session, prepared, { ...flags, dryRun: true });
   trial.warnings.forEach(warn);
   const question = `\n${contextChange(trial)}\n${flags.inPlace ? "Rewrite the session" : "Write the fork"}?`;
-  if (!confirm(question)) throw new PareError("cancelled", "cancelled: nothing was written");
+  requireYes(question, "written");
   return trial.warnings;
 }

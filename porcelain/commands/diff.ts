@@ -5,7 +5,7 @@ import { findOrigin } from "../../plumbing/recall/find_origin.ts";
 import { command, jsonFlag, switchFlag } from "../cli/command.ts";
 import { chooseSession, findOptions, loadSession, openSession, sessionFlags } from "../cli/open_session.ts";
 import { subjectPreview } from "../inspect/subject_preview.ts";
-import { type Cutter, lineCutter } from "../listing/line_cutter.ts";
+import { type Clipper, lineClipper } from "../output/line_clipper.ts";
 import { counted } from "../output/numbers.ts";
 import { plainLine } from "../output/plain.ts";
 import { printJson, printLines } from "../output/print.ts";
@@ -36,11 +36,11 @@ export default command({
     );
     const diff = diffSessions(fork, origin);
     if (flags.json) printJson(diff);
-    else printLines(report(origin, diff, flags.all, await lineCutter()));
+    else printLines(report(origin, diff, flags.all, await lineClipper()));
   },
 });
 
-function* report(origin: Session, diff: SessionDiff, all: boolean, cut: Cutter): Generator<string> {
+function* report(origin: Session, diff: SessionDiff, all: boolean, clip: Clipper): Generator<string> {
   const { lost } = diff, shown = all ? lost : worthListing(origin, lost), width = terminalWidth() - FIGURES_WIDTH;
   yield* summary(diff);
   yield "";
@@ -51,7 +51,7 @@ function* report(origin: Session, diff: SessionDiff, all: boolean, cut: Cutter):
     const saved = live ? grouped(context_tokens) : "not live";
     const preview = plainLine(subjectPreview(origin, origin.messages[index], Math.max(30, width)));
     const figures = `${`@${index}`.padStart(9)}  ${role.padEnd(9)} ${saved.padStart(8)}`;
-    yield `${STYLES[change](change.padEnd(9))}${figures}  ${cut(preview, FIGURES_WIDTH)}`;
+    yield `${STYLES[change](change.padEnd(9))}${figures}  ${clip(preview, FIGURES_WIDTH)}`;
   }
   if (shown.length < lost.length) {
     yield dim(`and ${counted(lost.length - shown.length, "line")} that a resume does not send: --all lists them`);

@@ -1,17 +1,15 @@
 import { gc, type GcOptions, type GcRecord, type Holding } from "../../plumbing/archive/gc.ts";
-import { PareError } from "../../plumbing/errors.ts";
-import { confirm, hasTerminal } from "../cli/ask.ts";
-import { command, jsonFlag, switchFlag, usageError } from "../cli/command.ts";
-import { findOptions } from "../cli/open_session.ts";
+import { requireYes } from "../cli/ask.ts";
+import { command, jsonFlag, switchFlag } from "../cli/command.ts";
+import { currentSettings } from "../cli/open_session.ts";
+import { watched } from "../cli/watched.ts";
 import { dryRunFlag } from "../edit/flags.ts";
-import { interruptibly } from "../edit/save.ts";
 import { fromHome } from "../listing/details_line.ts";
 import { removalLine } from "../listing/removal_line.ts";
 import { warn } from "../output/notify.ts";
 import { byteSize, counted } from "../output/numbers.ts";
 import { plainLine } from "../output/plain.ts";
 import { print, printJson, writeErr } from "../output/print.ts";
-import { Progress } from "../output/progress.ts";
 import { bold, dim } from "../output/style.ts";
 
 /** A person sees the largest so many. */
@@ -31,7 +29,7 @@ export default command({
     json: jsonFlag,
   },
   async run({ superseded, dryRun, yes, json }): Promise<void> {
-    const { settings } = await findOptions({});
+    const settings = await currentSettings();
     const only = superseded && !dryRun && !yes ? await agreedMoves({ settings }) : undefined;
     const record = await run({ settings, superseded, only, dryRun });
     record.warnings.forEach(warn);
@@ -40,21 +38,16 @@ export default command({
   },
 });
 
-async function run(options: GcOptions): Promise<GcRecord> {
-  using progress = new Progress("sweeping");
-  const onProgress = (done: number, total: number): void => progress.show(done, total);
-  return await interruptibly((signal) => gc({ ...options, signal, onProgress }));
+function run(options: GcOptions): Promise<GcRecord> {
+  return watched("sweeping", (watch) => gc({ ...options, ...watch }));
 }
 
-/** Only moving a session needs consent: the rest is what the sweep does by itself. */
-async function agreedMoves(options: GcOptions): Promise<string[] | undefined> {
+/** The ids of the sessions that may be moved. Only that needs consent: the rest is what the sweep does by itself. */
+async function agreedMoves(options: GcOptions): Promise<string[]> {
   const trial = await run({ ...options, superseded: true, dryRun: true });
-  if (!trial.moved.length) return undefined;
+  if (!trial.moved.length) return [];
   writeErr(`${movedLines(trial).join("\n")}\n`);
-  if (!hasTerminal()) {
-    throw usageError("nothing was changed: there is no terminal to ask on", "Pass --yes to go ahead.");
-  }
-  if (!confirm("Move them?")) throw new PareError("cancelled", "cancelled: nothing was changed");
+  requireYes("Move them?");
   return trial.moved.map(({ session_id }) => session_id);
 }
 

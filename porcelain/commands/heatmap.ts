@@ -10,7 +10,7 @@ import { chooseSession, loadSession, sessionFlags } from "../cli/open_session.ts
 import { advice } from "../inspect/advice.ts";
 import { hintLine } from "../inspect/command_line.ts";
 import { stepSubject } from "../inspect/subject_preview.ts";
-import { type Cutter, lineCutter } from "../listing/line_cutter.ts";
+import { type Clipper, lineClipper } from "../output/line_clipper.ts";
 import { legend, stackedBar } from "../output/bars.ts";
 import { compact, counted, percent } from "../output/numbers.ts";
 import { plainLine } from "../output/plain.ts";
@@ -38,10 +38,11 @@ export default command({
   async run(flags, [name]): Promise<void> {
     const { limit = 20, sort = flags.json ? "tokens" : "context" } = flags, file = await chooseSession(flags, name);
     const session = await loadSession(file, { onOpen: startCounting }), all = await lsTurns(session);
-    const turns = all.sort((a, b) => sort === "context" && b.context_tokens - a.context_tokens || b.tokens - a.tokens)
-      .slice(0, limit);
+    const key = sort === "context" ? "context_tokens" : "tokens";
+    const turns = all.sort((a, b) => b[key] - a[key] || b.tokens - a.tokens).slice(0, limit);
     if (!flags.json) {
-      const cut = await lineCutter(), lines = [...drawing(session, turns, cut), ...stepDrawing(session, limit, cut)];
+      const clip = await lineClipper(),
+        lines = [...drawing(session, turns, clip), ...stepDrawing(session, limit, clip)];
       return printLines([...lines, "", ...advice(session, await hintLine(file, flags, name))]);
     }
     printJson({
@@ -55,7 +56,7 @@ export default command({
   },
 });
 
-function* drawing(session: Session, turns: readonly TurnRecord[], cut: Cutter): Generator<string> {
+function* drawing(session: Session, turns: readonly TurnRecord[], clip: Clipper): Generator<string> {
   const context = contextTokens(session, session.thread);
   const outside = contextTokens(session, session.thread.filter(({ turn }) => turn === null));
   yield `${bold(grouped(context))} tokens of context in ${counted(session.turns.length, "turn")}` +
@@ -69,7 +70,7 @@ function* drawing(session: Session, turns: readonly TurnRecord[], cut: Cutter): 
     const figures = String(turn).padStart(5) + `@${anchor_idx}`.padStart(7) + compact(tokens).padStart(8) +
       compact(context_tokens).padStart(8);
     const bar = context_tokens ? stackedBar(kinds[at], whole, width) : dim("saves nothing".padEnd(width));
-    yield `${figures}  ${bar} ${cut(oneLine(plainLine(preview), room - width), FIGURES_WIDTH + width + 1)}`;
+    yield `${figures}  ${bar} ${clip(oneLine(plainLine(preview), room - width), FIGURES_WIDTH + width + 1)}`;
   }
   if (session.turns.length > turns.length) {
     yield dim(`  and ${counted(session.turns.length - turns.length, "lighter turn")}`);
@@ -87,7 +88,7 @@ function barRoom(): { room: number; width: number } {
 }
 
 /** A ranking of turns says nothing where one of them is all there is. */
-function* stepDrawing(session: Session, limit: number, cut: Cutter): Generator<string> {
+function* stepDrawing(session: Session, limit: number, clip: Clipper): Generator<string> {
   const weights = session.turns.map(({ messages }) => contextTokens(session, messages));
   const total = weights.reduce((sum, tokens) => sum + tokens, 0);
   const turn = weights.findIndex((tokens) => tokens > 0 && tokens >= WHOLE_SESSION * total);
@@ -103,7 +104,7 @@ function* stepDrawing(session: Session, limit: number, cut: Cutter): Generator<s
   for (const { step, kinds, tokens } of steps.slice(0, limit)) {
     const figures = `@${step.call!.message.index}`.padStart(12) + compact(tokens).padStart(16);
     const subject = oneLine(plainLine(stepSubject(session, step)), room - width);
-    yield `${figures}  ${stackedBar(kinds, steps[0].tokens, width)} ${cut(subject, FIGURES_WIDTH + width + 1)}`;
+    yield `${figures}  ${stackedBar(kinds, steps[0].tokens, width)} ${clip(subject, FIGURES_WIDTH + width + 1)}`;
   }
   if (steps.length > limit) yield dim(`  and ${counted(steps.length - limit, "lighter step")}`);
 }

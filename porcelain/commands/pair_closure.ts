@@ -1,6 +1,6 @@
 import { pairClosure } from "../../plumbing/plan/pair_closure.ts";
 import { fixedWarning } from "../../plumbing/write/fork_warnings.ts";
-import { choiceFlag, command, parseCount } from "../cli/command.ts";
+import { choiceFlag, command, parseIndex } from "../cli/command.ts";
 import { openSession, sessionFlags } from "../cli/open_session.ts";
 import { readSelection } from "../cli/read_selection.ts";
 import { warn } from "../output/notify.ts";
@@ -18,7 +18,7 @@ export default command({
   },
   async run(flags, [name, ...indices]): Promise<void> {
     const input = indices.length
-      ? { selection: indices.map(parseCount), session: await openSession(flags, name) }
+      ? { selection: indices.map(parseIndex), session: await openSession(flags, name) }
       : await readSelection(flags, name);
     if (!input) return;
     const fixed: number[] = [];

@@ -4,15 +4,15 @@ import { messageAt } from "../../plumbing/read/address.ts";
 import { currentBranch } from "../../plumbing/read/current_branch.ts";
 import { momentsOf, wholeConversation } from "../../plumbing/recall/whole_conversation.ts";
 import { command, parsedFlag, parseIndex, switchFlag } from "../cli/command.ts";
-import { chooseSession, currentSettings, findOptions, loadSession, sessionFlags } from "../cli/open_session.ts";
+import { chooseSession, currentSettings, loadSession, sessionFlags } from "../cli/open_session.ts";
 import { notify } from "../output/notify.ts";
 import { printLines } from "../output/print.ts";
 import { terminalWidth } from "../output/style.ts";
-import { hasTerminal } from "../tui/require_terminal.ts";
 import { followSession } from "../reading/follow_session.ts";
 import { markdownHeader, markdownPassage } from "../reading/markdown_lines.ts";
 import { type Passage, passagesAround, passagesOf } from "../reading/passages.ts";
 import { headerLines, passageLines } from "../reading/reader_lines.ts";
+import { hasTerminal } from "../tui/require_terminal.ts";
 
 export default command({
   args: "[SESSION]",
@@ -53,7 +53,7 @@ export default command({
           return lines;
         }),
       );
-    const moments = await wholeConversation(session, { settings: (await findOptions(flags)).settings });
+    const moments = await wholeConversation(session, { settings: await currentSettings() });
     const { passages, first } = target
       ? passagesAround(moments, session, target)
       : { passages: passagesOf(moments), first: 0 };

@@ -36,14 +36,12 @@ export default command({
   flags: { find: textFlag("WORDS", "Search for these words, in any case"), json: jsonFlag, ...sessionFlags },
   async run(flags, args): Promise<void> {
     // Words that follow --find without quotes are words too.
-    const refs = flags.find === undefined ? args : args.filter(isReference);
-    const words = flags.find === undefined
-      ? undefined
-      : [flags.find, ...args.filter((word) => !isReference(word))].join(" ");
+    const { find } = flags, refs = find === undefined ? args : args.filter(isReference);
+    const words = find === undefined ? undefined : [find, ...args.filter((word) => !isReference(word))].join(" ");
     if (!refs.length && words === undefined) {
       throw usageError("recall needs REF or --find", "See `pare recall --help`.");
     }
-    if (!words?.trim() && words !== undefined) throw usageError("--find needs words");
+    if (words?.trim() === "") throw usageError("--find needs words");
     const found = await findOptions(flags);
     if (!refs.length) {
       const session = await openSession(flags, undefined, { quiet: true });

@@ -1,13 +1,13 @@
-import { PareError } from "../../plumbing/errors.ts";
 import { redact, type RedactOptions, type RedactRecord } from "../../plumbing/redact/redact.ts";
 import type { Suspect } from "../../plumbing/redact/scan_secrets.ts";
-import { confirm, hasTerminal, readSecrets } from "../cli/ask.ts";
-import { command, jsonFlag, listFlag, switchFlag, usageError } from "../cli/command.ts";
-import { findOptions } from "../cli/open_session.ts";
-import { placeLines, redactSummary } from "../output/redact_summary.ts";
+import { ask, cancelledError, requireYes } from "../cli/ask.ts";
+import { command, jsonFlag, listFlag, switchFlag } from "../cli/command.ts";
+import { currentSettings } from "../cli/open_session.ts";
+import { readSecrets } from "../cli/read_secrets.ts";
 import { plainLine } from "../output/plain.ts";
 import { print, printJson, printLines, writeErr } from "../output/print.ts";
 import { Progress } from "../output/progress.ts";
+import { placeLines, redactSummary } from "../output/redact_summary.ts";
 import { bold } from "../output/style.ts";
 
 const MOST_PLACES = 5;
@@ -29,7 +29,7 @@ export default command({
     json: jsonFlag,
   },
   async run({ scan, also, yes, dryRun, json }): Promise<void> {
-    const options = { settings: (await findOptions({})).settings, also }, asks = !yes && !dryRun;
+    const options = { settings: await currentSettings(), also }, asks = !yes && !dryRun;
     const suspects = scan ? await scanned(options) : undefined;
     if (suspects && (dryRun || !suspects.length)) return printSuspects(suspects, json);
     const secrets = suspects ? chosen(suspects, asks) : readSecrets();
@@ -37,8 +37,7 @@ export default command({
       const preview = await run(secrets, { ...options, dryRun: true });
       if (!preview.files.some(({ masked }) => masked)) return report({ ...preview, dry_run: false }, json);
       writeErr(`${redactSummary(preview, { brief: true }).join("\n")}\n\n`);
-      requireTerminal();
-      if (!confirm("Mask them? This cannot be undone.")) throw cancelled();
+      requireYes("Mask them? This cannot be undone.");
     }
     report(await run(secrets, { ...options, dryRun }), json);
   },
@@ -46,13 +45,13 @@ export default command({
 
 async function run(secrets: readonly string[], options: RedactOptions): Promise<RedactRecord> {
   using progress = new Progress("searching");
-  return await redact(secrets, { ...options, onProgress: (done, total) => progress.show(done, total) });
+  return await redact(secrets, { ...options, onProgress: progress.show });
 }
 
 async function scanned(options: RedactOptions): Promise<Suspect[]> {
   const { scanSecrets } = await import("../../plumbing/redact/scan_secrets.ts");
   using progress = new Progress("scanning");
-  return await scanSecrets({ ...options, onProgress: (done, total) => progress.show(done, total) });
+  return await scanSecrets({ ...options, onProgress: progress.show });
 }
 
 function report(record: RedactRecord, json: boolean): void {
@@ -75,19 +74,8 @@ function printSuspects(suspects: readonly Suspect[], json: boolean): void {
 function chosen(suspects: readonly Suspect[], asks: boolean): string[] {
   const taken = suspects.filter((suspect, number) => {
     writeErr(`${suspectLines(suspect, number).join("\n")}\n`);
-    if (asks) requireTerminal();
-    return !asks || confirm("Mask it? This cannot be undone.");
+    return !asks || ask("Mask it? This cannot be undone.");
   });
-  if (!taken.length) throw cancelled();
+  if (!taken.length) throw cancelledError();
   return taken.map(({ secret }) => secret);
-}
-
-function requireTerminal(): void {
-  if (!hasTerminal()) {
-    throw usageError("nothing was changed: there is no terminal to ask on", "Pass --yes to go ahead.");
-  }
-}
-
-function cancelled(): PareError {
-  return new PareError("cancelled", "cancelled: nothing was changed");
 }

@@ -2,16 +2,15 @@ import { findKeptSession, rm, type RmRecord } from "../../plumbing/archive/rm.ts
 import { PareError } from "../../plumbing/errors.ts";
 import { type FindOptions, findSession } from "../../plumbing/find/find_session.ts";
 import type { SessionFile } from "../../plumbing/model/session.ts";
-import { confirm, hasTerminal } from "../cli/ask.ts";
-import { command, jsonFlag, switchFlag, usageError } from "../cli/command.ts";
+import { requireYes } from "../cli/ask.ts";
+import { command, jsonFlag, switchFlag } from "../cli/command.ts";
 import { findOptions, toolFlag } from "../cli/open_session.ts";
+import { watched } from "../cli/watched.ts";
 import { dryRunFlag } from "../edit/flags.ts";
-import { interruptibly } from "../edit/save.ts";
 import { removalLine } from "../listing/removal_line.ts";
 import { counted } from "../output/numbers.ts";
 import { plainLine } from "../output/plain.ts";
 import { print, printJson, writeErr } from "../output/print.ts";
-import { Progress } from "../output/progress.ts";
 import { yellow } from "../output/style.ts";
 
 export default command({
@@ -30,21 +29,13 @@ export default command({
   async run(flags, names): Promise<void> {
     const { purge, dryRun, json } = flags, options = await findOptions(flags), files: SessionFile[] = [];
     for (const name of names) files.push(await sessionNamed(name, options, purge));
-    const run = async (dryRun: boolean): Promise<RmRecord> => {
-      using progress = new Progress(dryRun ? "checking" : "removing");
-      const onProgress = (done: number, total: number): void => progress.show(done, total);
-      return await interruptibly((signal) =>
-        rm(files, { settings: options.settings, purge, dryRun, signal, onProgress })
-      );
+    const run = (dryRun: boolean): Promise<RmRecord> => {
+      const activity = dryRun ? "checking" : "removing";
+      return watched(activity, (watch) => rm(files, { settings: options.settings, purge, dryRun, ...watch }));
     };
-    const asks = !dryRun && !flags.yes;
-    if (asks) {
+    if (!dryRun && !flags.yes) {
       writeErr(`${describe(await run(true)).join("\n")}\n`);
-      if (!hasTerminal()) {
-        throw usageError("nothing was removed: there is no terminal to ask on", "Pass --yes to go ahead.");
-      }
-      const question = purge ? "Remove for good?" : "Remove, after a snapshot?";
-      if (!confirm(question)) throw new PareError("cancelled", "cancelled: nothing was removed");
+      requireYes(purge ? "Remove for good?" : "Remove, after a snapshot?", "removed");
     }
     const record = await run(dryRun);
     if (json) return printJson(record);
@@ -66,12 +57,12 @@ async function sessionNamed(name: string, options: FindOptions, purge: boolean):
 
 function describe({ removed, purged, lose_recall, dry_run }: RmRecord): string[] {
   const verb = dry_run ? "Would remove" : "Removed";
-  const losers = lose_recall.map(({ session_id, path }) => `  ${plainLine(session_id ?? path)}`);
-  const lose = dry_run ? "would lose" : losers.length === 1 ? "has lost" : "have lost";
+  const forks = lose_recall.map(({ session_id, path }) => `  ${plainLine(session_id ?? path)}`);
+  const lose = dry_run ? "would lose" : forks.length === 1 ? "has lost" : "have lost";
   return [
     ...removed.length ? [`${verb} ${counted(removed.length, "session")}:`, ...removed.map(removalLine)] : [],
     ...purged.length ? [`${verb} ${counted(purged.length, "copy", "copies")} that pare had kept.`] : [],
-    ...losers.length ? [yellow(`${counted(losers.length, "fork")} ${lose} recall:`), ...losers] : [],
+    ...forks.length ? [yellow(`${counted(forks.length, "fork")} ${lose} recall:`), ...forks] : [],
   ];
 }
 

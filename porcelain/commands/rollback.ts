@@ -3,12 +3,11 @@ import { localTime } from "../../plumbing/find/listing/local_time.ts";
 import { listSnapshots, type Snapshot } from "../../plumbing/storage/snapshots.ts";
 import { command, jsonFlag, switchFlag, textFlag, usageError } from "../cli/command.ts";
 import { currentSettings } from "../cli/open_session.ts";
-import { interruptibly } from "../edit/save.ts";
+import { watched } from "../cli/watched.ts";
 import { warn } from "../output/notify.ts";
 import { byteSize } from "../output/numbers.ts";
 import { plainLine } from "../output/plain.ts";
 import { print, printJson, printLines } from "../output/print.ts";
-import { Progress } from "../output/progress.ts";
 import { bold, dim } from "../output/style.ts";
 
 export default command({
@@ -26,19 +25,13 @@ export default command({
     if (list && (id ?? to) !== undefined) throw usageError("--list takes neither an ID nor --to");
     if (list) return json ? printJson(listSnapshots()) : printLines(table(listSnapshots()));
     if (id === undefined) throw usageError("rollback needs an ID, or --list", "`pare rollback --list` shows the IDs.");
-    const record = await restore(id, to);
+    const settings = await currentSettings();
+    const record = await watched("restoring", (watch) => rollback(id, { to, settings, ...watch }));
     record.warnings.forEach(warn);
     if (json) printJson(record);
     else print(...summary(record));
   },
 });
-
-async function restore(id: string, to: string | undefined): Promise<RollbackRecord> {
-  using progress = new Progress("restoring");
-  const onProgress = (done: number, total: number): void => progress.show(done, total);
-  const settings = await currentSettings();
-  return await interruptibly((signal) => rollback(id, { to, settings, signal, onProgress }));
-}
 
 function table(snapshots: readonly Snapshot[]): string[] {
   if (!snapshots.length) return ["There are no snapshots. An edit with --in-place takes one, and so does `pare rm`."];

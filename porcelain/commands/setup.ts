@@ -1,6 +1,6 @@
 import { AGENTS } from "../../plumbing/agents/mod.ts";
 import { PareError } from "../../plumbing/errors.ts";
-import { confirm, hasTerminal } from "../cli/ask.ts";
+import { requireYes } from "../cli/ask.ts";
 import { command, jsonFlag, switchFlag, usageError } from "../cli/command.ts";
 import { plainLine } from "../output/plain.ts";
 import { print, printJson, writeErr } from "../output/print.ts";
@@ -26,7 +26,7 @@ export default command({
     if (!flags.status && chosen.length) {
       const plan = chosen.flatMap(flags.remove ? removalLines : installationLines);
       writeErr(plan.map((line) => `${line}\n`).join(""));
-      if (!flags.yes) ask(flags.remove ? "Remove?" : "Install?");
+      if (!flags.yes) requireYes(flags.remove ? "Remove?" : "Install?");
     }
     const act = flags.status ? statusOf : flags.remove ? remove : install, statuses: Status[] = [];
     for (const installation of chosen) {
@@ -73,11 +73,6 @@ function removalLines(installation: Installation): string[] {
     ...installation.commands("removing").map((line) => dim(`    ${line}`)),
     "",
   ];
-}
-
-function ask(question: string): void {
-  if (!hasTerminal()) throw usageError("there is no terminal to ask in", "Pass --yes to go ahead.");
-  if (!confirm(question)) throw new PareError("cancelled", "cancelled: nothing was changed");
 }
 
 function statusLines({ agent }: Installation, { message, hints }: Status): string[] {

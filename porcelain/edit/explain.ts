@@ -2,8 +2,8 @@ import { shellWord } from "../../plumbing/agents/shell_command.ts";
 import { userShell } from "../../plumbing/agents/user_shell.ts";
 import type { SessionFile } from "../../plumbing/model/session.ts";
 import type { ClosureOptions } from "../../plumbing/plan/pair_closure.ts";
-import { pathWord } from "../inspect/command_line.ts";
-import { print, printJson, toJson } from "../output/print.ts";
+import { pathWord, toolWords } from "../inspect/command_line.ts";
+import { jsonEscape, print, printJson, toJson } from "../output/print.ts";
 import type { EditFlags } from "./flags.ts";
 
 /** Where a pipeline's selection comes from: a plumbing command with its flags, a list of indices, or records. */
@@ -15,9 +15,8 @@ export type Selector =
 /** Prints the shell pipeline that makes the same edit. */
 export function explain(file: SessionFile, selector: Selector, flags: EditFlags, { scope }: ClosureOptions = {}): void {
   const session = pathWord(file);
-  const tool = flags.tool && flags.tool !== "auto" ? ["--tool", flags.tool] : [];
   const stage = (...words: readonly string[]): string =>
-    ["pare", ...words, ...tool].map((word) => shellWord(word)).join(" ");
+    ["pare", ...words, ...toolWords(flags)].map((word) => shellWord(word)).join(" ");
   const selects = "command" in selector
     ? stage(selector.command, session, ...selector.flags ?? [])
     : "indices" in selector
@@ -37,11 +36,15 @@ export function explain(file: SessionFile, selector: Selector, flags: EditFlags,
 function printing(records: readonly object[]): string {
   const shell = userShell(), lines = records.map((record) => toJson(record));
   if (shell === "posix") return `printf '%s\\n' ${lines.map((line) => shellWord(line)).join(" ")}`;
-  // Pipes on Windows may keep only ASCII, and cmd acts on these signs. They occur only in strings, which have escapes.
-  const escape = (character: string): string => `\\u${character.charCodeAt(0).toString(16).padStart(4, "0")}`;
-  const safe = lines.map((line) =>
-    line.replace(/\\.|[^ -~]|[&|<>^%!()]/g, (found) => found === '\\"' ? escape('"') : found[1] ? found : escape(found))
-  );
+  const safe = lines.map(windowsJson);
   if (shell === "powershell") return safe.map((line) => shellWord(line)).join(", ");
   return `(${safe.map((line) => `echo ${line}`).join("& ")})`;
+}
+
+/** Pipes on Windows may keep only ASCII, and cmd acts on these signs. They occur only in strings, which have escapes. */
+function windowsJson(json: string): string {
+  return json.replace(/\\.|[^ -~]|[&|<>^%!()]/g, (found) => {
+    if (found === '\\"') return jsonEscape('"');
+    return found.startsWith("\\") ? found : jsonEscape(found);
+  });
 }

@@ -6,18 +6,18 @@ import {
 } from "../../plumbing/handoff/write_handoff.ts";
 import type { Session } from "../../plumbing/model/session.ts";
 import { launchLines } from "../cli/inside_client.ts";
-import { findOptions } from "../cli/open_session.ts";
+import { currentSettings } from "../cli/open_session.ts";
 import type { Resumable } from "../cli/resume_session.ts";
+import { watched } from "../cli/watched.ts";
 import { counted } from "../output/numbers.ts";
 import { plain } from "../output/plain.ts";
 import { bold, dim } from "../output/style.ts";
 import { beforeAndAfter, contextChange } from "./before_and_after.ts";
-import { interruptibly } from "./save.ts";
 
 /** Writes a hand-off for a command, stopped cleanly by a signal. */
 export async function saveHandoff(session: Session, options: HandoffOptions): Promise<HandoffRecord> {
-  const { settings } = await findOptions({});
-  return await interruptibly((signal) => writeHandoff(session, { ...options, settings, signal }));
+  const settings = await currentSettings();
+  return await watched("writing", ({ signal }) => writeHandoff(session, { ...options, settings, signal }));
 }
 
 export function resumableOfHandoff({ new_agent, new_path, new_session_id, cwd }: HandoffRecord): Resumable {

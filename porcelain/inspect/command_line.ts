@@ -2,7 +2,6 @@ import { shellWord } from "../../plumbing/agents/shell_command.ts";
 import { isLocatable } from "../../plumbing/find/find_session.ts";
 import type { SessionFile } from "../../plumbing/model/session.ts";
 import { currentSettings, type SessionFlags } from "../cli/open_session.ts";
-import { projectsDir } from "../cli/projects_dir.ts";
 
 /** Writes out `pare COMMAND [ARGUMENT] SESSION [FLAG…]` for one session, quoted for the shell. */
 export type CommandLine = (before: readonly string[], after?: readonly string[]) => string;
@@ -12,18 +11,23 @@ export function pathWord({ agent, path, id }: SessionFile): string {
   return id === undefined || agent.store.identify(path).id !== undefined ? path : `${path}#${id}`;
 }
 
+/** The `--tool` flag, if it was given and decides anything. */
+export function toolWords({ tool }: SessionFlags): string[] {
+  return tool && tool !== "auto" ? ["--tool", tool] : [];
+}
+
 /** Commands about the session that `name` stands for. */
-export function commandLine(name: string, { tool }: SessionFlags): CommandLine {
-  const forced = tool && tool !== "auto" ? ["--tool", tool] : [];
+export function commandLine(name: string, flags: SessionFlags): CommandLine {
   return (before, after = []) =>
-    ["pare", ...before, name, ...after, ...forced].map((word) => shellWord(word)).join(" ");
+    ["pare", ...before, name, ...after, ...toolWords(flags)].map((word) => shellWord(word)).join(" ");
 }
 
 /** Commands for a person to paste. They name the session as it was typed, else by its id, else by its path. */
 export async function hintLine(file: SessionFile, flags: SessionFlags, argument?: string): Promise<CommandLine> {
+  const settings = await currentSettings();
   // The pasted command would not look in that folder.
-  if (projectsDir !== undefined) return commandLine(pathWord(file), flags);
+  if (settings.projectsDir !== undefined) return commandLine(pathWord(file), flags);
   const typed = argument ?? flags.session;
   if (typed !== undefined && !typed.startsWith("-")) return commandLine(typed, flags);
-  return commandLine(file.id && isLocatable(file, await currentSettings()) ? file.id : pathWord(file), flags);
+  return commandLine(file.id && isLocatable(file, settings) ? file.id : pathWord(file), flags);
 }

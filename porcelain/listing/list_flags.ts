@@ -58,7 +58,7 @@ export async function runListing<Found extends Entry>(
       within: here ? findProject() : undefined,
       onLocated: (files) => ids = files.map(({ id = "" }) => id),
       onUnreadable: (path, error) => failures.push(fileError("read", path, error).message),
-      onProgress: (done, total) => progress.show(done, total),
+      onProgress: progress.show,
     });
     return { entries, ids };
   } finally {

@@ -8,7 +8,7 @@ import { printJson, printLines, toJson, writeOut } from "../output/print.ts";
 import { bold, cyan, dim, yellow } from "../output/style.ts";
 import { dayLabel } from "./day_label.ts";
 import { detailsLine } from "./details_line.ts";
-import { type Cutter, lineCutter } from "./line_cutter.ts";
+import { type Clipper, lineClipper } from "../output/line_clipper.ts";
 import { bestMatches, speakerOf } from "./matches.ts";
 
 /** How many sessions a person is shown without `--limit`. */
@@ -43,11 +43,11 @@ export function printJsonArray(values: readonly unknown[]): void {
 /** Prints entries for a person: the agent's mark, a short id and the title, then the details and any snippets. */
 export async function printEntries(entries: readonly Row[], look: EntriesLook): Promise<void> {
   const shown = entries.slice(0, look.limit ?? SHOWN);
-  printLines(entryLines(shown, look, await lineCutter()));
+  printLines(entryLines(shown, look, await lineClipper()));
   if (shown.length < entries.length) notify(`these are the first ${grouped(SHOWN)}. --limit N shows more.`);
 }
 
-function* entryLines(entries: readonly Row[], look: EntriesLook, cut: Cutter): Generator<string> {
+function* entryLines(entries: readonly Row[], look: EntriesLook, clip: Clipper): Generator<string> {
   const { byDay, here, marked } = look,
     ids = shortIds(entries.map(({ session_id }) => plainLine(session_id)), look.ids);
   const idWidth = [...ids.values()].reduce((widest, { length }) => Math.max(widest, length), 0);
@@ -57,14 +57,15 @@ function* entryLines(entries: readonly Row[], look: EntriesLook, cut: Cutter): G
   for (const entry of entries) {
     if (byDay && day !== dayLabel(entry.modified)) {
       if (day) yield "";
-      yield bold(day = dayLabel(entry.modified));
+      day = dayLabel(entry.modified);
+      yield bold(day);
     }
     const id = ids.get(plainLine(entry.session_id))!.padEnd(idWidth);
-    yield `${margin}${cyan(agentOf(entry).mark)} ${yellow(id)}  ${cut(plainLine(entry.title), indent.length)}`;
-    yield indent + dim(cut(detailsLine(entry, options), indent.length));
+    yield `${margin}${cyan(agentOf(entry).mark)} ${yellow(id)}  ${clip(plainLine(entry.title), indent.length)}`;
+    yield indent + dim(clip(detailsLine(entry, options), indent.length));
     for (const match of bestMatches(entry.matches ?? [], SHOWN_MATCHES)) {
       const label = `${`@${match.index}  `.padStart(indent.length)}${speakerOf(match.kind, agentOf(entry))}: `;
-      const text = cut(plainLine(match.snippet), label.length);
+      const text = clip(plainLine(match.snippet), label.length);
       yield dim(label) + (marked ? text.replace(marked, (word) => bold(yellow(word))) : text);
     }
   }

@@ -6,7 +6,7 @@ import { compact } from "../output/numbers.ts";
 import { plainLine } from "../output/plain.ts";
 import { printJson, printLines } from "../output/print.ts";
 import { cyan, dim, green } from "../output/style.ts";
-import { lineCutter } from "./line_cutter.ts";
+import { lineClipper } from "../output/line_clipper.ts";
 
 const PREVIEW_LENGTH = 200;
 
@@ -18,7 +18,7 @@ export async function printMessages(
   const indices = conversationOf(session).slice(0, limit).map(({ index }) => index);
   const records = catMsg(session, indices, { preview: true }).map((record, at) => ({ number: at + 1, ...record }));
   if (json) return printJson([...records]);
-  const cut = await lineCutter(), width = `@${indices.at(-1)}`.length;
+  const clip = await lineClipper(), width = `@${indices.at(-1)}`.length;
   const columns = (number: string, index: string, role: string, tokens: string): string =>
     `${number.padStart(6)}  ${index.padStart(Math.max(5, width))}  ${role.padEnd(9)}  ${tokens.padStart(7)}  `;
   printLines([dim(`${columns("number", "index", "role", "context")}text`)]);
@@ -29,7 +29,7 @@ export async function printMessages(
       has_tool_result && !visible ? "tool" : role,
       live ? compact(context_tokens) : "-",
     );
-    const preview = cut(oneLine(plainLine(text), PREVIEW_LENGTH), lead.length);
+    const preview = clip(oneLine(plainLine(text), PREVIEW_LENGTH), lead.length);
     return visible ? (role === "user" ? green : cyan)(lead) + preview : dim(lead + preview);
   }));
 }

@@ -56,7 +56,8 @@ async function readBounded({ body }: Response): Promise<string> {
   const decoder = new TextDecoder();
   let text = "", size = 0;
   for await (const chunk of body ?? []) {
-    if ((size += chunk.length) > MAX_BYTES) throw new PareError("llm", "the reply is over 1 MiB");
+    size += chunk.length;
+    if (size > MAX_BYTES) throw new PareError("llm", "the reply is over 1 MiB");
     text += decoder.decode(chunk, { stream: true });
   }
   return text + decoder.decode();

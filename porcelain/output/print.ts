@@ -39,10 +39,12 @@ export function printLines(lines: Iterable<string>): void {
 
 /** `JSON.stringify` leaves DEL, the C1 controls and the marks that reorder text as they are, and terminals obey them. */
 export function toJson(value: unknown, indent?: number): string {
-  return JSON.stringify(value, null, indent).replace(
-    /[\x7f-\x9f\u202a-\u202e\u2066-\u2069]/g,
-    (c) => `\\u${c.charCodeAt(0).toString(16).padStart(4, "0")}`,
-  );
+  return JSON.stringify(value, null, indent).replace(/[\x7f-\x9f\u202a-\u202e\u2066-\u2069]/g, jsonEscape);
+}
+
+/** `\u0022` for `"`. */
+export function jsonEscape(character: string): string {
+  return `\\u${character.charCodeAt(0).toString(16).padStart(4, "0")}`;
 }
 
 /** Prints one JSON value, indented for a terminal. */

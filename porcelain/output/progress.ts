@@ -9,7 +9,8 @@ export class Progress {
 
   constructor(readonly activity: string) {}
 
-  show(done: number, total: number): void {
+  /** It can be passed on as an `onProgress`. */
+  readonly show = (done: number, total: number): void => {
     const now = performance.now();
     if (now < QUIET_MS) return;
     // A terminal redraws one line. A log gets a line now and then.
@@ -18,7 +19,7 @@ export class Progress {
     this.#shownAt = now;
     const text = `pare: ${this.activity}… ${percent(done, total)}`;
     writeErr(redraws ? `\r${text}\x1b[K` : `${text}\n`);
-  }
+  };
 
   [Symbol.dispose](): void {
     if (this.#shownAt && Deno.stderr.isTerminal()) writeErr("\r\x1b[K");

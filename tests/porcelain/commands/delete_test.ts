@@ -144,3 +144,18 @@ Deno.test("a script for cc-session finds its session under --projects-dir", asyn
   const hint = /pare trim .*/.exec(succeeded(await pare(["info", id, "--projects-dir", folder], { home })));
   assert.equal((await shell(`${hint[0]} --dry-run`, { home })).code, 0);
 });
+
+Deno.test("fsck looks for a fork's source under --projects-dir, as recall does", async () => {
+  using home = scratch(), elsewhere = scratch();
+  const { path } = install(elsewhere, claude, workingStory(12)), folder = elsewhere.join(".claude/projects");
+  const { new_path } = await pareJson(["trim", path], { home: elsewhere });
+  assert.equal((await pareJson(["fsck", new_path], { home }))[0].code, "dead-reference");
+  assert.deepEqual(await pareJson(["fsck", new_path, "--projects-dir", folder], { home }), []);
+});
+
+Deno.test("pair-closure takes an index as pare prints it", async () => {
+  using home = scratch();
+  const { id } = install(home, claude, workingStory(2));
+  const closed = async (index: string) => succeeded(await pare(["pair-closure", id, index], { home }));
+  assert.equal(await closed("@2"), await closed("2"));
+});
