@@ -34,7 +34,7 @@ export function resumingLines({ agent, path, id, cwd }: Resumable): string[] {
 }
 
 /** The command that resumes a session, for a shell in the current folder. */
-export function launchLines(launch: Launch, cwd: string | undefined): string[] {
+function launchLines(launch: Launch, cwd: string | undefined): string[] {
   const isHere = cwd === undefined || isSamePath(cwd, Deno.cwd());
   return ["Resume it with:", `  ${bold(shellCommand(launch, isHere ? undefined : cwd))}`];
 }

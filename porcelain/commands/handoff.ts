@@ -33,6 +33,7 @@ export default command({
     if (flags.json) printJson(record);
     else print(...handoffReport(session, record));
     if (!flags.resume || dryRun) return;
-    await (await import("../cli/resume_session.ts")).resumeSession(resumableOfHandoff(record), flags);
+    const { resumeSession } = await import("../cli/resume_session.ts");
+    await resumeSession(resumableOfHandoff(record), { json: flags.json, explained: !flags.json });
   },
 });

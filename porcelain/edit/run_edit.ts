@@ -1,17 +1,15 @@
 import { PareError } from "../../plumbing/errors.ts";
-import type { Selection } from "../../plumbing/model/selection.ts";
 import { folderOf } from "../../plumbing/model/listing.ts";
+import type { Selection } from "../../plumbing/model/selection.ts";
 import type { Session } from "../../plumbing/model/session.ts";
 import { type ClosureOptions, pairClosure } from "../../plumbing/plan/pair_closure.ts";
 import { type CompletePlan, completePlan } from "../../plumbing/plan/relink.ts";
 import { type ForkRecord, unchangedRecord } from "../../plumbing/write/fork_record.ts";
 import { fixedWarning, unreadableWarnings } from "../../plumbing/write/fork_warnings.ts";
-import { resumingLines } from "../cli/inside_client.ts";
 import { warn } from "../output/notify.ts";
-import { plain } from "../output/plain.ts";
 import { print, printJson } from "../output/print.ts";
-import { dim } from "../output/style.ts";
 import type { EditFlags } from "./flags.ts";
+import { outcome } from "./outcome.ts";
 import { save } from "./save.ts";
 
 /** A selection that has been through `pair-closure` and `relink`. */
@@ -68,26 +66,4 @@ export async function reportEdit(
     id: record.new_session_id ?? session.id,
     cwd: folderOf(session),
   }, { json: flags.json, explained: !flags.json && record.new_path !== null });
-}
-
-/** Where the result of an edit is, and how to go on with it. */
-export function outcome(session: Session, record: ForkRecord): string[] {
-  const { agent, path } = session, cwd = folderOf(session);
-  if (record.new_path === null || record.new_session_id === null) return [];
-  if (record.dry_run) return ["", "Dry run: nothing was written, and the source is unchanged."];
-  const resuming = resumingLines({ agent, path: record.new_path, id: record.new_session_id, cwd });
-  const isImported = agent.store.database?.holds(record.new_path);
-  const isInPlace = record.new_path === path && !isImported;
-  const written = isImported
-    ? `Added ${record.new_session_id} to ${agent.label}'s sessions`
-    : `${record.new_path === path ? "Rewrote" : "Wrote"} ${plain(record.new_path)}`;
-  return [
-    "",
-    written,
-    ...isInPlace ? [] : ["The source is unchanged."],
-    ...record.archived ? [dim("What it refers to stays in pare's private archive for as long as it exists.")] : [],
-    ...record.snapshot ? [`Undo with: pare rollback ${record.snapshot}`] : [],
-    ...resuming.length && agent.client.forkNote && !isImported ? [dim(agent.client.forkNote)] : [],
-    ...resuming.length ? ["", ...resuming] : [],
-  ];
 }

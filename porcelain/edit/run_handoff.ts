@@ -5,14 +5,13 @@ import {
   writeHandoff,
 } from "../../plumbing/handoff/write_handoff.ts";
 import type { Session } from "../../plumbing/model/session.ts";
-import { launchLines } from "../cli/inside_client.ts";
 import { currentSettings } from "../cli/open_session.ts";
 import type { Resumable } from "../cli/resume_session.ts";
 import { watched } from "../cli/watched.ts";
 import { counted } from "../output/numbers.ts";
-import { plain } from "../output/plain.ts";
-import { bold, dim } from "../output/style.ts";
+import { bold } from "../output/style.ts";
 import { beforeAndAfter, contextChange } from "./before_and_after.ts";
+import { DRY_RUN_LINE, writtenLines } from "./outcome.ts";
 
 /** Writes a hand-off for a command, stopped cleanly by a signal. */
 export async function saveHandoff(session: Session, options: HandoffOptions): Promise<HandoffRecord> {
@@ -26,10 +25,10 @@ export function resumableOfHandoff({ new_agent, new_path, new_session_id, cwd }:
 
 /** What a hand-off carried, where it is, and how to go on with it. */
 export function handoffReport(source: Session, record: HandoffRecord): string[] {
-  const { agent, path, id, cwd } = resumableOfHandoff(record), launch = agent.client.resume(path, id);
+  const written = resumableOfHandoff(record);
   const carried = [counted(record.prompts, "prompt"), counted(record.answers, "answer"), counted(record.steps, "step")];
   const summary = [
-    `${source.agent.label} → ${bold(agent.label)}`,
+    `${source.agent.label} → ${bold(written.agent.label)}`,
     contextChange(record),
     "",
     ...beforeAndAfter(record),
@@ -38,13 +37,5 @@ export function handoffReport(source: Session, record: HandoffRecord): string[] 
     `  Left       thinking, and the instructions of ${source.agent.label}`,
     "",
   ];
-  if (record.dry_run) return [...summary, "Dry run: nothing was written, and the source is unchanged."];
-  const isImported = agent.store.database?.holds(path);
-  return [
-    ...summary,
-    isImported ? `Added ${id} to ${agent.label}'s sessions` : `Wrote ${plain(path)}`,
-    "The source is unchanged.",
-    ...agent.client.forkNote && !isImported ? [dim(agent.client.forkNote)] : [],
-    ...launch ? ["", ...launchLines(launch, cwd)] : [],
-  ];
+  return [...summary, ...record.dry_run ? [DRY_RUN_LINE] : writtenLines(source, written)];
 }

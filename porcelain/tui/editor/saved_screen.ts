@@ -1,7 +1,7 @@
 import type { Session } from "../../../plumbing/model/session.ts";
 import type { ForkRecord } from "../../../plumbing/write/fork_record.ts";
 import { contextChange } from "../../edit/before_and_after.ts";
-import { outcome } from "../../edit/run_edit.ts";
+import { outcome } from "../../edit/outcome.ts";
 import { plainLine } from "../../output/plain.ts";
 import { bold, green, yellow } from "../../output/style.ts";
 import type { App } from "../frame/app.ts";
