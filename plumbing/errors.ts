@@ -16,6 +16,8 @@ export class PareError extends Error {
 /** Turns an operating system's error into one that says what was being done: `fileError("read", path, error)`. */
 export function fileError(verb: string, path: string, error: unknown): PareError {
   if (error instanceof PareError) return error;
+  // Windows has several wordings for this, in the user's language.
+  if (error instanceof Deno.errors.NotFound) return fileError(verb, path, "no such file or directory");
   const cause = (error instanceof Error ? error.message : String(error)).replace(/ \(os error \d+\).*/s, "");
   return new PareError("file", `cannot ${verb} ${path}: ${cause.charAt(0).toLowerCase()}${cause.slice(1)}`);
 }

@@ -11,6 +11,7 @@ import {
 import { pare, pareJson, pareRecords, succeeded } from "../../../support/run_pare.ts";
 import { type Scratch, scratch } from "../../../support/scratch.ts";
 import { compaction, install, readRecords, turn, workingStory } from "../../../support/story.ts";
+import { STATE } from "../../storage/setup.ts";
 
 const listed = async (home: Scratch, ...flags: string[]) =>
   (await pareJson(["list", ...flags], { home })).map(({ session_id }) => session_id);
@@ -87,7 +88,7 @@ for (const [version, dialect] of [[2, opencode], [1, opencode1]] as const) {
     deleteSession(database, id);
     const [range] = /\d{6}:\d+-\d+/.exec(succeeded(await pare(["cat-msg", fork.new_session_id], options)))!;
     assert.match(succeeded(await pare(["recall", range], options)), /checkRows0/);
-    const kept = home.files(".local/state").map((file) => Deno.readFileSync(home.join(file)));
+    const kept = home.files(STATE).map((file) => Deno.readFileSync(home.join(file)));
     assert.ok(!kept.some((bytes) => new TextDecoder().decode(bytes).includes("the stored credential")));
   });
 
@@ -111,7 +112,7 @@ for (const [version, dialect] of [[2, opencode], [1, opencode1]] as const) {
       assert.equal(code, 1);
       assert.match(stderr, said);
       assert.deepEqual(await listed(home, "--all"), [id]);
-      assert.deepEqual(home.files(".local/state").filter((file) => !/(lock|edit-log.jsonl)$/.test(file)), []);
+      assert.deepEqual(home.files(STATE).filter((file) => !/(lock|edit-log.jsonl)$/.test(file)), []);
     });
   }
 
