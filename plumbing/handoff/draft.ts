@@ -1,4 +1,4 @@
-import { derivedHex } from "../agents/shared/fork_lines.ts";
+import { derivedHex } from "../agents/shared/ids.ts";
 import { PareError } from "../errors.ts";
 import { memorySource } from "../jsonl/byte_source.ts";
 import type { Agent } from "../model/agent.ts";

@@ -5,15 +5,18 @@ import type { Session } from "./session.ts";
 export interface Listing {
   /**
    * The types of record that may stand anywhere, and of which the latest counts: a title, a change of folder. Apart from
-   * these, `learn` is given only the lines from each end to the nearest prompt. `Format.traffic` must match none of them.
+   * these, `learn` is given only the lines from each end to the nearest prompt. `traffic` must match none of them.
    */
   readonly labels?: readonly string[];
   /** What the user typed, without what a front end wrapped around it. */
   request?(prompt: string): string;
-  /**
-   * For speed alone. Matches the first 1,000 bytes, read as Latin-1, of lines that hold no prompt, answer or title. It
-   * may miss any such line, and must match no other.
-   */
+
+  // For speed alone. Each is tried on a line's first 1,000 bytes, read as Latin-1, so that the line need not be parsed.
+  // It may miss any line of its sort, and must match no other.
+
+  /** The lines that hold neither a prompt nor a label. A listing skips them. */
+  readonly traffic?: RegExp;
+  /** The lines that hold no prompt, answer or title. A search skips them. */
   readonly silent?: RegExp;
 }
 

@@ -1,4 +1,4 @@
-import { derivedHex } from "../agents/shared/fork_lines.ts";
+import { derivedHex } from "../agents/shared/ids.ts";
 import { readParts } from "../model/bodies.ts";
 import { contentOf } from "../model/content.ts";
 import { toToolName } from "../model/demands.ts";

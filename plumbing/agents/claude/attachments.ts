@@ -2,6 +2,7 @@ import { asObject, asObjects, asString, type Json } from "../../jsonl/json.ts";
 import type { BlockTraits, InjectedUse } from "../../model/block.ts";
 import { hashOf } from "../../model/content.ts";
 import type { LineKind } from "./describe.ts";
+import { isNotification } from "./notifications.ts";
 
 const LISTINGS = new Set(["skill_listing", "agent_listing_delta", "deferred_tools_delta", "mcp_instructions_delta"]);
 
@@ -62,7 +63,7 @@ const SENT_FIELDS = new Map<unknown, readonly string[]>([
 /** The text of a queued task notification. Other queued commands are prompts typed mid-turn. */
 export function notificationText({ type, commandMode, prompt }: Json): string | undefined {
   const text = type === "queued_command" ? asString(prompt) : undefined;
-  return commandMode === "task-notification" || text?.startsWith("<task-notification>") ? text : undefined;
+  return commandMode === "task-notification" || isNotification(text ?? "") ? text : undefined;
 }
 
 export function attachmentLineKind(record: Json): LineKind {

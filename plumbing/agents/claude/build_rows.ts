@@ -1,6 +1,7 @@
 import { asObject, asString, type Json } from "../../jsonl/json.ts";
 import type { HistoryLine } from "../../model/extension.ts";
 import type { Facts } from "./describe.ts";
+import { isNotification } from "./notifications.ts";
 import { type ClaudePart, parts } from "./parts.ts";
 import { wrappedAs, wrapperTraits } from "./wrappers.ts";
 
@@ -36,7 +37,7 @@ export function buildRows({ record, message }: HistoryLine<Facts>, answered: Rea
 /** A built row is the user's, so text that the user did not type needs a wrapper that says so. */
 function rowText(record: Json, part: ClaudePart): string {
   const text = asString(part.node?.text ?? asObject(record.message).content) ?? part.text;
-  if (part.kind === "prompt" || text.startsWith("<task-notification>")) return text;
+  if (part.kind === "prompt" || isNotification(text)) return text;
   const marked = wrapperTraits(text);
   return marked && marked.use === part.use ? text : wrappedAs(part, text);
 }

@@ -1,12 +1,15 @@
-import type { Json } from "../../jsonl/json.ts";
+import { asObject, type Json } from "../../jsonl/json.ts";
 import type { Stamp } from "../../model/format.ts";
-import type { Addition } from "../../model/plan.ts";
+import type { Addition, NewSession } from "../../model/plan.ts";
+import { derivedUuid } from "../shared/ids.ts";
 import { recallInput } from "../shared/recall_tool.ts";
-import { derivedUuid } from "../shared/uuids.ts";
 
 /** The model that the client gives the lines that it writes itself. */
 export const SYNTHETIC = "<synthetic>";
 export const RECALL_TOOL = "mcp__pare__recall";
+
+/** The client passes over a model that it does not know. pare counts this one's tokens as the latest models do. */
+const ANY_MODEL = "claude";
 
 export function compose(addition: Addition, stamp: Stamp): Json[] {
   switch (addition.kind) {
@@ -42,4 +45,17 @@ export function assistantRecord(block: Json, { seed, time, model = SYNTHETIC }: 
     usage: { input_tokens: 0, output_tokens: 0 },
   };
   return { type: "assistant", message, uuid: derivedUuid(seed, 1), timestamp: time };
+}
+
+export function assemble(records: readonly Json[], { id, cwd, branch, origin, time, title }: NewSession): Json[] {
+  const envelope = { userType: "external", entrypoint: "cli", cwd, sessionId: id, gitBranch: branch };
+  const chain = records.map((record, at) => {
+    const message = record.type === "assistant" ? { ...asObject(record.message), model: ANY_MODEL } : record.message;
+    return { parentUuid: records[at - 1]?.uuid ?? null, isSidechain: false, ...record, message, ...envelope };
+  });
+  return [
+    { type: "cc-session-fork", origin, forked_at: time },
+    ...chain,
+    { type: "custom-title", customTitle: title, sessionId: id },
+  ];
 }

@@ -1,6 +1,7 @@
 import { asObject, asString, type Json } from "../../jsonl/json.ts";
 import type { Envelope } from "../../model/format.ts";
 import type { Description, Message } from "../../model/session.ts";
+import { nameTable } from "../shared/name_table.ts";
 import { refusalIn } from "../shared/refusals.ts";
 import { attachmentLineKind, notificationText } from "./attachments.ts";
 import { SYNTHETIC } from "./compose.ts";
@@ -70,32 +71,25 @@ export type ClaudeMessage = Message<Facts>;
 
 const CHAIN_TYPES = new Set(["user", "assistant", "attachment", "system", "progress"]);
 
-const OTHER_KINDS = new Map(
-  Object.entries({
-    pointer: ["last-prompt"],
-    log: ["call-started", "api-request", "api-request-shape", "api-request-blob", "api-request-route"],
-    queue: ["queue-operation"],
-    title: ["custom-title", "ai-title", "agent-name"],
-    caption: ["summary"],
-    history: ["file-history-snapshot", "file-history-delta"],
-    state: ["mode", "permission-mode", "cost-state", "tools-used", "atis-latch", "pr-link", "relocated"],
-    tie: ["continued-in", "bridge-session"],
-    header: ["cc-session-fork"],
-  }).flatMap(([kind, types]) => types.map((type) => [type, kind as LineKind] as const)),
-);
+const OTHER_KINDS = nameTable<LineKind>({
+  pointer: ["last-prompt"],
+  log: ["call-started", "api-request", "api-request-shape", "api-request-blob", "api-request-route"],
+  queue: ["queue-operation"],
+  title: ["custom-title", "ai-title", "agent-name"],
+  caption: ["summary"],
+  history: ["file-history-snapshot", "file-history-delta"],
+  state: ["mode", "permission-mode", "cost-state", "tools-used", "atis-latch", "pr-link", "relocated"],
+  tie: ["continued-in", "bridge-session"],
+  header: ["cc-session-fork"],
+});
 
-const KIND_OF_TAG = new Map<string | undefined, LineKind>([
-  ["command-name", "command"],
-  ["command-message", "command"],
-  ["local-command-stdout", "command-output"],
-  ["local-command-stderr", "command-output"],
-  ["local-command-caveat", "setting"],
-  ["bash-input", "shell"],
-  ["task-notification", "notification"],
-]);
-
-export const TRAFFIC =
-  /"role":"assistant"|"(?:tool_result|tool_use_id)"|"attachment":\{"type":"(?!queued_command)|"type":"(?:progress|system|file-history-|queue-operation|last-prompt|api-request|call-started|summary|mode|permission-mode)|"isMeta":true|"content":"<(?:local-command|task-notification|bash-std)/;
+const KIND_OF_TAG = nameTable<LineKind>({
+  command: ["command-name", "command-message"],
+  "command-output": ["local-command-stdout", "local-command-stderr"],
+  setting: ["local-command-caveat"],
+  shell: ["bash-input"],
+  notification: ["task-notification"],
+});
 
 export const ENVELOPE: Envelope = new Map<string, "patched" | "learnt" | Envelope>([
   ["sessionId", "patched"],

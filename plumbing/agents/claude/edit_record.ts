@@ -2,13 +2,27 @@ import { asObject, asObjects, type Json } from "../../jsonl/json.ts";
 import { MISSING_RESULT } from "../../model/note.ts";
 import type { Change, Correction } from "../../model/plan.ts";
 import { argumentsObject } from "../shared/call_input.ts";
+import { withClosingTag } from "../shared/wrapped_text.ts";
 import { removeUnknownFields } from "./block_rules.ts";
-import { shortenedNotification } from "./notifications.ts";
+import { isNotification, shortenedNotification } from "./notifications.ts";
 import { type ClaudePart, parts } from "./parts.ts";
 import { leadingTag } from "./wrappers.ts";
 
 /** Fields that hold a result's text a second time. With them, the client believes that a stubbed file is in context. */
 const RESULT_COPIES = ["toolUseResult", "toolResultParts", "mcpMeta"];
+
+/** What a line needs in order to link the chain and to be listed. */
+const LINK_FIELDS = new Set([
+  "parentUuid",
+  "isSidechain",
+  "agentId",
+  "type",
+  "uuid",
+  "timestamp",
+  "sessionId",
+  "cwd",
+  "version",
+]);
 
 /** Applies a change's stubs, removals and mends to the record of its line. */
 export function editRecord(record: Json, { blocks, fixes, corrections }: Change): void {
@@ -21,7 +35,7 @@ export function editRecord(record: Json, { blocks, fixes, corrections }: Change)
     // `rendered` would win over the edited data.
     delete record.rendered;
     if (text === null) remove(part);
-    else replace(record, part, isNotification(part) ? shortenedNotification(part.text, text) : closed(text, part));
+    else replace(record, part, wrappedLike(part, text));
   }
   // A result whose only image went must still say something.
   for (const node of asObjects(asObject(record.message).content)) {
@@ -51,14 +65,10 @@ function remove({ node, list }: ClaudePart): void {
   list?.splice(list.indexOf(node), 1);
 }
 
-function isNotification({ kind, text }: ClaudePart): boolean {
-  return kind === "injected" && text.startsWith("<task-notification>");
-}
-
-/** A shortened wrapper is closed again. */
-function closed(text: string, { kind }: ClaudePart): string {
-  const tag = kind === "injected" && leadingTag(text);
-  return tag && !text.includes(`</${tag}>`) ? `${text}\n</${tag}>` : text;
+/** A stub of injected text stays inside the client's tags. */
+function wrappedLike({ kind, text }: ClaudePart, stub: string): string {
+  if (kind !== "injected") return stub;
+  return isNotification(text) ? shortenedNotification(text, stub) : withClosingTag(stub, leadingTag(stub));
 }
 
 function replace(record: Json, part: ClaudePart, text: string): void {
@@ -66,7 +76,7 @@ function replace(record: Json, part: ClaudePart, text: string): void {
   if (node && kind === "result") node.content = text;
   else if (node && list) list[list.indexOf(node)] = { type: "text", text: inserted(text, record, kind) };
   else if (record.type === "system") record.content = text;
-  else if (record.type === "attachment" && isNotification(part)) asObject(record.attachment).prompt = text;
+  else if (record.type === "attachment" && isNotification(part.text)) asObject(record.attachment).prompt = text;
   else if (record.type === "user") asObject(record.message).content = inserted(text, record, kind);
   else {
     // An attachment is rendered from its data, which a stub does not have.
@@ -84,4 +94,13 @@ function inserted(text: string, record: Json, kind: ClaudePart["kind"]): string 
 
 function reminder(text: string): string {
   return text.startsWith("<system-reminder>") ? text : `<system-reminder>${text}</system-reminder>`;
+}
+
+/** A line that has nothing else becomes one that the client links and never sends. */
+export function withoutThinking(record: Json): Json {
+  const message = asObject(record.message), all = parts(record);
+  const content = all.filter(({ kind }) => kind !== "thinking").map(({ node }) => node);
+  if (content.length) return { ...record, message: { ...message, content } };
+  const envelope = Object.fromEntries(Object.entries(record).filter(([name]) => LINK_FIELDS.has(name)));
+  return { ...envelope, type: "system", subtype: "informational", level: "info", content: "" };
 }

@@ -1,10 +1,10 @@
 import { asObjects } from "../../jsonl/json.ts";
 import type { Checks, Extension, Obstacle } from "../../model/extension.ts";
 import { absolute } from "../../storage/paths.ts";
-import { env, homeFolder } from "../../storage/user_folders.ts";
 import { sameJson, withoutEmpty } from "../shared/json_settings.ts";
 import { compactor } from "./compactor.ts";
 import type { Facts } from "./describe.ts";
+import { currentConfig } from "./folders.ts";
 import type { Links } from "./link.ts";
 
 const PLUGIN = "pare@pare";
@@ -27,7 +27,7 @@ export const extension: Extension<Facts, Links> = {
     "To let the model recall without asking, allow this one rule in /permissions: Bash(pare recall *)",
   ],
   hasRecallTool: true,
-  settingsFile: () => absolute(env("CLAUDE_CONFIG_DIR") ?? `${homeFolder()}/.claude`, "settings.json"),
+  settingsFile: () => absolute(currentConfig(), "settings.json"),
   installing: (folder) => [["plugin", "marketplace", "add", folder], ["plugin", "install", PLUGIN]],
   removing: () => [["plugin", "uninstall", PLUGIN], ["plugin", "marketplace", "remove", "pare"]],
   tidied: (text, before) => withoutEmpty(["enabledPlugins", "extraKnownMarketplaces"], text, before),

@@ -1,6 +1,18 @@
 import { asNumber, asObject, asString, type Json } from "../../jsonl/json.ts";
+import type { Listing } from "../../model/listing.ts";
 import type { About } from "../../model/session.ts";
+import { learnOrigin } from "../shared/origin.ts";
 import { SYNTHETIC } from "./compose.ts";
+import { request } from "./wrappers.ts";
+
+export const listing: Listing = {
+  labels: ["custom-title", "ai-title", "relocated"],
+  request,
+  traffic:
+    /"role":"assistant"|"(?:tool_result|tool_use_id)"|"attachment":\{"type":"(?!queued_command)|"type":"(?:progress|system|file-history-|queue-operation|last-prompt|api-request|call-started|summary|mode|permission-mode)|"isMeta":true|"content":"<(?:local-command|task-notification|bash-std)/,
+  silent:
+    /"tool_use_id"|"content":\[\{"type":"tool_use"|"attachment":\{"type":"(?!queued_command)|"type":"(?:progress|file-history-|queue-operation|last-prompt|api-request|call-started)/,
+};
 
 export function learn(record: Json, about: About): void {
   switch (record.type) {
@@ -15,9 +27,7 @@ export function learn(record: Json, about: About): void {
       about.lastCwd = about.movedTo ?? about.lastCwd;
       return;
     case "cc-session-fork":
-      about.origin ??= asString(record.origin);
-      about.forkedAt ??= asString(record.forked_at);
-      return;
+      return learnOrigin(record, about);
     case "system":
       if (record.subtype === "compact_boundary") about.usage = undefined;
       break;
@@ -37,6 +47,7 @@ function learnResponse({ model, usage }: Json, about: About): void {
   if (model === SYNTHETIC) return;
   const { input_tokens, cache_creation_input_tokens, cache_read_input_tokens } = asObject(usage);
   about.model = asString(model) ?? about.model;
-  about.usage = (asNumber(input_tokens) ?? 0) + (asNumber(cache_creation_input_tokens) ?? 0) +
-      (asNumber(cache_read_input_tokens) ?? 0) || about.usage;
+  const cached = (asNumber(cache_creation_input_tokens) ?? 0) + (asNumber(cache_read_input_tokens) ?? 0);
+  const sent = (asNumber(input_tokens) ?? 0) + cached;
+  if (sent) about.usage = sent;
 }

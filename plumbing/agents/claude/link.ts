@@ -5,10 +5,9 @@ import type { Linked, Revision } from "../../model/format.ts";
 import type { Session } from "../../model/session.ts";
 import { hiddenBranch } from "../shared/hidden_branch.ts";
 import { refusals } from "../shared/refusals.ts";
-import { type ClaudeMessage, type Facts } from "./describe.ts";
-import { restatedLines } from "./restated.ts";
+import type { ClaudeMessage, Facts } from "./describe.ts";
 import { type Chain, chainOf, type Thread, threadOf } from "./thread.ts";
-import { commandsThatStartWork, turnAnchors } from "./turns.ts";
+import { commandsThatStartWork, restatedLines, turnAnchors } from "./turns.ts";
 
 export interface Links {
   readonly chain: Chain;

@@ -3,6 +3,10 @@ import { defused } from "../../model/note.ts";
 
 const RESULT = "<result>";
 
+export function isNotification(text: string): boolean {
+  return text.startsWith("<task-notification>");
+}
+
 /** A notification that a background task has ended, with or without a report. */
 export function notificationPart(text: string): Part {
   const result = text.indexOf(RESULT);

@@ -1,42 +1,32 @@
 import { asObject, asObjects, asString, isObject, type Json } from "../../jsonl/json.ts";
 import type { BlockTraits, CallUse, FileChange, Part, StepUse } from "../../model/block.ts";
-import { TOKENS_PER_SIGNATURE_CHARACTER } from "../../tokens/rates.ts";
 import { inputTarget, inputText } from "../shared/call_input.ts";
 import { fileChanges } from "../shared/file_changes.ts";
+import { nameTable } from "../shared/name_table.ts";
 import { recallCommand } from "../shared/recall_tool.ts";
-import { isCutSignature } from "../shared/signature.ts";
+import { isCutSignature, signatureTokens } from "../shared/signature.ts";
 import { attachmentText, attachmentTraits, notificationText } from "./attachments.ts";
 import { callFlaw, fieldFlaw, typeFlaw } from "./block_rules.ts";
 import { RECALL_TOOL } from "./compose.ts";
-import { notificationPart } from "./notifications.ts";
+import { isNotification, notificationPart } from "./notifications.ts";
 import { typedCommand, wrapperTraits } from "./wrappers.ts";
 
 /** A part, with the content block that it comes from and the array that holds that. Neither for a whole line's text. */
 export type ClaudePart = Part & { readonly node?: Json; readonly list?: unknown[] };
 
-const USE_OF_TOOL = new Map<string, CallUse>([
-  ["Read", "read"],
-  ["NotebookRead", "read"],
-  ["Grep", "search"],
-  ["Glob", "search"],
-  ["LS", "search"],
-  ["Bash", "run"],
-  ["PowerShell", "run"],
-  ["BashOutput", "poll"],
-  ["TaskOutput", "poll"],
-  ["Edit", "edit"],
-  ["MultiEdit", "edit"],
-  ["Write", "edit"],
-  ["NotebookEdit", "edit"],
-  ["ExitPlanMode", "plan"],
-  ["TodoWrite", "tasks"],
-  ["TaskCreate", "task"],
-  ["TaskUpdate", "task"],
-  ["Agent", "delegate"],
-  ["Task", "delegate"],
-  ["AskUserQuestion", "reply"],
-  ["Skill", "load"],
-]);
+const USE_OF_TOOL = nameTable<CallUse>({
+  read: ["Read", "NotebookRead"],
+  search: ["Grep", "Glob", "LS"],
+  run: ["Bash", "PowerShell"],
+  poll: ["BashOutput", "TaskOutput"],
+  edit: ["Edit", "MultiEdit", "Write", "NotebookEdit"],
+  plan: ["ExitPlanMode"],
+  tasks: ["TodoWrite"],
+  task: ["TaskCreate", "TaskUpdate"],
+  delegate: ["Agent", "Task"],
+  reply: ["AskUserQuestion"],
+  load: ["Skill"],
+});
 
 const REFUSAL =
   /^(The user doesn't want to|The user (rejected|denied|declined)|User (rejected|denied)|Permission .{0,80}denied\. .*user said)/;
@@ -118,7 +108,7 @@ function textPart(record: Json, text: string, node?: Json, list?: unknown[]): Cl
     const unsent = record.isApiErrorMessage === true;
     return { kind: unsent ? "injected" : "answer", text, unsent, flaw, node, list };
   }
-  if (text.startsWith("<task-notification>")) return { ...notificationPart(text), node, list };
+  if (isNotification(text)) return { ...notificationPart(text), node, list };
   const plain = record.isMeta !== true ? PROMPT : text.startsWith(SKILL_OPENING) ? SKILL : INJECTED;
   const traits = record.isCompactSummary === true ? SUMMARY : wrapperTraits(text) ?? plain;
   const typed = traits.kind === "injected" && text.startsWith("<command-") ? typedCommand(text) : undefined;
@@ -182,7 +172,7 @@ function resultUse(record: Json, text: string, failed: boolean): StepUse | undef
 function thinkingPart(node: Json, list: unknown[]): ClaudePart {
   const text = asString(node.thinking) ?? "", seal = asString(node.signature ?? node.data) ?? "";
   const flaw = (node.type === "thinking" ? isCutSignature(seal) : !seal) ? "bad-signature" : fieldFlaw(node);
-  const opaqueTokens = text ? 0 : Math.round(seal.length * TOKENS_PER_SIGNATURE_CHARACTER);
+  const opaqueTokens = text ? 0 : signatureTokens(seal);
   return { kind: "thinking", use: "bound", text, opaqueTokens, flaw, node, list };
 }
 

@@ -1,9 +1,9 @@
 import type { About } from "../../model/session.ts";
-import { dirname, exists, folderEntries, isInside, join } from "../../storage/paths.ts";
+import { dirname, exists, folderEntries, isInside, join, realPath } from "../../storage/paths.ts";
 import { project } from "./folders.ts";
 
 /** The client cuts a longer name here, and adds a hash. */
-export const LONGEST_NAME = 200;
+const LONGEST_NAME = 200;
 
 /**
  * The folder in which a session last worked. A line's `cwd` also follows the shell's `cd`, so the best sign is the
@@ -19,13 +19,13 @@ export function workFolder(path: string, { cwd, lastCwd = cwd, movedTo }: About)
   return isFiled(last) || exists(last) ? last : folderNamed(name) ?? last;
 }
 
-/** The name that the client gives a project's folder, before any cut. */
-export function nameOf(folder: string): string {
+/** A project's name before any cut. */
+function slugOf(folder: string): string {
   return folder.replace(/[^A-Za-z0-9]/g, "-");
 }
 
 function isNameOf(name: string, folder: string): boolean {
-  return name.slice(0, LONGEST_NAME) === nameOf(folder).slice(0, LONGEST_NAME);
+  return name.slice(0, LONGEST_NAME) === slugOf(folder).slice(0, LONGEST_NAME);
 }
 
 function isWithin(path: string, folder: string): boolean {
@@ -42,9 +42,19 @@ function ancestorsOf(folder: string): string[] {
 function folderNamed(name: string): string | undefined {
   const drive = /^([A-Za-z])--/.exec(name)?.[1];
   const below = (folder: string): string | undefined => {
-    if (nameOf(folder) === name) return folder;
+    if (slugOf(folder) === name) return folder;
     const children = folderEntries(folder).filter(({ isFile }) => !isFile).map((entry) => join(folder, entry.name));
-    return children.filter((child) => `${name}-`.startsWith(`${nameOf(child)}-`)).map(below).find(Boolean);
+    return children.filter((child) => `${name}-`.startsWith(`${slugOf(child)}-`)).map(below).find(Boolean);
   };
   return below(drive ? `${drive}:/` : "/");
+}
+
+/** The name that the client gives a project's folder. */
+export function projectName(cwd: string): string {
+  const real = realPath(cwd), slug = slugOf(real);
+  if (slug.length <= LONGEST_NAME) return slug;
+  const native = Deno.build.os === "windows" ? real.replaceAll("/", "\\") : real;
+  let hash = 0;
+  for (let at = 0; at < native.length; at++) hash = (Math.imul(31, hash) + native.charCodeAt(at)) | 0;
+  return `${slug.slice(0, LONGEST_NAME)}-${Math.abs(hash).toString(36)}`;
 }

@@ -27,6 +27,13 @@ const WRAPPERS = new Map<string | undefined, BlockTraits>([
 /** A compaction by pare's mod can keep an attachment only as text. Without a label it would stay for good. */
 const REBUILT = /^<system-reminder>\n\[(reminder|snapshot|remark|skill|summary): (.*)\]\n/;
 
+const REMINDER = /<system-reminder>[^]*?(?:<\/system-reminder>|$)/g;
+const REPORT = /^<task-notification>[^]{0,5000}?<(result|event)>([^]*?)(?:<\/\1>|$)/;
+const ENDING = /^<task-notification>[^]{0,5000}?<summary>(?:Background command "[^<]{0,2000}" )?([^<]*)/;
+const BOOKKEEPING =
+  /^<(retrieval_status|task_id|task_type|timestamp)>.*|^(?:Shell cwd was reset to|Session cwd remains|Command running in background with ID:) .*/gm;
+const TAG = /<\/?(?:tool_use_error|persisted-output|(?:bash-|local-command-)?std(?:out|err)|output)>/g;
+
 /** The name of the tag that `text` starts with. */
 export function leadingTag(text: string): string | undefined {
   return text.charCodeAt(0) > 60 ? undefined : /^\s*<([\w-]+)[ >]/.exec(text)?.[1];
@@ -67,4 +74,11 @@ function precedesRequest(text: string): boolean {
 export function typedCommand(text: string): string | undefined {
   const name = /<command-name>([^<]*)<\/command-name>/.exec(text)?.[1];
   return name && `${name} ${/<command-args>([^]*)<\/command-args>/.exec(text)?.[1] ?? ""}`.trim();
+}
+
+/** A tool's own output, or a subagent's own words. */
+export function unwrap(text: string): string {
+  const own = REPORT.exec(text)?.[2] ?? ENDING.exec(text)?.[1];
+  const plain = own?.replaceAll("&lt;", "<").replaceAll("&gt;", ">").replaceAll("&amp;", "&") ?? text;
+  return plain.replace(REMINDER, "").replace(BOOKKEEPING, "").replace(TAG, "");
 }

@@ -4,7 +4,8 @@ import { readRecord } from "../../model/bodies.ts";
 import type { ForkLine, ForkWriter, Stamp } from "../../model/format.ts";
 import { MISSING_RESULT } from "../../model/note.ts";
 import { type Fork, isDropped, isRemoved, type Plan } from "../../model/plan.ts";
-import { derivedHex } from "../shared/fork_lines.ts";
+import { seedBeside } from "../shared/ids.ts";
+import { originOfFork } from "../shared/origin.ts";
 import { survivingAncestors } from "../shared/parents.ts";
 import { assistantRecord, userRecord } from "./compose.ts";
 import { type ClaudeMessage, type Facts, isChained } from "./describe.ts";
@@ -43,8 +44,7 @@ export class ClaudeWriter implements ForkWriter<Facts> {
   }
 
   *opening(): Lines {
-    const { session: { id, about }, fork } = this;
-    const [origin, forked_at] = fork.inPlace ? [about.origin, about.forkedAt] : [id, fork.time];
+    const { origin, forked_at } = originOfFork(this.session, this.fork);
     if (origin) yield { record: { type: "cc-session-fork", origin, forked_at } };
   }
 
@@ -85,8 +85,7 @@ export class ClaudeWriter implements ForkWriter<Facts> {
   }
 
   #stamp(beside: ClaudeMessage, purpose: string): Stamp {
-    const seed = derivedHex([this.session.id, beside.id ?? "", purpose], beside.index, 30);
-    return { seed, time: beside.timestamp ?? this.fork.time };
+    return { seed: seedBeside(this.session, beside, purpose), time: beside.timestamp ?? this.fork.time };
   }
 
   #errorResults(response: ClaudeMessage, callIds: readonly string[]): Json {

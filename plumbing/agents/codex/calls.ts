@@ -1,7 +1,8 @@
 import { asObject, asString, type Json, parseObject } from "../../jsonl/json.ts";
 import type { CallUse, FileChange, Part, StepUse } from "../../model/block.ts";
 import { inputTarget, inputText } from "../shared/call_input.ts";
-import { fileChanges } from "../shared/file_changes.ts";
+import { fileChanges, patchedFiles } from "../shared/file_changes.ts";
+import { nameTable } from "../shared/name_table.ts";
 import { callFlaw } from "./item_rules.ts";
 
 interface Purpose {
@@ -11,18 +12,14 @@ interface Purpose {
   readonly task?: string;
 }
 
-const USES = new Map<string, CallUse>([
-  ["update_plan", "tasks"],
-  ["request_user_input", "reply"],
-  ["request_user_input_async", "reply"],
-  ["request_permissions", "reply"],
-  ["send_message_to_user_async", "reply"],
-  ["spawn_agent", "launch"],
-  ["tool_search", "load"],
-]);
+const USE_OF_TOOL = nameTable<CallUse>({
+  tasks: ["update_plan"],
+  reply: ["request_user_input", "request_user_input_async", "request_permissions", "send_message_to_user_async"],
+  launch: ["spawn_agent"],
+  load: ["tool_search"],
+});
 
 // In a script the patch is a string literal, so an escape or a quote also ends the name.
-const PATCHED_FILE = /\*\*\* (?:Add|Update|Delete) File: (.+)/g;
 const PATCHED_FILE_IN_SCRIPT = /\*\*\* (?:Add|Update|Delete) File: ((?:[^\n\\"`]|\\\\)+)/g;
 const SCRIPT_CALL = /\btools\.(\w+)\(/g;
 const SCRIPT_SESSION = /\bsession_id"?\s*:\s*(\d+)/;
@@ -62,7 +59,10 @@ function purposeOf(tool: string, input: unknown): Purpose {
   if (tool === "write_stdin") return stdinPurpose(String(session_id), asString(chars));
   if (tool === "wait" && cell_id !== undefined) return { use: "poll", task: `cell ${cell_id}` };
   if (tool === "wait_agent" || tool === "wait" || tool === "close_agent") return { use: "poll", task: "agents" };
-  return { use: USES.get(tool), target: tool === "spawn_agent" ? asString(task_name ?? message) : inputTarget(input) };
+  return {
+    use: USE_OF_TOOL.get(tool),
+    target: tool === "spawn_agent" ? asString(task_name ?? message) : inputTarget(input),
+  };
 }
 
 function stdinPurpose(task: string, typed: string | undefined): Purpose {
@@ -73,15 +73,15 @@ function commandLine(argv: unknown[]): string {
   return (argv.length === 3 && /^-l?c$/.test(inputText(argv[1])) ? argv.slice(2) : argv).map(inputText).join(" ");
 }
 
-function patchPurpose(patch: string, pattern = PATCHED_FILE): Purpose | undefined {
-  const [target, ...others] = new Set(Array.from(patch.matchAll(pattern), ([, file]) => file));
+function patchPurpose(patch: string, pattern?: RegExp): Purpose | undefined {
+  const [target, ...others] = patchedFiles(patch, pattern);
   return target === undefined ? undefined : { use: "edit", target, otherTargets: others.length ? others : undefined };
 }
 
 /** `exec` runs JavaScript that calls the other tools, so its purpose is theirs. */
 function scriptPurpose(script: string): Purpose {
   const tools = [...new Set(Array.from(script.matchAll(SCRIPT_CALL), ([, tool]) => tool))];
-  const use = tools.map((tool) => USES.get(tool)).find(Boolean);
+  const use = tools.map((tool) => USE_OF_TOOL.get(tool)).find(Boolean);
   const patch = tools.includes("apply_patch") ? patchPurpose(script, PATCHED_FILE_IN_SCRIPT) : undefined;
   if (patch) return { ...patch, use: use ?? patch.use };
   const commands = Array.from(script.matchAll(SCRIPT_COMMAND), ([, , literal]) => unescaped(literal));

@@ -1,6 +1,7 @@
 import type { Json } from "../../jsonl/json.ts";
 import type { Stamp } from "../../model/format.ts";
-import type { Addition } from "../../model/plan.ts";
+import type { Addition, NewSession } from "../../model/plan.ts";
+import { currentHome, defaultProvider } from "./folders.ts";
 
 /** Codex sends the items and shows the events, so a prompt and an answer need one of each. */
 export function compose(addition: Addition, { seed, time, shell }: Stamp): Json[] {
@@ -42,4 +43,20 @@ function shellCall(command: string, name: string | undefined): Json {
     default:
       return call("exec_command", { cmd: command });
   }
+}
+
+/** Codex adds its own instructions. Its terminal UI goes on only with a provider that the user has configured. */
+export function assemble(records: readonly Json[], { id, cwd, branch, origin, time, title }: NewSession): Json[] {
+  const payload = {
+    id,
+    timestamp: time,
+    cwd,
+    originator: "pare",
+    cli_version: "0.0.0",
+    source: "cli",
+    model_provider: defaultProvider(currentHome()),
+    git: branch === undefined ? undefined : { branch },
+    pare: { origin, forked_at: time, title },
+  };
+  return [{ timestamp: records[0].timestamp, type: "session_meta", payload }, ...records];
 }

@@ -1,12 +1,13 @@
 import { asNumber, asObject, asObjects, asString, type Json } from "../../jsonl/json.ts";
-import type { About, Description, Message, Role } from "../../model/session.ts";
+import type { Description, Message, Role } from "../../model/session.ts";
 import { estimateTokens } from "../../tokens/estimate_tokens.ts";
+import { nameTable } from "../shared/name_table.ts";
 import { refusalIn } from "../shared/refusals.ts";
 import { isBareItem, itemOf, messageParts, parts, PASSTHROUGH } from "./parts.ts";
 import { isAmbiguous } from "./wrappers.ts";
 
 /** What a line does on resume. */
-export type Kind =
+export type LineKind =
   | "header"
   // Sent to the model
   | "prompt"
@@ -36,7 +37,7 @@ export interface Header {
 }
 
 export interface Facts {
-  kind: Kind;
+  kind: LineKind;
   readonly ordinal?: number;
   /** The turn that an event names. */
   turnId?: string;
@@ -60,53 +61,36 @@ export interface Facts {
 
 export type CodexMessage = Message<Facts>;
 
-const RECORD_KINDS = new Map<unknown, Kind>([
-  ["session_meta", "header"],
-  ["world_state", "world"],
-  ["turn_context", "setting"],
-  ["dynamic_tools_updated", "setting"],
-  ["token_usage_record", "usage"],
-  ["inter_agent_communication_metadata", "event"],
-  ["inter_agent_communication", "event"],
-  ["retained_context", "event"],
-]);
+const RECORD_KINDS = nameTable<LineKind>({
+  header: ["session_meta"],
+  world: ["world_state"],
+  setting: ["turn_context", "dynamic_tools_updated"],
+  usage: ["token_usage_record"],
+  event: ["inter_agent_communication_metadata", "inter_agent_communication", "retained_context"],
+});
 
-const EVENT_KINDS = new Map<unknown, Kind>([
-  ["task_started", "start"],
-  ["turn_started", "start"],
-  ["task_complete", "end"],
-  ["turn_complete", "end"],
-  ["turn_aborted", "end"],
-  ["token_count", "usage"],
-  ["thread_rolled_back", "rollback"],
-  ["thread_settings_applied", "setting"],
-  ["thread_goal_updated", "setting"],
-]);
+const EVENT_KINDS = nameTable<LineKind>({
+  start: ["task_started", "turn_started"],
+  end: ["task_complete", "turn_complete", "turn_aborted"],
+  usage: ["token_count"],
+  rollback: ["thread_rolled_back"],
+  setting: ["thread_settings_applied", "thread_goal_updated"],
+});
 
 /** By the type of a legacy event, or of a paginated event's item. */
-const SHOWN = new Map<unknown, Shown>([
-  ["user_message", "prompt"],
-  ["UserMessage", "prompt"],
-  ["agent_message", "answer"],
-  ["AgentMessage", "answer"],
-  ["Plan", "answer"],
-  ["agent_reasoning", "thinking"],
-  ["agent_reasoning_raw_content", "thinking"],
-  ["Reasoning", "thinking"],
-  ["web_search_end", "search"],
-  ["WebSearch", "search"],
-  ["inter_agent_communication_metadata", "mail"],
-]);
+const SHOWN = nameTable<Shown>({
+  prompt: ["user_message", "UserMessage"],
+  answer: ["agent_message", "AgentMessage", "Plan"],
+  thinking: ["agent_reasoning", "agent_reasoning_raw_content", "Reasoning"],
+  search: ["web_search_end", "WebSearch"],
+  mail: ["inter_agent_communication_metadata"],
+});
 
-const FIXED: ReadonlySet<Kind> = new Set(["header", "context", "compaction", "summary", "world", "setting"]);
+const FIXED: ReadonlySet<LineKind> = new Set(["header", "context", "compaction", "summary", "world", "setting"]);
 /** Codex cuts a longer result down to this when it resumes. */
 const LONGEST_RESULT = 48_000;
 
-/** Lines that hold neither a prompt, a title nor the folder. The prompts in a compaction are copies. */
-export const TRAFFIC =
-  /"type":"(?:event_msg|compacted|world_state|token_usage_record|reasoning|\w+_(?:call|output))"|"role":"(?:assistant|developer)"/;
-
-function isBareHeader(record: Json): boolean {
+export function isBareHeader(record: Json): boolean {
   return record.type === undefined && typeof record.id === "string" && typeof record.timestamp === "string" &&
     "instructions" in record;
 }
@@ -158,7 +142,7 @@ export function describe(record: Json): Description<Facts> {
 }
 
 /** Codex ignores a compaction whose two lists differ in length. */
-function compactionKind({ replacement_history: items, replacement_history_metadata: notes }: Json): Kind {
+function compactionKind({ replacement_history: items, replacement_history_metadata: notes }: Json): LineKind {
   if (!Array.isArray(items)) return "summary";
   return Array.isArray(notes) && notes.length !== items.length ? "other" : "compaction";
 }
@@ -222,32 +206,6 @@ export function shownPart(payload: Json): Json {
   return payload.type === "item_completed" ? asObject(payload.item) : payload;
 }
 
-function lastUsage({ info }: Json): Json {
+export function lastUsage({ info }: Json): Json {
   return asObject(asObject(info).last_token_usage);
-}
-
-export function learn(record: Json, about: About): void {
-  const payload = asObject(record.payload);
-  const counts = record.type === "event_msg" && payload.type === "token_count";
-  if (counts) about.usage = asNumber(lastUsage(payload).total_tokens) ?? about.usage;
-  else if (record.type === "turn_context") {
-    about.model = asString(payload.model) ?? about.model;
-    about.cwd ??= asString(payload.cwd);
-    about.lastCwd = asString(payload.cwd) ?? about.lastCwd;
-  } else if (about.id === undefined && record.type === "session_meta") learnHeader(payload, about);
-  else if (about.id === undefined && isBareHeader(record)) learnHeader(record, about);
-  else if (about.cwd === undefined && record.role === "user") {
-    about.cwd = messageParts(record).map(({ text }) => /<cwd>(.+)<\/cwd>/.exec(text)?.[1]).find(Boolean);
-  }
-}
-
-function learnHeader({ id, cwd, git, source, pare }: Json, about: About): void {
-  const { origin, forked_at, title } = asObject(pare);
-  about.id = asString(id);
-  about.cwd = asString(cwd);
-  about.branch = asString(asObject(git).branch);
-  about.subagent = "subagent" in asObject(source);
-  about.origin = asString(origin);
-  about.forkedAt = asString(forked_at);
-  about.title = asString(title);
 }

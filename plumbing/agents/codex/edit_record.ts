@@ -1,6 +1,7 @@
 import { asObject, asObjects, isObject, type Json } from "../../jsonl/json.ts";
 import { MISSING_RESULT } from "../../model/note.ts";
 import type { Change } from "../../model/plan.ts";
+import { withClosingTag } from "../shared/wrapped_text.ts";
 import { mendArguments } from "./item_rules.ts";
 import { type CodexPart, parts, PASSTHROUGH } from "./parts.ts";
 import { isImageLabel } from "./wrappers.ts";
@@ -63,8 +64,10 @@ function replace({ item, node, kind }: CodexPart, text: string): void {
     const { content_item_kinds: origins } = asObject(item[PASSTHROUGH]);
     list[at] = stub;
     if (Array.isArray(origins) && origins[at] === "user.image") origins[at] = "user.text";
-  } else if (node) node.text = closed(text);
-  else if (item.tools !== undefined) item.tools = [];
+  } else if (node) {
+    // Codex tells injected text from a prompt by both of its tags.
+    node.text = withClosingTag(text, /^<(\w+)>/.exec(text)?.[1]);
+  } else if (item.tools !== undefined) item.tools = [];
   else if (kind === "result") {
     const images = asObjects(item.output).filter(({ type }) => type === "input_image");
     item.output = images.length ? [stub, ...images] : text;
@@ -73,12 +76,6 @@ function replace({ item, node, kind }: CodexPart, text: string): void {
     for (const field of Object.keys(item)) delete item[field];
     Object.assign(item, { type: "message", role: "developer", content: [stub] });
   }
-}
-
-/** Codex tells injected text from a prompt by both of its tags. */
-function closed(text: string): string {
-  const tag = /^<(\w+)>/.exec(text)?.[1];
-  return tag && !text.includes(`</${tag}>`) ? `${text}\n</${tag}>` : text;
 }
 
 /** Removes from the lists in `holder`, at any depth, each element that is one of `values` or has one as a member. */

@@ -1,9 +1,9 @@
 import { asNumber, asObject, asObjects, asString, type Json, parseObject } from "../../jsonl/json.ts";
 import { readRecord } from "../../model/bodies.ts";
 import type { Checks, Extension, HookReply, HookRequest, Obstacle } from "../../model/extension.ts";
-import { absolute } from "../../storage/paths.ts";
-import { env, homeFolder } from "../../storage/user_folders.ts";
+import { join } from "../../storage/paths.ts";
 import type { Facts } from "./describe.ts";
+import { currentHome } from "./folders.ts";
 import type { CodexSession, Links } from "./link.ts";
 
 const PLUGIN = "pare@pare";
@@ -19,7 +19,7 @@ export const extension: Extension<Facts, Links> = {
   ],
   otherwise: ["Type `!pare trim` in Codex, and then `/resume ID` with the id that it prints."],
   hasRecallTool: false,
-  settingsFile: () => absolute(env("CODEX_HOME") ?? `${homeFolder()}/.codex`, "config.toml"),
+  settingsFile: () => join(currentHome(), "config.toml"),
   installing: (folder) => [["plugin", "marketplace", "add", folder], ["plugin", "add", PLUGIN]],
   removing: () => [["plugin", "remove", PLUGIN], ["plugin", "marketplace", "remove", "pare"]],
   tidied,

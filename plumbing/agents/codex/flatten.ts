@@ -28,21 +28,12 @@ function idleStart(standing: readonly CodexMessage[]): CodexMessage | undefined 
   return last?.facts.kind === "start" ? last : undefined;
 }
 
-export function stillNeeded(line: CodexMessage, earlier: readonly CodexMessage[]): CodexMessage[] | undefined {
-  return line.facts.kind === "compaction" ? carriedOver(historyOf(earlier).standing, true) : undefined;
-}
-
-/** A rollback can undo the compaction at which the lines before it were given up. */
-export function needsForgotten(remembered: readonly CodexMessage[]): boolean {
-  return historyOf(remembered).undone.some((lines) => lines.some(({ facts }) => facts.kind === "compaction"));
-}
-
 /**
  * The lines before a compaction that a fork keeps: the header, the latest settings, records of unknown type, and the
  * start of the compaction's turn. If that turn was under way, or `lastPrompt` asks for it, also the latest prompt with
  * its events: Codex lists no session that shows none.
  */
-function carriedOver(earlier: readonly CodexMessage[], lastPrompt: boolean): CodexMessage[] {
+export function carriedOver(earlier: readonly CodexMessage[], lastPrompt: boolean): CodexMessage[] {
   const latest = new Map<string | undefined, CodexMessage>(),
     header = earlier.find(({ facts }) => facts.kind === "header");
   let turn: CodexMessage[] = [], prompted: CodexMessage[] = [];

@@ -1,7 +1,7 @@
 import { asObject, type Json } from "../../jsonl/json.ts";
 import type { Fork } from "../../model/plan.ts";
 import type { Session } from "../../model/session.ts";
-import { defaultProvider } from "./folders.ts";
+import { currentHome, defaultProvider, homeOf } from "./folders.ts";
 
 /** What ties a rollout to another file, or to the agent that started it. A fork stands by itself. */
 const TIES = [
@@ -29,6 +29,6 @@ export function forkHeader(record: Json, { id, path, about }: Session, fork: For
   if (about.subagent) Object.assign(payload, { source: "cli", thread_source: "user" });
   const required = { cwd: about.cwd ?? "/", originator: "codex_cli_rs", cli_version: "0.0.0", source: "cli" };
   for (const [field, value] of Object.entries(required)) payload[field] ??= value;
-  payload.model_provider ??= defaultProvider(path);
+  payload.model_provider ??= defaultProvider(homeOf(path) ?? currentHome());
   return { ...bare ? {} : record, timestamp: record.timestamp ?? fork.time, type: "session_meta", payload };
 }

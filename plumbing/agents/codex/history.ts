@@ -1,4 +1,4 @@
-import type { CodexMessage, Kind } from "./describe.ts";
+import type { CodexMessage, LineKind } from "./describe.ts";
 
 /** What Codex makes of a rollout's lines. */
 export interface History {
@@ -12,7 +12,7 @@ export interface History {
   readonly thread: readonly CodexMessage[];
 }
 
-const SENT: ReadonlySet<Kind> = new Set(["prompt", "context", "item", "compaction", "summary"]);
+const SENT: ReadonlySet<LineKind> = new Set(["prompt", "context", "item", "compaction", "summary"]);
 
 export function historyOf(messages: readonly CodexMessage[]): History {
   const { standing, undone } = applyRollbacks(messages);

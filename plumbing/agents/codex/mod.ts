@@ -1,40 +1,22 @@
 import type { Agent } from "../../model/agent.ts";
-import { listing } from "./listing.ts";
-import { isCompressed } from "../../storage/zstd.ts";
-import { UUIDS } from "../shared/uuids.ts";
-import { compose } from "./compose.ts";
-import { describe, type Facts, learn, recognises, TRAFFIC } from "./describe.ts";
-import { extension } from "./extension.ts";
-import { flatten, needsForgotten, stillNeeded } from "./flatten.ts";
-import { enclosing, folders, forkPath, identify, locate, project, resume, signOfUse } from "./folders.ts";
+import { client } from "./client.ts";
+import { assemble, compose } from "./compose.ts";
+import { describe, type Facts, recognises } from "./describe.ts";
+import { flatten } from "./flatten.ts";
+import { forgetter } from "./forget.ts";
+import { learn, listing } from "./learn.ts";
 import { link, type Links } from "./link.ts";
-import { assemble, newPath } from "./new_session.ts";
-import { open } from "./open.ts";
-import { dependants, ownFiles } from "./own_files.ts";
 import { parts } from "./parts.ts";
 import { repairs } from "./repairs.ts";
-import { unwrap } from "./unwrap.ts";
-import { traces } from "./traces.ts";
+import { store } from "./store.ts";
+import { unwrap } from "./wrappers.ts";
 import { CodexWriter } from "./write.ts";
 
 export const codex: Agent<Facts, Links> = {
   name: "codex",
   label: "Codex",
   mark: "◆",
-  store: {
-    folders,
-    traces,
-    locate,
-    identify,
-    project,
-    recognisesBytes: isCompressed,
-    open,
-    ids: UUIDS,
-    newPath,
-    forkPath,
-    ownFiles,
-    dependants,
-  },
+  store,
   format: {
     recognises,
     describe,
@@ -52,17 +34,8 @@ export const codex: Agent<Facts, Links> = {
     compose,
     assemble,
     writer: (session, plan, fork) => new CodexWriter(session, plan, fork),
-    traffic: TRAFFIC,
-    forgetter: () => ({ stillNeeded, needsForgotten }),
+    traffic: listing.traffic,
+    forgetter,
   },
-  client: {
-    enclosing,
-    resume,
-    switchTo: (_path, id) => [`/resume ${id}`],
-    signOfUse,
-    refusesInPlace: () => "Codex's caches and its own forks hold byte offsets into the file",
-    forkNote:
-      "Codex resumes only from its own sessions folder. Its picker lists a fork once it has been resumed by id.",
-    extension,
-  },
+  client,
 };

@@ -1,3 +1,4 @@
+import { asObject, asObjects, asString, parseObject } from "../../jsonl/json.ts";
 import type { BlockTraits, InjectedUse } from "../../model/block.ts";
 import { isNote, STUB_MARK } from "../../model/note.ts";
 
@@ -26,6 +27,11 @@ const AGENTS_MD = "# AGENTS.md instructions";
 const WARNING = /^Warning: (?:apply_patch was requested|The maximum number of unified exec|Your account was flagged)/;
 const SUMMARY = "Another language model";
 
+const HEADER = /^(?:Command:|Chunk ID:|Exit code:|Process \w+|Wall time|Script \w+)[^]{0,20000}?\nOutput:\n/;
+const REMARK = /^(?:Total output lines: \d+|Warning: truncated output.*)$/gm;
+const NOTIFICATION = /^<subagent_notification>([^]*)<\/subagent_notification>/;
+const MAIL_HEADER = /^Message Type: [^]{0,500}?\nPayload:\n/;
+
 /** The text before or after an attached image. */
 export function isImageLabel(text: unknown): boolean {
   return typeof text === "string" && text.length < 2000 && /^<(?:\/image|image(?: name=.*)?)>$/.test(text);
@@ -46,4 +52,20 @@ export function wrapperOf(role: unknown, text: string, origin: string | undefine
   if (role !== "user" || text.startsWith(AGENTS_MD)) return CONTEXT;
   if (WARNING.test(text)) return INJECTED;
   return origin === undefined || origin === "unknown" ? PROMPT : CONTEXT;
+}
+
+/** A command's own output, or a subagent's own words. Every generation of the shell tool wraps them in another way. */
+export function unwrap(text: string): string {
+  const body = (NOTIFICATION.exec(text)?.[1] ?? text.replace(MAIL_HEADER, "").replace(HEADER, "")).trimStart();
+  const fields = body.startsWith("{") ? parseObject(body) : undefined;
+  if (!fields) return body.replace(REMARK, "");
+  if ("timed_out" in fields && "message" in fields) return "";
+  const output = "metadata" in fields || "chunk_id" in fields ? asString(fields.output) : undefined;
+  // A notification has one agent's status, and a wait those of several, by their ids.
+  const status = asObject(fields.status ?? fields.previous_status);
+  const listed = asObjects(fields.agents).map(({ agent_status }) => agent_status);
+  const reports = [status, ...Object.values(status), ...listed].flatMap((one) =>
+    asString(asObject(one).completed) ?? []
+  );
+  return output ?? (reports.length ? reports.join("\n") : body);
 }

@@ -1,10 +1,12 @@
 import { PareError } from "../../errors.ts";
 import { asObject, type Json } from "../../jsonl/json.ts";
-import { patchJson, setTo } from "../../jsonl/patch_json.ts";
+import { type Patches, patchJson, setTo } from "../../jsonl/patch_json.ts";
 import { readRecord } from "../../model/bodies.ts";
+import { plannedTokens } from "../../model/context_tokens.ts";
 import type { ForkLine, ForkWriter } from "../../model/format.ts";
 import { MISSING_RESULT } from "../../model/note.ts";
 import { type Fork, isChanged, isRemoved, type Plan } from "../../model/plan.ts";
+import type { Session } from "../../model/session.ts";
 import { type Copies, copiesOf } from "./copies.ts";
 import type { CodexMessage, Facts } from "./describe.ts";
 import { editCompaction, removedIds } from "./edit_compaction.ts";
@@ -13,7 +15,6 @@ import { editRecord, mendRecord } from "./edit_record.ts";
 import { forkHeader } from "./header.ts";
 import type { CodexSession } from "./link.ts";
 import { itemOf, parts } from "./parts.ts";
-import { usageReset } from "./usage.ts";
 
 type Patch = (line: string) => string;
 
@@ -148,4 +149,16 @@ export class CodexWriter implements ForkWriter<Facts> {
   #nextOrdinal(): number | undefined {
     return this.#ordinal === undefined ? undefined : this.#ordinal++;
   }
+}
+
+/**
+ * Lowers a `token_count` line's claim to the size of the fork. Codex takes the context size from the last such line,
+ * or from an earlier one after a backtrack, and would compact the fork at once.
+ */
+function usageReset(session: Session, plan: Plan): (line: string) => string {
+  const size = plannedTokens(session, plan, session.thread);
+  const lower = (usage: string): string =>
+    usage.replace(/(_tokens"\s*:\s*)(\d+)/g, (_, key: string, count: string) => key + Math.min(Number(count), size));
+  const patches: Patches = new Map([["payload", new Map([["info", new Map([["last_token_usage", lower]])]])]]);
+  return (line) => patchJson(line, patches);
 }

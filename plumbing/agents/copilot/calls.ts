@@ -1,31 +1,22 @@
 import { asNumber, asObject, asString, type Json } from "../../jsonl/json.ts";
 import type { CallUse, FileChange, Part } from "../../model/block.ts";
 import { inputTarget, inputText } from "../shared/call_input.ts";
-import { fileChanges } from "../shared/file_changes.ts";
+import { fileChanges, patchedFiles } from "../shared/file_changes.ts";
+import { nameTable } from "../shared/name_table.ts";
 
-const USE_OF_TOOL = new Map<string, CallUse>([
-  ["view", "read"],
-  ["grep", "search"],
-  ["rg", "search"],
-  ["glob", "search"],
-  ["bash", "run"],
-  ["powershell", "run"],
-  ["read_bash", "poll"],
-  ["read_powershell", "poll"],
-  ["stop_bash", "poll"],
-  ["stop_powershell", "poll"],
-  ["create", "edit"],
-  ["edit", "edit"],
-  ["apply_patch", "edit"],
-  ["exit_plan_mode", "plan"],
-  ["update_todo", "tasks"],
-  ["task", "delegate"],
-  ["read_agent", "delegate"],
-  ["ask_user", "reply"],
-  ["skill", "load"],
-]);
+const USE_OF_TOOL = nameTable<CallUse>({
+  read: ["view"],
+  search: ["grep", "rg", "glob"],
+  run: ["bash", "powershell"],
+  poll: ["read_bash", "read_powershell", "stop_bash", "stop_powershell"],
+  edit: ["create", "edit", "apply_patch"],
+  plan: ["exit_plan_mode"],
+  tasks: ["update_todo"],
+  delegate: ["task", "read_agent"],
+  reply: ["ask_user"],
+  load: ["skill"],
+});
 
-const PATCHED_FILE = /\*\*\* (?:Add|Update|Delete) File: (.+)/;
 const EXIT_CODE = /(?:exited|completed) with exit code (-?\d+)>\s*$/;
 const STILL_RUNNING =
   /<command with (?:shellId|id): ([\w-]+) is still running|started in [\w ]*background with shellId: ([\w-]+)/;
@@ -52,7 +43,7 @@ export function callPart(request: Json): Part {
 
 function targetOf(tool: string, input: unknown): string | undefined {
   if (tool !== "apply_patch") return asString(input) ?? inputTarget(input);
-  return PATCHED_FILE.exec(inputText(input))?.[1];
+  return patchedFiles(inputText(input))[0];
 }
 
 /** A tool that failed is answered with its error, whatever its `result` says. */

@@ -2,7 +2,8 @@ import { asObject, type Json } from "../../jsonl/json.ts";
 import type { Stamp } from "../../model/format.ts";
 import type { Addition, Fork, NewSession } from "../../model/plan.ts";
 import type { About } from "../../model/session.ts";
-import { derivedUuid } from "../shared/uuids.ts";
+import { derivedUuid } from "../shared/ids.ts";
+import type { Origin } from "../shared/origin.ts";
 
 /** On Windows the client's shell tool has another name. */
 const SHELL = Deno.build.os === "windows" ? "powershell" : "bash";
@@ -35,15 +36,15 @@ export function eventOf(type: string, data: Json, id: string, timestamp: string)
 }
 
 /** A session's first event, from its source's or from nothing. */
-export function header(source: Json, fork: Fork, { cwd, branch, origin, forkedAt }: About): Json {
+export function header(source: Json, fork: Fork, { cwd, branch }: About, { origin, forked_at }: Origin): Json {
   const context = cwd === undefined ? undefined : { cwd, branch };
   const required = { version: 1, producer: "pare", copilotVersion: "0.0.0", startTime: fork.time, context };
-  const pare = origin === undefined ? undefined : { origin, forked_at: forkedAt, title: fork.title || undefined };
+  const pare = origin === undefined ? undefined : { origin, forked_at, title: fork.title || undefined };
   const data = { sessionId: "", ...required, ...asObject(source.data), pare };
   return { ...eventOf("session.start", {}, fork.id, fork.time), ...source, data: { ...data, sessionId: fork.id } };
 }
 
 export function assemble(records: readonly Json[], session: NewSession): Json[] {
-  const events = [header({}, session, { ...session, forkedAt: session.time }), ...records];
+  const events = [header({}, session, session, { origin: session.origin, forked_at: session.time }), ...records];
   return events.map((event, at) => ({ ...event, parentId: events[at - 1]?.id ?? null }));
 }

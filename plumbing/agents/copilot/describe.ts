@@ -1,15 +1,15 @@
 import { asObject, asString, type Json } from "../../jsonl/json.ts";
 import type { Block } from "../../model/block.ts";
-import type { About, Description, Message, Role } from "../../model/session.ts";
+import type { Description, Message, Role } from "../../model/session.ts";
 import { refusalIn } from "../shared/refusals.ts";
 import { outputFileOf } from "./calls.ts";
 import { heldBy, namesIn } from "./held.ts";
-import { type EventKind, kindOf } from "./kinds.ts";
+import { kindOf, type LineKind } from "./kinds.ts";
 import { missingField } from "./required.ts";
 import { type TodoChange, todoChanges } from "./todos.ts";
 
 export interface Facts {
-  readonly kind: EventKind;
+  readonly kind: LineKind;
   /** The call that a trace repeats, or that started a subagent. */
   readonly callId?: string;
   readonly agentId?: string;
@@ -32,16 +32,16 @@ export interface Facts {
   readonly lacks?: string;
 }
 
-export type Event = Message<Facts>;
+export type CopilotMessage = Message<Facts>;
 
-const ROLES: Partial<Record<EventKind, Role>> = {
+const ROLES: Partial<Record<LineKind, Role>> = {
   prompt: "user",
   aside: "user",
   response: "assistant",
   result: "tool",
 };
 
-const FIXED = new Set<EventKind>(["header", "compaction-start", "compaction", "cleared", "setting"]);
+const FIXED = new Set<LineKind>(["header", "compaction-start", "compaction", "cleared", "setting"]);
 const NOT_REPEATED = /^(?:system$|skill-|schedule-)/;
 
 /** Other events count too, because the header may be the line that is torn. */
@@ -63,7 +63,7 @@ export function describe(record: Json): Description<Facts> {
   };
 }
 
-function factsOf(record: Json, kind: EventKind): Facts {
+function factsOf(record: Json, kind: LineKind): Facts {
   const data = asObject(record.data), isUsers = record.type === "user.message" && kind !== "subagent";
   const isAboutCall = kind === "trace" || kind === "subagent" || kind === "aside";
   return {
@@ -80,34 +80,4 @@ function factsOf(record: Json, kind: EventKind): Facts {
     outputFile: kind === "result" ? outputFileOf(data) : undefined,
     lacks: missingField(record, kind),
   };
-}
-
-/** The client estimates a session's size from its content, so the usage counters are of no concern. */
-export function learn(record: Json, about: About): void {
-  const data = asObject(record.data);
-  if (record.type === "session.resume") learnPlace(asObject(data.context), about);
-  switch (kindOf(record)) {
-    case "header": {
-      const context = asObject(data.context), pare = asObject(data.pare);
-      about.recordedId ??= asString(data.sessionId);
-      about.cwd ??= asString(context.cwd);
-      learnPlace(context, about);
-      about.origin ??= asString(pare.origin);
-      about.forkedAt ??= asString(pare.forked_at);
-      about.title ??= asString(pare.title);
-      about.model ??= asString(data.selectedModel);
-      return;
-    }
-    case "setting":
-      if (record.type === "session.context_changed") learnPlace(data, about);
-      about.model = asString(data.newModel) ?? about.model;
-      return;
-    case "response":
-      about.model = asString(data.model) ?? about.model;
-  }
-}
-
-function learnPlace({ cwd, branch }: Json, about: About): void {
-  about.lastCwd = asString(cwd) ?? about.lastCwd;
-  about.branch ??= asString(branch);
 }

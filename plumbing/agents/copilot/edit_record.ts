@@ -3,7 +3,7 @@ import { MISSING_OPENING, MISSING_RESULT, STUB_MARK } from "../../model/note.ts"
 import type { Correction } from "../../model/plan.ts";
 import { resultText } from "./calls.ts";
 import { imagesIn } from "./held.ts";
-import { type EventPart, parts, sentText } from "./parts.ts";
+import { type CopilotPart, parts, sentText } from "./parts.ts";
 
 const THINKING = ["reasoningBlocks", "reasoningOpaque", "reasoningText", "encryptedContent"];
 /** Fields of a tool's completion that hold its output or its arguments a second time. */
@@ -36,7 +36,7 @@ export function correctRecord(record: Json, corrections: ReadonlyMap<number, Cor
   }
 }
 
-function editResult(data: Json, { kind, node }: EventPart, text: string | null): void {
+function editResult(data: Json, { kind, node }: CopilotPart, text: string | null): void {
   const images = imagesIn(data);
   if (kind !== "image") return setResult(data, text ?? MISSING_RESULT, []);
   // A result that was stubbed has lost its images already.
@@ -53,7 +53,7 @@ function setResult(data: Json, content: string, images: readonly Json[]): void {
 }
 
 /** The model gets `transformedContent`, and the user sees `content`. */
-function editUserMessage(data: Json, { kind, node, text: old }: EventPart, text: string | null): void {
+function editUserMessage(data: Json, { kind, node, text: old }: CopilotPart, text: string | null): void {
   const sent = sentText(data);
   if (kind === "image") {
     data.attachments = asObjects(data.attachments).filter((attachment) => attachment !== node);
@@ -67,7 +67,7 @@ function editUserMessage(data: Json, { kind, node, text: old }: EventPart, text:
   }
 }
 
-function editOther(data: Json, { kind, use, node }: EventPart, text: string | null): void {
+function editOther(data: Json, { kind, use, node }: CopilotPart, text: string | null): void {
   if (kind === "thinking") { for (const field of THINKING) delete data[field]; }
   else if (kind === "call") data.toolRequests = asObjects(data.toolRequests).filter((request) => request !== node);
   else if (use === "summary") data.summaryContent = text ?? MISSING_OPENING;

@@ -3,7 +3,7 @@ import { asObject, asObjects, asString, type Json } from "../../jsonl/json.ts";
 import type { Block, Part } from "../../model/block.ts";
 import { readRecord } from "../../model/bodies.ts";
 import { toBlock } from "../../model/to_block.ts";
-import type { Event, Facts } from "./describe.ts";
+import type { CopilotMessage, Facts } from "./describe.ts";
 import type { CopilotSession } from "./link.ts";
 
 /** The images that came with a prompt or a result. */
@@ -43,7 +43,7 @@ export function namesIn(record: Json): Facts["names"] {
 }
 
 /** An event's blocks, with the size of what it only names. */
-export function sizedBlocks(event: Event, holders: ReadonlyMap<string, Event>): Block[] {
+export function sizedBlocks(event: CopilotMessage, holders: ReadonlyMap<string, CopilotMessage>): Block[] {
   const held = event.facts.names!.map((name) => holders.get(name ?? "")?.facts.holds?.block);
   if (isSkillReference(event.type)) {
     const more = held[0]?.textTokens ?? 0;

@@ -1,7 +1,8 @@
 import { asObject, asString, type Json } from "../../jsonl/json.ts";
+import { nameTable } from "../shared/name_table.ts";
 
 /** What an event is to the client. */
-export type EventKind =
+export type LineKind =
   | "header"
   | "prompt"
   | "aside" // sent as the user's text, and not typed: a skill, a notification, a note, or a `!` command's output
@@ -23,49 +24,44 @@ export type EventKind =
   | "setting"
   | "other";
 
-const KIND_OF_TYPE = new Map<string, EventKind>([
-  ["session.start", "header"],
-  ["assistant.message", "response"],
-  ["assistant.turn_start", "step-start"],
-  ["assistant.turn_end", "step-end"],
-  ["assistant.reasoning", "log"],
-  ["hook.start", "hook"],
-  ["hook.end", "hook"],
-  ["tool.execution_start", "trace"],
-  ["tool.user_requested", "trace"],
-  ["external_tool.requested", "trace"],
-  ["human_response.recorded", "trace"],
-  ["subagent.started", "trace"],
-  ["subagent.completed", "trace"],
-  ["subagent.failed", "trace"],
-  ["subagent.selected", "setting"],
-  ["subagent.deselected", "setting"],
-  ["system.message", "system-prompt"],
-  ["system.notification", "aside"],
-  ["skill.context_delivered", "aside"],
-  ["skill.context_delivered_ref", "aside"],
-  ["skill.invoked", "skill"],
-  ["skill.invoked_ref", "skill"],
-  ["session.binary_asset", "asset"],
-  ["session.compaction_start", "compaction-start"],
-  ["session.context_cleared", "cleared"],
-  ["session.model_change", "setting"],
-  ["session.mode_changed", "setting"],
-  ["session.permissions_changed", "setting"],
-  ["session.context_changed", "setting"],
-  ["session.completion_receipt", "log"],
-  ["session.usage_record", "remark"],
-  ["session.task_complete", "remark"],
-  ["session.error", "remark"],
-  ["session.warning", "remark"],
-  ["abort", "remark"],
-]);
+const KIND_OF_TYPE = nameTable<LineKind>({
+  header: ["session.start"],
+  response: ["assistant.message"],
+  "step-start": ["assistant.turn_start"],
+  "step-end": ["assistant.turn_end"],
+  log: ["assistant.reasoning", "session.completion_receipt"],
+  hook: ["hook.start", "hook.end"],
+  trace: [
+    "tool.execution_start",
+    "tool.user_requested",
+    "external_tool.requested",
+    "human_response.recorded",
+    "subagent.started",
+    "subagent.completed",
+    "subagent.failed",
+  ],
+  setting: [
+    "subagent.selected",
+    "subagent.deselected",
+    "session.model_change",
+    "session.mode_changed",
+    "session.permissions_changed",
+    "session.context_changed",
+  ],
+  "system-prompt": ["system.message"],
+  aside: ["system.notification", "skill.context_delivered", "skill.context_delivered_ref"],
+  skill: ["skill.invoked", "skill.invoked_ref"],
+  asset: ["session.binary_asset"],
+  "compaction-start": ["session.compaction_start"],
+  cleared: ["session.context_cleared"],
+  remark: ["session.usage_record", "session.task_complete", "session.error", "session.warning", "abort"],
+});
 
 const LOG_TYPE = /^(?:model|permission)\./;
 /** The sources of a `user.message` that a person wrote. */
 const TYPED = /^(?:user$|command-|schedule-)/;
 
-export function kindOf(record: Json): EventKind {
+export function kindOf(record: Json): LineKind {
   const type = asString(record.type) ?? "", data = asObject(record.data);
   if (LOG_TYPE.test(type)) return "log";
   const kind = KIND_OF_TYPE.get(type);
@@ -75,7 +71,7 @@ export function kindOf(record: Json): EventKind {
   return kind ?? kindByContent(type, data);
 }
 
-function kindByContent(type: string, data: Json): EventKind {
+function kindByContent(type: string, data: Json): LineKind {
   switch (type) {
     case "user.message":
       return TYPED.test(asString(data.source) ?? "user") && data.isAutopilotContinuation !== true ? "prompt" : "aside";

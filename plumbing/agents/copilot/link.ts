@@ -4,9 +4,9 @@ import type { Linked, Revision } from "../../model/format.ts";
 import { type Session, UNREADABLE } from "../../model/session.ts";
 import { isClaude } from "../../tokens/rates.ts";
 import { refusals } from "../shared/refusals.ts";
-import type { Event, Facts } from "./describe.ts";
+import type { CopilotMessage, Facts } from "./describe.ts";
 import { isSkillReference, sizedBlocks } from "./held.ts";
-import { ownersOf } from "./owners.ts";
+import { type Owner, ownersOf } from "./owners.ts";
 import { withOpenTodos } from "./todos.ts";
 import { turnAnchors } from "./turns.ts";
 import { type SentWindow, sentWindow } from "./window.ts";
@@ -15,22 +15,16 @@ import { type SentWindow, sentWindow } from "./window.ts";
 export interface Links {
   readonly window: SentWindow;
   /** The events that hold an image or a skill's text, by its name. */
-  readonly holders: ReadonlyMap<string, Event>;
+  readonly holders: ReadonlyMap<string, CopilotMessage>;
   /** For a trace or a subagent's event, the call of the session's own that it belongs to. */
-  readonly owners: ReadonlyMap<Event, Owner>;
-}
-
-/** A call, by the events that hold it and its result. A `!` command has only its output. */
-export interface Owner {
-  readonly callId: string;
-  readonly events: Event[];
+  readonly owners: ReadonlyMap<CopilotMessage, Owner>;
 }
 
 export type CopilotSession = Session<Facts, Links>;
 
 /** The client reads events in file order. Their parents and times play no part. */
-export function link(events: readonly Event[]): Linked<Facts, Links> {
-  const window = sentWindow(events), owners = ownersOf(events), holders = new Map<string, Event>();
+export function link(events: readonly CopilotMessage[]): Linked<Facts, Links> {
+  const window = sentWindow(events), owners = ownersOf(events), holders = new Map<string, CopilotMessage>();
   const revisions = new Map<number, Revision<Facts>>(), faults = missingHeader(events);
   for (const event of events) {
     const { index, facts: { holds, names, lacks } } = event;
@@ -47,12 +41,13 @@ export function link(events: readonly Event[]): Linked<Facts, Links> {
   }
   const thread = [...window.repeated, ...window.boundary, ...window.following].filter(({ blocks }) => blocks.length);
   for (const [index, blocks] of withOpenTodos(thread)) revisions.set(index, { blocks });
-  const wasAccepted = ({ facts: { kind } }: Event): boolean => ["response", "compaction", "cleared"].includes(kind);
+  const wasAccepted = ({ facts: { kind } }: CopilotMessage): boolean =>
+    ["response", "compaction", "cleared"].includes(kind);
   faults.push(...danglingThinking(thread), ...refusals(events, wasAccepted));
   return { thread, anchors: turnAnchors(events, owners), revisions, faults, links: { window, holders, owners } };
 }
 
-export function assistantOpener(thread: readonly Event[]): Event | undefined {
+export function assistantOpener(thread: readonly CopilotMessage[]): CopilotMessage | undefined {
   return thread[0]?.role === "assistant" ? thread[0] : undefined;
 }
 
@@ -67,14 +62,14 @@ function missingField(index: number, message: string): Fault {
   return { code: "missing-field", severity: "error", index, message };
 }
 
-function missingHeader(events: readonly Event[]): Fault[] {
+function missingHeader(events: readonly CopilotMessage[]): Fault[] {
   const first = events.find(({ type }) => type !== UNREADABLE);
   return first && first.facts.kind !== "header"
     ? [missingField(first.index, "no `session.start` comes before it")]
     : [];
 }
 
-function danglingThinking(thread: readonly Event[]): Fault[] {
+function danglingThinking(thread: readonly CopilotMessage[]): Fault[] {
   return thread
     .filter(({ blocks: [first, second] }) => first.kind === "thinking" && !second && first.textTokens > 0)
     .map(({ index }) => ({

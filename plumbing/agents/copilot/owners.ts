@@ -1,9 +1,14 @@
-import type { Event } from "./describe.ts";
-import type { Owner } from "./link.ts";
+import type { CopilotMessage } from "./describe.ts";
+
+/** A call, by the events that hold it and its result. A `!` command has only its output. */
+export interface Owner {
+  readonly callId: string;
+  readonly events: CopilotMessage[];
+}
 
 /** For each trace and each event of a subagent, the call of the session's own that it belongs to. */
-export function ownersOf(events: readonly Event[]): Map<Event, Owner> {
-  const owners = new Map<Event, Owner>();
+export function ownersOf(events: readonly CopilotMessage[]): Map<CopilotMessage, Owner> {
+  const owners = new Map<CopilotMessage, Owner>();
   const ofCall = new Map<string | undefined, Owner>(), ofAgent = new Map<string | undefined, Owner>();
   const ownerOf = (callId: string): Owner =>
     ofCall.get(callId) ?? ofCall.set(callId, { callId, events: [] }).get(callId)!;

@@ -2,18 +2,18 @@ import { asObject, asObjects, asString, type Json } from "../../jsonl/json.ts";
 import type { BlockTraits, Part } from "../../model/block.ts";
 import { isNote, STUB_MARK } from "../../model/note.ts";
 import { estimateTokens } from "../../tokens/estimate_tokens.ts";
-import { isClaude, TOKENS_PER_SIGNATURE_CHARACTER } from "../../tokens/rates.ts";
-import { isCutSignature } from "../shared/signature.ts";
+import { isClaude } from "../../tokens/rates.ts";
+import { isCutSignature, signatureTokens } from "../shared/signature.ts";
 import { callPart, resultPart, resultText } from "./calls.ts";
 import { imageOf, imagesIn } from "./held.ts";
 import { kindOf } from "./kinds.ts";
 
 /** A part, with the call or image that it comes from. */
-export type EventPart = Part & { readonly node?: Json };
+export type CopilotPart = Part & { readonly node?: Json };
 
-const NO_PARTS: EventPart[] = [];
+const NO_PARTS: CopilotPart[] = [];
 
-export function parts(record: Json): EventPart[] {
+export function parts(record: Json): CopilotPart[] {
   const data = asObject(record.data);
   switch (kindOf(record)) {
     case "prompt":
@@ -42,7 +42,7 @@ export function sentText({ content, transformedContent }: Json): string {
   return asString(transformedContent) ?? asString(content) ?? "";
 }
 
-function userParts(data: Json, traits: BlockTraits): EventPart[] {
+function userParts(data: Json, traits: BlockTraits): CopilotPart[] {
   const text = asString(data.content) ?? "", around = sentText(data).replace(text, "");
   // An image that pare removed leaves a line that is sent and not shown.
   const lines = around.split("\n"), isStubLine = (line: string): boolean => line.startsWith(STUB_MARK);
@@ -50,15 +50,15 @@ function userParts(data: Json, traits: BlockTraits): EventPart[] {
   return [
     ...text ? [{ ...traits, text, opaqueTokens }] : [],
     ...imageParts(data),
-    ...lines.filter(isStubLine).map((text): EventPart => ({ kind: "injected", text })),
+    ...lines.filter(isStubLine).map((text): CopilotPart => ({ kind: "injected", text })),
   ];
 }
 
-function imageParts(data: Json, callId?: string): EventPart[] {
+function imageParts(data: Json, callId?: string): CopilotPart[] {
   return imagesIn(data).map((node) => ({ kind: "image", callId, text: "", image: imageOf(node), node }));
 }
 
-function asideParts(type: unknown, data: Json): EventPart[] {
+function asideParts(type: unknown, data: Json): CopilotPart[] {
   const text = asString(data.content) ?? "";
   switch (type) {
     case "user.message":
@@ -85,7 +85,7 @@ function notificationTraits({ type, description }: Json): BlockTraits {
 }
 
 /** The client leaves out an answer that is blank. */
-function responseParts(data: Json): EventPart[] {
+function responseParts(data: Json): CopilotPart[] {
   const text = asString(data.content) ?? "", found = thinkingParts(data);
   if (/\S/.test(text)) found.push({ kind: "answer", text });
   for (const node of asObjects(data.toolRequests)) found.push({ ...callPart(node), node });
@@ -93,7 +93,7 @@ function responseParts(data: Json): EventPart[] {
 }
 
 /** Thinking is stored twice, so it is one block. Only the Messages API's, in `reasoningBlocks`, is sent again. */
-function thinkingParts(data: Json): EventPart[] {
+function thinkingParts(data: Json): CopilotPart[] {
   const { provider, blocks } = asObject(data.reasoningBlocks), nodes = asObjects(blocks);
   if (provider === "anthropic-messages" && nodes.length) return [claudeThinking(nodes)];
   if (!nodes.length && !data.reasoningOpaque && !data.reasoningText && !data.encryptedContent) return [];
@@ -101,11 +101,11 @@ function thinkingParts(data: Json): EventPart[] {
   return [{ kind: "thinking", use, text: asString(data.reasoningText) ?? "", unsent: true }];
 }
 
-function claudeThinking(nodes: readonly Json[]): EventPart {
+function claudeThinking(nodes: readonly Json[]): CopilotPart {
   const sealOf = (node: Json): string => asString(node.signature ?? node.data) ?? "";
   const text = nodes.flatMap(({ thinking }) => asString(thinking) || []).join("\n");
   const withheld = nodes.filter(({ thinking }) => !thinking).map(sealOf).join("");
   const isCut = nodes.some((node) => node.type === "thinking" ? isCutSignature(sealOf(node)) : !sealOf(node));
-  const opaqueTokens = Math.round(withheld.length * TOKENS_PER_SIGNATURE_CHARACTER);
+  const opaqueTokens = signatureTokens(withheld);
   return { kind: "thinking", use: "bound", text, opaqueTokens, flaw: isCut ? "bad-signature" : undefined };
 }

@@ -2,20 +2,22 @@ import type { Block } from "../../model/block.ts";
 import { DROP, type Edit, editOf } from "../../model/edit.ts";
 import { MessageSet } from "../../model/message_set.ts";
 import { isChanged, isDropped, isRemoved, type Plan } from "../../model/plan.ts";
-import type { Event, Facts } from "./describe.ts";
+import type { CopilotMessage, Facts } from "./describe.ts";
 import { isSkillReference } from "./held.ts";
-import type { EventKind } from "./kinds.ts";
-import type { CopilotSession, Owner } from "./link.ts";
+import type { LineKind } from "./kinds.ts";
+import type { CopilotSession } from "./link.ts";
+import type { Owner } from "./owners.ts";
 
 /** What counts although a compaction has passed over it. */
-const LASTING = new Set<EventKind>(["header", "setting", "asset", "other"]);
+const LASTING = new Set<LineKind>(["header", "setting", "asset", "other"]);
 /** What a resume does without. */
-const SPARE = new Set<EventKind>(["log", "hook", "system-prompt", "compaction-start", "compaction", "cleared"]);
+const SPARE = new Set<LineKind>(["log", "hook", "system-prompt", "compaction-start", "compaction", "cleared"]);
 
 /** The settings and prompts from the compacted history, then the summary, then all that came after it. */
-export function flatten({ messages, links: { window, owners } }: CopilotSession): Event[] {
+export function flatten({ messages, links: { window, owners } }: CopilotSession): CopilotMessage[] {
   const repeated = new MessageSet(messages, window.repeated);
-  const isOfWindow = (event: Event): boolean => (owners.get(event)?.events[0]?.index ?? Infinity) >= window.from;
+  const isOfWindow = (event: CopilotMessage): boolean =>
+    (owners.get(event)?.events[0]?.index ?? Infinity) >= window.from;
   return [
     ...messages.slice(0, window.from).filter((event) => LASTING.has(event.facts.kind) || repeated.has(event)),
     ...window.boundary,
@@ -30,14 +32,14 @@ export function repairs(session: CopilotSession, plan: Plan<Facts>): Edit[] {
     ...emptySteps(plan),
     ...earlierSkills(session, plan),
   ]);
-  const stays = (event: Event): boolean => !isDropped(plan, event) && !stale.has(event);
+  const stays = (event: CopilotMessage): boolean => !isDropped(plan, event) && !stale.has(event);
   const named = new Set(plan.sequence.filter(stays).flatMap((event) => keptImages(plan, event)));
-  const isUnused = ({ facts: { kind, holds } }: Event): boolean => kind === "asset" && !named.has(holds!.name);
+  const isUnused = ({ facts: { kind, holds } }: CopilotMessage): boolean => kind === "asset" && !named.has(holds!.name);
   return plan.sequence.filter((event) => !isDropped(plan, event) && (stale.has(event) || isUnused(event)))
     .map((event) => editOf(session, event, DROP, "bookkeeping"));
 }
 
-function staleCopies({ messages, links: { owners } }: CopilotSession, plan: Plan<Facts>): Event[] {
+function staleCopies({ messages, links: { owners } }: CopilotSession, plan: Plan<Facts>): CopilotMessage[] {
   const changedTurns = new Set<number | null>();
   for (const [index, { dropped, blocks }] of plan.changes) {
     if (messages[index].blocks.length && (dropped || blocks.size)) changedTurns.add(messages[index].turn);
@@ -51,16 +53,16 @@ function staleCopies({ messages, links: { owners } }: CopilotSession, plan: Plan
 }
 
 /** The start of a call repeats only its input. Whatever else belongs to it may repeat its result as well. */
-function outlivesCall(plan: Plan<Facts>, event: Event, { callId, events }: Owner): boolean {
+function outlivesCall(plan: Plan<Facts>, event: CopilotMessage, { callId, events }: Owner): boolean {
   const isGone = event.type.startsWith("tool.") && event.facts.kind === "trace" ? isRemoved : isChanged;
   const isOfCall = ({ kind, callId: id }: Block): boolean => kind === "injected" || (kind !== "image" && id === callId);
   return events.some((other) => other.blocks.some((block, at) => isOfCall(block) && isGone(plan, other, at)));
 }
 
 /** The bounds and remarks of the steps that have lost their response. */
-function emptySteps(plan: Plan<Facts>): Event[] {
-  const empty: Event[] = [];
-  let frame: Event[] = [], responses: Event[] = [];
+function emptySteps(plan: Plan<Facts>): CopilotMessage[] {
+  const empty: CopilotMessage[] = [];
+  let frame: CopilotMessage[] = [], responses: CopilotMessage[] = [];
   const close = (): void => {
     if (responses.length && responses.every((response) => isDropped(plan, response))) {
       for (const event of frame) empty.push(event);
@@ -79,14 +81,14 @@ function emptySteps(plan: Plan<Facts>): Event[] {
 }
 
 /** A summary repeats the latest skill before it. Once that is gone, it would repeat the one before. */
-function earlierSkills({ links: { window } }: CopilotSession, plan: Plan<Facts>): Event[] {
+function earlierSkills({ links: { window } }: CopilotSession, plan: Plan<Facts>): CopilotMessage[] {
   const latest = window.repeated.find(({ facts }) => facts.kind === "skill");
   if (!latest || !isDropped(plan, latest)) return [];
   return plan.sequence.filter(({ index, facts }) => facts.kind === "skill" && index < latest.index);
 }
 
 /** The names of the images that an event still has once the plan is applied. */
-function keptImages(plan: Plan<Facts>, event: Event): (string | undefined)[] {
+function keptImages(plan: Plan<Facts>, event: CopilotMessage): (string | undefined)[] {
   const { names = [] } = event.facts;
   if (!names.length || isSkillReference(event.type)) return [];
   const positions = event.blocks.flatMap(({ kind }, at) => kind === "image" ? at : []);

@@ -1,6 +1,6 @@
 import { asObject, asObjects, isObject, type Json } from "../../jsonl/json.ts";
-import { UUIDS } from "../shared/uuids.ts";
-import type { EventKind } from "./kinds.ts";
+import { UUIDS } from "../shared/ids.ts";
+import type { LineKind } from "./kinds.ts";
 
 /** What an event may be given in place of what it lacks. */
 export interface Fillers {
@@ -20,7 +20,7 @@ const TEXTS = new Map<unknown, readonly string[]>([
 ]);
 
 /** The first field for whose lack the client would refuse the whole session. It passes over types that it does not know. */
-export function missingField(record: Json, kind: EventKind): string | undefined {
+export function missingField(record: Json, kind: LineKind): string | undefined {
   if (kind === "other") return undefined;
   if (!isUuid(record.id)) return "id";
   if (!isTime(record.timestamp)) return "timestamp";

@@ -1,8 +1,8 @@
-import type { Event } from "./describe.ts";
-import type { EventKind } from "./kinds.ts";
-import type { Owner } from "./link.ts";
+import type { CopilotMessage } from "./describe.ts";
+import type { LineKind } from "./kinds.ts";
+import type { Owner } from "./owners.ts";
 
-const IN_TURN = new Set<EventKind>([
+const IN_TURN = new Set<LineKind>([
   "prompt",
   "aside",
   "response",
@@ -17,7 +17,10 @@ const IN_TURN = new Set<EventKind>([
 ]);
 
 /** By index: the index of the prompt that caused the event. Settings, summaries and logs have none. */
-export function turnAnchors(events: readonly Event[], owners: ReadonlyMap<Event, Owner>): (number | null)[] {
+export function turnAnchors(
+  events: readonly CopilotMessage[],
+  owners: ReadonlyMap<CopilotMessage, Owner>,
+): (number | null)[] {
   const anchors = new Array<number | null>(events.length).fill(null);
   let current: number | null = null, awaitsAnswer = false, earlyHooks: number[] = [];
   for (const event of events) {

@@ -4,6 +4,7 @@ import type { Fork } from "../../model/plan.ts";
 import type { About, SessionFile } from "../../model/session.ts";
 import type { Manifest } from "../../model/store.ts";
 import { dirname, exists, join } from "../../storage/paths.ts";
+import { readIfThere } from "../shared/store.ts";
 
 const WORKSPACE = "workspace.yaml";
 /** A value on its key's line, and any indented lines after it. */
@@ -11,12 +12,9 @@ const NAME = /^name: *(.*(?:\r?\n(?: .*|(?=\r?\n)))*)/m;
 
 /** The name of the session in this folder. A listing reads thousands, which is too many for a YAML parser. */
 export function nameIn(folder: string): Pick<SessionFile, "title" | "autoTitle"> {
-  let text: string;
-  try {
-    text = Deno.readTextFileSync(join(folder, WORKSPACE));
-  } catch {
-    return {}; // the client resumes a session without it
-  }
+  const text = readIfThere(join(folder, WORKSPACE));
+  // The client resumes a session without it.
+  if (!text) return {};
   const name = unquoted(NAME.exec(text)?.[1].trim() ?? "") || undefined;
   return /^user_named: *true/m.test(text) ? { title: name } : { autoTitle: name };
 }

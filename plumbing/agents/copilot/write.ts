@@ -4,10 +4,10 @@ import { readRecord } from "../../model/bodies.ts";
 import type { ForkLine, ForkWriter } from "../../model/format.ts";
 import { MISSING_RESULT } from "../../model/note.ts";
 import type { Fork, Plan } from "../../model/plan.ts";
-import { derivedHex } from "../shared/fork_lines.ts";
-import { derivedUuid } from "../shared/uuids.ts";
+import { derivedUuid, seedBeside } from "../shared/ids.ts";
+import { originOfFork } from "../shared/origin.ts";
 import { eventOf, header } from "./compose.ts";
-import type { Event, Facts } from "./describe.ts";
+import type { CopilotMessage, Facts } from "./describe.ts";
 import { correctRecord, editRecord } from "./edit_record.ts";
 import { isSkillReference, withSkillText } from "./held.ts";
 import type { CopilotSession } from "./link.ts";
@@ -17,7 +17,7 @@ type Lines = Iterable<ForkLine<Facts>>;
 
 /** Writes the events as one chain. The client does not follow parents, but other readers of its sessions do. */
 export class CopilotWriter implements ForkWriter<Facts> {
-  readonly #header?: Event;
+  readonly #header?: CopilotMessage;
   /** The id of the last event written. */
   #previous: string | null = null;
   #time: string;
@@ -34,13 +34,13 @@ export class CopilotWriter implements ForkWriter<Facts> {
 
   *opening(): Lines {
     const { session, fork } = this, from = this.#header;
-    const about = fork.inPlace ? session.about : { ...session.about, origin: session.id, forkedAt: fork.time };
-    const record = header(from ? readRecord(session, from) : {}, fork, about);
+
+    const record = header(from ? readRecord(session, from) : {}, fork, session.about, originOfFork(session, fork));
     fillIn(record, { id: fork.id, time: fork.time });
     yield this.#linked(record, from);
   }
 
-  *survivor(event: Event): Lines {
+  *survivor(event: CopilotMessage): Lines {
     if (isTime(event.timestamp)) this.#time = event.timestamp!;
     if (event !== this.#header) yield this.#rewritten(event);
     for (const toolCallId of this.plan.changes.get(event.index)?.unanswered ?? []) {
@@ -53,7 +53,7 @@ export class CopilotWriter implements ForkWriter<Facts> {
     for (const record of waiting) yield this.#added(record);
   }
 
-  *added(records: readonly Json[], host: Event): Lines {
+  *added(records: readonly Json[], host: CopilotMessage): Lines {
     const isSummarised = host.index < this.session.links.window.from || host.facts.kind === "compaction-start";
     if (this.#waiting && isSummarised) this.#waiting.push(...records);
     else for (const record of records) yield this.#added(record);
@@ -63,17 +63,17 @@ export class CopilotWriter implements ForkWriter<Facts> {
     return this.#linked(isTime(record.timestamp) ? record : { ...record, timestamp: this.#time });
   }
 
-  #idBeside(event: Event, purpose: string): string {
-    return derivedUuid(derivedHex([this.session.id, event.id ?? "", purpose], event.index, 30));
+  #idBeside(event: CopilotMessage, purpose: string): string {
+    return derivedUuid(seedBeside(this.session, event, purpose));
   }
 
-  #linked(record: Json, from?: Event): ForkLine<Facts> {
+  #linked(record: Json, from?: CopilotMessage): ForkLine<Facts> {
     const parentId = this.#previous;
     this.#previous = String(record.id);
     return { record: { ...record, parentId }, from };
   }
 
-  #rewritten(event: Event): ForkLine<Facts> {
+  #rewritten(event: CopilotMessage): ForkLine<Facts> {
     const { session, plan } = this, change = plan.changes.get(event.index);
     const mimeType = this.#mediaTypes.get(event.facts.holds?.name);
     const isMended = change?.fixes.length || mimeType;
@@ -87,7 +87,7 @@ export class CopilotWriter implements ForkWriter<Facts> {
     return this.#linked(record, event);
   }
 
-  #kept(event: Event): ForkLine<Facts> {
+  #kept(event: CopilotMessage): ForkLine<Facts> {
     const parentId = this.#previous;
     if (isUuid(event.id)) this.#previous = event.id;
     if (event.parentId === parentId) return { kept: event };

@@ -5,7 +5,7 @@ import { asObject, asObjects, asString, isObject, type Json } from "../../jsonl/
 import { plainBubble, timeOf, USER } from "./bubble.ts";
 import { keysUnder, readDatabase, valueReader } from "./database.ts";
 import type { Mark } from "./describe.ts";
-import { folderOf } from "./workspaces.ts";
+import { chatFolder } from "./workspaces.ts";
 
 /** The ids of a database's chats. A cut-down copy may have nothing but bubbles. */
 export function chatIds(database: DatabaseSync): string[] {
@@ -42,7 +42,7 @@ export function openChat(path: string, wanted: string | undefined, ends: boolean
     const models = [...bubbles.map(({ modelInfo }) => modelInfo), chat.modelConfig];
     const pare: Mark = {
       title: asString(chat.name) || undefined,
-      cwd: folderOf(database, path, id, chat),
+      cwd: chatFolder(database, path, id, chat),
       model: models.map((model) => asString(asObject(model).modelName)).findLast(Boolean),
       subagent: isSubagent(chat) || undefined,
     };

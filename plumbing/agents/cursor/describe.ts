@@ -1,12 +1,11 @@
 import { asObject, asObjects, asString, isObject, type Json } from "../../jsonl/json.ts";
-import type { About, Description, Role } from "../../model/session.ts";
+import type { Description, Role } from "../../model/session.ts";
+import type { Origin } from "../shared/origin.ts";
 import { timeOf, USER } from "./bubble.ts";
 
 /** What pare keeps about a chat, as the field `pare` of the first line. A line of its own would be a bubble to excise. */
-export interface Mark {
+export interface Mark extends Origin {
   readonly id?: string;
-  readonly origin?: string;
-  readonly forked_at?: string;
   readonly title?: string;
   readonly cwd?: string;
   readonly model?: string;
@@ -45,15 +44,4 @@ function roleOf({ role, bubble }: Json): Role {
   const calls = asObjects(toolFormers).length > 0 || isObject(toolFormerData);
   if (asObjects(toolResults).length && !calls && !asString(text)?.trim()) return "tool";
   return type === USER ? "user" : "assistant";
-}
-
-export function learn(record: Json, about: About): void {
-  const mark = asObject(record.pare);
-  about.id ??= asString(mark.id ?? record.composerId);
-  about.origin ??= asString(mark.origin);
-  about.forkedAt ??= asString(mark.forked_at);
-  about.title ??= asString(mark.title);
-  about.cwd ??= asString(mark.cwd);
-  about.model ??= asString(mark.model);
-  about.subagent ??= mark.subagent === true || undefined;
 }

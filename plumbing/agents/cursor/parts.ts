@@ -3,33 +3,32 @@ import type { CallUse, Part } from "../../model/block.ts";
 import { isNote, isStub } from "../../model/note.ts";
 import { inputTarget, inputText } from "../shared/call_input.ts";
 import { fileChanges } from "../shared/file_changes.ts";
+import { nameTable } from "../shared/name_table.ts";
 import { plainBubble, USER } from "./bubble.ts";
 
 /** A part, with the content block, call or result that it comes from. A bubble's text and thinking have none. */
 export type CursorPart = Part & { readonly node?: Json };
 
 /** The editor's names, then those in transcripts. */
-const USE_OF_TOOL = new Map(
-  Object.entries({
-    read: ["read_file", "read_file_v2", "Read", "ReadFile"],
-    search: [
-      "grep",
-      "grep_search",
-      "ripgrep_raw_search",
-      "glob_file_search",
-      "list_dir",
-      "list_dir_v2",
-      "Grep",
-      "Glob",
-    ],
-    run: ["run_terminal_cmd", "run_terminal_command_v2", "Shell"],
-    edit: ["edit_file", "edit_file_v2", "search_replace", "apply_patch", "write", "Write", "StrReplace", "ApplyPatch"],
-    plan: ["create_plan", "CreatePlan"],
-    tasks: ["todo_write", "TodoWrite"],
-    delegate: ["task_v2", "Task"],
-    reply: ["ask_question", "AskQuestion"],
-  }).flatMap(([use, tools]) => tools.map((tool) => [tool, use as CallUse] as const)),
-);
+const USE_OF_TOOL = nameTable<CallUse>({
+  read: ["read_file", "read_file_v2", "Read", "ReadFile"],
+  search: [
+    "grep",
+    "grep_search",
+    "ripgrep_raw_search",
+    "glob_file_search",
+    "list_dir",
+    "list_dir_v2",
+    "Grep",
+    "Glob",
+  ],
+  run: ["run_terminal_cmd", "run_terminal_command_v2", "Shell"],
+  edit: ["edit_file", "edit_file_v2", "search_replace", "apply_patch", "write", "Write", "StrReplace", "ApplyPatch"],
+  plan: ["create_plan", "CreatePlan"],
+  tasks: ["todo_write", "TodoWrite"],
+  delegate: ["task_v2", "Task"],
+  reply: ["ask_question", "AskQuestion"],
+});
 
 const TARGET_KEYS = ["target_file", "targetFile", "relativeWorkspacePath", "glob_pattern", "search_term"];
 /** What stands for the model's reasoning at the end of a transcript's text. */

@@ -1,18 +1,36 @@
 import type { DatabaseSync } from "node:sqlite";
 import { asObject, asObjects, asString, type Json, parseObject } from "../../jsonl/json.ts";
-import { dirname, folderEntries, join } from "../../storage/paths.ts";
+import { dirname, folderEntries, join, realPath, statOf } from "../../storage/paths.ts";
 import { hasTable } from "../shared/sqlite.ts";
 import { readDatabase, valueReader } from "./database.ts";
 
-/** By database: the folder of each chat that does not name its own. */
-const known = new Map<string, Map<unknown, string | undefined>>();
+/** The folders of the chats that do not name their own, as they were when the database had this stamp. */
+interface Lists {
+  readonly stamp: string;
+  readonly folders: ReadonlyMap<unknown, string | undefined>;
+}
+
+/**
+ * By database. Reading the lists opens a database for each workspace, and a listing asks for every chat. They cannot go
+ * stale: a chat never changes its folder, and for one that they lack they are read again if the database has changed.
+ */
+const knownLists = new Map<string, Lists>();
 
 /** The folder in which a chat was held. Each version of Cursor has kept that in another place. */
-export function folderOf(database: DatabaseSync, path: string, id: string, chat: Json): string | undefined {
-  const own = namedFolder(chat);
-  if (own) return own;
-  if (!known.has(path)) known.set(path, new Map([...workspaceLists(path), ...globalLists(database)]));
-  return known.get(path)!.get(id);
+export function chatFolder(database: DatabaseSync, path: string, id: string, chat: Json): string | undefined {
+  const known = knownLists.get(path), folder = namedFolder(chat) || known?.folders.get(id);
+  if (folder) return folder;
+  const stamp = stampOf(path);
+  if (stamp === known?.stamp) return undefined;
+  const folders = new Map([...workspaceLists(path), ...globalLists(database)]);
+  knownLists.set(path, { stamp, folders });
+  return folders.get(id);
+}
+
+/** While Cursor runs, its changes go to the write-ahead log. */
+function stampOf(path: string): string {
+  const real = realPath(path);
+  return [real, `${real}-wal`].map(statOf).map((info) => `${info?.size} ${Number(info?.mtime)}`).join();
 }
 
 function namedFolder({ workspaceIdentifier }: Json): string | undefined {

@@ -1,12 +1,12 @@
-import { asObject, asObjects, isObject, type Json } from "../../jsonl/json.ts";
+import { asObject, type Json } from "../../jsonl/json.ts";
 import { readRecord } from "../../model/bodies.ts";
 import type { ForkLine, ForkWriter } from "../../model/format.ts";
-import { MISSING_RESULT } from "../../model/note.ts";
-import type { Change, Fork, Plan } from "../../model/plan.ts";
+import type { Fork, Plan } from "../../model/plan.ts";
 import type { Session } from "../../model/session.ts";
-import { plainBubble, USER } from "./bubble.ts";
+import { originOfFork } from "../shared/origin.ts";
+import { USER } from "./bubble.ts";
 import type { Facts, Mark } from "./describe.ts";
-import { nodesOf, parts } from "./parts.ts";
+import { editRecord } from "./edit_record.ts";
 
 /** A side-car has the form of its source's lines. */
 export function writer(session: Session<Facts>, plan: Plan<Facts>, fork: Fork): ForkWriter<Facts> {
@@ -21,7 +21,7 @@ export function writer(session: Session<Facts>, plan: Plan<Facts>, fork: Fork): 
       const change = plan.changes.get(message.index), isEdited = change?.blocks.size || change?.unanswered.length;
       if (!isEdited && !mark && !message.facts.marked) return yield { kept: message };
       const { pare: _, ...record } = readRecord(session, message);
-      if (change && isEdited) (isObject(record.bubble) ? editBubble : editTranscript)(record, change);
+      if (change && isEdited) editRecord(record, change);
       yield { record: marked(record), from: message };
     },
     added(records, host): Iterable<ForkLine<Facts>> {
@@ -40,36 +40,9 @@ function inTranscript(record: Json): Json {
   return { role: type === USER ? "user" : "assistant", message: { content: [{ type: "text", text }] } };
 }
 
-function markOf({ id, about, messages }: Session<Facts>, fork: Fork): Mark | undefined {
+function markOf(session: Session<Facts>, fork: Fork): Mark | undefined {
+  const { about, messages } = session;
   if (fork.inPlace && !messages.some(({ facts }) => facts.marked)) return undefined;
-  const [origin, forked_at] = fork.inPlace ? [about.origin, about.forkedAt] : [id, fork.time];
+  const { origin, forked_at } = originOfFork(session, fork);
   return { id: fork.id, origin, forked_at, title: fork.title || undefined, cwd: about.cwd, model: about.model };
-}
-
-function editBubble(record: Json, { blocks, unanswered }: Change): void {
-  const bubble = record.bubble = plainBubble(asObject(record.bubble)), removed = new Set<Json>();
-  for (const [at, { kind, node }] of parts(record).entries()) {
-    const text = blocks.get(at);
-    if (text === undefined) continue;
-    if (kind === "thinking") delete bubble.thinking;
-    else if (!node) bubble.text = text ?? "";
-    else if (text === null) removed.add(node);
-    else {
-      // A result has no fixed shape, so any other field may repeat it.
-      for (const field in node) if (field !== "toolCallId" && field !== "status") delete node[field];
-      node.result = text;
-    }
-  }
-  const answers = unanswered.map((toolCallId) => ({ toolCallId, status: "error", result: MISSING_RESULT }));
-  const remaining = (list: unknown): Json[] => asObjects(list).filter((node) => !removed.has(node));
-  bubble.toolFormers = remaining(bubble.toolFormers);
-  bubble.toolResults = remaining(bubble.toolResults).concat(answers);
-}
-
-function editTranscript(record: Json, { blocks }: Change): void {
-  if (!blocks.size) return;
-  asObject(record.message).content = nodesOf(record).flatMap((node, at) => {
-    const text = blocks.get(at);
-    return text === undefined ? [node] : text === null ? [] : [{ type: "text", text }];
-  });
 }

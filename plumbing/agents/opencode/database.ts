@@ -4,8 +4,8 @@ import { type ByteSource, memorySource } from "../../jsonl/byte_source.ts";
 import { type Json, parseObject } from "../../jsonl/json.ts";
 import type { Address, Found } from "../../model/store.ts";
 import { hasTable, readSqlite, statement } from "../shared/sqlite.ts";
-import type { Version } from "./facts.ts";
-import type { Tables } from "./rows.ts";
+import type { Version } from "./common/describe.ts";
+import type { Tables } from "./common/tables.ts";
 import { TABLES_1 } from "./v1/tables.ts";
 import { TABLES_2 } from "./v2/tables.ts";
 

@@ -2,7 +2,8 @@ import { asObject, asString, type Json } from "../../jsonl/json.ts";
 import { EDITED } from "../../model/note.ts";
 import type { Fork } from "../../model/plan.ts";
 import type { About, Description } from "../../model/session.ts";
-import { type Facts, timestampOf, type Version, versionOf } from "./facts.ts";
+import { learnOrigin } from "../shared/origin.ts";
+import { type Facts, timestampOf, type Version, versionOf } from "./common/describe.ts";
 
 /** What the client calls a session until a model has named it. */
 const UNNAMED = /^(New|Child) session( - \d{4}-|$)/;
@@ -24,11 +25,10 @@ export function describeHeader(info: Json): Description<Facts> {
 }
 
 export function learnHeader(info: Json, about: About): void {
-  const pare = asObject(asObject(info.metadata).pare), title = asString(info.title);
+  const title = asString(info.title);
   about.id ??= asString(info.id);
   about.cwd ??= asString(asObject(info.location).directory ?? info.directory);
-  about.origin ??= asString(pare.origin);
-  about.forkedAt ??= asString(pare.forked_at);
+  learnOrigin(asObject(info.metadata).pare, about);
   if (typeof info.parentID === "string") about.subagent = true;
   // One field has the model's name for a session or the user's, so it may retell the first prompt.
   if (title?.startsWith(EDITED)) about.title = title;

@@ -1,5 +1,5 @@
 import type { Ids } from "../../model/store.ts";
-import { derivedHex } from "../shared/fork_lines.ts";
+import { derivedHex } from "../shared/ids.ts";
 
 /** The client's ids start with the time in 12 hex digits. A session's count down, so that the latest sorts first. */
 function timeDigits(time: number, descending = false): string {

@@ -5,7 +5,7 @@ import type { Linked, Revision } from "../../model/format.ts";
 import { UNREADABLE } from "../../model/session.ts";
 import { isClaude } from "../../tokens/rates.ts";
 import { refusals } from "../shared/refusals.ts";
-import type { Facts, LineKind, OpenCodeMessage, OpenCodeSession } from "./facts.ts";
+import type { Facts, LineKind, OpenCodeMessage, OpenCodeSession } from "./common/describe.ts";
 
 /** What 2.x sends of each result that a compaction keeps. */
 const RETOLD_RESULT_CHARACTERS = 1250;

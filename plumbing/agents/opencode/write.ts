@@ -2,13 +2,18 @@ import { asObject, asString, isObject, type Json } from "../../jsonl/json.ts";
 import { readRecord } from "../../model/bodies.ts";
 import type { ForkLine, ForkWriter } from "../../model/format.ts";
 import type { Fork, Plan } from "../../model/plan.ts";
-import { type Facts, type OpenCodeMessage, type OpenCodeSession, sessionVersion, type Version } from "./facts.ts";
+import {
+  type Facts,
+  type OpenCodeMessage,
+  type OpenCodeSession,
+  sessionVersion,
+  type Version,
+} from "./common/describe.ts";
 import { blankHeader, forkHeader } from "./header.ts";
+import { editRecord } from "./records.ts";
 import { Chain as Chain1 } from "./v1/chain.ts";
 import { compactionOf } from "./v1/describe.ts";
-import { editRecord as editRecord1 } from "./v1/edit_record.ts";
 import { Chain as Chain2 } from "./v2/chain.ts";
-import { editRecord as editRecord2 } from "./v2/edit_record.ts";
 
 /** No line keeps its bytes: an import refuses, or silently skips, a message whose id is in the database. */
 export class OpenCodeWriter implements ForkWriter<Facts> {
@@ -38,7 +43,7 @@ export class OpenCodeWriter implements ForkWriter<Facts> {
   *survivor(message: OpenCodeMessage): Iterable<ForkLine<Facts>> {
     if (message.facts.kind === "header") return;
     const source = readRecord(this.session, message), change = this.plan.changes.get(message.index);
-    if (change) (message.facts.version === 1 ? editRecord1 : editRecord2)(source, change);
+    if (change) editRecord(source, change);
     // A prompt of 1.x holds the diffs of its turn's edits.
     const { info } = source;
     if (isObject(info) && info.role === "user" && this.#changedTurns.has(message.turn)) delete info.summary;

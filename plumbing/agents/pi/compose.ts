@@ -1,7 +1,8 @@
-import type { Json } from "../../jsonl/json.ts";
+import { asObject, type Json } from "../../jsonl/json.ts";
 import type { Stamp } from "../../model/format.ts";
-import type { Addition } from "../../model/plan.ts";
+import type { Addition, NewSession } from "../../model/plan.ts";
 import { recallInput } from "../shared/recall_tool.ts";
+import { usersSettings } from "./folders.ts";
 
 export const RECALL_TOOL = "pare_recall";
 
@@ -54,4 +55,16 @@ export function messageRecord(id: string, time: string, message: Json): Json {
 
 export function textNode(text: string): Json {
   return { type: "text", text };
+}
+
+/** Pi resumes on the model of the last answer, and warns if it does not know that one. */
+export function assemble(records: readonly Json[], { id, cwd, origin, time, title }: NewSession): Json[] {
+  const { defaultProvider: provider, defaultModel: model } = usersSettings();
+  const entries = [...records, { type: "session_info", id: "title", timestamp: time, name: title }];
+  const chain = entries.map(({ type, id, ...fields }: Json, at) => {
+    const message = asObject(fields.message);
+    if (message.role === "assistant") fields.message = { ...message, provider, model };
+    return { type, id, parentId: entries[at - 1]?.id ?? null, ...fields };
+  });
+  return [{ type: "session", version: 3, id, timestamp: time, cwd, pare: { origin, forked_at: time } }, ...chain];
 }

@@ -1,10 +1,11 @@
 import { asNumber, asObject, asString, isObject, type Json } from "../../jsonl/json.ts";
-import type { About, Description, Message, Role } from "../../model/session.ts";
+import type { Description, Message, Role } from "../../model/session.ts";
+import { nameTable } from "../shared/name_table.ts";
 import { refusalIn } from "../shared/refusals.ts";
 import { isOwnCompaction, unpacked } from "./carriers.ts";
 
 /** What an entry is to the client. */
-export type EntryKind =
+export type LineKind =
   | "header"
   | "prompt"
   | "response"
@@ -21,7 +22,7 @@ export type EntryKind =
   | "other"; // such as an extension's state
 
 export interface Facts {
-  readonly kind: EntryKind;
+  readonly kind: LineKind;
   /** A header of version 1, whose entries are chained in file order whatever ids they have. */
   readonly sequential?: boolean;
   /** The model that answered, or was chosen. */
@@ -56,26 +57,26 @@ const ROLES = new Map<unknown, Role>([
   ["toolResult", "tool"],
 ]);
 
-const KIND_OF_TYPE = new Map<string, EntryKind>([
-  ["custom_message", "aside"],
-  ["branch_summary", "branch-summary"],
-  ["thinking_level_change", "setting"],
-  ["session_info", "title"],
-]);
+const KIND_OF_TYPE = nameTable<LineKind>({
+  aside: ["custom_message"],
+  "branch-summary": ["branch_summary"],
+  setting: ["thinking_level_change"],
+  title: ["session_info"],
+});
 
-const KIND_OF_ROLE = new Map<unknown, EntryKind>([
-  ["toolResult", "result"],
-  ["system", "system"],
-  ["bashExecution", "aside"],
-  ["custom", "aside"],
-  ["hookMessage", "aside"],
-  ["branchSummary", "branch-summary"],
-  ["compactionSummary", "branch-summary"],
-]);
+const KIND_OF_ROLE = nameTable<LineKind>({
+  result: ["toolResult"],
+  system: ["system"],
+  aside: ["bashExecution", "custom", "hookMessage"],
+  "branch-summary": ["branchSummary", "compactionSummary"],
+});
 
-const FIXED = new Set<EntryKind>(["header", "compaction", "system", "setting"]);
+const FIXED = new Set<LineKind>(["header", "compaction", "system", "setting"]);
 
-const plain = new Map<EntryKind, Facts>();
+const plain = new Map<LineKind, Facts>();
+
+/** A session from elsewhere could name any file, so only one with a name of Pi's counts. */
+const OUTPUT_NAME = /[\\/]pi-[^\\/]+$/;
 
 /** Entries count too, because the header may be the line that is torn. */
 export function recognises({ type, id, message, parentId }: Json): boolean {
@@ -99,7 +100,7 @@ export function describe(line: Json): Description<Facts> {
   };
 }
 
-function plainFacts(kind: EntryKind): Facts {
+function plainFacts(kind: LineKind): Facts {
   return plain.get(kind) ?? plain.set(kind, { kind }).get(kind)!;
 }
 
@@ -120,7 +121,7 @@ function messageFacts(message: Json): Facts {
   }
   const kind = KIND_OF_ROLE.get(message.role) ?? "other";
   const outputFile = asString(message.fullOutputPath ?? asObject(message.details).fullOutputPath);
-  return outputFile ? { kind, outputFile } : plainFacts(kind);
+  return outputFile && OUTPUT_NAME.test(outputFile) ? { kind, outputFile } : plainFacts(kind);
 }
 
 function entryFacts(type: string, record: Json): Facts {
@@ -145,32 +146,4 @@ function entryFacts(type: string, record: Json): Facts {
     default:
       return plainFacts(KIND_OF_TYPE.get(type) ?? "other");
   }
-}
-
-export function learn(record: Json, about: About): void {
-  switch (record.type) {
-    case "session":
-      about.id ??= asString(record.id);
-      about.cwd ??= asString(record.cwd);
-      about.origin ??= asString(asObject(record.pare).origin);
-      about.forkedAt ??= asString(asObject(record.pare).forked_at);
-      return;
-    case "session_info":
-      about.title = asString(record.name)?.trim() || undefined;
-      return;
-    case "compaction":
-    case "context_edit":
-      about.usage = undefined;
-      return;
-    case "message":
-      learnResponse(asObject(record.message), about);
-  }
-}
-
-function learnResponse(message: Json, about: About): void {
-  if (message.role !== "assistant" || isSkipped(message)) return;
-  const { input, cacheRead, cacheWrite, totalTokens } = asObject(message.usage);
-  const sent = (asNumber(input) ?? 0) + (asNumber(cacheRead) ?? 0) + (asNumber(cacheWrite) ?? 0);
-  about.model = asString(message.model) ?? about.model;
-  about.usage = Math.max(sent, asNumber(totalTokens) ?? 0) || about.usage;
 }

@@ -71,3 +71,9 @@ function withoutItemId(node: Json, renamed: Map<string, string>): Json {
   const phase = parseObject(asString(textSignature) ?? "")?.phase;
   return phase === undefined ? rest : { ...rest, textSignature: JSON.stringify({ v: 1, id: "", phase }) };
 }
+
+export function withoutThinking(record: Json): Json {
+  const content = parts(record).filter(({ use }) => use !== "bound").map(({ node }) => node);
+  // Pi skips a response that was aborted, and the API would refuse an empty one.
+  return { ...record, message: { ...bodyOf(record), content, ...content.length ? {} : { stopReason: "aborted" } } };
+}

@@ -11,7 +11,7 @@ import { refusals } from "../shared/refusals.ts";
 import { type Branch, branchOf } from "./branch.ts";
 import { closingCarriers, restatedEntries } from "./carriers.ts";
 import { type KeptWindow, keptWindow } from "./compaction.ts";
-import type { EntryKind, Facts, PiMessage } from "./describe.ts";
+import type { Facts, LineKind, PiMessage } from "./describe.ts";
 import { parts } from "./parts.ts";
 import { turnAnchors } from "./turns.ts";
 
@@ -23,7 +23,7 @@ export interface Links extends Branch {
 }
 
 /** The entries whose content an edit can replace, and the role of their messages. */
-const EDITABLE: Partial<Record<EntryKind, string>> = {
+const EDITABLE: Partial<Record<LineKind, string>> = {
   prompt: "user",
   response: "assistant",
   result: "toolResult",

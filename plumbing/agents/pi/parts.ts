@@ -1,11 +1,12 @@
 import { asObject, asObjects, asString, isObject, type Json, parseObject } from "../../jsonl/json.ts";
 import type { CallUse, FileChange, Part } from "../../model/block.ts";
 import { isNote, isStub, STUB_MARK } from "../../model/note.ts";
-import { isClaude, sealedTokens, TOKENS_PER_SIGNATURE_CHARACTER } from "../../tokens/rates.ts";
+import { isClaude, sealedTokens } from "../../tokens/rates.ts";
 import { inputTarget, inputText } from "../shared/call_input.ts";
 import { fileChanges } from "../shared/file_changes.ts";
+import { nameTable } from "../shared/name_table.ts";
 import { recallCommand } from "../shared/recall_tool.ts";
-import { isCutSignature } from "../shared/signature.ts";
+import { isCutSignature, signatureTokens } from "../shared/signature.ts";
 import { isCarrier, isOwnCompaction, unpacked } from "./carriers.ts";
 import { RECALL_TOOL } from "./compose.ts";
 import { isSkipped } from "./describe.ts";
@@ -14,20 +15,15 @@ import { isSkipped } from "./describe.ts";
 export type PiPart = Part & { readonly node?: Json };
 
 /** Beyond Pi's own tools, these are the names that its example extensions and the common ones use. */
-const USE_OF_TOOL = new Map<string, CallUse>([
-  ["read", "read"],
-  ["grep", "search"],
-  ["find", "search"],
-  ["ls", "search"],
-  ["bash", "run"],
-  ["edit", "edit"],
-  ["write", "edit"],
-  ["todo", "tasks"],
-  ["subagent", "delegate"],
-  ["question", "reply"],
-  ["questionnaire", "reply"],
-  ["ask_user", "reply"],
-]);
+const USE_OF_TOOL = nameTable<CallUse>({
+  read: ["read"],
+  search: ["grep", "find", "ls"],
+  run: ["bash"],
+  edit: ["edit", "write"],
+  tasks: ["todo"],
+  delegate: ["subagent"],
+  reply: ["question", "questionnaire", "ask_user"],
+});
 
 /** `/skill:NAME REQUEST` is stored as the skill's text, followed by the request. */
 export const SKILL_PROMPT = /^(<skill name="([^"]+)" location="[^"]+">\n[^]*?\n<\/skill>)(?:\n\n([^]+))?$/;
@@ -161,7 +157,7 @@ function thinkingPart(message: Json, node: Json): PiPart {
     return { kind: "thinking", text, unsent: opaqueTokens > 0, opaqueTokens, flaw, node };
   }
   if (!isClaude(asString(message.model) ?? "")) return { kind: "thinking", text, node };
-  const opaqueTokens = text && !node.redacted ? 0 : Math.round(seal.length * TOKENS_PER_SIGNATURE_CHARACTER);
+  const opaqueTokens = text && !node.redacted ? 0 : signatureTokens(seal);
   // Other APIs that serve Claude need no signature.
   const cut = message.api === "anthropic-messages" && (node.redacted ? !seal : isCutSignature(seal));
   return { kind: "thinking", use: "bound", text, opaqueTokens, flaw: cut ? "bad-signature" : undefined, node };

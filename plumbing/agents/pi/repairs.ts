@@ -1,13 +1,13 @@
 import { DROP, type Edit, editOf } from "../../model/edit.ts";
 import { isDropped, type Plan } from "../../model/plan.ts";
-import { derivedHex } from "../shared/fork_lines.ts";
+import { seedBeside } from "../shared/ids.ts";
 import { survivingAncestors } from "../shared/parents.ts";
 import { type Facts, isState, type PiMessage } from "./describe.ts";
 import type { PiSession } from "./link.ts";
 
 /** The id of an entry that pare adds beside `entry`. Pi takes any string, and its own have 8 digits. */
 export function addedId(session: PiSession, entry: PiMessage, purpose: string): string {
-  return derivedHex([session.id, entry.id ?? "", purpose], entry.index, 16);
+  return seedBeside(session, entry, purpose, 16);
 }
 
 /** An entry's id in the fork, where one that had none is given one. */

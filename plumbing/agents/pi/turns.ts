@@ -1,7 +1,7 @@
 import type { Branch } from "./branch.ts";
-import type { EntryKind, PiMessage } from "./describe.ts";
+import type { LineKind, PiMessage } from "./describe.ts";
 
-const CONTENT = new Set<EntryKind>(["prompt", "response", "result", "aside", "skipped"]);
+const CONTENT = new Set<LineKind>(["prompt", "response", "result", "aside", "skipped"]);
 
 /** By index: the index of the prompt that caused the entry. Settings and summaries have none. */
 export function turnAnchors(

@@ -1,7 +1,7 @@
 import type { Agent } from "../../model/agent.ts";
 import { digestOf } from "../../model/text.ts";
 import { exists, join } from "../../storage/paths.ts";
-import { env, stateFolder } from "../../storage/user_folders.ts";
+import { knownHome, stateFolder } from "../../storage/user_folders.ts";
 
 /** Where `setup` puts an agent's extension. Each of the agent's settings folders has an installation of its own. */
 export function extensionFolder({ name, client }: Agent): string {
@@ -11,6 +11,6 @@ export function extensionFolder({ name, client }: Agent): string {
 
 /** Whether the agent's model has pare's recall tool on this machine. */
 export function hasRecallTool(agent: Agent): boolean {
-  const hasHome = (env("HOME") ?? env("USERPROFILE")) !== undefined;
+  const hasHome = knownHome() !== undefined;
   return hasHome && agent.client.extension?.hasRecallTool === true && exists(extensionFolder(agent));
 }

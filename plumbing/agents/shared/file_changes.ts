@@ -1,10 +1,14 @@
 import { asObjects, asString, isObject, type Json } from "../../jsonl/json.ts";
-import type { FileChange } from "../../model/block.ts";
+import type { FileChange, Part } from "../../model/block.ts";
 
 /** The names that editing tools give to the text that they replace, and to what they put there. */
 const BEFORE_KEYS = ["old_string", "oldText", "oldString", "old_str"];
 const AFTER_KEYS = ["new_string", "newText", "newString", "new_str", "content", "contents", "file_text", "new_source"];
 const PATCH_START = "*** Begin Patch";
+const PATCHED_FILE = /\*\*\* (?:Add|Update|Delete) File: (.+)/g;
+
+/** In a script the patch is a string literal, so an escape or a quote also ends the name. */
+const PATH_IN_PATCH = /\*\*\* (?:(?:Add|Update|Delete) File|Move to): (.+?)\s*(?:$|\\n\W|["`])/gm;
 
 /** What the input of an editing tool changes: by replacements, by a file's whole text, or by a patch. */
 export function fileChanges(input: unknown): FileChange[] {
@@ -28,4 +32,17 @@ function patchChanges(text: string): FileChange[] {
       file.split("\n").slice(1).filter((line) => line.startsWith(mark)).map((line) => line.slice(1)).join("\n");
     return { before: marked("-"), after: marked("+") };
   });
+}
+
+/** The paths that a call changes, as it wrote them. A patch may have more than its target. */
+export function pathsChangedBy({ use, target, text }: Part): string[] {
+  if (use !== "edit" || target === undefined) return [];
+  const patched = Array.from(text.matchAll(PATH_IN_PATCH), ([, path]) => path);
+  // A file that is written whole may merely quote a patch.
+  return patched.some((path) => target.includes(path)) ? patched : [target];
+}
+
+/** The files that a patch adds, updates or deletes, each once. */
+export function patchedFiles(patch: string, pattern: RegExp = PATCHED_FILE): string[] {
+  return [...new Set(Array.from(patch.matchAll(pattern), ([, file]) => file))];
 }

@@ -2,7 +2,7 @@ import type { Block } from "../../model/block.ts";
 import type { ForkLine } from "../../model/format.ts";
 import type { Addition, Fork, Plan } from "../../model/plan.ts";
 import type { Message, Session } from "../../model/session.ts";
-import { digestOf } from "../../model/text.ts";
+import { seedBeside } from "./ids.ts";
 
 /** The lines of a fork, in order. Every agent's fork is written by this one walk. */
 export function* forkLines(session: Session, plan: Plan, fork: Fork): Generator<ForkLine> {
@@ -12,7 +12,7 @@ export function* forkLines(session: Session, plan: Plan, fork: Fork): Generator<
   let time = fork.time;
   function* added(additions: readonly Addition[], host: Message, side: "before" | "after"): Generator<ForkLine> {
     for (const [number, addition] of additions.entries()) {
-      const seed = derivedHex([session.id, host.id ?? "", `${side} ${number}`], host.index, 30);
+      const seed = seedBeside(session, host, `${side} ${number}`);
       const stamp = { seed, time, model, shell, recallTool: fork.recallTool };
       yield* writer.added(format.compose(addition, stamp), host, side);
     }
@@ -27,17 +27,4 @@ export function* forkLines(session: Session, plan: Plan, fork: Fork): Generator<
     if (change?.after.length) yield* added(change.after, message, "after");
   }
   yield* writer.closing?.() ?? [];
-}
-
-/**
- * Hex digits for the id of a line that pare adds beside the message at `index`. A plan always gives the same ids. They
- * end in the index, since hashes alone would collide among the notes of a huge session.
- */
-export function derivedHex(seed: readonly string[], index: number, length: number): string {
-  let hex = "";
-  for (let hash = index; hex.length < length;) {
-    for (const part of seed) hash = digestOf(`${hash} ${part}`);
-    hex += (hash >>> 2).toString(16).padStart(7, "0");
-  }
-  return hex.slice(0, length - 8) + index.toString(16).padStart(8, "0");
 }

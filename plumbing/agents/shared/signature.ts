@@ -1,3 +1,5 @@
+import { TOKENS_PER_SIGNATURE_CHARACTER } from "../../tokens/rates.ts";
+
 const SHORTEST = 32;
 
 /**
@@ -15,4 +17,9 @@ export function isCutSignature(signature: string): boolean {
     if (head[at] < 0x80) break;
   }
   return length > signature.length * 3 / 4;
+}
+
+/** What thinking costs whose text is withheld, and is sent inside this signature. */
+export function signatureTokens(signature: string): number {
+  return Math.round(signature.length * TOKENS_PER_SIGNATURE_CHARACTER);
 }

@@ -8,7 +8,10 @@ const MAGIC = "SQLite format 3\0";
 const JOURNAL_MODE = 18;
 const BUSY_MS = 2000;
 
-/** A connection lasts until the caller next waits for input or a timer, so that a loop over many sessions opens one. */
+/**
+ * The open connections, so that a loop over many sessions opens one. Each is closed, with its statements, as soon as
+ * the caller waits for input or a timer. So a program that runs for long holds no file open, and sees every change.
+ */
 const connections = new Map<string, DatabaseSync>();
 const statements = new WeakMap<DatabaseSync, Map<string, StatementSync>>();
 
@@ -70,8 +73,8 @@ export function readSqlite<Result>(path: string, owner: string, read: (database:
 
 /** A statement that is prepared once for each connection. */
 export function statement(database: DatabaseSync, sql: string): StatementSync {
-  const prepared = statements.get(database) ?? statements.set(database, new Map()).get(database)!;
-  return prepared.get(sql) ?? prepared.set(sql, database.prepare(sql)).get(sql)!;
+  const prepared = statements.getOrInsertComputed(database, () => new Map());
+  return prepared.getOrInsertComputed(sql, () => database.prepare(sql));
 }
 
 export function hasTable(database: DatabaseSync, name: string): boolean {

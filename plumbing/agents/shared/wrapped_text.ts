@@ -4,15 +4,21 @@
  */
 export function withoutWrappers(text: string, isWrapper: (tag: string) => boolean): string {
   let rest = text;
-  for (let tag; (tag = /^\s*<([\w-]{1,40})[ >]/.exec(rest)?.[1]) && isWrapper(tag);) {
-    const end = rest.indexOf(`</${tag}>`);
+  while (true) {
+    const tag = /^\s*<([\w-]{1,40})[ >]/.exec(rest)?.[1];
+    const end = tag && isWrapper(tag) ? rest.indexOf(`</${tag}>`) : -1;
     if (end < 0) break;
     rest = rest.slice(end + `</${tag}>`.length).trimStart();
   }
-  for (let tag; (tag = /<\/([\w-]{1,40})>\s*$/.exec(rest.slice(-80))?.[1]) && isWrapper(tag);) {
-    const start = rest.lastIndexOf(`<${tag}>`);
-    if (start < 0) break;
+  while (true) {
+    const tag = /<\/([\w-]{1,40})>\s*$/.exec(rest.slice(-80))?.[1];
+    const start = tag && isWrapper(tag) ? rest.lastIndexOf(`<${tag}>`) : -1;
+    if (start < 0) return rest;
     rest = rest.slice(0, start).trimEnd();
   }
-  return rest;
+}
+
+/** A shortened text that opens with the element `tag`, closed again if it has lost its end. */
+export function withClosingTag(text: string, tag: string | undefined): string {
+  return tag && !text.includes(`</${tag}>`) ? `${text}\n</${tag}>` : text;
 }

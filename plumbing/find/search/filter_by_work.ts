@@ -1,4 +1,4 @@
-import { changedFiles } from "../../agents/shared/changed_files.ts";
+import { pathsChangedBy } from "../../agents/shared/file_changes.ts";
 import type { Part } from "../../model/block.ts";
 import type { Format } from "../../model/format.ts";
 import type { About } from "../../model/session.ts";
@@ -89,7 +89,7 @@ function changed(
   };
   return lines.linesWith(search).some(({ start, end }) =>
     format.parts(lines.abridged(start, end) ?? {}).some((part) =>
-      changedFiles(part).some(isWanted) && !hasFailed(part, end, lines, format)
+      pathsChangedBy(part).some(isWanted) && !hasFailed(part, end, lines, format)
     )
   );
 }

@@ -1,5 +1,5 @@
 import { asObject, asObjects, asString, type Json } from "../../../jsonl/json.ts";
-import { createdAt } from "../facts.ts";
+import { createdAt } from "../common/describe.ts";
 import { NO_TOKENS } from "../header.ts";
 import { IdMaker } from "../ids.ts";
 import { type Setting, toVersion1 } from "./to_version1.ts";

@@ -1,9 +1,6 @@
-import { asNumber, asObject, asObjects, asString, type Json } from "../../../jsonl/json.ts";
+import { asObject, asObjects, asString, type Json } from "../../../jsonl/json.ts";
 import type { About, Description, Role } from "../../../model/session.ts";
-import { refusalIn } from "../../shared/refusals.ts";
-import { type Facts, type LineKind, timestampOf } from "../facts.ts";
-import { usageOf } from "../shared_parts.ts";
-import { outputFilesIn } from "../step_files.ts";
+import { type Facts, learnResponse, type LineKind, outputFilesIn, refusalOf, timestampOf } from "../common/describe.ts";
 
 /** What is sent before the call that stands for a `!` command. */
 const SHELL_OPENING = "The following tool was executed by the user";
@@ -33,10 +30,6 @@ export function describe(record: Json): Description<Facts> {
   };
 }
 
-function refusalOf({ statusCode, message }: Json): string | undefined {
-  return refusalIn(`${asNumber(statusCode) ?? ""} ${asString(message) ?? ""}`.trim());
-}
-
 export function compactionOf({ parts }: Json): Json | undefined {
   return asObjects(parts).find(({ type }) => type === "compaction");
 }
@@ -58,7 +51,5 @@ function startsTurn({ type, synthetic, text }: Json): boolean {
 export function learn(record: Json, about: About): void {
   const kind = kindOf(record), { modelID, tokens } = asObject(record.info);
   if (kind === "summary") about.usage = undefined;
-  if (kind !== "response") return;
-  about.model = asString(modelID) ?? about.model;
-  about.usage = usageOf(tokens) || about.usage;
+  if (kind === "response") learnResponse(modelID, tokens, about);
 }

@@ -9,7 +9,7 @@ import {
   syntheticPart,
   thinkingPart,
   unsent,
-} from "../shared_parts.ts";
+} from "../common/parts.ts";
 import { kindOf } from "./describe.ts";
 
 export function parts(record: Json): OpenCodePart[] {

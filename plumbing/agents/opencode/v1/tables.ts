@@ -1,7 +1,7 @@
 import type { DatabaseSync } from "node:sqlite";
 import type { Json } from "../../../jsonl/json.ts";
 import { statement } from "../../shared/sqlite.ts";
-import { jsonColumn, sharedHeader, type Tables, withColumns } from "../rows.ts";
+import { distinctEnds, jsonColumn, sharedHeader, type Tables, withColumns } from "../common/tables.ts";
 
 const MESSAGES = "SELECT id, data FROM message WHERE session_id = ?";
 const PARTS = "SELECT id, data FROM part WHERE message_id = ? ORDER BY id";
@@ -42,6 +42,5 @@ function ends(database: DatabaseSync, id: string): string[] {
   const end = (condition: string, order: string): Json | undefined =>
     statement(database, `${MESSAGES} AND ${condition} ORDER BY time_created ${order}, id ${order} LIMIT 1`).get(id);
   const first = end(TYPED, "ASC") ?? end(SUMMARY, "DESC"), last = end(TYPED, "DESC");
-  return [first, last?.id === first?.id ? undefined : last].filter((row) => row !== undefined)
-    .map((row) => lineOf(database, id, row));
+  return distinctEnds(first, last).map((row) => lineOf(database, id, row));
 }

@@ -1,5 +1,5 @@
 import { asString, type Json } from "../../../jsonl/json.ts";
-import { createdAt } from "../facts.ts";
+import { createdAt } from "../common/describe.ts";
 import { IdMaker } from "../ids.ts";
 
 /** Joins messages into a session of 2.x, which takes them in the order of the file. */

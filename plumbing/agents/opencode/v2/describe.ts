@@ -1,9 +1,6 @@
-import { asNumber, asObject, asObjects, asString, type Json } from "../../../jsonl/json.ts";
+import { asObject, asObjects, asString, type Json } from "../../../jsonl/json.ts";
 import type { About, Description, Role } from "../../../model/session.ts";
-import { refusalIn } from "../../shared/refusals.ts";
-import { type Facts, type LineKind, timestampOf } from "../facts.ts";
-import { usageOf } from "../shared_parts.ts";
-import { outputFilesIn } from "../step_files.ts";
+import { type Facts, learnResponse, type LineKind, outputFilesIn, refusalOf, timestampOf } from "../common/describe.ts";
 
 const KIND_OF_TYPE = new Map<unknown, LineKind>([
   ["user", "prompt"],
@@ -38,10 +35,6 @@ export function describe(record: Json): Description<Facts> {
   };
 }
 
-function refusalOf({ status, message }: Json): string | undefined {
-  return refusalIn(`${asNumber(status) ?? ""} ${asString(message) ?? ""}`.trim());
-}
-
 export function kindOf({ type, status, time, error, content }: Json): LineKind {
   if (status === "running") return "unfinished";
   if (type === "assistant" && error !== undefined && !asObjects(content).length) return "skipped";
@@ -53,7 +46,5 @@ export function kindOf({ type, status, time, error, content }: Json): LineKind {
 export function learn(record: Json, about: About): void {
   const kind = kindOf(record);
   if (kind === "compaction") about.usage = undefined;
-  if (kind !== "response") return;
-  about.model = asString(asObject(record.model).id) ?? about.model;
-  about.usage = usageOf(record.tokens) || about.usage;
+  if (kind === "response") learnResponse(asObject(record.model).id, record.tokens, about);
 }

@@ -1,8 +1,8 @@
 import { asObject, asObjects, isObject, type Json } from "../../../jsonl/json.ts";
 import { MISSING_OPENING, MISSING_RESULT } from "../../../model/note.ts";
 import type { Change } from "../../../model/plan.ts";
-import { correct } from "../correct.ts";
-import { leanMetadata, type OpenCodePart } from "../shared_parts.ts";
+import { correct, leanMetadata } from "../common/edit_record.ts";
+import type { OpenCodePart } from "../common/parts.ts";
 import { parts } from "./parts.ts";
 
 /** Applies a change's stubs, removals and mends to a message. */

@@ -1,7 +1,7 @@
 import type { DatabaseSync } from "node:sqlite";
 import { type Json, parseObject } from "../../../jsonl/json.ts";
 import { hasTable, statement } from "../../shared/sqlite.ts";
-import { jsonColumn, sharedHeader, type Tables, withColumns } from "../rows.ts";
+import { distinctEnds, jsonColumn, sharedHeader, type Tables, withColumns } from "../common/tables.ts";
 
 const MESSAGES = "SELECT id, type, data FROM session_message WHERE session_id = ?1";
 const PARTS = "SELECT message_id, data FROM session_part WHERE session_id = ? ORDER BY message_id, ordinal";
@@ -36,5 +36,5 @@ function ends(database: DatabaseSync, id: string): string[] {
   const end = (type: string, order: string): Json | undefined =>
     statement(database, `${MESSAGES} AND type = ?2 ORDER BY seq ${order} LIMIT 1`).get(id, type);
   const first = end("user", "ASC") ?? end("compaction", "DESC"), last = end("user", "DESC");
-  return [first, last?.id === first?.id ? undefined : last].filter((row) => row !== undefined).map(lineOf);
+  return distinctEnds(first, last).map(lineOf);
 }

@@ -1,35 +1,31 @@
-import { asNumber, asObject, asString, type Json } from "../../jsonl/json.ts";
-import type { CallUse, Part } from "../../model/block.ts";
-import { isNote } from "../../model/note.ts";
-import { isClaude, sealedTokens, TOKENS_PER_SIGNATURE_CHARACTER } from "../../tokens/rates.ts";
-import { inputTarget, inputText } from "../shared/call_input.ts";
-import { fileChanges } from "../shared/file_changes.ts";
-import { isCutSignature } from "../shared/signature.ts";
+import { asNumber, asObject, asString, type Json } from "../../../jsonl/json.ts";
+import type { CallUse, Part } from "../../../model/block.ts";
+import { isNote } from "../../../model/note.ts";
+import { isClaude, sealedTokens } from "../../../tokens/rates.ts";
+import { inputTarget, inputText } from "../../shared/call_input.ts";
+import { fileChanges, patchedFiles } from "../../shared/file_changes.ts";
+import { nameTable } from "../../shared/name_table.ts";
+import { isCutSignature, signatureTokens } from "../../shared/signature.ts";
 
 /** A part, with the object that it comes from. An image in a result has the call as `node`, and itself as `file`. */
 export type OpenCodePart = Part & { readonly node?: Json; readonly file?: Json };
 
-const USE_OF_TOOL = new Map<string, CallUse>([
-  ["read", "read"],
-  ["list", "search"],
-  ["glob", "search"],
-  ["grep", "search"],
-  ["bash", "run"],
-  ["shell", "run"],
-  ["edit", "edit"],
-  ["multiedit", "edit"],
-  ["write", "edit"],
-  ["patch", "edit"],
-  ["apply_patch", "edit"],
-  ["todowrite", "tasks"],
-  ["task", "delegate"],
-  ["subagent", "delegate"],
-  ["skill", "load"],
-  ["question", "reply"],
-]);
+const USE_OF_TOOL = nameTable<CallUse>({
+  read: ["read"],
+  search: ["list", "glob", "grep"],
+  run: ["bash", "shell"],
+  edit: ["edit", "multiedit", "write", "patch", "apply_patch"],
+  tasks: ["todowrite"],
+  delegate: ["task", "subagent"],
+  load: ["skill"],
+  reply: ["question"],
+});
 
-const PATCHED_FILE = /^\*\*\* (?:Add|Update|Delete) File: (.+)/m;
 const REFUSAL_WITH_REASON = "The user rejected permission to use this specific tool call with the following feedback";
+
+const FILE_HEADING = /^<path>.*<\/path>\n<type>.*<\/type>\n|^Read file .*, lines \d+-\d+\n/;
+const TAG = /^<\/?(?:content|entries|subagent|shell|task|task_result|(?:bash|shell)_metadata)(?: .*)?>$/gm;
+const BOOKKEEPING = /^(?:task_id: ses_|\(End of file - total |\[showing lines |Full output saved to: ).*/gm;
 
 export function callPart(node: Json, callId: unknown, name: unknown): OpenCodePart {
   const { input } = asObject(node.state), { filePath, patchText, description } = asObject(input);
@@ -39,7 +35,7 @@ export function callPart(node: Json, callId: unknown, name: unknown): OpenCodePa
     use,
     callId: asString(callId),
     tool,
-    target: asString(filePath) ?? PATCHED_FILE.exec(asString(patchText) ?? "")?.[1] ?? inputTarget(input),
+    target: asString(filePath) ?? patchedFiles(asString(patchText) ?? "")[0] ?? inputTarget(input),
     caption: asString(description),
     text: inputText(input),
     changes: use === "edit" ? () => fileChanges(input) : undefined,
@@ -78,7 +74,7 @@ export function thinkingPart(node: Json, seal: Json, model: unknown): OpenCodePa
   if (encrypted) return { kind: "thinking", text, unsent: true, opaqueTokens: sealedTokens(encrypted), node };
   if (!isClaude(asString(model) ?? "")) return { kind: "thinking", text, node };
   const signature = asString(seal.signature), hidden = text ? "" : signature ?? asString(seal.redactedData) ?? "";
-  const opaqueTokens = Math.round(hidden.length * TOKENS_PER_SIGNATURE_CHARACTER);
+  const opaqueTokens = signatureTokens(hidden);
   const flaw = signature !== undefined && isCutSignature(signature) ? "bad-signature" : undefined;
   return { kind: "thinking", use: "bound", text, opaqueTokens, flaw, node };
 }
@@ -105,14 +101,7 @@ export function unsent(parts: readonly OpenCodePart[]): OpenCodePart[] {
   return parts.map((part) => ({ ...part, unsent: true, opaqueTokens: 0, flaw: undefined }));
 }
 
-/** The context size that a step's counters claim. */
-export function usageOf(tokens: unknown): number {
-  const { input, output, cache } = asObject(tokens), { read, write } = asObject(cache);
-  return [input, output, read, write].reduce((sum: number, count) => sum + (asNumber(count) ?? 0), 0);
-}
-
-/** Of a result's `metadata`, which is not sent and repeats its text, what the screen needs. */
-export function leanMetadata(metadata: unknown): Json {
-  const { exit, sessionID, sessionId } = asObject(metadata);
-  return { exit, sessionID, sessionId };
+/** A tool's own output, or a subagent's own words. */
+export function unwrap(text: string): string {
+  return text.replace(FILE_HEADING, "").replace(TAG, "").replace(BOOKKEEPING, "");
 }

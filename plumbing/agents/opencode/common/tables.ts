@@ -1,5 +1,5 @@
 import type { DatabaseSync } from "node:sqlite";
-import { type Json, parseObject } from "../../jsonl/json.ts";
+import { type Json, parseObject } from "../../../jsonl/json.ts";
 
 /** How one version keeps sessions in the database. */
 export interface Tables {
@@ -43,4 +43,9 @@ export function sharedHeader(row: Json): Json {
 /** The value in a column of JSON, or undefined if it is null or broken. */
 export function jsonColumn(text: unknown): unknown {
   return typeof text === "string" ? parseObject(`{"value":${text}}`)?.value : undefined;
+}
+
+/** The rows of a session's first and last prompt, each once. */
+export function distinctEnds(first: Json | undefined, last: Json | undefined): Json[] {
+  return [first, last?.id === first?.id ? undefined : last].filter((row) => row !== undefined);
 }

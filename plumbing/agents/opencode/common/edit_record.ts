@@ -1,5 +1,6 @@
-import type { Correction } from "../../model/plan.ts";
-import type { OpenCodePart } from "./shared_parts.ts";
+import { asObject, type Json } from "../../../jsonl/json.ts";
+import type { Correction } from "../../../model/plan.ts";
+import type { OpenCodePart } from "./parts.ts";
 
 /** Gives a call or an image what a mend wants it to state. A result has no id of its own. */
 export function correct({ kind, node, file }: OpenCodePart, { callId, tool, mediaType }: Correction = {}): void {
@@ -15,4 +16,10 @@ export function correct({ kind, node, file }: OpenCodePart, { callId, tool, medi
     const url = image[field];
     if (typeof url === "string") image[field] = url.replace(/^data:[^;,]*/, `data:${mediaType}`);
   }
+}
+
+/** Of a result's `metadata`, which is not sent and repeats its text, what the screen needs. */
+export function leanMetadata(metadata: unknown): Json {
+  const { exit, sessionID, sessionId } = asObject(metadata);
+  return { exit, sessionID, sessionId };
 }

@@ -1,5 +1,6 @@
-import { asNumber, asObject, isObject, type Json } from "../../jsonl/json.ts";
-import type { Message, Session } from "../../model/session.ts";
+import { asNumber, asObject, asObjects, asString, isObject, type Json } from "../../../jsonl/json.ts";
+import type { About, Message, Session } from "../../../model/session.ts";
+import { refusalIn } from "../../shared/refusals.ts";
 
 /** OpenCode 1.x and 2.x are two products, with their own tables, commands and records. */
 export type Version = 1 | 2;
@@ -37,6 +38,10 @@ export interface Facts {
 export type OpenCodeMessage = Message<Facts>;
 export type OpenCodeSession = Session<Facts>;
 
+const SAVED_TO = /full output saved to:? ([^\]\n]+)/i;
+/** A session from elsewhere could name any file, so only one in OpenCode's own folders counts. */
+const OUTPUT_PATH = /[\\/]opencode[\\/](tool-output[\\/]tool_\w+|shell[\\/]\w+[\\/]sh_\w+\.out)$/;
+
 export function isHeader(record: Json): boolean {
   return typeof record.id === "string" && record.id.startsWith("ses") && record.type === undefined;
 }
@@ -60,4 +65,31 @@ export function createdAt({ time }: Json): number | undefined {
 export function timestampOf(info: Json): string | null {
   const created = createdAt(info);
   return created === undefined ? null : new Date(created).toISOString();
+}
+
+/** The files that have the whole of the outputs that these parts hold only some of. The client keeps them for a week. */
+export function outputFilesIn(nodes: unknown): string[] | undefined {
+  const files = asObjects(nodes).flatMap(({ state }) => outputFileOf(asObject(state)) ?? []);
+  return files.length ? files : undefined;
+}
+
+function outputFileOf({ metadata, output, content }: Json): string | undefined {
+  const { truncated, outputPath } = asObject(metadata);
+  if (truncated !== true) return undefined;
+  const text = asString(output) ?? asObjects(content).map(({ text }) => asString(text)).join("\n");
+  const path = asString(outputPath) ?? SAVED_TO.exec(text)?.[1];
+  return path && OUTPUT_PATH.test(path) ? path : undefined;
+}
+
+/** Learns from a step's model and counters. */
+export function learnResponse(model: unknown, tokens: unknown, about: About): void {
+  const { input, output, cache } = asObject(tokens), { read, write } = asObject(cache);
+  const usage = [input, output, read, write].reduce((sum: number, count) => sum + (asNumber(count) ?? 0), 0);
+  about.model = asString(model) ?? about.model;
+  if (usage) about.usage = usage;
+}
+
+/** What the API said, if a step's error is a refusal of the request. 1.x has the status as `statusCode`. */
+export function refusalOf({ statusCode, status = statusCode, message }: Json): string | undefined {
+  return refusalIn(`${asNumber(status) ?? ""} ${asString(message) ?? ""}`.trim());
 }

@@ -1,0 +1,35 @@
+import type { Client, Launch } from "../../model/client.ts";
+import type { Session } from "../../model/session.ts";
+import { exists } from "../../storage/paths.ts";
+import { env } from "../../storage/user_folders.ts";
+import type { Facts } from "./describe.ts";
+import { extension } from "./extension.ts";
+import { currentHome, defaultHome, homeOf } from "./folders.ts";
+import type { Links } from "./link.ts";
+
+export const client: Client<Facts, Links> = {
+  enclosing,
+  resume,
+  switchTo: (_path, id) => [`/resume ${id}`],
+  signOfUse,
+  refusesInPlace: () => "Codex's caches and its own forks hold byte offsets into the file",
+  forkNote: "Codex resumes only from its own sessions folder. Its picker lists a fork once it has been resumed by id.",
+  extension,
+};
+
+function enclosing(): string | undefined {
+  return env("CODEX_THREAD_ID");
+}
+
+function signOfUse({ path, id }: Pick<Session, "path" | "id">): string | undefined {
+  const home = homeOf(path), lock = `${home}/thread-writer-locks/${id}.lock`;
+  return home !== undefined && exists(lock) ? `it is open in Codex, as ${lock} shows` : undefined;
+}
+
+/** Codex finds a session by its id alone, and only in its own folder. */
+function resume(path: string, id: string): Launch | null {
+  const home = homeOf(path);
+  if (home === undefined || id.startsWith("-")) return null;
+  const argv = ["codex", "resume", id];
+  return home === defaultHome() && home === currentHome() ? { argv } : { argv, env: { CODEX_HOME: home } };
+}

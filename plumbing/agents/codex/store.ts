@@ -1,0 +1,96 @@
+import { asString, parseObject } from "../../jsonl/json.ts";
+import type { Fork } from "../../model/plan.ts";
+import type { SessionFile } from "../../model/session.ts";
+import type { Found, Store, Traces } from "../../model/store.ts";
+import { isCompressed } from "../../storage/zstd.ts";
+import { UUIDS } from "../shared/ids.ts";
+import { homeTraces, projectByFolder, readIfThere } from "../shared/store.ts";
+import type { Facts } from "./describe.ts";
+import { currentHome, folders, homeOf, type Rollout, ROLLOUT_NAME, rolloutsNear, rolloutsOfHome } from "./folders.ts";
+import type { Links } from "./link.ts";
+import { baseOf, open } from "./open.ts";
+
+const MASKABLE = [
+  "sessions",
+  "archived_sessions",
+  "history.jsonl",
+  "session_index.jsonl",
+  "log",
+  "shell_snapshots",
+  "memories",
+];
+/** Programs, and checkouts of the user's projects. */
+const SKIPPED = ["plugins", "packages", "bin", "tmp", ".tmp", "vendor_imports", "worktrees"];
+
+export const store: Store<Facts, Links> = {
+  folders,
+  traces,
+  locate,
+  identify,
+  project: projectByFolder,
+  recognisesBytes: isCompressed,
+  open,
+  ids: UUIDS,
+  newPath: (session) => pathIn(currentHome(), session),
+  forkPath: ({ path }, fork) => pathIn(homeOf(path) ?? currentHome(), fork),
+  ownFiles,
+  dependants,
+};
+
+/** One file for each thread. Only its header tells a subagent's from others, so those are among them. */
+function locate(): Found[] {
+  const latest = new Map<string, Rollout>(), names = namesIn(currentHome());
+  for (const rollout of rolloutsOfHome(currentHome())) {
+    const other = latest.get(rollout.thread);
+    if (!other || supersedes(rollout, other)) latest.set(rollout.thread, rollout);
+  }
+  return Array.from(latest.values(), ({ path, thread }) => ({ path, id: thread, title: names.get(thread) }));
+}
+
+/** The times in two names can tie, and UUIDv7 ids cannot. */
+function supersedes({ continuation = "", compressed }: Rollout, other: Rollout): boolean {
+  return continuation === (other.continuation ?? "")
+    ? other.compressed && !compressed
+    : continuation > (other.continuation ?? "");
+}
+
+function identify(path: string): Pick<SessionFile, "id" | "title"> {
+  const id = ROLLOUT_NAME.exec(path)?.[1], home = homeOf(path);
+  return { id, title: id && home && namesIn(home).get(id) };
+}
+
+/** The names that the user gave to threads. Codex appends a line for each change. */
+function namesIn(home: string): Map<unknown, string | undefined> {
+  const entries = readIfThere(`${home}/session_index.jsonl`).split("\n").map(parseObject);
+  return new Map(entries.map((entry) => [entry?.id, asString(entry?.thread_name) || undefined]));
+}
+
+function traces(): Traces {
+  return homeTraces(currentHome(), MASKABLE, SKIPPED);
+}
+
+/** Under the standard name in the folder of the day, both in local time. */
+function pathIn(home: string, { id, time }: Fork): string {
+  const date = new Date(time), local = new Date(date.getTime() - 60_000 * date.getTimezoneOffset());
+  const stamp = local.toISOString().slice(0, 19).replaceAll(":", "-"), day = stamp.slice(0, 10).replaceAll("-", "/");
+  return `${home}/sessions/${day}/rollout-${stamp}-${id}.jsonl`;
+}
+
+/** A backtrack leaves the thread's earlier files where they are. */
+function ownFiles({ path, id }: SessionFile): string[] {
+  const others = rolloutsNear(path).filter(({ thread }) => thread === id).map((rollout) => rollout.path);
+  return [...new Set([path, ...others])];
+}
+
+/** Codex's own forks hold only what is new, and name the file that has the rest. */
+async function dependants({ path, id }: SessionFile): Promise<string[]> {
+  const rollouts = rolloutsNear(path), found = new Set<string>();
+  const own = rollouts.filter(({ thread }) => thread === id).map(({ thread, continuation }) => continuation ?? thread);
+  for (const other of rollouts) {
+    if (other.thread === id) continue;
+    // A file that cannot be read builds on nothing.
+    const base = await baseOf(other.path).catch(() => undefined);
+    if (base !== undefined && own.includes(base)) found.add(other.thread);
+  }
+  return [...found];
+}

@@ -1,0 +1,95 @@
+import { fileSource } from "../../jsonl/byte_source.ts";
+import type { About } from "../../model/session.ts";
+import type { FolderSettings, Found, Store, Traces } from "../../model/store.ts";
+import { absolute, basename, dirname, exists, filesUnder, folderEntries, join } from "../../storage/paths.ts";
+import { configFolder, env, homeFolder } from "../../storage/user_folders.ts";
+import { UUIDS } from "../shared/ids.ts";
+import { isDatabase, startsDatabase } from "../shared/sqlite.ts";
+import { chatIds, chatStamp, openChat } from "./chats.ts";
+import { readDatabase } from "./database.ts";
+import type { Facts } from "./describe.ts";
+import { forkPath, SIDE_CAR, sideCarId } from "./side_car.ts";
+
+export const store: Store<Facts> = {
+  folders,
+  traces,
+  locate,
+  identify: (path) => isDatabase(path) ? {} : identifyFile(path),
+  stamp: ({ path, id }) =>
+    id !== undefined && isDatabase(path) ? readDatabase(path, (database) => chatStamp(database, id)) : undefined,
+  project,
+  recognisesBytes: startsDatabase,
+  open: ({ path, id }, ends = false) =>
+    Promise.try(() => isDatabase(path) ? openChat(path, id, ends) : fileSource(path)),
+  ids: UUIDS,
+  forkPath,
+  sideCar: true,
+  ownFiles: ({ path }) => isDatabase(path) ? undefined : [path],
+};
+
+/** The editor also exports a transcript of each chat, under the same id and without the results. The chat wins. */
+function locate(_settings: FolderSettings, subagents: boolean): Found[] {
+  const editor = editorFolder(), chats = chatsIn(join(editor, "state.vscdb")), ids = new Set(chats.map(({ id }) => id));
+  const sideCars = folderEntries(editor).map(({ name }) => join(editor, name)).filter((path) =>
+    path.endsWith(SIDE_CAR)
+  );
+  const files = sideCars.concat(projectsFolders().flatMap(transcriptsIn))
+    .map((path) => ({ path, ...identifyFile(path) }));
+  return chats.concat(files.filter(({ id, subagent }) => !ids.has(id) && (subagents || !subagent)));
+}
+
+function editorFolder(): string {
+  const base = Deno.build.os === "darwin" ? join(homeFolder(), "Library/Application Support") : configFolder();
+  return absolute(base, "Cursor/User/globalStorage");
+}
+
+/** Reports disagree on whether transcripts follow the configuration folder. */
+function projectsFolders(): string[] {
+  const xdg = env("XDG_CONFIG_HOME"), usual = join(homeFolder(), ".cursor");
+  const config = env("CURSOR_CONFIG_DIR") ?? (xdg ? join(xdg, "cursor") : usual);
+  return [...new Set([absolute(usual, "projects"), absolute(config, "projects")])];
+}
+
+function folders(): string[] {
+  return [editorFolder(), ...projectsFolders()];
+}
+
+function chatsIn(path: string): Found[] {
+  try {
+    return exists(path) ? readDatabase(path, chatIds).map((id) => ({ path, id })) : [];
+  } catch {
+    return [{ path }]; // a listing reports it as unreadable, and a search for an id passes it by
+  }
+}
+
+function transcriptsIn(projects: string): string[] {
+  return folderEntries(projects).flatMap(({ name }) => {
+    const folder = `${projects}/${name}/agent-transcripts`;
+    return filesUnder(folder).filter((file) => file.endsWith(".jsonl")).map((file) => `${folder}/${file}`);
+  });
+}
+
+function identifyFile(path: string): Pick<Found, "id" | "subagent"> {
+  const id = (path.endsWith(SIDE_CAR) ? sideCarId(path) : undefined) ?? basename(path, ".jsonl");
+  return { id, subagent: basename(dirname(path)) === "subagents" };
+}
+
+/** Cursor names a project by its path, with dashes. */
+function project(path: string, { cwd }: About): string {
+  const named = /([^/]+)\/agent-transcripts\//.exec(path)?.[1];
+  return named ?? cwd?.replace(/[^A-Za-z0-9]+/g, "-").replace(/^-/, "") ?? basename(dirname(path));
+}
+
+/** Transcripts, tool output and pare's side-cars are files. The chats themselves are in databases. */
+function traces(): Traces {
+  const [editor, ...projects] = folders(), names = folderEntries(editor).map(({ name }) => name);
+  const inEditor = (test: (name: string) => boolean): string[] => names.filter(test).map((name) => join(editor, name));
+  return {
+    maskable: [...projects, ...inEditor((name) => name.endsWith(SIDE_CAR))],
+    readOnly: [
+      ...inEditor((name) => name.startsWith("state.vscdb")),
+      join(dirname(editor), "workspaceStorage"),
+      ...projects.flatMap((folder) => ["chats", "prompt_history.json"].map((name) => join(dirname(folder), name))),
+    ],
+  };
+}
