@@ -11,7 +11,11 @@ export interface Item {
 }
 
 /** The thread's items, in order. */
-export function threadItems(session: Session): Item[] {
+export function threadItems(session: Session): readonly Item[] {
+  return session.cache.items ??= itemsOf(session);
+}
+
+function itemsOf(session: Session): Item[] {
   const steps = new Map(threadSteps(session).map((step) => [placeOf(step).block, step]));
   const items: Item[] = [];
   for (const place of threadPlaces(session)) {

@@ -70,15 +70,8 @@ export function editOf(
   reason: string,
   block?: number,
 ): Edit {
-  const { path, id } = session, { op, ...fields } = operation;
-  return {
-    op,
-    path,
-    session_id: id,
-    index: message.index,
-    block,
-    id: message.id ?? undefined,
-    reason,
-    ...fields,
-  } as Edit;
+  const { path, id: session_id } = session, { index, id } = message;
+  // `op` is named here so that it is printed first.
+  const address = { op: operation.op, path, session_id, index, block, id: id ?? undefined, reason };
+  return Object.assign(address, operation);
 }

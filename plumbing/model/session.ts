@@ -142,6 +142,7 @@ export interface SessionCache {
   places?: readonly Place[];
   steps?: readonly Step[];
   stepIndex?: StepIndex;
+  items?: readonly { readonly place: Place; readonly step?: Step }[];
   /** Bodies are mostly asked for in file order, so one stretch of bytes and one parsed record are enough. */
   window?: { readonly offset: number; readonly length: number; readonly buffer: Uint8Array };
   parsed?: { readonly message: Message; readonly parts: readonly Part[] };

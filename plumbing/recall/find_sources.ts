@@ -28,19 +28,41 @@ export interface Source extends SessionFile {
 /** A session's first lines say which it is. */
 const OPENING_LINES = 64;
 
+/** What the disk says about a tag. It is the same for all references with that tag and holder. */
+export interface Candidates {
+  readonly given?: SessionFile;
+  /** The holder, if it has the tag itself. */
+  readonly named?: Source;
+  readonly states: readonly Source[];
+  /** The ids of the snapshots that the holder needs. */
+  readonly needed: readonly string[];
+}
+
+/** Looks through every agent's folders, the archive and the snapshots. */
+export async function candidatesOf(tag: string, options: SourceOptions): Promise<Candidates> {
+  const given = options.holder && readable(options.holder), named = given && await asSource(given, tag);
+  return { given, named, states: await statesWithTag(tag, options, named), needed: neededBy(given) };
+}
+
+function neededBy(holder: SessionFile | undefined): string[] {
+  return neededSnapshots(holder && needsOf(holder)?.sources || []).map(({ id }) => id);
+}
+
 /**
  * The sessions that a reference with this tag may point into, each as its states, the likeliest first. There is more than
  * one only if several share the tag and nothing shows which is meant.
  */
 export async function findSources(tag: string, options: SourceOptions = {}): Promise<Source[][]> {
-  const { range } = options, given = options.holder && readable(options.holder);
-  const named = given && await asSource(given, tag);
-  const states = await statesWithTag(tag, options, named);
+  return await likeliest(await candidatesOf(tag, options), options);
+}
+
+async function likeliest(candidates: Candidates, options: SourceOptions): Promise<Source[][]> {
+  const { range } = options, { given, named, states } = candidates;
   const sessions = [...Map.groupBy(states, keyOf).values()];
   const recorded = (source: Source): boolean => range !== undefined && (source.snapshot?.ranges ?? []).includes(range);
   const isInDoubt = sessions.length > 1 || states.filter(recorded).length > 1;
   const holder = given ?? (isInDoubt ? await currentSession(options) : undefined);
-  const needed = neededSnapshots(holder && needsOf(holder)?.sources || []).map(({ id }) => id);
+  const needed = given ? candidates.needed : neededBy(holder);
   const isNeeded = ({ snapshot }: Source): boolean => snapshot !== undefined && needed.includes(snapshot.id);
   const isHolder = ({ path, id }: Source): boolean =>
     path === holder?.path && (named !== undefined || id === holder.id);
@@ -65,9 +87,10 @@ export async function fromSource<Found>(
   options: SourceOptions,
   attempt: (source: Source) => Promise<Found | undefined>,
   textOf: (found: Found) => string,
+  candidates?: Candidates,
 ): Promise<Found | undefined> {
   const answers = new Map<Source, Found>();
-  for (const states of await findSources(tag, options)) {
+  for (const states of await likeliest(candidates ?? await candidatesOf(tag, options), options)) {
     const found = await firstAnswer(states, attempt);
     if (found !== undefined) answers.set(states[0], found);
   }

@@ -3,7 +3,7 @@ import { itemsBetween } from "../log/items.ts";
 import { type RangeReference, rangeText, type StepReference } from "../model/reference.ts";
 import type { Session, SessionFile } from "../model/session.ts";
 import { type ReadOptions, readSession } from "../read/read_session.ts";
-import { fromSource, type Source, type SourceOptions } from "./find_sources.ts";
+import { type Candidates, candidatesOf, fromSource, type Source, type SourceOptions } from "./find_sources.ts";
 import { recall, type RecallRecord, type Run } from "./recall.ts";
 
 interface Recalled {
@@ -18,6 +18,8 @@ const NEAR_LINES = 64;
 export class Sources {
   /** By the path of a session's state: what has been read of it so far. */
   readonly #reads = new Map<string, Session[]>();
+  /** By holder, as the very object that was read, and by tag. A fork has a range for each turn, and all have one source. */
+  readonly #candidates = new WeakMap<SessionFile, Map<string, Candidates>>();
 
   constructor(readonly options: SourceOptions) {}
 
@@ -49,6 +51,7 @@ export class Sources {
       { ...this.options, holder },
       attempt,
       ({ record }) => JSON.stringify(record.blocks),
+      await this.#candidatesOf(ref.tag, holder),
     );
     if (found) return found;
     throw notRecalled(text, tried, `@${ref.index} there is another message`);
@@ -70,9 +73,17 @@ export class Sources {
       options,
       attempt,
       ({ items }) => items.map(({ place }) => place.block.digest).join(),
+      await this.#candidatesOf(ref.tag, holder),
     );
     if (run) return run;
     throw notRecalled(`${ref.tag}:${rangeText(ref)}`, tried, "there is no step in that range");
+  }
+
+  async #candidatesOf(tag: string, holder: SessionFile | undefined): Promise<Candidates | undefined> {
+    if (!holder) return undefined;
+    const byTag = this.#candidates.getOrInsert(holder, new Map());
+    if (!byTag.has(tag)) byTag.set(tag, await candidatesOf(tag, { ...this.options, holder }));
+    return byTag.get(tag);
   }
 
   /** What `find` gives for an earlier read of the source, or else for the first of these reads that will do. */
