@@ -108,7 +108,7 @@ export class Shortener {
     const allowance = detail * treatment.weight / (1 + (isLookup(kind) ? later : age) / halfAge) / (1 + crowd);
     const isSuperseded = !lasts && this.#later.has(subject);
     // Why something failed takes one line, and keeps the model from trying it again.
-    const least = failed && !isSuperseded ? treatment.least / 2 : treatment.least;
+    const least = failed && !isSuperseded ? treatment.least / 3 : treatment.least;
     const { excerpt = [], tally } = allowance < least ? {} : this.#excerpt(entry, allowance, isSuperseded);
     if (this.ages && !failed && kind !== "report") this.#later.add(subject);
     if (this.ages && kind === "report" && excerpt.length) this.#reports++;
