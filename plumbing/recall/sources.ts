@@ -13,11 +13,13 @@ interface Recalled {
 
 /** A step's lines nearly always lie within this many of each other. A session's first lines say which it is. */
 const NEAR_LINES = 64;
+const ALL_LINES: ReadOptions = {};
 
 /** Follows references into the sessions that they point to. It reads only the lines that it needs, and those once. */
 export class Sources {
   /** By the path of a session's state: what has been read of it so far. */
   readonly #reads = new Map<string, Session[]>();
+  readonly #wholeReads = new Set<Session>();
   /** By holder, as the very object that was read, and by tag. A fork has a range for each turn, and all have one source. */
   readonly #candidates = new WeakMap<SessionFile, Map<string, Candidates>>();
 
@@ -33,18 +35,12 @@ export class Sources {
     let tried: Source | undefined;
     const attempt = async (source: Source): Promise<Recalled | undefined> => {
       tried ??= source;
-      const found = (session: Session): Recalled | undefined => {
-        const record = recall(session, text);
-        return record && { session, record };
-      };
       const indices = [ref.index, ...near];
       const window = linesAround(Math.min(...indices), Math.max(...indices) + NEAR_LINES);
-      const whole = await this.#first(
-        source,
-        [window],
-        (session) => isWhole(found(session)?.record) ? found(session) : undefined,
-      );
-      return whole ?? found(await this.#read(source, {}));
+      return await this.#first(source, [window, ALL_LINES], (session) => {
+        const record = recall(session, text);
+        return record && (isWhole(record) || this.#wholeReads.has(session)) ? { session, record } : undefined;
+      });
     };
     const found = await fromSource(
       ref.tag,
@@ -104,6 +100,7 @@ export class Sources {
 
   async #read(source: Source, options: ReadOptions): Promise<Session> {
     const session = await readSession(source, options);
+    if (options === ALL_LINES) this.#wholeReads.add(session);
     this.#reads.set(keyOf(source), [session, ...this.#reads.get(keyOf(source)) ?? []]);
     return session;
   }
@@ -117,8 +114,10 @@ function linesAround(first: number, last: number): ReadOptions {
   return { lines: last + 1, only: (index) => index < NEAR_LINES || index >= first - NEAR_LINES };
 }
 
-function isWhole(record: RecallRecord | undefined): boolean {
-  return record !== undefined && record.blocks[0].kind === "call" && record.blocks.length > 1;
+/** Whether the lines that were not read can add nothing: it is a call with its result, or a text that is no step. */
+function isWhole({ blocks: [first, ...others] }: RecallRecord): boolean {
+  if (first.kind === "call") return others.length > 0;
+  return (first.kind === "answer" || first.kind === "injected") && first.text !== "";
 }
 
 /** Whether the session's thread is all there, so that a range which a person chose can be taken from it. */
