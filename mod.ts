@@ -70,7 +70,8 @@ export { rollback, type RollbackOptions, type RollbackRecord } from "./plumbing/
 export { redact, type RedactOptions, type RedactRecord } from "./plumbing/redact/redact.ts";
 export { scanSecrets, type Suspect } from "./plumbing/redact/scan_secrets.ts";
 export type { FileRecord } from "./plumbing/redact/search_files.ts";
-export { secretsIn, type Span } from "./plumbing/secrets/secrets_in.ts";
+export { secretsIn } from "./plumbing/secrets/secrets_in.ts";
+export type { Span } from "./plumbing/secrets/spans.ts";
 export { rm, type RmOptions, type RmRecord } from "./plumbing/archive/rm.ts";
 export { gc, type GcOptions, type GcRecord } from "./plumbing/archive/gc.ts";
 export { type Moment, wholeConversation } from "./plumbing/recall/whole_conversation.ts";

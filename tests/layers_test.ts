@@ -8,6 +8,7 @@ const FOUNDATIONS = "secrets settings storage model tokens jsonl";
 const FOLDERS = [
   "porcelain/",
   ...`${FEATURES} ${FOUNDATIONS}`.split(" ").map((name) => `plumbing/${name}/`),
+  "plumbing/second_thread.ts",
   "plumbing/errors.ts",
 ];
 

@@ -8,3 +8,7 @@ import { pi } from "./pi/mod.ts";
 
 /** Every agent that pare knows. */
 export const AGENTS: readonly Agent[] = [claude, codex, pi, opencode, copilot, cursor];
+
+export function agentNamed(name: string | undefined): Agent | undefined {
+  return AGENTS.find((agent) => agent.name === name);
+}

@@ -4,8 +4,8 @@ import type { SessionFile } from "../model/session.ts";
 import type { FolderSettings } from "../model/store.ts";
 import { readSession } from "../read/read_session.ts";
 import type { Source } from "../recall/find_sources.ts";
-import { needsOf, snapshotOf } from "../recall/holdings.ts";
-import { mayHoldReferences, type References, referencesIn } from "../recall/references_in.ts";
+import { isSameSession, needsOf, snapshotOf } from "../recall/holdings.ts";
+import { heldReferences, type References } from "../recall/references_in.ts";
 import { resolveReferences } from "../recall/resolve_references.ts";
 import { logEntry } from "../storage/edit_log.ts";
 import type { Needs } from "../storage/needs.ts";
@@ -37,7 +37,7 @@ export async function keepReferenced(
   const ids: string[] = [], chain = [...above, holder];
   for (const source of (await resolveReferences(holder, references, settings)).sources) {
     // Two sessions can quote each other.
-    if (chain.some(({ path, id }) => path === source.path && id === source.id)) continue;
+    if (chain.some((other) => isSameSession(other, source))) continue;
     ids.push(...await keepSource(source, settings, chain));
   }
   return ids;
@@ -51,9 +51,7 @@ async function keepSource(
 ): Promise<string[]> {
   if (source.snapshot?.needs) return [source.snapshot.id];
   const session = await readSession(source);
-  const holdsAny = session.messages.some(({ blocks }) => blocks.some(mayHoldReferences));
-  const references: References = holdsAny ? referencesIn(session.source) : new Map();
-  const needs = needsOf(source) ?? await adopt(source, references, settings, above);
+  const needs = needsOf(source) ?? await adopt(source, heldReferences(session), settings, above);
   if (source.snapshot) return [source.snapshot.id, ...needs.sources];
   return [archiveSession({ ...session, id: source.id ?? session.id }, needs).id];
 }

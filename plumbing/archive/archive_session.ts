@@ -1,7 +1,8 @@
 import { statFile } from "../jsonl/byte_source.ts";
 import type { Session } from "../model/session.ts";
-import { archiveSource, modeOf } from "../storage/archive.ts";
+import { archiveSource } from "../storage/archive.ts";
 import type { Needs } from "../storage/needs.ts";
+import { modeOf } from "../storage/paths.ts";
 import type { Snapshot } from "../storage/snapshots.ts";
 
 /** Keeps a session as it was read, with the files that hold more of its steps. The state folder must be locked. */

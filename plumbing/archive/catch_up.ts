@@ -2,15 +2,15 @@ import { locateSessions } from "../find/find_session.ts";
 import type { SessionFile } from "../model/session.ts";
 import type { FolderSettings } from "../model/store.ts";
 import type { Source } from "../recall/find_sources.ts";
-import { sourceWithId } from "../recall/holdings.ts";
+import { isSameSession, sourceWithId } from "../recall/holdings.ts";
 import { resolveReferences } from "../recall/resolve_references.ts";
-import { lockState } from "../storage/lock_state.ts";
+import { lockState } from "../storage/state_folder.ts";
 import { adopt } from "./adopt.ts";
 import { findStrays, type StraySearch } from "./find_strays.ts";
-import { type Need, survey } from "./survey.ts";
+import { type HolderNeeds, survey } from "./survey.ts";
 
 /** A session that was adopted, or would be. */
-export interface Adoption extends Need {
+export interface Adoption extends HolderNeeds {
   /** In a dry run, what its references lead to. Some of that may have no snapshot yet. */
   readonly unkept: readonly Source[];
 }
@@ -41,7 +41,7 @@ export async function catchUp(
     search.signal?.throwIfAborted();
     const { sources: unkept } = await resolveReferences(holder, references, settings);
     if (!unkept.length) continue;
-    const known = needs.find((need) => need.holder.path === holder.path && need.holder.id === holder.id)?.sources;
+    const known = needs.find((need) => isSameSession(need.holder, holder))?.sources;
     if (unkept.every(({ snapshot }) => snapshot && known?.includes(snapshot.replaces ?? snapshot.id))) continue;
     if (dryRun) {
       adoptions.push({ holder, sources: unkept.flatMap(({ snapshot }) => snapshot?.id ?? []), unkept });

@@ -1,12 +1,12 @@
-import { AGENTS } from "../agents/mod.ts";
 import { PareError } from "../errors.ts";
 import type { SessionFile } from "../model/session.ts";
 import { openSession } from "../read/read_session.ts";
+import { loggedHolder, storageKey } from "../recall/holdings.ts";
 import { type References, referencesIn } from "../recall/references_in.ts";
-import { holderOf, type LogEntry } from "../storage/edit_log.ts";
+import type { LogEntry } from "../storage/edit_log.ts";
 import { exists, statOf } from "../storage/paths.ts";
 import type { Watch } from "../storage/snapshots.ts";
-import type { Need } from "./survey.ts";
+import type { HolderNeeds } from "./survey.ts";
 
 /** A session that holds references, and that the log does not say the needs of. */
 export interface Stray {
@@ -38,12 +38,12 @@ const ROUNDING_MS = 2000;
 export async function findStrays(
   located: readonly SessionFile[],
   log: readonly LogEntry[],
-  known: readonly Need[],
+  known: readonly HolderNeeds[],
   { since, mostBytes = Infinity, signal, onProgress }: StraySearch,
 ): Promise<Strays> {
   const began = Date.now(), strays: Stray[] = [];
-  const files = new Map([...loggedFiles(log), ...located].map((file) => [keyOf(file), file]));
-  for (const { holder } of known) files.delete(keyOf(holder));
+  const files = new Map([...loggedFiles(log), ...located].map((file) => [storageKey(file), file]));
+  for (const { holder } of known) files.delete(storageKey(holder));
   const changed = [...files.values()].flatMap(withChangeTime).filter(({ time }) => time >= since - ROUNDING_MS);
   changed.sort((a, b) => a.time - b.time);
   let bytes = 0;
@@ -64,16 +64,12 @@ export async function findStrays(
   return { strays, until: began, isComplete: true };
 }
 
-function keyOf({ agent, path, id }: SessionFile): string {
-  return agent.store.stamp ? `${path}#${id}` : path;
-}
-
 /** An earlier pare logged forks and edits without their needs. */
 function loggedFiles(log: readonly LogEntry[]): SessionFile[] {
   return log.flatMap((entry) => {
-    const agent = AGENTS.find(({ name }) => name === holderOf(entry).agent), { path, needs } = entry;
-    if (!agent || needs || !exists(path)) return [];
-    return { agent, path, id: holderOf(entry).id ?? agent.store.identify(path).id };
+    const file = loggedHolder(entry);
+    if (!file || entry.needs || !exists(file.path)) return [];
+    return { ...file, id: file.id ?? file.agent.store.identify(file.path).id };
   });
 }
 

@@ -7,9 +7,9 @@ import { findSnapshot, isArchived, type Snapshot, type Watch } from "../storage/
 import { recordSweep } from "../storage/sweep_mark.ts";
 import { stateFolder } from "../storage/user_folders.ts";
 import { catchUp, locateAll } from "./catch_up.ts";
-import { checkRemovable, type Removal, removeSession } from "./remove_session.ts";
+import { checkRemovable, type RemovedSession, removeSession } from "./remove_session.ts";
 import { type Survey, survey } from "./survey.ts";
-import { free, pack, packable } from "./sweep.ts";
+import { freeUnneeded, packable, packIfLoose } from "./sweep.ts";
 
 export interface GcOptions extends Watch {
   /** Report what would be done, and change nothing. */
@@ -39,6 +39,10 @@ export interface Holding {
   readonly needed_by: readonly string[];
 }
 
+interface MovedSource extends RemovedSession {
+  readonly superseded_by: string;
+}
+
 /** What `gc` did, or would do. */
 export interface GcRecord {
   readonly state_folder: string;
@@ -50,7 +54,7 @@ export interface GcRecord {
   /** The sessions whose sources were not archived until now. */
   readonly adopted: readonly { readonly path: string; readonly session_id: string | null }[];
   /** The superseded sources that were moved. */
-  readonly moved: readonly (Removal & { readonly superseded_by: string })[];
+  readonly moved: readonly MovedSource[];
   readonly bytes_before: number;
   readonly bytes_after: number;
   readonly warnings: readonly string[];
@@ -70,13 +74,15 @@ export async function gc(options: GcOptions = {}): Promise<GcRecord> {
   const moved = options.superseded ? await moveSuperseded(options, warnings) : [];
   const before = survey(await locateAll(settings), adoptions);
   const sizes = new Map(before.snapshots.map((snapshot) => [snapshot.id, bytesHeld(snapshot)]));
-  const acts = !dryRun && exists(stateFolder());
-  if (acts) recordSweep(until);
+  const writes = !dryRun && exists(stateFolder());
+  if (writes) recordSweep(until);
   // What became free after the search may be needed by a session that the search did not see.
-  const found = acts ? await free(settings, ({ id }) => sizes.has(id) && !before.kept.has(id)) : before;
-  const compressed = packable(found);
-  for (const snapshot of acts ? compressed : []) await pack(snapshot, { signal, onProgress });
-  const isFreed = ({ id }: Snapshot): boolean => acts ? !findSnapshot(id) : !found.kept.has(id);
+  const wasUnneeded = ({ id }: Snapshot): boolean => sizes.has(id) && !before.kept.has(id);
+  const found = writes ? await freeUnneeded(settings, wasUnneeded) : before, compressed = packable(found);
+  if (writes) {
+    for (const snapshot of compressed) await packIfLoose(snapshot, { signal, onProgress });
+  }
+  const isFreed = ({ id }: Snapshot): boolean => writes ? !findSnapshot(id) : !found.kept.has(id);
   const kept = found.snapshots.filter((snapshot) => !isFreed(snapshot)).map((snapshot) =>
     holdingOf(snapshot, bytesHeld(findSnapshot(snapshot.id) ?? snapshot), found)
   );
@@ -95,8 +101,8 @@ export async function gc(options: GcOptions = {}): Promise<GcRecord> {
 }
 
 /** One that cannot be removed is left where it is, with a warning. */
-async function moveSuperseded(options: GcOptions, warnings: string[]): Promise<GcRecord["moved"]> {
-  const entries = await lsSessions({ settings: options.settings }), moved: GcRecord["moved"][0][] = [];
+async function moveSuperseded(options: GcOptions, warnings: string[]): Promise<MovedSource[]> {
+  const entries = await lsSessions({ settings: options.settings }), moved: MovedSource[] = [];
   for (const entry of entries) {
     const { superseded_by, session_id } = entry;
     if (superseded_by === null) continue;

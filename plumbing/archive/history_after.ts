@@ -3,13 +3,17 @@ import { isSpoken } from "../model/describe_message.ts";
 import { isRemoved, type Plan } from "../model/plan.ts";
 import { FORGOTTEN, type Message, type Session } from "../model/session.ts";
 import { currentBranch, isSummary } from "../read/current_branch.ts";
-import type { History, Needs } from "../storage/needs.ts";
+import type { CompactedHistory, Needs } from "../storage/needs.ts";
 
 /** History that lies in the source itself, whose snapshot has no id yet. */
-export type LeftOut = Omit<History, "source">;
+export type LeftOut = Omit<CompactedHistory, "source">;
 
 /** The compacted history that `read` may show before a fork: the source's own, what that inherited, or none. */
-export function historyAfter(source: Session, plan: Plan, inherited: Needs["history"]): LeftOut | History | null {
+export function historyAfter(
+  source: Session,
+  plan: Plan,
+  inherited: Needs["history"],
+): LeftOut | CompactedHistory | null {
   const { thread, messages } = source, position = thread.findIndex(isSummary);
   if (position < 0) return null;
   const earlier = messages.slice(0, thread[position].index), sent = new Set(thread);

@@ -4,12 +4,12 @@ import { fileSource, statFile } from "../jsonl/byte_source.ts";
 import type { SessionFile } from "../model/session.ts";
 import { openSession } from "../read/read_session.ts";
 import { needsOf } from "../recall/holdings.ts";
-import { modeOf, replacedBy } from "../storage/archive.ts";
+import { replacedBy } from "../storage/archive.ts";
 import { logEntry } from "../storage/edit_log.ts";
 import { findWriter } from "../storage/find_writer.ts";
-import { lockState } from "../storage/lock_state.ts";
-import { exists, filesUnder, isSamePath, statOf } from "../storage/paths.ts";
+import { exists, filesUnder, isSamePath, modeOf, statOf } from "../storage/paths.ts";
 import { addSideSnapshot, newSnapshotId, removeSnapshot, takeSnapshot, type Watch } from "../storage/snapshots.ts";
+import { lockState } from "../storage/state_folder.ts";
 import { changedError, isUnchanged } from "../storage/swap_file.ts";
 
 /** A session that may be removed, as it was found. */
@@ -22,7 +22,7 @@ export interface Removable {
 }
 
 /** What removing one session did, or would do. */
-export interface Removal {
+export interface RemovedSession {
   readonly path: string;
   readonly session_id: string;
   readonly agent: string;
@@ -82,7 +82,7 @@ function refusal({ id, path }: SessionFile, cause: string, hint?: string): PareE
 }
 
 /** Removes a session and its side files after a snapshot of them all. Wherever this stops, one of the two is whole. */
-export async function removeSession(removable: Removable, options: RemovalOptions): Promise<Removal> {
+export async function removeSession(removable: Removable, options: RemovalOptions): Promise<RemovedSession> {
   const { file, title, seen, others } = removable, { agent, path, id } = file;
   const sides = others.flatMap(regularFilesAt).filter((side) => side !== path);
   const size = sides.reduce((sum, side) => sum + (statOf(side)?.size ?? 0), seen.size);

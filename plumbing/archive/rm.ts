@@ -1,18 +1,18 @@
-import { AGENTS } from "../agents/mod.ts";
+import { agentNamed } from "../agents/mod.ts";
 import { PareError } from "../errors.ts";
 import { AmbiguousSessionError } from "../find/find_session.ts";
 import type { SessionFile } from "../model/session.ts";
 import type { FolderSettings } from "../model/store.ts";
-import { type Holder, isStored } from "../recall/holdings.ts";
-import { lockState } from "../storage/lock_state.ts";
+import { hasUniqueId, type Holder, isSameSession, isStored } from "../recall/holdings.ts";
 import { exists, isSamePath } from "../storage/paths.ts";
 import { listArchive, listSnapshots, removeSnapshot, type Snapshot, type Watch } from "../storage/snapshots.ts";
+import { lockState } from "../storage/state_folder.ts";
 import { recordSearch, searchedUntil } from "../storage/sweep_mark.ts";
 import { stateFolder } from "../storage/user_folders.ts";
 import { type Adoption, catchUp, locateAll } from "./catch_up.ts";
-import { checkRemovable, type Removable, type Removal, removeSession } from "./remove_session.ts";
+import { checkRemovable, type Removable, type RemovedSession, removeSession } from "./remove_session.ts";
 import { type Survey, survey } from "./survey.ts";
-import { free } from "./sweep.ts";
+import { freeUnneeded } from "./sweep.ts";
 import { sweepIfDue } from "./sweep_if_due.ts";
 
 export interface RmOptions extends Watch {
@@ -25,7 +25,7 @@ export interface RmOptions extends Watch {
 
 /** What `rm` did, or would do. */
 export interface RmRecord {
-  readonly removed: readonly Removal[];
+  readonly removed: readonly RemovedSession[];
   readonly purge: boolean;
   /** The ids of the snapshots and archived sources that a purge removed. */
   readonly purged: readonly string[];
@@ -45,7 +45,7 @@ export interface RmRecord {
  */
 export async function rm(given: readonly SessionFile[], options: RmOptions = {}): Promise<RmRecord> {
   const { settings, dryRun = false, purge = false, signal, onProgress } = options;
-  const files = given.filter((file, at) => given.findIndex((other) => isSame(file, other)) === at);
+  const files = distinct(given);
   const removables: Removable[] = [], onlyKept = purge ? files.filter((file) => !isStored(file)) : [];
   for (const file of files) if (!onlyKept.includes(file)) removables.push(await checkRemovable(file, files));
   // Their forks from an earlier pare must first get what they need. Without a purge, a dry run has no use for that.
@@ -53,7 +53,7 @@ export async function rm(given: readonly SessionFile[], options: RmOptions = {})
   const caughtUp = dryRun && !purge ? undefined : await catchUp(search, options);
   const going = [...removables.map(({ file }) => file), ...onlyKept], adoptions = caughtUp?.adoptions ?? [];
   const found = purge ? survey(await locateAll(settings), adoptions) : undefined;
-  const removed: Removal[] = [];
+  const removed: RemovedSession[] = [];
   for (const removable of removables) removed.push(await removeSession(removable, options));
   if (caughtUp && !dryRun) recordSearch(caughtUp.until);
   if (!found) {
@@ -62,15 +62,15 @@ export async function rm(given: readonly SessionFile[], options: RmOptions = {})
   }
   const purged = found.snapshots.filter((snapshot) => going.some((file) => isOf(snapshot, file)));
   if (!dryRun && exists(stateFolder())) await removeKept(purged, settings);
-  const losers = losersOf(purged, going, found, adoptions);
-  const lose_recall = losers.map(({ path, id }) => ({ path, session_id: id ?? null }));
+  const losing = holdersLosingRecall(purged, going, found, adoptions);
+  const lose_recall = losing.map(({ path, id }) => ({ path, session_id: id ?? null }));
   return { removed, purge, purged: purged.map(({ id }) => id), lose_recall, dry_run: dryRun };
 }
 
 /** The session with this id, or part of one, that only pare still has. It can only be purged. */
 export function findKeptSession(query: string): SessionFile | undefined {
   const files = [...listSnapshots(), ...listArchive()].flatMap(({ agent: name, session_id: id, path }) => {
-    const agent = AGENTS.find((agent) => agent.name === name);
+    const agent = agentNamed(name);
     return agent && (path === query || id?.toLowerCase().includes(query.toLowerCase())) ? { agent, path, id } : [];
   });
   const matches = [...new Map(files.map((file) => [`${file.agent.name} ${file.id}`, file])).values()];
@@ -81,14 +81,9 @@ export function findKeptSession(query: string): SessionFile | undefined {
   return matches[0];
 }
 
-function isSame(a: Holder, b: Holder): boolean {
-  return a.path === b.path && a.id === b.id;
-}
-
-/** Agents move their files, so a real id is enough. One that is only a file's name is not. */
 function isOf({ agent, session_id, path }: Snapshot, file: SessionFile): boolean {
   if (agent !== file.agent.name || session_id !== file.id) return false;
-  return isSamePath(path, file.path) || (file.agent.store.ids.parse(file.id ?? "") !== undefined && !exists(path));
+  return isSamePath(path, file.path) || (hasUniqueId(file) && !exists(path));
 }
 
 /** The sources that only these sessions needed go too. */
@@ -97,10 +92,10 @@ async function removeKept(snapshots: readonly Snapshot[], settings: FolderSettin
     using _lock = await lockState();
     for (const { id } of snapshots) removeSnapshot(id);
   }
-  await free(settings);
+  await freeUnneeded(settings);
 }
 
-function losersOf(
+function holdersLosingRecall(
   purged: readonly Snapshot[],
   going: readonly SessionFile[],
   { kept }: Survey,
@@ -108,6 +103,10 @@ function losersOf(
 ): Holder[] {
   const goes = (holder: Holder): boolean => going.some((file) => file.path === holder.path);
   const unadopted = adoptions.filter(({ unkept }) => unkept.some(goes)).map(({ holder }) => holder);
-  const losers = [...purged.flatMap(({ id }) => kept.get(id) ?? []), ...unadopted].filter((holder) => !goes(holder));
-  return losers.filter((holder, at) => losers.findIndex((other) => isSame(holder, other)) === at);
+  const losing = [...purged.flatMap(({ id }) => kept.get(id) ?? []), ...unadopted].filter((holder) => !goes(holder));
+  return distinct(losing);
+}
+
+function distinct<File extends Holder>(files: readonly File[]): File[] {
+  return files.filter((file, at) => files.findIndex((other) => isSameSession(file, other)) === at);
 }

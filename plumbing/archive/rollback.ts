@@ -8,11 +8,11 @@ import { AtomicFile } from "../storage/atomic_file.ts";
 import { logEntry, readLog } from "../storage/edit_log.ts";
 import { exciseSnapshotPath, exciseSourceOf } from "../storage/excise_snapshots.ts";
 import { gunzip } from "../storage/gzip.ts";
-import { lockState } from "../storage/lock_state.ts";
 import { NewFiles } from "../storage/new_files.ts";
 import { absolute, dirname, exists, isSamePath } from "../storage/paths.ts";
 import { checkReplaceable, type Records, replaceFile } from "../storage/replace_file.ts";
 import { listSnapshots, readSnapshot, sideSnapshots, type Snapshot, type Watch } from "../storage/snapshots.ts";
+import { lockState } from "../storage/state_folder.ts";
 import { sweepIfDue } from "./sweep_if_due.ts";
 
 export interface RollbackOptions extends Watch {

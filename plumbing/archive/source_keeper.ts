@@ -4,20 +4,13 @@ import { tagOf } from "../model/reference.ts";
 import { FORGOTTEN, type Session } from "../model/session.ts";
 import type { FolderSettings } from "../model/store.ts";
 import { type Holder, neededSnapshots, needsOf } from "../recall/holdings.ts";
-import {
-  addReferences,
-  hasBlock,
-  isRange,
-  mayHoldReferences,
-  type References,
-  referencesIn,
-} from "../recall/references_in.ts";
+import { addReferences, hasBlock, heldReferences, isRange, type References } from "../recall/references_in.ts";
 import { linkTo, replacedBy } from "../storage/archive.ts";
 import { logEntry } from "../storage/edit_log.ts";
-import { lockState } from "../storage/lock_state.ts";
-import type { History, Needs } from "../storage/needs.ts";
+import type { CompactedHistory, Needs } from "../storage/needs.ts";
 import type { Records } from "../storage/replace_file.ts";
 import { removeSnapshot, type Snapshot } from "../storage/snapshots.ts";
+import { lockState } from "../storage/state_folder.ts";
 import { archiveSession } from "./archive_session.ts";
 import { historyAfter, type LeftOut } from "./history_after.ts";
 import { sweepIfDue } from "./sweep_if_due.ts";
@@ -30,7 +23,7 @@ interface Wants {
   /** Whether it needs its source as that is now. */
   readonly needsSource: boolean;
   readonly ranges: readonly string[];
-  readonly history: LeftOut | History | null;
+  readonly history: LeftOut | CompactedHistory | null;
 }
 
 /**
@@ -169,6 +162,7 @@ function referencesAdded(plan: Plan | undefined): References {
 }
 
 async function adoptSource(source: Session, settings: FolderSettings | undefined): Promise<Needs> {
-  if (!source.messages.some(({ blocks }) => blocks.some(mayHoldReferences))) return { sources: [] };
-  return await (await import("./adopt.ts")).adopt(source, referencesIn(source.source), settings);
+  const references = heldReferences(source);
+  if (!references.size) return { sources: [] };
+  return await (await import("./adopt.ts")).adopt(source, references, settings);
 }

@@ -1,12 +1,11 @@
-import { AGENTS } from "../agents/mod.ts";
 import type { SessionFile } from "../model/session.ts";
-import { type Holder, isStored, neededSnapshots } from "../recall/holdings.ts";
-import { holderOf, type LogEntry, readLog } from "../storage/edit_log.ts";
-import { statOf } from "../storage/paths.ts";
+import { type Holder, isStored, loggedHolder, neededSnapshots, storageKey } from "../recall/holdings.ts";
+import { type LogEntry, readLog } from "../storage/edit_log.ts";
+import { ageOf } from "../storage/paths.ts";
 import { isArchived, listArchive, listSnapshots, type Snapshot, SNAPSHOT_LIFE_MS } from "../storage/snapshots.ts";
 
 /** A session that exists, and the ids of the snapshots that it needs directly. */
-export interface Need {
+export interface HolderNeeds {
   readonly holder: Holder;
   readonly sources: readonly string[];
 }
@@ -14,7 +13,7 @@ export interface Need {
 /** What the state folder holds, and what needs it. */
 export interface Survey {
   readonly snapshots: readonly Snapshot[];
-  readonly needs: readonly Need[];
+  readonly needs: readonly HolderNeeds[];
   /** By id, the snapshots that must stay, each with the sessions that need it. One that only undoes an edit has none. */
   readonly kept: ReadonlyMap<string, readonly Holder[]>;
   readonly log: readonly LogEntry[];
@@ -23,7 +22,7 @@ export interface Survey {
 }
 
 /** `located` are the sessions in the agents' folders, and `more` the needs of those that the log does not have yet. */
-export function survey(located: readonly SessionFile[], more: readonly Need[] = []): Survey {
+export function survey(located: readonly SessionFile[], more: readonly HolderNeeds[] = []): Survey {
   const log = readLog(), snapshots = [...listSnapshots(), ...listArchive()], current = currentEntries(log, located);
   const needs = [...current].flatMap(([{ needs }, holder]) => needs ? { holder, sources: needs.sources } : []);
   const byId = new Map(snapshots.map((snapshot) => [snapshot.id, snapshot]));
@@ -54,7 +53,7 @@ export function survey(located: readonly SessionFile[], more: readonly Need[] = 
 }
 
 function isRecent(snapshot: Snapshot): boolean {
-  return !isArchived(snapshot) && Date.now() - Number(statOf(snapshot.snapshot_path)?.mtime) <= SNAPSHOT_LIFE_MS;
+  return !isArchived(snapshot) && ageOf(snapshot.snapshot_path) <= SNAPSHOT_LIFE_MS;
 }
 
 /** The latest entry about each session that still exists, with where that is now. */
@@ -62,10 +61,10 @@ function currentEntries(log: readonly LogEntry[], located: readonly SessionFile[
   const byId = new Map(located.map((file) => [`${file.agent.name} ${file.id}`, file]));
   const latest = new Map<string, [LogEntry, Holder]>();
   for (const entry of log) {
-    const { agent: name, id } = holderOf(entry), agent = AGENTS.find((agent) => agent.name === name);
-    if (!agent || entry.event === "remove") continue;
-    const logged = { agent, path: entry.path, id }, holder = isStored(logged) ? logged : byId.get(`${name} ${id}`);
-    if (holder) latest.set(agent.store.stamp ? `${holder.path}#${id}` : holder.path, [entry, holder]);
+    const logged = loggedHolder(entry);
+    if (!logged || entry.event === "remove") continue;
+    const holder = isStored(logged) ? logged : byId.get(`${logged.agent.name} ${logged.id}`);
+    if (holder) latest.set(storageKey(holder), [entry, holder]);
   }
   return new Map([...latest.values()]);
 }

@@ -2,8 +2,8 @@ import type { FolderSettings } from "../model/store.ts";
 import { isShared, packSnapshot } from "../storage/archive.ts";
 import { clearLitter } from "../storage/clear_litter.ts";
 import { rewriteLog } from "../storage/edit_log.ts";
-import { lockState } from "../storage/lock_state.ts";
 import { findSnapshot, isArchived, removeSnapshot, type Snapshot, type Watch } from "../storage/snapshots.ts";
+import { lockState } from "../storage/state_folder.ts";
 import { forgetSweeps, recordSweep, searchedUntil } from "../storage/sweep_mark.ts";
 import { catchUp, locateAll } from "./catch_up.ts";
 import { type Survey, survey } from "./survey.ts";
@@ -23,10 +23,10 @@ export async function sweep(settings?: FolderSettings): Promise<void> {
   recordSweep(until);
   if (!isComplete) return;
   let room = PACKED_BYTES;
-  for (const snapshot of packable(await free(settings, ({ id }) => unneeded.has(id)))) {
+  for (const snapshot of packable(await freeUnneeded(settings, ({ id }) => unneeded.has(id)))) {
     if (snapshot.size > room) continue;
     room -= snapshot.size;
-    await pack(snapshot);
+    await packIfLoose(snapshot);
   }
 }
 
@@ -40,7 +40,7 @@ function lacksEntries({ snapshots, log }: Survey): boolean {
  * Removes the snapshots that nothing needs and that `mayGo`, with their entries in the log and what killed processes
  * left. It returns the survey that it went by.
  */
-export async function free(
+export async function freeUnneeded(
   settings: FolderSettings | undefined,
   mayGo: (snapshot: Snapshot) => boolean = () => true,
 ): Promise<Survey> {
@@ -59,10 +59,10 @@ export async function free(
 
 /** The loose snapshots that stay, and whose bytes only pare has. */
 export function packable({ snapshots, kept }: Survey): Snapshot[] {
-  return snapshots.filter((snapshot) => snapshot.loose && kept.has(snapshot.id) && !isShared(snapshot));
+  return snapshots.filter((snapshot) => snapshot.loose && kept.has(snapshot.id) && !isShared(snapshot.snapshot_path));
 }
 
-export async function pack({ id }: Snapshot, watch?: Watch): Promise<void> {
+export async function packIfLoose({ id }: Snapshot, watch?: Watch): Promise<void> {
   using _lock = await lockState();
   const current = findSnapshot(id);
   if (current?.loose) await packSnapshot(current, watch);

@@ -1,5 +1,5 @@
 import type { FolderSettings } from "../model/store.ts";
-import { exists, folderEntries, join, statOf } from "../storage/paths.ts";
+import { ageOf, exists, folderEntries, join } from "../storage/paths.ts";
 import { SNAPSHOT_LIFE_MS } from "../storage/snapshots.ts";
 import { lastSweepTime, recordSweep } from "../storage/sweep_mark.ts";
 import { stateFolder } from "../storage/user_folders.ts";
@@ -23,7 +23,5 @@ export async function sweepIfDue(
 
 function hasOldSnapshot(): boolean {
   const folder = join(stateFolder(), "snapshots");
-  return folderEntries(folder).some(({ name }) =>
-    Date.now() - Number(statOf(join(folder, name))?.mtime) > SNAPSHOT_LIFE_MS
-  );
+  return folderEntries(folder).some(({ name }) => ageOf(join(folder, name)) > SNAPSHOT_LIFE_MS);
 }

@@ -20,10 +20,13 @@ export function fitDraft(
   let best: Draft | undefined, asked = Math.max(floor, budget), previous: number | undefined;
   for (let attempt = 0; attempt < ATTEMPTS; attempt++) {
     const draft = draftWithin(asked), tokens = tokensOf(draft), spare = budget - tokens;
-    if (spare >= 0 && (!best || tokens > tokensOf(best))) best = draft;
-    if (spare >= 0 ? spare <= budget * TOLERANCE || tokens === previous : asked === floor) break;
-    const exchange = source.rates.factor / draft.session.rates.factor;
-    asked = Math.max(floor, Math.round(asked + (spare - budget * TOLERANCE / 2) * exchange));
+    if (spare >= 0) {
+      if (!best || tokens > tokensOf(best)) best = draft;
+      const hasStoppedGrowing = tokens === previous;
+      if (spare <= budget * TOLERANCE || hasStoppedGrowing) break;
+    } else if (asked === floor) break;
+    const sourceTokensPerToken = source.rates.factor / draft.session.rates.factor;
+    asked = Math.max(floor, Math.round(asked + (spare - budget * TOLERANCE / 2) * sourceTokensPerToken));
     previous = tokens;
   }
   best ??= draftWithin(floor);

@@ -33,3 +33,9 @@ export function grouped(count: number): string {
 export function shortId(id: string): string {
   return opening(id, (/^[a-z]{1,8}_/.exec(id)?.[0].length ?? 0) + 8);
 }
+
+/** `a, b, c`, or with `most` 2, `a, b and 1 more`. */
+export function listed(items: readonly string[], most: number): string {
+  const more = items.length > most ? ` and ${items.length - most} more` : "";
+  return items.slice(0, most).join(", ") + more;
+}

@@ -4,7 +4,7 @@ import { tagOf } from "../model/reference.ts";
 import type { Message, Session } from "../model/session.ts";
 import { currentBranch, isSummary } from "../read/current_branch.ts";
 import { readSession } from "../read/read_session.ts";
-import type { History } from "../storage/needs.ts";
+import type { CompactedHistory } from "../storage/needs.ts";
 import type { SourceOptions } from "./find_sources.ts";
 import { needsOf, snapshotSession, sourceWithId } from "./holdings.ts";
 import { referencesIn } from "./references_in.ts";
@@ -30,7 +30,7 @@ export async function compactedHistory(fork: Session, options: SourceOptions): P
   }
 }
 
-async function recorded({ source, lines, dropped }: History): Promise<Earlier | undefined> {
+async function recorded({ source, lines, dropped }: CompactedHistory): Promise<Earlier | undefined> {
   const snapshot = sourceWithId(source), file = snapshot && snapshotSession(snapshot);
   return file && leftBehind(await readSession(file, { lines }), new Set(dropped));
 }

@@ -4,6 +4,7 @@ import { threadPlaces } from "../model/bodies.ts";
 import type { Fault } from "../model/fault.ts";
 import type { Session } from "../model/session.ts";
 import type { FolderSettings } from "../model/store.ts";
+import { listed } from "../model/text.ts";
 import { knownHome } from "../storage/user_folders.ts";
 import { addReferences, mayHoldReferences, type References } from "./references_in.ts";
 import { resolveReferences } from "./resolve_references.ts";
@@ -25,10 +26,9 @@ export async function deadReferences(session: Session, settings?: FolderSettings
   for (const offered of offers.values()) addReferences(references, offered.join(" "));
   const dead = new Set((await resolveReferences(session, references, settings)).dead), faults: Fault[] = [];
   for (const [{ place: { message, at } }, offered] of offers) {
-    const [first, ...others] = offered.filter((reference) => dead.has(reference));
-    if (!first) continue;
-    const subject = others.length ? `${first} and ${others.length} more` : first;
-    const text = `${subject} cannot be recalled: the source is gone or has changed`;
+    const lost = offered.filter((reference) => dead.has(reference));
+    if (!lost.length) continue;
+    const text = `${listed(lost, 1)} cannot be recalled: the source is gone or has changed`;
     faults.push({ code: "dead-reference", severity: "warning", index: message.index, block: at, message: text });
   }
   return faults.sort((a, b) => a.index - b.index);

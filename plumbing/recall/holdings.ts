@@ -1,4 +1,4 @@
-import { AGENTS } from "../agents/mod.ts";
+import { agentNamed } from "../agents/mod.ts";
 import { PareError } from "../errors.ts";
 import type { SessionFile } from "../model/session.ts";
 import { holderOf, type LogEntry, readLog } from "../storage/edit_log.ts";
@@ -12,7 +12,7 @@ export type Holder = Pick<SessionFile, "agent" | "path" | "id">;
 
 /** A snapshot as a session to read, if it holds one. */
 export function snapshotSession(snapshot: Snapshot): SessionFile | undefined {
-  const agent = AGENTS.find(({ name }) => name === snapshot.agent), id = snapshot.session_id;
+  const agent = agentNamed(snapshot.agent), id = snapshot.session_id;
   if (!agent || id === undefined || snapshot.partial) return undefined;
   return { agent, id, path: snapshot.snapshot_path, open: () => openSnapshot(snapshot) };
 }
@@ -29,9 +29,7 @@ export function needsOf(holder: Holder, log: readonly LogEntry[] = readLog(holde
   const entries = log.filter((entry) => entry.event !== "remove" && holderOf(entry).agent === holder.agent.name);
   const hasId = (entry: LogEntry): boolean => holderOf(entry).id === holder.id;
   const here = entries.findLast((entry) => entry.path === holder.path && (hasId(entry) || !isInDatabase(holder)));
-  // Agents move their files. An id that is only a file's name says nothing about which session it is.
-  const isUnique = holder.id !== undefined && holder.agent.store.ids.parse(holder.id) !== undefined;
-  return (here ?? (isUnique ? entries.findLast(hasId) : undefined))?.needs;
+  return (here ?? (hasUniqueId(holder) ? entries.findLast(hasId) : undefined))?.needs;
 }
 
 /** `stamp` is asked first because listing a session's files can take long. */
@@ -71,4 +69,24 @@ export function isStored(file: Holder): boolean {
     if (error instanceof PareError) return error.code !== "session-not-found";
     return !(error instanceof Deno.errors.NotFound || error instanceof Deno.errors.NotADirectory);
   }
+}
+
+export function isSameSession(a: Holder, b: Holder): boolean {
+  return a.path === b.path && a.id === b.id;
+}
+
+/** What tells one stored session from another. Only a database has several at one path. */
+export function storageKey({ agent, path, id }: Holder): string {
+  return agent.store.stamp ? `${path}#${id}` : path;
+}
+
+/** Whether the id says which session it is, even after its agent has moved the file. One that is only a file's name does not. */
+export function hasUniqueId({ agent, id }: Holder): boolean {
+  return id !== undefined && agent.store.ids.parse(id) !== undefined;
+}
+
+/** The session at the `path` of an entry of the edit log, if pare knows its agent. */
+export function loggedHolder(entry: LogEntry): Holder | undefined {
+  const { agent: name, id } = holderOf(entry), agent = agentNamed(name);
+  return agent && { agent, path: entry.path, id };
 }

@@ -24,6 +24,11 @@ export function referencesIn(source: ByteSource): References {
   return references;
 }
 
+/** `referencesIn` a session that has been read. One without a block of pare's is not searched. */
+export function heldReferences({ messages, source }: Session): References {
+  return messages.some(({ blocks }) => blocks.some(mayHoldReferences)) ? referencesIn(source) : new Map();
+}
+
 /** Adds what `referencesIn` finds in one line. */
 export function addLineReferences(references: References, line: string): void {
   if (MARK.test(line)) addReferences(references, line);

@@ -1,12 +1,12 @@
 import { fileError } from "../errors.ts";
+import { tagOf } from "../model/reference.ts";
 import type { Session } from "../model/session.ts";
 import type { StepFile } from "../model/store.ts";
 import { AtomicFile } from "../storage/atomic_file.ts";
-import { makeStateFolder } from "../storage/edit_log.ts";
 import { gunzip } from "../storage/gzip.ts";
 import { basename, exists, join } from "../storage/paths.ts";
 import { listArchive, listSnapshots, sideSnapshots, type Snapshot } from "../storage/snapshots.ts";
-import { tagOf } from "../model/reference.ts";
+import { makeStateFolder } from "../storage/state_folder.ts";
 import { neededSnapshots, needsOf, snapshotOf } from "./holdings.ts";
 
 /** A file that holds more of a recalled step. */

@@ -1,10 +1,10 @@
 import { startsDatabase } from "../agents/shared/sqlite.ts";
-import { PareError } from "../errors.ts";
+import { fileError, PareError } from "../errors.ts";
 import { type ByteSource, readFully } from "../jsonl/byte_source.ts";
 import { AtomicFile, syncFolder } from "../storage/atomic_file.ts";
-import { copyBytes, modeOf } from "../storage/archive.ts";
+import { chunksOf } from "../storage/chunks_of.ts";
 import { gunzipped, gzip, readLabel } from "../storage/gzip.ts";
-import { dirname, statOf } from "../storage/paths.ts";
+import { dirname, exists, modeOf, statOf } from "../storage/paths.ts";
 import { syncFile } from "../storage/sync_file.ts";
 import { writeAll } from "../storage/write_all.ts";
 import { compress, decompress, isCompressed } from "../storage/zstd.ts";
@@ -101,7 +101,9 @@ export class Content {
     if (this.#isGzip) {
       const label = readLabel(this.path) ?? {};
       await gzip(inner, "size" in label ? { ...label, size: inner.size } : label, file);
-    } else copyBytes(inner, file);
+    } else {
+      for (const chunk of chunksOf(inner)) file.write(chunk);
+    }
     file.giveTo(this.#info);
     file.sync();
     // Codex unpacks a rollout when it resumes it, and removes this file.
@@ -119,5 +121,18 @@ export class Content {
 
   [Symbol.dispose](): void {
     for (const file of this.#files) file.close();
+  }
+}
+
+/** Gives `use` the content of a file. Returns why that failed, if it did and the file is still there. */
+export async function withContent(
+  path: string,
+  use: (content: Content) => void | Promise<void>,
+): Promise<string | undefined> {
+  try {
+    using content = await Content.open(path);
+    await use(content);
+  } catch (error) {
+    if (exists(path)) return fileError("clean", "it", error).message.replaceAll(path, "it");
   }
 }

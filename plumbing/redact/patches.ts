@@ -1,5 +1,6 @@
 import type { ByteSource } from "../jsonl/byte_source.ts";
 import type { Occurrence } from "../secrets/secret_finder.ts";
+import { merged } from "../secrets/spans.ts";
 
 /** Bytes to put in the place of as many others. */
 export interface Patch {
@@ -20,13 +21,7 @@ export function patchAt(source: ByteSource, offset: number, after: Uint8Array): 
 
 /** One mask for each run of overlapping occurrences, in order. */
 export function masksOf(source: ByteSource, occurrences: readonly Occurrence[]): Patch[] {
-  const runs: { start: number; end: number }[] = [];
-  for (const { start, end } of occurrences.toSorted((a, b) => a.start - b.start)) {
-    const last = runs.at(-1);
-    if (last && start < last.end) last.end = Math.max(last.end, end);
-    else runs.push({ start, end });
-  }
-  return runs.map(({ start, end }) => {
+  return merged(occurrences.map(({ start, end }) => [start, end])).map(([start, end]) => {
     const before = new Uint8Array(end - start);
     source.read(before, start);
     return { offset: start, before, after: encoder.encode(maskOf(before, startsYamlValue(source, start))) };

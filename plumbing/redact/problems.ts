@@ -1,6 +1,7 @@
 // Why a file is not clean, and what the user can do about it.
 import { AGENTS } from "../agents/mod.ts";
 import type { FolderSettings } from "../model/store.ts";
+import { listed } from "../model/text.ts";
 import { openSession } from "../read/read_session.ts";
 import type { SecretFinder } from "../secrets/secret_finder.ts";
 import { findWriter } from "../storage/find_writer.ts";
@@ -13,11 +14,15 @@ const MOST_SESSIONS = 5;
 /** What is still to do for a session after it has been masked. */
 export function sessionProblem({ session, thinkingLeft }: MaskedSession): string | undefined {
   if (isInside(session.path, realPath(stateFolder()))) return undefined;
-  const pid = session.agent.client.signOfUse?.(session) ?? findWriter(session.path);
-  const sign = typeof pid === "number" ? `process ${pid} has it open` : pid;
+  const sign = session.agent.client.signOfUse?.(session) ?? writerSign(session.path);
   // Such a client goes on sending the secret from its memory, and may write it again.
   if (sign) return `${sign}, and that still has the secret: close it, and run this again`;
   if (thinkingLeft) return "its later thinking no longer fits: resume a fork by `pare repair --drop-thinking`";
+}
+
+function writerSign(path: string): string | undefined {
+  const pid = findWriter(path);
+  return pid === undefined ? undefined : `process ${pid} has it open`;
 }
 
 /** Names the sessions in the database at `path`, or beside this journal of it, that hold a secret. */
@@ -31,8 +36,7 @@ export async function databaseProblem(path: string, finder: SecretFinder, settin
       if (source && finder.findIn(source).length) ids.push(found.id);
     }
     if (!ids.length) continue;
-    const more = ids.length > MOST_SESSIONS ? ` and ${ids.length - MOST_SESSIONS} more` : "";
-    const sessions = `session${ids.length > 1 ? "s" : ""} ${ids.slice(0, MOST_SESSIONS).join(", ")}${more}`;
+    const sessions = `session${ids.length > 1 ? "s" : ""} ${listed(ids, MOST_SESSIONS)}`;
     return `${problem}. The secret is in ${sessions}. ${agent.client.removalHint!(ids[0])}`;
   }
   return problem;

@@ -1,11 +1,12 @@
 import { PareError } from "../errors.ts";
 import { SecretFinder } from "../secrets/secret_finder.ts";
 import { keepChecks } from "../storage/former_checks.ts";
-import { lockState } from "../storage/lock_state.ts";
 import type { Watch } from "../storage/snapshots.ts";
+import { lockState } from "../storage/state_folder.ts";
+import { withContent } from "./content.ts";
+import { examine } from "./examine.ts";
 import { refusalByForm, STRUCTURAL } from "./refusals.ts";
 import { type FileRecord, searchFiles } from "./search_files.ts";
-import { survey, withContent } from "./survey.ts";
 import { type TracedFile, tracedFiles, type TraceOptions } from "./traced_files.ts";
 
 export interface RedactOptions extends TraceOptions, Watch {
@@ -65,7 +66,7 @@ async function maskFile(file: TracedFile, finder: SecretFinder): Promise<string 
   for (let round = 0; round < MOST_ROUNDS; round++) {
     let isClean = true;
     const failure = await withContent(file.path, async (content) => {
-      const { patches, masked } = await survey(content, file, finder);
+      const { patches, masked } = await examine(content, file, finder);
       if (masked?.structural.size) throw new PareError("refused-secret", STRUCTURAL);
       isClean = patches.every(({ before, after }) => before.every((byte, at) => byte === after[at]));
       if (isClean) return;

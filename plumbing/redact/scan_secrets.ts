@@ -3,9 +3,9 @@ import { scanLines } from "../jsonl/scan_lines.ts";
 import { SecretFinder } from "../secrets/secret_finder.ts";
 import { KEY_PREFIX, SECRET_NAME, secretsIn, withoutEscapes } from "../secrets/secrets_in.ts";
 import type { Watch } from "../storage/snapshots.ts";
+import { withContent } from "./content.ts";
 import { refusalByForm } from "./refusals.ts";
 import { type FileRecord, searchFiles } from "./search_files.ts";
-import { withContent } from "./survey.ts";
 import { tracedFiles, type TraceOptions } from "./traced_files.ts";
 
 /** Something that looks like a secret, and that `redact` would accept. */
@@ -32,7 +32,6 @@ export async function scanSecrets(options: TraceOptions & Watch = {}): Promise<S
     if (!maskable) continue;
     await withContent(path, ({ kind, source }) => {
       if (kind === "text") scanLines(source, (line) => describeSecrets(decodeLine(line), descriptions));
-      return Promise.resolve();
     });
   }
   const secrets = withoutPieces([...descriptions.keys()].filter((secret) => !refusalByForm(secret)));

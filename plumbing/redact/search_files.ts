@@ -2,11 +2,12 @@ import { memorySource } from "../jsonl/byte_source.ts";
 import type { FolderSettings } from "../model/store.ts";
 import type { SecretFinder } from "../secrets/secret_finder.ts";
 import type { Watch } from "../storage/snapshots.ts";
+import { CleanFiles } from "./clean_files.ts";
+import { withContent } from "./content.ts";
+import { type Examination, examine } from "./examine.ts";
 import { masksOf, patchedSource } from "./patches.ts";
 import { databaseProblem, sessionProblem } from "./problems.ts";
 import { refusalByCount, STRUCTURAL } from "./refusals.ts";
-import { Sieve } from "./sieve.ts";
-import { type Survey, survey, withContent } from "./survey.ts";
 import type { TracedFile } from "./traced_files.ts";
 
 /** A file that holds secrets, or may. */
@@ -39,18 +40,18 @@ export async function searchFiles(
   finder: SecretFinder,
   { signal, onProgress, settings = {} }: Watch & { readonly settings?: FolderSettings } = {},
 ): Promise<Search> {
-  const records = new Map<TracedFile, FileRecord>(),
-    refusals = new Map<number, string>(),
-    counts = secrets.map(() => 0);
-  const paths = files.map(({ path }) => path),
-    isInName = finder.find(new TextEncoder().encode(paths.join("\n"))).length > 0;
-  using sieve = new Sieve(paths, secrets, finder);
+  const records = new Map<TracedFile, FileRecord>(), refusals = new Map<number, string>();
+  const counts = secrets.map(() => 0), paths = files.map(({ path }) => path);
+  const isInSomeName = finder.find(new TextEncoder().encode(paths.join("\n"))).length > 0;
+  using cleanFiles = new CleanFiles(paths, secrets, finder);
   for (const [done, file] of files.entries()) {
     signal?.throwIfAborted();
     onProgress?.(done, files.length);
-    if (!isInName && sieve.isClean(done)) continue;
-    let seen: Survey = { occurrences: [], patches: [] };
-    const failure = await withContent(file.path, async (content) => void (seen = await survey(content, file, finder)));
+    if (!isInSomeName && cleanFiles.has(done)) continue;
+    let seen: Examination = { occurrences: [], patches: [] };
+    const failure = await withContent(file.path, async (content) => {
+      seen = await examine(content, file, finder);
+    });
     const path = maskedPath(file.path, finder), named = path === file.path ? undefined : "its name holds the secret";
     if (!seen.occurrences.length && !failure && !named) continue;
     for (const secret of seen.masked?.structural ?? []) refusals.set(secret, STRUCTURAL);
@@ -65,12 +66,12 @@ export async function searchFiles(
   return { records, refusals };
 }
 
-function problemOf({ obstacle, masked }: Survey): string | undefined {
+function problemOf({ obstacle, masked }: Examination): string | undefined {
   if (obstacle === "setting") return "it is not a record of a conversation, and the agent may need it as it is";
   return obstacle === "binary" ? "it is not text" : masked && sessionProblem(masked);
 }
 
-function recordOf(path: string, { occurrences, patches, masked }: Survey, problem?: string): FileRecord {
+function recordOf(path: string, { occurrences, patches, masked }: Examination, problem?: string): FileRecord {
   const bySecret = Map.groupBy(occurrences, ({ secret }) => secret);
   return {
     path,

@@ -1,6 +1,7 @@
 import { lintSource } from "@secretlint/core";
 import { rules } from "@secretlint/secretlint-rule-preset-recommend";
-import { KEY_PREFIX, SECRET_NAME, secretsIn, type Span } from "./secrets_in.ts";
+import { KEY_PREFIX, SECRET_NAME, secretsIn } from "./secrets_in.ts";
+import type { Span } from "./spans.ts";
 
 // The preset's filter obeys `secretlint-disable` comments, which any file in a transcript may hold.
 const SCANNERS = rules.filter((rule) => !rule.meta.id.endsWith("filter-comments")).map((rule) => ({

@@ -1,7 +1,5 @@
 import { isPassword, isPlaceholder, isRandom, isSecretValue } from "./looks.ts";
-
-/** From a start up to, and not including, an end. */
-export type Span = readonly [start: number, end: number];
+import { merged, type Span } from "./spans.ts";
 
 interface Rule {
   /** It ends in its only group, which is the secret. */
@@ -126,14 +124,4 @@ function isKey(key: string): boolean {
 /** Without what closes the sentence, the statement or the URL's parameter. */
 function withoutPunctuation(value: string): string {
   return value.replace(/[&;]\w+=.*/, "").replace(/(?<![.,;:)\]}\\])[.,;:)\]}\\]+$/, "");
-}
-
-function merged(spans: Span[]): Span[] {
-  const result: Span[] = [];
-  for (const [start, end] of spans.sort(([a], [b]) => a - b)) {
-    const last = result.at(-1);
-    if (last && start < last[1]) result[result.length - 1] = [last[0], Math.max(end, last[1])];
-    else result.push([start, end]);
-  }
-  return result;
 }

@@ -4,8 +4,8 @@ import { fileError } from "../errors.ts";
 import { type ByteSource, fileSource } from "../jsonl/byte_source.ts";
 import { tagOf } from "../model/reference.ts";
 import { removeQuietly } from "./atomic_file.ts";
-import { makeStateFolder } from "./edit_log.ts";
-import { filesUnder, statOf } from "./paths.ts";
+import { chunksOf } from "./chunks_of.ts";
+import { filesUnder, modeOf, statOf } from "./paths.ts";
 import {
   addSideSnapshot,
   labelOf,
@@ -19,10 +19,9 @@ import {
   takeSnapshot,
   type Watch,
 } from "./snapshots.ts";
+import { makeStateFolder } from "./state_folder.ts";
 import { syncFile } from "./sync_file.ts";
 import { writeAll } from "./write_all.ts";
-
-const CHUNK_BYTES = 1 << 20;
 
 /** Keeps a session's lines and these side files. A file that the archive already links to is not kept twice. */
 export function archiveSource(
@@ -62,15 +61,15 @@ export function replacedBy(file: Deno.FileInfo, sessionId: string, sides: readon
 }
 
 /** Whether a loose snapshot's file has another name, as it has while the agent keeps the session. */
-export function isShared({ snapshot_path }: Pick<Snapshot, "snapshot_path">): boolean {
-  return (statOf(snapshot_path)?.nlink ?? 1) > 1;
+export function isShared(path: string): boolean {
+  return (statOf(path)?.nlink ?? 1) > 1;
 }
 
 /** The space that removing a snapshot would free. */
 export function bytesHeld({ id }: Snapshot): number {
   const { packed, sides, loose, label } = pathsOf(id);
   const inFolders = [sides, loose].flatMap((folder) => filesUnder(folder).map((file) => `${folder}/${file}`));
-  const own = [packed, ...inFolders].filter((snapshot_path) => snapshot_path !== label && !isShared({ snapshot_path }));
+  const own = [packed, ...inFolders].filter((path) => path !== label && !isShared(path));
   return own.reduce((sum, path) => sum + (statOf(path)?.size ?? 0), 0);
 }
 
@@ -99,7 +98,7 @@ function addSides(id: string, known: NonNullable<Snapshot["loose"]>, paths: read
 function linkOrCopy(source: ByteSource, path: string): void {
   if (source.file !== undefined && source.info && tryLink(source.file, source.info, path)) return;
   using file = Deno.openSync(path, { write: true, createNew: true, mode: 0o600 });
-  copyBytes(source, { write: (bytes) => writeAll(file, bytes) });
+  for (const chunk of chunksOf(source)) writeAll(file, chunk);
   syncFile(file);
 }
 
@@ -115,24 +114,13 @@ function tryLink(from: string, seen: Deno.FileInfo, to: string): boolean {
   return false;
 }
 
-export function copyBytes(source: ByteSource, sink: { write(bytes: Uint8Array): void }): void {
-  const buffer = new Uint8Array(Math.min(CHUNK_BYTES, source.size));
-  for (let offset = 0; offset < source.size; offset += CHUNK_BYTES) {
-    const chunk = buffer.subarray(0, source.size - offset);
-    source.read(chunk, offset);
-    sink.write(chunk);
-  }
-}
-
-export function modeOf({ mode }: Deno.FileInfo): number {
-  return (mode ?? 0o600) & 0o777;
-}
-
 /** Compresses a loose snapshot. Wherever this stops, one whole form of it is there. */
 export async function packSnapshot(snapshot: Snapshot, watch?: Watch): Promise<void> {
   const { id, snapshot_path, loose: _, ...subject } = snapshot, paths = pathsOf(id);
-  const removePacked = (): void =>
-    [paths.packed, paths.sides].forEach((path) => removeQuietly(path, { recursive: true }));
+  const removePacked = (): void => {
+    removeQuietly(paths.packed);
+    removeQuietly(paths.sides, { recursive: true });
+  };
   removePacked();
   try {
     for (const { path, mode, snapshot_path } of sideSnapshots(snapshot)) {

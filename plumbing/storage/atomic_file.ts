@@ -1,6 +1,6 @@
 import { fileError, PareError } from "../errors.ts";
 import { isRunning } from "./is_running.ts";
-import { dirname, exists, folderEntries, join } from "./paths.ts";
+import { ageOf, dirname, exists, folderEntries, join } from "./paths.ts";
 import { syncFile } from "./sync_file.ts";
 import { writeAll } from "./write_all.ts";
 
@@ -33,7 +33,7 @@ export class AtomicFile {
     const folder = dirname(path);
     this.#temporary = join(folder, `.pare-${Deno.pid}-${crypto.randomUUID().slice(0, 8)}.tmp`);
     // First, because what it removes may be what fills the disk.
-    sweep(folder);
+    removeAbandoned(folder);
     this.#attempt(() => this.#file = Deno.openSync(this.#temporary, { write: true, createNew: true, mode }));
     // The mode of a new file is subject to the umask.
     wherePossible(() => Deno.chmodSync(this.#temporary, mode));
@@ -152,10 +152,10 @@ export function syncFolder(path: string): void {
 }
 
 /** Removes what killed processes left. The age spares the files of a process on another machine that shares the folder. */
-function sweep(folder: string): void {
+function removeAbandoned(folder: string): void {
   for (const { name } of folderEntries(folder)) {
     const pid = TEMPORARY.exec(name)?.[1], path = `${folder}/${name}`;
     if (!pid || isRunning(Number(pid))) continue;
-    wherePossible(() => Date.now() - Number(Deno.lstatSync(path).mtime) > STALE_MS && Deno.removeSync(path));
+    if (ageOf(path) > STALE_MS) removeQuietly(path);
   }
 }

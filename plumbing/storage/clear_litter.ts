@@ -12,12 +12,8 @@ const FOLDER_OF_SNAPSHOT = /^(\d{6}-[0-9a-f]{8}|\d{8}-\d{6}-[0-9a-f]{6})(\.loose
 export function clearLitter(staying: ReadonlySet<string>): void {
   const archive = join(stateFolder(), "archive");
   removeQuietly(join(stateFolder(), "unpacked"), { recursive: true });
-  for (
-    const folder of [
-      join(stateFolder(), "snapshots"),
-      ...folderEntries(archive).map(({ name }) => join(archive, name)),
-    ]
-  ) {
+  const tagFolders = folderEntries(archive).map(({ name }) => join(archive, name));
+  for (const folder of [join(stateFolder(), "snapshots"), ...tagFolders]) {
     for (const { name } of folderEntries(folder)) {
       if (isLitter(name, staying)) removeQuietly(join(folder, name), { recursive: true });
     }

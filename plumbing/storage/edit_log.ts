@@ -1,13 +1,11 @@
-import { fileError, PareError } from "../errors.ts";
+import { fileError } from "../errors.ts";
 import { parseObject } from "../jsonl/json.ts";
 import { AtomicFile, removeQuietly } from "./atomic_file.ts";
 import type { Needs } from "./needs.ts";
 import { exists, join } from "./paths.ts";
+import { checkVersion, makeStateFolder, STORAGE_VERSION } from "./state_folder.ts";
 import { hasStateFolder, stateFolder } from "./user_folders.ts";
 import { writeAll } from "./write_all.ts";
-
-/** The format of snapshots and of the log's entries. */
-export const STORAGE_VERSION = 1;
 
 /**
  * What the log records. `path` is the file that was written, and `needs` is what it needs from then on. No entry holds
@@ -43,27 +41,6 @@ export function holderOf(entry: LogEvent): { agent?: string; id?: string } {
 
 function logPath(): string {
   return join(stateFolder(), "edit-log.jsonl");
-}
-
-/** Makes a folder in pare's state folder, for its owner alone, and returns its path. */
-export function makeStateFolder(...names: string[]): string {
-  const folder = join(stateFolder(), ...names);
-  try {
-    Deno.mkdirSync(folder, { recursive: true, mode: 0o700 });
-  } catch (error) {
-    throw fileError("create", folder, error);
-  }
-  return folder;
-}
-
-/** Throws if `path` says that a later pare wrote it. */
-export function checkVersion(path: string, version: unknown): void {
-  if (typeof version !== "number" || version <= STORAGE_VERSION) return;
-  throw new PareError(
-    "newer-format",
-    `${path} has format version ${version}, and this pare reads up to ${STORAGE_VERSION}`,
-    "A newer pare wrote it. Run `pare update`.",
-  );
 }
 
 /** Appends to the log in one write, so that the entries of two processes never mix. */

@@ -9,7 +9,8 @@ export function exciseSnapshotsFolder(): string {
 
 /** The file of the snapshot that excise knows by this id, if there is one. */
 export function exciseSnapshotPath(id: string): string | undefined {
-  return [join(exciseSnapshotsFolder(), `${id}.jsonl.gz`)].find(exists);
+  const path = join(exciseSnapshotsFolder(), `${id}.jsonl.gz`);
+  return exists(path) ? path : undefined;
 }
 
 /** The file that one of excise's snapshots was taken of. Only the user's own log may say: it chooses what is replaced. */
@@ -18,8 +19,9 @@ export function exciseSourceOf(archive: string): string | undefined {
   if (!exists(log)) return undefined;
   const entry = Deno.readTextFileSync(log).split("\n").map(parseObject)
     .findLast((entry) => idIn(asString(entry?.snapshot) ?? "") === id);
+  const path = asString(entry?.source_path) ?? "";
   // A relative path does not say what it started from.
-  return [asString(entry?.source_path) ?? ""].find(isAbsolute);
+  return isAbsolute(path) ? path : undefined;
 }
 
 /** The log has a snapshot's id or its path. */

@@ -2,6 +2,7 @@
 import { PareError } from "../errors.ts";
 import { type ByteSource, fileSource } from "../jsonl/byte_source.ts";
 import { type Json, parseObject } from "../jsonl/json.ts";
+import { chunksOf } from "./chunks_of.ts";
 import { namelessFile } from "./nameless_file.ts";
 import { exists } from "./paths.ts";
 import type { Watch } from "./snapshots.ts";
@@ -11,7 +12,7 @@ interface Sink {
   write(bytes: Uint8Array): void;
 }
 
-const CHUNK_BYTES = 1 << 20;
+const OUTPUT_BYTES = 1 << 17;
 /** Nearly every label fits the first. */
 const LABEL_BYTES = [1 << 12, 1 << 24];
 const [HEADER_BYTES, FLAGS_AT, HAS_COMMENT] = [10, 3, 0x10];
@@ -62,16 +63,15 @@ async function convert(
   { signal, onProgress }: Watch,
   write: (bytes: Uint8Array) => void,
 ): Promise<void> {
-  const stream = (await import("node:zlib"))[method]({ ...options, chunkSize: CHUNK_BYTES >> 3 });
-  // One buffer serves every chunk: fresh ones would pile up between collections.
-  const buffer = new Uint8Array(Math.min(CHUNK_BYTES, source.size));
+  const stream = (await import("node:zlib"))[method]({ ...options, chunkSize: OUTPUT_BYTES });
   const feed = async (): Promise<void> => {
-    for (let offset = 0; offset < source.size && !stream.destroyed; offset += CHUNK_BYTES) {
+    let done = 0;
+    for (const chunk of chunksOf(source)) {
+      if (stream.destroyed) break;
       signal?.throwIfAborted();
-      onProgress?.(offset, source.size);
-      const chunk = buffer.subarray(0, source.size - offset);
-      source.read(chunk, offset);
+      onProgress?.(done, source.size);
       await new Promise((taken) => stream.write(chunk, taken));
+      done += chunk.length;
     }
     stream.end();
   };

@@ -1,5 +1,5 @@
 /** The compacted history that a flat fork left out. */
-export interface History {
+export interface CompactedHistory {
   /** The id of the snapshot that has it. */
   readonly source: string;
   /** How many lines that session had when it was forked. */
@@ -13,5 +13,5 @@ export interface Needs {
   /** The ids of the snapshots that its references and its history lead to. Those may need others in turn. */
   readonly sources: readonly string[];
   /** Null if it has none to show. Absent if an earlier pare or the agent made the session, so that nobody knows. */
-  readonly history?: History | null;
+  readonly history?: CompactedHistory | null;
 }

@@ -99,3 +99,13 @@ export function statOf(path: string): Deno.FileInfo | undefined {
 export function exists(path: string): boolean {
   return statOf(path) !== undefined;
 }
+
+/** A file's permissions. Where the system has none, those of a private file. */
+export function modeOf({ mode }: Deno.FileInfo): number {
+  return (mode ?? 0o600) & 0o777;
+}
+
+/** The milliseconds since a file was modified. For one that is gone it is NaN, so that no comparison holds. */
+export function ageOf(path: string): number {
+  return Date.now() - Number(statOf(path)?.mtime);
+}

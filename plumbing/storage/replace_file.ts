@@ -1,13 +1,11 @@
 import { fileError, PareError } from "../errors.ts";
 import { fileSource, statFile } from "../jsonl/byte_source.ts";
 import type { SessionFile } from "../model/session.ts";
-import { modeOf } from "./archive.ts";
 import { AtomicFile, removeQuietly } from "./atomic_file.ts";
 import { logEntry, readLog } from "./edit_log.ts";
 import { findWriter } from "./find_writer.ts";
-import { lockState } from "./lock_state.ts";
 import type { Needs } from "./needs.ts";
-import { exists } from "./paths.ts";
+import { exists, modeOf } from "./paths.ts";
 import {
   addSideSnapshot,
   newSnapshotId,
@@ -17,6 +15,7 @@ import {
   takeSnapshot,
   type Watch,
 } from "./snapshots.ts";
+import { lockState } from "./state_folder.ts";
 import { changedError, isUnchanged, strandedCopies, swapFile } from "./swap_file.ts";
 
 /** A file that is to be replaced. */

@@ -4,10 +4,10 @@ import { fileError } from "../errors.ts";
 import { type ByteSource, readFully } from "../jsonl/byte_source.ts";
 import { type Json, parseObject } from "../jsonl/json.ts";
 import { AtomicFile, removeQuietly, syncFolder } from "./atomic_file.ts";
-import { checkVersion, makeStateFolder, STORAGE_VERSION } from "./edit_log.ts";
 import { gunzipped, gzip, readLabel } from "./gzip.ts";
 import type { Needs } from "./needs.ts";
 import { basename, dirname, folderEntries, join } from "./paths.ts";
+import { checkVersion, makeStateFolder, STORAGE_VERSION } from "./state_folder.ts";
 import { hasStateFolder, stateFolder } from "./user_folders.ts";
 
 /** What a snapshot says about the file that it was taken of. */

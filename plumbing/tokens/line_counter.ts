@@ -1,4 +1,5 @@
 import type { ByteSource } from "../jsonl/byte_source.ts";
+import { SecondThread } from "../second_thread.ts";
 import { countShares, type Share } from "./count_shares.ts";
 import type { CountJob } from "./count_worker.ts";
 
@@ -31,17 +32,15 @@ export function startLineCounter(source: ByteSource): LineCounter {
   return {
     async finish(): Promise<Int32Array> {
       const own = countShares(source, cursor);
-      const others = own.reduce((left, { from, to }) => left - (to - from), size) > 0 ? await helper?.shares : [];
-      helper?.worker.terminate();
+      const others = own.reduce((left, { from, to }) => left - (to - from), size) > 0 ? await helper?.answer : [];
+      helper?.[Symbol.dispose]();
       const shares = others ? [...own, ...others] : countShares(source, new BigInt64Array(1));
       return new Int32Array(shares.sort((a, b) => a.from - b.from).flatMap((share) => share.counts));
     },
-    [Symbol.dispose]: () => helper?.worker.terminate(),
+    [Symbol.dispose]: () => helper?.[Symbol.dispose](),
   };
 }
 
-function startHelper(job: CountJob): { worker: Worker; shares: Promise<Share[] | null> } {
-  const worker = new Worker(new URL("./count_worker.ts", import.meta.url), { type: "module" });
-  worker.postMessage(job);
-  return { worker, shares: new Promise((resolve) => worker.onmessage = ({ data }) => resolve(data)) };
+function startHelper(job: CountJob): SecondThread<CountJob, Share[]> {
+  return new SecondThread(new URL("./count_worker.ts", import.meta.url), job);
 }

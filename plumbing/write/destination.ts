@@ -7,7 +7,7 @@ import type { Address, FolderSettings, Manifest, SideFile } from "../model/store
 import type { References } from "../recall/references_in.ts";
 import { AtomicFile, existsError } from "../storage/atomic_file.ts";
 import { NewFiles } from "../storage/new_files.ts";
-import { absolute, dirname, exists } from "../storage/paths.ts";
+import { absolute, dirname, exists, modeOf } from "../storage/paths.ts";
 import type { Target } from "../storage/replace_file.ts";
 import type { Watch } from "../storage/snapshots.ts";
 import { LineWriter } from "./line_writer.ts";
@@ -122,7 +122,7 @@ async function writeNew(
   using made = new NewFiles();
   if (own) made.folder(dirname(path));
   // The agent appends to the fork, even if the source is read-only.
-  using file = new AtomicFile(path, ((statFile(session.path).mode ?? 0o600) & 0o777) | 0o200);
+  using file = new AtomicFile(path, modeOf(statFile(session.path)) | 0o200);
   await fill(file);
   for (const { from, to } of sideFiles) made.copy(from, to);
   if (manifest) made.write(manifest.path, manifest.text);

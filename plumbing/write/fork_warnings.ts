@@ -1,12 +1,12 @@
 import { type Fault, isMended } from "../model/fault.ts";
 import type { Plan } from "../model/plan.ts";
 import type { Session } from "../model/session.ts";
+import { listed } from "../model/text.ts";
 import { unreadableLines } from "../read/check_session.ts";
 
 /** `@3`, or `@3, @5, @8, @9, @11 and 12 more`. */
 export function listMessages(indices: readonly number[]): string {
-  const more = indices.length > 5 ? ` and ${indices.length - 5} more` : "";
-  return `${indices.slice(0, 5).map((index) => `@${index}`).join(", ")}${more}`;
+  return listed(indices.map((index) => `@${index}`), 5);
 }
 
 export function fixedWarning(indices: readonly number[]): string {

@@ -4,8 +4,8 @@ import type { Message, Session } from "../model/session.ts";
 import type { Address } from "../model/store.ts";
 import { readSession } from "../read/read_session.ts";
 import { AtomicFile } from "../storage/atomic_file.ts";
-import { makeStateFolder } from "../storage/edit_log.ts";
 import { join } from "../storage/paths.ts";
+import { makeStateFolder } from "../storage/state_folder.ts";
 
 /**
  * Has the agent's client add a session to its database, from a file that `fill` writes. A client may report success

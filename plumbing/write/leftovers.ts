@@ -6,6 +6,7 @@ import type { Edit } from "../model/edit.ts";
 import { isDropped, type Plan } from "../model/plan.ts";
 import type { Message, Session } from "../model/session.ts";
 import type { SideFile } from "../model/store.ts";
+import { listed } from "../model/text.ts";
 import { type Occurrence, SecretFinder } from "../secrets/secret_finder.ts";
 import { secretTexts } from "../secrets/secrets_in.ts";
 import { statOf } from "../storage/paths.ts";
@@ -61,7 +62,9 @@ export class Leftovers {
     const warnings: string[] = [];
     if (this.#places.size) {
       warnings.push(
-        `what looks like a secret goes with ${listed(this.#remaining)}, but remains in ${listed(this.#places)}. ` +
+        `what looks like a secret goes with ${listed([...this.#remaining], MOST_PLACES)}, but remains in ${
+          listed([...this.#places], MOST_PLACES)
+        }. ` +
           "`pare redact` masks it in every session",
       );
     } else if (inPlace) {
@@ -69,7 +72,9 @@ export class Leftovers {
     }
     if (this.#sealed.length) {
       warnings.push(
-        `what looks like a secret may remain in the encrypted compaction summary at ${listed(this.#sealed)}`,
+        `what looks like a secret may remain in the encrypted compaction summary at ${
+          listed(this.#sealed, MOST_PLACES)
+        }`,
       );
     }
     return warnings;
@@ -103,9 +108,4 @@ function kindOf({ blocks, type }: Message): string {
   const kind = blocks[0]?.kind;
   if (kind === undefined) return `a record of type ${type}`;
   return kind === "injected" ? "injected text" : kind === "thinking" ? kind : `another ${kind}`;
-}
-
-function listed([...items]: Iterable<string>): string {
-  const more = items.length > MOST_PLACES ? ` and ${items.length - MOST_PLACES} more` : "";
-  return items.slice(0, MOST_PLACES).join(", ") + more;
 }

@@ -2,7 +2,7 @@ import { PareError } from "../../plumbing/errors.ts";
 import { asObject, asString, type Json, parseObject } from "../../plumbing/jsonl/json.ts";
 import { notify } from "../output/notify.ts";
 import { describeEndpoint, type Endpoint } from "./choose_endpoint.ts";
-import { maskedLine } from "./masked_line.ts";
+import { maskedExcerpt } from "./masked_excerpt.ts";
 import { postJson } from "./post_json.ts";
 import { type Prompt, SERVICES } from "./services.ts";
 
@@ -33,7 +33,7 @@ async function complaint(status: number, { error }: Json, key: string | undefine
   // This is the reply most likely to quote the key, in a form that no mask can foresee.
   if (status === 401 && key) return "the server rejected the key (HTTP 401)";
   const message = asString(error) ?? asString(asObject(error).message);
-  const answered = `the server answered HTTP ${status}${message ? `: ${await maskedLine(message, 200, key)}` : ""}`;
+  const answered = `the server answered HTTP ${status}${message ? `: ${await maskedExcerpt(message, 200, key)}` : ""}`;
   if (!isAboutMissingModel(status, `${asObject(error).code} ${message}`)) return answered;
   return `the model ${model} is gone or unknown, so name another in llm.model or with --llm-model: ${answered}`;
 }

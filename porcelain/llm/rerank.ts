@@ -6,7 +6,7 @@ import { askModel } from "./ask_model.ts";
 import type { Endpoint } from "./choose_endpoint.ts";
 import type { LlmFlags } from "./llm_flags.ts";
 import { loadEndpoint, readKey } from "./load_endpoint.ts";
-import { maskedLine } from "./masked_line.ts";
+import { maskedExcerpt } from "./masked_excerpt.ts";
 import { readRanking } from "./read_ranking.ts";
 
 export interface Candidate {
@@ -54,12 +54,12 @@ export async function rerank(candidates: readonly Candidate[], flags: LlmFlags, 
 
 async function rankShortlist(shortlist: readonly Candidate[], endpoint: Endpoint): Promise<Ranked[]> {
   const key = readKey(endpoint);
-  const short = (text: string): Promise<string> => maskedLine(text, REASON_LENGTH, key);
+  const short = (text: string): Promise<string> => maskedExcerpt(text, REASON_LENGTH, key);
   const shown = await Promise.all(shortlist.map(async ({ id, role, reasons, excerpt }) => ({
     id,
     role,
     signals: await Promise.all(reasons.map(short)),
-    text: await maskedLine(excerpt, EXCERPT_LENGTH, key),
+    text: await maskedExcerpt(excerpt, EXCERPT_LENGTH, key),
   })));
   const prompt = { system: INSTRUCTIONS, user: JSON.stringify(shown) };
   const answer = await askModel(endpoint, key, prompt, counted(shown.length, "masked excerpt"));

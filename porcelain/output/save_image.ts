@@ -1,6 +1,6 @@
 import { fileError, PareError } from "../../plumbing/errors.ts";
 import type { Part } from "../../plumbing/model/block.ts";
-import { folderEntries, join, statOf } from "../../plumbing/storage/paths.ts";
+import { ageOf, folderEntries, join, statOf } from "../../plumbing/storage/paths.ts";
 
 const KEPT_MS = 60 * 60 * 1000;
 
@@ -15,7 +15,7 @@ export function saveImage({ mediaType, base64 }: NonNullable<Part["image"]>): st
   try {
     for (const { name } of folderEntries(folder)) {
       const old = join(folder, name);
-      if (Date.now() - Number(statOf(old)?.mtime) > KEPT_MS) Deno.removeSync(old);
+      if (ageOf(old) > KEPT_MS) Deno.removeSync(old);
     }
     Deno.writeFileSync(path, bytes, { mode: 0o600 });
   } catch (error) {

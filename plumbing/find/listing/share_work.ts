@@ -1,9 +1,7 @@
-import { AGENTS } from "../../agents/mod.ts";
+import { agentNamed } from "../../agents/mod.ts";
 import type { SessionFile } from "../../model/session.ts";
+import { FILES_WORTH_A_THREAD, SecondThread, serveJob } from "../../second_thread.ts";
 import type { OnUnreadable, StampedFile } from "./stamp_files.ts";
-
-/** With fewer files, the work is done before a second thread has started. */
-const WORTH_A_THREAD = 300;
 
 /** Work that can be stopped gives way to other events this often. */
 const SLICE_MS = 4;
@@ -42,34 +40,29 @@ export async function shareWork<Argument, Result>(
   oversight: Oversight,
 ): Promise<Map<StampedFile, Result>> {
   const cursor = new Int32Array(new SharedArrayBuffer(4));
-  const worker = files.length < WORTH_A_THREAD ? undefined : new Worker(url, { type: "module" });
-  try {
-    const theirs = worker && answerOf<Map<number, Result>>(worker);
-    worker?.postMessage({ files: files.map(withAgentName), argument, cursor } satisfies Job<Argument>);
-    const task = taskFor(argument), mine = await claimAll(files, cursor, task, oversight);
-    const others = mine.size < files.length ? await theirs : undefined;
-    const results = new Map<StampedFile, Result>();
-    for (const [at, stamped] of files.entries()) {
-      const done = mine.has(at) ? mine : others?.has(at) ? others : undefined;
-      try {
-        // Errors lose their type between threads, so a task that failed runs again here for its cause.
-        results.set(stamped, done ? done.get(at)! : await task(stamped));
-      } catch (error) {
-        oversight.onUnreadable?.(stamped.file.path, error);
-      }
+  using helper = files.length < FILES_WORTH_A_THREAD
+    ? undefined
+    : new SecondThread<Job<Argument>, Map<number, Result>>(url, { files: files.map(withAgentName), argument, cursor });
+  const task = taskFor(argument), mine = await claimAll(files, cursor, task, oversight);
+  const others = mine.size < files.length ? await helper?.answer : undefined;
+  const results = new Map<StampedFile, Result>();
+  for (const [at, stamped] of files.entries()) {
+    const done = mine.has(at) ? mine : others?.has(at) ? others : undefined;
+    try {
+      // Errors lose their type between threads, so a task that failed runs again here for its cause.
+      results.set(stamped, done ? done.get(at)! : await task(stamped));
+    } catch (error) {
+      oversight.onUnreadable?.(stamped.file.path, error);
     }
-    return results;
-  } finally {
-    worker?.terminate();
   }
+  return results;
 }
 
 /** The worker's side of `shareWork`. */
 export function serveWork<Argument, Result>(taskFor: Work<Argument, Result>["taskFor"]): void {
-  const scope = self as unknown as Pick<Worker, "onmessage" | "postMessage">;
-  scope.onmessage = async ({ data: { files, argument, cursor } }: MessageEvent<Job<Argument>>): Promise<void> => {
-    scope.postMessage(await claimAll(files.map(withAgent), cursor, taskFor(argument), {}));
-  };
+  serveJob(({ files, argument, cursor }: Job<Argument>) =>
+    claimAll(files.map(withAgent), cursor, taskFor(argument), {})
+  );
 }
 
 function withAgentName(stamped: StampedFile): SentFile {
@@ -77,7 +70,7 @@ function withAgentName(stamped: StampedFile): SentFile {
 }
 
 function withAgent(sent: SentFile): StampedFile {
-  return { ...sent, file: { ...sent.file, agent: AGENTS.find(({ name }) => name === sent.file.agent)! } };
+  return { ...sent, file: { ...sent.file, agent: agentNamed(sent.file.agent)! } };
 }
 
 async function claimAll<Result>(
@@ -100,14 +93,4 @@ async function claimAll<Result>(
     onProgress?.(at, files.length);
   }
   return results;
-}
-
-function answerOf<Answer>(worker: Worker): Promise<Answer | undefined> {
-  return new Promise((resolve) => {
-    worker.onmessage = ({ data }: MessageEvent<Answer>): void => resolve(data);
-    worker.onerror = (event): void => {
-      event.preventDefault();
-      resolve(undefined);
-    };
-  });
 }

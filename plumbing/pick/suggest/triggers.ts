@@ -91,8 +91,9 @@ function staleness(scene: Scene, message: Message, latest: ReadonlyMap<unknown, 
   }
   if (hasFailed(scene, call)) return [1.3, ", and the call failed"];
   // A bare word may be any argument. A path or a command is what a call is about.
-  const later = /[./\\ ]/.test(call.block.target ?? "") && latest.get(call.block.target) || call;
-  if (later.message === call.message) return [1, ""];
+  const isPathOrCommand = /[./\\ ]/.test(call.block.target ?? "");
+  const later = isPathOrCommand ? latest.get(call.block.target) : undefined;
+  if (!later || later.message === call.message) return [1, ""];
   const again = later.block.use === "edit" ? "changes the same file" : "has the same target";
   return [1.2, `, and @${later.message.index} ${again}`];
 }
