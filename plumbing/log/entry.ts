@@ -57,3 +57,8 @@ export const STILL_RUNNING = "(still running)";
 
 /** Marks a line that an edit removed. */
 export const REMOVED = "was: ";
+
+/** Whether it only looked at files. */
+export function isLookup(kind: Entry["kind"]): boolean {
+  return kind === "read" || kind === "search";
+}

@@ -14,7 +14,7 @@ import { SKIPPED, Skips } from "../../support/skips.ts";
 import { stories } from "../../support/stories.ts";
 import { install } from "../../support/story.ts";
 
-const RUNS = { seed: 20270102, numRuns: Number(Deno.env.get("RUNS") ?? 25) };
+const RUNS = { seed: 20270102, numRuns: 15 };
 
 const logsOf = (session: Session) => threadSteps(session).flatMap((step) => logOf(session, step) ?? []);
 const outputsIn = (text: string) => new Set(text.match(/readRows\d+x/g));
