@@ -15,7 +15,7 @@ export function checkPlan(session: Session, edits: readonly Edit[]): CompletePla
   const key = ({ op, index, block }: Edit): string => op === "flatten" ? op : `${op} ${index} ${block}`;
   const given = new Set(edits.map(key));
   const onFixed = ({ index }: { index: number }): never => {
-    throw missingStage("pair-closure", `message ${index} cannot be dropped`);
+    throw missingStage("pair-closure", `@${index} cannot be dropped`);
   };
   const lacking = pairClosure(session, edits, { scope: "pair", onFixed })
     .find((edit) =>
@@ -24,11 +24,11 @@ export function checkPlan(session: Session, edits: readonly Edit[]): CompletePla
   if (lacking) {
     throw missingStage(
       "pair-closure",
-      lacking.op === "flatten" ? "folds need a flat fork" : `it needs a ${lacking.op} at message ${lacking.index}`,
+      lacking.op === "flatten" ? "folds need a flat fork" : `it needs a ${lacking.op} at @${lacking.index}`,
     );
   }
   const complete = completePlan(session, edits), { added } = complete;
-  if (added.length) throw missingStage("relink", `it needs a ${added[0].op} at message ${added[0].index}`);
+  if (added.length) throw missingStage("relink", `it needs a ${added[0].op} at @${added[0].index}`);
   return complete;
 }
 

@@ -41,7 +41,7 @@ function addEdit(session: Session, plan: Plan, message: Message, edit: Edit): vo
       changeOf(plan, message).parentId = edit.to;
       return;
     case "stub":
-      if (at === undefined) throw missingStage("pair-closure", `the stub at message ${message.index} names no block`);
+      if (at === undefined) throw missingStage("pair-closure", `the stub at @${message.index} names no block`);
       if (isChanged(plan, message, at)) return;
       return setBlock(
         changeOf(plan, message),

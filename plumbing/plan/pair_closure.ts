@@ -64,7 +64,7 @@ function editsOf(session: Session, selection: Selection): Edit[] {
   const what = operation.op === "fold"
     ? "a call, a result, or an answer or report named by its block can be folded"
     : "a result, an image or injected text can be stubbed";
-  const where = block === undefined ? `message ${selected.index}` : `block ${block} of message ${selected.index}`;
+  const where = block === undefined ? `@${selected.index}` : `block ${block} of @${selected.index}`;
   throw new PareError("bad-edit", `cannot ${operation.op} ${where}: only ${what}`);
 }
 

@@ -6,8 +6,8 @@ import { isSamePath } from "../storage/paths.ts";
 
 export function messageAt({ messages }: Session, index: number): Message {
   if (messages[index]) return messages[index];
-  const range = `the session has ${messages.length} messages, from 0 to ${messages.length - 1}`;
-  throw new PareError("out-of-range", `index ${index} is out of range: ${range}`);
+  const range = `the session has ${messages.length} messages, from @0 to @${messages.length - 1}`;
+  throw new PareError("out-of-range", `@${index} is out of range: ${range}`);
 }
 
 /** Where a record points. A bare index has only that. */
@@ -43,11 +43,11 @@ export function targetOf(
   const message = messageAt(session, index);
   if (message.type === FORGOTTEN) return message;
   if (typeof id === "string" && id !== message.id) {
-    const cause = `message ${index} has the id ${message.id}, and the plan expects ${id}`;
+    const cause = `@${index} has the id ${message.id}, and the plan expects ${id}`;
     throw new PareError("stale-plan", cause, "The session has changed. Make the plan again.");
   }
   if (block !== undefined && !message.blocks[block]) {
-    throw new PareError("out-of-range", `message ${index} has no block ${block}`, "`pare ls-blocks` lists them.");
+    throw new PareError("out-of-range", `@${index} has no block ${block}`, "`pare ls-blocks` lists them.");
   }
   return message;
 }

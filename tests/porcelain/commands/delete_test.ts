@@ -118,7 +118,7 @@ Deno.test("a bad selection fails with its cause and writes nothing", async () =>
     const [args, cause] of [
       [[path], /no messages selected/],
       [[path, "--from-top", "0"], /no messages selected/],
-      [[path, "--indices", "4"], /index 4 is out of range/],
+      [[path, "--indices", "4"], /@4 is out of range/],
       [[path, "--range", "1..999999999999"], /out of range/],
       [[path, "--range", "3..1"], /backwards/],
       [[path, "--indices", "1,x"], /"x" is not a number or a range/],

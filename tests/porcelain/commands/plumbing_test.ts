@@ -27,7 +27,7 @@ Deno.test("bad input gets one clear error and exit 1, and leaves no file", async
     [["pair-closure"], /stdin, line 2: not JSON/, `${JSON.stringify(turn)}\n{"index":\n`],
     [["pair-closure", id], /line 1: `index` must be a whole number/, [{ index: -1 }]],
     [["pair-closure", id], /unknown op "shred"/, [{ index: 1, op: "shred" }]],
-    [["pair-closure", id], /cannot stub message 0/, [{ index: 0, op: "stub" }]],
+    [["pair-closure", id], /cannot stub @0/, [{ index: 0, op: "stub" }]],
     [["pair-closure"], /no `path`/, "3\n"],
     [["write-fork"], /plan is empty/, ""],
     [["write-fork"], /lacks the pair-closure stage/, [turn]],

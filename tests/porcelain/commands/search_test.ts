@@ -116,7 +116,7 @@ for (const dialect of DIALECTS) {
       assert.match(text, new RegExp(`from @\\d+ on\\n\\n${start.source}`));
       assert.doesNotMatch(text, /Fine/);
     }
-    assert.match((await pare(["read", id, "--at", "999"], { home })).stderr, /index 999 is out of range/);
+    assert.match((await pare(["read", id, "--at", "999"], { home })).stderr, /@999 is out of range/);
   });
 }
 
