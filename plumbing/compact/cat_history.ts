@@ -75,11 +75,13 @@ function trimWithin(session: Session, limit: number, { keep, keepTools, held = {
   const apply = (edits: readonly Edit[]): History =>
     historyAfter(session, compactorOf(session).spare?.(session, edits, held) ?? edits, held);
   const trim = (budget: number): History => apply(pickBelow(session, { keep, keepTools }, budget));
-  const edits = pickStale(session, { keep, keepTools }), generous = withUnreadResults(session, edits, limit);
-  const roomy = generous.length < edits.length ? apply(generous) : undefined;
-  if (roomy && roomy.tokens <= limit) return roomy;
-  const whole = apply(edits);
-  if (whole.tokens <= limit) return whole;
+  const edits = pickStale(session, { keep, keepTools }), fewerEdits = sparingUnreadResults(session, edits, limit);
+  if (fewerEdits.length < edits.length) {
+    const withUnread = apply(fewerEdits);
+    if (withUnread.tokens <= limit) return withUnread;
+  }
+  const trimmed = apply(edits);
+  if (trimmed.tokens <= limit) return trimmed;
   try {
     // A budget counts a fork's tokens, and the client's form of it can have more.
     for (let attempt = 0, budget = limit; attempt < ATTEMPTS && budget > 0; attempt++) {
@@ -90,11 +92,11 @@ function trimWithin(session: Session, limit: number, { keep, keepTools, held = {
   } catch (error) {
     if (!(error instanceof BudgetError)) throw error;
   }
-  return whole;
+  return trimmed;
 }
 
 /** The edits without those that shorten results which the model is about to read, unless these fill half of the limit. */
-function withUnreadResults(session: Session, edits: readonly Edit[], limit: number): readonly Edit[] {
+function sparingUnreadResults(session: Session, edits: readonly Edit[], limit: number): readonly Edit[] {
   const { thread } = session, latest = thread.slice(thread.findLastIndex(({ role }) => role === "assistant") + 1);
   if (contextTokens(session, latest) > limit / 2) return edits;
   const unread = new Set(latest.filter(({ blocks }) => blocks[0]?.kind === "result").map(({ index }) => index));

@@ -18,8 +18,9 @@ export function blockTokens(session: Priced, { kind, textTokens, opaqueTokens, p
 
 /** What a message costs on resume: nothing unless it is live. */
 export function messageTokens(session: Priced, message: Message): number {
+  if (!message.live) return 0;
   let sum = 0;
-  if (message.live) { for (const block of message.blocks) sum += blockTokens(session, block); }
+  for (const block of message.blocks) sum += blockTokens(session, block);
   return sum;
 }
 
@@ -27,7 +28,8 @@ export function messageTokens(session: Priced, message: Message): number {
 export function breakdownOf(session: Priced, messages: readonly Message[]): Breakdown {
   const breakdown = Object.fromEntries(BLOCK_KINDS.map((kind) => [kind, 0])) as Breakdown;
   for (const message of messages) {
-    if (message.live) { for (const block of message.blocks) breakdown[block.kind] += blockTokens(session, block); }
+    if (!message.live) continue;
+    for (const block of message.blocks) breakdown[block.kind] += blockTokens(session, block);
   }
   return breakdown;
 }

@@ -75,3 +75,8 @@ export function editOf(
   const address = { op: operation.op, path, session_id, index, block, id: id ?? undefined, reason };
   return Object.assign(address, operation);
 }
+
+/** The edit that gives `message` the parent `to`. */
+export function relinkTo(session: Pick<Session, "path" | "id">, message: Message, to: string | null): Edit {
+  return editOf(session, message, { op: "relink", from: message.parentId, to }, "relink");
+}

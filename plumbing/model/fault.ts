@@ -1,3 +1,5 @@
+import type { Place } from "./session.ts";
+
 /** An error breaks or shortens a resume. A warning is something that the client copes with. */
 export type Severity = "error" | "warning";
 
@@ -102,4 +104,14 @@ export interface Fault {
 export function isMended({ code, severity }: Fault, warnings = false): boolean {
   const { mended }: FaultKind = FAULT_KINDS[code];
   return mended === undefined ? warnings || severity === "error" : mended === "always";
+}
+
+/** A fault of one block. */
+export function faultAt(
+  { message: { index }, at }: Place,
+  code: FaultCode,
+  severity: Severity,
+  message: string,
+): Fault {
+  return { code, severity, index, block: at, message };
 }

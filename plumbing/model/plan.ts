@@ -80,3 +80,13 @@ export function isChanged(plan: Plan, message: Message, at: number): boolean {
   const change = plan.changes.get(message.index);
   return change !== undefined && (change.dropped || change.blocks.has(at));
 }
+
+export function hasFix(plan: Plan, message: Message, fix: FaultCode): boolean {
+  return plan.changes.get(message.index)?.fixes.includes(fix) ?? false;
+}
+
+/** A message's parent once the plan's relinks are made. */
+export function plannedParent(plan: Plan, message: Message): string | null {
+  const relinked = plan.changes.get(message.index)?.parentId;
+  return relinked === undefined ? message.parentId : relinked;
+}

@@ -18,19 +18,20 @@ export interface Step {
 export function stepsOf(messages: readonly Message[]): Step[] {
   const steps: Step[] = [], latest = new Map<string, Step>();
   // The index of the latest message of the user's or a tool's.
-  let heard = -1;
+  let lastInput = -1;
   for (const message of messages) {
-    if (message.role === "user" || message.role === "tool") heard = message.index;
+    if (message.role === "user" || message.role === "tool") lastInput = message.index;
     for (let at = 0; at < message.blocks.length; at++) {
       const block = message.blocks[at];
       if (!isStepBlock(block)) continue;
       let step = block.callId === undefined ? undefined : latest.get(block.callId);
-      if (step?.call && block.kind === "call" && !step.outputs.length && step.call.message.index > heard) {
+      if (step?.call && block.kind === "call" && !step.outputs.length && step.call.message.index > lastInput) {
         (step.repeats ??= []).push({ message, at, block });
         continue;
       }
       if (!step || (step.call && block.kind === "call")) {
-        steps.push(step = { call: undefined, repeats: undefined, outputs: [] });
+        step = { call: undefined, repeats: undefined, outputs: [] };
+        steps.push(step);
         if (block.callId !== undefined) latest.set(block.callId, step);
       }
       if (block.kind === "call") step.call = { message, at, block };

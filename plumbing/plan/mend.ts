@@ -38,7 +38,7 @@ function addMend(session: Session, plan: Plan, { message, at, fix }: Mend, stepO
   const place = { message, at, block: message.blocks[at] };
   switch (fix) {
     case "unanswered-call":
-      return answer(plan, place);
+      return answerWithError(plan, place);
     case "bad-tool-name":
       return correct(plan, place, fix, { tool: toToolName(place.block.tool ?? "") });
     case "wrong-media-type":
@@ -48,7 +48,7 @@ function addMend(session: Session, plan: Plan, { message, at, fix }: Mend, stepO
     case "bad-call-id":
     case "repeated-call":
     case "repeated-result":
-      return pairAfresh(session, plan, place, fix, stepOf(place));
+      return pairAgain(session, plan, place, fix, stepOf(place));
   }
 }
 
@@ -63,7 +63,7 @@ function correct(plan: Plan, { message, at }: Place, fix: FaultCode, correction:
   change.corrections = new Map(change.corrections).set(at, { ...change.corrections?.get(at), ...correction });
 }
 
-function answer(plan: Plan, { message, at, block }: Place): void {
+function answerWithError(plan: Plan, { message, at, block }: Place): void {
   const change = changeOf(plan, message), callId = change.corrections?.get(at)?.callId ?? block.callId;
   if (callId === undefined || isRemoved(plan, message, at)) return;
   change.unanswered = [...change.unanswered.filter((id) => id !== block.callId && id !== callId), callId];
@@ -82,14 +82,14 @@ function moveResult(session: Session, plan: Plan, { message }: Place, step: Step
   }
   for (const output of outputs) removeBlock(plan, output.message, output.at);
   noteFix(plan, call.message, "unanswered-call");
-  answer(plan, call);
+  answerWithError(plan, call);
 }
 
 /**
  * Sorts out a step whose id is invalid or not its alone. What was written twice stays once. The other calls pair with
  * the results in order, each pair under an id of its own.
  */
-function pairAfresh(session: Session, plan: Plan, place: Place, fix: FaultCode, step: Step | undefined): void {
+function pairAgain(session: Session, plan: Plan, place: Place, fix: FaultCode, step: Step | undefined): void {
   if (!step?.call) return;
   const { calls, results } = distinctParts(session, step);
   const staying = new Set([...calls, ...results.flat()]);
@@ -100,7 +100,7 @@ function pairAfresh(session: Session, plan: Plan, place: Place, fix: FaultCode, 
     const callId = `call_${derivedHex([session.id, call.block.callId ?? "", `${call.at}`], call.message.index, 24)}`;
     for (const part of [call, ...results[number] ?? []]) correct(plan, part, fix, { callId });
   }
-  for (const call of calls.slice(results.length)) answer(plan, call);
+  for (const call of calls.slice(results.length)) answerWithError(plan, call);
 }
 
 /** A step's calls, and for each of the first its result with that one's images. */

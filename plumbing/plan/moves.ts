@@ -1,15 +1,21 @@
-import { type Edit, editOf } from "../model/edit.ts";
-import { isDropped, type Plan } from "../model/plan.ts";
+import { type Edit, relinkTo } from "../model/edit.ts";
+import { isDropped, type Plan, plannedParent } from "../model/plan.ts";
 import type { Message, Session } from "../model/session.ts";
 
-/** The messages that move, each with the one that it is to follow. */
-function movesOf({ messages }: Session, plan: Plan): { moved: Message; host: Message }[] {
-  const moving = [...plan.changes.entries().filter(([, { movedAfter }]) => movedAfter !== undefined)];
-  return moving.sort(([a], [b]) => a - b).flatMap(([index, { movedAfter, dropped }]) =>
-    movedAfter === undefined || dropped || isDropped(plan, messages[movedAfter])
-      ? []
-      : { moved: messages[index], host: messages[movedAfter] }
-  );
+/** A message that moves, and the one that it is to follow. */
+interface Move {
+  readonly moved: Message;
+  readonly host: Message;
+}
+
+/** In file order. */
+function movesOf({ messages }: Session, plan: Plan): Move[] {
+  const moves: Move[] = [];
+  for (const [index, { movedAfter, dropped }] of plan.changes) {
+    if (movedAfter === undefined || dropped || isDropped(plan, messages[movedAfter])) continue;
+    moves.push({ moved: messages[index], host: messages[movedAfter] });
+  }
+  return moves.sort((a, b) => a.moved.index - b.moved.index);
 }
 
 /** The plan's sequence once its moves are made. */
@@ -25,10 +31,7 @@ export function movedSequence(session: Session, plan: Plan): readonly Message[] 
 export function moveRelinks(session: Session, plan: Plan): Edit[] {
   const moves = movesOf(session, plan);
   if (!moves.length) return [];
-  const planned = ({ index, parentId }: Message): string | null => {
-    const relinked = plan.changes.get(index)?.parentId;
-    return relinked === undefined ? parentId : relinked;
-  };
+  const planned = (message: Message): string | null => plannedParent(plan, message);
   const staying = plan.sequence.filter((message) => !isDropped(plan, message));
   const parents = new Map(staying.map((message) => [message, planned(message)]));
   const children = Map.groupBy(staying, planned);
@@ -36,7 +39,7 @@ export function moveRelinks(session: Session, plan: Plan): Edit[] {
     [...new Set(children.get(id))].filter((child) => parents.get(child) === id);
   const setParent = (message: Message, id: string | null): void => {
     parents.set(message, id);
-    (children.get(id) ?? children.set(id, []).get(id)!).push(message);
+    children.getOrInsert(id, []).push(message);
   };
   // A plan that has been through this stage has each host's messages in a row behind it.
   const unmade = [...Map.groupBy(moves, ({ host }) => host)].filter(([host, own]) =>
@@ -49,6 +52,6 @@ export function moveRelinks(session: Session, plan: Plan): Edit[] {
     setParent(moved, host.id);
   }
   return staying.filter((message) => parents.get(message) !== planned(message)).map((message) =>
-    editOf(session, message, { op: "relink", from: message.parentId, to: parents.get(message) ?? null }, "relink")
+    relinkTo(session, message, parents.get(message) ?? null)
   );
 }

@@ -23,7 +23,7 @@ export function placeAdditions(session: Session, plan: Plan, wanted: readonly Wa
   let host: Message | undefined;
   const put = (message: Message, side: "before" | "after"): void => {
     const change = changeOf(plan, message);
-    change[side] = side === "before" ? [...change.before, ...waiting] : [...change.after, ...waiting];
+    change[side] = [...change[side], ...waiting];
     waiting = [];
   };
   for (const message of session.thread) {

@@ -2,7 +2,7 @@ import { writeLogs } from "../log/write_logs.ts";
 import type { Agent } from "../model/agent.ts";
 import { DROP, type Edit, editOf } from "../model/edit.ts";
 import { MISSING_OPENING, wrapNote } from "../model/note.ts";
-import { isDropped, type Plan } from "../model/plan.ts";
+import { hasFix, isDropped, type Plan } from "../model/plan.ts";
 import { type Message, type Session, UNREADABLE } from "../model/session.ts";
 import { addEdits, makePlan } from "./make_plan.ts";
 import { moveRelinks } from "./moves.ts";
@@ -82,7 +82,7 @@ function lostOpening(session: Session, plan: Plan): Edit[] {
   const { agent: { format }, thread } = session;
   const opener = format.assistantOpener?.(thread.filter((message) => !isDropped(plan, message)));
   if (!opener || opener === format.assistantOpener?.(thread)) return [];
-  if (plan.changes.get(opener.index)?.fixes.includes("assistant-first")) return [];
+  if (hasFix(plan, opener, "assistant-first")) return [];
   return [editOf(session, opener, { op: "mend", fix: "assistant-first" }, "bookkeeping")];
 }
 

@@ -23,9 +23,8 @@ export function stubText(
   const start = keptText(session, place, text, size).trimEnd().toWellFormed();
   if (start) {
     const repeated = size.repeats === undefined ? "" : ", which this conversation has twice";
-    return `${enclosed(start, place, lead)}\n${STUB_MARK}${
-      text.length - start.length
-    } more characters${repeated}: \`${recall}\`]`;
+    const removed = `${text.length - start.length} more characters${repeated}`;
+    return `${enclosed(start, place, lead)}\n${STUB_MARK}${removed}: \`${recall}\`]`;
   }
   const call = stepAt(session, place.message, place.at)?.call ?? place;
   const what = [subjectOf(session, call), place.block.kind === "result" ? "result" : "text"].filter(Boolean).join(" ");

@@ -7,7 +7,7 @@ import type { Compactor, History, HistoryLine, Remains } from "../../model/exten
 import { isChanged, isRemoved } from "../../model/plan.ts";
 import { placesOfStep, stepAt } from "../../model/steps.ts";
 import { buildRows, type Row } from "./build_rows.ts";
-import type { ClaudeMessage, Facts } from "./describe.ts";
+import { type ClaudeMessage, type Facts, isTyped } from "./describe.ts";
 import type { ClaudeSession, Links } from "./link.ts";
 
 // A mod sees a conversation as rows, one for each line that the user or the model wrote. It can hand a row back by its
@@ -53,10 +53,6 @@ function rewoundTo({ links: { chain } }: ClaudeSession, held: Json): number | un
     ?.index;
 }
 
-function isTyped({ type, blocks }: ClaudeMessage): boolean {
-  return type === "user" && blocks[0]?.kind === "prompt";
-}
-
 /** For each row of the thread, the lines that its handle brings: itself, and then its followers. */
 function linesByRow({ thread }: ClaudeSession, rows: readonly HeldRow[]): Map<string | null, ClaudeMessage[]> {
   const handles = new Set<string | null>(rows.map(({ handle }) => handle));
@@ -64,8 +60,10 @@ function linesByRow({ thread }: ClaudeSession, rows: readonly HeldRow[]): Map<st
   let group: ClaudeMessage[] = [];
   for (const line of thread) {
     // The first row also brings what stands before it.
-    if (handles.has(line.id)) groups.set(line.id, group = groups.size ? [line] : [line, ...group]);
-    else if (!line.fixed && line.role !== "assistant" && line.blocks[0]?.kind !== "result") group.push(line);
+    if (handles.has(line.id)) {
+      group = groups.size ? [line] : [line, ...group];
+      groups.set(line.id, group);
+    } else if (!line.fixed && line.role !== "assistant" && line.blocks[0]?.kind !== "result") group.push(line);
   }
   return groups;
 }

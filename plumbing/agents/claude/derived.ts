@@ -38,12 +38,9 @@ export function derivedLines(session: ClaudeSession, plan: Plan<Facts>): Set<Cla
       if (isRemoved(plan, line, at)) firstRemoved = Math.min(firstRemoved, index);
       // A mod's compaction writes the conversation a second time.
       let original = chain.ids.get(line.facts.copyOf ?? "");
-      for (
-        ;
-        original && !original.live && !derived.has(original);
-        original = chain.ids.get(original.facts.copyOf ?? "")
-      ) {
+      while (original && !original.live && !derived.has(original)) {
         derived.add(original);
+        original = chain.ids.get(original.facts.copyOf ?? "");
       }
     }
   }

@@ -1,5 +1,4 @@
 import { asObject, asString, type Json } from "../../jsonl/json.ts";
-import type { Envelope } from "../../model/format.ts";
 import type { Description, Message } from "../../model/session.ts";
 import { nameTable } from "../shared/name_table.ts";
 import { refusalIn } from "../shared/refusals.ts";
@@ -9,28 +8,30 @@ import { launchOf } from "./notifications.ts";
 import { leadingTag } from "./wrappers.ts";
 
 /** What a line is to the client. */
-export type LineKind =
+const LINE_KINDS = [
   // Chain lines
-  | "message"
-  | "boundary" // starts a compaction
-  | "setting" // a summary or set-up, which no turn owns
-  | "command" // a slash command, which is a prompt if it starts work
-  | "command-output"
-  | "shell" // a `!` command
-  | "notification" // a background task has finished; `target` is the call that started it
-  | "hook"
-  | "silent" // links the chain and is never sent
+  "message",
+  "boundary", // starts a compaction
+  "setting", // a summary or set-up, which no turn owns
+  "command", // a slash command, which is a prompt if it starts work
+  "command-output",
+  "shell", // a `!` command
+  "notification", // a background task has finished; `target` is the call that started it
+  "hook",
+  "silent", // links the chain and is never sent
   // Other lines
-  | "pointer" // chooses the branch that ends in `target`
-  | "log" // repeats what the current turn sent
-  | "queue" // repeats a prompt
-  | "title"
-  | "caption" // an old title for the branch that ends in `target`
-  | "history" // file backups for the prompt `target`
-  | "state" // the last of each type counts
-  | "header" // marks a fork
-  | "tie" // joins this one session to another, or to a remote one
-  | "unknown";
+  "pointer", // chooses the branch that ends in `target`
+  "log", // repeats what the current turn sent
+  "queue", // repeats a prompt
+  "title",
+  "caption", // an old title for the branch that ends in `target`
+  "history", // file backups for the prompt `target`
+  "state", // the last of each type counts
+  "header", // marks a fork
+  "tie", // joins this one session to another, or to a remote one
+  "unknown",
+] as const;
+export type LineKind = typeof LINE_KINDS[number];
 
 /** The lines that a compaction carries over, and the line that they follow. */
 export interface Preserved {
@@ -91,14 +92,9 @@ const KIND_OF_TAG = nameTable<LineKind>({
   notification: ["task-notification"],
 });
 
-export const ENVELOPE: Envelope = new Map<string, "patched" | "learnt" | Envelope>([
-  ["sessionId", "patched"],
-  ["session_id", "patched"],
-  ["isSidechain", "learnt"],
-  ["message", new Map([["usage", "patched"], ["model", "learnt"]] as const)],
-]);
-
-const shared = [new Map<LineKind, Facts>(), new Map<LineKind, Facts>()];
+/** Most lines have no other facts, and share these: those of the main chain, and those of a sidechain. */
+const PLAIN_FACTS: readonly ReadonlyMap<LineKind, Facts>[] = [false, true]
+  .map((sidechain) => new Map(LINE_KINDS.map((kind) => [kind, { kind, sidechain }])));
 
 export function recognises(record: Json): boolean {
   const type = asString(record.type) ?? "";
@@ -134,8 +130,7 @@ export function describe(record: Json): Description<Facts> {
 }
 
 function plainFacts(kind: LineKind, sidechain = false): Facts {
-  const known = shared[Number(sidechain)];
-  return known.get(kind) ?? known.set(kind, { kind, sidechain }).get(kind)!;
+  return PLAIN_FACTS[Number(sidechain)].get(kind)!;
 }
 
 function chainFacts(type: string, record: Json): Facts {
@@ -211,4 +206,19 @@ function otherFacts(type: string, record: Json): Facts {
     kind,
     target: asString(record.snapshotMessageId ?? asObject(record.snapshot).messageId ?? record.messageId),
   };
+}
+
+/** Whether a line starts with a prompt that the user typed between turns. */
+export function isTyped({ type, blocks }: ClaudeMessage): boolean {
+  return type === "user" && blocks[0]?.kind === "prompt";
+}
+
+/** Whether a line is the model's own, as against one that the client wrote in its name. */
+export function isResponse({ role, facts }: ClaudeMessage): boolean {
+  return role === "assistant" && facts.kind === "message" && !facts.synthetic;
+}
+
+/** Whether a line is sent as the user's or the assistant's. */
+export function isSpeaker({ role, facts }: ClaudeMessage): boolean {
+  return role !== "system" && facts.kind !== "silent";
 }

@@ -1,13 +1,15 @@
 import type { Agent } from "../../model/agent.ts";
 import { client } from "./client.ts";
 import { assemble, compose } from "./compose.ts";
-import { describe, ENVELOPE, type Facts, recognises } from "./describe.ts";
+import { describe, type Facts, recognises } from "./describe.ts";
 import { withoutThinking } from "./edit_record.ts";
 import { forgetter } from "./forget.ts";
 import { learn, listing } from "./learn.ts";
 import { assistantOpener, link, type Links } from "./link.ts";
 import { parts } from "./parts.ts";
-import { flatten, relinks, repairs } from "./repairs.ts";
+import { ENVELOPE } from "./patcher.ts";
+import { relinks } from "./relinks.ts";
+import { flatten, repairs } from "./repairs.ts";
 import { store } from "./store.ts";
 import { unwrap } from "./wrappers.ts";
 import { ClaudeWriter } from "./write.ts";

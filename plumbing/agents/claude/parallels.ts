@@ -1,5 +1,6 @@
 import type { MessageSet } from "../../model/message_set.ts";
 import type { MessagesById } from "../shared/messages_by_id.ts";
+import { linesOfCalls } from "./chain.ts";
 import type { ClaudeMessage, Facts } from "./describe.ts";
 
 function answeredBy({ blocks: [first] }: ClaudeMessage): string | undefined {
@@ -20,18 +21,14 @@ export function withParallels(
   const beside = recent.filter((line) => !onPath.has(line) && line.facts.kind !== "silent");
   if (!beside.length) return path;
   // Each line is loaded through an owner: the first path line of its response.
-  const responses = new Map<string | null, ClaudeMessage>(),
-    owners = new Map<ClaudeMessage, ClaudeMessage>(),
-    extras = new Map<ClaudeMessage, ClaudeMessage[]>();
-  const calls = new Map<string | undefined, ClaudeMessage>(), answered = new Set<string | undefined>();
+  const responses = new Map<string | null, ClaudeMessage>(), owners = new Map<ClaudeMessage, ClaudeMessage>();
+  const extras = new Map<ClaudeMessage, ClaudeMessage[]>();
+  const calls = linesOfCalls(recent), answered = new Set<string | undefined>();
   for (const line of path) {
     if (line.response !== null && !responses.has(line.response)) responses.set(line.response, line);
   }
   for (const line of recent) {
-    for (const { kind, callId } of line.blocks) {
-      if (kind === "call") calls.set(callId, line);
-      else if (kind === "result" && onPath.has(line)) answered.add(callId);
-    }
+    for (const { kind, callId } of line.blocks) if (kind === "result" && onPath.has(line)) answered.add(callId);
   }
   const ownerOf = (line: ClaudeMessage | undefined): ClaudeMessage | undefined => {
     const callId = line && answeredBy(line), member = callId === undefined ? line : calls.get(callId);
@@ -51,7 +48,7 @@ export function withParallels(
     if (!owner) continue;
     owners.set(line, owner);
     answered.add(callId);
-    (extras.get(owner) ?? extras.set(owner, []).get(owner)!).push(line);
+    extras.getOrInsert(owner, []).push(line);
     if (stranded.has(owner)) stranded.add(line);
   }
   return extras.size ? merged(path, extras) : path;

@@ -1,8 +1,7 @@
 import { DROP, type Edit, editOf } from "../../model/edit.ts";
 import { MessageSet } from "../../model/message_set.ts";
 import { isDropped, type Plan } from "../../model/plan.ts";
-import { MessagesById } from "../shared/messages_by_id.ts";
-import { survivingAncestors } from "../shared/parents.ts";
+import { lastPointer } from "./chain.ts";
 import { derivedLines } from "./derived.ts";
 import { type ClaudeMessage, type Facts, isChained, type LineKind } from "./describe.ts";
 import type { ClaudeSession } from "./link.ts";
@@ -12,47 +11,53 @@ const NEVER_KEPT = new Set<LineKind>(["pointer", "log", "queue", "title", "heade
 
 /** The thread without what is never sent, with the file backups of its prompts and the latest state among it. */
 export function flatten({ messages, thread, links }: ClaudeSession): ClaudeMessage[] {
-  const chained = thread.filter(({ facts: { kind }, blocks }) =>
-    kind !== "silent" && (kind !== "hook" || blocks.length)
-  );
-  const { ids } = links.chain, kept = new MessageSet(messages, chained);
-  const isKept = (line: ClaudeMessage | undefined): boolean => line !== undefined && kept.has(line),
-    states = new Map<string, ClaudeMessage>();
-  for (const message of messages) if (message.facts.kind === "state") states.set(message.type, message);
-  const others = messages.filter((message) => {
-    const { kind, target } = message.facts;
-    return kind === "unknown" || (kind === "history" && isKept(ids.get(target ?? ""))) ||
-      (kind === "state" && states.get(message.type) === message);
+  const sent = thread.filter(({ facts: { kind }, blocks }) => kind !== "silent" && (kind !== "hook" || blocks.length));
+  const kept = new MessageSet(messages, sent), latestStates = new Map<string, ClaudeMessage>();
+  for (const line of messages) if (line.facts.kind === "state") latestStates.set(line.type, line);
+  const others = messages.filter((line) => {
+    const { kind, target } = line.facts;
+    if (kind === "state") return latestStates.get(line.type) === line;
+    if (kind !== "history") return kind === "unknown";
+    const prompt = links.chain.ids.get(target ?? "");
+    return prompt !== undefined && kept.has(prompt);
   });
   const lines: ClaudeMessage[] = [];
   let next = 0;
-  for (const line of chained) {
+  for (const line of sent) {
     while (next < others.length && others[next].index < line.index) lines.push(others[next++]);
     lines.push(line);
   }
   return lines.concat(others.slice(next));
 }
 
+/** Drops the abandoned lines that the client would come upon, and the records about lines that go. */
 export function repairs(session: ClaudeSession, plan: Plan<Facts>): Edit[] {
-  const { chain } = session.links, edits: Edit[] = [];
-  const dead = plan.flat ? new Set<ClaudeMessage>() : wouldBeResumed(session, plan);
-  const gone = (id: string | null | undefined): boolean => {
-    const line = chain.ids.get(id ?? "");
-    return line !== undefined && (isDropped(plan, line) || dead.has(line));
-  };
+  const abandoned = plan.flat ? new Set<ClaudeMessage>() : wouldBeResumed(session, plan);
   const derived = derivedLines(session, plan);
   const goes = (line: ClaudeMessage): boolean => isDropped(plan, line) || derived.has(line);
   const strayHooks = plan.flat ? new Set<ClaudeMessage>() : hooksOfDroppedLines(session, goes);
-  const opening = session.turns[0]?.anchor, untitled = opening !== undefined && isDropped(plan, opening);
+  const firstPrompt = session.turns[0]?.anchor;
+  const losesFirstPrompt = firstPrompt !== undefined && isDropped(plan, firstPrompt);
+
+  const isGone = (id: string | undefined): boolean => {
+    const line = session.links.chain.ids.get(id ?? "");
+    return line !== undefined && (isDropped(plan, line) || abandoned.has(line));
+  };
+  // An earlier line with a dropped line's id would take its place.
+  const isDeadBranch = (line: ClaudeMessage): boolean =>
+    abandoned.has(line) || (!line.live && line.id !== null && isGone(line.id));
+  const isObsolete = (line: ClaudeMessage): boolean => {
+    const { kind, target } = line.facts;
+    if (NEVER_KEPT.has(kind) || strayHooks.has(line) || derived.has(line)) return true;
+    if (kind === "caption") return losesFirstPrompt || isGone(target);
+    return kind === "history" && isGone(target);
+  };
+
+  const edits: Edit[] = [];
   for (const line of plan.sequence) {
     if (isDropped(plan, line)) continue;
-    const { kind, target } = line.facts;
-    const orphaned = ((kind === "history" || kind === "caption") && gone(target)) || (kind === "caption" && untitled) ||
-      strayHooks.has(line) || derived.has(line);
-    // An earlier line with a dropped line's id would take its place.
-    if (dead.has(line) || (!line.live && line.id !== null && gone(line.id))) {
-      edits.push(editOf(session, line, DROP, "dead-branch"));
-    } else if (orphaned || NEVER_KEPT.has(kind)) edits.push(editOf(session, line, DROP, "bookkeeping"));
+    if (isDeadBranch(line)) edits.push(editOf(session, line, DROP, "dead-branch"));
+    else if (isObsolete(line)) edits.push(editOf(session, line, DROP, "bookkeeping"));
   }
   return edits;
 }
@@ -62,9 +67,9 @@ function hooksOfDroppedLines(
   { links, thread }: ClaudeSession,
   goes: (line: ClaudeMessage) => boolean,
 ): Set<ClaudeMessage> {
-  const { chain: { ids }, thread: { path } } = links, hooks = new Set<ClaudeMessage>();
+  const { chain: { ids }, branch: { onPath } } = links, hooks = new Set<ClaudeMessage>();
   for (const line of thread) {
-    const parent = line.facts.kind === "hook" && !path.has(line) ? ids.get(line.parentId ?? "") : undefined;
+    const parent = line.facts.kind === "hook" && !onPath.has(line) ? ids.get(line.parentId ?? "") : undefined;
     if (parent && line.index > thread[0].index && (goes(parent) || hooks.has(parent))) hooks.add(line);
   }
   return hooks;
@@ -75,11 +80,13 @@ function hooksOfDroppedLines(
  * first, abandoned lines would look like history behind a broken link.
  */
 function wouldBeResumed({ messages, thread, links }: ClaudeSession, plan: Plan<Facts>): Set<ClaudeMessage> {
-  const pointer = messages.findLast(({ facts }) => facts.kind === "pointer");
+  const pointer = lastPointer(messages);
   if (pointer && plan.changes.get(pointer.index)?.fixes.length) return new Set();
   let first = messages.length, last = -1;
   for (const line of thread) {
-    if (!isDropped(plan, line)) [first, last] = [Math.min(first, line.index), Math.max(last, line.index)];
+    if (isDropped(plan, line)) continue;
+    first = Math.min(first, line.index);
+    last = Math.max(last, line.index);
   }
   const before = links.chain.boundary ? [] : messages.slice(0, first);
   const abandoned = before.concat(messages.slice(last + 1)).filter((line) =>
@@ -91,57 +98,4 @@ function wouldBeResumed({ messages, thread, links }: ClaudeSession, plan: Plan<F
   for (const { turn } of thread) turns.delete(turn);
   turns.delete(null);
   return new Set(abandoned.concat(messages.filter((line) => turns.has(line.turn) && isChained(line))));
-}
-
-export function relinks(session: ClaudeSession, plan: Plan<Facts>): Edit[] {
-  const { chain, thread: { bridges, path } } = session.links, { ids, lines } = chain;
-  const chained = new MessageSet(session.messages, lines), edits: Edit[] = [];
-  // Sidechains and lines of unknown types have parents too.
-  const others = new MessagesById(session.messages.filter((line) => !chained.has(line)));
-  const everyId = { get: (id: string): ClaudeMessage | undefined => ids.get(id) ?? others.get(id) };
-  const boundaries = lines.filter(({ facts }) => facts.kind === "boundary");
-  const parentOf = (line: ClaudeMessage): string | null => {
-    const bridge = bridges.get(line), parent = chain.parentOf(line) ?? ids.get(line.parentId ?? "");
-    // A bridge counts where it is asked for, and where the client's own would end at a line that goes.
-    const asked = plan.changes.get(line.index)?.fixes.length;
-    if (bridge && (asked || (bridge.live && (isDropped(plan, bridge) || isDropped(plan, line))))) return bridge.id;
-    if (!parent || !isDropped(plan, parent)) return parent?.id ?? line.parentId;
-    // The ancestors of a preserved line are compacted away. What followed it now follows the compaction's anchor.
-    const crossed = boundaries.findLast(({ index }) => parent.index < index && index < line.index);
-    return crossed ? crossed.facts.preserved?.anchor ?? crossed.id : parent.id;
-  };
-  const ancestorOf = survivingAncestors(plan, everyId, parentOf), rejoined = rejoinedResponses(session, plan, path);
-  for (const line of session.messages) {
-    if (line.id === null || isDropped(plan, line) || plan.changes.get(line.index)?.parentId !== undefined) continue;
-    const parent = chain.parentOf(line);
-    const holds = parent?.id === line.parentId && !isDropped(plan, parent);
-    if (holds && !bridges.has(line) && !rejoined.has(line)) continue;
-    const ancestor = ancestorOf(parentOf(line)), to = rejoined.get(line) ?? (ancestor === line.id ? null : ancestor);
-    if (to !== line.parentId) edits.push(editOf(session, line, { op: "relink", from: line.parentId, to }, "relink"));
-  }
-  return edits;
-}
-
-/**
- * Parallel calls are loaded only while the path runs through their response. Where all of a response's path lines go
- * and others stay, the next path line must follow those.
- */
-function rejoinedResponses({ thread }: ClaudeSession, plan: Plan<Facts>, path: MessageSet): Map<ClaudeMessage, string> {
-  const rejoined = new Map<ClaudeMessage, string>();
-  let reached: string | null = null, unreached: string | null = null, latest: string | null = null;
-  for (const line of thread) {
-    if (isDropped(plan, line) || !line.live) continue;
-    if (!path.has(line)) {
-      if (line.response !== null && line.response !== reached && line.index > thread[0].index) {
-        unreached = line.response;
-      }
-      latest = line.id;
-      continue;
-    }
-    const inResponse = line.response === unreached || line.blocks[0]?.kind === "result";
-    if (unreached !== null && !inResponse && latest !== null) rejoined.set(line, latest);
-    unreached = null;
-    reached = line.response ?? reached;
-  }
-  return rejoined;
 }

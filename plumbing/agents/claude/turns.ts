@@ -1,12 +1,13 @@
 import { MessageSet } from "../../model/message_set.ts";
+import type { Branch } from "./branch.ts";
+import { type Chain, linesOfCalls } from "./chain.ts";
 import { type ClaudeMessage, isChained } from "./describe.ts";
-import type { Chain, Thread } from "./thread.ts";
 
 /** By index: the index of the prompt that caused the line. `working` are the commands that start work. */
 export function turnAnchors(
   messages: readonly ClaudeMessage[],
   chain: Chain,
-  { bridges }: Thread,
+  { bridges }: Branch,
   working: ReadonlySet<ClaudeMessage>,
   originals: ReadonlyMap<ClaudeMessage, ClaudeMessage | undefined>,
 ): (number | null)[] {
@@ -35,7 +36,8 @@ export function turnAnchors(
     passedOn[line.index] = line.type === "attachment" ? inherited : turn;
     const local = kind === "command" || kind === "command-output";
     const ownerless = kind === "boundary" || kind === "setting" || (local && !startedBy(working, messages, turn, line));
-    anchors[line.index] = original ? anchors[original.index] : ownerless ? null : turn;
+    if (original) anchors[line.index] = anchors[original.index];
+    else anchors[line.index] = ownerless ? null : turn;
     previous = line;
   }
   anchorOthers(messages, chain, anchors);
@@ -57,12 +59,6 @@ function parentsFirst(
     while (waiting.length) ordered.push(waiting.pop()!);
   }
   return ordered;
-}
-
-function linesOfCalls(lines: readonly ClaudeMessage[]): Map<string | undefined, ClaudeMessage> {
-  const calls = new Map<string | undefined, ClaudeMessage>();
-  for (const line of lines) for (const { kind, callId } of line.blocks) if (kind === "call") calls.set(callId, line);
-  return calls;
 }
 
 /** Words that follow a result in its line were typed mid-turn. */
@@ -124,7 +120,8 @@ export function restatedLines({ lines, ids, boundary }: Chain): Map<ClaudeMessag
   let restating = false;
   for (const [at, line] of lines.entries()) {
     const { kind, copyOf, built, synthetic } = line.facts, [first] = line.blocks;
-    restating = kind === "boundary" ? at > 0 : restating && (copyOf !== undefined || built || synthetic || false);
+    if (kind === "boundary") restating = at > 0;
+    else if (copyOf === undefined && !built && !synthetic) restating = false;
     if (restating && kind !== "boundary") {
       const twin = first?.kind === "prompt" ? prompts.get(first.digest) : undefined;
       restated.set(line, ids.get(copyOf ?? "") ?? twin);

@@ -54,7 +54,10 @@ function purposeOf(tool: string, input: unknown): Purpose {
   }
   const { command, cmd = command, input: patch, chars, session_id, cell_id, task_name, message } = asObject(input);
   const line = Array.isArray(cmd) ? commandLine(cmd) : asString(cmd);
-  if (line !== undefined) return line.startsWith("apply_patch") && patchPurpose(line) || { use: "run", target: line };
+  if (line !== undefined) {
+    const patched = line.startsWith("apply_patch") ? patchPurpose(line) : undefined;
+    return patched ?? { use: "run", target: line };
+  }
   if (tool === "apply_patch") return patchPurpose(String(patch)) ?? { use: "edit" };
   if (tool === "write_stdin") return stdinPurpose(String(session_id), asString(chars));
   if (tool === "wait" && cell_id !== undefined) return { use: "poll", task: `cell ${cell_id}` };
@@ -105,12 +108,18 @@ const REPORT = /^\{"status":\{"[^"]+":\{"completed":"|^\{"agents":.*"agent_statu
 /** What a result's text says of how the call ended. The item has no flag for it. */
 export function outcomeOf(text: string): { failed: boolean; use?: StepUse } {
   const head = text.slice(0, HEAD_CHARACTERS), body = head.indexOf("\nOutput:\n");
-  const code = EXIT_CODE.exec(body < 0 ? head.slice(0, 200) : head.slice(0, body)) ??
-    JSON_EXIT_CODE.exec(head.startsWith('{"output":') ? text.slice(-100) : head.startsWith("Script c") ? head : "");
-  if (code) return { failed: code[1] !== "0" };
+  const code = EXIT_CODE.exec(head.slice(0, body < 0 ? 200 : body))?.[1] ?? jsonExitCode(text, head);
+  if (code) return { failed: code !== "0" };
   const failed = FAILURE.test(head);
-  if ((failed || text.length < 200 && body < 0) && REFUSAL.test(head)) return { failed: true, use: "reply" };
+  const isBrief = text.length < 200 && body < 0;
+  if ((failed || isBrief) && REFUSAL.test(head)) return { failed: true, use: "reply" };
   return { failed, use: REPORT.test(head) ? "delegate" : undefined };
+}
+
+/** An early shell tool gives the code at the end of its JSON, and a script prints it among its output. */
+function jsonExitCode(text: string, head: string): string | undefined {
+  if (head.startsWith('{"output":')) return JSON_EXIT_CODE.exec(text.slice(-100))?.[1];
+  return head.startsWith("Script c") ? JSON_EXIT_CODE.exec(head)?.[1] : undefined;
 }
 
 const RUNNING = /^(?:Process running with session ID (\d+)|Script running with (cell) ID (\w+))|"session_id": ?(\d+)/m;

@@ -25,8 +25,8 @@ export function copiesOf(session: CodexSession): Copies {
 function compactedCopies(session: CodexSession): Place<Facts>[][] {
   const last = session.messages.findLastIndex(({ type }) => type === "compacted");
   if (last < 0) return [];
-  const discarded = new Set(historyOf(session.messages).undone.flat()),
-    groups = new Map<Place<Facts>, Place<Facts>[]>();
+  const discarded = new Set(historyOf(session.messages).undone.flat());
+  const groups = new Map<Place<Facts>, Place<Facts>[]>();
   let window: Place<Facts>[] = [];
   for (const line of session.messages.slice(0, last + 1)) {
     if (!line.blocks.length) continue;
@@ -55,11 +55,12 @@ function originalsOf<P extends Place<Facts>>(session: CodexSession, copies: P[],
     (alike.get(place.block.digest)?.length ?? 0) > 1 ? hashOf(contentOf(session, place)) : place.block.digest;
   const unmatched = Map.groupBy(candidates, keyOf);
   const originals = new Map<P, P>();
-  const altered = copies.toReversed().filter((copy) => {
+  const altered: P[] = [];
+  for (const copy of copies.toReversed()) {
     const original = copy.block.use === "summary" ? undefined : unmatched.get(keyOf(copy))?.pop();
     if (original) originals.set(copy, original);
-    return !original && copy.block.kind === "prompt";
-  });
+    else if (copy.block.kind === "prompt") altered.push(copy);
+  }
   // Codex cuts the middle out of the oldest prompt that it keeps, and may join the texts of one.
   const taken = new Set(originals.values());
   const left = window.filter((place) => place.block.kind === "prompt" && !taken.has(place));
@@ -76,9 +77,8 @@ function originalsOf<P extends Place<Facts>>(session: CodexSession, copies: P[],
 }
 
 function displayCopies(messages: readonly CodexMessage[]): Map<CodexMessage, readonly CodexMessage[]> {
-  const copies = callCopies(messages),
-    latest = new Map<Shown | undefined, CodexMessage>(),
-    waiting = new Map<unknown, CodexMessage[]>();
+  const copies = callCopies(messages), latest = new Map<Shown | undefined, CodexMessage>();
+  const waiting = new Map<unknown, CodexMessage[]>();
   for (const line of messages) {
     const { kind, shows, quotes } = line.facts;
     if (kind === "start") waiting.clear();
@@ -91,7 +91,7 @@ function displayCopies(messages: readonly CodexMessage[]): Map<CodexMessage, rea
       // These follow what they repeat. All others come before it.
       const original = latest.get(shows ?? "answer");
       if (original?.turn === line.turn) copies.set(line, [original]);
-    } else if (shows && shows !== "call") (waiting.get(shows) ?? waiting.set(shows, []).get(shows)!).push(line);
+    } else if (shows && shows !== "call") waiting.getOrInsert(shows, []).push(line);
   }
   return copies;
 }
@@ -99,8 +99,8 @@ function displayCopies(messages: readonly CodexMessage[]): Map<CodexMessage, rea
 /** What a script ran has an id of its own, so it may be from any call that is running, or from the latest script. */
 function callCopies(messages: readonly CodexMessage[]): Map<CodexMessage, readonly CodexMessage[]> {
   const steps = new Map<unknown, CodexMessage[]>(),
-    running = new Set<CodexMessage[]>(),
-    candidates = new Map<CodexMessage, CodexMessage[][]>();
+    running = new Set<CodexMessage[]>();
+  const candidates = new Map<CodexMessage, CodexMessage[][]>();
   let script: CodexMessage[] = [];
   for (const line of messages) {
     const { kind, shows, of } = line.facts, block = line.blocks[0];

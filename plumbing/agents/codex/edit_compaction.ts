@@ -32,7 +32,7 @@ export function editCompaction(
   const rest = (): string => JSON.stringify(payload, (field, value) => HISTORY.includes(field) ? 0 : value);
   const before = rest();
   prune(payload, removed, HISTORY);
-  settleModel(session, line, payload);
+  updateModel(session, line, payload);
   return rest() !== before;
 }
 
@@ -40,7 +40,7 @@ export function editCompaction(
  * A switch of model compacts, and the compaction names the old model. Once the turns after it are gone, Codex would
  * take the switch for new and compact again.
  */
-function settleModel(session: CodexSession, { index }: CodexMessage, { resume_metadata }: Json): void {
+function updateModel(session: CodexSession, { index }: CodexMessage, { resume_metadata }: Json): void {
   const next = session.messages.slice(index + 1, index + 4).find(({ type }) => type === "turn_context");
   const previous = asObject(asObject(resume_metadata).previous_turn_settings);
   if (!next || previous.model === undefined) return;

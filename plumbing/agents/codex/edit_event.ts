@@ -20,7 +20,7 @@ export function editEvent(
   if (facts.kind === "end") payload.last_agent_message = null;
   else if (facts.quotes && stub) stubOutput(shown, stub);
   else if (facts.shows === "prompt" || facts.shows === "answer") {
-    thinMessage(shown, parts(readRecord(session, original)).filter((_, at) => isChanged(plan, original, at)));
+    removeFromMessage(shown, parts(readRecord(session, original)).filter((_, at) => isChanged(plan, original, at)));
   }
 }
 
@@ -30,7 +30,7 @@ function stubOutput(shown: Json, stub: string): void {
   for (const field of others) shown[field] = "";
 }
 
-function thinMessage(shown: Json, gone: readonly CodexPart[]): void {
+function removeFromMessage(shown: Json, gone: readonly CodexPart[]): void {
   prune(shown, new Set(gone.map(({ kind, text, node }) => kind === "image" ? node?.image_url : text)));
   // A legacy event has the texts joined.
   if (typeof shown.message === "string") {

@@ -8,7 +8,7 @@ import { isImageLabel } from "./wrappers.ts";
 
 /** Applies stubs and removals to a record. Returns the items that went from a compaction, or lost some of their text. */
 export function editRecord(record: Json, blocks: Change["blocks"]): Json[] {
-  const payload = asObject(record.payload), compacted = record.type === "compacted", thinned: Json[] = [];
+  const payload = asObject(record.payload), compacted = record.type === "compacted", shortened: Json[] = [];
   for (const [at, part] of parts(record).entries()) {
     const text = blocks.get(at);
     if (text === undefined) continue;
@@ -18,12 +18,12 @@ export function editRecord(record: Json, blocks: Change["blocks"]): Json[] {
       replace(part, text);
       continue;
     }
-    if (part.kind !== "image") thinned.push(part.item);
+    if (part.kind !== "image") shortened.push(part.item);
     if (!removeNode(part) && compacted) {
       removeAt(payload.replacement_history, part.item, [payload.replacement_history_metadata]);
     }
   }
-  return thinned;
+  return shortened;
 }
 
 /** Applies a change's mends to a record that still has all of its blocks. */

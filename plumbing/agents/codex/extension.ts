@@ -56,11 +56,8 @@ function request({ hook_event_name: event, source, prompt, transcript_path }: Js
   const path = asString(transcript_path) ?? "";
   if (event === "UserPromptSubmit") return asString(prompt)?.trim() === "pare" ? { kind: "fork", path } : undefined;
   if (event !== "SessionStart") return undefined;
-  return source === "compact"
-    ? { kind: "compacted", path }
-    : source === "resume"
-    ? { kind: "resumed", path }
-    : undefined;
+  if (source === "compact") return { kind: "compacted", path };
+  return source === "resume" ? { kind: "resumed", path } : undefined;
 }
 
 function reply({ kind }: HookRequest, { notice, context, forkId }: HookReply): Json {

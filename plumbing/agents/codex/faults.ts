@@ -2,7 +2,13 @@ import type { Fault, FaultCode, Severity } from "../../model/fault.ts";
 import { refusals } from "../shared/refusals.ts";
 import type { CodexMessage } from "./describe.ts";
 
-function faultAt({ index }: CodexMessage, code: FaultCode, severity: Severity, message: string, block?: number): Fault {
+function lineFault(
+  { index }: CodexMessage,
+  code: FaultCode,
+  severity: Severity,
+  message: string,
+  block?: number,
+): Fault {
   return { code, severity, index, block, message };
 }
 
@@ -16,7 +22,7 @@ export function faultsOf(
   return [
     ...header ? [...missingProvider(header), ...missingOrdinals(header, messages)] : [],
     ...missingBase(messages),
-    ...skipped.map((line) => faultAt(line, "missing-timestamp", "error", "the line has no timestamp")),
+    ...skipped.map((line) => lineFault(line, "missing-timestamp", "error", "the line has no timestamp")),
     ...danglingThinking(thread),
     ...repeatedIds(thread),
     ...refusals(
@@ -31,12 +37,12 @@ function missingProvider(line: CodexMessage): Fault[] {
   if (hasProvider) return [];
   if (line.facts.bare) {
     return [
-      faultAt(line, "missing-provider", "error", "the file is in Codex's first format, which it no longer reads"),
+      lineFault(line, "missing-provider", "error", "the file is in Codex's first format, which it no longer reads"),
     ];
   }
   // Versions before 0.50 never wrote the field, so its absence is no damage, though the terminal UI wants it too.
   const severity = /^0\.[0-4]?\d\./.test(version) ? "warning" : "error";
-  return [faultAt(line, "missing-provider", severity, "the header has no model_provider")];
+  return [lineFault(line, "missing-provider", severity, "the header has no model_provider")];
 }
 
 /** Codex numbers on from the last line, so only there is a missing ordinal fatal. */
@@ -47,7 +53,7 @@ function missingOrdinals(header: CodexMessage, messages: readonly CodexMessage[]
   if (!lacking.length) return [];
   const severity = lacking.at(-1) === records.at(-1) ? "error" : "warning";
   const what = lacking.length === 1 ? "the line has" : `${lacking.length} lines from here on have`;
-  return [faultAt(lacking[0], "missing-ordinal", severity, `${what} no ordinal`)];
+  return [lineFault(lacking[0], "missing-ordinal", severity, `${what} no ordinal`)];
 }
 
 /** Where a base was found, its lines follow the header, and their ordinals are below the one at which it ends. */
@@ -56,7 +62,7 @@ function missingBase(messages: readonly CodexMessage[]): Fault[] {
     const base = line.facts.header?.base, next = messages[at + 1]?.facts.ordinal ?? Infinity;
     if (!base || base.ordinal <= 1 || next < base.ordinal) return [];
     const message = `the history before this file is in rollout-…${base.id}.jsonl, which is missing or cut short`;
-    return [faultAt(line, "missing-base", "error", message)];
+    return [lineFault(line, "missing-base", "error", message)];
   });
 }
 
@@ -66,7 +72,7 @@ function repeatedIds(thread: readonly CodexMessage[]): Fault[] {
   for (const line of thread) {
     if (!line.id?.includes("_") || !line.blocks.length) continue;
     const code = line.blocks[0].kind === "thinking" ? "bad-signature" : "bad-item-id";
-    if (seen.has(line.id)) faults.push(faultAt(line, code, "error", `an earlier item has the id ${line.id} too`, 0));
+    if (seen.has(line.id)) faults.push(lineFault(line, code, "error", `an earlier item has the id ${line.id} too`, 0));
     seen.add(line.id);
   }
   return faults;
@@ -77,5 +83,5 @@ function danglingThinking(thread: readonly CodexMessage[]): Fault[] {
   const sent = thread.filter(({ blocks }) => blocks.length);
   return sent.filter(({ blocks, role }, at) =>
     role === "assistant" && blocks[0].kind === "thinking" && sent[at + 1]?.role !== "assistant"
-  ).map((line) => faultAt(line, "dangling-thinking", "warning", "the reasoning leads to no answer or call", 0));
+  ).map((line) => lineFault(line, "dangling-thinking", "warning", "the reasoning leads to no answer or call", 0));
 }

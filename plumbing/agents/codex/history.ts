@@ -30,24 +30,26 @@ export function historyOf(messages: readonly CodexMessage[]): History {
 
 /** A rollback counts prompts, and undoes any compaction among them. Settings stay, and so does the first context. */
 function applyRollbacks(messages: readonly CodexMessage[]): Pick<History, "standing" | "undone"> {
-  const standing: CodexMessage[] = [], undone: CodexMessage[][] = [], cuts: number[] = [];
+  const standing: CodexMessage[] = [], undone: CodexMessage[][] = [], turnStarts: number[] = [];
   let start: number | undefined;
   for (const line of messages) {
     const { kind, count = 0 } = line.facts;
-    if (kind === "prompt") cuts.push(start ?? standing.length);
+    if (kind === "prompt") turnStarts.push(start ?? standing.length);
     if (kind === "start") start = standing.length;
     else if (kind === "prompt" || kind === "end" || kind === "rollback") start = undefined;
     if (kind !== "rollback") {
       standing.push(line);
       continue;
     }
-    const [cut = standing.length] = cuts.splice(Math.max(0, cuts.length - count)), discarded: CodexMessage[] = [];
-    let opening = cuts.length === 0;
-    for (const earlier of standing.splice(cut)) {
+    const [from = standing.length] = turnStarts.splice(Math.max(0, turnStarts.length - count)),
+      discarded: CodexMessage[] = [];
+    let opening = turnStarts.length === 0;
+    for (const earlier of standing.splice(from)) {
       const { kind } = earlier.facts;
       opening &&= kind !== "prompt";
       const stays = kind === "setting" || kind === "header" || (opening && (kind === "context" || kind === "world"));
-      (stays ? standing : discarded).push(earlier);
+      if (stays) standing.push(earlier);
+      else discarded.push(earlier);
     }
     undone.push([...discarded, line]);
   }

@@ -19,16 +19,17 @@ type Revise = (line: CodexMessage, revision: Revision<Facts>) => void;
 export function link(described: readonly CodexMessage[], about: About): Linked<Facts, Links> {
   // Each step below sees what those before it have revised, in a copy of the list.
   const messages = [...described], revisions = new Map<number, Revision<Facts>>();
-  const note: Revise = ({ index }, revision) => revisions.set(index, { ...revisions.get(index), ...revision });
+  // No later step reads responses or prices, so those need no copy of their line.
+  const addRevision: Revise = ({ index }, revision) => revisions.set(index, { ...revisions.get(index), ...revision });
   const revise: Revise = (line, revision) => {
-    note(line, revision);
+    addRevision(line, revision);
     messages[line.index] = { ...line, ...revision };
   };
   resolvePrompts(described, revise);
   const { thread, undone } = historyOf(messages);
   for (const line of undone.flat()) if (line.type !== FORGOTTEN) revise(line, { fixed: false, undone: true });
-  groupResponses(messages, note);
-  price(messages, about, note);
+  groupResponses(messages, addRevision);
+  price(messages, about, addRevision);
   // Codex skips a line without a timestamp.
   const stranded = thread.filter(({ timestamp, facts }) => timestamp === null && !facts.bare);
   const faults = faultsOf(messages, thread, stranded);

@@ -1,6 +1,6 @@
 import { DROP, type Edit, editOf, type Operation } from "../../model/edit.ts";
 import { MessageSet } from "../../model/message_set.ts";
-import { isChanged, isDropped, isRemoved, type Plan } from "../../model/plan.ts";
+import { hasFix, isChanged, isDropped, isRemoved, type Plan } from "../../model/plan.ts";
 import type { Place } from "../../model/session.ts";
 import { copiesOf } from "./copies.ts";
 import type { CodexMessage, Facts } from "./describe.ts";
@@ -17,12 +17,12 @@ export function repairs(session: CodexSession, plan: Plan<Facts>): Edit[] {
   const discarded = new Set(rolledBack);
   const isGone = (line: CodexMessage): boolean =>
     isDropped(plan, line) || line.blocks.every((block, at) => removed.has(block) || isRemoved(plan, line, at));
-  const events = leftEvents(session, plan, isGone).filter((line) => written.has(line) && !discarded.has(line));
+  const events = staleEvents(session, plan, isGone).filter((line) => written.has(line) && !discarded.has(line));
   return [
     ...rolledBack.map((line) => editOf(session, line, DROP, "dead-branch")),
     ...copies.map(({ place, operation }) => editOf(session, place.message, operation, "bookkeeping", place.at)),
     ...events.map((line) => editOf(session, line, DROP, "bookkeeping")),
-    ...tornEvents(session, plan).map((line) => editOf(session, line, MEND_SURROGATE, "bookkeeping")),
+    ...eventsWithHalfCharacters(session, plan).map((line) => editOf(session, line, MEND_SURROGATE, "bookkeeping")),
   ];
 }
 
@@ -42,14 +42,19 @@ function inCompactions(
     // A whole compaction goes only with a rollback, which says nothing about what it had kept.
     const places = group.filter(({ message }) => message.type !== "compacted" || !isDropped(plan, message));
     const removed = places.some(({ message, at }) => isRemoved(plan, message, at));
-    const lacking = places.filter(({ message, at }) => !(removed ? isRemoved : isChanged)(plan, message, at));
+    const isDone = removed ? isRemoved : isChanged;
+    const lacking = places.filter(({ message, at }) => !isDone(plan, message, at));
     if (lacking.length === places.length) return [];
     return lacking.map((place) => ({ place, operation: removed ? DROP : { op: "stub" as const } }));
   });
 }
 
 /** The lines that repeat what goes. Where only part goes, or a stub can stand in, the writer edits them instead. */
-function leftEvents(session: CodexSession, plan: Plan<Facts>, isGone: (line: CodexMessage) => boolean): CodexMessage[] {
+function staleEvents(
+  session: CodexSession,
+  plan: Plan<Facts>,
+  isGone: (line: CodexMessage) => boolean,
+): CodexMessage[] {
   const left = summaryReplies(plan);
   for (const [event, originals] of copiesOf(session).displayed) {
     const { kind, quotes, shows } = event.facts;
@@ -70,8 +75,8 @@ function summaryReplies(plan: Plan<Facts>): CodexMessage[] {
 }
 
 /** Half a character is also in the events that repeat its text, and Codex skips those lines too. */
-function tornEvents(session: CodexSession, { changes }: Plan<Facts>): CodexMessage[] {
-  const isMended = ({ index }: CodexMessage): boolean => changes.get(index)?.fixes.includes("lone-surrogate") ?? false;
+function eventsWithHalfCharacters(session: CodexSession, plan: Plan<Facts>): CodexMessage[] {
+  const isMended = (line: CodexMessage): boolean => hasFix(plan, line, "lone-surrogate");
   const { displayed } = copiesOf(session);
   return [...displayed.keys()].filter((event) => displayed.get(event)!.some(isMended) && !isMended(event));
 }

@@ -49,9 +49,8 @@ function locate(): Found[] {
 
 /** The times in two names can tie, and UUIDv7 ids cannot. */
 function supersedes({ continuation = "", compressed }: Rollout, other: Rollout): boolean {
-  return continuation === (other.continuation ?? "")
-    ? other.compressed && !compressed
-    : continuation > (other.continuation ?? "");
+  const { continuation: others = "" } = other;
+  return continuation === others ? other.compressed && !compressed : continuation > others;
 }
 
 function identify(path: string): Pick<SessionFile, "id" | "title"> {

@@ -26,7 +26,7 @@ export class CodexWriter implements ForkWriter<Facts> {
   readonly #resetUsage: Patch;
   readonly #removedIds: Set<unknown>;
   /** The responses that lost their reasoning. The API refuses their other items if those have ids. */
-  readonly #unreasoned = new Set<string | null>();
+  readonly #lostReasoning = new Set<string | null>();
   /** Without its record of what it has told, Codex tells the model all of its context again. */
   readonly #retellsContext: boolean;
   /** The next line's, unless the file is of a generation that has none. */
@@ -68,7 +68,7 @@ export class CodexWriter implements ForkWriter<Facts> {
 
   dropped(line: CodexMessage): void {
     this.#time = line.timestamp ?? this.#time;
-    if (line.blocks[0]?.kind === "thinking") this.#unreasoned.add(line.response);
+    if (line.blocks[0]?.kind === "thinking") this.#lostReasoning.add(line.response);
   }
 
   added(records: readonly Json[]): Iterable<ForkLine<Facts>> {
@@ -107,7 +107,9 @@ export class CodexWriter implements ForkWriter<Facts> {
     if (bare) record = { timestamp: this.#time, type: "response_item", payload: read() };
     if (ordinal === undefined && this.#ordinal !== undefined) read();
     if (change?.fixes.includes("missing-timestamp")) read().timestamp = this.#time;
-    if (line.id !== null && line.role === "assistant" && this.#unreasoned.has(line.response)) delete itemOf(read())!.id;
+    if (line.id !== null && line.role === "assistant" && this.#lostReasoning.has(line.response)) {
+      delete itemOf(read())!.id;
+    }
     if (change?.fixes.length && line.blocks.length) mendRecord(read(), change);
     if (change?.blocks.size) {
       for (const { id } of editRecord(read(), change.blocks)) {
@@ -117,8 +119,9 @@ export class CodexWriter implements ForkWriter<Facts> {
     const original = this.#copies.get(line)?.find((one) => one.blocks.some((_, at) => isChanged(plan, one, at)));
     if (original) editEvent(session, plan, line, asObject(read().payload), original);
     if (line.type !== "compacted" || !this.#removedIds.size) return record;
-    const changed = record !== undefined;
-    return editCompaction(session, line, asObject(read().payload), this.#removedIds) || changed ? record : undefined;
+    const wasChanged = record !== undefined;
+    const isChangedNow = editCompaction(session, line, asObject(read().payload), this.#removedIds);
+    return wasChanged || isChangedNow ? record : undefined;
   }
 
   /** The first format has no events, and Codex shows nothing else. */

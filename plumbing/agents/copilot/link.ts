@@ -1,11 +1,10 @@
 import type { Demands } from "../../model/demands.ts";
-import type { Fault } from "../../model/fault.ts";
 import type { Linked, Revision } from "../../model/format.ts";
-import { type Session, UNREADABLE } from "../../model/session.ts";
+import type { Session } from "../../model/session.ts";
 import { isClaude } from "../../tokens/rates.ts";
-import { refusals } from "../shared/refusals.ts";
 import type { CopilotMessage, Facts } from "./describe.ts";
-import { isSkillReference, sizedBlocks } from "./held.ts";
+import { faultsOf } from "./faults.ts";
+import { sizedBlocks } from "./held.ts";
 import { type Owner, ownersOf } from "./owners.ts";
 import { withOpenTodos } from "./todos.ts";
 import { turnAnchors } from "./turns.ts";
@@ -25,13 +24,11 @@ export type CopilotSession = Session<Facts, Links>;
 /** The client reads events in file order. Their parents and times play no part. */
 export function link(events: readonly CopilotMessage[]): Linked<Facts, Links> {
   const window = sentWindow(events), owners = ownersOf(events), holders = new Map<string, CopilotMessage>();
-  const revisions = new Map<number, Revision<Facts>>(), faults = missingHeader(events);
+  const revisions = new Map<number, Revision<Facts>>();
   for (const event of events) {
-    const { index, facts: { holds, names, lacks } } = event;
+    const { index, facts: { holds, names } } = event;
     if (holds && !holders.has(holds.name)) holders.set(holds.name, event);
     if (names) revisions.set(index, { blocks: sizedBlocks(event, holders) });
-    const missing = isSkillReference(event.type) && !holders.has(names![0]!) ? "skill text" : lacks;
-    if (missing) faults.push(missingField(index, `the event has no valid ${missing}`));
   }
   for (const { index, blocks } of window.repeated) {
     // The summary repeats what was typed, without its images and reminders.
@@ -41,9 +38,7 @@ export function link(events: readonly CopilotMessage[]): Linked<Facts, Links> {
   }
   const thread = [...window.repeated, ...window.boundary, ...window.following].filter(({ blocks }) => blocks.length);
   for (const [index, blocks] of withOpenTodos(thread)) revisions.set(index, { blocks });
-  const wasAccepted = ({ facts: { kind } }: CopilotMessage): boolean =>
-    ["response", "compaction", "cleared"].includes(kind);
-  faults.push(...danglingThinking(thread), ...refusals(events, wasAccepted));
+  const faults = faultsOf(events, thread, holders);
   return { thread, anchors: turnAnchors(events, owners), revisions, faults, links: { window, holders, owners } };
 }
 
@@ -56,27 +51,4 @@ export function demands({ about: { model = "" } }: CopilotSession): Demands {
   return isClaude(model)
     ? { api: "messages", callId: /^[\w-]+$/, result: "after-call" }
     : { callId: /./, result: "after-call" };
-}
-
-function missingField(index: number, message: string): Fault {
-  return { code: "missing-field", severity: "error", index, message };
-}
-
-function missingHeader(events: readonly CopilotMessage[]): Fault[] {
-  const first = events.find(({ type }) => type !== UNREADABLE);
-  return first && first.facts.kind !== "header"
-    ? [missingField(first.index, "no `session.start` comes before it")]
-    : [];
-}
-
-function danglingThinking(thread: readonly CopilotMessage[]): Fault[] {
-  return thread
-    .filter(({ blocks: [first, second] }) => first.kind === "thinking" && !second && first.textTokens > 0)
-    .map(({ index }) => ({
-      code: "dangling-thinking",
-      severity: "error",
-      index,
-      block: 0,
-      message: "the response holds nothing but thinking",
-    }));
 }

@@ -10,8 +10,7 @@ export interface Owner {
 export function ownersOf(events: readonly CopilotMessage[]): Map<CopilotMessage, Owner> {
   const owners = new Map<CopilotMessage, Owner>();
   const ofCall = new Map<string | undefined, Owner>(), ofAgent = new Map<string | undefined, Owner>();
-  const ownerOf = (callId: string): Owner =>
-    ofCall.get(callId) ?? ofCall.set(callId, { callId, events: [] }).get(callId)!;
+  const ownerOf = (callId: string): Owner => ofCall.getOrInsert(callId, { callId, events: [] });
   let latest: Owner | undefined;
   for (const event of events) {
     const { kind, callId, agentId } = event.facts;

@@ -46,14 +46,14 @@ function staleCopies({ messages, links: { owners } }: CopilotSession, plan: Plan
   }
   return plan.sequence.filter((event) => {
     const owner = owners.get(event), { kind } = event.facts;
-    if (owner) return outlivesCall(plan, event, owner);
+    if (owner) return repeatsWhatGoes(plan, event, owner);
     if (kind === "hook" && event.turn !== null) return changedTurns.has(event.turn);
     return (kind === "hook" || kind === "log") && changedTurns.size > 0;
   });
 }
 
 /** The start of a call repeats only its input. Whatever else belongs to it may repeat its result as well. */
-function outlivesCall(plan: Plan<Facts>, event: CopilotMessage, { callId, events }: Owner): boolean {
+function repeatsWhatGoes(plan: Plan<Facts>, event: CopilotMessage, { callId, events }: Owner): boolean {
   const isGone = event.type.startsWith("tool.") && event.facts.kind === "trace" ? isRemoved : isChanged;
   const isOfCall = ({ kind, callId: id }: Block): boolean => kind === "injected" || (kind !== "image" && id === callId);
   return events.some((other) => other.blocks.some((block, at) => isOfCall(block) && isGone(plan, other, at)));
@@ -67,7 +67,8 @@ function emptySteps(plan: Plan<Facts>): CopilotMessage[] {
     if (responses.length && responses.every((response) => isDropped(plan, response))) {
       for (const event of frame) empty.push(event);
     }
-    [frame, responses] = [[], []];
+    frame = [];
+    responses = [];
   };
   for (const event of plan.sequence) {
     const { kind } = event.facts;

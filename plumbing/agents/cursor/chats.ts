@@ -32,7 +32,7 @@ export function chatStamp(database: DatabaseSync, id: string): { modified: numbe
 export function openChat(path: string, wanted: string | undefined, ends: boolean): ByteSource {
   const lines = readDatabase(path, (database) => {
     const value = valueReader(database, "cursorDiskKV"), named = value(`composerData:${wanted}`);
-    const id = named ? wanted! : wanted === undefined ? latestChat(database, path) : matching(database, path, wanted);
+    const id = named ? wanted! : chosenChat(database, path, wanted);
     const chat = named ?? value(`composerData:${id}`) ?? {}, all = headersOf(database, id, chat);
     const inline = asObject(chat.conversationMap);
     const bubbles = (ends ? endsOf(all) : all).map((header) => ({
@@ -78,9 +78,10 @@ function endsOf(headers: readonly Json[]): Json[] {
 function timed(bubbles: Json[], { createdAt, lastUpdatedAt }: Json): Json[] {
   let latest: string | undefined;
   for (const bubble of bubbles) {
-    const assumed = !latest ? createdAt : bubble === bubbles.at(-1) ? lastUpdatedAt : undefined;
+    const ending = bubble === bubbles.at(-1) ? lastUpdatedAt : undefined, assumed = latest ? ending : createdAt;
     const time = timeOf(bubble.timestamp) ?? timeOf(assumed);
-    bubble.timestamp = latest = time && !(latest && time < latest) ? time : latest;
+    if (time && (!latest || time > latest)) latest = time;
+    bubble.timestamp = latest;
   }
   return bubbles;
 }
@@ -96,9 +97,11 @@ function latestChat(database: DatabaseSync, path: string): string {
   throw new PareError("empty-session", `${path} holds no chat`, "Cursor keeps them in globalStorage/state.vscdb.");
 }
 
-function matching(database: DatabaseSync, path: string, wanted: string): string {
+function chosenChat(database: DatabaseSync, path: string, wanted: string | undefined): string {
+  if (wanted === undefined) return latestChat(database, path);
   const ids = chatIds(database).filter((id) => id.toLowerCase().includes(wanted.toLowerCase()));
-  if (ids.length === 1 || ids.includes(wanted)) return ids.length === 1 ? ids[0] : wanted;
+  if (ids.includes(wanted)) return wanted;
+  if (ids.length === 1) return ids[0];
   if (!ids.length) throw new PareError("session-not-found", `${path} holds no chat "${wanted}"`);
   const cause = `"${wanted}" is ambiguous: it matches ${ids.length} chats in ${path}`;
   throw new PareError("ambiguous-session", cause, ids.slice(0, 20).map((id) => `  ${id}`).join("\n"));

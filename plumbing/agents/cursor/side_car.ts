@@ -11,7 +11,10 @@ export const SIDE_CAR = ".excised.jsonl";
 function firstRecord(path: string): Json {
   let record: Json | undefined;
   try {
-    scanLines(fileSource(path), (bytes) => Boolean(record = parseRecord(bytes)), { chunkBytes: 1 << 14 });
+    scanLines(fileSource(path), (bytes) => {
+      record = parseRecord(bytes);
+      return record !== undefined;
+    }, { chunkBytes: 1 << 14 });
   } catch { /* whoever reads the file reports that */ }
   return record ?? {};
 }

@@ -39,14 +39,14 @@ export function branchOf(messages: readonly PiMessage[]): Branch {
     const parent = named(entry), cycle = parent !== undefined && walked.has(parent);
     const bridge = parent && !cycle ? parent : previous;
     if (!bridge && !cycle) return undefined;
-    const fault = faultAt(entry, cycle, entries[0]);
+    const fault = breakAt(entry, cycle, entries[0]);
     breaks.set(entry, { fault, bridge });
     return fault.severity === "error" ? bridge : undefined;
   });
   return { sequential, entries, ids, path, breaks };
 }
 
-function faultAt({ index, id, parentId, facts: { kind } }: PiMessage, cycle: boolean, first: PiMessage): Fault {
+function breakAt({ index, id, parentId, facts: { kind } }: PiMessage, cycle: boolean, first: PiMessage): Fault {
   if (id === null) return { code: "null-parent", severity: "error", index, message: "it has no id" };
   if (cycle) return { code: "parent-cycle", severity: "error", index, message: "its parent descends from it" };
   if (parentId !== null) {

@@ -5,21 +5,23 @@ import { refusalIn } from "../shared/refusals.ts";
 import { isOwnCompaction, unpacked } from "./carriers.ts";
 
 /** What an entry is to the client. */
-export type LineKind =
-  | "header"
-  | "prompt"
-  | "response"
-  | "result"
-  | "aside" // sent as the user's text: a `!` command, or an extension's message
-  | "skipped" // shown and never sent: a failed response, or a `!!` command
-  | "compaction"
-  | "branch-summary"
-  | "system" // the system prompt and the tools, or a change to them
-  | "setting" // the model, or the thinking level
-  | "edit" // changes what is sent for `target`
-  | "label" // names `target`
-  | "title"
-  | "other"; // such as an extension's state
+const LINE_KINDS = [
+  "header",
+  "prompt",
+  "response",
+  "result",
+  "aside", // sent as the user's text: a `!` command, or an extension's message
+  "skipped", // shown and never sent: a failed response, or a `!!` command
+  "compaction",
+  "branch-summary",
+  "system", // the system prompt and the tools, or a change to them
+  "setting", // the model, or the thinking level
+  "edit", // changes what is sent for `target`
+  "label", // names `target`
+  "title",
+  "other", // such as an extension's state
+] as const;
+export type LineKind = typeof LINE_KINDS[number];
 
 export interface Facts {
   readonly kind: LineKind;
@@ -73,7 +75,8 @@ const KIND_OF_ROLE = nameTable<LineKind>({
 
 const FIXED = new Set<LineKind>(["header", "compaction", "system", "setting"]);
 
-const plain = new Map<LineKind, Facts>();
+/** Many entries have no other facts, and share these. */
+const PLAIN_FACTS: ReadonlyMap<LineKind, Facts> = new Map(LINE_KINDS.map((kind) => [kind, { kind }]));
 
 /** A session from elsewhere could name any file, so only one with a name of Pi's counts. */
 const OUTPUT_NAME = /[\\/]pi-[^\\/]+$/;
@@ -101,7 +104,7 @@ export function describe(line: Json): Description<Facts> {
 }
 
 function plainFacts(kind: LineKind): Facts {
-  return plain.get(kind) ?? plain.set(kind, { kind }).get(kind)!;
+  return PLAIN_FACTS.get(kind)!;
 }
 
 /** Whether an entry counts although a compaction has passed over it. */

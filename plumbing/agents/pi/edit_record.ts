@@ -19,15 +19,15 @@ export function editRecord(record: Json, change: Change): Map<string, string> {
   if (!texts.size) return renamed;
   for (const field of COPIES) delete body[field];
   const content: Json[] = [];
-  let unreasoned = false;
+  let lostReasoning = false;
   for (const [at, part] of all.entries()) {
     const text = texts.get(at), { node } = part;
-    if (part.kind === "thinking") unreasoned = text === null && usesItemIds(body);
+    if (part.kind === "thinking") lostReasoning = text === null && usesItemIds(body);
     if (!node) content.push(...editWhole(body, part, text));
     else if (node === all[at + 1]?.node) content.push(...editSkill(node, text, texts.get(at + 1)));
     else if (node === all[at - 1]?.node || text === null) continue;
     else if (text !== undefined) content.push(textNode(text));
-    else content.push(unreasoned ? withoutItemId(node, renamed) : node);
+    else content.push(lostReasoning ? withoutItemId(node, renamed) : node);
   }
   // A result whose only image went must still say something.
   if ("content" in body || content.length) body.content = content.length ? content : [textNode(MISSING_RESULT)];
@@ -66,7 +66,11 @@ function editSkill(node: Json, skill: string | null | undefined, prompt: string 
 /** The Responses API refuses an item that comes with its id and without the reasoning that led to it. */
 function withoutItemId(node: Json, renamed: Map<string, string>): Json {
   const { textSignature, ...rest } = node, id = asString(node.id);
-  if (id?.includes("|")) renamed.set(id, rest.id = id.slice(0, id.indexOf("|")));
+  if (id?.includes("|")) {
+    const [callId] = id.split("|");
+    rest.id = callId;
+    renamed.set(id, callId);
+  }
   // The signature also says whether the text is commentary or the final answer.
   const phase = parseObject(asString(textSignature) ?? "")?.phase;
   return phase === undefined ? rest : { ...rest, textSignature: JSON.stringify({ v: 1, id: "", phase }) };

@@ -1,8 +1,8 @@
 import type { Forgetter } from "../../model/format.ts";
 import { UNREADABLE } from "../../model/session.ts";
 import { type Branch, branchOf } from "./branch.ts";
-import { type KeptWindow, keptWindow } from "./compaction.ts";
 import { type Facts, isState, type PiMessage } from "./describe.ts";
+import { type KeptWindow, keptWindow } from "./window.ts";
 
 /** After a compaction, a flat fork needs only what that keeps, and the settings and state on the way to it. */
 export class PiForgetter implements Forgetter<Facts> {

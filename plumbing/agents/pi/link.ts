@@ -1,19 +1,16 @@
 import type { Block } from "../../model/block.ts";
 import type { Demands } from "../../model/demands.ts";
-import type { Fault } from "../../model/fault.ts";
 import type { Linked, Revision } from "../../model/format.ts";
 import type { Session } from "../../model/session.ts";
 import { toBlock } from "../../model/to_block.ts";
 import { isClaude } from "../../tokens/rates.ts";
-import { hiddenBranch } from "../shared/hidden_branch.ts";
-import { withReach } from "../shared/parents.ts";
-import { refusals } from "../shared/refusals.ts";
 import { type Branch, branchOf } from "./branch.ts";
 import { closingCarriers, restatedEntries } from "./carriers.ts";
-import { type KeptWindow, keptWindow } from "./compaction.ts";
 import type { Facts, LineKind, PiMessage } from "./describe.ts";
+import { faultsOf } from "./faults.ts";
 import { parts } from "./parts.ts";
 import { turnAnchors } from "./turns.ts";
+import { type KeptWindow, keptWindow } from "./window.ts";
 
 /** What `link` works out, for the writer. */
 export interface Links extends Branch {
@@ -48,11 +45,7 @@ export function link(messages: readonly PiMessage[]): Linked<Facts, Links> {
     anchors: turnAnchors(messages, branch),
     revisions,
     usageIsForeign: !lastResponse || !thread.includes(lastResponse) || stranded.includes(lastResponse),
-    faults: [
-      ...withReach(brokenLinks(branch, window), thread.length, stranded.length),
-      ...hiddenBranches(branch),
-      ...refusals(branch.path, ({ facts }) => facts.kind === "response" || facts.kind === "compaction"),
-    ],
+    faults: faultsOf(branch, window, thread.length, stranded.length),
     links: { ...branch, window, edits },
   };
 }
@@ -125,29 +118,8 @@ function strandedEntries(
   if (path[reached]?.id === null) reached++;
   // What a compaction keeps is found from its first entry, or not at all.
   if (dangling || reached > from) reached = Math.max(reached, at);
-  const keptWindowf = new Set(path.slice(0, Math.max(0, reached)));
-  return keptWindowf.size ? thread.filter((entry) => keptWindowf.has(entry)) : [];
-}
-
-function brokenLinks({ path, breaks }: Branch, { at, from, dangling }: KeptWindow): Fault[] {
-  const compacted = new Set(breaks.size && at >= 0 ? path.slice(0, from + 1) : []);
-  const faults = [...breaks].map(([entry, { fault }]): Fault =>
-    compacted.has(entry) && fault.code !== "parent-cycle" ? { ...fault, severity: "warning" } : fault
-  );
-  if (dangling) {
-    const message = "the first entry that the compaction keeps is not before it";
-    faults.push({ code: "missing-kept-line", severity: "error", index: path[at].index, message });
-  }
-  return faults;
-}
-
-/** Going elsewhere in the tree is a choice if it left a summary. */
-function hiddenBranches({ entries, path, ids }: Branch): Fault[] {
-  const wasSummarised = ({ index }: PiMessage): boolean =>
-    path.some((entry) => entry.index > index && entry.facts.kind === "branch-summary");
-  const compactedAt = path.findLast(({ facts }) => facts.kind === "compaction")?.index ?? -1;
-  const recent = entries.filter(({ index }) => index > compactedAt);
-  return hiddenBranch(recent, path, ({ parentId }) => ids.get(parentId ?? ""), wasSummarised);
+  const cutOff = new Set(path.slice(0, Math.max(0, reached)));
+  return cutOff.size ? thread.filter((entry) => cutOff.has(entry)) : [];
 }
 
 /**

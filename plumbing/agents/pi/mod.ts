@@ -7,7 +7,8 @@ import { PiForgetter } from "./forget.ts";
 import { learn, listing } from "./learn.ts";
 import { assistantOpener, demands, link, type Links } from "./link.ts";
 import { parts } from "./parts.ts";
-import { flatten, relinks, repairs } from "./repairs.ts";
+import { relinks } from "./relinks.ts";
+import { flatten, repairs } from "./repairs.ts";
 import { store } from "./store.ts";
 import { PiWriter } from "./write.ts";
 

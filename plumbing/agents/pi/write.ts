@@ -3,15 +3,15 @@ import { type Patches, patchJson, setTo } from "../../jsonl/patch_json.ts";
 import { readRecord } from "../../model/bodies.ts";
 import type { ForkLine, ForkWriter } from "../../model/format.ts";
 import { MISSING_RESULT } from "../../model/note.ts";
-import { type Fork, isDropped, type Plan } from "../../model/plan.ts";
+import { type Fork, isDropped, type Plan, plannedParent } from "../../model/plan.ts";
 import { unpacked, withoutRetelling } from "./carriers.ts";
-import { keptFinder } from "./compaction.ts";
 import { messageRecord, textNode } from "./compose.ts";
 import type { Facts, PiMessage } from "./describe.ts";
 import { editRecord } from "./edit_record.ts";
+import { addedId, idOf, rootId } from "./ids.ts";
 import type { PiSession } from "./link.ts";
 import { bodyOf, nodesOf } from "./parts.ts";
-import { addedId, idOf, rootId } from "./repairs.ts";
+import { firstKeptInFork, keptFinder } from "./window.ts";
 
 type Lines = Iterable<ForkLine<Facts>>;
 
@@ -83,14 +83,8 @@ export class PiWriter implements ForkWriter<Facts> {
 
   /** Pi resumes from the last line, so the title also keeps the fork on its branch when that branch's end is gone. */
   *closing(): Lines {
-    const { session, plan, fork } = this;
-    const id = addedId(session, session.messages[0], "title");
-    const staying = session.links.path.filter((entry) => !isDropped(plan, entry));
-    // A result that moves follows its call, wherever the path had it.
-    const hostOf = ({ index }: PiMessage): number | undefined => plan.changes.get(index)?.movedAfter;
-    const end = staying.findLast((entry) => hostOf(entry) === undefined);
-    const last = staying.findLast((entry) => end && hostOf(entry) === end.index) ?? end;
-    const leaf = plan.flat ? this.#previous : this.#tailOf(last ? idOf(session, last) : null);
+    const { session, plan, fork } = this, id = addedId(session, session.messages[0], "title");
+    const leaf = plan.flat ? this.#previous : this.#tailOf(leafId(session, plan));
     yield this.#linked({ type: "session_info", id, timestamp: fork.time, name: fork.title }, leaf);
   }
 
@@ -101,8 +95,7 @@ export class PiWriter implements ForkWriter<Facts> {
   /** What the next line at this place follows: one that was added before `entry`, or else the parent of `entry`. */
   #parentOf(entry: PiMessage): string | null {
     if (this.plan.flat || this.#heads.has(entry)) return this.#previous;
-    const relinked = this.plan.changes.get(entry.index)?.parentId;
-    return this.#tailOf(relinked === undefined ? entry.parentId : relinked);
+    return this.#tailOf(plannedParent(this.plan, entry));
   }
 
   /** Pi resumes on the model of the last response, so an added one must name the model in use. */
@@ -125,8 +118,8 @@ export class PiWriter implements ForkWriter<Facts> {
 
   #toolOf({ index, blocks }: PiMessage, callId: string): string | undefined {
     const corrections = this.plan.changes.get(index)?.corrections;
-    return blocks.map((block, at) => ({ ...block, ...corrections?.get(at) })).find((call) => call.callId === callId)
-      ?.tool;
+    const corrected = blocks.map((block, at) => ({ ...block, ...corrections?.get(at) }));
+    return corrected.find((call) => call.callId === callId)?.tool;
   }
 
   /** A new entry as a line. Version 1 has no ids. */
@@ -137,13 +130,13 @@ export class PiWriter implements ForkWriter<Facts> {
   }
 
   #rewritten(entry: PiMessage, parentId: string | null): ForkLine<Facts> {
-    const { session, plan } = this, change = plan.changes.get(entry.index);
-    const edit = session.links.edits.get(entry), { own, carried } = entry.facts;
-    // An entry whose `context_edit` goes takes that one's content.
-    const content = edit && isDropped(plan, edit) ? edit.facts.replacement : undefined;
-    const callId = entry.role === "tool" ? this.#renamed.get(entry.blocks[0].callId) : undefined;
-    const pointer = entry.facts.kind === "compaction" ? this.#keptPointer(entry) : undefined;
-    if (entry.role === "assistant") { for (const block of entry.blocks) this.#renamed.delete(block.callId); }
+    const { session, plan } = this, change = plan.changes.get(entry.index), { kind, own, carried } = entry.facts;
+    const content = this.#contentOfDroppedEdit(entry), callId = this.#newCallId(entry);
+    const pointer = kind === "compaction" ? this.#keptPointer(entry) : undefined;
+    if (entry.role === "assistant") {
+      // A later call may have the id of one that was renamed.
+      for (const block of entry.blocks) this.#renamed.delete(block.callId);
+    }
     const isEdited = change?.blocks.size || change?.fixes.length || content || callId || pointer || own || carried;
     if (!isEdited && !this.#lacksLink(entry, parentId)) {
       return { kept: entry, patch: patcher(entry, parentId), parentId };
@@ -155,8 +148,20 @@ export class PiWriter implements ForkWriter<Facts> {
     if (!session.links.sequential) Object.assign(record, { id: idOf(session, entry), parentId });
     if (content) body.content = nodesOf(structuredClone(content));
     if (callId) body.toolCallId = callId;
-    if (change) { for (const [from, to] of editRecord(record, change)) this.#renamed.set(from, to); }
+    const renamed = change ? editRecord(record, change) : [];
+    for (const [from, to] of renamed) this.#renamed.set(from, to);
     return { record, from: entry, patch: patcher(entry, entry.parentId) };
+  }
+
+  /** An entry whose `context_edit` goes takes that one's content. */
+  #contentOfDroppedEdit(entry: PiMessage): unknown {
+    const edit = this.session.links.edits.get(entry);
+    return edit && isDropped(this.plan, edit) ? edit.facts.replacement : undefined;
+  }
+
+  /** For a result whose call has been given a new id. */
+  #newCallId({ role, blocks }: PiMessage): string | undefined {
+    return role === "tool" ? this.#renamed.get(blocks[0].callId) : undefined;
   }
 
   /** Whether the entry needs an `id` or a `parentId` that it may have no member for. A patch cannot add one. */
@@ -169,39 +174,14 @@ export class PiWriter implements ForkWriter<Facts> {
 
   /** A compaction's new pointer to the first entry that it keeps, if that changes. Its own says that it keeps none. */
   #keptPointer(compaction: PiMessage): Json | undefined {
-    const wanted = this.#wantedFirst(compaction);
-    if (!wanted) return undefined;
-    const first = this.#firstSurvivor(wanted, compaction);
+    const first = firstKeptInFork(this.session, this.plan, compaction, this.#firstKept(compaction));
+    if (!first) return undefined;
     if (this.session.links.sequential) {
       const position = this.#positions[first.index];
       return position === compaction.facts.firstKept ? undefined : { firstKeptEntryIndex: position };
     }
     const id = this.#heads.get(first) ?? idOf(this.session, first);
     return id === compaction.facts.target ? undefined : { firstKeptEntryId: id };
-  }
-
-  #wantedFirst(compaction: PiMessage): PiMessage | undefined {
-    // A flat fork has what was kept after the compaction.
-    if (this.plan.flat) return compaction;
-    const { path, window } = this.session.links;
-    const isMended = this.plan.changes.get(compaction.index)?.fixes.includes("missing-kept-line");
-    return isMended && compaction === path[window.at] ? path[window.from] : this.#firstKept(compaction);
-  }
-
-  /** The first entry that stays, on the way from `first` down to `compaction`. */
-  #firstSurvivor(first: PiMessage, compaction: PiMessage): PiMessage {
-    if (!isDropped(this.plan, first)) return first;
-    const { messages, links: { sequential, ids, breaks } } = this.session;
-    let survivor = compaction;
-    for (let entry = compaction; entry.index > first.index;) {
-      if (!isDropped(this.plan, entry)) survivor = entry;
-      const parent = sequential
-        ? messages[entry.index - 1]
-        : breaks.get(entry)?.bridge ?? ids.get(entry.parentId ?? "");
-      if (!parent || parent.index >= entry.index) break;
-      entry = parent;
-    }
-    return survivor;
   }
 }
 
@@ -210,4 +190,14 @@ function patcher(entry: PiMessage, parentId: string | null): ((line: string) => 
   const patches = new Map(entry.role === "assistant" ? NO_USAGE : []);
   if (parentId !== entry.parentId) patches.set("parentId", setTo(parentId));
   return patches.size ? (line) => patchJson(line, patches) : undefined;
+}
+
+/** The id of the last entry of the current branch that stays. */
+function leafId(session: PiSession, plan: Plan<Facts>): string | null {
+  const staying = session.links.path.filter((entry) => !isDropped(plan, entry));
+  const hostOf = ({ index }: PiMessage): number | undefined => plan.changes.get(index)?.movedAfter;
+  const end = staying.findLast((entry) => hostOf(entry) === undefined);
+  if (!end) return null;
+  // A result that moves follows its call, wherever the path had it.
+  return idOf(session, staying.findLast((entry) => hostOf(entry) === end.index) ?? end);
 }

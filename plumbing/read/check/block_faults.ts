@@ -1,8 +1,7 @@
 import type { Block } from "../../model/block.ts";
 import { placesOf } from "../../model/bodies.ts";
-import type { Fault, FaultCode, Severity } from "../../model/fault.ts";
+import { type Fault, faultAt, type FaultCode, type Severity } from "../../model/fault.ts";
 import type { Place, Session } from "../../model/session.ts";
-import { faultAt } from "./fault_at.ts";
 import type { Rules } from "./rules.ts";
 
 /** With more images than this in a request, the Messages API takes none with a side over `MANY_IMAGES_SIDE`. */

@@ -1,7 +1,6 @@
 import { blockText, threadPlaces } from "../../model/bodies.ts";
-import type { Fault, FaultCode } from "../../model/fault.ts";
+import { type Fault, faultAt, type FaultCode } from "../../model/fault.ts";
 import type { Place, Session } from "../../model/session.ts";
-import { faultAt } from "./fault_at.ts";
 
 /** What an API's refusal may be about. */
 interface Cause {

@@ -1,9 +1,8 @@
 import { type Demands, isToolName } from "../../model/demands.ts";
-import type { Fault } from "../../model/fault.ts";
+import { type Fault, faultAt } from "../../model/fault.ts";
 import type { Message, Place, Session } from "../../model/session.ts";
 import { resultOf, type Step, threadSteps } from "../../model/steps.ts";
 import { oneLine } from "../../model/text.ts";
-import { faultAt } from "./fault_at.ts";
 import type { Rules } from "./rules.ts";
 
 /** What is wrong with the thread's calls and results. */

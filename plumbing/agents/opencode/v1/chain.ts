@@ -32,12 +32,15 @@ export class Chain {
   /** A message, in its place after the latest and without its usage counters. */
   keep(record: Json): Json {
     const info = { ...asObject(record.info) }, sessionID = this.sessionId;
-    const created = this.#time = Math.max(this.#time, createdAt(info) ?? 0);
+    const created = Math.max(this.#time, createdAt(info) ?? 0);
     const idFor = (prefix: "msg" | "prt", old: unknown): string =>
       (this.keepsIds ? asString(old) : undefined) ?? this.#ids.next(prefix, created);
-    const id = this.#latest = idFor("msg", info.id);
+    const id = idFor("msg", info.id);
+    this.#time = created;
+    this.#latest = id;
     if (info.role === "user") {
-      this.#prompts.set(info.id, this.#latestPrompt = id);
+      this.#prompts.set(info.id, id);
+      this.#latestPrompt = id;
       this.setting = { ...this.setting, agent: info.agent, model: info.model };
     } else {
       info.parentID = (info.parentID && this.#prompts.get(info.parentID)) ?? this.#latestPrompt ?? info.parentID ?? id;

@@ -1,6 +1,8 @@
+import { hasFix, isDropped, type Plan } from "../../model/plan.ts";
 import { UNREADABLE } from "../../model/session.ts";
 import type { Branch } from "./branch.ts";
-import type { PiMessage } from "./describe.ts";
+import type { Facts, PiMessage } from "./describe.ts";
+import type { PiSession } from "./link.ts";
 
 /** By default Pi keeps about this many tokens of the latest messages. */
 const KEPT_TOKENS = 20_000;
@@ -48,4 +50,32 @@ function likelyStart(path: readonly PiMessage[], at: number): number {
     for (const { textTokens } of path[from - 1].blocks) tokens += textTokens;
   }
   return from;
+}
+
+/** The first entry that a compaction keeps in a fork, which is itself if it keeps none. It names `named` in the source. */
+export function firstKeptInFork(
+  session: PiSession,
+  plan: Plan<Facts>,
+  compaction: PiMessage,
+  named: PiMessage | undefined,
+): PiMessage | undefined {
+  // A flat fork has what was kept after the compaction.
+  if (plan.flat) return compaction;
+  const { path, window } = session.links;
+  const isMended = compaction === path[window.at] && hasFix(plan, compaction, "missing-kept-line");
+  const first = isMended ? path[window.from] : named;
+  return first && isDropped(plan, first) ? firstSurvivor(session, plan, first, compaction) : first;
+}
+
+/** The first entry that stays, on the way from `first` down to `compaction`. */
+function firstSurvivor(session: PiSession, plan: Plan<Facts>, first: PiMessage, compaction: PiMessage): PiMessage {
+  const { messages, links: { sequential, ids, breaks } } = session;
+  let survivor = compaction, entry = compaction;
+  while (entry.index > first.index) {
+    if (!isDropped(plan, entry)) survivor = entry;
+    const parent = sequential ? messages[entry.index - 1] : breaks.get(entry)?.bridge ?? ids.get(entry.parentId ?? "");
+    if (!parent || parent.index >= entry.index) break;
+    entry = parent;
+  }
+  return survivor;
 }
