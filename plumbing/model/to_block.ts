@@ -7,8 +7,6 @@ import { isStub } from "./note.ts";
 import { digestOf, opening } from "./text.ts";
 
 const TARGET_LENGTH = 400;
-/** A trim quotes all narration, and would read the whole file again for it. */
-const HELD_ANSWER = 1000;
 
 /** Reduces a part to what the index holds. */
 export function toBlock(part: Part, holdText: boolean): Block {
@@ -44,7 +42,7 @@ export function wideBlock(part: Part, holdText: boolean): Block {
     opaqueTokens: part.opaqueTokens ?? (part.kind === "image" ? mediaTokens(media) : 0),
     digest: digestOf(image?.base64 ?? text),
     stubbed: isStub(text),
-    text: holdText || (part.kind === "answer" && text.length <= HELD_ANSWER) ? text : undefined,
+    text: holdText ? text : undefined,
   } as Block;
 }
 

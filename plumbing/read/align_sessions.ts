@@ -24,8 +24,6 @@ interface Unit {
   readonly block?: Block;
   /** Of the block's whole content. For a line without blocks, its type. */
   readonly hash: string;
-  /** The same for a unit and its unchanged copy. */
-  readonly content: string;
   /** Its place among its session's units. */
   readonly position: number;
   partner?: Unit;
@@ -34,23 +32,28 @@ interface Unit {
 /** A way to recognise a unit in the other session. With no key, the unit is passed over. */
 type Key = (unit: Unit) => string | null | undefined;
 
+/** The same for a unit and its unchanged copy. */
+function contentKey({ hash, block }: Unit): string {
+  return `${hash} ${block?.callId ?? ""}`;
+}
+
 const SURE_KEYS: readonly Key[] = [
-  ({ content, message: { id } }) => id && `${content} ${id}`,
+  (unit) => unit.message.id && `${contentKey(unit)} ${unit.message.id}`,
   // Several lines are written in one millisecond.
-  ({ content, message: { timestamp, length } }) => timestamp && `${content} ${timestamp} ${length}`,
-  ({ content, message: { timestamp } }) => timestamp && `${content} ${timestamp}`,
+  (unit) => unit.message.timestamp && `${contentKey(unit)} ${unit.message.timestamp} ${unit.message.length}`,
+  (unit) => unit.message.timestamp && `${contentKey(unit)} ${unit.message.timestamp}`,
 ];
 
 /** These could mistake what was said after the fork for a copy. */
 const LOOSE_KEYS: readonly Key[] = [
   ({ block }) => block?.callId && `${block.kind} ${block.callId}`,
-  ({ content, message: { id, length } }) => id ? null : `${content} ${length}`,
+  (unit) => unit.message.id ? null : `${contentKey(unit)} ${unit.message.length}`,
   // An item that a flat fork takes out of a compaction record has a line, and maybe an id, of its own.
-  ({ content, block, message: { id, fixed } }) => id && !(block && fixed) ? null : content,
+  (unit) => unit.message.id && !(unit.block && unit.message.fixed) ? null : contentKey(unit),
 ];
 
 /** Another agent's session shares no id and no time with its origin. */
-const WORDS_KEY: Key = ({ block, content }) => block && content;
+const WORDS_KEY: Key = (unit) => unit.block && contentKey(unit);
 
 /** Pairs the blocks of a fork with those of its origin, in time that is linear in their number. */
 export function alignSessions(fork: Session, origin: Session): Alignment {
@@ -91,15 +94,7 @@ function unitsOf(session: Session): Unit[] {
   const units: Unit[] = [];
   for (const message of session.messages) {
     const add = (at: number, hash: string, block?: Block): number =>
-      units.push({
-        message,
-        at,
-        block,
-        hash,
-        content: `${hash} ${block?.callId ?? ""}`,
-        position: units.length,
-        partner: undefined,
-      });
+      units.push({ message, at, block, hash, position: units.length, partner: undefined });
     if (!message.blocks.length) add(0, message.type);
     for (const [at, block] of message.blocks.entries()) {
       add(at, hashOf(contentOf(session, { message, at, block })), block);
@@ -110,9 +105,10 @@ function unitsOf(session: Session): Unit[] {
 
 /** Pairs free units that have the same key. Where the origin has more of them, those in step with the fork win. */
 function pair(ours: readonly Unit[], theirs: readonly Unit[], keyOf: Key): void {
-  const free = (units: readonly Unit[]): Map<unknown, Unit[]> =>
-    Map.groupBy(units.filter(({ partner }) => !partner).reverse(), keyOf);
-  const wanted = free(ours), offered = free(theirs);
+  const free = (units: readonly Unit[]): Unit[] => units.filter(({ partner }) => !partner).reverse();
+  // A trim's origin has many units that nothing asks for, and their keys are not kept.
+  const wanted = Map.groupBy(free(ours), keyOf);
+  const offered = Map.groupBy(free(theirs).filter((unit) => wanted.has(keyOf(unit))), keyOf);
   let reached = -1;
   for (const unit of ours) {
     const key = unit.partner ? null : keyOf(unit), offers = key ? offered.get(key) : undefined;

@@ -1,13 +1,20 @@
+import { MessagesById } from "../agents/shared/messages_by_id.ts";
 import { isSpoken } from "../model/describe_message.ts";
+import { MessageSet } from "../model/message_set.ts";
 import type { Message, Session } from "../model/session.ts";
 
 /** The thread, after the history that compactions have taken out of it, and without what they have restated. */
-export function currentBranch({ messages, thread }: Session): readonly Message[] {
+export function currentBranch(session: Session): readonly Message[] {
+  return session.cache.branch ??= branchOf(session);
+}
+
+function branchOf({ messages, thread }: Session): readonly Message[] {
   const summary = thread.findLast((message) => !message.restated && isSummary(message));
   const last = summary ?? thread.find(({ restated }) => restated);
   if (!last) return thread;
-  const earlier = historyOf(last, messages), seen = new Set(earlier.map((message) => message.id ?? message));
-  const branch = [...earlier, ...thread.filter((message) => !seen.has(message.id ?? message))];
+  const earlier = historyOf(last, messages), unseen = new Set(thread.map((message) => message.id ?? message));
+  for (const message of earlier) unseen.delete(message.id ?? message);
+  const branch = earlier.concat(thread.filter((message) => unseen.has(message.id ?? message)));
   if (summary) return branch.filter(({ restated }) => !restated);
   // What was restated is all that counts since the last summary: the user may have gone back before a turn's copy.
   const turns = new Set(thread.map(({ turn }) => turn));
@@ -22,17 +29,17 @@ export function isSummary({ blocks, fixed }: Message): boolean {
 
 /** `last` and what led to it: by parents where lines have them, else, and across a boundary, by the file's order. */
 function historyOf(last: Message, messages: readonly Message[]): Message[] {
-  const chain = new Set<Message>(), responses = new Set<string>();
+  const chain = new MessageSet(messages), responses: string[] = [];
   // A client can write lines a second time, after later ones. Their place is where they were first written.
-  const firsts = new Map(messages.slice(0, last.index).toReversed().map((message) => [message.id, message]));
+  const firsts = new MessagesById(messages.slice(0, last.index).reverse());
   const isRepeat = (message: Message): boolean =>
     message.id !== null && message !== last && (firsts.get(message.id) ?? message) !== message;
   let wanted: string | null = null;
   for (let index = last.index; index >= 0; index--) {
-    const message = messages[index], { id, response, fixed } = message;
+    const message = messages[index], { id, fixed } = message;
     if (message.undone || isRepeat(message) || (wanted !== null && id !== wanted)) continue;
     chain.add(message);
-    if (response !== null) responses.add(response);
+    if (message.response !== null && message.response !== responses.at(-1)) responses.push(message.response);
     if (wanted !== null && message.parentId === null && !fixed) break;
     const parentId = message.restated ? null : message.parentId ?? message.follows ?? null;
     let parent = parentId === null ? undefined : firsts.get(parentId);
@@ -43,7 +50,8 @@ function historyOf(last: Message, messages: readonly Message[]): Message[] {
     wanted = parent && parent.index < index ? parent.id : null;
   }
   // Parallel calls can lie beside the chain, before or after the one that it passes through.
-  return messages.slice(0, last.index + 1).filter((message) =>
-    chain.has(message) || (message.response !== null && responses.has(message.response) && !isRepeat(message))
-  );
+  const history = messages.slice(0, last.index + 1);
+  const beside = new Set(history.filter((message) => !chain.has(message)).map(({ response }) => response));
+  const shared = new Set<string | null>(responses.filter((response) => beside.has(response)));
+  return history.filter((message) => chain.has(message) || (shared.has(message.response) && !isRepeat(message)));
 }

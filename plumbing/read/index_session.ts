@@ -3,7 +3,7 @@ import type { Json } from "../jsonl/json.ts";
 import { parseRecord } from "../jsonl/parse_record.ts";
 import { lastObjectStart } from "../jsonl/salvage.ts";
 import { scanLines } from "../jsonl/scan_lines.ts";
-import type { Block } from "../model/block.ts";
+import type { Block, Part } from "../model/block.ts";
 import type { Format } from "../model/format.ts";
 import { MessageSet } from "../model/message_set.ts";
 import {
@@ -23,6 +23,8 @@ import { shareWithEarlier } from "./share_values.ts";
 const HELD_BYTES = 8 * 2 ** 20;
 /** Past this size, memory counts for more than time: messages share values, and `liveOnly` forgets compacted history. */
 export const LARGE_BYTES = 64 * 2 ** 20;
+/** A trim quotes all narration, and would read the whole file again for it. */
+const HELD_ANSWER = 1000;
 const NO_BLOCKS: readonly Block[] = [];
 
 export interface IndexOptions {
@@ -44,7 +46,7 @@ export function indexLines<Facts>(
   { liveOnly, only, lines, onProgress }: IndexOptions = {},
 ): Message<Facts>[] {
   const isLarge = source.size > LARGE_BYTES, forgetter = liveOnly && isLarge ? format.forgetter?.() : undefined;
-  const blank = format.describe({});
+  const blank = format.describe({}), heldEarlier = isLarge && !liveOnly ? "none" : "answers";
   const messages: Message<Facts>[] = [], forgotten = toMessage({ ...blank, type: FORGOTTEN }, NO_BLOCKS, 0, 0, 0);
   let remembered: Message<Facts>[] = [], reported = 0;
   scanLines(source, (bytes, offset) => {
@@ -56,7 +58,9 @@ export function indexLines<Facts>(
     const whole = parseRecord(bytes), skipped = whole ? 0 : lastObjectStart(bytes);
     const record = skipped ? parseRecord(bytes.subarray(skipped)) : whole;
     const line = record ? format.describe(record) : { ...blank, type: UNREADABLE };
-    const blocks = record ? blocksOf(format, record, source.size - offset <= HELD_BYTES) : NO_BLOCKS;
+    const blocks = record
+      ? blocksOf(format, record, source.size - offset <= HELD_BYTES ? "all" : heldEarlier)
+      : NO_BLOCKS;
     const message = toMessage(line, blocks, messages.length, offset + skipped, bytes.length - skipped);
     if (skipped) message.torn = true;
     if (record) format.learn(record, about);
@@ -71,9 +75,16 @@ export function indexLines<Facts>(
   return forgetter?.needsForgotten?.(remembered) ? indexLines(format, source, about, { lines, onProgress }) : messages;
 }
 
-export function blocksOf<Facts>(format: Format<Facts>, record: Json, holdText: boolean): readonly Block[] {
+/** Which blocks keep their text. `answers` means the short ones. */
+export type Held = "all" | "answers" | "none";
+
+export function blocksOf<Facts>(format: Format<Facts>, record: Json, held: Held): readonly Block[] {
   const parts = format.parts(record);
-  return parts.length ? parts.map((part) => toBlock(part, holdText)) : NO_BLOCKS;
+  return parts.length ? parts.map((part) => toBlock(part, isHeld(part, held))) : NO_BLOCKS;
+}
+
+function isHeld({ kind, text }: Part, held: Held): boolean {
+  return held === "all" || (held === "answers" && kind === "answer" && text.length <= HELD_ANSWER);
 }
 
 /** Every message is made here, so that all have one shape in V8. */

@@ -78,7 +78,8 @@ async function originalsOf(
   messages: readonly Message[],
   sources: Sources,
 ): Promise<Map<Block, Moment[]>> {
-  const items = placesOf(messages).flatMap((place): Item | [] => {
+  const standsIn = ({ use, stubbed }: Block): boolean => use === "log" || stubbed;
+  const items = placesOf(messages.filter(({ blocks }) => blocks.some(standsIn))).flatMap((place): Item | [] => {
     if (place.block.kind === "answer" && place.block.stubbed) return { place };
     const step = place.block.use === "log" ? stepAt(session, place.message, place.at) : undefined;
     return step && isLog(step) ? { place, step } : [];
@@ -93,14 +94,18 @@ async function originalsOf(
 
 function restore(session: Session, messages: readonly Message[], originals: ReadonlyMap<Block, Moment[]>): Moment[] {
   const moments: Moment[] = [];
+  // Pairing all the steps of a long session takes 100 bytes a line.
+  const hasLogs = session.messages.some(({ blocks }) => blocks.some(({ use }) => use === "log"));
   for (const message of messages) {
     let own: Place[] = [];
     const endOwn = (): void => {
-      if (own.length) moments.push({ session, message, places: own, steps: own.filter(isCall).length });
+      // The copy has no spare room, which would double the size of a moment.
+      if (own.length) moments.push({ session, message, places: own.slice(), steps: own.filter(isCall).length });
       own = [];
     };
     for (const place of placesOf([message])) {
-      const step = isCall(place) || place.block.use === "log" ? stepAt(session, message, place.at) : undefined;
+      const mayBeLog = hasLogs && (isCall(place) || place.block.use === "log");
+      const step = mayBeLog ? stepAt(session, message, place.at) : undefined;
       const ofLog = step !== undefined && isLog(step);
       if (ofLog && isCall(place)) continue;
       const restored = originals.get(place.block) ?? (ofLog ? momentsOfItem(session, { place, step }) : undefined);

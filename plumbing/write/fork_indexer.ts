@@ -2,7 +2,7 @@ import { type Json, parseObject } from "../jsonl/json.ts";
 import type { ForkLine } from "../model/format.ts";
 import type { Plan } from "../model/plan.ts";
 import { type About, type Message, type Session, UNREADABLE } from "../model/session.ts";
-import { blocksOf, LARGE_BYTES, linkSession, toMessage } from "../read/index_session.ts";
+import { blocksOf, type Held, LARGE_BYTES, linkSession, toMessage } from "../read/index_session.ts";
 import { shareWithEarlier, shareWithOrigin } from "../read/share_values.ts";
 import { EnvelopeCheck } from "./envelope_check.ts";
 import { keepsBytes, lineText, originOf, unpatchedText } from "./line_text.ts";
@@ -49,7 +49,7 @@ export class ForkIndexer {
   addRecord(record: Json | undefined, origin: Message | undefined, compared = false): void {
     const { format } = this.source.agent;
     const description = record ? format.describe(record) : { ...format.describe({}), type: UNREADABLE };
-    const blocks = record ? blocksOf(format, record, compared && origin?.blocks[0]?.text !== undefined) : [];
+    const blocks = record ? blocksOf(format, record, this.#heldFor(origin, compared)) : [];
     if (record) format.learn(record, this.#about);
     const message = toMessage(description, blocks, this.#messages.length, 0, 0);
     if (this.source.source.size > LARGE_BYTES) {
@@ -58,6 +58,12 @@ export class ForkIndexer {
     }
     this.#messages.push(message);
     this.#origins.push(origin);
+  }
+
+  #heldFor(origin: Message | undefined, compared: boolean): Held {
+    if (compared && origin?.blocks[0]?.text !== undefined) return "all";
+    const isLarge = this.source.source.size > LARGE_BYTES;
+    return isLarge && origin?.blocks.every(({ text }) => text === undefined) ? "none" : "answers";
   }
 
   /** Takes a line's description from the source's index. That is exact only for a line that says what its source does. */

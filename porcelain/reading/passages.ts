@@ -39,12 +39,13 @@ export function passagesOf(moments: readonly Moment[], goesOn = false): Passage[
         : places.filter((place) => isSaid(place) || place.block.use === "summary");
       if (passages.at(-1)?.kind !== "summary") passages.push({ kind: "summary", ...where, places: shown });
     } else if (said.length) {
-      passages.push({ kind: message.role === "assistant" ? "answer" : "prompt", ...where, places: said });
+      const kind = message.role === "assistant" ? "answer" : "prompt";
+      passages.push({ kind, session, message, places: said.length === places.length ? places : said });
     }
     const notes = places.filter((place) => noteWords(session, place) !== undefined), last = passages.at(-1);
     if (notes.length) passages.push({ kind: "note", ...where, places: notes });
     if (last?.kind === "steps" && !notes.length) last.count += steps;
-    else if (steps) passages.push({ kind: "steps", ...where, count: steps });
+    else if (steps) passages.push({ kind: "steps", session, message, count: steps });
   }
   return passages;
 }
