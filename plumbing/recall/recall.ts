@@ -39,7 +39,8 @@ const MOST_OTHERS = 8;
 /** Reads a reference as a person or a model may copy it, with its brackets or quotes. */
 export function readReference(ref: string): Reference {
   const text = ref.replace(/^[\s[`"'(]+|[\s\]`"'),]+$/g, ""), reference = parseRange(text) ?? parseReference(text);
-  if (reference) return reference;
+  // An index that has lost its letters would be taken for a name, and give some step that has that number in it.
+  if (reference && !/:@?\d+$/.test(text)) return reference;
   throw new PareError(
     "bad-reference",
     `"${ref}" is not a reference`,

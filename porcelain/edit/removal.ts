@@ -5,7 +5,7 @@ import type { Selection } from "../../plumbing/model/selection.ts";
 import type { Message, Session } from "../../plumbing/model/session.ts";
 import { listFlag, parsedFlag, usageError } from "../cli/command.ts";
 import type { Selector } from "./explain.ts";
-import { parseRanges } from "./ranges.ts";
+import { areIndices, parseRanges } from "./ranges.ts";
 
 export const removalFlags = {
   turn: listFlag("N,...", "Select these turns, counted from 0 as `pare heatmap` and `pare ls-turns` do"),
@@ -19,6 +19,10 @@ function parseNote(text: string): string {
 
 /** The messages of the turns that `--turn` names, without those that no selection removes. */
 export function messagesOfTurns({ turns }: Session, given: readonly string[] = []): Message[] {
+  const indices = given.find(areIndices);
+  if (indices !== undefined) {
+    throw usageError(`--turn takes the number of a turn, and ${indices} is an index`, "`pare heatmap` shows both.");
+  }
   return given.flatMap(parseRanges).flatMap(({ from, to }) => {
     if (to >= turns.length) {
       const cause = `turn ${to} is out of range: the session has ${turns.length} turns, counted from 0`;

@@ -119,6 +119,7 @@ Deno.test("a bad selection fails with its cause and writes nothing", async () =>
       [[path], /no messages selected/],
       [[path, "--from-top", "0"], /no messages selected/],
       [[path, "--indices", "4"], /@4 is out of range/],
+      [[path, "--turn", "@1"], /@1 is an index/],
       [[path, "--range", "1..999999999999"], /out of range/],
       [[path, "--range", "3..1"], /backwards/],
       [[path, "--indices", "1,x"], /"x" is not a number or a range/],

@@ -60,9 +60,10 @@ Deno.test("a log's reference works without its tag in the session that has the l
   using home = scratch();
   const { path } = install(home, claude, [DEPLOY, ...workingStory(3)]);
   const fork = (await pareJson(["trim", path], { home })).new_path;
-  const [, bare] = (await referenceOf(fork, "eu-west", home)).split(":");
+  const [tag, bare] = (await referenceOf(fork, "eu-west", home)).split(":");
   assert.match(succeeded(await pare(["recall", bare, "--session", fork], { home })), /eu-west/);
   assert.match((await pare(["recall", "9999zzz", "--session", fork], { home })).stderr, /is not a reference/);
+  assert.match((await pare(["recall", `${tag}:${parseInt(bare)}`], { home })).stderr, /is not a reference/);
 });
 
 Deno.test("what --find prints has a bounded size, however much matches", async () => {
