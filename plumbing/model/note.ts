@@ -46,6 +46,11 @@ export function removalNote(text: string): string {
   return REMOVAL_LEAD + text.trim().toWellFormed();
 }
 
+/** The user's own words, if this is a note that they left in place of some messages. */
+export function userWordsOf(note: string): string | undefined {
+  return note.startsWith(`<${NOTE_TAG}>\n${REMOVAL_LEAD}`) ? wordsOfNote(note) : undefined;
+}
+
 /** What a note says to a person who reads the session, if anything. */
 export function wordsOfNote(note: string): string | undefined {
   const words = note.trimEnd().slice(`<${NOTE_TAG}>\n`.length, -`\n</${NOTE_TAG}>`.length);

@@ -2,6 +2,7 @@ import type { Json } from "../../jsonl/json.ts";
 import type { BlockKind, Part } from "../../model/block.ts";
 import type { Format } from "../../model/format.ts";
 import { requestIn } from "../../model/listing.ts";
+import { userWordsOf } from "../../model/note.ts";
 import type { About, Role } from "../../model/session.ts";
 import { byteSearch, isQuick } from "../listing/byte_search.ts";
 import { type Entry, readEntry, titleOf } from "../listing/entry.ts";
@@ -182,8 +183,9 @@ class Evidence {
     if (mention) this.#spoken.add(mention, WEIGHTS.name);
   }
 
-  #addPart({ kind: given, command, text: whole }: Part, record: Json, index: number): Candidate | undefined {
-    const kind = command ? "prompt" : given, isSpeech = kind === "prompt" || kind === "answer";
+  #addPart(part: Part, record: Json, index: number): Candidate | undefined {
+    const noted = part.use === "note" ? userWordsOf(part.text) : undefined, whole = noted ?? part.text;
+    const kind = part.command || noted ? "prompt" : part.kind, isSpeech = kind === "prompt" || kind === "answer";
     const text = kind === "prompt" && !this.content ? requestIn(this, whole) : whole;
     const mention = isSpeech || this.content ? this.mentionIn(foldCase(text)) : undefined;
     if (!mention) return undefined;

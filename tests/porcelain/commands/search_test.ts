@@ -159,3 +159,13 @@ Deno.test("a lineage has one row, and a source shows if only it has the words", 
   assert.deepEqual(await found("login", "--all"), [source, end].sort());
   assert.equal((await titles(home, "login")).length, 2);
 });
+
+for (const dialect of DIALECTS) {
+  Deno.test(`${dialect.name}: the note that a cut left is found as the user's words`, async () => {
+    using home = scratch();
+    const { path } = install(home, dialect, [turn("Speed it up", "Ok."), turn("Try it", "Slow."), turn("Next", "Ok.")]);
+    await pareJson(["delete", path, "--turn", "1", "--note", "Caching does not help"], { home });
+    assert.match(succeeded(await pare(["search", "caching"], { home })), /@\d+ +You: Caching does not help\n/);
+    assert.deepEqual(await titles(home, "removed", "messages"), []);
+  });
+}
