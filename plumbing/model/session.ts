@@ -1,4 +1,5 @@
 import type { ByteSource } from "../jsonl/byte_source.ts";
+import type { LineCounter } from "../tokens/line_counter.ts";
 import type { Rates } from "../tokens/rates.ts";
 import type { Agent } from "./agent.ts";
 import type { Block, Part } from "./block.ts";
@@ -143,6 +144,8 @@ export interface SessionCache {
   branch?: readonly Message[];
   steps?: readonly Step[];
   stepIndex?: StepIndex;
+  lineCounter?: LineCounter;
+  lineTokens?: Promise<Int32Array>;
   items?: readonly { readonly place: Place; readonly step?: Step }[];
   /** Bodies are mostly asked for in file order, so one stretch of bytes and one parsed record are enough. */
   window?: { readonly offset: number; readonly length: number; readonly buffer: Uint8Array };

@@ -1,14 +1,21 @@
-import type { ByteSource } from "../jsonl/byte_source.ts";
+import type { Session } from "../model/session.ts";
 import { type LineCounter, startLineCounter } from "../tokens/line_counter.ts";
+import type { ReadOptions } from "./read_session.ts";
 
-const started = new WeakMap<ByteSource, LineCounter>(), finished = new WeakMap<ByteSource, Promise<Int32Array>>();
-
-/** Starts the work of `lineTokens` early, so that it can run beside the indexing. */
-export function startCounting(source: ByteSource): LineCounter {
-  return started.get(source) ?? started.set(source, startLineCounter(source)).get(source)!;
+/** Reads a session with `read`, and starts the work of `lineTokens` early, so that it can run beside the indexing. */
+export async function readCounting(read: (options: ReadOptions) => Promise<Session>): Promise<Session> {
+  let counter: LineCounter | undefined;
+  try {
+    const session = await read({ onOpen: (source) => counter = startLineCounter(source) });
+    session.cache.lineCounter = counter;
+    return session;
+  } catch (error) {
+    counter?.[Symbol.dispose]();
+    throw error;
+  }
 }
 
-/** The whole-line cl100k count of every message, by index. It is counted once for each source. */
-export function lineTokens(source: ByteSource): Promise<Int32Array> {
-  return finished.get(source) ?? finished.set(source, startCounting(source).finish()).get(source)!;
+/** The whole-line cl100k count of every message, by index. It is counted once for each session. */
+export function lineTokens({ source, cache }: Session): Promise<Int32Array> {
+  return cache.lineTokens ??= (cache.lineCounter ?? startLineCounter(source)).finish();
 }

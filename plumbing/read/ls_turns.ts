@@ -35,7 +35,7 @@ export interface TurnRecord {
  * ```
  */
 export async function lsTurns(session: Session): Promise<TurnRecord[]> {
-  const tokens = await lineTokens(session.source);
+  const tokens = await lineTokens(session);
   return session.turns.map(({ number, anchor, messages }) => ({
     path: session.path,
     session_id: session.id,

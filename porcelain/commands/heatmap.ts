@@ -3,7 +3,7 @@ import { blockTokens, breakdownOf, contextTokens, totalOf } from "../../plumbing
 import type { Session } from "../../plumbing/model/session.ts";
 import { placesOfStep, threadSteps } from "../../plumbing/model/steps.ts";
 import { grouped, oneLine } from "../../plumbing/model/text.ts";
-import { startCounting } from "../../plumbing/read/line_tokens.ts";
+import { readCounting } from "../../plumbing/read/line_tokens.ts";
 import { lsTurns, type TurnRecord } from "../../plumbing/read/ls_turns.ts";
 import { choiceFlag, command, countFlag, jsonFlag } from "../cli/command.ts";
 import { chooseSession, loadSession, sessionFlags } from "../cli/open_session.ts";
@@ -37,13 +37,13 @@ export default command({
   },
   async run(flags, [name]): Promise<void> {
     const { limit = 20, sort = flags.json ? "tokens" : "context" } = flags, file = await chooseSession(flags, name);
-    const session = await loadSession(file, { onOpen: startCounting }), all = await lsTurns(session);
+    const session = await readCounting((options) => loadSession(file, options)), all = await lsTurns(session);
     const key = sort === "context" ? "context_tokens" : "tokens";
     const turns = all.sort((a, b) => b[key] - a[key] || b.tokens - a.tokens).slice(0, limit);
     if (!flags.json) {
       const clip = await lineClipper(),
         lines = [...drawing(session, turns, clip), ...stepDrawing(session, limit, clip)];
-      return printLines([...lines, "", ...advice(session, await hintLine(file, flags, name))]);
+      return printLines([...lines, "", ...await advice(session, await hintLine(file, flags, name))]);
     }
     printJson({
       path: session.path,

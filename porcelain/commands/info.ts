@@ -10,7 +10,7 @@ import type { Message, Session } from "../../plumbing/model/session.ts";
 import { orphanIndices } from "../../plumbing/model/steps.ts";
 import { grouped } from "../../plumbing/model/text.ts";
 import { checkSession } from "../../plumbing/read/check_session.ts";
-import { lineTokens, startCounting } from "../../plumbing/read/line_tokens.ts";
+import { lineTokens, readCounting } from "../../plumbing/read/line_tokens.ts";
 import { command, jsonFlag } from "../cli/command.ts";
 import { chooseSession, loadSession, sessionFlags } from "../cli/open_session.ts";
 import { advice } from "../inspect/advice.ts";
@@ -47,7 +47,8 @@ export default command({
   examples: ["pare info", "pare info 1e0a84da --json | jq .context_tokens"],
   flags: { json: jsonFlag, ...sessionFlags },
   async run(flags, [name]): Promise<void> {
-    const file = await chooseSession(flags, name), session = await loadSession(file, { onOpen: startCounting });
+    const file = await chooseSession(flags, name);
+    const session = await readCounting((options) => loadSession(file, options));
     const entry = toEntry(stampFile(file), { ...skim(session.agent, session.source), about: session.about });
     const logs = logTotals(session), counts = await countsOf(session, logs);
     const errors = checkSession(session).filter(({ severity }) => severity === "error");
@@ -59,7 +60,7 @@ export default command({
       "",
       ...drawing(counts, logs.tokens),
       "",
-      ...errors.length ? [damage(errors), `  ${bold(line(["fsck"]))}`] : advice(session, line),
+      ...errors.length ? [damage(errors), `  ${bold(line(["fsck"]))}`] : await advice(session, line),
     );
   },
 });
@@ -86,7 +87,7 @@ async function countsOf(session: Session, logs: LogTotals): Promise<Counts> {
     tool_use_count: blocks("call"),
     tool_result_count: blocks("result"),
     orphan_result_indices: orphanIndices(messages),
-    estimated_tokens: (await lineTokens(session.source)).reduce((sum, count) => sum + count, 0),
+    estimated_tokens: (await lineTokens(session)).reduce((sum, count) => sum + count, 0),
     context_tokens: totalOf(kinds),
     context_by_kind: kinds,
     log_tokens: totalOf(logs.tokens),

@@ -1,4 +1,4 @@
-import { startCounting } from "../../plumbing/read/line_tokens.ts";
+import { readCounting } from "../../plumbing/read/line_tokens.ts";
 import { lsTurns } from "../../plumbing/read/ls_turns.ts";
 import { command } from "../cli/command.ts";
 import { openSession, sessionFlags } from "../cli/open_session.ts";
@@ -12,6 +12,6 @@ export default command({
   ],
   flags: sessionFlags,
   async run(flags, [name]): Promise<void> {
-    printRecords(await lsTurns(await openSession(flags, name, { onOpen: startCounting })));
+    printRecords(await lsTurns(await readCounting((options) => openSession(flags, name, options))));
   },
 });
