@@ -128,7 +128,7 @@ class Closure {
     }
     if (this.#dropped.has(index)) return;
     if (block !== undefined) {
-      const edits = this.#ofBlocks.get(index) ?? this.#ofBlocks.set(index, []).get(index)!;
+      const edits = this.#ofBlocks.getOrInsertComputed(index, () => new Array<Edit>(message.blocks.length));
       if (edits[block] && STRENGTH[edits[block].op]! >= strength) return;
       edits[block] = edit;
     } else if (message.fixed) return this.options.onFixed?.(message);
