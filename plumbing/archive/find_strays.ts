@@ -1,5 +1,6 @@
 import { PareError } from "../errors.ts";
 import type { SessionFile } from "../model/session.ts";
+import { databaseStamp } from "../model/store.ts";
 import { openSession } from "../read/read_session.ts";
 import { loggedHolder, storageKey } from "../recall/holdings.ts";
 import { type References, referencesIn } from "../recall/references_in.ts";
@@ -76,7 +77,7 @@ function loggedFiles(log: readonly LogEntry[]): SessionFile[] {
 /** A file that was moved or copied here may keep its old time of modification, but not that of its last change. */
 function withChangeTime(file: SessionFile): { file: SessionFile; time: number } | [] {
   try {
-    const info = statOf(file.path), stamp = file.agent.store.stamp?.(file);
+    const info = statOf(file.path), stamp = databaseStamp(file);
     return info ? { file, time: stamp?.modified ?? Math.max(Number(info.mtime), Number(info.ctime)) } : [];
   } catch {
     return [];

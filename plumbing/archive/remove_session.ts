@@ -2,6 +2,7 @@ import { fileError, PareError } from "../errors.ts";
 import { entryOf } from "../find/ls_sessions.ts";
 import { fileSource, statFile } from "../jsonl/byte_source.ts";
 import type { SessionFile } from "../model/session.ts";
+import { databaseAt } from "../model/store.ts";
 import { openSession } from "../read/read_session.ts";
 import { needsOf } from "../recall/holdings.ts";
 import { replacedBy } from "../storage/archive.ts";
@@ -47,14 +48,11 @@ export async function checkRemovable(found: SessionFile, alsoGoing: readonly Ses
   // A session that is too damaged to list can still be removed.
   const entry = await entryOf(found).catch(() => undefined);
   const file = { ...found, id: entry?.session_id ?? found.id ?? "", cwd: entry?.cwd ?? undefined };
-  const own = agent.store.ownFiles?.(file);
-  if (!own) {
-    throw refusal(
-      file,
-      `it is in ${agent.label}'s database, which pare never writes`,
-      agent.client.removalHint?.(file.id),
-    );
+  const database = databaseAt(file);
+  if (database) {
+    throw refusal(file, `it is in ${agent.label}'s database, which pare never writes`, database.removalHint(file.id));
   }
+  const own = agent.store.ownFiles?.(file) ?? [path];
   checkClosed(file);
   const dependants = (await agent.store.dependants?.(file) ?? []).filter((id) =>
     !alsoGoing.some((one) => one.id === id)

@@ -10,22 +10,28 @@ export interface Launch {
 
 /** The agent's program: how to start it, and what it is doing now. */
 export interface Client<Facts = unknown, Links = unknown> {
-  /** The id or path of the session inside which this process runs. */
-  enclosing(): string | undefined;
-  /** Whether this process runs inside the client, for one that does not always say in which session. */
-  encloses?(): boolean;
+  // Going on in a session
+
   /** How to resume a session, or null if the agent cannot. */
   resume(path: string, id: string): Launch | null;
   /** What to type in a running client to go on in this session, and then any other way, in words. */
   switchTo?(path: string, id: string): readonly string[];
-  /** The client's own sign that it has the session open, as a clause: "it is open in Codex". */
-  signOfUse?(session: Pick<Session, "path" | "id"> & { readonly cwd?: string }): string | undefined;
-  /** How the user removes a session that lies in the agent's database, as a sentence. */
-  removalHint?(id: string): string;
-  /** Why the session cannot be edited in place at this moment, if it cannot. */
-  refusesInPlace(session: Pick<Session, "path" | "id">): string | undefined;
   /** What a person should know about any fork. It is a warning if the agent cannot resume forks. */
   readonly forkNote?: string;
+
+  // Sessions that are open
+
+  /** The client's own sign that it has the session open, as a clause: "it is open in Codex". */
+  signOfUse?(session: Pick<Session, "path" | "id"> & { readonly cwd?: string }): string | undefined;
+  /** Why a session's file cannot be edited in place at this moment, if it cannot. A database never can. */
+  refusesInPlace?(session: Pick<Session, "path" | "id">): string | undefined;
+
+  // pare inside the client
+
+  /** The id or path of the session inside which this process runs. */
+  enclosing(): string | undefined;
+  /** Whether this process runs inside the client, for one that does not always say in which session. */
+  encloses?(): boolean;
   /** What `setup` installs into it. */
   readonly extension?: Extension<Facts, Links>;
 }

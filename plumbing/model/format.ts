@@ -83,9 +83,11 @@ export interface ForkWriter<Facts = unknown> {
 
 /** What an agent's records mean, what a resume sends of them, and how to edit and compose them. */
 export interface Format<Facts = unknown, Links = unknown> {
+  // Reading. `describe`, `parts`, `learn` and `link` never throw, whatever a record holds
+
   /** Whether this record, one of a file's first, shows that the file is the agent's. */
   recognises(record: Json): boolean;
-  /** Never throws, whatever the record holds. The same goes for `parts`, `learn` and `link`. */
+  /** What a record is, without looking at any other. */
   describe(record: Json): Description<Facts>;
   /** The record's blocks, in order. */
   parts(record: Json): readonly Part[];
@@ -95,19 +97,25 @@ export interface Format<Facts = unknown, Links = unknown> {
   unwrap?(text: string): string;
   /** Adds what the record says about the session. It is given records in file order, but a listing skips the middle. */
   learn(record: Json, about: About): void;
-  readonly listing?: Listing;
   /** Works out what a resume sends. It changes nothing that it is given. */
   link(messages: readonly Message<Facts>[], about: Readonly<About>): Linked<Facts, Links>;
+  /** What lets a listing or a search parse few lines. */
+  readonly listing?: Listing;
+
+  // What the client and its API demand
+
   /** What its client and its API demand of calls and results. Without this, only that they pair. */
   demands?(session: Session<Facts, Links>): Demands;
   /** The client leaves calls unanswered in normal use, and answers them itself on resume. */
   readonly answersCalls?: boolean;
+  /** For an API that wants the user to speak first: the message that opens the conversation, if it is the assistant's. */
+  assistantOpener?(thread: readonly Message<Facts>[]): Message<Facts> | undefined;
   /** On resume the client may cut a result of more bytes than this, so a log must not be longer. */
   readonly longestResult?: number;
   /** A lower limit for a result beside this message of the thread, if one holds there. */
   longestResultAt?(session: Session<Facts, Links>, message: Message<Facts>): number | undefined;
-  /** For an API that wants the user to speak first: the message that opens the conversation, if it is the assistant's. */
-  assistantOpener?(thread: readonly Message<Facts>[]): Message<Facts> | undefined;
+
+  // Writing a fork, or a session for a hand-off
 
   /** The messages of a fork that has only what is live, in order: the thread, and the records that it needs. */
   flatten(session: Session<Facts, Links>): Message<Facts>[];
@@ -117,23 +125,22 @@ export interface Format<Facts = unknown, Links = unknown> {
   relinks?(session: Session<Facts, Links>, plan: Plan<Facts>): Edit[];
   /** The records of a prompt, an answer, a note or a shell step, made from nothing and linked to nothing. */
   compose(addition: Addition, stamp: Stamp): Json[];
+  /** Writes the fork that a finished plan gives. */
+  writer(session: Session<Facts, Links>, plan: Plan<Facts>, fork: Fork): ForkWriter<Facts>;
   /** A whole session around composed records: its header, their links and its title. Absent if none would resume. */
   assemble?(records: readonly Json[], session: NewSession): Json[];
-  /**
-   * For a format with bound thinking and a record to a line: the record without that thinking, linked as before, and no
-   * longer as JSON. `redact` writes it over the line.
-   */
+
+  // For `redact`
+
+  /** The record without its bound thinking, linked as before. Its JSON is no longer: it is written over the line. */
   withoutThinking?(record: Json): Json;
   /** Where lines name a text by its hash: by the old hash, the new one of each text that masking changes. */
   changedHashes?(before: Session<Facts, Links>, masked: Session<Facts, Links>): Map<string, string>;
-  writer(session: Session<Facts, Links>, plan: Plan<Facts>, fork: Fork): ForkWriter<Facts>;
 
-  // For speed and memory alone. No result depends on these.
-  /**
-   * Matches the first 1,000 bytes, read as Latin-1, of lines that hold neither a prompt nor a title, so that a listing
-   * need not parse them. It may miss any such line, and must match no other.
-   */
-  readonly traffic?: RegExp;
+  // For speed and memory alone. No result depends on these
+
+  /** Lets the check of a fork skip parsing the lines that are only patched. */
   readonly envelope?: Envelope;
+  /** Lets one read of a huge session forget compacted history. */
   forgetter?(): Forgetter<Facts>;
 }

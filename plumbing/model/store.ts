@@ -58,20 +58,30 @@ export interface Extent {
   readonly length: number;
 }
 
-/** One session in a file of many. */
-export interface Address {
+/** One session in a database. */
+export interface StoredSession {
   readonly path: string;
   readonly id: string;
 }
 
-/** A database that pare never writes. The agent's own client adds and removes its sessions. */
+/** A file that holds many sessions, and that pare never writes. */
 export interface Database {
-  /** Whether the sessions at `path` are in such a database. It need not exist yet. */
+  /** Whether the file at `path` is such a database. */
   holds(path: string): boolean;
-  has(address: Address): boolean;
-  /** Has the client import `written`, which is a file of its own. If that fails, a part may remain. */
-  add(address: Address, written: Session): Promise<void>;
-  remove(address: Address): Promise<void>;
+  /** When a session last changed, in milliseconds, and its size. */
+  stamp(session: StoredSession): { readonly modified: number; readonly size: number } | undefined;
+  /** How the user removes a session from it, as a sentence. */
+  removalHint(id: string): string;
+  /** Where `forkPath` or `newPath` can be the database, which then need not exist yet. */
+  readonly importer?: Importer;
+}
+
+/** Has the agent's own client add sessions to its database, and remove them. */
+export interface Importer {
+  has(session: StoredSession): boolean;
+  /** `written` is a file of its own. If the import fails, a part may remain. */
+  add(session: StoredSession, written: Session): Promise<void>;
+  remove(session: StoredSession): Promise<void>;
 }
 
 /** The form of an agent's session ids. */
@@ -85,48 +95,64 @@ export interface Ids {
 
 /** Where an agent's sessions are, how to open one, and where a new one goes. */
 export interface Store<Facts = unknown, Links = unknown> {
+  // Finding
+
   /** The folders under which the agent keeps sessions, whether or not they exist. */
   folders(settings: FolderSettings): string[];
   /** Every session in those folders, from names alone wherever possible. Subagents' only if asked. */
   locate(settings: FolderSettings, subagents: boolean): Found[] | Promise<Found[]>;
   /** The session at `path`, with the id and title that are kept outside its content. */
   identify(path: string): Pick<SessionFile, "id" | "title" | "autoTitle" | "subagent">;
-  /** When a session last changed, in milliseconds, and its size, if its file holds others too. */
-  stamp?(file: SessionFile): { readonly modified: number; readonly size: number } | undefined;
   /** The agent's own name for the session's project. */
   project(path: string, about: About): string;
   /** The folder in which the session last worked, where that is not simply the last one that it recorded. */
   workFolder?(path: string, about: About): string | undefined;
-  /** Whether a file that starts with these bytes is the agent's. For files that are not lines of JSON. */
+
+  // Opening what is not a plain file of JSON lines
+
+  /** Whether a file that starts with these bytes is the agent's. */
   recognisesBytes?(head: Uint8Array, path: string): boolean;
-  /** The session as lines of JSON, where that is not simply its file. With `ends`, the middle may be left out. */
+  /** The session as lines of JSON. With `ends`, the middle may be left out. */
   open?(file: SessionFile, ends?: boolean): Promise<ByteSource>;
-  /** The form of its files, where that is not one line below the other. */
+  /** Set if a session's file is one JSON document. */
   readonly document?: JsonDocument;
-  /** Where `forkPath` can be a database: how a session gets into it. */
+  /** Set if sessions can lie in a database. */
   readonly database?: Database;
 
-  /** Without this, `folders` are taken as maskable. A SQLite file is only ever reported, wherever it lies. */
-  traces?(settings: FolderSettings): Traces;
+  // Writing
 
   readonly ids: Ids;
   /** Where the agent will look for the fork. */
   forkPath(session: Session<Facts, Links>, fork: Fork): string;
-  /** Where the agent will look for a session that `format.assemble` made. */
-  newPath?(session: NewSession, settings: FolderSettings): string;
-  /** For a fork or a new session at `path`. */
-  manifest?(path: string, fork: Fork, about: About): Manifest;
   /** The fork is a side-car under a fixed name, which the next edit replaces. */
   readonly sideCar?: boolean;
+  /** Where the agent will look for a session that `format.assemble` made. */
+  newPath?(session: NewSession, settings: FolderSettings): string;
+  /** What tells the agent's list about a fork or a new session at `path`. */
+  manifest?(path: string, fork: Fork, about: About): Manifest;
+
+  // A session's other files
+
+  /** What a fork needs its own copy of. */
   sideFiles?(session: Session<Facts, Links>, plan: Plan<Facts>, fork: Fork): SideFile[];
   /** What the archive keeps with a source, so that `recall` can lead to it. */
   stepFiles?(session: Session<Facts, Links>): StepFile[];
-
-  /**
-   * The files and folders that `rm` removes with a session, whether or not they exist. Without this, or if it gives
-   * undefined, the session is in a database: `rm` refuses it, and `stamp` gives undefined once it is gone.
-   */
-  ownFiles?(file: SessionFile): string[] | undefined;
+  /** The files and folders that `rm` removes with a session, whether or not they exist. By default, its one file. */
+  ownFiles?(file: SessionFile): string[];
   /** The ids of the sessions that the agent could not read without this one's files. */
   dependants?(file: SessionFile): Promise<string[]>;
+  /** Where `redact` looks. By default `folders` are maskable. A SQLite file is only ever reported, wherever it lies. */
+  traces?(settings: FolderSettings): Traces;
+}
+
+/** The database that the file at `path` is, if it is one. */
+export function databaseAt({ agent, path }: Pick<SessionFile, "agent" | "path">): Database | undefined {
+  const { database } = agent.store;
+  return database?.holds(path) ? database : undefined;
+}
+
+/** When a session in a database last changed, and its size. Undefined for a session that has a file of its own. */
+export function databaseStamp(file: Pick<SessionFile, "agent" | "path" | "id">): ReturnType<Database["stamp"]> {
+  const { path, id } = file;
+  return id === undefined ? undefined : databaseAt(file)?.stamp({ path, id });
 }

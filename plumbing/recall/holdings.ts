@@ -1,6 +1,7 @@
 import { agentNamed } from "../agents/mod.ts";
 import { PareError } from "../errors.ts";
 import type { SessionFile } from "../model/session.ts";
+import { databaseAt, databaseStamp } from "../model/store.ts";
 import { holderOf, type LogEntry, readLog } from "../storage/edit_log.ts";
 import type { Needs } from "../storage/needs.ts";
 import { isInside } from "../storage/paths.ts";
@@ -28,14 +29,8 @@ export function needsOf(holder: Holder, log: readonly LogEntry[] = readLog(holde
   if (snapshot) return snapshot.needs;
   const entries = log.filter((entry) => entry.event !== "remove" && holderOf(entry).agent === holder.agent.name);
   const hasId = (entry: LogEntry): boolean => holderOf(entry).id === holder.id;
-  const here = entries.findLast((entry) => entry.path === holder.path && (hasId(entry) || !isInDatabase(holder)));
+  const here = entries.findLast((entry) => entry.path === holder.path && (hasId(entry) || !databaseAt(holder)));
   return (here ?? (hasUniqueId(holder) ? entries.findLast(hasId) : undefined))?.needs;
-}
-
-/** `stamp` is asked first because listing a session's files can take long. */
-function isInDatabase(file: Holder): boolean {
-  const { store } = file.agent;
-  return store.stamp !== undefined && store.ownFiles?.(file) === undefined;
 }
 
 /** The snapshot that has what was kept under this id. */
@@ -62,9 +57,10 @@ export function neededSnapshots(
 export function isStored(file: Holder): boolean {
   try {
     Deno.statSync(file.path);
-    const { agent: { store }, path, id = "" } = file;
-    if (store.database?.holds(path)) return store.database.has({ path, id });
-    return !isInDatabase(file) || store.stamp!(file) !== undefined;
+    const database = databaseAt(file), { path, id = "" } = file;
+    if (!database) return true;
+    // A stamp adds up all of the session's rows.
+    return database.importer?.has({ path, id }) ?? databaseStamp(file) !== undefined;
   } catch (error) {
     if (error instanceof PareError) return error.code !== "session-not-found";
     return !(error instanceof Deno.errors.NotFound || error instanceof Deno.errors.NotADirectory);
@@ -77,7 +73,7 @@ export function isSameSession(a: Holder, b: Holder): boolean {
 
 /** What tells one stored session from another. Only a database has several at one path. */
 export function storageKey({ agent, path, id }: Holder): string {
-  return agent.store.stamp ? `${path}#${id}` : path;
+  return agent.store.database ? `${path}#${id}` : path;
 }
 
 /** Whether the id says which session it is, even after its agent has moved the file. One that is only a file's name does not. */

@@ -28,7 +28,8 @@ function writerSign(path: string): string | undefined {
 /** Names the sessions in the database at `path`, or beside this journal of it, that hold a secret. */
 export async function databaseProblem(path: string, finder: SecretFinder, settings: FolderSettings): Promise<string> {
   const problem = "it is an agent's database, which pare never edits", database = path.replace(/-(?:wal|journal)$/, "");
-  for (const agent of AGENTS.filter(({ client }) => client.removalHint)) {
+  for (const agent of AGENTS) {
+    if (!agent.store.database) continue;
     const ids: string[] = [];
     for (const found of await agent.store.locate(settings, true)) {
       if (found.id === undefined || !isSamePath(found.path, database)) continue;
@@ -37,7 +38,7 @@ export async function databaseProblem(path: string, finder: SecretFinder, settin
     }
     if (!ids.length) continue;
     const sessions = `session${ids.length > 1 ? "s" : ""} ${listed(ids, MOST_SESSIONS)}`;
-    return `${problem}. The secret is in ${sessions}. ${agent.client.removalHint!(ids[0])}`;
+    return `${problem}. The secret is in ${sessions}. ${agent.store.database.removalHint(ids[0])}`;
   }
   return problem;
 }

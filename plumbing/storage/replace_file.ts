@@ -55,7 +55,8 @@ function checkIdle({ path, seen, session }: Target): void {
       `cannot replace ${path}: ${cause}`,
       "Write a new file instead: an edit does without --in-place, and a rollback with --to PATH.",
     );
-  const cause = session?.agent.client.refusesInPlace({ path, id: session.id ?? "" });
+  if (session?.agent.store.database?.holds(path)) throw refuse(`pare never writes ${session.agent.label}'s database`);
+  const cause = session?.agent.client.refusesInPlace?.({ path, id: session.id ?? "" });
   if (cause) throw refuse(cause);
   if (!isUnchanged(path, seen)) throw changedError(path);
   const writer = findWriter(Deno.realPathSync(path));

@@ -3,7 +3,7 @@ import { statFile } from "../jsonl/byte_source.ts";
 import type { Agent } from "../model/agent.ts";
 import type { Fork, Plan } from "../model/plan.ts";
 import type { Session } from "../model/session.ts";
-import type { Address, FolderSettings, Manifest, SideFile } from "../model/store.ts";
+import { databaseAt, type FolderSettings, type Manifest, type SideFile, type StoredSession } from "../model/store.ts";
 import type { References } from "../recall/references_in.ts";
 import { AtomicFile, existsError } from "../storage/atomic_file.ts";
 import { NewFiles } from "../storage/new_files.ts";
@@ -20,7 +20,7 @@ export interface Destination {
   /** What is at the path, if that is to be replaced after a snapshot. */
   readonly replaces?: Target;
   /** Set when the path is a database, which the client imports the fork into. */
-  readonly imports?: Address;
+  readonly imports?: StoredSession;
   readonly sideFiles: readonly SideFile[];
   readonly manifest?: Manifest;
   readonly warnings: readonly string[];
@@ -39,7 +39,7 @@ export function destinationOf(session: Session, plan: Plan, fork: Fork, { output
   if (output !== undefined) return { path: absolute(output), own: false, sideFiles: [], warnings: [] };
   if (fork.inPlace) return inPlace(session, plan, fork);
   const { agent } = session, path = agent.store.forkPath(session, fork);
-  if (agent.store.database?.holds(path)) {
+  if (databaseAt({ agent, path })) {
     return { path, own: true, imports: { path, id: fork.id }, sideFiles: [], warnings: [] };
   }
   const replaces = agent.store.sideCar && exists(path) ? targetAt(session, path) : undefined;

@@ -1,7 +1,7 @@
 import { PareError } from "../errors.ts";
 import type { Agent } from "../model/agent.ts";
 import type { Message, Session } from "../model/session.ts";
-import type { Address } from "../model/store.ts";
+import type { Importer, StoredSession } from "../model/store.ts";
 import { readSession } from "../read/read_session.ts";
 import { AtomicFile } from "../storage/atomic_file.ts";
 import { join } from "../storage/paths.ts";
@@ -13,28 +13,28 @@ import { makeStateFolder } from "../storage/state_folder.ts";
  */
 export async function importSession(
   agent: Agent,
-  address: Address,
+  stored: StoredSession,
   fill: (file: AtomicFile) => Promise<void>,
 ): Promise<void> {
-  const database = agent.store.database!;
-  checkUnused(agent, address);
-  using file = new AtomicFile(join(makeStateFolder(), address.id), 0o600);
+  const importer = importerOf(agent);
+  checkUnused(agent, stored);
+  using file = new AtomicFile(join(makeStateFolder(), stored.id), 0o600);
   await fill(file);
   file.sync();
   const written = await readSession({ agent, path: file.temporaryPath });
   try {
-    await database.add(address, written);
-    checkSame(written, await readSession({ agent, ...address }));
+    await importer.add(stored, written);
+    checkSame(written, await readSession({ agent, ...stored }));
   } catch (error) {
-    if (database.has(address)) await removeAfter(error as Error, agent, address);
+    if (importer.has(stored)) await removeAfter(error as Error, agent, stored);
     throw error;
   }
 }
 
 /** Throws if the agent's database has a session with this id. */
-export function checkUnused({ store, label }: Agent, address: Address): void {
-  if (!store.database!.has(address)) return;
-  throw new PareError("file-exists", `${label} already has a session ${address.id}`, "Choose another id.");
+export function checkUnused(agent: Agent, stored: StoredSession): void {
+  if (!importerOf(agent).has(stored)) return;
+  throw new PareError("file-exists", `${agent.label} already has a session ${stored.id}`, "Choose another id.");
 }
 
 function checkSame(written: Session, imported: Session): void {
@@ -48,11 +48,15 @@ function checkSame(written: Session, imported: Session): void {
   throw new PareError("import-failed", cause, "What it took was removed again.");
 }
 
-async function removeAfter(failure: Error, { store, label }: Agent, address: Address): Promise<void> {
+async function removeAfter(failure: Error, agent: Agent, stored: StoredSession): Promise<void> {
   try {
-    await store.database!.remove(address);
+    await importerOf(agent).remove(stored);
   } catch (error) {
-    const hint = `A part of ${address.id} remains. Delete it in ${label}: ${(error as Error).message}`;
+    const hint = `A part of ${stored.id} remains. Delete it in ${agent.label}: ${(error as Error).message}`;
     throw new PareError("import-failed", failure.message, hint);
   }
+}
+
+function importerOf({ store }: Agent): Importer {
+  return store.database!.importer!;
 }

@@ -18,7 +18,7 @@ export function launchOf({ agent, path, id }: Resumable): Launch {
   const launch = agent.client.resume(path, id);
   if (launch) return launch;
   // Such an agent resumes a file once it has imported it, which its note on forks says.
-  const hint = agent.store.database ? agent.client.forkNote : "`pare read` prints a session.";
+  const hint = agent.store.database?.importer ? agent.client.forkNote : "`pare read` prints a session.";
   throw new PareError("cannot-resume", `${agent.label} cannot resume ${path}`, hint);
 }
 

@@ -36,7 +36,6 @@ export const claude: Agent<Facts, Links> = {
     assemble,
     withoutThinking,
     writer: (session, plan, fork) => new ClaudeWriter(session, plan, fork),
-    traffic: listing.traffic,
     envelope: ENVELOPE,
     forgetter,
   },

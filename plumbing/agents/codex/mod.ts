@@ -34,7 +34,6 @@ export const codex: Agent<Facts, Links> = {
     compose,
     assemble,
     writer: (session, plan, fork) => new CodexWriter(session, plan, fork),
-    traffic: listing.traffic,
     forgetter,
   },
   client,

@@ -36,7 +36,6 @@ export const copilot: Agent<Facts, Links> = {
     assemble,
     writer: (session, plan, fork) => new CopilotWriter(session, plan, fork),
     listing,
-    traffic: listing.traffic,
   },
   client,
 };

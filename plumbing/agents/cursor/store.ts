@@ -15,16 +15,18 @@ export const store: Store<Facts> = {
   traces,
   locate,
   identify: (path) => isDatabase(path) ? {} : identifyFile(path),
-  stamp: ({ path, id }) =>
-    id !== undefined && isDatabase(path) ? readDatabase(path, (database) => chatStamp(database, id)) : undefined,
   project,
   recognisesBytes: startsDatabase,
   open: ({ path, id }, ends = false) =>
     Promise.try(() => isDatabase(path) ? openChat(path, id, ends) : fileSource(path)),
+  database: {
+    holds: isDatabase,
+    stamp: ({ path, id }) => readDatabase(path, (database) => chatStamp(database, id)),
+    removalHint: () => "Delete the chat in Cursor.",
+  },
   ids: UUIDS,
   forkPath,
   sideCar: true,
-  ownFiles: ({ path }) => isDatabase(path) ? undefined : [path],
 };
 
 /** The editor also exports a transcript of each chat, under the same id and without the results. The chat wins. */

@@ -10,8 +10,6 @@ export const client: Client<Facts> = {
   encloses: () => env("OPENCODE") !== undefined,
   resume,
   switchTo: () => ["/sessions", "and choose the newest"],
-  removalHint: (id) => `\`opencode session delete ${id}\` removes it.`,
-  refusesInPlace: ({ path }) => holdsSessions(path) ? "pare never writes OpenCode's database" : undefined,
   forkNote: "OpenCode resumes an export only after `opencode session import FILE`, or in 1.x `opencode import FILE`",
 };
 

@@ -2,7 +2,7 @@ import type { DatabaseSync } from "node:sqlite";
 import { PareError } from "../../errors.ts";
 import { type ByteSource, memorySource } from "../../jsonl/byte_source.ts";
 import { type Json, parseObject } from "../../jsonl/json.ts";
-import type { Address, Found } from "../../model/store.ts";
+import type { Found, StoredSession } from "../../model/store.ts";
 import { hasTable, readSqlite, statement } from "../shared/sqlite.ts";
 import type { Version } from "./common/describe.ts";
 import type { Tables } from "./common/tables.ts";
@@ -49,7 +49,7 @@ function findRow(database: DatabaseSync, all: Tables[], id: string, columns: str
   return found;
 }
 
-export function hasSession({ path, id }: Address): boolean {
+export function hasSession({ path, id }: StoredSession): boolean {
   return readDatabase(path, (database, all) => findRow(database, all, id, "time_updated") !== undefined);
 }
 
@@ -60,7 +60,7 @@ export function latestModel(path: string): unknown {
 }
 
 /** When a session last changed, in milliseconds, and the bytes of its messages. */
-export function sessionStamp({ path, id }: Address): { modified: number; size: number } | undefined {
+export function sessionStamp({ path, id }: StoredSession): { modified: number; size: number } | undefined {
   return readDatabase(path, (database, all) => {
     const [row, tables] = findRow(database, all, id, "time_updated") ?? [];
     if (!row || !tables) return undefined;

@@ -1,6 +1,6 @@
 import { PareError } from "../../errors.ts";
 import type { Session } from "../../model/session.ts";
-import type { Address } from "../../model/store.ts";
+import type { StoredSession } from "../../model/store.ts";
 import { exists } from "../../storage/paths.ts";
 import { sessionVersion, type Version } from "./common/describe.ts";
 import { databaseVersion } from "./database.ts";
@@ -43,7 +43,7 @@ async function installedVersion(path: string): Promise<Version> {
   return Number(major) >= 2 || printed.startsWith("opencode") ? 2 : 1;
 }
 
-export async function importFile({ path }: Address, written: Session): Promise<void> {
+export async function importFile({ path }: StoredSession, written: Session): Promise<void> {
   const version = sessionVersion(written), { cwd = Deno.cwd() } = written.about;
   if (!exists(cwd)) {
     throw new PareError("folder-gone", `OpenCode imports a session in its folder, which is gone: ${cwd}`, TO_A_FILE);
@@ -72,7 +72,7 @@ function otherVersion(path: string, version: Version, installed: Version): PareE
 }
 
 /** The client also deletes the session's subagents. */
-export async function deleteSession({ path, id }: Address): Promise<void> {
+export async function deleteSession({ path, id }: StoredSession): Promise<void> {
   const flags = await installedVersion(path) === 2 ? ["--standalone"] : [];
   await run(["session", "delete", ...flags, id], path);
 }

@@ -18,7 +18,6 @@ export const store: Store<Facts> = {
   folders,
   locate,
   identify: () => ({}),
-  stamp: ({ path, id }) => id !== undefined && holdsSessions(path) ? sessionStamp({ path, id }) : undefined,
   // The client's own name for a project is a commit's hash, which tells people nothing.
   project: (path, { cwd }) => cwd ?? basename(dirname(path)),
   recognisesBytes,
@@ -30,12 +29,15 @@ export const store: Store<Facts> = {
   newPath: usualDatabase,
   stepFiles,
   traces,
-  ownFiles: ({ path }) => holdsSessions(path) ? undefined : [path],
   database: {
     holds: holdsSessions,
-    has: (address) => exists(address.path) && hasSession(address),
-    add: async (address, written) => (await import("./program.ts")).importFile(address, written),
-    remove: async (address) => (await import("./program.ts")).deleteSession(address),
+    stamp: sessionStamp,
+    removalHint: (id) => `\`opencode session delete ${id}\` removes it.`,
+    importer: {
+      has: (session) => exists(session.path) && hasSession(session),
+      add: async (session, written) => (await import("./program.ts")).importFile(session, written),
+      remove: async (session) => (await import("./program.ts")).deleteSession(session),
+    },
   },
 };
 

@@ -34,7 +34,6 @@ export const pi: Agent<Facts, Links> = {
     assemble,
     withoutThinking,
     writer: (session, plan, fork) => new PiWriter(session, plan, fork),
-    traffic: listing.traffic,
     forgetter: () => new PiForgetter(),
   },
   client,

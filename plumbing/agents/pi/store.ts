@@ -24,7 +24,6 @@ export const store: Store<Facts, Links> = {
   ids: UUIDS,
   newPath,
   forkPath: ({ path }, fork) => join(dirname(path), fileName(fork)),
-  ownFiles: ({ path }) => [path],
   stepFiles: outputFiles,
   traces,
 };

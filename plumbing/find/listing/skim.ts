@@ -41,8 +41,9 @@ export class Skimmer {
     using lines = new LineReader(source, this.window);
     const head = new End(agent, lines), tail = new End(agent, lines), floor = head.readForwards();
     // A fork of a compacted session may have all its prompts inside a line that passes for traffic.
-    if (!head.asked && agent.format.traffic && lines.size <= TRAFFIC_BYTES) {
-      return this.skim({ ...agent, format: { ...agent.format, traffic: undefined } }, source);
+    if (!head.asked && agent.format.listing?.traffic && lines.size <= TRAFFIC_BYTES) {
+      const listing = { ...agent.format.listing, traffic: undefined };
+      return this.skim({ ...agent, format: { ...agent.format, listing } }, source);
     }
     const end = tail.readBackwards(floor);
     this.#readLabels(tail, end, Math.max(floor, lines.size - FAR_BYTES));
@@ -136,7 +137,7 @@ class End {
 
   #take(start: number, end: number): void {
     const { agent: { format }, lines } = this;
-    const mayAsk = !format.traffic?.test(lines.opening(start, end));
+    const mayAsk = !format.listing?.traffic?.test(lines.opening(start, end));
     const mayDate = this.time === undefined && end - start <= TRAFFIC_BYTES;
     const record = (mayAsk || mayDate) && lines.abridged(start, end);
     if (!record) return;

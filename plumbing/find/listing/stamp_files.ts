@@ -1,5 +1,6 @@
 import { type ByteSource, fileSource, statFile } from "../../jsonl/byte_source.ts";
 import type { SessionFile } from "../../model/session.ts";
+import { databaseStamp } from "../../model/store.ts";
 import { openSession } from "../../read/read_session.ts";
 
 /** A session's file, with the facts that tell whether it has changed. */
@@ -20,7 +21,7 @@ export function outerTitle({ title, autoTitle }: SessionFile): string {
 }
 
 export function stampFile(file: SessionFile): Required<StampedFile> {
-  const own = file.agent.store.stamp?.(file);
+  const own = databaseStamp(file);
   if (own) return { file, ...own };
   const { mtime, size } = statFile(file.path);
   return { file, modified: mtime?.getTime() ?? 0, size };
