@@ -61,10 +61,14 @@ export { type HandoffOptions, type HandoffRecord, writeHandoff } from "./plumbin
 
 // Afterwards
 export { recall, type RecalledBlock, type RecallRecord } from "./plumbing/recall/recall.ts";
-export { findFolded, type FindRecord, type RangeRecord, recallReference } from "./plumbing/recall/recall_reference.ts";
-export type { FoldedMatch } from "./plumbing/recall/find_folded.ts";
+export { type RangeRecord, recallReference } from "./plumbing/recall/recall_reference.ts";
+export { findFolded, type FindRecord } from "./plumbing/recall/find_folded.ts";
+export type { FoldedMatch } from "./plumbing/recall/best_matches.ts";
 export { diffSessions, type SessionDiff } from "./plumbing/read/diff_sessions.ts";
 export { rollback, type RollbackOptions, type RollbackRecord } from "./plumbing/archive/rollback.ts";
+export { rm, type RmOptions, type RmRecord } from "./plumbing/archive/rm.ts";
+export { gc, type GcOptions, type GcRecord } from "./plumbing/archive/gc.ts";
+export { type Moment, wholeConversation } from "./plumbing/recall/whole_conversation.ts";
 
 // Secrets
 export { redact, type RedactOptions, type RedactRecord } from "./plumbing/redact/redact.ts";
@@ -72,9 +76,6 @@ export { scanSecrets, type Suspect } from "./plumbing/redact/scan_secrets.ts";
 export type { FileRecord } from "./plumbing/redact/search_files.ts";
 export { secretsIn } from "./plumbing/secrets/secrets_in.ts";
 export type { Span } from "./plumbing/secrets/spans.ts";
-export { rm, type RmOptions, type RmRecord } from "./plumbing/archive/rm.ts";
-export { gc, type GcOptions, type GcRecord } from "./plumbing/archive/gc.ts";
-export { type Moment, wholeConversation } from "./plumbing/recall/whole_conversation.ts";
 
 // The model
 export { PareError } from "./plumbing/errors.ts";

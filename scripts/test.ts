@@ -94,7 +94,7 @@ const isPath = (arg: string, at: number): boolean => args[at - 1] !== "--filter"
 const paths = args.filter(isPath), flags = args.filter((arg, at) => !isPath(arg, at));
 if (flags.includes("--windows")) testOnWindows(paths, flags.filter((flag) => flag !== "--windows"));
 await testFiles((paths.length ? paths : ["tests"]).flatMap(testsIn), flags);
-if (!paths.length) await denoTest(["--doc", ...flags, "mod.ts", "plumbing"]);
+if (!paths.length) await denoTest(["--doc", "--preload=./tests/support/empty_home.ts", ...flags, "mod.ts", "plumbing"]);
 for (const path of failures) console.log(`FAILED in ${path}`);
 console.log(`${totals.passed} passed, ${totals.failed} failed${totals.skipped ? `, ${totals.skipped} skipped` : ""}`);
 Deno.exit(totals.failed ? 1 : 0);

@@ -7,7 +7,7 @@ import type { Source } from "../recall/find_sources.ts";
 import { isSameSession, needsOf, snapshotOf } from "../recall/holdings.ts";
 import { heldReferences, type References } from "../recall/references_in.ts";
 import { resolveReferences } from "../recall/resolve_references.ts";
-import { logEntry } from "../storage/edit_log.ts";
+import { appendToEditLog } from "../storage/edit_log.ts";
 import type { Needs } from "../storage/needs.ts";
 import { archiveSession } from "./archive_session.ts";
 
@@ -22,7 +22,7 @@ export async function adopt(
   const needs = { ...known, sources: [...new Set([...known?.sources ?? [], ...sources])] };
   const { agent, path, id } = holder;
   if (sources.length && !snapshotOf(holder)) {
-    logEntry({ event: "keep", path, agent: agent.name, session_id: id, needs });
+    appendToEditLog({ event: "keep", path, agent: agent.name, session_id: id, needs });
   }
   return needs;
 }

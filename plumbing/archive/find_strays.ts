@@ -4,7 +4,7 @@ import { databaseStamp } from "../model/store.ts";
 import { openSession } from "../read/read_session.ts";
 import { loggedHolder, storageKey } from "../recall/holdings.ts";
 import { type References, referencesIn } from "../recall/references_in.ts";
-import type { LogEntry } from "../storage/edit_log.ts";
+import type { EditLogEntry } from "../storage/edit_log.ts";
 import { exists, statOf } from "../storage/paths.ts";
 import type { Watch } from "../storage/snapshots.ts";
 import type { HolderNeeds } from "./survey.ts";
@@ -38,7 +38,7 @@ const ROUNDING_MS = 2000;
 /** Searches the sessions in the agents' folders, and those elsewhere that the log names, from the longest unchanged. */
 export async function findStrays(
   located: readonly SessionFile[],
-  log: readonly LogEntry[],
+  log: readonly EditLogEntry[],
   known: readonly HolderNeeds[],
   { since, mostBytes = Infinity, signal, onProgress }: StraySearch,
 ): Promise<Strays> {
@@ -66,7 +66,7 @@ export async function findStrays(
 }
 
 /** An earlier pare logged forks and edits without their needs. */
-function loggedFiles(log: readonly LogEntry[]): SessionFile[] {
+function loggedFiles(log: readonly EditLogEntry[]): SessionFile[] {
   return log.flatMap((entry) => {
     const file = loggedHolder(entry);
     if (!file || entry.needs || !exists(file.path)) return [];

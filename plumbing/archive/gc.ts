@@ -63,8 +63,11 @@ export interface GcRecord {
 /**
  * Archives the sources of forks that have none kept, frees what nothing needs, and compresses what only pare still has.
  *
- * ```ts ignore
- * const { freed, bytes_after } = await gc({ dryRun: true });
+ * ```ts
+ * import assert from "node:assert/strict";
+ *
+ * const { freed, bytes_before, bytes_after } = await gc({ dryRun: true });
+ * assert.equal(bytes_before - bytes_after, freed.reduce((sum, { bytes }) => sum + bytes, 0));
  * ```
  */
 export async function gc(options: GcOptions = {}): Promise<GcRecord> {

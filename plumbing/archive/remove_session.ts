@@ -6,7 +6,7 @@ import { databaseAt } from "../model/store.ts";
 import { openSession } from "../read/read_session.ts";
 import { needsOf } from "../recall/holdings.ts";
 import { replacedBy } from "../storage/archive.ts";
-import { logEntry } from "../storage/edit_log.ts";
+import { appendToEditLog } from "../storage/edit_log.ts";
 import { findWriter } from "../storage/find_writer.ts";
 import { exists, filesUnder, isSamePath, modeOf, statOf } from "../storage/paths.ts";
 import { addSideSnapshot, newSnapshotId, removeSnapshot, takeSnapshot, type Watch } from "../storage/snapshots.ts";
@@ -102,7 +102,7 @@ export async function removeSession(removable: Removable, options: RemovalOption
     const kept = { ranges: replaced?.ranges, replaces: replaced?.id, superseded_by: options.supersededBy };
     await takeSnapshot(snapshot, fileSource(path, seen), { ...subject, ...kept }, options);
     options.signal?.throwIfAborted();
-    logEntry({ event: "remove", ...about, snapshot });
+    appendToEditLog({ event: "remove", ...about, snapshot });
     removeTranscript(removable);
   } catch (error) {
     removeSnapshot(snapshot);

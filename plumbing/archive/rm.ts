@@ -38,9 +38,14 @@ export interface RmRecord {
  * Removes sessions with their side files, each after a snapshot for `rollback`. If one is open or lies in a database, it
  * throws and removes none.
  *
- * ```ts ignore
- * const { removed: [{ snapshot }] } = await rm([await findSession("1e0a84da")]);
- * await rollback(snapshot!);
+ * ```ts
+ * import assert from "node:assert/strict";
+ * import { findSession } from "../../mod.ts";
+ *
+ * const path = `${Deno.makeTempDirSync()}/session.jsonl`;
+ * Deno.copyFileSync("testdata/sample.jsonl", path);
+ * const { removed } = await rm([await findSession(path)], { dryRun: true });
+ * assert.equal(removed[0].size, Deno.statSync(path).size);
  * ```
  */
 export async function rm(given: readonly SessionFile[], options: RmOptions = {}): Promise<RmRecord> {

@@ -5,7 +5,7 @@ import type { FolderSettings } from "../model/store.ts";
 import { sessionFileAt } from "../read/read_session.ts";
 import { needsOf } from "../recall/holdings.ts";
 import { AtomicFile } from "../storage/atomic_file.ts";
-import { logEntry, readLog } from "../storage/edit_log.ts";
+import { appendToEditLog, readEditLog } from "../storage/edit_log.ts";
 import { exciseSnapshotPath, exciseSourceOf } from "../storage/excise_snapshots.ts";
 import { gunzip } from "../storage/gzip.ts";
 import { NewFiles } from "../storage/new_files.ts";
@@ -38,6 +38,17 @@ export interface RollbackRecord {
 /**
  * Restores a snapshot byte for byte, after a snapshot of what it replaces. `name` is an id, a unique part of one, or the
  * path of a gzip file. It refuses to replace a session that could not be edited in place.
+ *
+ * ```ts
+ * import assert from "node:assert/strict";
+ * import { findSession, rm } from "../../mod.ts";
+ *
+ * const path = `${Deno.makeTempDirSync()}/session.jsonl`;
+ * Deno.copyFileSync("testdata/sample.jsonl", path);
+ * const { removed: [{ snapshot }] } = await rm([await findSession(path)]);
+ * await rollback(snapshot!);
+ * assert.deepEqual(Deno.readFileSync(path), Deno.readFileSync("testdata/sample.jsonl"));
+ * ```
  */
 export async function rollback(name: string, options: RollbackOptions = {}): Promise<RollbackRecord> {
   const archive = findArchive(name), own = readSnapshot(archive), restored = own?.id ?? archive;
@@ -107,12 +118,14 @@ async function restoreMissing(
   watch: Watch,
 ): Promise<void> {
   using _lock = own?.needs && await lockState();
-  if (own?.needs) logEntry({ event: "keep", path, agent: own.agent, session_id: own.session_id, needs: own.needs });
+  if (own?.needs) {
+    appendToEditLog({ event: "keep", path, agent: own.agent, session_id: own.session_id, needs: own.needs });
+  }
   await unpackNew(made, archive, path, own?.mode ?? 0o600, watch);
 }
 
 function laterWorkWarnings({ id, path }: Snapshot): string[] {
-  const edit = readLog().findLast((entry) => "size" in entry && entry.snapshot === id);
+  const edit = readEditLog().findLast((entry) => "size" in entry && entry.snapshot === id);
   return edit && "size" in edit && exists(path) && statFile(path).size !== edit.size
     ? ["the session had changed since that edit: what came later is now only in the new snapshot"]
     : [];

@@ -6,7 +6,7 @@ import type { FolderSettings } from "../model/store.ts";
 import { type Holder, neededSnapshots, needsOf } from "../recall/holdings.ts";
 import { addReferences, hasBlock, heldReferences, isRange, type References } from "../recall/references_in.ts";
 import { linkTo, replacedBy } from "../storage/archive.ts";
-import { logEntry } from "../storage/edit_log.ts";
+import { appendToEditLog } from "../storage/edit_log.ts";
 import type { CompactedHistory, Needs } from "../storage/needs.ts";
 import type { Records } from "../storage/replace_file.ts";
 import { removeSnapshot, type Snapshot } from "../storage/snapshots.ts";
@@ -93,7 +93,7 @@ export class SourceKeeper {
     const { source } = this;
     const wants = await this.#wants(references);
     const needs = this.#needs(wants, wants.needsSource ? this.#archive(wants).id : undefined);
-    logEntry({
+    appendToEditLog({
       event: "fork",
       agent: source.agent.name,
       session_id: source.id,

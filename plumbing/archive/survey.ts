@@ -1,6 +1,6 @@
 import type { SessionFile } from "../model/session.ts";
 import { type Holder, isStored, loggedHolder, neededSnapshots, storageKey } from "../recall/holdings.ts";
-import { type LogEntry, readLog } from "../storage/edit_log.ts";
+import { type EditLogEntry, readEditLog } from "../storage/edit_log.ts";
 import { ageOf } from "../storage/paths.ts";
 import { isArchived, listArchive, listSnapshots, type Snapshot, SNAPSHOT_LIFE_MS } from "../storage/snapshots.ts";
 
@@ -16,14 +16,14 @@ export interface Survey {
   readonly needs: readonly HolderNeeds[];
   /** By id, the snapshots that must stay, each with the sessions that need it. One that only undoes an edit has none. */
   readonly kept: ReadonlyMap<string, readonly Holder[]>;
-  readonly log: readonly LogEntry[];
+  readonly log: readonly EditLogEntry[];
   /** The log without the entries that nothing needs. */
-  readonly keptLog: readonly LogEntry[];
+  readonly keptLog: readonly EditLogEntry[];
 }
 
 /** `located` are the sessions in the agents' folders, and `more` the needs of those that the log does not have yet. */
 export function survey(located: readonly SessionFile[], more: readonly HolderNeeds[] = []): Survey {
-  const log = readLog(), snapshots = [...listSnapshots(), ...listArchive()], current = currentEntries(log, located);
+  const log = readEditLog(), snapshots = [...listSnapshots(), ...listArchive()], current = currentEntries(log, located);
   const needs = [...current].flatMap(([{ needs }, holder]) => needs ? { holder, sources: needs.sources } : []);
   const byId = new Map(snapshots.map((snapshot) => [snapshot.id, snapshot]));
   for (const snapshot of snapshots) {
@@ -42,7 +42,7 @@ export function survey(located: readonly SessionFile[], more: readonly HolderNee
   keep(recent.filter(({ superseded_by }) => !superseded_by || ancestry.has(superseded_by)).map(({ id }) => id), []);
 
   const paths = new Set([...current.values()].map(({ path }) => path));
-  const keptLog = log.flatMap((entry): LogEntry | [] => {
+  const keptLog = log.flatMap((entry): EditLogEntry | [] => {
     const holder = current.get(entry);
     if (holder) return { ...entry, path: holder.path };
     const linksLineage = entry.event === "fork" &&
@@ -57,9 +57,9 @@ function isRecent(snapshot: Snapshot): boolean {
 }
 
 /** The latest entry about each session that still exists, with where that is now. */
-function currentEntries(log: readonly LogEntry[], located: readonly SessionFile[]): Map<LogEntry, Holder> {
+function currentEntries(log: readonly EditLogEntry[], located: readonly SessionFile[]): Map<EditLogEntry, Holder> {
   const byId = new Map(located.map((file) => [`${file.agent.name} ${file.id}`, file]));
-  const latest = new Map<string, [LogEntry, Holder]>();
+  const latest = new Map<string, [EditLogEntry, Holder]>();
   for (const entry of log) {
     const logged = loggedHolder(entry);
     if (!logged || entry.event === "remove") continue;
@@ -69,7 +69,7 @@ function currentEntries(log: readonly LogEntry[], located: readonly SessionFile[
   return new Map([...latest.values()]);
 }
 
-function withAncestors(ids: readonly (string | undefined)[], log: readonly LogEntry[]): Set<string | undefined> {
+function withAncestors(ids: readonly (string | undefined)[], log: readonly EditLogEntry[]): Set<string | undefined> {
   const origins = new Map(log.flatMap((entry) => entry.event === "fork" ? [[entry.fork_id, entry.session_id]] : []));
   const all = new Set(ids);
   all.delete(undefined);

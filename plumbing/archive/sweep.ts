@@ -1,7 +1,7 @@
 import type { FolderSettings } from "../model/store.ts";
 import { isShared, packSnapshot } from "../storage/archive.ts";
 import { clearLitter } from "../storage/clear_litter.ts";
-import { rewriteLog } from "../storage/edit_log.ts";
+import { rewriteEditLog } from "../storage/edit_log.ts";
 import { findSnapshot, isArchived, removeSnapshot, type Snapshot, type Watch } from "../storage/snapshots.ts";
 import { lockState } from "../storage/state_folder.ts";
 import { forgetSweeps, recordSweep, searchedUntil } from "../storage/sweep_mark.ts";
@@ -52,7 +52,7 @@ export async function freeUnneeded(
     else removeSnapshot(snapshot.id);
   }
   clearLitter(staying);
-  if (keptLog.length < log.length || keptLog.some(({ path }, at) => path !== log[at].path)) rewriteLog(keptLog);
+  if (keptLog.length < log.length || keptLog.some(({ path }, at) => path !== log[at].path)) rewriteEditLog(keptLog);
   if (!staying.size && !keptLog.length) forgetSweeps();
   return found;
 }

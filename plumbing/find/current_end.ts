@@ -11,8 +11,12 @@ const MOST_READ = 50;
 /**
  * The session in which the work of `file` goes on: the last of the forks that supersede it, or else `file` itself.
  *
- * ```ts ignore
- * const { id } = await currentEnd(await findSession("1e0a84da"));
+ * ```ts
+ * import assert from "node:assert/strict";
+ * import { findSession } from "../../mod.ts";
+ *
+ * const file = await findSession("testdata/sample.jsonl");
+ * assert.equal((await currentEnd(file)).path, file.path, "it has no fork");
  * ```
  */
 export async function currentEnd(file: SessionFile, options: FindOptions = {}): Promise<SessionFile> {

@@ -44,7 +44,15 @@ export function isLocatable({ agent, path }: SessionFile, settings: FolderSettin
   return agent.store.folders(settings).some((folder) => isInside(path, folder));
 }
 
-/** The session that `query` names: a path, `PATH#ID` in a file of several, an id, or a unique part of one in any case. */
+/**
+ * The session that `query` names: a path, `PATH#ID` in a file of several, an id, or a unique part of one in any case.
+ *
+ * ```ts
+ * import assert from "node:assert/strict";
+ *
+ * assert.equal((await findSession("testdata/sample.jsonl")).agent.name, "claude");
+ * ```
+ */
 export async function findSession(query: string, options: FindOptions = {}): Promise<SessionFile> {
   if (!query.trim()) throw new PareError("usage", "the session's name is empty");
   const info = statOf(query);

@@ -1,6 +1,6 @@
 import { PareError } from "../errors.ts";
 import type { SessionFile } from "../model/session.ts";
-import { type LogEntry, readLog } from "../storage/edit_log.ts";
+import { type EditLogEntry, readEditLog } from "../storage/edit_log.ts";
 import type { Entry } from "./listing/entry.ts";
 import type { StampedFile } from "./listing/stamp_files.ts";
 
@@ -79,9 +79,9 @@ export class Lineages {
 }
 
 /** A listing does not depend on the state folder. */
-function loggedEntries(): LogEntry[] {
+function loggedEntries(): EditLogEntry[] {
   try {
-    return readLog();
+    return readEditLog();
   } catch (error) {
     if (error instanceof PareError) return [];
     throw error;

@@ -46,7 +46,16 @@ export interface ListOptions extends FindOptions, Oversight {
 /** A client may write to a source after it was forked, so a few more files are read than a limit asks for. */
 const READ_BEYOND = 8;
 
-/** An entry for each session, latest first. A file that cannot be read is left out. */
+/**
+ * An entry for each session, latest first. A file that cannot be read is left out.
+ *
+ * ```ts
+ * import assert from "node:assert/strict";
+ *
+ * const entries = await lsSessions({ limit: 10 });
+ * assert(entries.length <= 10);
+ * ```
+ */
 export async function lsSessions(options: ListOptions = {}): Promise<Entry[]> {
   return [...(await listEntries(await stampedFiles(options), options)).values()];
 }

@@ -1,6 +1,6 @@
 import { blockText, threadPlaces } from "../model/bodies.ts";
 import type { Place, Session } from "../model/session.ts";
-import { resultOf, type Step, threadSteps } from "../model/steps.ts";
+import { placesOfStep, resultOf, type Step, threadSteps } from "../model/steps.ts";
 import { isList } from "./read_list.ts";
 
 /** What a log can stand for: a step, the assistant's words, a background task's report, or a list that pare 0.1 left. */
@@ -33,6 +33,11 @@ export function itemsBetween(session: Session, from: number, to: number): Item[]
 /** The block that a reference to the step names. */
 export function placeOf(step: Step): Place {
   return resultOf(step) ?? step.call ?? step.outputs[0];
+}
+
+/** All blocks of an item. */
+export function placesOfItem({ place, step }: Item): Place[] {
+  return step ? placesOfStep(step) : [place];
 }
 
 /** Whether a block that is no part of a step can be folded. */

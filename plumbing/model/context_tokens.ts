@@ -38,7 +38,17 @@ export function totalOf(breakdown: Breakdown): number {
   return BLOCK_KINDS.reduce((sum, kind) => sum + breakdown[kind], 0);
 }
 
-/** What these messages cost on resume. The system prompt and the tools come on top. */
+/**
+ * What these messages cost on resume. The system prompt and the tools come on top.
+ *
+ * ```ts
+ * import assert from "node:assert/strict";
+ * import { readSession } from "../../mod.ts";
+ *
+ * const session = await readSession("testdata/sample.jsonl");
+ * assert(contextTokens(session, session.turns[0].messages) < contextTokens(session, session.thread));
+ * ```
+ */
 export function contextTokens(session: Priced, messages: readonly Message[]): number {
   return messages.reduce((sum, message) => sum + messageTokens(session, message), 0);
 }

@@ -22,7 +22,10 @@ export interface NameReference {
   readonly name: string;
 }
 
-export type Reference = StepReference | RangeReference | NameReference;
+/** A reference that says where its messages are. pare writes only these. */
+export type Pointer = StepReference | RangeReference;
+
+export type Reference = Pointer | NameReference;
 
 /** Six digits that stand for a session's id. Digits cost a model the fewest tokens, and a fork has hundreds of tags. */
 export function tagOf(sessionId: string): string {
@@ -43,6 +46,12 @@ export function rangeText({ from, to }: RangeReference): string {
   return `${from}-${to}`;
 }
 
+export function referenceText(reference: Reference): string {
+  const { tag } = reference;
+  if ("from" in reference) return `${tag}:${rangeText(reference)}`;
+  return "name" in reference ? `${tag}:${reference.name}` : `${tag}:${reference.index}${reference.check}`;
+}
+
 export function parseRange(text: string): RangeReference | undefined {
   const [, tag, from, to] = /^(\d{6}):(\d+)(?:-|\.\.)(\d+)$/.exec(text) ?? [];
   return tag ? { tag, from: Number(from), to: Number(to) } : undefined;
@@ -53,4 +62,9 @@ export function parseReference(text: string): StepReference | NameReference | un
   const [, tag, index, check, name] = /^(\d{6}):(?:(\d+)([a-z]{3})|(\S+))$/.exec(text) ?? [];
   if (!tag) return undefined;
   return name ? { tag, name } : { tag, index: Number(index), check };
+}
+
+export function parsePointer(text: string): Pointer | undefined {
+  const reference = parseRange(text) ?? parseReference(text);
+  return reference && "name" in reference ? undefined : reference;
 }

@@ -31,6 +31,14 @@ const MOST_ROUNDS = 4;
 /**
  * The edits that `repair` requests: none for a session that resumes whole. Throws if part of the session is missing,
  * which no edit mends.
+ *
+ * ```ts
+ * import assert from "node:assert/strict";
+ * import { readSession } from "../../mod.ts";
+ *
+ * const session = await readSession("testdata/sample.jsonl");
+ * assert.deepEqual(pickRepairs(session), []);
+ * ```
  */
 export function pickRepairs(session: Session, options: RepairOptions = {}): Edit[] {
   return [...findRepairs(session, options).edits];

@@ -23,6 +23,14 @@ export interface ReadOptions extends IndexOptions {
 /**
  * Reads a session into its index. The agent is detected from the content unless `file` names it. A line that is not
  * JSON becomes a message of type `unreadable`. Throws a `PareError` for a missing, empty or foreign file.
+ *
+ * ```ts
+ * import assert from "node:assert/strict";
+ *
+ * const session = await readSession("testdata/sample.jsonl");
+ * assert.equal(session.agent.name, "claude");
+ * assert.equal(session.turns[0].anchor.role, "user");
+ * ```
  */
 export async function readSession(file: string | SessionFile, options: ReadOptions = {}): Promise<Session> {
   const found = typeof file === "string" ? sessionFileAt(file) : file, { agent, path } = found;

@@ -1,11 +1,11 @@
-import { AGENTS } from "../agents/mod.ts";
+import { agentNamed } from "../agents/mod.ts";
 import { PareError } from "../errors.ts";
 import { type FindOptions, locateSessions } from "../find/find_session.ts";
 import { tagOf } from "../model/reference.ts";
 import type { Session, SessionFile } from "../model/session.ts";
 import { readSession } from "../read/read_session.ts";
 import { isLink } from "../storage/archive.ts";
-import { readLog } from "../storage/edit_log.ts";
+import { readEditLog } from "../storage/edit_log.ts";
 import { exists } from "../storage/paths.ts";
 import { listArchive, listSnapshots, type Snapshot } from "../storage/snapshots.ts";
 import { isStored, neededSnapshots, needsOf, snapshotOf, snapshotSession } from "./holdings.ts";
@@ -26,7 +26,7 @@ export interface Source extends SessionFile {
 }
 
 /** A session's first lines say which it is. */
-const OPENING_LINES = 64;
+export const OPENING_LINES = 64;
 
 /** What the disk says about a tag. It is the same for all references with that tag and holder. */
 export interface Candidates {
@@ -45,7 +45,7 @@ export async function candidatesOf(tag: string, options: SourceOptions): Promise
 }
 
 function neededBy(holder: SessionFile | undefined): string[] {
-  return neededSnapshots(holder && needsOf(holder)?.sources || []).map(({ id }) => id);
+  return neededSnapshots((holder && needsOf(holder)?.sources) ?? []).map(({ id }) => id);
 }
 
 /**
@@ -53,13 +53,14 @@ function neededBy(holder: SessionFile | undefined): string[] {
  * one only if several share the tag and nothing shows which is meant.
  */
 export async function findSources(tag: string, options: SourceOptions = {}): Promise<Source[][]> {
-  return await likeliest(await candidatesOf(tag, options), options);
+  return await rankSources(await candidatesOf(tag, options), options);
 }
 
-async function likeliest(candidates: Candidates, options: SourceOptions): Promise<Source[][]> {
+/** `findSources`, once the disk has been asked. */
+export async function rankSources(candidates: Candidates, options: SourceOptions): Promise<Source[][]> {
   const { range } = options, { given, named, states } = candidates;
   const sessions = [...Map.groupBy(states, keyOf).values()];
-  const recorded = (source: Source): boolean => range !== undefined && (source.snapshot?.ranges ?? []).includes(range);
+  const recorded = (source: Source): boolean => range !== undefined && hasRange(source, range);
   const isInDoubt = sessions.length > 1 || states.filter(recorded).length > 1;
   const holder = given ?? (isInDoubt ? await currentSession(options) : undefined);
   const needed = given ? candidates.needed : neededBy(holder);
@@ -78,53 +79,9 @@ async function likeliest(candidates: Candidates, options: SourceOptions): Promis
   });
 }
 
-/**
- * What `attempt` finds in the source of a reference with this tag. Where several sessions answer, `textOf` must be the
- * same for all: otherwise this throws, so that no answer ever comes from another session.
- */
-export async function fromSource<Found>(
-  tag: string,
-  options: SourceOptions,
-  attempt: (source: Source) => Promise<Found | undefined>,
-  textOf: (found: Found) => string,
-  candidates?: Candidates,
-): Promise<Found | undefined> {
-  const answers = new Map<Source, Found>();
-  for (const states of await likeliest(candidates ?? await candidatesOf(tag, options), options)) {
-    const found = await firstAnswer(states, attempt);
-    if (found !== undefined) answers.set(states[0], found);
-  }
-  const found = [...answers.values()];
-  if (found.length < 2 || new Set(found.map(textOf)).size === 1) return found[0];
-  const paths = [...answers.keys()].map((source) => `  ${originalPath(source)}`);
-  throw new PareError(
-    "ambiguous-source",
-    `${found.length} sessions have the tag ${tag}, and the reference fits each`,
-    [...paths, "Name the session that holds the reference, or its source, with --session."].join("\n"),
-  );
-}
-
-/** A state that cannot be read is an error only if no other answers. */
-async function firstAnswer<Found>(
-  states: readonly Source[],
-  attempt: (source: Source) => Promise<Found | undefined>,
-): Promise<Found | undefined> {
-  let failure: PareError | undefined;
-  for (const state of states) {
-    try {
-      const found = await attempt(state);
-      if (found !== undefined) return found;
-    } catch (error) {
-      if (!(error instanceof PareError)) throw error;
-      failure ??= error;
-    }
-  }
-  if (failure) throw failure;
-}
-
 /** Tells the session that `fork` was made from, for a fork that an earlier pare made without recording its needs. */
 async function originTest(fork: SessionFile): Promise<(states: Source[]) => boolean> {
-  const entry = readLog(fork).findLast(({ event, path }) => event === "fork" && path === fork.path);
+  const entry = readEditLog(fork).findLast(({ event, path }) => event === "fork" && path === fork.path);
   if (entry?.event === "fork") return ([state]) => originalPath(state) === entry.source_path;
   const { origin } = (await readOpening(fork)).about;
   return ([state]) => state.id === origin;
@@ -134,12 +91,18 @@ function readOpening(file: SessionFile): Promise<Session> {
   return readSession(file, { only: (index) => index < OPENING_LINES });
 }
 
+/** Whether some fork was recorded to name this range, `FROM-TO`, in this very state. */
+export function hasRange({ snapshot }: Source, range: string): boolean {
+  return snapshot?.ranges?.includes(range) ?? false;
+}
+
 /** Those that pass, unless none does. */
 function preferring<T>(all: T[], passes: (one: T) => boolean): T[] {
   return all.some(passes) ? all.filter(passes) : all;
 }
 
-function originalPath({ snapshot, path }: Source): string {
+/** Where the session lay, also if this is a snapshot of it. */
+export function originalPath({ snapshot, path }: Source): string {
   return snapshot?.path ?? path;
 }
 
@@ -190,8 +153,8 @@ function withLink(file: Source, snapshots: readonly Source[]): Source {
 
 /** Outside the agents' folders, only the log leads to a session. */
 function forkedSources(tag: string): SessionFile[] {
-  return readLog().reverse().flatMap((entry) => {
-    const agent = AGENTS.find(({ name }) => name === entry.agent), id = entry.session_id;
+  return readEditLog().reverse().flatMap((entry) => {
+    const agent = agentNamed(entry.agent), id = entry.session_id;
     if (!agent || entry.event !== "fork" || id === undefined || tagOf(id) !== tag) return [];
     const file = { agent, path: entry.source_path, id };
     return isStored(file) ? file : [];

@@ -2,7 +2,7 @@ import { agentNamed } from "../agents/mod.ts";
 import { PareError } from "../errors.ts";
 import type { SessionFile } from "../model/session.ts";
 import { databaseAt, databaseStamp } from "../model/store.ts";
-import { holderOf, type LogEntry, readLog } from "../storage/edit_log.ts";
+import { type EditLogEntry, holderOf, readEditLog } from "../storage/edit_log.ts";
 import type { Needs } from "../storage/needs.ts";
 import { isInside } from "../storage/paths.ts";
 import { findSnapshot, listSnapshots, openSnapshot, readSnapshot, type Snapshot } from "../storage/snapshots.ts";
@@ -24,11 +24,11 @@ export function snapshotOf({ path }: Pick<Holder, "path">): Snapshot | undefined
 }
 
 /** What a session needs, or undefined if pare has no record of it. */
-export function needsOf(holder: Holder, log: readonly LogEntry[] = readLog(holder)): Needs | undefined {
+export function needsOf(holder: Holder, log: readonly EditLogEntry[] = readEditLog(holder)): Needs | undefined {
   const snapshot = snapshotOf(holder);
   if (snapshot) return snapshot.needs;
   const entries = log.filter((entry) => entry.event !== "remove" && holderOf(entry).agent === holder.agent.name);
-  const hasId = (entry: LogEntry): boolean => holderOf(entry).id === holder.id;
+  const hasId = (entry: EditLogEntry): boolean => holderOf(entry).id === holder.id;
   const here = entries.findLast((entry) => entry.path === holder.path && (hasId(entry) || !databaseAt(holder)));
   return (here ?? (hasUniqueId(holder) ? entries.findLast(hasId) : undefined))?.needs;
 }
@@ -82,7 +82,7 @@ export function hasUniqueId({ agent, id }: Holder): boolean {
 }
 
 /** The session at the `path` of an entry of the edit log, if pare knows its agent. */
-export function loggedHolder(entry: LogEntry): Holder | undefined {
+export function loggedHolder(entry: EditLogEntry): Holder | undefined {
   const { agent: name, id } = holderOf(entry), agent = agentNamed(name);
   return agent && { agent, path: entry.path, id };
 }

@@ -1,10 +1,10 @@
 import { PareError } from "../errors.ts";
-import { type Item, placeOf } from "../log/items.ts";
+import { type Item, placeOf, placesOfItem } from "../log/items.ts";
 import type { BlockKind, Part } from "../model/block.ts";
 import { blockText, placesOf, readParts, threadPlaces } from "../model/bodies.ts";
 import { parseRange, parseReference, type Reference, referenceTo, tagOf } from "../model/reference.ts";
 import type { Place, Session } from "../model/session.ts";
-import { placesOfStep, stepAt } from "../model/steps.ts";
+import { stepAt } from "../model/steps.ts";
 import { placesWithCheck } from "../storage/former_checks.ts";
 
 export interface RecalledBlock {
@@ -48,7 +48,17 @@ export function readReference(ref: string): Reference {
   );
 }
 
-/** What a trim of `source` folded or stubbed under `ref`. Undefined if the message there is not the one that is meant. */
+/**
+ * What a trim of `source` folded or stubbed under `ref`. Undefined if the message there is not the one that is meant.
+ *
+ * ```ts
+ * import assert from "node:assert/strict";
+ * import { readSession } from "../../mod.ts";
+ *
+ * const session = await readSession("testdata/sample.jsonl");
+ * assert.equal(recall(session, "479358:812kqz"), undefined, "the tag is another session's");
+ * ```
+ */
 export function recall(source: Session, ref: string): RecallRecord | undefined {
   const reference = readReference(ref);
   if (reference.tag !== tagOf(source.id)) return undefined;
@@ -71,7 +81,7 @@ export function recallName(runs: readonly Run[], ref: string, name: string): Rec
   const items = runs.flatMap(({ session, items }) => items.map((item) => ({ session, ...item }))).reverse();
   const [latest, ...others] = items.values().filter(({ session, place, step }) => {
     if (place.block.kind === "answer") return false;
-    return (step ? placesOfStep(step) : [place]).some((one) => word.test(blockText(session, one)));
+    return placesOfItem({ place, step }).some((one) => word.test(blockText(session, one)));
   }).take(1 + MOST_OTHERS);
   const earlier = others.map(({ session, place }) => referenceTo(tagOf(session.id), place));
   return latest && recordOf(latest.session, latest.place, ref, earlier);
@@ -88,7 +98,7 @@ function liveItems(session: Session): Item[] {
 
 function recordOf(source: Session, found: Place, ref: string, others: readonly string[]): RecallRecord {
   const step = stepAt(source, found.message, found.at);
-  const blocks = (step ? placesOfStep(step) : [found]).map(({ message, at, block }) => ({
+  const blocks = placesOfItem({ place: found, step }).map(({ message, at, block }) => ({
     index: message.index,
     block: at,
     kind: block.kind,

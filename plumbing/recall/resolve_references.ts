@@ -2,7 +2,8 @@ import { PareError } from "../errors.ts";
 import type { SessionFile } from "../model/session.ts";
 import type { FolderSettings } from "../model/store.ts";
 import { readSession } from "../read/read_session.ts";
-import { findSources, type Source } from "./find_sources.ts";
+import { findSources, hasRange, type Source } from "./find_sources.ts";
+import { isSameSession } from "./holdings.ts";
 import { hasBlock, isRange, type References } from "./references_in.ts";
 
 /** Where a session's references lead. */
@@ -33,12 +34,12 @@ export async function resolveReferences(
     sources.push(...best.flatMap((fit) => fit.sources));
     for (const rest of best[0]?.missing ?? rests) dead.push(`${tag}:${rest}`);
   }
-  return { sources: sources.filter(({ path, id }) => path !== holder.path || id !== holder.id), dead };
+  return { sources: sources.filter((source) => !isSameSession(source, holder)), dead };
 }
 
 /** Which of one session's states the references point into. */
 async function fitOf(states: readonly Source[], rests: readonly string[]): Promise<Fit> {
-  const sources: Source[] = [], isRecorded = (state: Source, range: string) => state.snapshot?.ranges?.includes(range);
+  const sources: Source[] = [];
   let missing = [...rests];
   for (const state of states) {
     if (!missing.length) break;
@@ -47,7 +48,7 @@ async function fitOf(states: readonly Source[], rests: readonly string[]): Promi
     if (!session) continue;
     const isHere = (rest: string): boolean => {
       if (!isRange(rest)) return hasBlock(session, rest);
-      if (states.some((other) => isRecorded(other, rest))) return isRecorded(state, rest) ?? false;
+      if (states.some((other) => hasRange(other, rest))) return hasRange(state, rest);
       return Number(rest.split("-")[1]) < session.messages.length;
     };
     const left = missing.filter((rest) => !isHere(rest));

@@ -1,9 +1,24 @@
 import { PareError } from "../errors.ts";
 import { itemsBetween } from "../log/items.ts";
-import { type RangeReference, rangeText, type StepReference } from "../model/reference.ts";
+import {
+  type NameReference,
+  type RangeReference,
+  rangeText,
+  type Reference,
+  referenceText,
+  type StepReference,
+} from "../model/reference.ts";
 import type { Session, SessionFile } from "../model/session.ts";
 import { type ReadOptions, readSession } from "../read/read_session.ts";
-import { type Candidates, candidatesOf, fromSource, type Source, type SourceOptions } from "./find_sources.ts";
+import {
+  type Candidates,
+  candidatesOf,
+  OPENING_LINES,
+  originalPath,
+  rankSources,
+  type Source,
+  type SourceOptions,
+} from "./find_sources.ts";
 import { recall, type RecallRecord, type Run } from "./recall.ts";
 
 interface Recalled {
@@ -11,8 +26,22 @@ interface Recalled {
   readonly record: RecallRecord;
 }
 
-/** A step's lines nearly always lie within this many of each other. A session's first lines say which it is. */
+/** How to look one reference up in the states that it may point into. */
+interface Lookup<Found> {
+  readonly ref: Reference;
+  /** The session that has the reference. */
+  readonly holder: SessionFile | undefined;
+  readonly attempt: (state: Source) => Promise<Found | undefined>;
+  /** The same for two answers that say the same. */
+  readonly contentOf: (found: Found) => string;
+  /** Why a source that is there gives no answer. */
+  readonly cause: string;
+}
+
+/** A step's lines nearly always lie within this many of each other. */
 const NEAR_LINES = 64;
+/** No record fits in so little, so it can only be white space after the last line. */
+const TRAILING_BYTES = 64;
 const ALL_LINES: ReadOptions = {};
 
 /** Follows references into the sessions that they point to. It reads only the lines that it needs, and those once. */
@@ -25,61 +54,66 @@ export class Sources {
 
   constructor(readonly options: SourceOptions) {}
 
-  /** The step or block that a reference names. `holder` has the reference, and `near` are the others that will be asked for. */
-  async step(
-    ref: StepReference,
-    holder: SessionFile | undefined,
-    near: readonly number[] = [],
-  ): Promise<Recalled> {
-    const text = `${ref.tag}:${ref.index}${ref.check}`;
-    let tried: Source | undefined;
-    const attempt = async (source: Source): Promise<Recalled | undefined> => {
-      tried ??= source;
-      const indices = [ref.index, ...near];
-      const window = linesAround(Math.min(...indices), Math.max(...indices) + NEAR_LINES);
-      return await this.#first(source, [window, ALL_LINES], (session) => {
-        const record = recall(session, text);
-        return record && (isWhole(record) || this.#wholeReads.has(session)) ? { session, record } : undefined;
-      });
+  /** The step or block that a reference names. `near` has the indices of the others that will be asked for. */
+  step(ref: StepReference, holder: SessionFile | undefined, near: readonly number[] = []): Promise<Recalled> {
+    const window = linesAround(Math.min(ref.index, ...near), Math.max(ref.index, ...near) + NEAR_LINES);
+    const find = (session: Session): Recalled | undefined => {
+      const record = recall(session, referenceText(ref));
+      return record && (isWhole(record) || this.#wholeReads.has(session)) ? { session, record } : undefined;
     };
-    const found = await fromSource(
-      ref.tag,
-      { ...this.options, holder },
-      attempt,
-      ({ record }) => JSON.stringify(record.blocks),
-      await this.#candidatesOf(ref.tag, holder),
-    );
-    if (found) return found;
-    throw notRecalled(text, tried, `@${ref.index} there is another message`);
+    return this.#lookUp({
+      ref,
+      holder,
+      attempt: (state) => this.#first(state, [window, ALL_LINES], find),
+      contentOf: ({ record }) => JSON.stringify(record.blocks),
+      cause: `@${ref.index} there is another message`,
+    });
   }
 
   /** What a log's range stands for. `earliest` is where the first of the ranges starts that will be asked for after it. */
-  async range(ref: RangeReference, holder: SessionFile | undefined, earliest: number = ref.from): Promise<Run> {
-    let tried: Source | undefined;
-    const attempt = async (source: Source): Promise<Run | undefined> => {
-      tried ??= source;
-      // The session may have been compacted or rewound since, so it is read as it stood at the end of the range.
-      const reads = [linesAround(earliest, ref.to), { lines: ref.to + 1, liveOnly: true }, { liveOnly: true }];
-      const exact = await this.#first(source, reads, (session) => exactRun(session, ref));
-      return exact ?? await this.#first(source, [], (session) => isComplete(session) ? runOf(session, ref) : undefined);
+  range(ref: RangeReference, holder: SessionFile | undefined, earliest: number = ref.from): Promise<Run> {
+    // The session may have been compacted or rewound since, so it is read as it stood at the end of the range.
+    const reads = [linesAround(earliest, ref.to), { lines: ref.to + 1, liveOnly: true }, { liveOnly: true }];
+    const attempt = async (state: Source): Promise<Run | undefined> => {
+      const exact = await this.#first(state, reads, (session) => exactRun(session, ref));
+      return exact ?? await this.#first(state, [], (session) => isComplete(session) ? runOf(session, ref) : undefined);
     };
-    const options = { ...this.options, holder, range: rangeText(ref) };
-    const run = await fromSource(
-      ref.tag,
-      options,
+    return this.#lookUp({
+      ref,
+      holder,
       attempt,
-      ({ items }) => items.map(({ place }) => place.block.digest).join(),
-      await this.#candidatesOf(ref.tag, holder),
-    );
-    if (run) return run;
-    throw notRecalled(`${ref.tag}:${rangeText(ref)}`, tried, "there is no step in that range");
+      contentOf: ({ items }) => items.map(({ place }) => place.block.digest).join(),
+      cause: "there is no step in that range",
+    });
   }
 
-  async #candidatesOf(tag: string, holder: SessionFile | undefined): Promise<Candidates | undefined> {
-    if (!holder) return undefined;
-    const byTag = this.#candidates.getOrInsert(holder, new Map());
+  /** The latest step of the source that has a name. What the source has gained since it was trimmed does not count. */
+  name(ref: NameReference, holder: SessionFile | undefined): Promise<RecallRecord> {
+    const attempt = async (state: Source): Promise<RecallRecord | undefined> =>
+      recall(await readSession(state, { liveOnly: true, size: state.snapshot?.size }), referenceText(ref));
+    const contentOf = ({ blocks }: RecallRecord): string => JSON.stringify(blocks);
+    return this.#lookUp({ ref, holder, attempt, contentOf, cause: `no folded step has the name ${ref.name}` });
+  }
+
+  /** Throws unless some session answers, and all that answer say the same. So no answer comes from another session. */
+  async #lookUp<Found>({ ref, holder, attempt, contentOf, cause }: Lookup<Found>): Promise<Found> {
+    const options = { ...this.options, holder, range: "from" in ref ? rangeText(ref) : undefined };
+    const sessions = await rankSources(await this.#candidatesOf(ref.tag, holder), options);
+    const answers = new Map<Source, Found>();
+    for (const states of sessions) {
+      const found = await firstAnswer(states, attempt);
+      if (found !== undefined) answers.set(states[0], found);
+    }
+    const found = [...answers.values()];
+    if (!found.length) throw notRecalled(referenceText(ref), sessions[0]?.[0], cause);
+    if (found.length > 1 && new Set(found.map(contentOf)).size > 1) throw ambiguous(ref.tag, [...answers.keys()]);
+    return found[0];
+  }
+
+  async #candidatesOf(tag: string, holder: SessionFile | undefined): Promise<Candidates> {
+    const byTag = holder ? this.#candidates.getOrInsert(holder, new Map()) : new Map<string, Candidates>();
     if (!byTag.has(tag)) byTag.set(tag, await candidatesOf(tag, { ...this.options, holder }));
-    return byTag.get(tag);
+    return byTag.get(tag)!;
   }
 
   /** What `find` gives for an earlier read of the source, or else for the first of these reads that will do. */
@@ -106,12 +140,30 @@ export class Sources {
   }
 }
 
+/** A state that cannot be read is an error only if no other answers. */
+async function firstAnswer<Found>(
+  states: readonly Source[],
+  attempt: (source: Source) => Promise<Found | undefined>,
+): Promise<Found | undefined> {
+  let failure: PareError | undefined;
+  for (const state of states) {
+    try {
+      const found = await attempt(state);
+      if (found !== undefined) return found;
+    } catch (error) {
+      if (!(error instanceof PareError)) throw error;
+      failure ??= error;
+    }
+  }
+  if (failure) throw failure;
+}
+
 function keyOf({ path, id }: Source): string {
   return `${path}#${id}`;
 }
 
 function linesAround(first: number, last: number): ReadOptions {
-  return { lines: last + 1, only: (index) => index < NEAR_LINES || index >= first - NEAR_LINES };
+  return { lines: last + 1, only: (index) => index < OPENING_LINES || index >= first - NEAR_LINES };
 }
 
 /** Whether the lines that were not read can add nothing: it is a call with its result, or a text that is no step. */
@@ -123,7 +175,7 @@ function isWhole({ blocks: [first, ...others] }: RecallRecord): boolean {
 /** Whether the session's thread is all there, so that a range which a person chose can be taken from it. */
 function isComplete({ thread, messages, source }: Session): boolean {
   const last = messages.at(-1)!;
-  return thread.every(({ live }) => live) && source.size - (last.offset + last.length) < NEAR_LINES;
+  return thread.every(({ live }) => live) && source.size - (last.offset + last.length) < TRAILING_BYTES;
 }
 
 /** The run that a log's own range stands for: it starts and ends with an item, and no step in it is cut in two. */
@@ -149,4 +201,13 @@ export function notRecalled(ref: string, source: SessionFile | undefined, cause:
   }
   const hint = "Check the reference. The source may have been changed since the trim.";
   return new PareError("not-recalled", `${ref} does not fit ${source.path}: ${cause}`, hint);
+}
+
+function ambiguous(tag: string, sources: readonly Source[]): PareError {
+  const paths = sources.map((source) => `  ${originalPath(source)}`);
+  return new PareError(
+    "ambiguous-source",
+    `${sources.length} sessions have the tag ${tag}, and the reference fits each`,
+    [...paths, "Name the session that holds the reference, or its source, with --session."].join("\n"),
+  );
 }

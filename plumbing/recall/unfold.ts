@@ -4,7 +4,7 @@ import { type Item, placeOf, threadItems } from "../log/items.ts";
 import { readList } from "../log/read_list.ts";
 import { blockText, threadPlaces } from "../model/bodies.ts";
 import { STUB_MARK } from "../model/note.ts";
-import { parseRange, parseReference, type RangeReference, type StepReference } from "../model/reference.ts";
+import { parsePointer, type Pointer, referenceText } from "../model/reference.ts";
 import type { Place, Session } from "../model/session.ts";
 import { stepAt, stepsOf } from "../model/steps.ts";
 import { currentBranch, isSummary } from "../read/current_branch.ts";
@@ -18,7 +18,8 @@ export interface Unfolded {
   readonly failures: readonly PareError[];
 }
 
-type Pointer = RangeReference | StepReference;
+/** The indices at which the first and the last of some pointers start. */
+type Bounds = readonly [first: number, last: number];
 
 /** Follows logs, stubs and the lists of pare 0.1 to what they stand for, through every earlier trim. */
 class Unfolder {
@@ -48,21 +49,21 @@ class Unfolder {
 
   async unfoldEach({ session, items }: Run): Promise<(Run[] | undefined)[]> {
     const pointers = items.map((item) => pointersOf(session, item));
-    const byTag = Map.groupBy(pointers.flat(), ({ tag }) => tag), originals: (Run[] | undefined)[] = [];
+    const bounds = boundsByTag(pointers.flat()), originals: (Run[] | undefined)[] = [];
     // From the latest back, so that the first read of a source is long enough for the others.
-    for (const ofItem of pointers.toReversed()) originals.push(await this.#follow(session, ofItem, byTag));
+    for (const ofItem of pointers.toReversed()) originals.push(await this.#follow(session, ofItem, bounds));
     return originals.reverse();
   }
 
-  async #follow(holder: Session, pointers: Pointer[], byTag: Map<string, Pointer[]>): Promise<Run[] | undefined> {
+  async #follow(holder: Session, pointers: Pointer[], bounds: Map<string, Bounds>): Promise<Run[] | undefined> {
     if (!pointers.length) return undefined;
     const runs: Run[] = [];
     try {
       for (const pointer of pointers) {
-        const key = `${holder.path} ${JSON.stringify(pointer)}`;
+        const key = `${holder.path} ${referenceText(pointer)}`;
         if (this.#followed.has(key)) continue;
         this.#followed.add(key);
-        const run = await this.#runOf(pointer, holder, byTag.get(pointer.tag)!);
+        const run = await this.#runOf(pointer, holder, bounds.get(pointer.tag)!);
         for (const original of await this.unfold(run, false)) runs.push(original);
       }
     } catch (error) {
@@ -73,9 +74,7 @@ class Unfolder {
     return runs;
   }
 
-  async #runOf(pointer: Pointer, holder: Session, sameTag: readonly Pointer[]): Promise<Run> {
-    const starts = sameTag.map((other) => "from" in other ? other.from : other.index);
-    const [first, last] = [starts.reduce((a, b) => Math.min(a, b)), starts.reduce((a, b) => Math.max(a, b))];
+  async #runOf(pointer: Pointer, holder: Session, [first, last]: Bounds): Promise<Run> {
     if ("from" in pointer) return this.sources.range(pointer, holder, first);
     const { session, record } = await this.sources.step(pointer, holder, [first, last]);
     const { index, block: at } = record.blocks.findLast(({ kind }) => kind === "result") ?? record.blocks[0];
@@ -85,6 +84,23 @@ class Unfolder {
       items: [{ place: { message, at, block: message.blocks[at] }, step: stepAt(session, message, at) }],
     };
   }
+}
+
+function boundsByTag(pointers: readonly Pointer[]): Map<string, Bounds> {
+  const bounds = new Map<string, Bounds>();
+  for (const pointer of pointers) {
+    const start = "from" in pointer ? pointer.from : pointer.index,
+      [first, last] = bounds.get(pointer.tag) ?? [start, start];
+    bounds.set(pointer.tag, [Math.min(first, start), Math.max(last, start)]);
+  }
+  return bounds;
+}
+
+/** One warning for all that could not be followed. */
+export function warningsOf({ failures }: Unfolded): string[] {
+  if (!failures.length) return [];
+  const more = failures.length > 1 ? `, and so for ${failures.length - 1} more` : "";
+  return [`only what its log says is known of one stretch${more}: ${failures[0].message}`];
 }
 
 /** A run with its logs and stubs replaced by what they stand for. */
@@ -122,10 +138,7 @@ function summarisedSteps(session: Session): Item[] {
 function pointersOf(session: Session, { place, step }: Item): Pointer[] {
   const log = step && logOf(session, step);
   const words = log?.recalls ?? referencesOutsideLogs(session, place);
-  return words.flatMap((word) => {
-    const reference = parseRange(word) ?? parseReference(word);
-    return reference && !("name" in reference) ? reference : [];
-  });
+  return words.flatMap((word) => parsePointer(word) ?? []);
 }
 
 /** The reference of a stub, or those of a list that pare 0.1 wrote. */

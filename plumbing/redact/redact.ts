@@ -30,9 +30,13 @@ const MOST_ROUNDS = 4;
  * Masks secrets wherever the agents and pare keep conversations, in place and with no copy kept. Sessions still resume,
  * and references still recall. Throws before it changes anything if masking one of the strings would ruin sessions.
  *
- * ```ts ignore
- * const { files, clean } = await redact([key], { dryRun: true });
- * for (const { path, problem } of files) console.log(path, problem ?? "can be cleaned");
+ * ```ts
+ * import assert from "node:assert/strict";
+ *
+ * const path = Deno.makeTempFileSync();
+ * Deno.writeTextFileSync(path, "PASSWORD=Tr0ub4dor&3x");
+ * await redact(["Tr0ub4dor&3x"], { also: [path] });
+ * assert.equal(Deno.readTextFileSync(path), "PASSWORD=[REDACTED]**");
  * ```
  */
 export async function redact(secrets: readonly string[], options: RedactOptions = {}): Promise<RedactRecord> {

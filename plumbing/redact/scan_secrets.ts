@@ -23,7 +23,18 @@ const NAME = new RegExp(
   "i",
 );
 
-/** What the secret rules find in the files that `redact` can mask. An agent's own credentials are not among those. */
+/**
+ * What the secret rules find in the files that `redact` can mask. An agent's own credentials are not among those.
+ *
+ * ```ts
+ * import assert from "node:assert/strict";
+ *
+ * const path = Deno.makeTempFileSync();
+ * Deno.writeTextFileSync(path, "PASSWORD=Tr0ub4dor&3x");
+ * const suspects = await scanSecrets({ also: [path] });
+ * assert(suspects.some(({ secret }) => secret === "Tr0ub4dor&3x"));
+ * ```
+ */
 export async function scanSecrets(options: TraceOptions & Watch = {}): Promise<Suspect[]> {
   const traced = tracedFiles(options), descriptions = new Map<string, string>();
   for (const [done, { path, maskable }] of traced.entries()) {

@@ -1,7 +1,7 @@
 import { AGENTS } from "../agents/mod.ts";
 import type { FolderSettings } from "../model/store.ts";
 import { statFile } from "../jsonl/byte_source.ts";
-import { readLog } from "../storage/edit_log.ts";
+import { readEditLog } from "../storage/edit_log.ts";
 import { exciseSnapshotsFolder } from "../storage/excise_snapshots.ts";
 import { absolute, exists, folderEntries, realPath, statOf } from "../storage/paths.ts";
 import { stateFolder } from "../storage/user_folders.ts";
@@ -24,7 +24,9 @@ export function tracedFiles({ settings = {}, also = [] }: TraceOptions): TracedF
   const traces = AGENTS.map(({ store }) =>
     store.traces?.(settings) ?? { maskable: store.folders(settings), readOnly: [] }
   );
-  const loose = readLog().flatMap((entry) => entry.event === "fork" ? [entry.source_path, entry.path] : [entry.path]);
+  const loose = readEditLog().flatMap((entry) =>
+    entry.event === "fork" ? [entry.source_path, entry.path] : [entry.path]
+  );
   // A mistyped path must not pass for a clean one.
   for (const path of also) if (!exists(path)) statFile(path);
   const files: TracedFile[] = [], seen = new Set<string>();

@@ -11,7 +11,7 @@ import { writeAll } from "./write_all.ts";
  * What the log records. `path` is the file that was written, and `needs` is what it needs from then on. No entry holds
  * text from a session.
  */
-export type LogEvent =
+export type EditLogEvent =
   & { readonly path: string; readonly agent?: string; readonly session_id?: string; readonly needs?: Needs }
   & (
     /** `snapshot` has what was there before, and `size` is that of the new file. */
@@ -31,10 +31,10 @@ export type LogEvent =
     | { readonly event: "keep" }
   );
 
-export type LogEntry = LogEvent & { readonly version: number; readonly time: string };
+export type EditLogEntry = EditLogEvent & { readonly version: number; readonly time: string };
 
 /** The agent and the id of the session at an entry's `path`, as far as the entry says. */
-export function holderOf(entry: LogEvent): { agent?: string; id?: string } {
+export function holderOf(entry: EditLogEvent): { agent?: string; id?: string } {
   if (entry.event === "fork") return { agent: entry.fork_agent ?? entry.agent, id: entry.fork_id };
   return { agent: entry.agent, id: entry.session_id };
 }
@@ -44,7 +44,7 @@ function logPath(): string {
 }
 
 /** Appends to the log in one write, so that the entries of two processes never mix. */
-export function logEntry(event: LogEvent): void {
+export function appendToEditLog(event: EditLogEvent): void {
   const line = JSON.stringify({ version: STORAGE_VERSION, time: new Date().toISOString(), ...event });
   makeStateFolder();
   try {
@@ -63,7 +63,7 @@ function endsTorn(log: Deno.FsFile): boolean {
 }
 
 /** Replaces the log by these entries, or removes it if there are none. The state folder must be locked. */
-export function rewriteLog(entries: readonly LogEntry[]): void {
+export function rewriteEditLog(entries: readonly EditLogEntry[]): void {
   if (!entries.length) return removeQuietly(logPath());
   using file = new AtomicFile(logPath(), 0o600);
   for (const entry of entries) file.writeText(`${JSON.stringify(entry)}\n`);
@@ -74,7 +74,7 @@ export function rewriteLog(entries: readonly LogEntry[]): void {
  * The log's entries, oldest first and without torn ones. Throws if any has a newer format. With `about`, it may leave
  * out those that mention neither its id nor its path.
  */
-export function readLog(about?: { readonly path: string; readonly id?: string }): LogEntry[] {
+export function readEditLog(about?: { readonly path: string; readonly id?: string }): EditLogEntry[] {
   if (!hasStateFolder()) return [];
   const path = logPath();
   let text: string;
@@ -87,7 +87,7 @@ export function readLog(about?: { readonly path: string; readonly id?: string })
   return lines.flatMap((line) => {
     const entry = parseObject(line);
     checkVersion(path, entry?.version);
-    return typeof entry?.path === "string" ? [entry as unknown as LogEntry] : [];
+    return typeof entry?.path === "string" ? [entry as unknown as EditLogEntry] : [];
   });
 }
 

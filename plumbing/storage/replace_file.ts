@@ -2,7 +2,7 @@ import { fileError, PareError } from "../errors.ts";
 import { fileSource, statFile } from "../jsonl/byte_source.ts";
 import type { SessionFile } from "../model/session.ts";
 import { AtomicFile, removeQuietly } from "./atomic_file.ts";
-import { logEntry, readLog } from "./edit_log.ts";
+import { appendToEditLog, readEditLog } from "./edit_log.ts";
 import { findWriter } from "./find_writer.ts";
 import type { Needs } from "./needs.ts";
 import { exists, modeOf } from "./paths.ts";
@@ -45,7 +45,7 @@ type Cause = { readonly event: "edit" } | { readonly event: "rollback"; readonly
 export function checkReplaceable(target: Target): void {
   checkIdle(target);
   // Snapshots must not mix with those of a newer format.
-  readLog();
+  readEditLog();
 }
 
 function checkIdle({ path, seen, session }: Target): void {
@@ -91,7 +91,7 @@ export async function replaceFile(
     watch.signal?.throwIfAborted();
     checkIdle(target);
     refuseStranded(file.path);
-    logEntry({ ...cause, ...about, snapshot: snapshot.id, size: file.size, needs });
+    appendToEditLog({ ...cause, ...about, snapshot: snapshot.id, size: file.size, needs });
     await swapFile(file, seen);
   } catch (error) {
     // It is the only copy if the old file could not be put back.

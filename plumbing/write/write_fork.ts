@@ -47,6 +47,16 @@ const PAUSE_BYTES = 1 << 24;
  * Applies a complete plan. It refuses an empty one, one that is about another session or an earlier state of this one,
  * one that lacks a stage, and one whose fork would have no conversation or a fault that the source lacks. The fork
  * appears whole or not at all, and replaces nothing unless `inPlace` says so.
+ *
+ * ```ts
+ * import assert from "node:assert/strict";
+ * import { pairClosure, pickStale, readSession, relink } from "../../mod.ts";
+ *
+ * const session = await readSession("testdata/sample.jsonl");
+ * const edits = relink(session, pairClosure(session, pickStale(session)));
+ * const fork = await writeFork(session, edits, { dryRun: true });
+ * assert(fork.context_tokens_after < fork.context_tokens_before);
+ * ```
  */
 export async function writeFork(
   session: Session,

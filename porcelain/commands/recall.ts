@@ -1,16 +1,10 @@
 import { shellWord } from "../../plumbing/agents/shell_command.ts";
 import { parseRange } from "../../plumbing/model/reference.ts";
+import { findFolded, findInRange, type FindRecord } from "../../plumbing/recall/find_folded.ts";
 import type { SourceOptions } from "../../plumbing/recall/find_sources.ts";
 import { matchingParts } from "../../plumbing/recall/matching_lines.ts";
 import type { RecalledBlock } from "../../plumbing/recall/recall.ts";
-import {
-  findFolded,
-  findInRange,
-  type FindRecord,
-  type RangeRecord,
-  recallReference,
-  type StepRecord,
-} from "../../plumbing/recall/recall_reference.ts";
+import { type RangeRecord, recallReference, type StepRecord } from "../../plumbing/recall/recall_reference.ts";
 import type { RecalledFile } from "../../plumbing/recall/step_files.ts";
 import { command, jsonFlag, textFlag, usageError } from "../cli/command.ts";
 import { chooseSession, findOptions, openSession, sessionFlags } from "../cli/open_session.ts";

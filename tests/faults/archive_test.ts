@@ -3,7 +3,7 @@ import assert from "node:assert/strict";
 import { existsSync, rmSync } from "node:fs";
 import { dirname } from "pathe";
 import { gc, readSession, rollback } from "../../mod.ts";
-import { findFolded } from "../../plumbing/recall/recall_reference.ts";
+import { findFolded } from "../../plumbing/recall/find_folded.ts";
 import { Random } from "../../scripts/bench/random.ts";
 import { cleanUp, held, trim } from "../plumbing/recall/setup.ts";
 import { bytesOf, STATE, workingSession } from "../plumbing/storage/setup.ts";

@@ -22,9 +22,14 @@ export interface SearchEntry extends Entry {
  * First come those with every word in the title, then those that discuss the words most, then the latest. If there are
  * none, it gives those with a similar title or project. A blank query matches all.
  *
- * ```ts ignore
- * const [best] = await searchSessions("ssh transport", { since: new Date("2026-06-01") });
- * for (const { index, role, snippet } of best.matches) console.log(index, role, snippet);
+ * ```ts
+ * import assert from "node:assert/strict";
+ *
+ * const folder = Deno.makeTempDirSync(), settings = { claude: { configDirs: [folder] } };
+ * Deno.mkdirSync(`${folder}/projects/shop`, { recursive: true });
+ * Deno.copyFileSync("testdata/sample.jsonl", `${folder}/projects/shop/5b1f0c3e-7a42-4d19-9c6e-2f8d41a7b9e0.jsonl`);
+ * const [best] = await searchSessions("invoices ledger", { settings });
+ * assert.equal(best.matches[0].index, 0);
  * ```
  */
 export async function searchSessions(query: string, given: SearchOptions = {}): Promise<SearchEntry[]> {
@@ -55,7 +60,15 @@ export async function searchSessions(query: string, given: SearchOptions = {}): 
   return shown(similarEntries([...entries.values()], query).map((entry) => withoutMatches(lineages.marked(entry))));
 }
 
-/** `searchSessions` with `content`. A blank query matches none. */
+/**
+ * `searchSessions` with `content`. A blank query matches none.
+ *
+ * ```ts
+ * import assert from "node:assert/strict";
+ *
+ * assert.deepEqual(await searchContent(" "), []);
+ * ```
+ */
 export async function searchContent(query: string, options: ListOptions = {}): Promise<SearchEntry[]> {
   return wordsOf(query).length ? await searchSessions(query, { ...options, content: true }) : [];
 }

@@ -17,7 +17,18 @@ export interface Suggestion {
   readonly selection: readonly Message[];
 }
 
-/** The live messages on which a trigger fires, best first. It reads nothing but the session, and changes nothing. */
+/**
+ * The live messages on which a trigger fires, best first. It reads nothing but the session, and changes nothing.
+ *
+ * ```ts
+ * import assert from "node:assert/strict";
+ * import { readSession } from "../../../mod.ts";
+ *
+ * const session = await readSession("testdata/sample.jsonl");
+ * const [best] = suggestions(session);
+ * assert(best.selection.includes(best.message));
+ * ```
+ */
 export function suggestions(session: Session): Suggestion[] {
   const numbers = messageNumbers(session), live = session.thread.filter(({ live }) => live);
   const fired = Map.groupBy(findTriggers({ session, live }), ([message]) => message);

@@ -1,0 +1,96 @@
+import { PareError } from "../errors.ts";
+import { type Item, placesOfItem } from "../log/items.ts";
+import type { BlockKind } from "../model/block.ts";
+import { blockText } from "../model/bodies.ts";
+import { referenceTo, tagOf } from "../model/reference.ts";
+import type { Session } from "../model/session.ts";
+import { subjectOf } from "../plan/stub_text.ts";
+import { bestLines, type MatchedLine, patternsOf } from "./matching_lines.ts";
+import type { Run } from "./recall.ts";
+
+/** A folded step, answer or report that has the words. */
+export interface FoldedMatch {
+  /** What `recall` takes to print it whole. */
+  readonly ref: string;
+  readonly kind: BlockKind;
+  /** A step's tool and target. */
+  readonly subject: string | null;
+  readonly failed: boolean;
+  readonly lines: readonly (MatchedLine & { readonly kind: BlockKind })[];
+}
+
+const MOST_MATCHES = 8;
+const MOST_LINES = 4;
+/** More occurrences of a word in one step say no more. */
+const MOST_COUNTED = 20;
+
+interface Candidate {
+  readonly session: Session;
+  readonly item: Item;
+  /** By word: how often it occurs. */
+  readonly counts: readonly number[];
+  readonly length: number;
+  /** The most words that one line has. */
+  readonly together: number;
+  /** The step acts on something that has one of the words. */
+  readonly inTarget: boolean;
+}
+
+/** The items that have the words most, the best first, and how many have any. Of equals, the later is better. */
+export function bestMatches(runs: readonly Run[], words: string): { matches: FoldedMatch[]; total: number } {
+  const patterns = patternsOf(words);
+  if (!patterns.length) throw new PareError("usage", "there are no words to find");
+  const all = runs.flatMap(({ session, items }) => items.map((item) => candidateOf(session, item, patterns)));
+  const found = all.filter(({ together }) => together > 0).reverse();
+  const scoreOf = scorer(all, patterns.length), scores = new Map(found.map((one) => [one, scoreOf(one)]));
+  const best = found.sort((a, b) => scores.get(b)! - scores.get(a)!).slice(0, MOST_MATCHES);
+  return { matches: best.map((candidate) => matchOf(candidate, patterns)), total: found.length };
+}
+
+function candidateOf(session: Session, item: Item, patterns: readonly RegExp[]): Candidate {
+  const text = placesOfItem(item).map((place) => blockText(session, place)).join("\n");
+  const counts = patterns.map((pattern) => [...text.matchAll(pattern).take(MOST_COUNTED)].length);
+  const present = counts.filter(Boolean).length;
+  const together = present > 1 ? bestLines(text, patterns, 1)[0].words : present;
+  const target = item.step?.call?.block.target ?? "";
+  return {
+    session,
+    item,
+    counts,
+    length: text.length,
+    together,
+    inTarget: patterns.some((one) => target.search(one) >= 0),
+  };
+}
+
+/** BM25, with a lead for having all the words, and for having them on one line. */
+function scorer(all: readonly Candidate[], wordCount: number): (candidate: Candidate) => number {
+  const average = all.reduce((sum, { length }) => sum + length, 0) / all.length;
+  const rarity = Array.from({ length: wordCount }, (_, word) => {
+    const having = all.filter(({ counts }) => counts[word]).length;
+    return Math.log(1 + (all.length - having + 0.5) / (having + 0.5));
+  });
+  return ({ counts, length, together, inTarget }) => {
+    const damping = 1.2 * (0.6 + 0.4 * length / average);
+    const weight = counts.reduce((sum, count, word) => sum + rarity[word] * count / (count + damping), 0);
+    const covered = counts.filter(Boolean).length / wordCount;
+    return weight * covered * (1 + together / wordCount) * (inTarget ? 1.25 : 1);
+  };
+}
+
+function matchOf({ session, item }: Candidate, patterns: readonly RegExp[]): FoldedMatch {
+  const { place, step } = item;
+  const lines = placesOfItem(item).flatMap((one) =>
+    bestLines(blockText(session, one), patterns, MOST_LINES).map((line) => ({ ...line, kind: one.block.kind }))
+  );
+  // The subject shows a call's first line already.
+  const telling = lines.filter(({ kind, line }) => kind !== "call" || line > 1 || lines.length === 1);
+  const best = new Set(telling.toSorted((a, b) => b.words - a.words).slice(0, MOST_LINES));
+  return {
+    ref: referenceTo(tagOf(session.id), place),
+    kind: step ? "call" : place.block.kind,
+    subject: step?.call ? subjectOf(session, step.call) : null,
+    failed: place.block.failed ?? false,
+    lines: telling.filter((line) => best.has(line)),
+  };
+}
