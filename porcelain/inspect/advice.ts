@@ -53,7 +53,9 @@ async function firstAdvice(
     return [reason, line(["trim"], ["--budget", budget])];
   }
   const most = kinds.prompt + kinds.answer >= total / 2 ? "conversation" : "what a trim keeps";
-  return [`Most of the context is ${most}. Find what can go:`, line(["suggest"])];
+  const { suggestions } = await import("../../plumbing/pick/suggest/suggestions.ts");
+  if (suggestions(session).length) return [`Most of the context is ${most}. Find what can go:`, line(["suggest"])];
+  return [`Most of the context is ${most}, and nothing stands out. Choose what can go:`, line(["pick"])];
 }
 
 async function trimGains(session: Session): Promise<boolean> {

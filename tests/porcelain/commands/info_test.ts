@@ -69,3 +69,13 @@ Deno.test("no control character of a transcript reaches the terminal", async () 
     assert.doesNotMatch(text, /[^\P{Cc}\n]/u, args[0]);
   }
 });
+
+Deno.test("info advises suggest only if that has something to list", async () => {
+  using home = scratch();
+  const talk = (n: number) => turn(`Part ${n}: ${"more words ".repeat(120)}`, "Noted.", [bash(`true ${n}`, "")]);
+  const even = install(home, claude, Array.from({ length: 50 }, (_, n) => talk(n))).id;
+  assert.deepEqual(await pareJson(["suggest", even], { home }), []);
+  assert.match(succeeded(await pare(["info", even], { home })), /nothing stands out.*\n +pare pick /);
+  const heavy = install(home, claude, [turn("Explain", "more words ".repeat(9000)), talk(0)]).id;
+  assert.match(succeeded(await pare(["info", heavy], { home })), /\n +pare suggest /);
+});
