@@ -1,6 +1,5 @@
 // How a log is written, and read back. Forks hold logs for good, so whatever was once written must stay readable.
-import { LOG_OPENING, unwrapNote } from "../model/log_opening.ts";
-import { defused } from "../model/note.ts";
+import { defused, LOG_OPENING, unwrapNote } from "../model/note.ts";
 import type { Action, ActionKind, Entry, Line, Narration, Unlisted } from "./entry.ts";
 
 const VERBS: Record<ActionKind, string> = {

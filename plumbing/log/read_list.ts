@@ -1,4 +1,4 @@
-import { unwrapNote } from "../model/log_opening.ts";
+import { unwrapNote } from "../model/note.ts";
 import { type Action, noContent } from "./entry.ts";
 
 const HEADING = /^(?:Folded:\n|To save context, pare folded older tool calls into lists like this\..*\n)/;

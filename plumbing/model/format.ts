@@ -132,7 +132,7 @@ export interface Format<Facts = unknown, Links = unknown> {
 
   // For `redact`
 
-  /** The record without its bound thinking, linked as before. Its JSON is no longer: it is written over the line. */
+  /** The record without its bound thinking, linked as before. It is written over its line, so it must not grow. */
   withoutThinking?(record: Json): Json;
   /** Where lines name a text by its hash: by the old hash, the new one of each text that masking changes. */
   changedHashes?(before: Session<Facts, Links>, masked: Session<Facts, Links>): Map<string, string>;

@@ -2,12 +2,14 @@
 export const NOTE_TAG = "pare-note";
 
 /** The tags by which a model tells who speaks. It reads them in any case and spacing. */
-const TRUSTED_TAGS = String
-  .raw`pare[\W_]?note|system[\W_]?(?:reminder|message|prompt|warning)|function_(?:calls|results)`;
+const TRUSTED_TAGS = /pare[\W_]?note|system[\W_]?(?:reminder|message|prompt|warning)|function_(?:calls|results)/;
+
+/** How the text inside a log's tag starts. */
+export const LOG_OPENING = "pare folded ";
 
 /** `text` with `‹` for the `<` of each tag that could pass for pare's or the client's, and of the tag `own`. */
 export function defused(text: string, own?: string): string {
-  const names = own ? `${TRUSTED_TAGS}|${own}` : TRUSTED_TAGS;
+  const names = own ? `${TRUSTED_TAGS.source}|${own}` : TRUSTED_TAGS.source;
   return text.includes("<")
     ? text.replace(new RegExp(`<(?=[\\s/\\u200b-\\u200f\\u2060]{0,20}(?:${names}))`, "gi"), "‹")
     : text;
@@ -55,4 +57,13 @@ export function userWordsOf(note: string): string | undefined {
 export function wordsOfNote(note: string): string | undefined {
   const words = note.trimEnd().slice(`<${NOTE_TAG}>\n`.length, -`\n</${NOTE_TAG}>`.length);
   return isNote(note) && !OLD_LIST.test(words) ? words.replace(REMOVAL_LEAD, "") : undefined;
+}
+
+export function startsAsLog(text: string): boolean {
+  return text.startsWith(`<${NOTE_TAG}>\n${LOG_OPENING}`);
+}
+
+/** The text inside a note's tag. A client may have added something after it. */
+export function unwrapNote(note: string): string {
+  return note.slice(`<${NOTE_TAG}>\n`.length).split(`\n</${NOTE_TAG}>`, 1)[0];
 }

@@ -1,9 +1,8 @@
 import { estimateTokens } from "../tokens/estimate_tokens.ts";
 import { mediaTokens } from "../tokens/image_size.ts";
 import type { Block, Part } from "./block.ts";
-import { startsAsLog } from "./log_opening.ts";
 import { measureMedia } from "./media.ts";
-import { isStub } from "./note.ts";
+import { isStub, startsAsLog } from "./note.ts";
 import { digestOf, opening } from "./text.ts";
 
 const TARGET_LENGTH = 400;

@@ -17,10 +17,9 @@ export function checkPlan(session: Session, edits: readonly Edit[]): CompletePla
   const onFixed = ({ index }: { index: number }): never => {
     throw missingStage("pair-closure", `@${index} cannot be dropped`);
   };
-  const lacking = pairClosure(session, edits, { scope: "pair", onFixed })
-    .find((edit) =>
-      !given.has(key(edit)) && !(edit.added_by === "pair-closure" && coveredByBlocks(session, given, edit))
-    );
+  const isGiven = (edit: Edit): boolean =>
+    given.has(key(edit)) || (edit.added_by === "pair-closure" && coveredByBlocks(session, given, edit));
+  const lacking = pairClosure(session, edits, { scope: "pair", onFixed }).find((edit) => !isGiven(edit));
   if (lacking) {
     throw missingStage(
       "pair-closure",

@@ -44,7 +44,7 @@ function checkSame(written: Session, imported: Session): void {
     contentOf(message) !== contentOf(imported.messages[message.index])
   );
   if (!differing) return;
-  const cause = `${written.agent.label} did not import the whole session: message ${differing.index} differs`;
+  const cause = `${written.agent.label} did not import the whole session: @${differing.index} differs`;
   throw new PareError("import-failed", cause, "What it took was removed again.");
 }
 

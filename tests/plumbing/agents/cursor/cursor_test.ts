@@ -179,6 +179,19 @@ Deno.test("older chats hold their bubbles inline, and their folder is in the wor
   ]]);
 });
 
+Deno.test("a program that runs for long finds the folder of a chat that began after its first read", async () => {
+  using home = scratch();
+  const { path, database, put, chat } = create(home, undefined, "DELETE");
+  chat("first", exchange("one"), { lastUpdatedAt: 1.6e12 });
+  assert.equal((await readSession(path)).about.cwd, undefined);
+  await new Promise((resolve) => setTimeout(resolve));
+  chat("second", exchange("two ".repeat(2000)), { lastUpdatedAt: 1.7e12 });
+  const header = { composerId: "second", workspaceIdentifier: { uri: { fsPath: "/src/new" } } };
+  put("composer.composerHeaders", { allComposers: [header] }, "ItemTable");
+  database.close();
+  assert.equal((await readSession(path)).about.cwd, "/src/new");
+});
+
 Deno.test("another program's database is refused by name, and a broken one spoils no listing", async () => {
   using home = scratch();
   const other = new DatabaseSync(home.join("other.db"));
