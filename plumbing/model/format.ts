@@ -40,9 +40,10 @@ export interface Forgetter<Facts> {
 
 /**
  * The members by which the check of a fork knows a patched line without parsing it. `describe` and `parts` never read a
- * `patched` one. The `learnt` ones are the others from which `learn` takes the model and the usage.
+ * `patched` one, and take only `parentId` from the `parent`. The `learnt` ones are the others from which `learn` takes the
+ * model and the usage.
  */
-export type Envelope = Members<"patched" | "learnt">;
+export type Envelope = Members<"parent" | "patched" | "learnt">;
 
 /** What tells composed records from all others. */
 export interface Stamp {

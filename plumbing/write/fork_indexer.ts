@@ -32,8 +32,10 @@ export class ForkIndexer {
     if (origin && keepsBytes(plan, line)) return void this.addKept(origin);
     const unpatched = unpatchedText(this.source, line), text = lineText(plan, line, unpatched);
     const parse = (): boolean => this.#addText(text, origin);
-    if (!this.#envelopes || !("kept" in line) || this.source.revised.has(line.kept)) parse();
-    else if (!this.#envelopes.parseIfNeeded(line.kept.type, unpatched, text, parse)) this.addKept(line.kept);
+    if (this.#envelopes && "kept" in line && !this.source.revised.has(line.kept)) {
+      const unparsed = this.#envelopes.readOrParse(line.kept.type, unpatched, text, parse);
+      if (unparsed) this.addKept(line.kept, unparsed.parentId);
+    } else parse();
     return text;
   }
 

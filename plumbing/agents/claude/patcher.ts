@@ -3,7 +3,8 @@ import type { Envelope } from "../../model/format.ts";
 import type { Fork } from "../../model/plan.ts";
 import type { ClaudeSession } from "./link.ts";
 
-export const ENVELOPE: Envelope = new Map<string, "patched" | "learnt" | Envelope>([
+export const ENVELOPE: Envelope = new Map<string, "parent" | "patched" | "learnt" | Envelope>([
+  ["parentUuid", "parent"],
   ["sessionId", "patched"],
   ["session_id", "patched"],
   ["isSidechain", "learnt"],

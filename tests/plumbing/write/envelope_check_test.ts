@@ -10,12 +10,19 @@ import { DIALECTS } from "../../support/dialects/mod.ts";
 import { scratch } from "../../support/scratch.ts";
 import { install, workingStory } from "../../support/story.ts";
 
-const ENVELOPE = new Map([["id", "patched"], ["inner", new Map([["usage", "patched"], ["model", "learnt"]])]]);
-const PATCHES = new Map([["id", setTo("new")], ["inner", new Map([["usage", setTo({ tokens: 0 })]])]]);
+const ENVELOPE = new Map([["parent", "parent"], ["id", "patched"], [
+  "inner",
+  new Map([["usage", "patched"], ["model", "learnt"]]),
+]]);
+const PATCHES = new Map([["parent", setTo("p-2")], ["id", setTo("new")], [
+  "inner",
+  new Map([["usage", setTo({ tokens: 0 })]]),
+]]);
 
 Deno.test("a line goes unparsed only if parsing it gives its source's record with the known envelope", () => {
   const body = fc.oneof(fc.jsonValue(), fc.record({ id: fc.string(), usage: fc.nat() }));
   const record = fc.record({
+    parent: fc.constantFrom(null, "p-1"),
     body,
     id: fc.jsonValue(),
     inner: fc.record({ model: fc.constantFrom("a", "b"), body, usage: fc.jsonValue() }),
@@ -31,10 +38,11 @@ Deno.test("a line goes unparsed only if parsing it gives its source's record wit
       const source = JSON.stringify(value), sound = patchJson(source, PATCHES);
       const [place, removed, inserted] = damaged ?? [0, 0, ""], at = place % sound.length;
       const written = sound.slice(0, at) + inserted + sound.slice(at + removed);
-      if (check.parseIfNeeded("line", source, written, () => Boolean(latest = parseObject(written)))) continue;
+      const read = check.readOrParse("line", source, written, () => Boolean(latest = parseObject(written)));
+      if (!read) continue;
       unparsed++;
       const expected = JSON.parse(source);
-      expected.id = latest.id;
+      Object.assign(expected, { parent: read.parentId, id: latest.id });
       Object.assign(expected.inner, { usage: latest.inner.usage, model: latest.inner.model });
       assert.deepEqual(JSON.parse(written), expected);
     }
