@@ -5,7 +5,7 @@ import { type Edit, editOf } from "../model/edit.ts";
 import type { Compactor, History } from "../model/extension.ts";
 import type { Selection } from "../model/selection.ts";
 import type { Session } from "../model/session.ts";
-import { BudgetError } from "../pick/stale/fit_budget.ts";
+import { BudgetError } from "../pick/stale/budget_error.ts";
 import { pickBelow, pickStale, type TrimOptions } from "../pick/stale/pick_stale.ts";
 import { pairClosure } from "../plan/pair_closure.ts";
 import { completePlan } from "../plan/relink.ts";

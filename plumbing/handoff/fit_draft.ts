@@ -1,6 +1,6 @@
 import { contextTokens } from "../model/context_tokens.ts";
 import type { Session } from "../model/session.ts";
-import { BudgetError } from "../pick/stale/fit_budget.ts";
+import { BudgetError } from "../pick/stale/budget_error.ts";
 import type { Draft } from "./draft.ts";
 
 /** Close enough under the budget to stop trying. */

@@ -8,7 +8,7 @@ import { EDITED } from "../model/note.ts";
 import type { Addition, NewSession } from "../model/plan.ts";
 import type { Session } from "../model/session.ts";
 import type { FolderSettings } from "../model/store.ts";
-import { BudgetError } from "../pick/stale/fit_budget.ts";
+import { BudgetError } from "../pick/stale/budget_error.ts";
 import { pickStale, type TrimOptions } from "../pick/stale/pick_stale.ts";
 import { makePlan } from "../plan/make_plan.ts";
 import { pairClosure } from "../plan/pair_closure.ts";

@@ -1,3 +1,4 @@
+import { isLog } from "../../log/find_logs.ts";
 import { blockTokens } from "../../model/context_tokens.ts";
 import type { LogSize, Operation } from "../../model/edit.ts";
 import type { Place, Session } from "../../model/session.ts";
@@ -5,6 +6,7 @@ import type { Place, Session } from "../../model/session.ts";
 /** One thing that a trim can do. */
 export interface Cut {
   readonly operation: Operation;
+  /** For people. Nothing is decided by it. */
   readonly reason:
     | "old-step"
     | "old-log"
@@ -41,9 +43,14 @@ export function isFold({ operation }: Cut): boolean {
   return operation.op === "fold";
 }
 
-/** Whether it writes a log again. A list of pare 0.1 has the same reason, and is no log yet. */
-export function foldsLog({ reason, place }: Cut): boolean {
-  return reason === "old-log" && place.block.kind === "call";
+/** Whether it writes a log again. */
+export function foldsLog(cut: Cut): boolean {
+  return isFold(cut) && isLog({ call: cut.place, outputs: cut.places.slice(1) });
+}
+
+/** Whether it turns a list of pare 0.1 into a log. */
+export function foldsList(cut: Cut): boolean {
+  return isFold(cut) && cut.place.block.use === "note";
 }
 
 export function inFileOrder(cuts: readonly Cut[]): Cut[] {

@@ -43,11 +43,12 @@ export function findCuts(session: Session, options: KeepOptions, latestTokens?: 
   const recentFrom = firstRecent ? places.findIndex(({ message }) => message === firstRecent.message) : places.length;
   // A report that the model has not yet spoken of may be what it is working from.
   const spoke = options.keep === undefined && latestTokens === undefined ? lastSpoken(session) : Infinity;
-  const isUnspoken = ({ reason, places }: Cut): boolean =>
-    reason === "old-report" && places.at(-1)!.message.index > spoke;
+  const isFreshStep = (step: Step): boolean => isReport(step) && placesOfStep(step).at(-1)!.message.index > spoke;
+  const isFreshText = ({ message, block }: Place): boolean => block.use === "report" && message.index > spoke;
   const lasting = lastingSteps(session, steps, options);
-  const folds = steps.slice(0, older).filter((step) => step.call && !lasting.has(step)).map(foldOf)
-    .filter((cut) => !isUnspoken(cut));
+  const folds = steps.slice(0, older).filter((step) => step.call && !lasting.has(step) && !isFreshStep(step)).map(
+    foldOf,
+  );
   const folded = new Set(folds.map(({ place }) => place.block));
   const keptCalls = new Set(
     steps.flatMap(({ call }) => call && !folded.has(call.block) ? call.block.callId ?? [] : []),
@@ -57,7 +58,7 @@ export function findCuts(session: Session, options: KeepOptions, latestTokens?: 
     ...folds,
     ...all.filter(isLog).map(foldOf),
     ...options.keep === undefined ? sharedAllowance(session, sharing, latestTokens ?? UNSEEN_TOKENS) : [],
-    ...otherCuts(session, recentFrom, keptCalls).filter((cut) => !isUnspoken(cut)),
+    ...otherCuts(session, recentFrom, keptCalls).filter(({ place }) => !isFreshText(place)),
     ...repeatedTexts(session, lasting),
   ]);
 }
@@ -86,21 +87,29 @@ export function hasUse(step: Step, use: Use): boolean {
   return step.call?.block.use === use || resultOf(step)?.block.use === use;
 }
 
+/** Whether its result is what a subagent found. */
+function isReport(step: Step): boolean {
+  return hasUse(step, "delegate") && !hasUse(step, "launch") && resultOf(step)?.block.failed === false;
+}
+
 export function foldOf(step: Step): Cut {
-  const isReport = hasUse(step, "delegate") && !hasUse(step, "launch") && resultOf(step)?.block.failed === false;
-  const reason = isLog(step) ? "old-log" : isReport ? "old-report" : "old-step";
+  const reason = isLog(step) ? "old-log" : isReport(step) ? "old-report" : "old-step";
   return { operation: FOLD, reason, place: step.call!, places: placesOfStep(step) };
 }
 
 /** The steps that stay however old they are. */
-function lastingSteps(session: Session, steps: readonly Step[], { keepTools = [] }: KeepOptions): Set<Step> {
-  const lasting = currentPlans(steps), tools = new Set(keepTools.map((tool) => tool.toLowerCase()));
+function lastingSteps(session: Session, steps: readonly Step[], options: KeepOptions): Set<Step> {
+  const lasting = currentPlans(steps);
   for (const step of steps) {
     const loads = hasUse(step, "load") && !resultOf(step)?.block.failed;
     const counts = hasUse(step, "reply") || isFromHandoff(session, step, CARRIED_OPENING);
-    if (loads || counts || tools.has(step.call?.block.tool?.toLowerCase() ?? "")) lasting.add(step);
+    if (loads || counts || isOfKeptTool(step, options)) lasting.add(step);
   }
   return lasting;
+}
+
+export function isOfKeptTool({ call }: Step, { keepTools = [] }: KeepOptions): boolean {
+  return keepTools.some((tool) => tool.toLowerCase() === (call?.block.tool?.toLowerCase() ?? ""));
 }
 
 /** The steps that state the latest plan, the latest task list, and the tasks that are still open. */
@@ -111,7 +120,8 @@ function currentPlans(steps: readonly Step[]): Set<Step> {
     if (use === "plan" || (use === "tasks" && !result?.failed)) latest.set(use, [step]);
     if ((use !== "task" && use !== "task-done") || result?.failed) continue;
     const task = `task ${step.call?.block.task ?? result?.task}`, [created] = latest.get(task) ?? [];
-    latest.set(task, use === "task-done" ? [] : created ? [created, step] : [step]);
+    if (use === "task-done") latest.set(task, []);
+    else latest.set(task, created ? [created, step] : [step]);
   }
   return new Set([...latest.values()].flat());
 }
@@ -142,7 +152,12 @@ function readsFile({ call }: Step): boolean {
 /** The cuts outside steps. Before `recentFrom`, a position among the thread's blocks, things count as old. */
 function otherCuts(session: Session, recentFrom: number, keptCalls: ReadonlySet<string | undefined>): Cut[] {
   const places = threadPlaces(session), cuts: Cut[] = [], seen = new Set<string>();
-  const isLatest = (key: string): boolean => seen.size < seen.add(key).size;
+  // The walk goes from the end, so the first of a series that it meets is the latest.
+  const isLatest = (key: string): boolean => {
+    if (seen.has(key)) return false;
+    seen.add(key);
+    return true;
+  };
   // One line can hold the images of many prompts, which `promptNumber` tells apart.
   let latestImages: Place | undefined;
   for (let position = places.length - 1; position >= 0; position--) {
@@ -169,10 +184,8 @@ function otherCuts(session: Session, recentFrom: number, keptCalls: ReadonlySet<
     } else if (old && (use === "report" || use === "output") && textTokens > SHORT_TOKENS) {
       cut(OPENING, use === "report" ? "old-report" : "old-output");
     } else if (use === "output" && textTokens > 2 * UNSEEN_TOKENS) {
-      cut(
-        { op: "stub", keep: Math.floor(blockText(session, place).length * UNSEEN_TOKENS / textTokens) },
-        "long-result",
-      );
+      const keep = Math.floor(blockText(session, place).length * UNSEEN_TOKENS / textTokens);
+      cut({ op: "stub", keep }, "long-result");
     }
   }
   return cuts;

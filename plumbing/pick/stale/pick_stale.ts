@@ -8,7 +8,7 @@ import { FORGOTTEN, type Session } from "../../model/session.ts";
 import { checkSession } from "../../read/check_session.ts";
 import { previewFork } from "../../write/preview_fork.ts";
 import { repairOf } from "../pick_repairs.ts";
-import { type Cut, foldsLog, isFold, tokensOf, type Trim } from "./cut.ts";
+import { type Cut, foldsList, foldsLog, isFold, tokensOf, type Trim } from "./cut.ts";
 import { findCuts, type KeepOptions } from "./find_cuts.ts";
 import { fitBelow, fitBudget } from "./fit_budget.ts";
 import { withNarration } from "./with_narration.ts";
@@ -62,25 +62,23 @@ function worthwhile(session: Session, cuts: readonly Cut[]): Cut[] {
   let gains = false;
   for (const { items } of stretchesOf(session, (block) => folds.has(block) || narrated.has(block), () => false)) {
     const own = items.flatMap(({ place }) => folds.get(place.block) ?? []), fresh = own.filter((cut) => !foldsLog(cut));
-    const hasList = fresh.some(({ reason }) => reason === "old-log");
-    if (hasList || tokensOf(session, fresh.flatMap(({ places }) => places)) >= least) gains = true;
+    if (fresh.some(foldsList) || tokensOf(session, fresh.flatMap(({ places }) => places)) >= least) gains = true;
     else if (fresh.length === own.length) own.forEach((cut) => tiny.add(cut));
   }
   if (gains) return cuts.filter((cut) => !tiny.has(cut));
   const others = cuts.filter((cut) => !isFold(cut));
-  return others.some(({ reason }) => reason !== "listing") ? others : [];
+  return others.some(({ place }) => place.block.use !== "listing") ? others : [];
 }
 
 function editsFor(session: Session, { cuts: given, detail, horizon, keep }: Trim): Edit[] {
-  const cuts = withNarration(session, given),
-    size = { detail: detail === DEFAULT_DETAIL ? undefined : detail, horizon };
-  const edits = cuts.map(({ operation, reason, place }) => {
-    const sized = operation.op === "fold"
-      ? { ...size, keep: reason === "old-log" ? keep : undefined, ...operation }
-      : operation;
+  const cuts = withNarration(session, given);
+  const size = { detail: detail === DEFAULT_DETAIL ? undefined : detail, horizon };
+  const edits = cuts.map((cut) => {
+    const { operation, reason, place } = cut, isOlderLog = foldsLog(cut) || foldsList(cut);
+    const sized = operation.op === "fold" ? { ...size, keep: isOlderLog ? keep : undefined, ...operation } : operation;
     return editOf(session, place.message, sized, reason, place.at);
   }).concat(mends(session, cuts));
-  if (!edits.length && !hasDeadWeight(session)) return [];
+  if (!edits.length && !hasUnsentConversation(session)) return [];
   return [editOf(session, session.messages[0], { op: "flatten" }, "not-live"), ...edits];
 }
 
@@ -97,7 +95,7 @@ function mends(session: Session, cuts: readonly Cut[]): Edit[] {
 }
 
 /** Whether the file holds conversation that a flat fork would leave out. */
-function hasDeadWeight(session: Session): boolean {
+function hasUnsentConversation(session: Session): boolean {
   const kept = new MessageSet(session.messages, session.thread.concat(session.agent.format.flatten(session)));
   return session.messages.some((message) =>
     message.type === FORGOTTEN || (message.role !== "system" && !kept.has(message))

@@ -1,0 +1,15 @@
+import { PareError } from "../../errors.ts";
+
+/** What a trim must keep is larger than the budget. */
+export class BudgetError extends PareError {
+  readonly floor: number;
+
+  constructor(budget: number, floor: number) {
+    super(
+      "over-budget",
+      `a budget of ${budget} tokens is below this session's floor of ${floor}: its prompts, instructions and latest step`,
+      "Raise the budget, or remove whole turns first: `pare heatmap` shows the heavy ones.",
+    );
+    this.floor = floor;
+  }
+}
