@@ -3,7 +3,7 @@ import type { Session } from "../model/session.ts";
 import { bestMatches, type FoldedMatch } from "./best_matches.ts";
 import type { SourceOptions } from "./find_sources.ts";
 import { Sources } from "./sources.ts";
-import { foldedBy, unfold, type Unfolded, warningsOf } from "./unfold.ts";
+import { foldedBy, summarisedBefore, unfold, type Unfolded, warningsOf } from "./unfold.ts";
 
 export interface FindRecord {
   /** The best first. */
@@ -15,7 +15,7 @@ export interface FindRecord {
 }
 
 /**
- * Searches all that `session` has folded or stubbed, through every earlier trim.
+ * Searches all that `session` has folded or stubbed, or its client has summarised, through every earlier trim.
  *
  * ```ts
  * import assert from "node:assert/strict";
@@ -26,7 +26,10 @@ export interface FindRecord {
  * ```
  */
 export async function findFolded(session: Session, words: string, options: SourceOptions = {}): Promise<FindRecord> {
-  return findRecord(await foldedBy(session, new Sources(options)), words);
+  const sources = new Sources(options);
+  const folded = await foldedBy(session, sources), summarised = await summarisedBefore(session, sources);
+  const runs = summarised.runs.concat(folded.runs), failures = folded.failures.concat(summarised.failures);
+  return findRecord({ runs, failures }, words);
 }
 
 /** Searches what one range stands for. */

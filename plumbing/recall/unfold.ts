@@ -8,6 +8,7 @@ import { parsePointer, type Pointer, referenceText } from "../model/reference.ts
 import type { Place, Session } from "../model/session.ts";
 import { stepAt, stepsOf } from "../model/steps.ts";
 import { currentBranch, isSummary } from "../read/current_branch.ts";
+import { compactedHistory, type Earlier } from "./compacted_history.ts";
 import type { Run } from "./recall.ts";
 import type { Sources } from "./sources.ts";
 
@@ -115,8 +116,7 @@ export function unfoldEach(run: Run, sources: Sources): Promise<(Run[] | undefin
 }
 
 /**
- * All that a session has folded or stubbed, after the steps that its client has summarised. What was dropped is not
- * among it, since nothing points there.
+ * All that a session has folded or stubbed. What was dropped is not among it, since nothing points there.
  */
 export async function foldedBy(session: Session, sources: Sources): Promise<Unfolded> {
   const items = new Map(threadItems(session).map((item) => [item.place.block, item]));
@@ -124,15 +124,23 @@ export async function foldedBy(session: Session, sources: Sources): Promise<Unfo
     items.get(place.block) ?? (place.block.stubbed ? { place } : [])
   );
   const unfolder = new Unfolder(sources);
-  const folded = await unfolder.unfold({ session, items: all }, true);
-  const summarised = await unfolder.unfold({ session, items: summarisedSteps(session) }, false);
-  return { runs: summarised.concat(folded), failures: unfolder.failures };
+  return { runs: await unfolder.unfold({ session, items: all }, true), failures: unfolder.failures };
 }
 
-function summarisedSteps(session: Session): Item[] {
+/** The steps that the client has summarised, in this session or in one that it was trimmed from. */
+export async function summarisedBefore(session: Session, sources: Sources): Promise<Unfolded> {
   const branch = currentBranch(session), summary = branch.findLastIndex(isSummary);
-  const earlier = branch.slice(0, Math.max(0, summary)).filter(({ live }) => !live);
-  return stepsOf(earlier).filter(({ call }) => call).map((step) => ({ place: placeOf(step), step }));
+  const unfolder = new Unfolder(sources), parts: Run[][] = [], seen = new Set<string>();
+  const own = branch.slice(0, Math.max(0, summary)).filter(({ live }) => !live);
+  let part: Earlier | undefined = { session, messages: own };
+  while (part) {
+    const items = stepsOf(part.messages).filter(({ call }) => call).map((step) => ({ place: placeOf(step), step }));
+    parts.push(await unfolder.unfold({ session: part.session, items }, false));
+    const key: string = `${part.session.path} ${part.session.messages.length}`;
+    part = part.isFirst || seen.has(key) ? undefined : await compactedHistory(part.session, sources.options);
+    seen.add(key);
+  }
+  return { runs: parts.reverse().flat(), failures: unfolder.failures };
 }
 
 function pointersOf(session: Session, { place, step }: Item): Pointer[] {

@@ -3,7 +3,7 @@ import { ALL_DIALECTS, claude } from "../../support/dialects/mod.ts";
 import { liveText } from "../../support/inspect.ts";
 import { pare, pareJson, pareRecords, succeeded } from "../../support/run_pare.ts";
 import { scratch } from "../../support/scratch.ts";
-import { bash, install, listing, read, turn, workingStory } from "../../support/story.ts";
+import { bash, compaction, install, listing, read, turn, workingStory } from "../../support/story.ts";
 
 const DEPLOY = turn("Deploy", "Deployed.", [
   bash("make deploy", `${listing("before", 40)}\nerror: quota exceeded in eu-west\n${listing("after", 40)}`, true),
@@ -89,3 +89,20 @@ Deno.test("an image that is recalled twice is one file", async () => {
   }
   assert.equal(home.files().filter((file) => file.endsWith(".png")).length, 1);
 });
+
+for (const dialect of ALL_DIALECTS) {
+  Deno.test(`${dialect.label ?? dialect.name}: summarised steps are still found after trims, unless they were deleted`, async () => {
+    using home = scratch();
+    const detour = turn("Detour", "No good.", [bash("try it", "abandoned")]);
+    const { path } = install(home, dialect, [DEPLOY, detour, compaction("Summary"), ...workingStory(4)]);
+    const files = [path];
+    for (const edit of [["delete", "--turn", "1"], ["trim", "--keep", "6"], ["trim", "--keep", "0"]]) {
+      files.push((await pareJson([...edit, files.at(-1)], { home })).new_path);
+    }
+    const last = files.pop();
+    for (const file of files) Deno.removeSync(file);
+    const ref = await referenceOf(last, "eu-west", home);
+    assert.match(succeeded(await pare(["recall", ref, "--session", last], { home })), /quota exceeded/);
+    assert.equal(await referenceOf(last, "abandoned", home), undefined);
+  });
+}
