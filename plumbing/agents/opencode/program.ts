@@ -6,7 +6,7 @@ import { sessionVersion, type Version } from "./common/describe.ts";
 import { databaseVersion } from "./database.ts";
 
 const TO_A_FILE =
-  "`pare write-fork --output FILE` writes an export file instead; `--explain` gives the stages before it.";
+  "For an edit, `pare write-fork --output FILE` writes an export instead; `--explain` gives the stages before it.";
 const TIME_LIMIT_MS = 10 * 60 * 1000;
 
 /** Keeps the client off the network, and the user's plugins from starting. */
@@ -67,7 +67,7 @@ function otherVersion(path: string, version: Version, installed: Version): PareE
   const isNew = !exists(path) || (installed === 2 && databaseVersion(path) === 1);
   const hint = isNew
     ? "Start OpenCode once, so that it sets up its database. Then try again."
-    : `Put ${version}.x first on the PATH. Or ${TO_A_FILE}`;
+    : `Put ${version}.x first on the PATH. ${TO_A_FILE}`;
   return new PareError("other-version", cause, hint);
 }
 
