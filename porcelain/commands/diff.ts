@@ -8,7 +8,7 @@ import { subjectPreview } from "../inspect/subject_preview.ts";
 import { type Clipper, lineClipper } from "../output/line_clipper.ts";
 import { counted } from "../output/numbers.ts";
 import { plainLine } from "../output/plain.ts";
-import { printJson, printLines } from "../output/print.ts";
+import { printJsonEndingIn, printLines } from "../output/print.ts";
 import { bold, cyan, dim, red, type Style, terminalWidth, yellow } from "../output/style.ts";
 
 const STYLES: Readonly<Record<Loss["change"], Style>> = { removed: red, folded: cyan, shortened: yellow };
@@ -35,7 +35,7 @@ export default command({
         : await chooseSession({ tool: flags.tool }, otherName),
     );
     const diff = diffSessions(fork, origin);
-    if (flags.json) printJson(diff);
+    if (flags.json) printJsonEndingIn(diff, "lost");
     else printLines(report(origin, diff, flags.all, await lineClipper()));
   },
 });

@@ -2,8 +2,9 @@ import { lsSessions } from "../../plumbing/find/ls_sessions.ts";
 import { choiceFlag, command, flagName, jsonFlag, switchFlag, usageError } from "../cli/command.ts";
 import { openSession, sessionFlags } from "../cli/open_session.ts";
 import { listFlags, runListing } from "../listing/list_flags.ts";
-import { printEntries, printJsonArray, SHOWN } from "../listing/print_entries.ts";
+import { printEntries, SHOWN } from "../listing/print_entries.ts";
 import { notify } from "../output/notify.ts";
+import { printJsonArray } from "../output/print.ts";
 
 export default command({
   args: "[SESSION]",

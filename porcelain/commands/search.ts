@@ -1,8 +1,9 @@
 import { searchSessions } from "../../plumbing/find/search/search_sessions.ts";
 import { command, jsonFlag, switchFlag, usageError } from "../cli/command.ts";
 import { listFlags, runListing } from "../listing/list_flags.ts";
-import { printEntries, printJsonArray } from "../listing/print_entries.ts";
+import { printEntries } from "../listing/print_entries.ts";
 import { notify } from "../output/notify.ts";
+import { printJsonArray } from "../output/print.ts";
 
 export default command({
   args: "QUERY...",

@@ -4,7 +4,7 @@ import type { Match } from "../../plumbing/find/search/find_matches.ts";
 import { grouped, shortId } from "../../plumbing/model/text.ts";
 import { notify } from "../output/notify.ts";
 import { plainLine } from "../output/plain.ts";
-import { printJson, printLines, toJson, writeOut } from "../output/print.ts";
+import { printLines } from "../output/print.ts";
 import { bold, cyan, dim, yellow } from "../output/style.ts";
 import { dayLabel } from "./day_label.ts";
 import { detailsLine } from "./details_line.ts";
@@ -14,7 +14,6 @@ import { bestMatches, speakerOf } from "./matches.ts";
 /** How many sessions a person is shown without `--limit`. */
 export const SHOWN = 500;
 const SHOWN_MATCHES = 3;
-const JSON_BATCH = 32;
 
 type Row = Entry & { readonly matches?: readonly Match[] };
 
@@ -29,15 +28,6 @@ export interface EntriesLook {
   readonly limit?: number;
   /** The words of a query, to mark in snippets. */
   readonly marked?: RegExp;
-}
-
-/** Prints what `printJson` would, in small pieces: one string of megabytes takes several copies in fresh memory. */
-export function printJsonArray(values: readonly unknown[]): void {
-  if (Deno.stdout.isTerminal() || !values.length) return printJson(values);
-  for (let at = 0; at < values.length; at += JSON_BATCH) {
-    writeOut((at ? "," : "[") + toJson(values.slice(at, at + JSON_BATCH)).slice(1, -1));
-  }
-  writeOut("]\n");
 }
 
 /** Prints entries for a person: the agent's mark, a short id and the title, then the details and any snippets. */

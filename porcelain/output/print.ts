@@ -27,9 +27,13 @@ export function print(...lines: readonly string[]): void {
 
 /** Prints any number of lines, as they are produced. */
 export function printLines(lines: Iterable<string>): void {
+  printPieces(lines, "\n");
+}
+
+function printPieces(pieces: Iterable<string>, ending = ""): void {
   let batch = "";
-  for (const line of lines) {
-    batch += `${line}\n`;
+  for (const piece of pieces) {
+    batch += piece + ending;
     if (batch.length < BATCH) continue;
     writeOut(batch);
     batch = "";
@@ -50,6 +54,27 @@ export function jsonEscape(character: string): string {
 /** Prints one JSON value, indented for a terminal. */
 export function printJson(value: unknown): void {
   print(toJson(value, Deno.stdout.isTerminal() ? 2 : undefined));
+}
+
+/** Prints what `printJson` would, in small pieces: one string of megabytes takes several copies in fresh memory. */
+export function printJsonArray(values: Iterable<unknown>): void {
+  if (Deno.stdout.isTerminal()) return printJson([...values]);
+  printPieces(arrayPieces(values));
+  writeOut("\n");
+}
+
+/** The same for an object whose last member, `key`, is a long array. */
+export function printJsonEndingIn<Key extends string>(value: Readonly<Record<Key, Iterable<unknown>>>, key: Key): void {
+  if (Deno.stdout.isTerminal()) return printJson(value);
+  writeOut(toJson({ ...value, [key]: [] }).slice(0, -"[]}".length));
+  printPieces(arrayPieces(value[key]));
+  writeOut("}\n");
+}
+
+function* arrayPieces(values: Iterable<unknown>): Generator<string> {
+  yield "[";
+  yield* Iterator.from(values).map((value, at) => (at ? "," : "") + toJson(value));
+  yield "]";
 }
 
 /** Prints NDJSON. */

@@ -1,6 +1,13 @@
 import type { Bench, Input } from "../bench.ts";
 import type { Case } from "../case.ts";
-import { deepChain, manyCompactions, parallelCalls, tinyLines, writeRecords } from "../generate/odd_shapes.ts";
+import {
+  deepChain,
+  manyCompactions,
+  neverCompacted,
+  parallelCalls,
+  tinyLines,
+  writeRecords,
+} from "../generate/odd_shapes.ts";
 import { pareOn, peakMemory } from "../measures.ts";
 
 const COMMANDS = ["trim SESSION", "delete SESSION --indices 5", "fsck SESSION", "info SESSION"];
@@ -16,7 +23,16 @@ export default function scaling(bench: Bench): Case[] {
     tenfold("lines deep", deepChain, 100_000),
     tenfold("parallel calls", parallelCalls, 10_000),
   ];
-  const huge = shaped("2 GB, many compactions", manyCompactions, 2e9);
+  const huge = [
+    shaped("2 GB, many compactions", manyCompactions, 2e9),
+    shaped("600 MB of Pi, no compaction", neverCompacted, 6e8),
+  ];
+  const peaks = huge.flatMap((input) =>
+    [...COMMANDS, "read SESSION"].map((command) => ({
+      subject: peakMemory(bench, command, input),
+      atMost: command === "trim SESSION" && input === huge[0] ? 400 : 600,
+    }))
+  );
   return [
     ...pairs.flatMap(([large, small]) =>
       COMMANDS.map((command) => ({
@@ -25,6 +41,6 @@ export default function scaling(bench: Bench): Case[] {
         atMost: 11,
       }))
     ),
-    ...bench.huge ? [{ subject: peakMemory(bench, "trim SESSION", huge), atMost: 400 }] : [],
+    ...bench.huge ? peaks : [],
   ];
 }

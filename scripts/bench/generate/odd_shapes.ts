@@ -1,8 +1,9 @@
-// Claude Code sessions that are large in one way only.
+// Sessions that are large in one way only.
 import { join } from "pathe";
 import { AtomicFile } from "../../../plumbing/storage/atomic_file.ts";
 import { Random } from "../random.ts";
 import { claudeWriter } from "./claude_writer.ts";
+import { piWriter } from "./pi_writer.ts";
 import { inventTurn } from "./work.ts";
 
 const SESSION_ID = "00000000-0000-4000-8000-00000000005c";
@@ -70,6 +71,24 @@ export function* manyCompactions(bytes: number): Generator<object> {
     yield { type: "system", subtype: "compact_boundary", uuid: boundary, parentUuid: null, compactMetadata: {} };
     yield { ...line(0, "user", "A summary."), uuid: summary, parentUuid: boundary, isCompactSummary: true };
     yield* records.with(0, { ...records[0], parentUuid: summary });
+    written += JSON.stringify(records).length;
+  }
+}
+
+/** Ordinary work in Pi, with short outputs and no compaction: about a line for each 1,000 of `bytes`, all of them live. */
+export function* neverCompacted(bytes: number): Generator<object> {
+  const random = new Random(1),
+    turns = Array.from({ length: 200 }, () => inventTurn(random, 60)).map((turn) => ({
+      ...turn,
+      steps: turn.steps.map((step) => ({ ...step, output: step.output.slice(0, 800) })),
+    }));
+  let clock = Date.UTC(2026, 5);
+  const now = (): string => new Date(clock += 3000).toISOString();
+  const writer = piWriter({ random, id: SESSION_ID, cwd: "/home/user/project", now });
+  yield* writer.header;
+  for (let written = 0; written < bytes;) {
+    const records = turns.flatMap((turn) => writer.records(turn));
+    yield* records;
     written += JSON.stringify(records).length;
   }
 }
