@@ -20,10 +20,12 @@ export function retell(speeches: readonly Said[]): string {
 export function changedFiles(messages: readonly Message[]): string[] {
   const paths = new Set<string>();
   for (const step of stepsOf(messages)) {
-    const { use, target } = step.call?.block ?? {};
+    const { use, target, otherTargets = [] } = step.call?.block ?? {};
     if (use !== "edit" || target === undefined || resultOf(step)?.block.failed) continue;
-    paths.delete(target);
-    paths.add(target);
+    for (const path of [target, ...otherTargets]) {
+      paths.delete(path);
+      paths.add(path);
+    }
   }
   return [...paths].slice(-MOST_FILES).map((path) => oneLine(path, LONGEST_PATH));
 }
