@@ -1,12 +1,16 @@
 import { AGENTS } from "../agents/mod.ts";
 import { shellCommand } from "../agents/shell_command.ts";
 import { PareError } from "../errors.ts";
+import { isLog } from "../log/find_logs.ts";
 import type { Agent } from "../model/agent.ts";
+import { blockText } from "../model/bodies.ts";
 import { type Breakdown, breakdownOf, totalOf } from "../model/context_tokens.ts";
 import { folderOf } from "../model/listing.ts";
 import { EDITED } from "../model/note.ts";
 import type { Addition, NewSession } from "../model/plan.ts";
+import type { Selection } from "../model/selection.ts";
 import type { Session } from "../model/session.ts";
+import { resultOf, threadSteps } from "../model/steps.ts";
 import type { FolderSettings } from "../model/store.ts";
 import { BudgetError } from "../pick/stale/budget_error.ts";
 import { pickStale, type TrimOptions } from "../pick/stale/pick_stale.ts";
@@ -21,6 +25,7 @@ import { type Draft, draftOf, verifyDraft } from "./draft.ts";
 import { fitDraft } from "./fit_draft.ts";
 import { publishDraft } from "./publish_draft.ts";
 import { hasSealedSummary, sealedHistory } from "./sealed_history.ts";
+import { splitStep } from "./split_step.ts";
 
 export interface HandoffOptions extends TrimOptions {
   /** The name of the agent that goes on with the work. */
@@ -106,6 +111,13 @@ export async function writeHandoff(source: Session, options: HandoffOptions): Pr
   };
 }
 
+/** A trim leaves fresh logs as they are. Those that the other agent would cut are written again, in parts. */
+function foldsOfLongLogs(source: Session, longest: number = Infinity): Selection[] {
+  const results = threadSteps(source).filter(isLog).map((step) => resultOf(step)!);
+  return results.filter((result) => Buffer.byteLength(blockText(source, result)) > longest)
+    .map(({ message, at }) => ({ op: "fold", index: message.index, block: at }));
+}
+
 /** The history behind an encrypted summary is carried if the budget has room for it. */
 function bestDraft(
   source: Session,
@@ -114,9 +126,11 @@ function bestDraft(
   toDraft: (work: readonly Addition[]) => Draft,
   history: readonly Addition[] = sealedHistory(source),
 ): { draft: Draft; history: readonly Addition[] } {
+  const { longestResult } = agent.format;
   const draftWithin = (budget?: number): Draft => {
-    const { plan } = completePlan(source, pairClosure(source, pickStale(source, { ...options, budget })), agent);
-    return toDraft(carriedWork(source, plan, history));
+    const selection = [...pickStale(source, { ...options, budget }), ...foldsOfLongLogs(source, longestResult)];
+    const { plan } = completePlan(source, pairClosure(source, selection), agent);
+    return toDraft(carriedWork(source, plan, history).flatMap((addition) => splitStep(addition, longestResult)));
   };
   try {
     const { budget } = options;

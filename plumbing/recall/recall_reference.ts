@@ -1,3 +1,4 @@
+import { AGENTS } from "../agents/mod.ts";
 import { PareError } from "../errors.ts";
 import { entriesOf } from "../log/entries_of.ts";
 import { logOf } from "../log/find_logs.ts";
@@ -29,6 +30,8 @@ export interface RangeRecord {
 
 /** Claude Code's shell passes 30,000 characters on to the model. */
 const LONGEST_RANGE = 28_000;
+/** For the heading, and what a client puts around a command's output. */
+const FRAME_BYTES = 300;
 /** The characters of excerpt that each step of a range gets: as many as fit, between these. */
 const [MOST_DETAIL, LEAST_DETAIL] = [2400, 75];
 
@@ -70,20 +73,25 @@ export async function recallReference(ref: string, options: SourceOptions = {}):
 
 async function recallRange(ref: string, range: RangeReference, sources: Sources): Promise<RangeRecord> {
   const run = await sources.range(range, sources.options.holder), unfolded = await unfold(run, sources);
-  const { path, id } = run.session;
-  return { ref, path, session_id: id, text: fullerLog(unfolded.runs), warnings: warningsOf(unfolded) };
+  const { path, id, agent } = run.session, reader = AGENTS.find(({ client }) => client.enclosing?.()) ?? agent;
+  const text = fullerLog(
+    unfolded.runs,
+    Math.min(LONGEST_RANGE, (reader.format.longestResult ?? Infinity) - FRAME_BYTES),
+  );
+  return { ref, path, session_id: id, text, warnings: warningsOf(unfolded) };
 }
 
 /** It has no tag around it, so that it is not taken for a log of the session in which it is printed. */
-function fullerLog(runs: readonly Run[]): string {
+function fullerLog(runs: readonly Run[], longest: number): string {
   const entries = runs.flatMap(({ session, items }) => entriesOf(session, items, () => undefined).flat());
   // Excerpts seldom use all of their room.
-  let detail = Math.min(MOST_DETAIL, 3 * LONGEST_RANGE / entries.length);
+  let detail = Math.min(MOST_DETAIL, 3 * longest / entries.length);
   for (;;) {
     const shortener = new Shortener(false), size = { detail: Math.max(LEAST_DETAIL, detail) };
     const text = writeLog(entries.map((entry) => shortener.shorten(entry, size)));
-    if (text.length <= LONGEST_RANGE || detail <= LEAST_DETAIL) return text;
-    detail *= 0.8 * LONGEST_RANGE / text.length;
+    const bytes = Buffer.byteLength(text);
+    if (bytes <= longest || detail <= LEAST_DETAIL) return text;
+    detail *= 0.8 * longest / bytes;
   }
 }
 

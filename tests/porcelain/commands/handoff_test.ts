@@ -193,3 +193,20 @@ Deno.test({
     assert.deepEqual(await pareJson(["list", "--all", "--tool", "opencode"], { home }), []);
   },
 });
+
+Deno.test("no result is so long that Codex would cut it, whether a fresh log or the latest step", async () => {
+  using home = scratch();
+  const remark = (n: number) => `Remark ${n} says why. ${"é".repeat(200)}`;
+  const responses = Array.from(
+    { length: 50 },
+    (_, n) => ({ text: remark(n), steps: [bash(`make ${n}`, listing("a"))] }),
+  );
+  const long = { prompt: "Build", responses: [...responses, { text: "Built." }] };
+  const last = turn("Show it", "Shown.", [bash("cat big", `${listing("lastRows", 600)}\n${"🙂".repeat(5000)}`)]);
+  const fork = (await pareJson(["trim", install(home, claude, [long, last]).path, "--keep", "1"], { home })).new_path;
+  const { new_path } = await pareJson(["handoff", fork, "--to", "codex", "--keep", "1"], { home });
+  const messages = await pareRecords(["cat-msg", new_path], { home }), { results } = await sentOf(home, new_path);
+  assert.ok(messages.every(({ text }) => Buffer.byteLength(text) < 12_000));
+  const counts = [/Remark \d+ /g, /lastRows/g, /🙂/g].map((pattern) => results.match(pattern)?.length);
+  assert.deepEqual(counts, [50, 600, 5000]);
+});

@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { ALL_DIALECTS, claude } from "../../support/dialects/mod.ts";
+import { ALL_DIALECTS, claude, codex } from "../../support/dialects/mod.ts";
 import { liveText } from "../../support/inspect.ts";
 import { pare, pareJson, pareRecords, succeeded } from "../../support/run_pare.ts";
 import { scratch } from "../../support/scratch.ts";
@@ -106,3 +106,13 @@ for (const dialect of ALL_DIALECTS) {
     assert.equal(await referenceOf(last, "abandoned", home), undefined);
   });
 }
+
+Deno.test("a range of a Codex session is printed in no more than Codex sends whole", async () => {
+  using home = scratch();
+  const steps = Array.from({ length: 40 }, (_, n) => bash(`make ${n}`, listing(`rows${n}`)));
+  const { path } = install(home, codex, [turn("Build", "Built.", steps)]);
+  const fork = (await pareJson(["trim", path, "--keep", "0"], { home })).new_path;
+  const printed = succeeded(await pare(["recall", (await rangesIn(fork))[0]], { home }));
+  assert.match(printed, /make 0 [^]*make 39 /);
+  assert.ok(printed.length > 6000 && Buffer.byteLength(printed) < 11_900);
+});
