@@ -73,7 +73,7 @@ export async function recallReference(ref: string, options: SourceOptions = {}):
 
 async function recallRange(ref: string, range: RangeReference, sources: Sources): Promise<RangeRecord> {
   const run = await sources.range(range, sources.options.holder), unfolded = await unfold(run, sources);
-  const { path, id, agent } = run.session, reader = AGENTS.find(({ client }) => client.enclosing?.()) ?? agent;
+  const { path, id, agent } = run.session, reader = AGENTS.find(({ client }) => client.enclosing()) ?? agent;
   const text = fullerLog(
     unfolded.runs,
     Math.min(LONGEST_RANGE, (reader.format.longestResult ?? Infinity) - FRAME_BYTES),
