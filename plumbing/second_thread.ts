@@ -11,7 +11,7 @@ export class SecondThread<Job, Answer> {
   constructor(module: URL, job: Job) {
     this.#worker = new Worker(module, { type: "module" });
     this.answer = new Promise((resolve) => {
-      this.#worker.onmessage = ({ data }: MessageEvent<Answer>): void => resolve(data);
+      this.#worker.onmessage = ({ data }: MessageEvent<Answer | null>): void => resolve(data ?? undefined);
       this.#worker.onerror = (event): void => {
         event.preventDefault();
         resolve(undefined);
@@ -29,7 +29,7 @@ export class SecondThread<Job, Answer> {
 export function serveJob<Job, Answer>(work: (job: Job) => Answer | Promise<Answer>): void {
   const scope = self as unknown as Pick<Worker, "onmessage" | "postMessage">;
   scope.onmessage = async ({ data }: MessageEvent<Job>): Promise<void> => {
-    scope.postMessage(await Promise.try(work, data).catch(() => undefined));
+    scope.postMessage(await Promise.try(work, data).catch(() => null));
     close();
   };
 }

@@ -1,11 +1,8 @@
-import { agentNamed } from "../agents/mod.ts";
-import { PareError } from "../errors.ts";
-import { AmbiguousSessionError } from "../find/find_session.ts";
 import type { SessionFile } from "../model/session.ts";
 import type { FolderSettings } from "../model/store.ts";
 import { hasUniqueId, type Holder, isSameSession, isStored } from "../recall/holdings.ts";
 import { exists, isSamePath } from "../storage/paths.ts";
-import { listArchive, listSnapshots, removeSnapshot, type Snapshot, type Watch } from "../storage/snapshots.ts";
+import { removeSnapshot, type Snapshot, type Watch } from "../storage/snapshots.ts";
 import { lockState } from "../storage/state_folder.ts";
 import { recordSearch, searchedUntil } from "../storage/sweep_mark.ts";
 import { stateFolder } from "../storage/user_folders.ts";
@@ -70,20 +67,6 @@ export async function rm(given: readonly SessionFile[], options: RmOptions = {})
   const losing = holdersLosingRecall(purged, going, found, adoptions);
   const lose_recall = losing.map(({ path, id }) => ({ path, session_id: id ?? null }));
   return { removed, purge, purged: purged.map(({ id }) => id), lose_recall, dry_run: dryRun };
-}
-
-/** The session with this id, or part of one, that only pare still has. It can only be purged. */
-export function findKeptSession(query: string): SessionFile | undefined {
-  const files = [...listSnapshots(), ...listArchive()].flatMap(({ agent: name, session_id: id, path }) => {
-    const agent = agentNamed(name);
-    return agent && (path === query || id?.toLowerCase().includes(query.toLowerCase())) ? { agent, path, id } : [];
-  });
-  const matches = [...new Map(files.map((file) => [`${file.agent.name} ${file.id}`, file])).values()];
-  if (matches.length > 1) throw new AmbiguousSessionError(query, matches);
-  if (matches.length && isStored(matches[0])) {
-    throw new PareError("usage", `${matches[0].id} is outside the agents' folders`, `Name it: ${matches[0].path}`);
-  }
-  return matches[0];
 }
 
 function isOf({ agent, session_id, path }: Snapshot, file: SessionFile): boolean {

@@ -4,7 +4,7 @@ import { referenceTo, tagOf } from "../model/reference.ts";
 import type { Place, Session } from "../model/session.ts";
 import { resultOf, type Step } from "../model/steps.ts";
 import { oneLine } from "../model/text.ts";
-import { type Action, type Content, type Entry, STILL_RUNNING } from "./entry.ts";
+import { type Action, type Content, type LogEntry, STILL_RUNNING } from "./entry.ts";
 import { changedLines } from "./excerpt/changed_lines.ts";
 import { textLines } from "./excerpt/text_lines.ts";
 import { logOf } from "./find_logs.ts";
@@ -38,7 +38,7 @@ export function entriesOf(
   items: readonly Item[],
   keepOf: (item: Item) => number | undefined,
   endings: Endings = endingsOf(session),
-): Entry[][] {
+): LogEntry[][] {
   const tag = tagOf(session.id), polls = pollsOf(items), merged = new Set([...polls.values()].flat());
   return items.map((item) => {
     const { place, step } = item;
@@ -51,7 +51,7 @@ export function entriesOf(
   });
 }
 
-function answerEntries(text: string, reference: string, keep: number | undefined): Entry[] {
+function answerEntries(text: string, reference: string, keep: number | undefined): LogEntry[] {
   if (!text) return [];
   if (keep === undefined) return [{ kind: "narration", text, steps: 0 }];
   const content = (): Content => ({ lines: [oneLine(text, Math.max(1, keep))] });

@@ -40,13 +40,16 @@ export interface Unlisted {
 }
 
 /** One thing in a log, before it is cut to size. It comes from a session's own steps, or from an older log's text. */
-export type Entry = Action | Narration | Unlisted;
+export type LogEntry = Action | Narration | Unlisted;
 
 /** An action as it is written. */
-export interface Line extends Omit<Action, "content" | "caption"> {
+export interface ActionLine extends Omit<Action, "content" | "caption"> {
   readonly tally?: string;
   readonly excerpt: readonly string[];
 }
+
+/** An entry once it is cut to size. */
+export type LogLine = ActionLine | Narration | Unlisted;
 
 export function noContent(): Content {
   return { lines: [], partial: true };
@@ -59,6 +62,6 @@ export const STILL_RUNNING = "(still running)";
 export const REMOVED = "was: ";
 
 /** Whether it only looked at files. */
-export function isLookup(kind: Entry["kind"]): boolean {
+export function isLookup(kind: LogEntry["kind"]): boolean {
   return kind === "read" || kind === "search";
 }

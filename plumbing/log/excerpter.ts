@@ -78,7 +78,8 @@ export class Excerpter {
   }
 
   #remember(lines: readonly string[]): void {
-    if (this.compares) { for (const line of lines) this.#shown.add(line.slice(0, LINE_KEY)); }
+    if (!this.compares) return;
+    for (const line of lines) this.#shown.add(line.slice(0, LINE_KEY));
   }
 }
 

@@ -1,7 +1,7 @@
 import { blockText } from "../model/bodies.ts";
 import type { Session } from "../model/session.ts";
 import { resultOf, type Step } from "../model/steps.ts";
-import type { Entry } from "./entry.ts";
+import type { LogEntry } from "./entry.ts";
 import { readLog } from "./log_text.ts";
 
 /** Ranges, and single references where a range would take in something else. */
@@ -15,7 +15,7 @@ export interface Log {
   readonly recalls: readonly string[];
   /** How many steps it stands for, those of older logs included. */
   readonly steps: number;
-  readonly entries: readonly Entry[];
+  readonly entries: readonly LogEntry[];
   /** The references in its text, each with its tag. */
   readonly references: readonly string[];
 }

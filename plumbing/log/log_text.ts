@@ -1,6 +1,6 @@
 // How a log is written, and read back. Forks hold logs for good, so whatever was once written must stay readable.
 import { defused, LOG_OPENING, unwrapNote } from "../model/note.ts";
-import type { Action, ActionKind, Entry, Line, Narration, Unlisted } from "./entry.ts";
+import type { Action, ActionKind, ActionLine, LogEntry, LogLine } from "./entry.ts";
 
 const VERBS: Record<ActionKind, string> = {
   read: "read ",
@@ -25,7 +25,7 @@ export function isQuotable(text: string): boolean {
 }
 
 /** A log's text, without the tag around it. One log of a session `teaches` how to search them all. */
-export function writeLog(lines: readonly (Line | Narration | Unlisted)[], teaches = false): string {
+export function writeLog(lines: readonly LogLine[], teaches = false): string {
   const references = lines.filter(showsReference).map(({ reference }) => reference);
   const example = teaches || references.length >= MANY_REFERENCES ? references[0] : undefined;
   const writer = new LogWriter(lines, example?.split(":")[0]);
@@ -34,7 +34,7 @@ export function writeLog(lines: readonly (Line | Narration | Unlisted)[], teache
     .toWellFormed();
 }
 
-function headingOf(lines: readonly (Line | Narration | Unlisted)[], example: string | undefined): string {
+function headingOf(lines: readonly LogLine[], example: string | undefined): string {
   const count = (some: typeof lines): number => Math.round(some.reduce((sum, { steps }) => sum + steps, 0));
   const steps = count(lines), unlisted = lines.filter((line) => line.kind === "unlisted" && !line.silent);
   return [
@@ -46,15 +46,15 @@ function headingOf(lines: readonly (Line | Narration | Unlisted)[], example: str
 }
 
 /** A file that was only read or changed is named among others, and needs no line of its own. */
-function isNameOnly({ kind, excerpt, failed }: Line): boolean {
+function isNameOnly({ kind, excerpt, failed }: ActionLine): boolean {
   return (kind === "read" || kind === "search" || kind === "edit") && !excerpt.length && !failed;
 }
 
-function showsReference(line: Line | Narration | Unlisted): line is Line {
+function showsReference(line: LogLine): line is ActionLine {
   return "excerpt" in line && line.reference !== undefined && !isNameOnly(line);
 }
 
-function hasPaths(kind: Entry["kind"]): boolean {
+function hasPaths(kind: LogEntry["kind"]): boolean {
   return kind === "read" || kind === "edit";
 }
 
@@ -72,13 +72,13 @@ class LogWriter {
   #tag?: string;
 
   /** `tag` is the one that the heading has told. */
-  constructor(lines: readonly (Line | Narration | Unlisted)[], tag: string | undefined) {
+  constructor(lines: readonly LogLine[], tag: string | undefined) {
     this.#tag = tag;
     const paths = lines.flatMap((line) => "subject" in line && hasPaths(line.kind) ? line.subject.split(", ") : []);
     this.#pathsByName = Map.groupBy(new Set(paths), baseName);
   }
 
-  add(line: Line | Narration | Unlisted): void {
+  add(line: LogLine): void {
     if (line.kind === "unlisted") return;
     if (line.kind !== "narration" && isNameOnly(line)) return this.#addNames(line);
     this.#writeNames();
@@ -91,7 +91,7 @@ class LogWriter {
     return this.#written;
   }
 
-  #addNames({ kind, subject }: Line): void {
+  #addNames({ kind, subject }: ActionLine): void {
     for (const name of subject.split(", ")) {
       if (kind === "read" && this.#told.has(name)) continue;
       this.#names.set(kind, (this.#names.get(kind) ?? new Set<string>()).add(name));
@@ -103,7 +103,7 @@ class LogWriter {
     this.#names.clear();
   }
 
-  #addAction({ kind, subject, reference = "", failed, tally, excerpt }: Line): void {
+  #addAction({ kind, subject, reference = "", failed, tally, excerpt }: ActionLine): void {
     const [tag, own] = reference.split(":");
     // A reference has its tag only where that changes.
     const shown = tag === this.#tag ? own : reference;
@@ -138,9 +138,9 @@ function quoted(text: string): string {
 }
 
 /** The entries of a log, given with its tag. Their content is what the log has of it. */
-export function readLog(note: string): Entry[] {
+export function readLog(note: string): LogEntry[] {
   const [heading, ...lines] = unwrapNote(note).split("\n");
-  const entries: Entry[] = [], paths = new Map<string, string>();
+  const entries: LogEntry[] = [], paths = new Map<string, string>();
   let tag = /pare recall (\d{6}):/.exec(heading)?.[1];
   for (let at = 0; at < lines.length; at++) {
     const line = lines[at];
@@ -179,12 +179,12 @@ function fullPath(name: string, paths: Map<string, string>): string {
 }
 
 /** Only the heading knows the number of steps. Those without a line of their own are shared among the lines of names. */
-function withCounts(entries: readonly Entry[], heading: string): Entry[] {
+function withCounts(entries: readonly LogEntry[], heading: string): LogEntry[] {
   const total = Number(/\d+/.exec(heading)?.[0] ?? 0), unlisted = /Not listed: (\d+)/.exec(heading)?.[1];
   const actions = entries.filter((entry): entry is Action => "subject" in entry && entry.kind !== "answer");
   const merged = actions.filter(({ reference }) => !reference), sharing = new Set(merged.length ? merged : actions);
   const spare = total - Number(unlisted ?? 0) - actions.length;
-  const counted = entries.map((entry): Entry => {
+  const counted = entries.map((entry): LogEntry => {
     if (entry.kind === "answer") return { ...entry, steps: 0 };
     return "subject" in entry && sharing.has(entry) ? { ...entry, steps: 1 + spare / sharing.size } : entry;
   });

@@ -2,10 +2,10 @@ import type { LogSize } from "../model/edit.ts";
 import {
   type Action,
   type ActionKind,
-  type Entry,
+  type ActionLine,
   isLookup,
-  type Line,
-  type Narration,
+  type LogEntry,
+  type LogLine,
   type Unlisted,
 } from "./entry.ts";
 import { Excerpter, NO_EXCERPT } from "./excerpter.ts";
@@ -66,7 +66,7 @@ export class Shortener {
     this.#reports += 2;
   }
 
-  shorten(entry: Entry, size: LogSize): Line | Narration | Unlisted {
+  shorten(entry: LogEntry, size: LogSize): LogLine {
     const line = this.#lineOf(entry, size);
     if (!this.ages) return line;
     // Only what has a line of its own counts in full, since a later trim can count nothing else in this log's text.
@@ -76,14 +76,14 @@ export class Shortener {
     return line;
   }
 
-  #lineOf(entry: Entry, { detail = DEFAULT_DETAIL, horizon = Infinity, keep }: LogSize): Line | Narration | Unlisted {
+  #lineOf(entry: LogEntry, { detail = DEFAULT_DETAIL, horizon = Infinity, keep }: LogSize): LogLine {
     if (entry.kind === "answer") return keep === 0 ? { kind: "unlisted", steps: 0 } : answerLine(entry);
     if (this.#steps >= horizon) return { kind: "unlisted", steps: entry.steps };
     if (entry.kind === "narration" || entry.kind === "unlisted") return entry;
     return this.#actionLine(entry, TREATMENTS[entry.kind], detail);
   }
 
-  #actionLine(action: Action, treatment: Treatment, detail: number): Line | Unlisted {
+  #actionLine(action: Action, treatment: Treatment, detail: number): ActionLine | Unlisted {
     const { kind, reference, failed, steps } = action, lasts = kind === "run" && isMilestone(action.subject);
     const allowance = detail * this.#shareOf(kind, lasts ? { ...treatment, halfAge: MILESTONE_HALF_AGE } : treatment);
     const isSuperseded = !lasts && this.#later.has(action.subject);
@@ -117,6 +117,6 @@ export class Shortener {
   }
 }
 
-function answerLine({ content, ...answer }: Action): Line {
+function answerLine({ content, ...answer }: Action): ActionLine {
   return { ...answer, excerpt: content(Infinity).lines };
 }

@@ -1,12 +1,12 @@
 import { wrapNote } from "../model/note.ts";
-import type { Line, Narration, Unlisted } from "./entry.ts";
+import type { LogLine } from "./entry.ts";
 import type { Item } from "./items.ts";
 import { writeLog } from "./log_text.ts";
 
 /** What a log says of one item. */
 export interface LogPart {
   readonly item: Item;
-  readonly lines: readonly (Line | Narration | Unlisted)[];
+  readonly lines: readonly LogLine[];
 }
 
 interface LogText {
@@ -34,7 +34,8 @@ export function logTexts(parts: readonly LogPart[], setting: Setting): LogText[]
   const { teaches, longest = LONGEST_LOG, commandOf } = setting, lines = parts.flatMap(({ lines }) => lines);
   const output = wrapNote(writeLog(lines, teaches)), command = commandOf(parts.map(({ item }) => item));
   const excess = Math.max(new TextEncoder().encode(output).length / longest, command.length / LONGEST_COMMAND);
-  const groups = excess <= 1 ? [] : parts.length > 1 ? packed(parts, excess / FILL) : divided(parts[0]);
+  if (excess <= 1) return [{ command, output }];
+  const groups = parts.length > 1 ? packed(parts, excess / FILL) : divided(parts[0]);
   if (!groups.length) return [{ command, output }];
   return groups.flatMap((group, at) => logTexts(group, { ...setting, teaches: teaches && at === groups.length - 1 }));
 }
@@ -55,7 +56,7 @@ function packed(parts: readonly LogPart[], count: number): LogPart[][] {
   return groups;
 }
 
-function sizeOf(line: LogPart["lines"][number]): number {
+function sizeOf(line: LogLine): number {
   if (line.kind === "unlisted") return 0;
   return line.kind === "narration" ? line.text.length : line.subject.length + line.excerpt.join(" | ").length + 10;
 }

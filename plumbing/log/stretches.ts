@@ -25,7 +25,10 @@ export function stretchesOf(
     if (item && isFolded(place.block)) {
       const first = open?.items[0].place.message;
       if (open && first?.turn === place.message.turn && areSentAlike(first, place.message)) open.items.push(item);
-      else stretches.push(open = { items: [item], after: hostOf(session, item, previous, isGone) });
+      else {
+        open = { items: [item], after: hostOf(session, item, previous, isGone) };
+        stretches.push(open);
+      }
     } else if (item ? !isBlank(place) : interrupts(place, isGone)) open = undefined;
     previous = item ?? previous;
   }

@@ -40,20 +40,14 @@ export function writeLogs(
   for (const [at, stretch] of [...stretches.entries()].reverse()) {
     const next = stretches[at + 1]?.items[0].place.message;
     if (next && hasAnswerBetween(session, stretch.items.at(-1)!.place.message, next)) shortener.passAnswer();
-    const entries = entriesOf(session, stretch.items, (item) => sizeOf(item).keep, endings), parts: LogPart[] = [];
-    for (let item = entries.length - 1; item >= 0; item--) {
-      const size = sizeOf(stretch.items[item]);
-      const lines = entries[item].toReversed().map((entry) => shortener.shorten(entry, size)).reverse();
-      parts.push({ item: stretch.items[item], lines });
+    const { items, after } = stretch, entries = entriesOf(session, items, (item) => sizeOf(item).keep, endings);
+    const parts: LogPart[] = [];
+    for (const [position, item] of [...items.entries()].reverse()) {
+      const lines = entries[position].toReversed().map((entry) => shortener.shorten(entry, sizeOf(item)));
+      parts.push({ item, lines: lines.reverse() });
     }
-    logs.push(
-      logTexts(parts.reverse(), { teaches: logs.length === 0, longest: longestAt(stretch.after), commandOf }).map((
-        text,
-      ) => ({
-        after: stretch.after,
-        addition: { kind: "step", ...text },
-      })),
-    );
+    const texts = logTexts(parts.reverse(), { teaches: logs.length === 0, longest: longestAt(after), commandOf });
+    logs.push(texts.map((text) => ({ after, addition: { kind: "step", ...text } })));
   }
   return logs.reverse().flat();
 }

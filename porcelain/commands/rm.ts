@@ -1,4 +1,5 @@
-import { findKeptSession, rm, type RmRecord } from "../../plumbing/archive/rm.ts";
+import { findKeptSession } from "../../plumbing/archive/find_kept_session.ts";
+import { rm, type RmRecord } from "../../plumbing/archive/rm.ts";
 import { PareError } from "../../plumbing/errors.ts";
 import { type FindOptions, findSession } from "../../plumbing/find/find_session.ts";
 import type { SessionFile } from "../../plumbing/model/session.ts";

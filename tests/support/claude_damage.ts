@@ -1,6 +1,6 @@
 import { claude } from "./dialects/claude.ts";
 import type { Scratch } from "./scratch.ts";
-import { bash, compaction, install, PIXEL, type Story, turn } from "./story.ts";
+import { bash, compaction, having, install, PIXEL, type Story, turn } from "./story.ts";
 
 /** Every prompt and answer of `DAMAGED_STORY`. */
 export const SAID = ["first prompt", "first answer", "second prompt", "second answer", "third prompt", "third answer"];
@@ -11,7 +11,6 @@ export const DAMAGED_STORY: Story = [
   turn(SAID[4], SAID[5]),
 ];
 
-const having = (records, text: string) => records.find((record) => JSON.stringify(record).includes(text));
 const blockOf = (records, text: string) => having(records, text).message.content[0];
 
 function without(records, text: string) {

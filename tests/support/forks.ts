@@ -1,5 +1,6 @@
 import {
   catMsg,
+  checkSession,
   pairClosure,
   pickRepairs,
   pickStale,
@@ -57,12 +58,4 @@ export function referencesIn(text: string): string[] {
   return [...new Set(found.flatMap((match) => match.startsWith('"') ? inLog(JSON.parse(match)) : match))];
 }
 
-/** A fork's text without what differs from run to run: its id and its time. */
-export function comparable({ new_path, new_session_id }: { new_path: string; new_session_id: string }): string {
-  const now = new Date().getUTCFullYear();
-  return Deno.readTextFileSync(new_path).replaceAll(new_session_id, "ID").replaceAll(
-    `· ${new_session_id.slice(-4)}`,
-    "· ID",
-  )
-    .replace(new RegExp(`"(?:${now}|${now - 1})-[\\d-]+T[\\d:.]+Z"`, "g"), '"TIME"');
-}
+export const errorsOf = (session: Session) => checkSession(session).filter(({ severity }) => severity === "error");

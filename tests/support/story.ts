@@ -125,3 +125,8 @@ export function install(
   const records = dialect.records(story, setting), text = (dialect.file ?? toLines)(change?.(records) ?? records);
   return { path: home.write(dialect.path(setting), text), id: setting.id };
 }
+
+/** The first record that has `text`. */
+export function having<T>(records: readonly T[], text: string): T {
+  return records.find((record) => JSON.stringify(record).includes(text))!;
+}

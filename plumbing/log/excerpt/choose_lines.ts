@@ -38,9 +38,14 @@ interface Ranked {
 function rank(lines: readonly string[], score: Scorer): Ranked[] {
   const scored = lines.map((line, at) => ({ line, at, worth: score(line, at, lines.length) }));
   const counts = new Map<string | number, number>();
-  const earlier = (key: string | number): number => counts.set(key, (counts.get(key) ?? -1) + 1).get(key)!;
+  const countEarlier = (key: string | number): number => {
+    const count = counts.get(key) ?? 0;
+    counts.set(key, count + 1);
+    return count;
+  };
   return scored.filter(({ worth }) => worth > 0).sort((a, b) => b.worth - a.worth).map(({ line, at, worth }) => {
     const shape = line.slice(0, 40).replace(/(?<!^\D{0,12})\d+/g, "0").slice(0, 16);
-    return { line, at, worth: worth / (1 + earlier(shape) / 3 + Math.min(1, earlier(Math.floor(worth / 3)) / 12)) };
+    const ofShape = countEarlier(shape), ofWorth = countEarlier(Math.floor(worth / 3));
+    return { line, at, worth: worth / (1 + ofShape / 3 + Math.min(1, ofWorth / 12)) };
   }).sort((a, b) => b.worth - a.worth);
 }

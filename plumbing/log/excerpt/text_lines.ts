@@ -51,6 +51,6 @@ function sample(text: string, end: number): string[] {
 /** How many of the first lines it takes to fill `length` characters. */
 function countWithin(lines: readonly string[], length: number): number {
   let count = 0;
-  while (count < lines.length && length > 0) length -= Math.min(lines[count++].length, LONGEST_LINE / 4) + 1;
+  for (; count < lines.length && length > 0; count++) length -= Math.min(lines[count].length, LONGEST_LINE / 4) + 1;
   return count;
 }

@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import * as fc from "fast-check";
-import { BudgetError, checkSession, pickStale, readSession, recall, type Session } from "../../../mod.ts";
+import { BudgetError, pickStale, readSession, recall, type Session } from "../../../mod.ts";
 import { isLog, logOf } from "../../../plumbing/log/find_logs.ts";
 import { blockText, threadPlaces } from "../../../plumbing/model/bodies.ts";
 import { threadSteps } from "../../../plumbing/model/steps.ts";
@@ -8,7 +8,7 @@ import { recallReference } from "../../../plumbing/recall/recall_reference.ts";
 import { Sources } from "../../../plumbing/recall/sources.ts";
 import { foldedBy } from "../../../plumbing/recall/unfold.ts";
 import { ALL_DIALECTS } from "../../support/dialects/mod.ts";
-import { forkOf, inHome, sent, trimOf } from "../../support/forks.ts";
+import { errorsOf, forkOf, inHome, sent, trimOf } from "../../support/forks.ts";
 import { scratch } from "../../support/scratch.ts";
 import { SKIPPED, Skips } from "../../support/skips.ts";
 import { stories } from "../../support/stories.ts";
@@ -18,7 +18,6 @@ const RUNS = { seed: 20270102, numRuns: 15 };
 
 const logsOf = (session: Session) => threadSteps(session).flatMap((step) => logOf(session, step) ?? []);
 const outputsIn = (text: string) => new Set(text.match(/readRows\d+x/g));
-const errorsOf = (session: Session) => checkSession(session).filter(({ severity }) => severity === "error");
 
 /** The session after a trim that keeps two steps and one that keeps none, so that its logs have been written twice. */
 async function twiceTrimmed(session: Session): Promise<Session[]> {

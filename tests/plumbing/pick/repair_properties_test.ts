@@ -5,7 +5,7 @@ import { blockText, threadPlaces } from "../../../plumbing/model/bodies.ts";
 import { isMended } from "../../../plumbing/model/fault.ts";
 import { findRepairs } from "../../../plumbing/pick/pick_repairs.ts";
 import { DIALECTS } from "../../support/dialects/mod.ts";
-import { inHome } from "../../support/forks.ts";
+import { errorsOf, inHome } from "../../support/forks.ts";
 import { damaged, damages } from "../../support/random_damage.ts";
 import { scratch } from "../../support/scratch.ts";
 import { stories } from "../../support/stories.ts";
@@ -15,8 +15,6 @@ const RUNS = { seed: 20270102, numRuns: 120 };
 
 /** The errors that say why a file is beyond repair. */
 const NAMED = ["unknown-format", "empty-session", "empty-fork"];
-
-const errorsOf = (session: Session) => checkSession(session).filter(({ severity }) => severity === "error");
 
 /** The prompts and answers that are sent. */
 function spoken(session: Session): string[] {

@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { CLAUDE_DAMAGE, installDamaged } from "../../support/claude_damage.ts";
 import { claude } from "../../support/dialects/mod.ts";
-import { comparable } from "../../support/forks.ts";
+import { forkText } from "../../support/inspect.ts";
 import { pare, pareJson, pareRecords, shell, succeeded } from "../../support/run_pare.ts";
 import { scratch } from "../../support/scratch.ts";
 import { install, workingStory } from "../../support/story.ts";
@@ -92,7 +92,7 @@ Deno.test("fsck names the damage and exits 1, and repair and its pipeline mend i
   );
   const repaired = await pareJson(["repair", path], { home }),
     pipeline = succeeded(await pare(["repair", path, "--explain"], { home }));
-  assert.equal(comparable(JSON.parse(succeeded(await shell(pipeline, { home })))), comparable(repaired));
+  assert.equal(forkText(JSON.parse(succeeded(await shell(pipeline, { home })))), forkText(repaired));
   assert.deepEqual(await pareJson(["fsck", repaired.new_path], { home }), []);
   assert.equal((await pareJson(["repair", repaired.new_path], { home })).saved, false);
 });

@@ -148,3 +148,13 @@ Deno.test("rm refuses a Pi session while Pi runs in its folder", { ignore: lacks
   await rm(home, here.id);
   assert.deepEqual(home.files(".pi"), []);
 });
+
+Deno.test("gc warns of a superseded source that is open, also when it has nothing to ask about", async () => {
+  using home = scratch();
+  const { id, path } = install(home, claude, workingStory(12));
+  await trim(home, id);
+  home.write(".claude/sessions/1.json", JSON.stringify({ pid: Deno.pid, sessionId: id }));
+  const { moved, warnings } = await pareJson(["gc", "--superseded"], { home });
+  assert.deepEqual([moved, Deno.statSync(path).isFile], [[], true]);
+  assert.match(warnings[0], /cannot remove .* is open/);
+});

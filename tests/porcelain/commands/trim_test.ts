@@ -1,7 +1,8 @@
 import assert from "node:assert/strict";
 import { STATE } from "../../plumbing/storage/setup.ts";
 import { ALL_DIALECTS, claude } from "../../support/dialects/mod.ts";
-import { comparable, referencesIn } from "../../support/forks.ts";
+import { referencesIn } from "../../support/forks.ts";
+import { forkText } from "../../support/inspect.ts";
 import { pare, pareJson, shell, succeeded } from "../../support/run_pare.ts";
 import { scratch } from "../../support/scratch.ts";
 import { install, listing, readRecords, workingStory } from "../../support/story.ts";
@@ -51,8 +52,8 @@ for (const dialect of ALL_DIALECTS) {
       const args = ["trim", id.slice(3, 13).toUpperCase(), ...flags],
         pipeline = succeeded(await pare([...args, "--explain"], { home }));
       assert.equal(
-        comparable(JSON.parse(succeeded(await shell(pipeline, { home })))),
-        comparable(await pareJson(args, { home })),
+        forkText(JSON.parse(succeeded(await shell(pipeline, { home })))),
+        forkText(await pareJson(args, { home })),
       );
     }
   });

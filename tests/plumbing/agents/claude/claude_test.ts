@@ -3,9 +3,7 @@ import { checkSession, lsTurns, readSession } from "../../../../mod.ts";
 import { claude } from "../../../support/dialects/claude.ts";
 import { forkOf, indexOf, inHome, sent, trimOf } from "../../../support/forks.ts";
 import { type Scratch, scratch } from "../../../support/scratch.ts";
-import { bash, install, listing, readRecords, type Story, turn, workingStory } from "../../../support/story.ts";
-
-const having = (records, text: string) => records.find((record) => JSON.stringify(record).includes(text));
+import { bash, having, install, listing, readRecords, type Story, turn, workingStory } from "../../../support/story.ts";
 
 /** Puts a line into the chain after the one that has `text`. */
 function insert(records, text: string, fields: object) {

@@ -11,6 +11,7 @@ import {
   bash,
   compaction,
   type Dialect,
+  having,
   install,
   listing,
   readRecords,
@@ -26,7 +27,6 @@ const THINKING = [{
 }];
 
 const infoOf = (record) => record.info ?? record;
-const having = (records, text: string) => records.find((record) => JSON.stringify(record).includes(text));
 const blockOf = (session: Session, kind: string) => [...lsBlocks(session)].find((block) => block.kind === kind)!;
 
 function test(
