@@ -3,7 +3,7 @@
 import type { SessionFile } from "../model/session.ts";
 import type { FolderSettings } from "../model/store.ts";
 import { readSession } from "../read/read_session.ts";
-import type { Source } from "../recall/find_sources.ts";
+import type { SourceState } from "../recall/find_sources.ts";
 import { isSameSession, needsOf, snapshotOf } from "../recall/holdings.ts";
 import { heldReferences, type References } from "../recall/references_in.ts";
 import { resolveReferences } from "../recall/resolve_references.ts";
@@ -45,7 +45,7 @@ export async function keepReferenced(
 
 /** A snapshot from an earlier pare does not say what it needs, so whoever needs it needs that too. */
 async function keepSource(
-  source: Source,
+  source: SourceState,
   settings: FolderSettings | undefined,
   above: readonly SessionFile[],
 ): Promise<string[]> {

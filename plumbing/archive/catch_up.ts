@@ -1,7 +1,7 @@
 import { locateSessions } from "../find/find_session.ts";
 import type { SessionFile } from "../model/session.ts";
 import type { FolderSettings } from "../model/store.ts";
-import type { Source } from "../recall/find_sources.ts";
+import type { SourceState } from "../recall/find_sources.ts";
 import { isSameSession, sourceWithId } from "../recall/holdings.ts";
 import { resolveReferences } from "../recall/resolve_references.ts";
 import { lockState } from "../storage/state_folder.ts";
@@ -12,7 +12,7 @@ import { type HolderNeeds, survey } from "./survey.ts";
 /** A session that was adopted, or would be. */
 export interface Adoption extends HolderNeeds {
   /** In a dry run, what its references lead to. Some of that may have no snapshot yet. */
-  readonly unkept: readonly Source[];
+  readonly unkept: readonly SourceState[];
 }
 
 export interface CaughtUp {

@@ -1,10 +1,10 @@
 import type { Block } from "../model/block.ts";
 import { blockText, placesOf } from "../model/bodies.ts";
 import { contentOf, hashOf } from "../model/content.ts";
-import { parseRange, parseReference, tagOf } from "../model/reference.ts";
+import { parsePointer, tagOf } from "../model/reference.ts";
 import type { Message, Place, Session } from "../model/session.ts";
 import { placesOfStep, resultOf, stepAt } from "../model/steps.ts";
-import { placesWithCheck } from "../storage/former_checks.ts";
+import { placesMeant } from "../storage/former_checks.ts";
 
 /** Which parts of an origin are in its fork. */
 export interface Alignment {
@@ -133,12 +133,10 @@ function endOf({ messages }: Session, units: readonly Unit[], forkedAt: number):
 /** The blocks of `origin` that the references in a log's call, a note or a stub stand for. */
 function referredTo(origin: Session, text: string): Place[] {
   return (text.match(new RegExp(`${tagOf(origin.id)}:[\\w-]+`, "g")) ?? []).flatMap((word) => {
-    const range = parseRange(word);
-    if (range) return placesOf(origin.messages.slice(range.from, range.to + 1)).filter(isFoldable);
-    const reference = parseReference(word);
-    if (!reference || "name" in reference) return [];
-    const { index, check } = reference;
-    return placesWithCheck(placesOf(origin.messages.slice(index, index + 1)), check);
+    const pointer = parsePointer(word);
+    if (!pointer) return [];
+    if ("index" in pointer) return placesMeant(origin, pointer);
+    return placesOf(origin.messages.slice(pointer.from, pointer.to + 1)).filter(isFoldable);
   });
 }
 

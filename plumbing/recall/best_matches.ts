@@ -6,7 +6,7 @@ import { referenceTo, tagOf } from "../model/reference.ts";
 import type { Session } from "../model/session.ts";
 import { subjectOf } from "../plan/stub_text.ts";
 import { bestLines, type MatchedLine, patternsOf } from "./matching_lines.ts";
-import type { Run } from "./recall.ts";
+import type { Segment } from "./recall.ts";
 
 /** A folded step, answer or report that has the words. */
 export interface FoldedMatch {
@@ -37,10 +37,10 @@ interface Candidate {
 }
 
 /** The items that have the words most, the best first, and how many have any. Of equals, the later is better. */
-export function bestMatches(runs: readonly Run[], words: string): { matches: FoldedMatch[]; total: number } {
+export function bestMatches(segments: readonly Segment[], words: string): { matches: FoldedMatch[]; total: number } {
   const patterns = patternsOf(words);
   if (!patterns.length) throw new PareError("usage", "there are no words to find");
-  const all = runs.flatMap(({ session, items }) => items.map((item) => candidateOf(session, item, patterns)));
+  const all = segments.flatMap(({ session, items }) => items.map((item) => candidateOf(session, item, patterns)));
   const found = all.filter(({ together }) => together > 0).reverse();
   const scoreOf = scorer(all, patterns.length), scores = new Map(found.map((one) => [one, scoreOf(one)]));
   const best = found.sort((a, b) => scores.get(b)! - scores.get(a)!).slice(0, MOST_MATCHES);

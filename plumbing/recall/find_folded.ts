@@ -2,7 +2,7 @@ import type { RangeReference } from "../model/reference.ts";
 import type { Session } from "../model/session.ts";
 import { bestMatches, type FoldedMatch } from "./best_matches.ts";
 import type { SourceOptions } from "./find_sources.ts";
-import { Sources } from "./sources.ts";
+import { SourceReader } from "./source_reader.ts";
 import { foldedBy, summarisedBefore, unfold, type Unfolded, warningsOf } from "./unfold.ts";
 
 export interface FindRecord {
@@ -26,10 +26,10 @@ export interface FindRecord {
  * ```
  */
 export async function findFolded(session: Session, words: string, options: SourceOptions = {}): Promise<FindRecord> {
-  const sources = new Sources(options);
+  const sources = new SourceReader(options);
   const folded = await foldedBy(session, sources), summarised = await summarisedBefore(session, sources);
-  const runs = summarised.runs.concat(folded.runs), failures = folded.failures.concat(summarised.failures);
-  return findRecord({ runs, failures }, words);
+  const segments = summarised.segments.concat(folded.segments), failures = folded.failures.concat(summarised.failures);
+  return findRecord({ segments, failures }, words);
 }
 
 /** Searches what one range stands for. */
@@ -38,11 +38,11 @@ export async function findInRange(
   words: string,
   options: SourceOptions = {},
 ): Promise<FindRecord> {
-  const sources = new Sources(options);
+  const sources = new SourceReader(options);
   return findRecord(await unfold(await sources.range(range, options.holder), sources), words);
 }
 
 function findRecord(unfolded: Unfolded, words: string): FindRecord {
-  const searched = unfolded.runs.reduce((sum, { items }) => sum + items.length, 0);
-  return { ...bestMatches(unfolded.runs, words), searched, warnings: warningsOf(unfolded) };
+  const searched = unfolded.segments.reduce((sum, { items }) => sum + items.length, 0);
+  return { ...bestMatches(unfolded.segments, words), searched, warnings: warningsOf(unfolded) };
 }

@@ -21,7 +21,7 @@ export interface SourceOptions extends FindOptions {
 }
 
 /** One state of a session: its file, a snapshot, or a file that the archive links to. */
-export interface Source extends SessionFile {
+export interface SourceState extends SessionFile {
   readonly snapshot?: Snapshot;
 }
 
@@ -32,8 +32,8 @@ export const OPENING_LINES = 64;
 export interface Candidates {
   readonly given?: SessionFile;
   /** The holder, if it has the tag itself. */
-  readonly named?: Source;
-  readonly states: readonly Source[];
+  readonly named?: SourceState;
+  readonly states: readonly SourceState[];
   /** The ids of the snapshots that the holder needs. */
   readonly needed: readonly string[];
 }
@@ -52,26 +52,26 @@ function neededBy(holder: SessionFile | undefined): string[] {
  * The sessions that a reference with this tag may point into, each as its states, the likeliest first. There is more than
  * one only if several share the tag and nothing shows which is meant.
  */
-export async function findSources(tag: string, options: SourceOptions = {}): Promise<Source[][]> {
+export async function findSources(tag: string, options: SourceOptions = {}): Promise<SourceState[][]> {
   return await rankSources(await candidatesOf(tag, options), options);
 }
 
 /** `findSources`, once the disk has been asked. */
-export async function rankSources(candidates: Candidates, options: SourceOptions): Promise<Source[][]> {
+export async function rankSources(candidates: Candidates, options: SourceOptions): Promise<SourceState[][]> {
   const { range } = options, { given, named, states } = candidates;
   const sessions = [...Map.groupBy(states, keyOf).values()];
-  const recorded = (source: Source): boolean => range !== undefined && hasRange(source, range);
+  const recorded = (source: SourceState): boolean => range !== undefined && hasRange(source, range);
   const isInDoubt = sessions.length > 1 || states.filter(recorded).length > 1;
   const holder = given ?? (isInDoubt ? await currentSession(options) : undefined);
   const needed = given ? candidates.needed : neededBy(holder);
-  const isNeeded = ({ snapshot }: Source): boolean => snapshot !== undefined && needed.includes(snapshot.id);
-  const isHolder = ({ path, id }: Source): boolean =>
+  const isNeeded = ({ snapshot }: SourceState): boolean => snapshot !== undefined && needed.includes(snapshot.id);
+  const isHolder = ({ path, id }: SourceState): boolean =>
     path === holder?.path && (named !== undefined || id === holder.id);
   const related = preferring(sessions, (states) => states.some((state) => isHolder(state) || isNeeded(state)));
   const nearest = related.length > 1 && holder ? preferring(related, await originTest(holder)) : related;
   return preferring(nearest, (states) => states.some(recorded)).map((states) => {
     // A range that is recorded on the holder itself is one that its own forks name.
-    const rank = (state: Source): number => {
+    const rank = (state: SourceState): number => {
       if (isHolder(state)) return recorded(state) ? needed.length + 1 : -1;
       return isNeeded(state) ? needed.indexOf(state.snapshot!.id) : needed.length;
     };
@@ -80,7 +80,7 @@ export async function rankSources(candidates: Candidates, options: SourceOptions
 }
 
 /** Tells the session that `fork` was made from, for a fork that an earlier pare made without recording its needs. */
-async function originTest(fork: SessionFile): Promise<(states: Source[]) => boolean> {
+async function originTest(fork: SessionFile): Promise<(states: SourceState[]) => boolean> {
   const entry = readEditLog(fork).findLast(({ event, path }) => event === "fork" && path === fork.path);
   if (entry?.event === "fork") return ([state]) => originalPath(state) === entry.source_path;
   const { origin } = (await readOpening(fork)).about;
@@ -92,7 +92,7 @@ function readOpening(file: SessionFile): Promise<Session> {
 }
 
 /** Whether some fork was recorded to name this range, `FROM-TO`, in this very state. */
-export function hasRange({ snapshot }: Source, range: string): boolean {
+export function hasRange({ snapshot }: SourceState, range: string): boolean {
   return snapshot?.ranges?.includes(range) ?? false;
 }
 
@@ -102,11 +102,11 @@ function preferring<T>(all: T[], passes: (one: T) => boolean): T[] {
 }
 
 /** Where the session lay, also if this is a snapshot of it. */
-export function originalPath({ snapshot, path }: Source): string {
+export function originalPath({ snapshot, path }: SourceState): string {
   return snapshot?.path ?? path;
 }
 
-function keyOf(source: Source): string {
+function keyOf(source: SourceState): string {
   return `${source.agent.name} ${source.id} ${originalPath(source)}`;
 }
 
@@ -117,7 +117,7 @@ function readable({ agent, path, id, open }: SessionFile): SessionFile {
 }
 
 /** The named session under the id that has this tag, if it has one or had one before its file was renamed. */
-async function asSource(file: SessionFile, tag: string): Promise<Source | undefined> {
+async function asSource(file: SessionFile, tag: string): Promise<SourceState | undefined> {
   if (file.id !== undefined && tagOf(file.id) === tag) return { ...file, snapshot: snapshotOf(file) };
   if (needsOf(file)) return undefined;
   const { id, about } = await readOpening(file);
@@ -126,9 +126,13 @@ async function asSource(file: SessionFile, tag: string): Promise<Source | undefi
 }
 
 /** Files come before snapshots, and later snapshots before earlier ones. */
-async function statesWithTag(tag: string, options: SourceOptions, named: Source | undefined): Promise<Source[]> {
+async function statesWithTag(
+  tag: string,
+  options: SourceOptions,
+  named: SourceState | undefined,
+): Promise<SourceState[]> {
   const hasTag = ({ id }: SessionFile): boolean => id !== undefined && tagOf(id) === tag;
-  const snapshots = [...listArchive(tag), ...listSnapshots()].flatMap((snapshot): Source | [] => {
+  const snapshots = [...listArchive(tag), ...listSnapshots()].flatMap((snapshot): SourceState | [] => {
     const file = snapshotSession(snapshot);
     return file && hasTag(file) ? { ...file, snapshot } : [];
   }).sort((a, b) => Date.parse(b.snapshot!.created) - Date.parse(a.snapshot!.created));
@@ -143,7 +147,7 @@ async function statesWithTag(tag: string, options: SourceOptions, named: Source 
   return [...linked, ...others].filter(({ agent }) => agent === (anywhere.agent ?? agent));
 }
 
-function withLink(file: Source, snapshots: readonly Source[]): Source {
+function withLink(file: SourceState, snapshots: readonly SourceState[]): SourceState {
   if (file.snapshot || !snapshots.length || !exists(file.path)) return file;
   const info = Deno.statSync(file.path);
   const link = snapshots.find(({ id, snapshot }) => id === file.id && isLink(snapshot!, info));

@@ -1,11 +1,11 @@
 import { PareError } from "../errors.ts";
 import { type Item, placeOf, placesOfItem } from "../log/items.ts";
 import type { BlockKind, Part } from "../model/block.ts";
-import { blockText, placesOf, readParts, threadPlaces } from "../model/bodies.ts";
+import { blockText, readParts, threadPlaces } from "../model/bodies.ts";
 import { parseRange, parseReference, type Reference, referenceTo, tagOf } from "../model/reference.ts";
 import type { Place, Session } from "../model/session.ts";
 import { stepAt } from "../model/steps.ts";
-import { placesWithCheck } from "../storage/former_checks.ts";
+import { placesMeant } from "../storage/former_checks.ts";
 
 export interface RecalledBlock {
   readonly index: number;
@@ -29,7 +29,7 @@ export interface RecallRecord {
 }
 
 /** Items in order, with the session that they lie in. */
-export interface Run {
+export interface Segment {
   readonly session: Session;
   readonly items: readonly Item[];
 }
@@ -70,15 +70,14 @@ export function recall(source: Session, ref: string): RecallRecord | undefined {
     );
   }
   if ("name" in reference) return recallName([{ session: source, items: liveItems(source) }], ref, reference.name);
-  const places = placesOf(source.messages.slice(reference.index, reference.index + 1));
-  const [place] = placesWithCheck(places, reference.check);
+  const [place] = placesMeant(source, reference);
   return place && recordOf(source, place, ref, []);
 }
 
 /** The latest of these items that has `name` as a whole word. */
-export function recallName(runs: readonly Run[], ref: string, name: string): RecallRecord | undefined {
+export function recallName(segments: readonly Segment[], ref: string, name: string): RecallRecord | undefined {
   const word = new RegExp(`(?<!\\w)${RegExp.escape(name)}(?!\\w)`);
-  const items = runs.flatMap(({ session, items }) => items.map((item) => ({ session, ...item }))).reverse();
+  const items = segments.flatMap(({ session, items }) => items.map((item) => ({ session, ...item }))).reverse();
   const [latest, ...others] = items.values().filter(({ session, place, step }) => {
     if (place.block.kind === "answer") return false;
     return placesOfItem({ place, step }).some((one) => word.test(blockText(session, one)));

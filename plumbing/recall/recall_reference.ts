@@ -9,8 +9,8 @@ import type { Session } from "../model/session.ts";
 import { threadSteps } from "../model/steps.ts";
 import { readSession } from "../read/read_session.ts";
 import { currentSession, type SourceOptions } from "./find_sources.ts";
-import { readReference, recallName, type RecallRecord, type Run } from "./recall.ts";
-import { notRecalled, Sources } from "./sources.ts";
+import { readReference, recallName, type RecallRecord, type Segment } from "./recall.ts";
+import { notRecalled, SourceReader } from "./source_reader.ts";
 import { type RecalledFile, stepFilesOf } from "./step_files.ts";
 import { foldedBy, unfold, warningsOf } from "./unfold.ts";
 
@@ -54,7 +54,7 @@ const [MOST_DETAIL, LEAST_DETAIL] = [2400, 75];
  * ```
  */
 export async function recallReference(ref: string, options: SourceOptions = {}): Promise<StepRecord | RangeRecord> {
-  const sources = new Sources(options), bare = /^\d+[a-z]{3}$/.test(ref);
+  const sources = new SourceReader(options), bare = /^\d+[a-z]{3}$/.test(ref);
   const reference = readReference(bare ? await withTag(ref, options) ?? ref : ref);
   if ("from" in reference) return await recallRange(ref, reference, sources);
   if ("name" in reference) return await recallByName(ref, reference, sources);
@@ -71,19 +71,19 @@ export async function recallReference(ref: string, options: SourceOptions = {}):
   }
 }
 
-async function recallRange(ref: string, range: RangeReference, sources: Sources): Promise<RangeRecord> {
-  const run = await sources.range(range, sources.options.holder), unfolded = await unfold(run, sources);
-  const { path, id, agent } = run.session, reader = AGENTS.find(({ client }) => client.enclosing()) ?? agent;
+async function recallRange(ref: string, range: RangeReference, sources: SourceReader): Promise<RangeRecord> {
+  const segment = await sources.range(range, sources.options.holder), unfolded = await unfold(segment, sources);
+  const { path, id, agent } = segment.session, reader = AGENTS.find(({ client }) => client.enclosing()) ?? agent;
   const text = fullerLog(
-    unfolded.runs,
+    unfolded.segments,
     Math.min(LONGEST_RANGE, (reader.format.longestResult ?? Infinity) - FRAME_BYTES),
   );
   return { ref, path, session_id: id, text, warnings: warningsOf(unfolded) };
 }
 
 /** It has no tag around it, so that it is not taken for a log of the session in which it is printed. */
-function fullerLog(runs: readonly Run[], longest: number): string {
-  const entries = runs.flatMap(({ session, items }) => entriesOf(session, items, () => undefined).flat());
+function fullerLog(segments: readonly Segment[], longest: number): string {
+  const entries = segments.flatMap(({ session, items }) => entriesOf(session, items, () => undefined).flat());
   // Excerpts seldom use all of their room.
   let detail = Math.min(MOST_DETAIL, 3 * longest / entries.length);
   for (;;) {
@@ -96,9 +96,9 @@ function fullerLog(runs: readonly Run[], longest: number): string {
 }
 
 /** Where the session at hand has folded steps of that source, only those count: any other may have been dropped. */
-async function recallByName(ref: string, reference: NameReference, sources: Sources): Promise<RecallRecord> {
+async function recallByName(ref: string, reference: NameReference, sources: SourceReader): Promise<RecallRecord> {
   const { tag, name } = reference, holder = await holderSession(sources.options);
-  const all = holder ? (await foldedBy(holder, sources)).runs : [];
+  const all = holder ? (await foldedBy(holder, sources)).segments : [];
   const folded = all.filter(({ session }) => tagOf(session.id) === tag);
   if (!folded.length) return { ...await sources.name(reference, sources.options.holder), ref };
   const record = recallName(folded, ref, name);

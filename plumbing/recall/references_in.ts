@@ -2,9 +2,8 @@ import type { ByteSource } from "../jsonl/byte_source.ts";
 import { decodeLine } from "../jsonl/parse_record.ts";
 import { scanLines } from "../jsonl/scan_lines.ts";
 import type { Block } from "../model/block.ts";
-import { placesOf } from "../model/bodies.ts";
 import type { Session } from "../model/session.ts";
-import { placesWithCheck } from "../storage/former_checks.ts";
+import { placesMeant } from "../storage/former_checks.ts";
 
 /** By tag, what follows the colon: `812kqz` for a block, `83-302` for a range. */
 export type References = Map<string, Set<string>>;
@@ -50,7 +49,6 @@ export function isRange(rest: string): boolean {
 }
 
 /** Whether the block that `812kqz` stands for is in this session. */
-export function hasBlock({ messages }: Session, rest: string): boolean {
-  const index = parseInt(rest);
-  return placesWithCheck(placesOf(messages.slice(index, index + 1)), rest.slice(-3)).length > 0;
+export function hasBlock(session: Session, rest: string): boolean {
+  return placesMeant(session, { index: parseInt(rest), check: rest.slice(-3) }).length > 0;
 }

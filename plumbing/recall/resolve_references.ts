@@ -2,20 +2,20 @@ import { PareError } from "../errors.ts";
 import type { SessionFile } from "../model/session.ts";
 import type { FolderSettings } from "../model/store.ts";
 import { readSession } from "../read/read_session.ts";
-import { findSources, hasRange, type Source } from "./find_sources.ts";
+import { findSources, hasRange, type SourceState } from "./find_sources.ts";
 import { isSameSession } from "./holdings.ts";
 import { hasBlock, isRange, type References } from "./references_in.ts";
 
 /** Where a session's references lead. */
 export interface Resolution {
   /** The states of other sessions, and the earlier states of this one, that some of them point into. */
-  readonly sources: Source[];
+  readonly sources: SourceState[];
   /** Those that lead nowhere, in full: `479358:812kqz`. */
   readonly dead: string[];
 }
 
 interface Fit {
-  readonly sources: Source[];
+  readonly sources: SourceState[];
   readonly missing: string[];
 }
 
@@ -25,7 +25,7 @@ export async function resolveReferences(
   references: References,
   settings?: FolderSettings,
 ): Promise<Resolution> {
-  const sources: Source[] = [], dead: string[] = [];
+  const sources: SourceState[] = [], dead: string[] = [];
   for (const [tag, rests] of references) {
     const fits: Fit[] = [];
     for (const states of await findSources(tag, { holder, settings })) fits.push(await fitOf(states, [...rests]));
@@ -38,8 +38,8 @@ export async function resolveReferences(
 }
 
 /** Which of one session's states the references point into. */
-async function fitOf(states: readonly Source[], rests: readonly string[]): Promise<Fit> {
-  const sources: Source[] = [];
+async function fitOf(states: readonly SourceState[], rests: readonly string[]): Promise<Fit> {
+  const sources: SourceState[] = [];
   let missing = [...rests];
   for (const state of states) {
     if (!missing.length) break;

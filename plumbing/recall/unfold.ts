@@ -9,12 +9,12 @@ import type { Place, Session } from "../model/session.ts";
 import { stepAt, stepsOf } from "../model/steps.ts";
 import { currentBranch, isSummary } from "../read/current_branch.ts";
 import { compactedHistory, type Earlier } from "./compacted_history.ts";
-import type { Run } from "./recall.ts";
-import type { Sources } from "./sources.ts";
+import type { Segment } from "./recall.ts";
+import type { SourceReader } from "./source_reader.ts";
 
 /** Originals, in order. What could not be followed stays as the log or stub that stood for it. */
 export interface Unfolded {
-  readonly runs: readonly Run[];
+  readonly segments: readonly Segment[];
   /** Why some could not. */
   readonly failures: readonly PareError[];
 }
@@ -28,54 +28,54 @@ class Unfolder {
   /** Tool output can imitate a stub, and so lead in a circle. */
   readonly #followed = new Set<string>();
 
-  constructor(readonly sources: Sources) {}
+  constructor(readonly sources: SourceReader) {}
 
   /** With `foldedOnly`, the items that stand for nothing else are left out. */
-  async unfold(run: Run, foldedOnly: boolean): Promise<Run[]> {
-    const { session, items } = run, runs: Run[] = [];
+  async unfold(segment: Segment, foldedOnly: boolean): Promise<Segment[]> {
+    const { session, items } = segment, segments: Segment[] = [];
     let own: Item[] = [];
     const endOwn = (): void => {
-      if (own.length) runs.push({ session, items: own });
+      if (own.length) segments.push({ session, items: own });
       own = [];
     };
-    for (const [at, originals] of (await this.unfoldEach(run)).entries()) {
+    for (const [at, originals] of (await this.unfoldEach(segment)).entries()) {
       if (originals) {
         endOwn();
-        for (const original of originals) runs.push(original);
+        for (const original of originals) segments.push(original);
       } else if (!foldedOnly || pointersOf(session, items[at]).length) own.push(items[at]);
     }
     endOwn();
-    return runs;
+    return segments;
   }
 
-  async unfoldEach({ session, items }: Run): Promise<(Run[] | undefined)[]> {
+  async unfoldEach({ session, items }: Segment): Promise<(Segment[] | undefined)[]> {
     const pointers = items.map((item) => pointersOf(session, item));
-    const bounds = boundsByTag(pointers.flat()), originals: (Run[] | undefined)[] = [];
+    const bounds = boundsByTag(pointers.flat()), originals: (Segment[] | undefined)[] = [];
     // From the latest back, so that the first read of a source is long enough for the others.
     for (const ofItem of pointers.toReversed()) originals.push(await this.#follow(session, ofItem, bounds));
     return originals.reverse();
   }
 
-  async #follow(holder: Session, pointers: Pointer[], bounds: Map<string, Bounds>): Promise<Run[] | undefined> {
+  async #follow(holder: Session, pointers: Pointer[], bounds: Map<string, Bounds>): Promise<Segment[] | undefined> {
     if (!pointers.length) return undefined;
-    const runs: Run[] = [];
+    const segments: Segment[] = [];
     try {
       for (const pointer of pointers) {
         const key = `${holder.path} ${referenceText(pointer)}`;
         if (this.#followed.has(key)) continue;
         this.#followed.add(key);
-        const run = await this.#runOf(pointer, holder, bounds.get(pointer.tag)!);
-        for (const original of await this.unfold(run, false)) runs.push(original);
+        const segment = await this.#segmentOf(pointer, holder, bounds.get(pointer.tag)!);
+        for (const original of await this.unfold(segment, false)) segments.push(original);
       }
     } catch (error) {
       if (!(error instanceof PareError)) throw error;
       this.failures.push(error);
       return undefined;
     }
-    return runs;
+    return segments;
   }
 
-  async #runOf(pointer: Pointer, holder: Session, [first, last]: Bounds): Promise<Run> {
+  async #segmentOf(pointer: Pointer, holder: Session, [first, last]: Bounds): Promise<Segment> {
     if ("from" in pointer) return this.sources.range(pointer, holder, first);
     const { session, record } = await this.sources.step(pointer, holder, [first, last]);
     const { index, block: at } = record.blocks.findLast(({ kind }) => kind === "result") ?? record.blocks[0];
@@ -104,33 +104,33 @@ export function warningsOf({ failures }: Unfolded): string[] {
   return [`only what its log says is known of one stretch${more}: ${failures[0].message}`];
 }
 
-/** A run with its logs and stubs replaced by what they stand for. */
-export async function unfold(run: Run, sources: Sources): Promise<Unfolded> {
+/** A segment with its logs and stubs replaced by what they stand for. */
+export async function unfold(segment: Segment, sources: SourceReader): Promise<Unfolded> {
   const unfolder = new Unfolder(sources);
-  return { runs: await unfolder.unfold(run, false), failures: unfolder.failures };
+  return { segments: await unfolder.unfold(segment, false), failures: unfolder.failures };
 }
 
-/** For each item of a run, what it stands for. Undefined if it is an original itself, or cannot be followed. */
-export function unfoldEach(run: Run, sources: Sources): Promise<(Run[] | undefined)[]> {
-  return new Unfolder(sources).unfoldEach(run);
+/** For each item of a segment, what it stands for. Undefined if it is an original itself, or cannot be followed. */
+export function unfoldEach(segment: Segment, sources: SourceReader): Promise<(Segment[] | undefined)[]> {
+  return new Unfolder(sources).unfoldEach(segment);
 }
 
 /**
  * All that a session has folded or stubbed. What was dropped is not among it, since nothing points there.
  */
-export async function foldedBy(session: Session, sources: Sources): Promise<Unfolded> {
+export async function foldedBy(session: Session, sources: SourceReader): Promise<Unfolded> {
   const items = new Map(threadItems(session).map((item) => [item.place.block, item]));
   const all = threadPlaces(session).flatMap((place) =>
     items.get(place.block) ?? (place.block.stubbed ? { place } : [])
   );
   const unfolder = new Unfolder(sources);
-  return { runs: await unfolder.unfold({ session, items: all }, true), failures: unfolder.failures };
+  return { segments: await unfolder.unfold({ session, items: all }, true), failures: unfolder.failures };
 }
 
 /** The steps that the client has summarised, in this session or in one that it was trimmed from. */
-export async function summarisedBefore(session: Session, sources: Sources): Promise<Unfolded> {
+export async function summarisedBefore(session: Session, sources: SourceReader): Promise<Unfolded> {
   const branch = currentBranch(session), summary = branch.findLastIndex(isSummary);
-  const unfolder = new Unfolder(sources), parts: Run[][] = [], seen = new Set<string>();
+  const unfolder = new Unfolder(sources), parts: Segment[][] = [], seen = new Set<string>();
   const own = branch.slice(0, Math.max(0, summary)).filter(({ live }) => !live);
   let part: Earlier | undefined = { session, messages: own };
   while (part) {
@@ -140,7 +140,7 @@ export async function summarisedBefore(session: Session, sources: Sources): Prom
     part = part.isFirst || seen.has(key) ? undefined : await compactedHistory(part.session, sources.options);
     seen.add(key);
   }
-  return { runs: parts.reverse().flat(), failures: unfolder.failures };
+  return { segments: parts.reverse().flat(), failures: unfolder.failures };
 }
 
 function pointersOf(session: Session, { place, step }: Item): Pointer[] {

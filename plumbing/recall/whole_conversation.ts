@@ -1,13 +1,13 @@
 import { isLog, logOf } from "../log/find_logs.ts";
 import type { Item } from "../log/items.ts";
-import { placesOf } from "../model/bodies.ts";
 import type { Block } from "../model/block.ts";
+import { placesOf } from "../model/bodies.ts";
 import type { Message, Place, Session } from "../model/session.ts";
 import { stepAt } from "../model/steps.ts";
 import { currentBranch } from "../read/current_branch.ts";
 import { compactedHistory, type Earlier, openingSummary } from "./compacted_history.ts";
 import type { SourceOptions } from "./find_sources.ts";
-import { Sources } from "./sources.ts";
+import { SourceReader } from "./source_reader.ts";
 import { unfoldEach } from "./unfold.ts";
 
 /** Some blocks of one message, in the session that has them. */
@@ -41,11 +41,11 @@ export function wholeConversation(session: Session, options: SourceOptions = {})
 
 /** `wholeConversation` for a session that grows. It reads each source once. */
 export class ConversationReader {
-  readonly #sources: Sources;
+  readonly #sources: SourceReader;
   readonly #histories = new Map<string, Earlier | undefined>();
 
   constructor(readonly options: SourceOptions = {}) {
-    this.#sources = new Sources(options);
+    this.#sources = new SourceReader(options);
   }
 
   async read(session: Session): Promise<Moment[]> {
@@ -76,7 +76,7 @@ export class ConversationReader {
 async function originalsOf(
   session: Session,
   messages: readonly Message[],
-  sources: Sources,
+  sources: SourceReader,
 ): Promise<Map<Block, Moment[]>> {
   const standsIn = ({ use, stubbed }: Block): boolean => use === "log" || stubbed;
   const items = placesOf(messages.filter(({ blocks }) => blocks.some(standsIn))).flatMap((place): Item | [] => {
@@ -85,8 +85,8 @@ async function originalsOf(
     return step && isLog(step) ? { place, step } : [];
   });
   const originals = new Map<Block, Moment[]>();
-  for (const [at, runs] of (await unfoldEach({ session, items }, sources)).entries()) {
-    const moments = runs?.flatMap(({ session, items }) => items.flatMap((item) => momentsOfItem(session, item)));
+  for (const [at, segments] of (await unfoldEach({ session, items }, sources)).entries()) {
+    const moments = segments?.flatMap(({ session, items }) => items.flatMap((item) => momentsOfItem(session, item)));
     if (moments) originals.set(items[at].place.block, moments);
   }
   return originals;

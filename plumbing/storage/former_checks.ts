@@ -3,8 +3,9 @@
 import { fileError } from "../errors.ts";
 import { asString, parseObject } from "../jsonl/json.ts";
 import type { Block } from "../model/block.ts";
-import { checkOf } from "../model/reference.ts";
-import type { Place } from "../model/session.ts";
+import { placesOf } from "../model/bodies.ts";
+import { checkOf, type StepReference } from "../model/reference.ts";
+import type { Place, Session } from "../model/session.ts";
 import { join } from "./paths.ts";
 import { makeStateFolder, STORAGE_VERSION } from "./state_folder.ts";
 import { syncFile } from "./sync_file.ts";
@@ -13,8 +14,9 @@ import { writeAll } from "./write_all.ts";
 
 const FILE = "former-checks.jsonl";
 
-/** Those of `places` that a reference with this check means. */
-export function placesWithCheck(places: readonly Place[], check: string): Place[] {
+/** The blocks of a session that a reference means. Several blocks of one message can be equal. */
+export function placesMeant({ messages }: Session, { index, check }: Omit<StepReference, "tag">): Place[] {
+  const places = placesOf(messages.slice(index, index + 1));
   const exact = places.filter(({ block }) => checkOf(block) === check);
   if (exact.length || !places.length) return exact;
   const former = readFormerChecks();

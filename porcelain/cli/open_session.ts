@@ -1,16 +1,13 @@
 import { AGENTS } from "../../plumbing/agents/mod.ts";
 import { type FindOptions, findSession } from "../../plumbing/find/find_session.ts";
 import type { Session, SessionFile } from "../../plumbing/model/session.ts";
-import type { FolderSettings } from "../../plumbing/model/store.ts";
 import { type ReadOptions, readSession } from "../../plumbing/read/read_session.ts";
-import { loadSettings } from "../../plumbing/settings/load_settings.ts";
-import type { Settings } from "../../plumbing/settings/settings.ts";
 import { absolute } from "../../plumbing/storage/paths.ts";
 import { unreadableWarnings } from "../../plumbing/write/fork_warnings.ts";
 import { notify, warn } from "../output/notify.ts";
 import { Progress } from "../output/progress.ts";
 import { choiceFlag, type Flag, type Flags, textFlag, usageError } from "./command.ts";
-import { splitProjectsDir } from "./split_projects_dir.ts";
+import { currentSettings } from "./current_settings.ts";
 
 export const toolFlag: Flag<string | undefined> = choiceFlag(
   ["auto", ...AGENTS.map(({ name }) => name)],
@@ -24,16 +21,6 @@ export const sessionFlags = {
 };
 
 export type SessionFlags = Partial<Flags<typeof sessionFlags>>;
-
-let loaded: Promise<Settings & FolderSettings> | undefined;
-
-/** The settings, with `--projects-dir`. They are read once, so that what they had to ignore is said once on stderr. */
-export function currentSettings(): Promise<Settings & FolderSettings> {
-  return loaded ??= loadSettings().then((settings) => {
-    settings.warnings.forEach(warn);
-    return { ...settings, projectsDir: splitProjectsDir(Deno.args).projectsDir };
-  });
-}
 
 export async function findOptions({ tool }: SessionFlags): Promise<FindOptions> {
   const settings = await currentSettings(), { projectsDir } = settings;

@@ -1,7 +1,7 @@
 import { gc, type GcOptions, type GcRecord, type Holding } from "../../plumbing/archive/gc.ts";
 import { requireYes } from "../cli/ask.ts";
 import { command, jsonFlag, switchFlag } from "../cli/command.ts";
-import { currentSettings } from "../cli/open_session.ts";
+import { currentSettings } from "../cli/current_settings.ts";
 import { watched } from "../cli/watched.ts";
 import { dryRunFlag } from "../edit/flags.ts";
 import { fromHome } from "../listing/details_line.ts";

@@ -1,12 +1,11 @@
 import { PareError } from "../../plumbing/errors.ts";
 import { grouped } from "../../plumbing/model/text.ts";
-import { loadSettings } from "../../plumbing/settings/load_settings.ts";
 import { command, jsonFlag } from "../cli/command.ts";
+import { currentSettings } from "../cli/current_settings.ts";
 import { askModel } from "../llm/ask_model.ts";
 import { describeEndpoint, type Endpoint } from "../llm/choose_endpoint.ts";
 import { llmFlags } from "../llm/llm_flags.ts";
 import { loadEndpoint, readKey } from "../llm/load_endpoint.ts";
-import { warn } from "../output/notify.ts";
 import { plainLine } from "../output/plain.ts";
 import { print, printJson } from "../output/print.ts";
 import { green } from "../output/style.ts";
@@ -40,8 +39,7 @@ export default command({
   examples: ["pare ping", "pare ping --llm-model qwen2.5:7b", "pare ping --llm-provider anthropic --json"],
   flags: { ...llmFlags, llm: { ...llmFlags.llm, brief: "Implied" }, json: jsonFlag },
   async run(flags): Promise<void> {
-    const settings = await loadSettings();
-    settings.warnings.forEach(warn);
+    const settings = await currentSettings();
     const endpoint = await loadEndpoint(flags, settings), { service, url, model } = endpoint;
     const outcome = await check(endpoint);
     const [backend, provider] = service === "ollama" ? [service, null] : ["remote", service];

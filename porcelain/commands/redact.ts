@@ -2,7 +2,7 @@ import { redact, type RedactOptions, type RedactRecord } from "../../plumbing/re
 import type { Suspect } from "../../plumbing/redact/scan_secrets.ts";
 import { ask, cancelledError, requireYes } from "../cli/ask.ts";
 import { command, jsonFlag, listFlag, switchFlag } from "../cli/command.ts";
-import { currentSettings } from "../cli/open_session.ts";
+import { currentSettings } from "../cli/current_settings.ts";
 import { readSecrets } from "../cli/read_secrets.ts";
 import { plainLine } from "../output/plain.ts";
 import { print, printJson, printLines, writeErr } from "../output/print.ts";

@@ -2,7 +2,7 @@ import { rollback, type RollbackRecord } from "../../plumbing/archive/rollback.t
 import { localTime } from "../../plumbing/find/listing/local_time.ts";
 import { listSnapshots, type Snapshot } from "../../plumbing/storage/snapshots.ts";
 import { command, jsonFlag, switchFlag, textFlag, usageError } from "../cli/command.ts";
-import { currentSettings } from "../cli/open_session.ts";
+import { currentSettings } from "../cli/current_settings.ts";
 import { watched } from "../cli/watched.ts";
 import { warn } from "../output/notify.ts";
 import { byteSize } from "../output/numbers.ts";

@@ -5,7 +5,7 @@ import {
   writeHandoff,
 } from "../../plumbing/handoff/write_handoff.ts";
 import type { Session } from "../../plumbing/model/session.ts";
-import { currentSettings } from "../cli/open_session.ts";
+import { currentSettings } from "../cli/current_settings.ts";
 import type { Resumable } from "../cli/resume_session.ts";
 import { watched } from "../cli/watched.ts";
 import { counted } from "../output/numbers.ts";

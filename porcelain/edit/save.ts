@@ -4,7 +4,7 @@ import type { Session } from "../../plumbing/model/session.ts";
 import type { CompletePlan } from "../../plumbing/plan/relink.ts";
 import type { ForkRecord } from "../../plumbing/write/fork_record.ts";
 import { writeFork, type WriteOptions } from "../../plumbing/write/write_fork.ts";
-import { currentSettings } from "../cli/open_session.ts";
+import { currentSettings } from "../cli/current_settings.ts";
 import { watched } from "../cli/watched.ts";
 
 /** Applies a plan for a command: with progress, and stopped cleanly by a signal. */

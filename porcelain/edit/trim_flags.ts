@@ -1,7 +1,7 @@
 import type { TrimOptions } from "../../plumbing/pick/stale/pick_stale.ts";
 import { parseTokenAmount } from "../../plumbing/settings/parse_token_amount.ts";
 import { countFlag, type Flags, listFlag, parsedFlag, switchFlag } from "../cli/command.ts";
-import { currentSettings } from "../cli/open_session.ts";
+import { currentSettings } from "../cli/current_settings.ts";
 
 /** The flags that `trim` and `pick-stale` share. */
 export const trimFlags = {

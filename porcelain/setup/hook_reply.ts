@@ -9,7 +9,7 @@ import { pickStale } from "../../plumbing/pick/stale/pick_stale.ts";
 import { pairClosure } from "../../plumbing/plan/pair_closure.ts";
 import { completePlan } from "../../plumbing/plan/relink.ts";
 import { readSession, sessionFileAt } from "../../plumbing/read/read_session.ts";
-import { currentSettings } from "../cli/open_session.ts";
+import { currentSettings } from "../cli/current_settings.ts";
 import { save } from "../edit/save.ts";
 import { trimOptions } from "../edit/trim_flags.ts";
 import { findProgram, ownCommand } from "./own_command.ts";

@@ -1,4 +1,5 @@
-import { currentSettings, findOptions } from "../cli/open_session.ts";
+import { currentSettings } from "../cli/current_settings.ts";
+import { findOptions } from "../cli/open_session.ts";
 import { BrowserScreen } from "./browser/browser_screen.ts";
 import { Catalog } from "./browser/catalog.ts";
 import { App } from "./frame/app.ts";

@@ -1,6 +1,6 @@
 import { entryOf } from "../../plumbing/find/ls_sessions.ts";
 import type { SessionFile } from "../../plumbing/model/session.ts";
-import { currentSettings } from "../cli/open_session.ts";
+import { currentSettings } from "../cli/current_settings.ts";
 import { ReaderScreen } from "./browser/reader_screen.ts";
 import { App } from "./frame/app.ts";
 

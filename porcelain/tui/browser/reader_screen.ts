@@ -2,7 +2,7 @@ import { type Entry, entryOf, fileOf } from "../../../plumbing/find/ls_sessions.
 import { keywordsOf } from "../../../plumbing/find/search/fold_case.ts";
 import type { Session } from "../../../plumbing/model/session.ts";
 import { ConversationReader, type Moment } from "../../../plumbing/recall/whole_conversation.ts";
-import { currentSettings } from "../../cli/open_session.ts";
+import { currentSettings } from "../../cli/current_settings.ts";
 import { wrapStyled } from "../../output/columns.ts";
 import { dim, yellow } from "../../output/style.ts";
 import { followSession } from "../../reading/follow_session.ts";

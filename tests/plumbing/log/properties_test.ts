@@ -5,7 +5,7 @@ import { isLog, logOf } from "../../../plumbing/log/find_logs.ts";
 import { blockText, threadPlaces } from "../../../plumbing/model/bodies.ts";
 import { threadSteps } from "../../../plumbing/model/steps.ts";
 import { recallReference } from "../../../plumbing/recall/recall_reference.ts";
-import { Sources } from "../../../plumbing/recall/sources.ts";
+import { SourceReader } from "../../../plumbing/recall/source_reader.ts";
 import { foldedBy } from "../../../plumbing/recall/unfold.ts";
 import { ALL_DIALECTS } from "../../support/dialects/mod.ts";
 import { errorsOf, forkOf, inHome, sent, trimOf } from "../../support/forks.ts";
@@ -90,8 +90,8 @@ for (const dialect of ALL_DIALECTS) {
         }
       ));
       const fork = (await forkOf(session, selection)).session;
-      const { runs } = await foldedBy(fork, new Sources({ holder: fork }));
-      const covered = runs.filter((run) => run.session.id === session.id).flatMap(({ items }) => items);
+      const { segments } = await foldedBy(fork, new SourceReader({ holder: fork }));
+      const covered = segments.filter((segment) => segment.session.id === session.id).flatMap(({ items }) => items);
       const idsOf = (some) => some.map(({ call }) => call.block.callId).sort();
       assert.deepEqual(idsOf(covered.flatMap(({ step }) => step ?? [])), idsOf(steps.filter((step) => step !== other)));
       assert.equal(logsOf(fork).reduce((sum, log) => sum + log.steps, 0), steps.length - 1);

@@ -16,10 +16,10 @@ import {
   OPENING_LINES,
   originalPath,
   rankSources,
-  type Source,
   type SourceOptions,
+  type SourceState,
 } from "./find_sources.ts";
-import { recall, type RecallRecord, type Run } from "./recall.ts";
+import { recall, type RecallRecord, type Segment } from "./recall.ts";
 
 interface Recalled {
   readonly session: Session;
@@ -31,7 +31,7 @@ interface Lookup<Found> {
   readonly ref: Reference;
   /** The session that has the reference. */
   readonly holder: SessionFile | undefined;
-  readonly attempt: (state: Source) => Promise<Found | undefined>;
+  readonly attempt: (state: SourceState) => Promise<Found | undefined>;
   /** The same for two answers that say the same. */
   readonly contentOf: (found: Found) => string;
   /** Why a source that is there gives no answer. */
@@ -45,7 +45,7 @@ const TRAILING_BYTES = 64;
 const ALL_LINES: ReadOptions = {};
 
 /** Follows references into the sessions that they point to. It reads only the lines that it needs, and those once. */
-export class Sources {
+export class SourceReader {
   /** By the path of a session's state: what has been read of it so far. */
   readonly #reads = new Map<string, Session[]>();
   readonly #wholeReads = new Set<Session>();
@@ -71,12 +71,13 @@ export class Sources {
   }
 
   /** What a log's range stands for. `earliest` is where the first of the ranges starts that will be asked for after it. */
-  range(ref: RangeReference, holder: SessionFile | undefined, earliest: number = ref.from): Promise<Run> {
+  range(ref: RangeReference, holder: SessionFile | undefined, earliest: number = ref.from): Promise<Segment> {
     // The session may have been compacted or rewound since, so it is read as it stood at the end of the range.
     const reads = [linesAround(earliest, ref.to), { lines: ref.to + 1, liveOnly: true }, { liveOnly: true }];
-    const attempt = async (state: Source): Promise<Run | undefined> => {
-      const exact = await this.#first(state, reads, (session) => exactRun(session, ref));
-      return exact ?? await this.#first(state, [], (session) => isComplete(session) ? runOf(session, ref) : undefined);
+    const attempt = async (state: SourceState): Promise<Segment | undefined> => {
+      const exact = await this.#first(state, reads, (session) => exactSegment(session, ref));
+      return exact ??
+        await this.#first(state, [], (session) => isComplete(session) ? segmentOf(session, ref) : undefined);
     };
     return this.#lookUp({
       ref,
@@ -89,7 +90,7 @@ export class Sources {
 
   /** The latest step of the source that has a name. What the source has gained since it was trimmed does not count. */
   name(ref: NameReference, holder: SessionFile | undefined): Promise<RecallRecord> {
-    const attempt = async (state: Source): Promise<RecallRecord | undefined> =>
+    const attempt = async (state: SourceState): Promise<RecallRecord | undefined> =>
       recall(await readSession(state, { liveOnly: true, size: state.snapshot?.size }), referenceText(ref));
     const contentOf = ({ blocks }: RecallRecord): string => JSON.stringify(blocks);
     return this.#lookUp({ ref, holder, attempt, contentOf, cause: `no folded step has the name ${ref.name}` });
@@ -99,7 +100,7 @@ export class Sources {
   async #lookUp<Found>({ ref, holder, attempt, contentOf, cause }: Lookup<Found>): Promise<Found> {
     const options = { ...this.options, holder, range: "from" in ref ? rangeText(ref) : undefined };
     const sessions = await rankSources(await this.#candidatesOf(ref.tag, holder), options);
-    const answers = new Map<Source, Found>();
+    const answers = new Map<SourceState, Found>();
     for (const states of sessions) {
       const found = await firstAnswer(states, attempt);
       if (found !== undefined) answers.set(states[0], found);
@@ -118,7 +119,7 @@ export class Sources {
 
   /** What `find` gives for an earlier read of the source, or else for the first of these reads that will do. */
   async #first<Found>(
-    source: Source,
+    source: SourceState,
     reads: readonly ReadOptions[],
     find: (session: Session) => Found | undefined,
   ): Promise<Found | undefined> {
@@ -132,7 +133,7 @@ export class Sources {
     }
   }
 
-  async #read(source: Source, options: ReadOptions): Promise<Session> {
+  async #read(source: SourceState, options: ReadOptions): Promise<Session> {
     const session = await readSession(source, options);
     if (options === ALL_LINES) this.#wholeReads.add(session);
     this.#reads.set(keyOf(source), [session, ...this.#reads.get(keyOf(source)) ?? []]);
@@ -142,8 +143,8 @@ export class Sources {
 
 /** A state that cannot be read is an error only if no other answers. */
 async function firstAnswer<Found>(
-  states: readonly Source[],
-  attempt: (source: Source) => Promise<Found | undefined>,
+  states: readonly SourceState[],
+  attempt: (source: SourceState) => Promise<Found | undefined>,
 ): Promise<Found | undefined> {
   let failure: PareError | undefined;
   for (const state of states) {
@@ -158,7 +159,7 @@ async function firstAnswer<Found>(
   if (failure) throw failure;
 }
 
-function keyOf({ path, id }: Source): string {
+function keyOf({ path, id }: SourceState): string {
   return `${path}#${id}`;
 }
 
@@ -178,15 +179,15 @@ function isComplete({ thread, messages, source }: Session): boolean {
   return thread.every(({ live }) => live) && source.size - (last.offset + last.length) < TRAILING_BYTES;
 }
 
-/** The run that a log's own range stands for: it starts and ends with an item, and no step in it is cut in two. */
-function exactRun(session: Session, ref: RangeReference): Run | undefined {
-  const run = runOf(session, ref);
-  if (!run || run.items.some(({ step }) => step && !step.call)) return undefined;
-  const indices = run.items.map(({ place }) => place.message.index);
-  return indices.includes(ref.from) && indices.includes(ref.to) ? run : undefined;
+/** The segment that a log's own range stands for: it starts and ends with an item, and no step in it is cut in two. */
+function exactSegment(session: Session, ref: RangeReference): Segment | undefined {
+  const segment = segmentOf(session, ref);
+  if (!segment || segment.items.some(({ step }) => step && !step.call)) return undefined;
+  const indices = segment.items.map(({ place }) => place.message.index);
+  return indices.includes(ref.from) && indices.includes(ref.to) ? segment : undefined;
 }
 
-function runOf(session: Session, { from, to }: RangeReference): Run | undefined {
+function segmentOf(session: Session, { from, to }: RangeReference): Segment | undefined {
   // A call without a result here may have one after the range. It is then no part of it, and may have been dropped.
   const items = itemsBetween(session, from, to).filter(({ step, place: { message, block } }) =>
     !step || step.outputs.length > 0 || block.callId === undefined || message.index === to || message.index === from
@@ -203,7 +204,7 @@ export function notRecalled(ref: string, source: SessionFile | undefined, cause:
   return new PareError("not-recalled", `${ref} does not fit ${source.path}: ${cause}`, hint);
 }
 
-function ambiguous(tag: string, sources: readonly Source[]): PareError {
+function ambiguous(tag: string, sources: readonly SourceState[]): PareError {
   const paths = sources.map((source) => `  ${originalPath(source)}`);
   return new PareError(
     "ambiguous-source",
