@@ -108,7 +108,7 @@ Deno.test("--in-place rewrites the session itself", async () => {
 Deno.test("a reader that closes the pipe does not keep the fork from being written", async () => {
   using home = scratch();
   const { path } = install(home, claude, FIVE);
-  succeeded(await shell(`pare cut 3-4 ${path} --yes | true`, { home }));
+  succeeded(await shell(`pare cut 3-4 ${path} --yes | cd .`, { home }));
   assert.equal(home.files(".claude").length, 2);
 });
 
