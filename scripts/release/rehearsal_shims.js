@@ -10,7 +10,8 @@ export const require = createRequire("/");
 process.getBuiltinModule = require;
 Object.assign(globalThis, { Buffer, process, global: globalThis });
 
-const { build, kill, readFileSync } = Deno;
+const { build, kill, lstatSync, readFileSync, statSync } = Deno;
+const withChangeTime = (info) => ({ ...info, ctime: info.mtime });
 const embedded = (path) => path instanceof URL && assets[path.pathname.split("/").at(-1)];
 Object.defineProperty(globalThis, "Deno", {
   value: {
@@ -18,7 +19,9 @@ Object.defineProperty(globalThis, "Deno", {
     build: { ...build, standalone: true },
     // A process ignores SIGURG unless it has asked for it.
     kill: (pid, signal) => kill(pid, signal === 0 ? "SIGURG" : signal),
+    lstatSync: (path) => withChangeTime(lstatSync(path)),
     readFileSync: (path) => embedded(path) ? Uint8Array.fromBase64(embedded(path)) : readFileSync(path),
+    statSync: (path) => withChangeTime(statSync(path)),
   },
 });
 
