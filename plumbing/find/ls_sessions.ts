@@ -1,4 +1,4 @@
-import { AGENTS } from "../agents/mod.ts";
+import { agentNamed } from "../agents/mod.ts";
 import type { Agent } from "../model/agent.ts";
 import type { SessionFile } from "../model/session.ts";
 import { sessionFileAt } from "../read/read_session.ts";
@@ -108,7 +108,7 @@ export async function entryOf(file: SessionFile): Promise<Entry> {
 }
 
 export function agentOf(entry: Entry): Agent {
-  return AGENTS.find(({ name }) => name === entry.agent)!;
+  return agentNamed(entry.agent)!;
 }
 
 /** Where an entry's session is, for `readSession`. */

@@ -3,7 +3,17 @@ import { isSpoken } from "../model/describe_message.ts";
 import { MessageSet } from "../model/message_set.ts";
 import type { Message, Session } from "../model/session.ts";
 
-/** The thread, after the history that compactions have taken out of it, and without what they have restated. */
+/**
+ * The thread, after the history that compactions have taken out of it, and without what they have restated.
+ *
+ * ```ts
+ * import assert from "node:assert/strict";
+ * import { readSession } from "../../mod.ts";
+ *
+ * const session = await readSession("testdata/sample.jsonl");
+ * assert.deepEqual(currentBranch(session), session.thread, "it was never compacted");
+ * ```
+ */
 export function currentBranch(session: Session): readonly Message[] {
   return session.cache.branch ??= branchOf(session);
 }

@@ -41,6 +41,18 @@ export interface SessionDiff {
 /**
  * What `fork` lacks of `origin`, block by block. It needs no line ids. If `fork` knows when it was made from `origin`,
  * what either has gained since is no loss.
+ *
+ * ```ts
+ * import assert from "node:assert/strict";
+ * import { pairClosure, pickStale, readSession, relink, writeFork } from "../../mod.ts";
+ *
+ * const path = `${Deno.makeTempDirSync()}/session.jsonl`;
+ * Deno.copyFileSync("testdata/sample.jsonl", path);
+ * const source = await readSession(path);
+ * const { new_path } = await writeFork(source, relink(source, pairClosure(source, pickStale(source))));
+ * const fork = await readSession(new_path!);
+ * assert(diffSessions(fork, source).lost.some(({ change }) => change === "folded"));
+ * ```
  */
 export function diffSessions(fork: Session, origin: Session): SessionDiff {
   const alignment = alignSessions(fork, origin), lost: Loss[] = [];

@@ -29,10 +29,16 @@ export function momentsOf(session: Session, messages: readonly Message[]): Momen
  * A session's conversation with all that trims left out of it: the history before its compactions, the words between
  * folded steps, and the whole of shortened answers. What was dropped stays out, since nothing leads there.
  *
- * ```ts ignore
- * for (const { session, places } of await wholeConversation(fork)) {
- *   for (const place of places) console.log(place.block.kind, blockText(session, place));
- * }
+ * ```ts
+ * import assert from "node:assert/strict";
+ * import { pairClosure, pickStale, readSession, relink, writeFork } from "../../mod.ts";
+ *
+ * const path = `${Deno.makeTempDirSync()}/session.jsonl`;
+ * Deno.copyFileSync("testdata/sample.jsonl", path);
+ * const source = await readSession(path);
+ * const { new_path } = await writeFork(source, relink(source, pairClosure(source, pickStale(source))));
+ * const fork = await readSession(new_path!);
+ * assert((await wholeConversation(fork)).some(({ session }) => session.id === source.id));
  * ```
  */
 export function wholeConversation(session: Session, options: SourceOptions = {}): Promise<Moment[]> {

@@ -1,4 +1,4 @@
-import { AGENTS } from "../../plumbing/agents/mod.ts";
+import { agentNamed, AGENTS } from "../../plumbing/agents/mod.ts";
 import { type FindOptions, findSession } from "../../plumbing/find/find_session.ts";
 import type { Session, SessionFile } from "../../plumbing/model/session.ts";
 import { type ReadOptions, readSession } from "../../plumbing/read/read_session.ts";
@@ -27,7 +27,7 @@ export async function findOptions({ tool }: SessionFlags): Promise<FindOptions> 
   const confined = projectsDir === undefined
     ? undefined
     : AGENTS.find((agent) => agent.store.folders(settings).includes(absolute(projectsDir)));
-  return { agent: AGENTS.find(({ name }) => name === tool) ?? confined, settings };
+  return { agent: agentNamed(tool) ?? confined, settings };
 }
 
 /** The session that a command is about. Left out, it is the enclosing one or this project's newest, and stderr says which. */

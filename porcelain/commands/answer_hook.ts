@@ -1,4 +1,4 @@
-import { AGENTS } from "../../plumbing/agents/mod.ts";
+import { agentNamed } from "../../plumbing/agents/mod.ts";
 import type { HookReply } from "../../plumbing/model/extension.ts";
 import { command, usageError } from "../cli/command.ts";
 import { stdinObject } from "../cli/stdin.ts";
@@ -12,7 +12,7 @@ export default command({
   examples: ["pare answer-hook codex < event.json"],
   flags: {},
   async run(_, [name]): Promise<void> {
-    const agent = AGENTS.find((agent) => agent.name === name), hooks = agent?.client.extension?.hooks;
+    const agent = agentNamed(name), hooks = agent?.client.extension?.hooks;
     if (!hooks) throw usageError(`pare installs no hooks in "${name}"`);
     const request = hooks.request(stdinObject("answer-hook"));
     // A hook runs for every prompt, and nearly none is for pare.

@@ -52,7 +52,7 @@ function findFlag({ flags }: Command, word: string): Flag<unknown> | undefined {
 }
 
 /** What a command takes after `words`, as its help names it: `SESSION`, `FILE`, `turn|pair`. Empty if nothing. */
-export function expectedAt(command: Command, words: readonly string[]): string {
+function expectedAt(command: Command, words: readonly string[]): string {
   let position = 0, awaited: string | undefined;
   for (const word of words) {
     if (awaited) awaited = undefined;

@@ -1,4 +1,4 @@
-import { AGENTS } from "../../../plumbing/agents/mod.ts";
+import { agentNamed } from "../../../plumbing/agents/mod.ts";
 import type { Selection } from "../../../plumbing/model/selection.ts";
 import type { Session } from "../../../plumbing/model/session.ts";
 import { pairClosure } from "../../../plumbing/plan/pair_closure.ts";
@@ -44,7 +44,7 @@ for (const type of ["error", "unhandledrejection"]) addEventListener(type, (even
 
 scope.onmessage = ({ data: { serial, edits, start } }: MessageEvent<GaugeRequest>): void => {
   if (start) {
-    const agent = AGENTS.find(({ name }) => name === start.agent);
+    const agent = agentNamed(start.agent);
     opened = readSession(sessionFileAt(start.path, { agent, id: start.id }), start).then((session) => {
       if (session.source.size === start.size && session.messages.length === start.messageCount) return session;
       throw new Error("the session has been rewritten since the editor read it");

@@ -210,3 +210,10 @@ Deno.test("no result is so long that Codex would cut it, whether a fresh log or 
   const counts = [/Remark \d+ /g, /lastRows/g, /🙂/g].map((pattern) => results.match(pattern)?.length);
   assert.deepEqual(counts, [50, 600, 5000]);
 });
+
+Deno.test("a hand-off into the client that it runs in says what to type there, once", async () => {
+  using home = scratch();
+  const { id } = installSource(home, codex), env = { CLAUDE_CODE_SESSION_ID: crypto.randomUUID() };
+  const printed = succeeded(await pare(["handoff", id, "--to", "claude", "--resume"], { home, env }));
+  assert.equal(printed.match(/type this in Claude Code:\n +\/resume /g)?.length, 1);
+});
