@@ -21,7 +21,7 @@ try {
   tmux.enter(`${quote(pare)} pick ./${SAMPLE}`);
   await tmux.until("Suggested");
   tmux.press(...KEYS);
-  await tmux.until(/Turns \d+ → \d+ +Tokens \S+ → \d[^]*> ◇ drop +▾/);
+  await tmux.until(/Turns \d+ → \d+ +Tokens \S+ → \d[^]*> ◇ fold +▾/);
   Deno.writeTextFileSync(join(ROOT, "docs/editor.svg"), screenSvg(tmux.screen({ styled: true }), SIZE.columns, TITLE));
 } finally {
   Deno.removeSync(home, { recursive: true });

@@ -25,7 +25,7 @@ export default command({
   description:
     "Writes a fork without the messages in RANGES, after showing the diff and asking. A call takes its result with it,\n" +
     "and the rest of the turn stays. @5-7,9 are indices, as every command prints them. Without the @ they are numbers\n" +
-    "of conversation messages from 1, which only `pare list SESSION` prints.",
+    "of conversation messages from 1, as `pare list SESSION` prints them.",
   examples: [
     "pare cut @40-58 1e0a84da --dry-run",
     'pare cut --turn 3 --note "Caching does not help: the query is the slow part"',

@@ -34,10 +34,10 @@ function advice({ service, model }: Endpoint): string {
 
 export default command({
   args: "",
-  description: "Asks the model that --llm uses one fixed question, to check its address, key and name. " +
+  description: "Asks the model that --llm uses one fixed question, to check its address, key and name.\n" +
     "Nothing from a session is sent. Exits 1 if no answer comes.",
   examples: ["pare ping", "pare ping --llm-model qwen2.5:7b", "pare ping --llm-provider anthropic --json"],
-  flags: { ...llmFlags, llm: { ...llmFlags.llm, brief: "Implied" }, json: jsonFlag },
+  flags: { ...llmFlags, llm: { ...llmFlags.llm, brief: "Has no effect: ping always asks the model" }, json: jsonFlag },
   async run(flags): Promise<void> {
     const settings = await currentSettings();
     const endpoint = await loadEndpoint(flags, settings), { service, url, model } = endpoint;
