@@ -164,6 +164,14 @@ export function linkSession(
   };
 }
 
+/**
+ * Frees a large session's places and steps, at 100 to 200 bytes a line, to make room for the index of its fork. Whatever
+ * asks for them later gets new ones, so the caller must hold none.
+ */
+export function freeSteps({ source, cache }: Session): void {
+  if (source.size > LARGE_BYTES) cache.places = cache.steps = cache.stepIndex = undefined;
+}
+
 /** Gathers the turns, and gives each message the number of its own. */
 function numberTurns(messages: readonly Message[], anchors: readonly (number | null)[]): Turn[] {
   const byAnchor = new Map<number, Turn>();

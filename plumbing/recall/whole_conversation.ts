@@ -22,7 +22,7 @@ export interface Moment {
 
 /** The messages of one session as they are, except that a log counts as its steps and has the words that it kept. */
 export function momentsOf(session: Session, messages: readonly Message[]): Moment[] {
-  return restore(session, messages, new Map());
+  return [...restore(session, messages, new Map())];
 }
 
 /**
@@ -55,7 +55,12 @@ export class ConversationReader {
   }
 
   async read(session: Session): Promise<Moment[]> {
-    const parts: Moment[][] = [], seen = new Set<Earlier>();
+    return [...await this.walk(session)];
+  }
+
+  /** The same moments, made one at a time. Together they take 150 bytes for each line. */
+  async walk(session: Session): Promise<Iterable<Moment>> {
+    const parts: Generator<Moment>[] = [], seen = new Set<Earlier>();
     let part: Earlier | undefined = { session, messages: currentBranch(session) };
     while (part && !seen.has(part)) {
       seen.add(part);
@@ -67,7 +72,7 @@ export class ConversationReader {
       parts.push(restore(part.session, messages, await originalsOf(part.session, messages, this.#sources)));
       part = earlier;
     }
-    return parts.reverse().flat();
+    return parts.reverse().values().flatMap((moments) => moments);
   }
 
   /** An edit in place gives a file another history, and another inode. */
@@ -98,17 +103,17 @@ async function originalsOf(
   return originals;
 }
 
-function restore(session: Session, messages: readonly Message[], originals: ReadonlyMap<Block, Moment[]>): Moment[] {
-  const moments: Moment[] = [];
+function* restore(
+  session: Session,
+  messages: readonly Message[],
+  originals: ReadonlyMap<Block, Moment[]>,
+): Generator<Moment> {
   // Pairing all the steps of a long session takes 100 bytes a line.
   const hasLogs = session.messages.some(({ blocks }) => blocks.some(({ use }) => use === "log"));
   for (const message of messages) {
-    let own: Place[] = [];
-    const endOwn = (): void => {
-      // The copy has no spare room, which would double the size of a moment.
-      if (own.length) moments.push({ session, message, places: own.slice(), steps: own.filter(isCall).length });
-      own = [];
-    };
+    const own: Place[] = [];
+    // What `splice` gives has no spare room, which would double the size of a moment.
+    const takeOwn = (): Moment => ({ session, message, steps: own.filter(isCall).length, places: own.splice(0) });
     for (const place of placesOf([message])) {
       const mayBeLog = hasLogs && (isCall(place) || place.block.use === "log");
       const step = mayBeLog ? stepAt(session, message, place.at) : undefined;
@@ -116,13 +121,12 @@ function restore(session: Session, messages: readonly Message[], originals: Read
       if (ofLog && isCall(place)) continue;
       const restored = originals.get(place.block) ?? (ofLog ? momentsOfItem(session, { place, step }) : undefined);
       if (restored) {
-        endOwn();
-        for (const moment of restored) moments.push(moment);
+        if (own.length) yield takeOwn();
+        yield* restored;
       } else own.push(place);
     }
-    endOwn();
+    if (own.length) yield takeOwn();
   }
-  return moments;
 }
 
 function momentsOfItem(session: Session, { place, step }: Item): Moment[] {

@@ -3,6 +3,7 @@ import { conversationOf, messageNumbers } from "../../plumbing/model/describe_me
 import type { Message, Session } from "../../plumbing/model/session.ts";
 import { missingCalls } from "../../plumbing/plan/missing_calls.ts";
 import { messageAt } from "../../plumbing/read/address.ts";
+import { freeSteps } from "../../plumbing/read/index_session.ts";
 import { noTerminalError, requireYes } from "../cli/ask.ts";
 import { command, switchFlag, usageError } from "../cli/command.ts";
 import { lostIndexHint } from "../cli/lost_index_hint.ts";
@@ -62,6 +63,7 @@ export default command({
     const asks = !flags.yes && !flags.dryRun;
     const diff = flags.json && !asks ? [] : removalDiff(session, edits, byNumber ? messageNumbers(session) : undefined);
     const said = asks ? await confirmCut(session, prepared, diff, flags) : [];
+    freeSteps(session);
     const record = await applyEdit(session, prepared, flags);
     const news = flags.json ? record : { ...record, warnings: record.warnings.filter((one) => !said.includes(one)) };
     await reportEdit(session, news, flags, () => asks ? [] : [diff.join("\n"), "", contextChange(record)]);

@@ -3,6 +3,7 @@ import type { Edit } from "../../plumbing/model/edit.ts";
 import type { Session } from "../../plumbing/model/session.ts";
 import { grouped } from "../../plumbing/model/text.ts";
 import { messageAt } from "../../plumbing/read/address.ts";
+import { freeSteps } from "../../plumbing/read/index_session.ts";
 import type { ForkRecord } from "../../plumbing/write/fork_record.ts";
 import { command, countFlag, listFlag, parsedFlag, usageError } from "../cli/command.ts";
 import { openSession } from "../cli/open_session.ts";
@@ -60,6 +61,7 @@ export default command({
     const { selection, selector } = removalOf(messages, flags.note);
     if (flags.explain) return explain(session, selector, flags);
     const prepared = prepare(session, selection);
+    freeSteps(session);
     const record = await applyEdit(session, { ...prepared, warnings: [...warnings, ...prepared.warnings] }, flags);
     await reportEdit(session, record, flags, () => summary(session, prepared.edits, record));
   },

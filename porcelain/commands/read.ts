@@ -2,7 +2,7 @@ import { entryOf } from "../../plumbing/find/ls_sessions.ts";
 import { type Session, type SessionFile, UNREADABLE } from "../../plumbing/model/session.ts";
 import { messageAt } from "../../plumbing/read/address.ts";
 import { currentBranch } from "../../plumbing/read/current_branch.ts";
-import { momentsOf, wholeConversation } from "../../plumbing/recall/whole_conversation.ts";
+import { ConversationReader, momentsOf } from "../../plumbing/recall/whole_conversation.ts";
 import { command, parsedFlag, parseIndex, switchFlag } from "../cli/command.ts";
 import { currentSettings } from "../cli/current_settings.ts";
 import { chooseSession, loadSession, sessionFlags } from "../cli/open_session.ts";
@@ -54,7 +54,7 @@ export default command({
           return lines;
         }),
       );
-    const moments = await wholeConversation(session, { settings: await currentSettings() });
+    const moments = await new ConversationReader({ settings: await currentSettings() }).walk(session);
     const { passages, first } = target
       ? passagesAround(moments, session, target)
       : { passages: passagesOf(moments), first: 0 };

@@ -1,4 +1,5 @@
 import { pickStale } from "../../plumbing/pick/stale/pick_stale.ts";
+import { freeSteps } from "../../plumbing/read/index_session.ts";
 import { command, switchFlag } from "../cli/command.ts";
 import { chooseSession, loadSession } from "../cli/open_session.ts";
 import { explain } from "../edit/explain.ts";
@@ -29,6 +30,7 @@ export default command({
     const selection = pickStale(session, options);
     if (flags.interactive) return (await import("../tui/review.ts")).review(session, selection, flags);
     const prepared = prepare(session, selection);
+    freeSteps(session);
     const record = await applyEdit(session, prepared, flags);
     await reportEdit(session, record, flags, () => trimSummary(session, prepared.edits, record));
   },

@@ -27,7 +27,7 @@ export type Passage =
  * The prompts and answers among these moments, with the number of steps between them. Only the text of notes is read yet.
  * `goesOn` says that earlier passages have been shown.
  */
-export function passagesOf(moments: readonly Moment[], goesOn = false): Passage[] {
+export function passagesOf(moments: Iterable<Moment>, goesOn = false): Passage[] {
   const passages: Passage[] = [];
   for (const { session, message, places, steps } of moments) {
     const said = places.filter(isSaid), where = { session, message };
@@ -52,7 +52,7 @@ export function passagesOf(moments: readonly Moment[], goesOn = false): Passage[
 
 /** `passagesOf`, with all of one message among them, and the place of the first passage from that message on. */
 export function passagesAround(
-  moments: readonly Moment[],
+  moments: Iterable<Moment>,
   session: Session,
   message: Message,
 ): { passages: Passage[]; first: number } {
