@@ -11,7 +11,7 @@ import { currentSettings } from "./current_settings.ts";
 
 export const toolFlag: Flag<string | undefined> = choiceFlag(
   ["auto", ...AGENTS.map(({ name }) => name)],
-  "Look only at this agent's sessions, or read the file as its",
+  "Look only at this agent's sessions, or read a file in its format",
 );
 
 /** The flags of every command that takes a `SESSION`. */
