@@ -10,13 +10,17 @@ export const require = createRequire("/");
 process.getBuiltinModule = require;
 Object.assign(globalThis, { Buffer, process, global: globalThis });
 
-const { build, kill, lstatSync, readFileSync, statSync } = Deno;
+const { build, Command, kill, lstatSync, readFileSync, statSync } = Deno;
 const withChangeTime = (info) => ({ ...info, ctime: info.mtime });
 const embedded = (path) => path instanceof URL && assets[path.pathname.split("/").at(-1)];
 Object.defineProperty(globalThis, "Deno", {
   value: {
     ...Deno,
     build: { ...build, standalone: true },
+    // Node's `spawn` takes a whole environment, which this Deno would add to its own.
+    Command: function (program, options) {
+      return new Command(program, { ...options, clearEnv: options?.env?.PATH !== undefined });
+    },
     // A process ignores SIGURG unless it has asked for it.
     kill: (pid, signal) => kill(pid, signal === 0 ? "SIGURG" : signal),
     lstatSync: (path) => withChangeTime(lstatSync(path)),
