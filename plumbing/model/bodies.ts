@@ -10,9 +10,7 @@ const WINDOW_BYTES = 1 << 17;
 export function readBytes({ source, cache }: Session, { offset, length }: Message): Uint8Array {
   let { window } = cache;
   if (!window || offset < window.offset || offset + length > window.offset + window.length) {
-    // A reader that goes backwards, as a log's does, has no use for what follows the line.
-    const ahead = window && offset < window.offset ? 0 : WINDOW_BYTES;
-    const size = Math.max(length, Math.min(ahead, source.size - offset));
+    const size = Math.max(length, Math.min(WINDOW_BYTES, source.size - offset));
     const buffer = window && window.buffer.length >= size
       ? window.buffer
       : new Uint8Array(Math.max(size, WINDOW_BYTES));

@@ -170,7 +170,6 @@ class Closure {
       this.#widened.set(step, op);
       for (const place of placesOfStep(step)) {
         const other = place.message;
-        if (other === message && place.at === block) continue;
         // The partner's whole message goes if the selection was of whole messages and the step is all that it holds.
         const whole = block === undefined && !other.fixed &&
           other.blocks.every((_, position) => stepAt(session, other, position) === step);
