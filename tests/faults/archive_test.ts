@@ -8,12 +8,14 @@ import { Random } from "../../scripts/bench/random.ts";
 import { cleanUp, held, trim } from "../plumbing/recall/setup.ts";
 import { bytesOf, STATE, workingSession } from "../plumbing/storage/setup.ts";
 import { inHome, trimOf } from "../support/forks.ts";
+import { WINDOWS } from "../support/lacks.ts";
 import { pareJson } from "../support/run_pare.ts";
 import { type Scratch, scratch } from "../support/scratch.ts";
 import { lacksMounts, withMounts } from "./mounts.ts";
 import { killIfAlive, start, wasKilled } from "./start.ts";
 
-const KILLS = 8;
+// A process takes several times as long to start on Windows.
+const KILLS = WINDOWS ? 2 : 8;
 const ignore = lacksMounts();
 
 const sessionsIn = (home: Scratch) =>

@@ -5,12 +5,14 @@ import { Random } from "../../scripts/bench/random.ts";
 import { BODY, KEY } from "../plumbing/secrets/made_up.ts";
 import { claude, codex, DIALECTS } from "../support/dialects/mod.ts";
 import { filesHolding, unpacked } from "../support/holding.ts";
+import { WINDOWS } from "../support/lacks.ts";
 import { pare } from "../support/run_pare.ts";
 import { scratch } from "../support/scratch.ts";
 import { bash, install } from "../support/story.ts";
 import { start, wasKilled } from "./start.ts";
 
-const KILLS = 10;
+// A process takes several times as long to start on Windows.
+const KILLS = WINDOWS ? 2 : 10;
 const STORY = Array(30).fill({
   prompt: `use ${KEY}`,
   responses: [{ thinking: "hm", steps: [bash("env", `KEY=${KEY}`)] }, { text: "done" }],
