@@ -7,6 +7,7 @@ import { writeAll } from "./write_all.ts";
 const BUFFER_BYTES = 1 << 18;
 const TEMPORARY = /^\.pare-(\d+)-[0-9a-f]{8}\.tmp$/;
 const STALE_MS = 60 * 60 * 1000;
+const RENAME_PATIENCE_MS = 2000;
 const encoder = new TextEncoder();
 
 export function existsError(path: string): PareError {
@@ -107,7 +108,7 @@ export class AtomicFile {
   /** Gives the file its name, in place of what has it. */
   replace(): void {
     this.sync();
-    this.#attempt(() => Deno.renameSync(this.#temporary, this.path));
+    this.#attempt(() => renameOver(this.#temporary, this.path));
     this.#replaced = true;
   }
 
@@ -127,6 +128,20 @@ export class AtomicFile {
       action();
     } catch (error) {
       throw fileError("write", this.path, error);
+    }
+  }
+}
+
+/** Windows refuses while another program, such as a virus scanner, has the target open. That is mostly for a moment. */
+function renameOver(from: string, to: string): void {
+  const deadline = performance.now() + RENAME_PATIENCE_MS;
+  while (true) {
+    try {
+      return Deno.renameSync(from, to);
+    } catch (error) {
+      const mayPass = Deno.build.os === "windows" && error instanceof Deno.errors.PermissionDenied;
+      if (!mayPass || performance.now() > deadline) throw error;
+      Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 10);
     }
   }
 }

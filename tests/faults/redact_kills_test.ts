@@ -9,7 +9,7 @@ import { WINDOWS } from "../support/lacks.ts";
 import { pare } from "../support/run_pare.ts";
 import { scratch } from "../support/scratch.ts";
 import { bash, install } from "../support/story.ts";
-import { start, wasKilled } from "./start.ts";
+import { killIfAlive, start, wasKilled } from "./start.ts";
 
 // A process takes several times as long to start on Windows.
 const KILLS = WINDOWS ? 2 : 10;
@@ -33,15 +33,15 @@ Deno.test("killing redact at any moment leaves each file valid, and the next run
   const runMs = performance.now() - began, finished = files.map(unpacked);
   for (let kills = 0; kills < KILLS;) {
     restore();
-    const child = launch(), watcher = Deno.watchFs([...sessions, first]);
+    const child = launch();
+    let ended = false;
+    child.status.then(() => ended = true);
     // Most of a run is the search, so the kill is timed from the first write.
-    const aimed = (async () => {
-      for await (const { kind } of watcher) if (kind === "modify") break;
-      await new Promise((resolve) => setTimeout(resolve, random.skewed(1, runMs / 2) - 1));
-      child.kill("SIGKILL");
-    })().catch(() => {});
+    const isUntouched = (path: string, at: number) => Buffer.compare(Deno.readFileSync(path), old[at]) === 0;
+    while (!ended && [...sessions, first].every(isUntouched)) await new Promise((resolve) => setTimeout(resolve));
+    const timer = setTimeout(() => killIfAlive(child), random.skewed(1, runMs / 2) - 1);
     if (await wasKilled(child)) kills++;
-    await aimed;
+    clearTimeout(timer);
     assert.deepEqual(files.map((path) => unpacked(path).length), lengths);
     for (const path of files.slice(0, -1)) assert.deepEqual(checkSession(await readSession(path)), []);
     const text = unpacked(first);

@@ -4,7 +4,7 @@ import { basename, dirname } from "pathe";
 import { quote } from "shlex";
 import { bytesOf, snapshots, workingSession } from "../plumbing/storage/setup.ts";
 import { lacks } from "../support/lacks.ts";
-import { pare, pareJson, run, shell, succeeded } from "../support/run_pare.ts";
+import { pare, pareJson, run, shell, succeeded, withoutProgress } from "../support/run_pare.ts";
 import { scratch } from "../support/scratch.ts";
 import { readRecords } from "../support/story.ts";
 import { denoCommand } from "../support/with_client.ts";
@@ -120,7 +120,7 @@ Deno.test("a closed pipe ends a command quietly, and the fork is whole all the s
   for (const args of [["trim", path], ["trim", path, "--in-place"], ["rollback", "--list"], ["ls-blocks", path]]) {
     const child = start(home, args);
     await child.stdout.cancel();
-    assert.deepEqual([await new Response(child.stderr).text(), (await child.status).code], ["", 0]);
+    assert.deepEqual([withoutProgress(await new Response(child.stderr).text()), (await child.status).code], ["", 0]);
   }
   const sessions = home.files(".claude").map((file) => home.join(file));
   assert.equal(sessions.length, 2);

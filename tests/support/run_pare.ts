@@ -47,6 +47,11 @@ export function parseNdjson(text: string) {
   return text.split("\n").filter((line) => line.trim()).map((line) => JSON.parse(line));
 }
 
+/** Whether a command shows its progress depends on how busy the machine is. */
+export function withoutProgress(stderr: string): string {
+  return stderr.replace(/^pare: [a-z ]+… \S+%\n/gm, "");
+}
+
 /** Runs any program in the scratch environment, with `pare` first on the PATH. */
 export async function run(program: string, args: readonly string[], options: RunOptions = {}): Promise<Outcome> {
   const { home = scratch(), stdin } = options;
@@ -66,7 +71,7 @@ export async function run(program: string, args: readonly string[], options: Run
   const fed = stdin === undefined ? undefined : input.stream().pipeTo(child.stdin).catch(() => {});
   const [{ code, stdout, stderr }] = await Promise.all([child.output(), fed]);
   const decoder = new TextDecoder("utf-8", { ignoreBOM: true });
-  return { code, stdout: decoder.decode(stdout), stderr: decoder.decode(stderr) };
+  return { code, stdout: decoder.decode(stdout), stderr: withoutProgress(decoder.decode(stderr)) };
 }
 
 /** The standard output of a run that must have succeeded. */
