@@ -46,5 +46,7 @@ Deno.test("both mocks refuse a call that has no result", () => {
   const prompt = { role: "user", content: "hello" };
   const call = { role: "assistant", content: [{ type: "tool_use", id: "a", name: "Bash", input: {} }] };
   assert.deepEqual(anthropicErrors([prompt, call, prompt]), ["messages.1: tool_use without tool_result: a"]);
-  assert.deepEqual(openaiErrors([prompt, { type: "function_call", call_id: "a" }]), ["no output for call a"]);
+  assert.deepEqual(openaiErrors([prompt, { type: "function_call", call_id: "a", name: "shell", arguments: "{}" }]), [
+    "no output for call a",
+  ]);
 });
