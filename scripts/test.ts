@@ -13,7 +13,7 @@ import { ROOT, sourceFiles } from "./source_files.ts";
 
 /** What no shim can give the rehearsal's Deno, each with the sign that a test file needs it. */
 const BEYOND_REHEARSAL = {
-  "SQLite": /vscdb|opencode_database|"opencode1?"/,
+  "SQLite": /vscdb|opencode_database|"opencode1?"|endsWith\("\.db"\)/,
   "zstd": /\.zst\b/,
   "permission log": /DENO_AUDIT_PERMISSIONS/,
   "way to join a child's stdout to stderr": /"--resume", "--json"/,

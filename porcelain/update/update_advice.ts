@@ -1,5 +1,3 @@
-import { normalize } from "../../plumbing/storage/paths.ts";
-
 const AGAIN = "with the newer tarball or git URL";
 
 /** Where each package manager keeps what it installs. The first match counts. */
@@ -19,7 +17,7 @@ const MANAGERS: readonly [folder: RegExp, name: string, advice: string][] = [
 
 /** Why the pare at `path` must not replace itself, and what to do instead. Nothing, if it may. */
 export function updateAdvice(path: string, standalone: boolean): { cause: string; hint: string } | undefined {
-  const manager = MANAGERS.find(([folder]) => folder.test(normalize(path)));
+  const manager = MANAGERS.find(([folder]) => folder.test(path.replaceAll("\\", "/")));
   if (manager) return { cause: `this pare was installed by ${manager[1]}`, hint: manager[2] };
   if (standalone) return;
   return {

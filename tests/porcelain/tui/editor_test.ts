@@ -211,7 +211,7 @@ terminalTest("a note that is typed on a dropped turn stands in the fork as the c
   tmux.press("x", "a", "no", "Space", "gain", "Enter");
   await tmux.until("+ Note: no gain");
   await save(tmux);
-  const [fork] = forksIn(home);
+  const [fork] = forksIn(home, path);
   const typed = await pareJson(["delete", path, "--turn", "1", "--note", "no gain"], { home });
   assert.equal(await liveText(fork), await liveText(typed.new_path));
   assert.match(await liveText(fork), /no gain/);
