@@ -7,7 +7,7 @@ import { type Stamp, stampBundle } from "./stamp.ts";
 /** The last Deno that can be its own runtime, so that `deno compile` downloads nothing. */
 export const REHEARSAL_DENO = "deno-1.41";
 
-const V8_FLAGS = "--harmony-iterator-helpers,--harmony-set-methods";
+const V8_FLAGS = "--harmony-iterator-helpers,--harmony-set-methods,--expose-gc";
 
 /** This Deno embeds only modules, so the assets go into that of the shims. */
 function shims(folder: string): string {
