@@ -43,9 +43,9 @@ export function pareOn(bench: Bench, command: string, session: Input, program: s
   };
 }
 
-/** The time of a trim that archives nothing, because the home folder in which it would do so is a file. */
+/** The time of a trim that archives nothing, because the folder in which it would do so is a file. */
 export function trimWithoutArchive(bench: Bench, session: Input): Measure {
-  const take = (path: string): number => run(bench, [bench.pare, "trim", path], { home: path }).ms;
+  const take = (path: string): number => run(bench, [bench.pare, "trim", path], { env: { XDG_STATE_HOME: path } }).ms;
   return { name: label("trim without the archive", session), take: () => tidily(bench, session, take) };
 }
 

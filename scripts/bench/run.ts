@@ -6,6 +6,8 @@ export type CommandLine = readonly string[];
 
 export interface RunOptions {
   readonly home?: string;
+  /** Variables that join the usual ones. */
+  readonly env?: Readonly<Record<string, string>>;
   /** Keeps standard output, which is otherwise discarded. */
   readonly capture?: boolean;
 }
@@ -22,7 +24,7 @@ export function run(
   [program, ...args]: CommandLine,
   options: RunOptions = {},
 ): { ms: number; stdout: string } {
-  const env = environment(bench, options.home);
+  const env = { ...environment(bench, options.home), ...options.env };
   const stdout = options.capture ? "piped" : "null";
   const command = new Deno.Command(program, { args, cwd: bench.emptyHome, clearEnv: true, env, stdin: "null", stdout });
   const started = performance.now();

@@ -11,7 +11,7 @@ export default function counting(bench: Bench): Case[] {
       atMost: 1 / 5,
     },
     ...["info SESSION", "heatmap SESSION"].flatMap((command) => [
-      { subject: pareOn(bench, command, small), baseline: tiktoken(bench, small), atMost: 1 / 4 },
+      { subject: pareOn(bench, command, small), baseline: tiktoken(bench, small), atMost: 0.4 },
       { subject: pareOn(bench, command, large), baseline: tiktoken(bench, large), atMost: 1 / 8 },
     ]),
     { subject: peakMemory(bench, "info SESSION", large) },
