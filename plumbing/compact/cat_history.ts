@@ -6,7 +6,8 @@ import type { Compactor, History } from "../model/extension.ts";
 import type { Selection } from "../model/selection.ts";
 import type { Session } from "../model/session.ts";
 import { BudgetError } from "../pick/stale/budget_error.ts";
-import { pickBelow, pickStale, type TrimOptions } from "../pick/stale/pick_stale.ts";
+import { fitBudget } from "../pick/stale/fit_budget.ts";
+import { pickStale, type TrimOptions } from "../pick/stale/pick_stale.ts";
 import { pairClosure } from "../plan/pair_closure.ts";
 import { completePlan } from "../plan/relink.ts";
 import { remainsOf } from "./remains_of.ts";
@@ -34,7 +35,6 @@ export interface HistoryRecord {
 
 /** A history that keeps more than this share would soon be compacted again. */
 const HARDLY_SMALLER = 0.95;
-const ATTEMPTS = 3;
 
 /**
  * The history that a default trim would leave, cut further if it exceeds the limit. Nothing is written. Throws for an
@@ -74,7 +74,6 @@ export function compactorOf({ agent }: Pick<Session, "agent">): Compactor {
 function trimWithin(session: Session, limit: number, { keep, keepTools, held = {} }: HistoryOptions): History {
   const apply = (edits: readonly Edit[]): History =>
     historyAfter(session, compactorOf(session).spare?.(session, edits, held) ?? edits, held);
-  const trim = (budget: number): History => apply(pickBelow(session, { keep, keepTools }, budget));
   const edits = pickStale(session, { keep, keepTools }), fewerEdits = sparingUnreadResults(session, edits, limit);
   if (fewerEdits.length < edits.length) {
     const withUnread = apply(fewerEdits);
@@ -83,12 +82,7 @@ function trimWithin(session: Session, limit: number, { keep, keepTools, held = {
   const trimmed = apply(edits);
   if (trimmed.tokens <= limit) return trimmed;
   try {
-    // A budget counts a fork's tokens, and the client's form of it can have more.
-    for (let attempt = 0, budget = limit; attempt < ATTEMPTS && budget > 0; attempt++) {
-      const fitted = trim(budget);
-      if (fitted.tokens <= limit) return fitted;
-      budget -= Math.ceil((fitted.tokens - limit) * 1.5);
-    }
+    return fitBudget(session, { keep, keepTools, budget: limit, fill: 0, leaving: "answers" }, apply);
   } catch (error) {
     if (!(error instanceof BudgetError)) throw error;
   }

@@ -1,6 +1,7 @@
 import { PareError } from "../errors.ts";
 import { CARRIED_OPENING, COPIED_OPENING, isFromHandoff } from "../log/carried_steps.ts";
 import { isLog } from "../log/find_logs.ts";
+import type { Block } from "../model/block.ts";
 import { blockText, placesOf, readParts } from "../model/bodies.ts";
 import { MISSING_RESULT, wordsOfNote, wrapNote } from "../model/note.ts";
 import { type Addition, isRemoved, type Plan } from "../model/plan.ts";
@@ -32,6 +33,12 @@ export function carriedWork(session: Session, plan: Plan, history: readonly Addi
     work.push({ kind: "answer", text: `[This turn was not finished in ${session.agent.label}.]` });
   }
   return work.map(wellFormed);
+}
+
+/** Whether a block that a trim keeps is carried, as far as the block alone can tell. */
+export function isCarried({ kind, use, states }: Block): boolean {
+  if (kind !== "injected") return kind !== "thinking" && kind !== "image" && use !== "load";
+  return states !== undefined || use === "summary" || use === "note" || use === "report" || use === "output";
 }
 
 function originNote({ agent: { label } }: Session): string {

@@ -2,6 +2,7 @@ import { derivedHex } from "../agents/shared/ids.ts";
 import { PareError } from "../errors.ts";
 import { memorySource } from "../jsonl/byte_source.ts";
 import type { Agent } from "../model/agent.ts";
+import { contextTokens } from "../model/context_tokens.ts";
 import type { Addition, NewSession } from "../model/plan.ts";
 import type { About, Session } from "../model/session.ts";
 import { checkSession } from "../read/check_session.ts";
@@ -13,6 +14,8 @@ export interface Draft {
   readonly lines: readonly string[];
   /** What its agent's reader makes of those lines. */
   readonly session: Session;
+  /** Its context tokens. */
+  readonly tokens: number;
 }
 
 /** Writes `work` in an agent's format, and reads that back. */
@@ -26,7 +29,8 @@ export function draftOf(agent: Agent, path: string, identity: NewSession, work: 
   const lines = format.assemble!(records, identity).map((record) => JSON.stringify(record));
   const source = memorySource(new TextEncoder().encode(lines.join("\n"))), about: About = {};
   const messages = indexLines(format, source, about);
-  return { work, lines, session: linkSession({ agent, path, id, about, source, messages }) };
+  const session = linkSession({ agent, path, id, about, source, messages });
+  return { work, lines, session, tokens: contextTokens(session, session.thread) };
 }
 
 /** Throws unless the draft has no fault and sends all of its work. */

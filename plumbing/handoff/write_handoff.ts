@@ -5,6 +5,7 @@ import { isLog } from "../log/find_logs.ts";
 import type { Agent } from "../model/agent.ts";
 import { blockText } from "../model/bodies.ts";
 import { type Breakdown, breakdownOf, totalOf } from "../model/context_tokens.ts";
+import type { Edit } from "../model/edit.ts";
 import { folderOf } from "../model/listing.ts";
 import { EDITED } from "../model/note.ts";
 import type { Addition, NewSession } from "../model/plan.ts";
@@ -13,6 +14,7 @@ import type { Session } from "../model/session.ts";
 import { resultOf, threadSteps } from "../model/steps.ts";
 import type { FolderSettings } from "../model/store.ts";
 import { BudgetError } from "../pick/stale/budget_error.ts";
+import { fitBudget } from "../pick/stale/fit_budget.ts";
 import { pickStale, type TrimOptions } from "../pick/stale/pick_stale.ts";
 import { makePlan } from "../plan/make_plan.ts";
 import { pairClosure } from "../plan/pair_closure.ts";
@@ -20,9 +22,8 @@ import { completePlan } from "../plan/relink.ts";
 import { absolute, exists } from "../storage/paths.ts";
 import { forkTitle } from "../write/fork_title.ts";
 import { unreadableWarnings } from "../write/fork_warnings.ts";
-import { carriedWork } from "./carried_work.ts";
+import { carriedWork, isCarried } from "./carried_work.ts";
 import { type Draft, draftOf, verifyDraft } from "./draft.ts";
-import { fitDraft } from "./fit_draft.ts";
 import { publishDraft } from "./publish_draft.ts";
 import { hasSealedSummary, sealedHistory } from "./sealed_history.ts";
 import { splitStep } from "./split_step.ts";
@@ -127,14 +128,19 @@ function bestDraft(
   history: readonly Addition[] = sealedHistory(source),
 ): { draft: Draft; history: readonly Addition[] } {
   const { longestResult } = agent.format;
-  const draftWithin = (budget?: number): Draft => {
-    const selection = [...pickStale(source, { ...options, budget }), ...foldsOfLongLogs(source, longestResult)];
+  const build = (edits: readonly Edit[]): Draft => {
+    const selection = [...edits, ...foldsOfLongLogs(source, longestResult)];
     const { plan } = completePlan(source, pairClosure(source, selection), agent);
     return toDraft(carriedWork(source, plan, history).flatMap((addition) => splitStep(addition, longestResult)));
   };
+  const { budget } = options;
+  if (budget === undefined) return { draft: build(pickStale(source, options)), history };
+  const reader = { rates: toDraft([{ kind: "answer", text: "" }]).session.rates, gets: isCarried };
   try {
-    const { budget } = options;
-    return { draft: budget === undefined ? draftWithin() : fitDraft(source, budget, draftWithin), history };
+    return {
+      draft: fitBudget(source, { ...options, budget, fill: budget, leaving: "answers", reader }, build),
+      history,
+    };
   } catch (error) {
     if (error instanceof BudgetError && history.length) return bestDraft(source, agent, options, toDraft, []);
     throw error;

@@ -12,6 +12,7 @@ export interface Cut {
     | "old-log"
     | "narration"
     | "old-answer"
+    | "old-prompt"
     | "old-report"
     | "old-image"
     | "old-output"
@@ -29,8 +30,9 @@ export interface Cut {
 }
 
 /** Cuts, with how much the logs say of what they fold. */
-export interface Trim extends LogSize {
+export interface Trim extends Pick<LogSize, "horizon"> {
   readonly cuts: readonly Cut[];
+  readonly detail: number;
 }
 
 export const FOLD: Operation = { op: "fold" };

@@ -1,77 +1,109 @@
+import type { Edit } from "../../model/edit.ts";
 import type { Session } from "../../model/session.ts";
 import { BudgetError } from "./budget_error.ts";
 import type { Trim } from "./cut.ts";
 import type { KeepOptions } from "./find_cuts.ts";
-import { type Scale, scalesBelow, undoingScale } from "./scales.ts";
+import { Pricer, type Reader } from "./pricer.ts";
+import { type Leaving, type Scale, scaleAbove, scalesBelow } from "./scales.ts";
+import { editsOf, usualTrim } from "./usual_trim.ts";
 
-/** The context tokens that a trim really leaves. */
-type Measure = (trim: Trim) => number;
-
-/** Close enough under the budget to stop trying. */
-const TOLERANCE = 0.01;
-const ATTEMPTS = 10;
-/** With room to spare, logs get this many times their usual detail before whole steps come back. */
-const MORE_DETAIL = 3;
-
-/** The trim that keeps the most within `budget`. `usual` is what a trim does without one. */
-export function fitBudget(
-  session: Session,
-  options: KeepOptions,
-  usual: Trim & { readonly detail: number },
-  budget: number,
-  measure: Measure,
-): Trim {
-  const usualTokens = measure(usual);
-  if (usualTokens > budget) return fitBelow(session, options, usual.detail, budget, measure, { floor: usualTokens });
-  const detailed = { ...usual, detail: usual.detail * MORE_DETAIL }, detailedTokens = measure(detailed);
-  // Fuller logs may take half of the room that is left. Whole steps get the rest.
-  if (detailedTokens <= (usualTokens + budget) / 2) {
-    return largestFitting(undoingScale(session, detailed), detailedTokens, budget, measure);
-  }
-  return largestFitting(undoingScale(session, usual), usualTokens, budget, measure);
+export interface FitOptions extends KeepOptions {
+  /** The most context tokens that the result may have. */
+  readonly budget: number;
+  /** If the usual trim leaves fewer tokens than this, more is kept. */
+  readonly fill: number;
+  readonly leaving: Leaving;
+  readonly nameIndex?: boolean;
+  /** Who is sent the result, if that is not the session's own model. */
+  readonly reader?: Reader;
 }
+
+/** A trim on a scale, with its price. */
+interface Point {
+  readonly amount: number;
+  readonly trim: Trim;
+  readonly tokens: number;
+}
+
+/** Close enough under the budget to stop pricing. */
+const TOLERANCE = 0.02;
+const TRIES = 10;
+/** A result that leaves more of its room unused is built once more. */
+const UNUSED = 0.05;
 
 /**
- * The same for a budget that the usual trim exceeds. The search stops within `tolerance` of the budget, and `floor` is
- * the size of the smallest trim that is known already.
+ * What `build` makes of the trim that keeps the most within a budget. Trims are priced from their logs, and only the one
+ * that is chosen is built. If the result shows that the price was off, the search goes on with that difference.
  */
-export function fitBelow(
+export function fitBudget<Built extends { readonly tokens: number }>(
   session: Session,
-  options: KeepOptions,
-  detail: number,
-  budget: number,
-  measure: Measure,
-  { tolerance = TOLERANCE, floor = Infinity }: { tolerance?: number; floor?: number },
-): Trim {
-  for (const scale of scalesBelow(session, options, detail)) {
-    const tokens = measure(scale.at(0));
-    if (tokens <= budget) return largestFitting(scale, tokens, budget, measure, tolerance);
-    floor = Math.min(floor, tokens);
+  options: FitOptions,
+  build: (edits: Edit[]) => Built,
+): Built {
+  const { budget, fill } = options, search = new Search(session, options);
+  let error = 0, margin = 0, fitting: Built | undefined;
+  while (true) {
+    const { trim, tokens, isLeast, isBound } = search.within(budget - error - margin, fill - error - margin);
+    const built = build(editsOf(session, trim));
+    error = built.tokens - tokens;
+    if (built.tokens > budget) {
+      if (fitting) return fitting;
+      if (isLeast) throw new BudgetError(budget, built.tokens);
+      // The margin grows, so that a few rounds reach the floor.
+      margin = margin * 4 + 1 + budget * TOLERANCE / 4;
+    } else if (fitting || !isBound || -error <= built.tokens * (UNUSED - TOLERANCE)) return built;
+    else fitting = built;
   }
-  throw new BudgetError(budget, floor);
 }
 
-/** Searches a scale whose lowest trim leaves `least` tokens, and fits. */
-function largestFitting(
-  { most, at }: Scale,
-  least: number,
-  budget: number,
-  measure: Measure,
-  tolerance = TOLERANCE,
-): Trim {
-  const enough = budget * (1 - tolerance), aim = budget * (1 - tolerance / 2);
-  if (least >= enough) return at(0);
-  let low = { amount: 0, tokens: least }, high = { amount: most, tokens: measure(at(most)) };
-  if (high.tokens <= budget) return at(most);
-  for (let attempt = 0; attempt < ATTEMPTS && high.amount - low.amount > 1; attempt++) {
-    if (low.tokens >= enough) break;
-    // Interpolation is quick where tokens grow evenly, and halving is sure where they do not.
-    const share = attempt % 3 === 2 ? 0.5 : (aim - low.tokens) / (high.tokens - low.tokens);
-    const stride = Math.max(1, Math.round((high.amount - low.amount) * share));
-    const amount = Math.min(high.amount - 1, low.amount + stride);
-    const tried = { amount, tokens: measure(at(amount)) };
-    if (tried.tokens <= budget) low = tried;
-    else high = tried;
+class Search {
+  readonly #pricer: Pricer;
+  readonly #usual: Trim;
+
+  constructor(readonly session: Session, readonly options: FitOptions) {
+    this.#pricer = new Pricer(session, options.reader);
+    this.#usual = usualTrim(session, options);
   }
-  return at(low.amount);
+
+  /** The fullest trim whose price is within the limits, or else the least. It `isBound` if more room would change it. */
+  within(budget: number, fill: number): Point & { isLeast: boolean; isBound: boolean } {
+    const { session, options } = this, pricer = this.#pricer, usual = this.#usual;
+    const whole = this.#point(0, { ...usual, cuts: [] });
+    if (whole.tokens <= fill) return { ...whole, isLeast: false, isBound: false };
+    if (pricer.fits(usual, budget)) {
+      const low = this.#point(0, usual);
+      if (low.tokens >= fill) return { ...low, isLeast: false, isBound: false };
+      const scale = scaleAbove(session, usual, low.tokens - pricer.withoutLogs(usual));
+      return { ...this.#largest(scale, low, whole.tokens, fill), isLeast: false, isBound: true };
+    }
+    let above = usual;
+    for (const scale of scalesBelow(session, usual, options, options.leaving, options.budget)) {
+      const lowest = scale.at(0);
+      if (pricer.fits(lowest, budget)) {
+        const largest = this.#largest(scale, this.#point(0, lowest), pricer.of(above), budget);
+        return { ...largest, isLeast: false, isBound: true };
+      }
+      above = lowest;
+    }
+    return { ...this.#point(0, above), isLeast: true, isBound: true };
+  }
+
+  /** Searches a scale from `low`, which fits, to its end at about `endTokens`, which does not. */
+  #largest({ most, at }: Scale, low: Point, endTokens: number, budget: number): Point {
+    const enough = budget * (1 - TOLERANCE), aim = budget * (1 - TOLERANCE / 2);
+    let high = { amount: most, tokens: endTokens };
+    for (let tries = 0; tries < TRIES && high.amount - low.amount > 1 && low.tokens < enough; tries++) {
+      // Interpolation is quick where tokens grow evenly, and halving is sure where they do not.
+      const share = tries % 3 === 2 ? 0.5 : (aim - low.tokens) / (high.tokens - low.tokens);
+      const stride = Math.max(1, Math.round((high.amount - low.amount) * share));
+      const amount = Math.min(high.amount - 1, low.amount + stride), tried = this.#point(amount, at(amount));
+      if (tried.tokens <= budget) low = tried;
+      else high = tried;
+    }
+    return low;
+  }
+
+  #point(amount: number, trim: Trim): Point {
+    return { amount, trim, tokens: this.#pricer.of(trim) };
+  }
 }

@@ -1,17 +1,10 @@
-import { DEFAULT_DETAIL } from "../../log/shorten.ts";
-import { stretchesOf } from "../../log/stretches.ts";
 import { contextTokens } from "../../model/context_tokens.ts";
-import { type Edit, editOf } from "../../model/edit.ts";
-import { isMended } from "../../model/fault.ts";
-import { MessageSet } from "../../model/message_set.ts";
-import { FORGOTTEN, type Session } from "../../model/session.ts";
-import { checkSession } from "../../read/check_session.ts";
+import type { Edit } from "../../model/edit.ts";
+import type { Session } from "../../model/session.ts";
 import { previewFork } from "../../write/preview_fork.ts";
-import { repairOf } from "../pick_repairs.ts";
-import { type Cut, foldsList, foldsLog, isFold, tokensOf, type Trim } from "./cut.ts";
-import { findCuts, type KeepOptions } from "./find_cuts.ts";
-import { fitBelow, fitBudget } from "./fit_budget.ts";
-import { withNarration } from "./with_narration.ts";
+import type { KeepOptions } from "./find_cuts.ts";
+import { fitBudget } from "./fit_budget.ts";
+import { editsOf, usualTrim } from "./usual_trim.ts";
 
 export interface TrimOptions extends KeepOptions {
   /** Keep as much as fits in this many context tokens. Throws a `BudgetError` if even the least does not fit. */
@@ -33,71 +26,11 @@ export interface TrimOptions extends KeepOptions {
  * ```
  */
 export function pickStale(session: Session, options: TrimOptions = {}): Edit[] {
-  const { budget, nameIndex = true } = options;
-  const usual = { cuts: worthwhile(session, findCuts(session, options)), detail: nameIndex ? DEFAULT_DETAIL : 0 };
-  if (budget === undefined) return editsFor(session, usual);
-  const measure = (trim: Trim): number => tokensAfter(session, trim);
-  if (measure({ cuts: [] }) <= budget) return editsFor(session, { cuts: [] });
-  return editsFor(session, fitBudget(session, options, usual, budget, measure));
-}
-
-/** Like `pickStale` with a budget that its usual trim is known to exceed. It is quicker, and may leave a fifth unused. */
-export function pickBelow(session: Session, options: KeepOptions, budget: number): Edit[] {
-  const measure = (trim: Trim): number => tokensAfter(session, trim);
-  return editsFor(session, fitBelow(session, options, DEFAULT_DETAIL, budget, measure, { tolerance: 0.2 }));
-}
-
-function tokensAfter(session: Session, trim: Trim): number {
-  return contextTokens(session, previewFork(session, editsFor(session, trim)).thread);
-}
-
-/** Steps that come to fewer tokens than this cost less than their log would. */
-const LEAST_LOG_TOKENS = 120;
-
-/** Without the folds of tiny stretches. Old logs and listings alone are not worth a fork. */
-function worthwhile(session: Session, cuts: readonly Cut[]): Cut[] {
-  const folds = new Map(cuts.filter(isFold).flatMap((cut) => cut.places.map(({ block }) => [block, cut] as const)));
-  const narrated = new Set(withNarration(session, cuts).filter(isFold).map(({ place }) => place.block));
-  const least = LEAST_LOG_TOKENS * session.rates.factor + session.rates.perStep, tiny = new Set<Cut>();
-  let gains = false;
-  for (const { items } of stretchesOf(session, (block) => folds.has(block) || narrated.has(block), () => false)) {
-    const own = items.flatMap(({ place }) => folds.get(place.block) ?? []), fresh = own.filter((cut) => !foldsLog(cut));
-    if (fresh.some(foldsList) || tokensOf(session, fresh.flatMap(({ places }) => places)) >= least) gains = true;
-    else if (fresh.length === own.length) own.forEach((cut) => tiny.add(cut));
-  }
-  if (gains) return cuts.filter((cut) => !tiny.has(cut));
-  const others = cuts.filter((cut) => !isFold(cut));
-  return others.some(({ place }) => place.block.use !== "listing") ? others : [];
-}
-
-function editsFor(session: Session, { cuts: given, detail, horizon, keep }: Trim): Edit[] {
-  const cuts = withNarration(session, given);
-  const size = { detail: detail === DEFAULT_DETAIL ? undefined : detail, horizon };
-  const edits = cuts.map((cut) => {
-    const { operation, reason, place } = cut, isOlderLog = foldsLog(cut) || foldsList(cut);
-    const sized = operation.op === "fold" ? { ...size, keep: isOlderLog ? keep : undefined, ...operation } : operation;
-    return editOf(session, place.message, sized, reason, place.at);
-  }).concat(mends(session, cuts));
-  if (!edits.length && !hasUnsentConversation(session)) return [];
-  return [editOf(session, session.messages[0], { op: "flatten" }, "not-live"), ...edits];
-}
-
-/** The repairs of errors in what stays. Which branch is meant is for `repair` to settle: a trim keeps what is live. */
-function mends(session: Session, cuts: readonly Cut[]): Edit[] {
-  const errors = checkSession(session)
-    .filter((fault) => fault.severity === "error" && isMended(fault) && fault.code !== "leaf-behind");
-  if (!errors.length) return [];
-  const removed = new Set(
-    cuts.flatMap(({ operation, places }) => operation.op === "stub" ? [] : places.map(({ block }) => block)),
-  );
-  return errors.filter(({ index, block }) => block === undefined || !removed.has(session.messages[index].blocks[block]))
-    .map((fault) => repairOf(session, fault));
-}
-
-/** Whether the file holds conversation that a flat fork would leave out. */
-function hasUnsentConversation(session: Session): boolean {
-  const kept = new MessageSet(session.messages, session.thread.concat(session.agent.format.flatten(session)));
-  return session.messages.some((message) =>
-    message.type === FORGOTTEN || (message.role !== "system" && !kept.has(message))
-  );
+  const { budget } = options;
+  if (budget === undefined) return editsOf(session, usualTrim(session, options));
+  const measure = (edits: Edit[]): { edits: Edit[]; tokens: number } => ({
+    edits,
+    tokens: contextTokens(session, previewFork(session, edits).thread),
+  });
+  return fitBudget(session, { ...options, budget, fill: budget, leaving: "answers" }, measure).edits;
 }

@@ -1,6 +1,6 @@
 import { logOf } from "../../log/find_logs.ts";
 import { blockText, threadPlaces } from "../../model/bodies.ts";
-import type { Session } from "../../model/session.ts";
+import type { Place, Session } from "../../model/session.ts";
 import { resultOf, threadSteps } from "../../model/steps.ts";
 import { type Cut, cutOf, foldsList, foldsLog, tokensOf, type Trim } from "./cut.ts";
 import { findCuts, foldOf, hasUse, isOfKeptTool, type KeepOptions, UNSEEN_TOKENS } from "./find_cuts.ts";
@@ -11,114 +11,194 @@ export interface Scale {
   readonly at: (amount: number) => Trim;
 }
 
-/** What stays of an answer that is folded, in characters. */
+/** What of the conversation may leave the context, once the logs have nothing left to give. */
+export type Leaving = "nothing" | "answers" | "answers and prompts";
+
+/** With room to spare, logs get up to this many times their usual detail. */
+const MORE_DETAIL = 3;
+/** What stays of an answer or a prompt that is folded, in characters. */
 const OPENING = 160;
-/** A shorter answer costs less than the log that would stand for it. */
-const LEAST_ANSWER_TOKENS = 100;
+/** A shorter text costs less than the log that would stand for it. */
+const LEAST_SPEECH_TOKENS = 100;
 const LEAST_LATEST_TOKENS = 100;
+/** Where old prompts may leave, they do so before the latest turns lose anything. Those get this share of the budget. */
+const LATEST_TURNS_SHARE = 1 / 3;
 
-/** No log has an excerpt, and none names a step. */
-const BARE = { detail: 0, horizon: 0 };
-
-/** What gives way below the usual trim, in order. Each scale starts from the lowest trim of the one before. */
-export function* scalesBelow(session: Session, options: KeepOptions, detail: number): Generator<Scale> {
-  // The recent steps, all but the latest.
-  const cuts = findCuts(session, options, UNSEEN_TOKENS);
-  yield undoingScale(session, { cuts, detail });
-
-  // The logs' excerpts. With no detail at all, a log would name every step again.
-  const leastDetail = Math.min(1, detail);
-  yield { most: detail - leastDetail, at: (more) => ({ cuts, detail: leastDetail + more }) };
-
-  // The lines of the oldest steps.
-  const steps = threadSteps(session).reduce((sum, step) => sum + (logOf(session, step)?.steps ?? 1), 0);
-  yield { most: steps + 1, at: (horizon) => ({ cuts, detail: leastDetail, horizon }) };
-
-  // The answers, down to their openings.
-  const openings = answerCuts(session, OPENING),
-    lengths = openings.map(({ place }) => blockText(session, place).length);
-  yield {
-    most: lengths.reduce((sum, length) => sum + length, 0),
-    at: (characters) => ({ ...BARE, cuts: [...cuts, ...lengthened(openings, lengths, characters)] }),
+/** From the usual trim up to none. Fuller logs get up to half of the room, and whole steps the rest. */
+export function scaleAbove(session: Session, usual: Trim, logTokens: number): Scale {
+  const steps = undoingScale(session, usual), mostForLogs = usual.detail ? logTokens * (MORE_DETAIL - 1) : 0;
+  const at = (room: number): Trim => {
+    const forLogs = Math.min(room / 2, mostForLogs);
+    const detail = forLogs ? Math.round(usual.detail * (1 + forLogs / logTokens)) : usual.detail;
+    return { ...steps.at(room - forLogs), detail };
   };
-
-  // Those openings. The ones in older logs go first, all at once.
-  const unlisted = answerCuts(session, 0);
-  yield {
-    most: openings.length + 1,
-    at: (kept) => {
-      const gone = allButLast(unlisted, kept), keep = kept > openings.length ? undefined : 0;
-      return { ...BARE, keep, cuts: [...cuts, ...gone, ...openings.slice(gone.length)] };
-    },
-  };
-
-  // The skills.
-  const skills = skillCuts(session, options, cuts), least = { ...BARE, keep: 0 };
-  yield {
-    most: skills.length,
-    at: (kept) => ({ ...least, cuts: [...cuts, ...unlisted, ...allButLast(skills, kept)] }),
-  };
-
-  // The latest step's result.
-  const cutsWith = (more: number): Cut[] => findCuts(session, options, LEAST_LATEST_TOKENS + more);
-  yield {
-    most: UNSEEN_TOKENS - LEAST_LATEST_TOKENS,
-    at: (more) => ({ ...least, cuts: [...cutsWith(more), ...unlisted, ...skills] }),
-  };
+  return { most: steps.most + mostForLogs, at };
 }
 
-/** Gives `characters` back to folded answers of these lengths, the latest first. One that gets all is not folded. */
-function lengthened(folds: readonly Cut[], lengths: readonly number[], characters: number): Cut[] {
-  let count = folds.length;
-  while (count > 0 && lengths[count - 1] <= characters) {
-    count--;
-    characters -= lengths[count];
+/** What gives way below the usual trim, in order. Each scale ends where the one before starts. */
+export function* scalesBelow(
+  session: Session,
+  usual: Trim,
+  options: KeepOptions,
+  leaving: Leaving,
+  budget: number,
+): Generator<Scale> {
+  const cuts = findCuts(session, options, UNSEEN_TOKENS);
+  const scales: ((trim: Trim) => Scale)[] = [
+    () => recentSteps(session, usual, cuts),
+    excerpts,
+    ...leaving === "answers and prompts" ? history(session, leaving, latestTurnsStart(session, budget)) : [],
+    ...history(session, leaving, Infinity),
+    (trim) => skills(session, trim, options),
+    (trim) => latestResult(session, trim, options, cuts),
+  ];
+  let trim = usual;
+  for (const scaleBelow of scales) {
+    const scale = scaleBelow(trim);
+    yield scale;
+    trim = scale.at(0);
   }
-  if (!count) return [];
-  const keep = Math.max(OPENING, characters);
-  return [...folds.slice(0, count - 1), { ...folds[count - 1], operation: { op: "fold", keep } }];
+}
+
+/** The recent steps, all but the latest. */
+function recentSteps(session: Session, usual: Trim, cuts: readonly Cut[]): Scale {
+  const made = new Set(usual.cuts.map(({ place }) => place.block));
+  const further = cuts.filter(({ place }) => !made.has(place.block)).flatMap(({ places }) => places);
+  return { most: tokensOf(session, further), at: undoingScale(session, { ...usual, cuts }).at };
+}
+
+/** The logs' excerpts. With no detail at all, a log would name every step again. */
+function excerpts(trim: Trim): Scale {
+  const least = Math.min(1, trim.detail);
+  return { most: trim.detail - least, at: (more) => ({ ...trim, detail: least + more }) };
+}
+
+/** What lies before the message at index `end`, each from the oldest: the lines of logs, the answers, the prompts. */
+function history(session: Session, leaving: Leaving, end: number): ((trim: Trim) => Scale)[] {
+  const kinds =
+    ({ "nothing": [], "answers": ["answer"], "answers and prompts": ["answer", "prompt"] } as const)[leaving];
+  return [
+    (trim) => logLines(session, trim, end),
+    ...kinds.flatMap((kind) => [
+      (trim: Trim) => openings(session, trim, oldSpeech(session, trim, kind, end)),
+      (trim: Trim) => unlisting(trim, end),
+    ]),
+  ];
+}
+
+/** The index of the first prompt from which on the conversation fits into its share of the budget. */
+function latestTurnsStart(session: Session, budget: number): number {
+  let start = Infinity, room = budget * LATEST_TURNS_SHARE;
+  for (const place of threadPlaces(session).toReversed()) {
+    const { kind } = place.block;
+    if (kind === "prompt" || kind === "answer") room -= tokensOf(session, [place]);
+    if (room < 0) break;
+    if (kind === "prompt") start = place.message.index;
+  }
+  return start;
+}
+
+function logLines(session: Session, trim: Trim, end: number): Scale {
+  let older = 1, later = 0;
+  for (const step of threadSteps(session)) {
+    const steps = logOf(session, step)?.steps ?? 1;
+    if ((step.call ?? step.outputs[0]).message.index < end) older += steps;
+    else later += steps;
+  }
+  return { most: Math.min(older, trim.horizon ?? Infinity), at: (more) => ({ ...trim, horizon: later + more }) };
+}
+
+/** The prompts, or the answers that close a piece of work, which are still whole. The latest always stays. */
+function oldSpeech(session: Session, { cuts }: Trim, kind: "answer" | "prompt", end: number): Place[] {
+  const spoken = threadPlaces(session).filter(({ block }) => block.kind !== "thinking");
+  const latest = spoken.findLast(({ block }) => block.kind === kind)?.message;
+  const cut = new Set(cuts.map(({ place }) => place.block));
+  return spoken.filter(({ message, block }, at) => {
+    if (block.kind !== kind || message === latest || message.index >= end || message.fixed || cut.has(block)) {
+      return false;
+    }
+    // Folded prompts share one log, so even a short one is worth folding.
+    if (kind === "prompt") return true;
+    if (spoken[at + 1]?.block.kind === "call") return false;
+    const followsLog = spoken[at - 1]?.block.kind === "result";
+    return block.textTokens > LEAST_SPEECH_TOKENS + (followsLog ? -OPENING / 4 : session.rates.perStep);
+  });
+}
+
+/** Texts down to their openings. The characters go to the latest first, and a text that gets all of its own stays. */
+function openings(session: Session, trim: Trim, texts: readonly Place[]): Scale {
+  const lengths = texts.map((place) => blockText(session, place).length);
+  const at = (characters: number): Trim => {
+    let count = texts.length;
+    while (count > 0 && lengths[count - 1] <= characters) {
+      count--;
+      characters -= lengths[count];
+    }
+    const folds = texts.slice(0, count).map((place, position) =>
+      speechCut(place, position === count - 1 ? Math.max(OPENING, characters) : OPENING)
+    );
+    return { ...trim, cuts: [...trim.cuts, ...folds] };
+  };
+  return { most: lengths.reduce((sum, length) => sum + length, 0), at };
+}
+
+function speechCut(place: Place, keep: number): Cut {
+  return cutOf(place, { op: "fold", keep }, place.block.kind === "prompt" ? "old-prompt" : "old-answer");
+}
+
+/** Those openings, and before them the ones that older logs have. */
+function unlisting(trim: Trim, end: number): Scale {
+  const hasOpenings = (cut: Cut): boolean =>
+    cut.operation.op === "fold" && cut.operation.keep !== 0 && cut.place.message.index < end &&
+    (cut.operation.keep !== undefined || foldsLog(cut) || foldsList(cut));
+  const listed = trim.cuts.filter(hasOpenings), others = trim.cuts.filter((cut) => !hasOpenings(cut));
+  const unlisted = listed.map((cut): Cut => ({ ...cut, operation: { op: "fold", keep: 0 } }));
+  const at = (kept: number): Trim => {
+    const gone = allButLast(unlisted, kept);
+    return { ...trim, cuts: [...others, ...gone, ...listed.slice(gone.length)] };
+  };
+  return { most: listed.length, at };
 }
 
 function allButLast<T>(all: readonly T[], count: number): T[] {
   return all.slice(0, Math.max(0, all.length - count));
 }
 
-/** Folds of the answers that close a piece of work, all but the latest. */
-function answerCuts(session: Session, keep: number): Cut[] {
-  const spoken = threadPlaces(session).filter(({ block }) => block.kind !== "thinking");
-  const latest = spoken.findLast(({ block }) => block.kind === "answer");
-  return spoken.filter((place, at) => {
-    const { message, block } = place;
-    if (block.kind !== "answer" || place === latest || message.fixed || spoken[at + 1]?.block.kind === "call") {
-      return false;
-    }
-    const followsLog = spoken[at - 1]?.block.kind === "result";
-    return block.textTokens > LEAST_ANSWER_TOKENS + (followsLog ? -OPENING / 4 : session.rates.perStep);
-  }).map((place) => cutOf(place, { op: "fold", keep }, "old-answer"));
-}
-
-/** Cuts of the skills and tools that the model can load again. */
-function skillCuts(session: Session, options: KeepOptions, made: readonly Cut[]): Cut[] {
-  const cut = new Set(made.map(({ place }) => place.block));
+/** The skills and tools that the model can load again. */
+function skills(session: Session, trim: Trim, options: KeepOptions): Scale {
+  const cut = new Set(trim.cuts.map(({ place }) => place.block));
   const texts = threadPlaces(session).filter(({ block }) => block.use === "skill" && !block.stubbed && !cut.has(block));
   const loads = allButLast(threadSteps(session), options.keep ?? 1).filter((step) =>
     step.call && hasUse(step, "load") && !hasUse(step, "reply") && !isOfKeptTool(step, options)
   );
-  return [
+  const cuts = [
     ...texts.map((place) => cutOf(place, { op: "stub", keep: OPENING }, "skill")),
     ...loads.map((step): Cut => ({ ...foldOf(step), reason: "skill" })),
   ].sort((a, b) => a.place.message.index - b.place.message.index);
+  return { most: cuts.length, at: (kept) => ({ ...trim, cuts: [...trim.cuts, ...allButLast(cuts, kept)] }) };
+}
+
+/** The latest step's result. `first` are the cuts that gave it its usual allowance. */
+function latestResult(session: Session, trim: Trim, options: KeepOptions, first: readonly Cut[]): Scale {
+  const isStub = ({ operation, place }: Cut): boolean => operation.op === "stub" && place.block.kind === "result";
+  const replaced = new Set(first.filter(isStub)), others = trim.cuts.filter((cut) => !replaced.has(cut));
+  const at = (more: number): Trim => ({
+    ...trim,
+    cuts: [...findCuts(session, options, LEAST_LATEST_TOKENS + more).filter(isStub), ...others],
+  });
+  return { most: UNSEEN_TOKENS - LEAST_LATEST_TOKENS, at };
 }
 
 /** Undoes cuts for `room` tokens: the latest first, and last of all those of thinking and other text of no use. */
-export function undoingScale(session: Session, trim: Trim): Scale {
+function undoingScale(session: Session, trim: Trim): Scale {
   const isWorthless = ({ operation }: Cut): boolean => operation.op === "drop";
   // Thinking is valid only up to the first change, so that is given back from the start.
   const order = [...trim.cuts.filter((cut) => !isWorthless(cut)).reverse(), ...trim.cuts.filter(isWorthless)];
   const costs = order.map(({ places }) => tokensOf(session, places));
   const at = (room: number): Trim => {
+    if (!room) return trim;
     let undone = 0;
-    while (undone < order.length && room > 0 && costs[undone] <= room) {
+    while (undone < order.length && costs[undone] <= room) {
       room -= costs[undone];
       undone++;
     }

@@ -25,6 +25,7 @@ const TRIM_ADVICE: Readonly<Record<string, string>> = {
   "old-log": "an older log, which is written again",
   "narration": "said between calls, and kept in their log",
   "old-answer": "an older answer, of which the opening stays",
+  "old-prompt": "an older prompt, of which the opening stays",
   "old-report": "an older report, of which the findings stay",
   "long-result": "a long result, of which a part stays",
   "repeated": "the same text comes again",
