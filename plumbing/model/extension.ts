@@ -1,5 +1,6 @@
 import type { Json } from "../jsonl/json.ts";
 import type { Edit } from "./edit.ts";
+import type { Linked } from "./format.ts";
 import type { Plan } from "./plan.ts";
 import type { Message, Session } from "./session.ts";
 
@@ -40,6 +41,8 @@ export interface Extension<Facts = unknown, Links = unknown> {
   readonly hasRecallTool: boolean;
   /** The file in which the client notes its extensions. */
   settingsFile(): string;
+  /** For a client that has no commands to install with: the whole text of that file, which then is pare's alone. */
+  loader?(folder: string): string;
   /** The arguments of the client's own commands that install the extension in `folder`, and that remove it. */
   installing(folder: string): string[][];
   removing(folder: string): string[][];
@@ -51,6 +54,8 @@ export interface Extension<Facts = unknown, Links = unknown> {
   check(checks: Checks): Promise<Obstacle | undefined>;
   /** For a client that lets an extension replace its history. */
   readonly compactor?: Compactor<Facts, Links>;
+  /** For one that lets it add to each request. This links a session as if it had never been compacted. */
+  linkUncompacted?(messages: readonly Message<Facts>[]): Linked<Facts, Links>;
   /** For one that only runs a command on its events. */
   readonly hooks?: Hooks<Facts, Links>;
 }
