@@ -1,5 +1,5 @@
 import type { Block } from "./block.ts";
-import type { Place } from "./session.ts";
+import type { Place, Session } from "./session.ts";
 import { digestOf } from "./text.ts";
 
 /** `479358:812kqz`: one step or block. Forks hold these for good, so neither their form nor `tagOf` and `checkOf` may change. */
@@ -30,6 +30,11 @@ export type Reference = Pointer | NameReference;
 /** Six digits that stand for a session's id. Digits cost a model the fewest tokens, and a fork has hundreds of tags. */
 export function tagOf(sessionId: string): string {
   return String(digestOf(sessionId.toLowerCase()) % 1e6).padStart(6, "0");
+}
+
+/** The tag of the session as it was read. */
+export function stateTag(session: Session): string {
+  return session.cache.tag ??= tagOf(session.id);
 }
 
 /** Three letters that tell a block from whatever else might stand at its index. */

@@ -140,6 +140,7 @@ export interface Session<Facts = unknown, Links = unknown> {
 
 /** What several stages ask for, kept from the first time. Read it only through the functions that fill it. */
 export interface SessionCache {
+  tag?: string;
   places?: readonly Place[];
   branch?: readonly Message[];
   steps?: readonly Step[];

@@ -1,7 +1,7 @@
 import { PareError } from "../errors.ts";
 import { SecretFinder } from "../secrets/secret_finder.ts";
 import { keepChecks } from "../storage/former_checks.ts";
-import type { Watch } from "../storage/snapshots.ts";
+import type { Watch } from "../storage/watch.ts";
 import { lockState } from "../storage/state_folder.ts";
 import { withContent } from "./content.ts";
 import { examine } from "./examine.ts";

@@ -2,7 +2,7 @@ import { decodeLine } from "../jsonl/parse_record.ts";
 import { scanLines } from "../jsonl/scan_lines.ts";
 import { SecretFinder } from "../secrets/secret_finder.ts";
 import { KEY_PREFIX, SECRET_NAME, secretsIn, withoutEscapes } from "../secrets/secrets_in.ts";
-import type { Watch } from "../storage/snapshots.ts";
+import type { Watch } from "../storage/watch.ts";
 import { withContent } from "./content.ts";
 import { refusalByForm } from "./refusals.ts";
 import { type FileRecord, searchFiles } from "./search_files.ts";

@@ -1,7 +1,7 @@
 import { memorySource } from "../jsonl/byte_source.ts";
 import type { FolderSettings } from "../model/store.ts";
 import type { SecretFinder } from "../secrets/secret_finder.ts";
-import type { Watch } from "../storage/snapshots.ts";
+import type { Watch } from "../storage/watch.ts";
 import { CleanFiles } from "./clean_files.ts";
 import { withContent } from "./content.ts";
 import { type Examination, examine } from "./examine.ts";

@@ -9,6 +9,9 @@ import type { Needs } from "./needs.ts";
 import { basename, dirname, folderEntries, join } from "./paths.ts";
 import { checkVersion, makeStateFolder, STORAGE_VERSION } from "./state_folder.ts";
 import { hasStateFolder, stateFolder } from "./user_folders.ts";
+import type { Watch } from "./watch.ts";
+
+export type { Watch };
 
 /** What a snapshot says about the file that it was taken of. */
 export interface Subject {
@@ -38,12 +41,6 @@ export interface Snapshot extends Subject {
   readonly snapshot_path: string;
   /** Set while it is loose: its side files, which lie beside it under their position in this list. */
   readonly loose?: readonly Pick<Subject, "path" | "mode">[];
-}
-
-/** How a caller follows and stops long work. */
-export interface Watch {
-  readonly signal?: AbortSignal;
-  readonly onProgress?: (done: number, total: number) => void;
 }
 
 /** How long a snapshot can undo an edit or a removal. */

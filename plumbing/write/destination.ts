@@ -9,7 +9,7 @@ import { AtomicFile, existsError } from "../storage/atomic_file.ts";
 import { NewFiles } from "../storage/new_files.ts";
 import { absolute, dirname, exists, modeOf } from "../storage/paths.ts";
 import type { Target } from "../storage/replace_file.ts";
-import type { Watch } from "../storage/snapshots.ts";
+import type { Watch } from "../storage/watch.ts";
 import { LineWriter } from "./line_writer.ts";
 
 /** Where a fork goes, and what goes with it. */

@@ -1,5 +1,5 @@
 import { PareError } from "../../plumbing/errors.ts";
-import type { Watch } from "../../plumbing/storage/snapshots.ts";
+import type { Watch } from "../../plumbing/storage/watch.ts";
 import { Progress } from "../output/progress.ts";
 
 const SIGNALS: readonly Deno.Signal[] = Deno.build.os === "windows" ? ["SIGINT"] : ["SIGINT", "SIGTERM", "SIGHUP"];
