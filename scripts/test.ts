@@ -1,9 +1,10 @@
 // deno task test [PATH...] [FLAGS of deno test]
 // Runs the tests under tests/ and the examples in doc comments, or only the tests in the given paths.
-// Files run side by side: one a core, or DENO_JOBS of them.
+// Files run side by side: one more than there are cores, since many wait for a client, or DENO_JOBS of them.
 //   --end-to-end  Only the tests that start pare as a process, which is the executable in PARE_BIN
 //   --rehearsal   The same, against a rehearsal build and with no Deno on the PATH
 //   --windows     The tests whose outcome can depend on the system, in Deno for Windows under Wine
+//   --short       With one of those two, only a selection that covers each way in which pare meets the system
 import { existsSync } from "node:fs";
 import { delimiter } from "node:path";
 import { join, relative, resolve } from "pathe";
@@ -22,6 +23,14 @@ const BEYOND_REHEARSAL = {
 
 /** Slow tests that only compute. */
 const SAME_ON_WINDOWS = /(properties|fuzz)_test\.ts$|^tests\/plumbing\/tokens\//;
+
+/** What `--short` leaves of the rehearsal and of the Windows tests. */
+const SHORT = {
+  rehearsal: /commands\/(trim|info|search|handoff|setup)_test|tui\/editor_test|clients\/claude_test/,
+  windows: /storage\/|letter_case_test|commands\/(trim|resume|rm|locating|setup)_test|faults\/surroundings_test/,
+};
+/** These take longest, so they start first. */
+const SLOW = /^tests\/(clients|ship|faults)\//;
 
 const read = (path: string): string => Deno.readTextFileSync(join(ROOT, path));
 const totals = { passed: 0, failed: 0, skipped: 0 }, failures: string[] = [];
@@ -47,7 +56,8 @@ async function denoTest(args: readonly string[], quiet = false): Promise<void> {
 
 /** One process a file. Under `deno test --parallel` the files would share an environment, and some change HOME. */
 async function testFiles(files: readonly string[], flags: readonly string[]): Promise<void> {
-  const waiting = files.values(), jobs = Number(Deno.env.get("DENO_JOBS")) || navigator.hardwareConcurrency;
+  const waiting = files.toSorted((a, b) => Number(SLOW.test(b)) - Number(SLOW.test(a))).values();
+  const jobs = Number(Deno.env.get("DENO_JOBS")) || navigator.hardwareConcurrency + 1;
   const work = async (): Promise<void> => {
     for (const file of waiting) await denoTest(["--no-check", ...flags, file], files.length > 1);
   };
@@ -62,6 +72,10 @@ function testsIn(path: string): string[] {
 /** The test files that start pare as a process. Those under tests/ship/ build executables of their own. */
 function endToEndFiles(): string[] {
   return testsIn("tests").filter((path) => !path.startsWith("tests/ship/") && read(path).includes("/run_pare.ts"));
+}
+
+function selection(files: string[], short: RegExp): string[] {
+  return Deno.args.includes("--short") ? files.filter((path) => short.test(path)) : files;
 }
 
 function canRehearse(path: string): boolean {
@@ -80,16 +94,18 @@ async function useRehearsal(): Promise<void> {
 
 /** Has this script run the tests under Wine, and ends as that does. */
 function testOnWindows(paths: readonly string[], flags: readonly string[]): never {
-  const files = paths.length ? paths : testsIn("tests").filter((path) => !SAME_ON_WINDOWS.test(path));
+  const all = testsIn("tests").filter((path) => !SAME_ON_WINDOWS.test(path));
+  const files = paths.length ? paths : selection(all, SHORT.windows);
   const args = ["run", "-A", "scripts/test.ts", ...files, ...flags];
   const wine = new Deno.Command(join(ROOT, ".ci/wine"), { args, stdout: "inherit", stderr: "inherit" });
   Deno.exit(wine.outputSync().code);
 }
 
 if (Deno.args.includes("--rehearsal")) await useRehearsal();
-const args = Deno.args.flatMap((arg) =>
-  arg === "--rehearsal" ? endToEndFiles().filter(canRehearse) : arg === "--end-to-end" ? endToEndFiles() : arg
-);
+const args = Deno.args.filter((arg) => arg !== "--short").flatMap((arg) => {
+  if (arg === "--rehearsal") return selection(endToEndFiles(), SHORT.rehearsal).filter(canRehearse);
+  return arg === "--end-to-end" ? endToEndFiles() : arg;
+});
 const isPath = (arg: string, at: number): boolean => args[at - 1] !== "--filter" && existsSync(arg);
 const paths = args.filter(isPath), flags = args.filter((arg, at) => !isPath(arg, at));
 if (flags.includes("--windows")) testOnWindows(paths, flags.filter((flag) => flag !== "--windows"));
