@@ -5,6 +5,7 @@ import type { Demands } from "./demands.ts";
 import type { Edit } from "./edit.ts";
 import type { Fault } from "./fault.ts";
 import type { Listing } from "./listing.ts";
+import type { Meter } from "./meter.ts";
 import type { Addition, Fork, NewSession, Plan } from "./plan.ts";
 import type { About, Description, Message, Session } from "./session.ts";
 
@@ -102,6 +103,8 @@ export interface Format<Facts = unknown, Links = unknown> {
   link(messages: readonly Message<Facts>[], about: Readonly<About>): Linked<Facts, Links>;
   /** What lets a listing or a search parse few lines. */
   readonly listing?: Listing;
+  /** For an agent that records what its requests used. */
+  readonly meter?: Meter;
 
   // What the client and its API demand
 

@@ -3,7 +3,7 @@ import { absolute, dirname } from "../storage/paths.ts";
 import { homeFolder } from "../storage/user_folders.ts";
 import { parseHost } from "./parse_host.ts";
 import { parseTokenAmount } from "./parse_token_amount.ts";
-import { BACKENDS, PROVIDERS } from "./settings.ts";
+import { BACKENDS, COMPACT_WHEN, PROVIDERS } from "./settings.ts";
 
 /** Turns the value written in `file` into the one that pare uses, or throws what was expected. */
 type Reader<T = unknown> = (value: unknown, file: string) => T;
@@ -69,6 +69,8 @@ export const KEYS: ReadonlyMap<string, Key> = new Map<string, Key>([
   ["trim.keepTools", { read: (value) => texts('a list of tool names, such as ["Read"]', value) }],
   ["trim.budget", { read: tokens }],
   ["compact.share", { read: share }],
+  ["compact.when", { read: oneOf(COMPACT_WHEN) }],
+  ["compact.summary", { read: (value) => typeof value === "boolean" ? value : expected("true or false") }],
   ["llm.backend", { read: oneOf(BACKENDS), userOnly: SENDS }],
   ["llm.provider", { read: oneOf(PROVIDERS), userOnly: SENDS }],
   // A name is a route: Ollama forwards its cloud models, and OpenRouter and gateways pick the vendor by it.

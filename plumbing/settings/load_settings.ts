@@ -1,9 +1,9 @@
 import type { Checked } from "./check_entries.ts";
 import { findProjectFile, findUserFile, type SettingsFile } from "./find_file.ts";
-import type { Settings } from "./settings.ts";
+import type { CompactSettings, Settings } from "./settings.ts";
 
 const READING_WIDTH = 100;
-const COMPACT_SHARE = 0.25;
+const COMPACT: CompactSettings = { share: 0.25, when: "pays", summary: true };
 
 /**
  * The user's `pare/config.jsonc`, overridden key by key by the `.pare.jsonc` of the project that holds `cwd`. Throws a
@@ -16,7 +16,7 @@ export async function loadSettings(cwd: string = Deno.cwd()): Promise<Settings> 
     claude: user.claude ?? {},
     readingWidth: project.readingWidth ?? user.readingWidth ?? READING_WIDTH,
     trim: { ...user.trim, ...project.trim },
-    compact: { share: project.compact?.share ?? user.compact?.share ?? COMPACT_SHARE },
+    compact: { ...COMPACT, ...user.compact, ...project.compact },
     llm: { user: user.llm, project: project.llm, cwd },
     warnings,
   };

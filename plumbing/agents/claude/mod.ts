@@ -6,6 +6,7 @@ import { withoutThinking } from "./edit_record.ts";
 import { forgetter } from "./forget.ts";
 import { learn, listing } from "./learn.ts";
 import { assistantOpener, link, type Links } from "./link.ts";
+import { meter } from "./meter.ts";
 import { parts } from "./parts.ts";
 import { ENVELOPE } from "./patcher.ts";
 import { relinks } from "./relinks.ts";
@@ -27,6 +28,7 @@ export const claude: Agent<Facts, Links> = {
     learn,
     listing,
     link,
+    meter,
     demands: () => ({ api: "messages", callId: /^[\w-]+$/, result: "before-response", skipsRepeats: true }),
     assistantOpener,
     flatten,

@@ -6,6 +6,7 @@ import { flatten } from "./flatten.ts";
 import { forgetter } from "./forget.ts";
 import { learn, listing } from "./learn.ts";
 import { link, type Links } from "./link.ts";
+import { meter } from "./meter.ts";
 import { parts } from "./parts.ts";
 import { repairs } from "./repairs.ts";
 import { store } from "./store.ts";
@@ -25,6 +26,7 @@ export const codex: Agent<Facts, Links> = {
     learn,
     listing,
     link,
+    meter,
     demands: () => ({ api: "responses", callId: /^.{1,64}$/s, result: "after-call" }),
     answersCalls: true,
     // For some models Codex takes the middle out at 12,000 bytes, and for others at 48,000.

@@ -7,6 +7,7 @@ import { withoutThinking } from "./edit_record.ts";
 import { changedHashes, resolve } from "./held.ts";
 import { learn, listing } from "./learn.ts";
 import { assistantOpener, demands, link, type Links } from "./link.ts";
+import { meter } from "./meter.ts";
 import { parts } from "./parts.ts";
 import { flatten, repairs } from "./repairs.ts";
 import { store } from "./store.ts";
@@ -25,6 +26,7 @@ export const copilot: Agent<Facts, Links> = {
     unwrap,
     learn,
     link,
+    meter,
     demands,
     answersCalls: true,
     assistantOpener,

@@ -4,6 +4,7 @@ import type { Facts } from "./common/describe.ts";
 import { unwrap } from "./common/parts.ts";
 import { assemble, compose } from "./compose.ts";
 import { assistantOpener, demands, link, longestResultAt } from "./link.ts";
+import { meter } from "./meter.ts";
 import { describe, learn, parts, recognises, withoutThinking } from "./records.ts";
 import { flatten, repairs } from "./repairs.ts";
 import { store } from "./store.ts";
@@ -21,6 +22,7 @@ export const opencode: Agent<Facts> = {
     unwrap,
     learn,
     link,
+    meter,
     answersCalls: true,
     longestResultAt,
     assistantOpener,

@@ -6,6 +6,7 @@ import { withoutThinking } from "./edit_record.ts";
 import { PiForgetter } from "./forget.ts";
 import { learn, listing } from "./learn.ts";
 import { assistantOpener, demands, link, type Links } from "./link.ts";
+import { meter } from "./meter.ts";
 import { parts } from "./parts.ts";
 import { relinks } from "./relinks.ts";
 import { flatten, repairs } from "./repairs.ts";
@@ -24,6 +25,7 @@ export const pi: Agent<Facts, Links> = {
     learn,
     listing,
     link,
+    meter,
     demands,
     answersCalls: true,
     assistantOpener,

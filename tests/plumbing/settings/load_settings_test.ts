@@ -29,7 +29,7 @@ Deno.test("with no file, an empty one or only comments, the defaults hold", asyn
       claude: {},
       readingWidth: 100,
       trim: {},
-      compact: { share: 0.25 },
+      compact: { share: 0.25, when: "pays", summary: true },
       llm: {},
       warnings: [],
     });

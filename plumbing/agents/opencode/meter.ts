@@ -1,0 +1,46 @@
+import { asObject, asString, type Json } from "../../jsonl/json.ts";
+import type { Meter, Reading, Request } from "../../model/meter.ts";
+import { count } from "../shared/counters.ts";
+import { createdAt, isHeader } from "./common/describe.ts";
+
+export const meter: Meter = { marks: ['"tokens"', '"projectID"'], reader };
+
+function reader(): (record: Json) => Reading | undefined {
+  let turnIsOver = true, isSubagent = false;
+  return (record) => {
+    if (isHeader(record)) {
+      isSubagent = typeof record.parentID === "string";
+      return;
+    }
+    const info = asObject(record.info ?? record);
+    if (info.type === "compaction" || info.summary === true) {
+      const compacted = info.error === undefined && !isSubagent;
+      return { request: requestOf(info, isSubagent ? "subagent" : "other"), compacted };
+    }
+    if ((info.type ?? info.role) !== "assistant") return;
+    const request = requestOf(info, isSubagent ? "subagent" : "conversation", turnIsOver);
+    turnIsOver = info.finish !== "tool-calls";
+    return { request };
+  };
+}
+
+function requestOf(info: Json, kind: Request["kind"], prompted?: boolean): Request | undefined {
+  const tokens = asObject(info.tokens), cache = asObject(tokens.cache), time = createdAt(info) ?? 0;
+  const input = count(tokens.input), output = count(tokens.output) + count(tokens.reasoning);
+  const cacheRead = count(cache.read), cacheWrite = count(cache.write);
+  if (!input && !output && !cacheRead && !cacheWrite) return undefined;
+  return {
+    kind,
+    // The client's own forks give each message a new id.
+    id: `${time} ${input} ${cacheRead} ${output}`,
+    time,
+    model: asString(info.modelID ?? asObject(info.model).id),
+    prompted,
+    input,
+    cacheRead,
+    cacheWrite,
+    hourWrite: 0,
+    output,
+    dollars: count(info.cost) || undefined,
+  };
+}

@@ -1,0 +1,105 @@
+import { type Request, sentTokens } from "../model/meter.ts";
+import type { SessionFile } from "../model/session.ts";
+import { openSession } from "../read/read_session.ts";
+import { loadPriceList, type Prices, USUAL_PRICES } from "./prices.ts";
+import { ledgerReader } from "./read_ledger.ts";
+import { type Action, BEST_SIZES, type Context, pays, type Sizes, SMALL_CONTEXT, tokensAfter } from "./rule.ts";
+import { termsOf } from "./terms.ts";
+
+/** A boundary between turns, with what the client knows there. The session's usage stands in for the rest. */
+export interface Moment {
+  readonly at: "prompt" | "turn-end";
+  /** In milliseconds. */
+  readonly now?: number;
+  /** Whether the cache has expired. */
+  readonly cold?: boolean;
+  /** Of the cache, in milliseconds. */
+  readonly lifetime?: number;
+  /** The size of the context. */
+  readonly tokens?: number;
+  /** The model's prices, in any one unit. */
+  readonly prices?: Partial<Prices>;
+}
+
+export type Advice = { readonly action: "none" } | {
+  readonly action: Action;
+  /** Ends a sentence that starts "pare compacted because". */
+  readonly reason: string;
+  /** Ends one that starts "This". */
+  readonly saving: string;
+  readonly tokens_before: number;
+  readonly tokens_after: number;
+};
+
+const NONE: Advice = { action: "none" };
+
+/** Only so much of a session's end is read. It holds the largest context several times over. */
+const TAIL_BYTES = 32 << 20;
+
+/**
+ * Whether to trim before a prompt is sent, or to start a summary as a turn ends. `measure` is called at most once, and
+ * only if the session's usage alone cannot say no.
+ */
+export async function adviseCompaction(
+  file: SessionFile,
+  moment: Moment,
+  measure: (action: Action) => Sizes | Promise<Sizes>,
+): Promise<Advice> {
+  const action = moment.at === "prompt" ? "trim" : "summarise";
+  if (action === "trim" && moment.cold === false) return NONE;
+  const requests = await requestsSinceCompaction(file), latest = requests.at(-1);
+  const answered = requests.findLast(({ kind }) => kind === "conversation");
+  const tokens = moment.tokens ?? (answered ? sentTokens(answered) + answered.output : 0);
+  if (tokens < SMALL_CONTEXT) return NONE;
+
+  // A trim pays at any model's prices, so a prompt does not wait for their list.
+  const listed = action === "summarise" && answered ? answered : undefined;
+  const prices = givenPrices(moment) ?? (listed && (await loadPriceList())(listed)) ?? USUAL_PRICES;
+  const terms = termsOf(requests, prices, moment.lifetime);
+  const pause = latest?.time ? (moment.now ?? Date.now()) - latest.time : 0;
+  if (action === "trim" && !(moment.cold ?? pause > terms.lifetime)) return NONE;
+
+  const carried = requests.map((request) => ({ tokens: sentTokens(request), cached: request.cacheRead }));
+  const context: Context = { tokens, carried, terms };
+  if (!pays(action, context, BEST_SIZES)) return NONE;
+  const sizes = await measure(action);
+  if (!pays(action, context, sizes)) return NONE;
+
+  const after = Math.round(tokensAfter(action, tokens, sizes));
+  return {
+    action,
+    reason: action === "trim" ? coldReason(pause) : "sending the old steps again had cost more than compacting does",
+    saving: `saves about ${Math.round(100 * (1 - after / tokens))}% of each request's input (an estimate)`,
+    tokens_before: tokens,
+    tokens_after: after,
+  };
+}
+
+/** Those that sent the session's own context. */
+async function requestsSinceCompaction(file: SessionFile): Promise<Request[]> {
+  const { meter } = file.agent.format;
+  if (!meter) return [];
+  const source = await openSession(file);
+  const { requests, compactions } = ledgerReader(meter)(source, Math.max(0, source.size - TAIL_BYTES));
+  return requests.slice(compactions.at(-1)?.after).filter(({ kind }) => kind === "conversation" || kind === "warming");
+}
+
+/** A client gives 0 for a price that it does not know. */
+function givenPrices({ prices = {} }: Moment): Prices | undefined {
+  const { input, output, cacheRead, cacheWrite, hourWrite } = prices;
+  if (!input || !output) return undefined;
+  return {
+    input,
+    output,
+    cacheRead: cacheRead || input * USUAL_PRICES.cacheRead,
+    cacheWrite: cacheWrite || input,
+    hourWrite: hourWrite || input * USUAL_PRICES.hourWrite,
+  };
+}
+
+function coldReason(pause: number): string {
+  const minutes = Math.round(pause / 60_000), hours = Math.round(minutes / 60);
+  if (minutes < 2) return "the cache had expired";
+  const away = minutes < 120 ? `${minutes} minutes` : hours < 48 ? `${hours} hours` : `${Math.round(hours / 24)} days`;
+  return `the cache had expired after ${away}`;
+}
