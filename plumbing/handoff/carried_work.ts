@@ -5,29 +5,31 @@ import type { Block } from "../model/block.ts";
 import { blockText, placesOf, readParts } from "../model/bodies.ts";
 import { MISSING_RESULT, wordsOfNote, wrapNote } from "../model/note.ts";
 import { type Addition, isRemoved, type Plan } from "../model/plan.ts";
-import { referenceTo, tagOf } from "../model/reference.ts";
+import { referenceTo, stateTag } from "../model/reference.ts";
 import type { Message, Place, Session } from "../model/session.ts";
 import { resultOf, type Step, stepAt } from "../model/steps.ts";
 import { stubText } from "../plan/stub_text.ts";
+import { ORIGIN_OPENING } from "../read/author_of.ts";
 import { hasSealedSummary } from "./sealed_history.ts";
 
-const ORIGIN_OPENING = "This conversation comes from ";
 const NO_SUMMARY = "[The prompts above were answered. Their summary is encrypted, and could not be carried here.]";
 const SUMMARY_HEADING = "A summary of our conversation up to here:\n\n";
 
+/** Something for the new session, with the message of the source that says it, if one does. */
+export type Carried = Addition & { readonly from?: Message };
+
 /**
- * What a trim by `plan` would leave of a session, in words that any agent can hold: a note on where it comes from, then
- * its prompts, answers and logs. Whatever else came from a tool becomes the result of a step that recalls it.
- * `history` takes the place of an encrypted summary, and of the prompts before that.
+ * What a trim by `plan` would leave of a session, in words that any agent can hold: its prompts, answers and logs.
+ * Whatever else came from a tool becomes the result of a step that recalls it. `history` takes the place of an encrypted
+ * summary, and of the prompts before that.
  */
-export function carriedWork(session: Session, plan: Plan, history: readonly Addition[] = []): Addition[] {
-  const work: Addition[] = [{ kind: "note", text: originNote(session) }, ...history];
-  const sealed = history.length ? session.thread.findLastIndex(hasSealedSummary) : -1;
-  for (const [position, message] of session.thread.entries()) {
-    const change = plan.changes.get(message.index), own = position > sealed ? ofMessage(session, plan, message) : [];
-    work.push(...change?.before ?? [], ...own, ...change?.after ?? []);
+export function carriedWork(session: Session, plan: Plan, history: readonly Carried[] = []): Carried[] {
+  const work = [...history], sealed = history.length ? session.thread.findLastIndex(hasSealedSummary) : -1;
+  for (const [position, from] of session.thread.entries()) {
+    const change = plan.changes.get(from.index), own = position > sealed ? ofMessage(session, plan, from) : [];
+    work.push(...change?.before ?? [], ...own.map((addition) => ({ ...addition, from })), ...change?.after ?? []);
   }
-  if (work.length === 1) throw new PareError("empty-fork", "the session has no conversation to hand off");
+  if (!work.length) throw new PareError("empty-fork", "the session has no conversation to hand off");
   // Clients make up an answer otherwise, and Claude Code's says that none is wanted.
   if (work.at(-1)!.kind !== "answer") {
     work.push({ kind: "answer", text: `[This turn was not finished in ${session.agent.label}.]` });
@@ -39,14 +41,6 @@ export function carriedWork(session: Session, plan: Plan, history: readonly Addi
 export function isCarried({ kind, use, states }: Block): boolean {
   if (kind !== "injected") return kind !== "thinking" && kind !== "image" && use !== "load";
   return states !== undefined || use === "summary" || use === "note" || use === "report" || use === "output";
-}
-
-function originNote({ agent: { label } }: Session): string {
-  return wrapNote(
-    `${ORIGIN_OPENING}${label}. The user has moved it here with pare, and you go on with the work. ` +
-      "Its tool calls did run, and stand here as results of `pare recall`, which you can run in the shell for more. " +
-      `They name the tools of ${label}: use your own. Read a file again before you edit it.`,
-  );
 }
 
 function ofMessage(session: Session, plan: Plan, message: Message): Addition[] {
@@ -120,7 +114,7 @@ function ofStep(session: Session, plan: Plan, step: Step): Addition | undefined 
 /** A step that recalls a block. A later trim keeps one that `lasts`, as it would have kept the original. */
 function recalling(session: Session, place: Place, what: string, text: string, lasts: boolean): Addition {
   const heading = `${lasts ? CARRIED_OPENING : COPIED_OPENING}from ${session.agent.label}: ${what}.`;
-  const command = `pare recall ${referenceTo(tagOf(session.id), place)}`;
+  const command = `pare recall ${referenceTo(stateTag(session), place)}`;
   return { kind: "step", command, output: wrapNote(`${heading}\n${text}`) };
 }
 
@@ -128,7 +122,7 @@ function plannedText(session: Session, { changes }: Plan, place: Place): string 
   return changes.get(place.message.index)?.blocks.get(place.at) ?? blockText(session, place);
 }
 
-function wellFormed(addition: Addition): Addition {
+function wellFormed(addition: Carried): Carried {
   return addition.kind === "step"
     ? { ...addition, output: addition.output.toWellFormed() }
     : { ...addition, text: addition.text.toWellFormed() };

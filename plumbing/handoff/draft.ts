@@ -4,9 +4,12 @@ import { memorySource } from "../jsonl/byte_source.ts";
 import type { Agent } from "../model/agent.ts";
 import { contextTokens } from "../model/context_tokens.ts";
 import type { Addition, NewSession } from "../model/plan.ts";
-import type { About, Session } from "../model/session.ts";
+import type { About, Session, Tenure } from "../model/session.ts";
+import { authorOf } from "../read/author_of.ts";
 import { checkSession } from "../read/check_session.ts";
 import { indexLines, linkSession } from "../read/index_session.ts";
+import type { Carried } from "./carried_work.ts";
+import { originNote } from "./origin_note.ts";
 
 /** A new session that is not written yet. */
 export interface Draft {
@@ -18,19 +21,47 @@ export interface Draft {
   readonly tokens: number;
 }
 
-/** Writes `work` in an agent's format, and reads that back. */
-export function draftOf(agent: Agent, path: string, identity: NewSession, work: readonly Addition[]): Draft {
-  const { format } = agent, { id } = identity;
-  // Some clients order messages by time, and none may come after what the user types next.
-  const start = Date.parse(identity.time) - work.length;
-  const records = work.flatMap((addition, at) =>
-    format.compose(addition, { seed: derivedHex([id], at, 30), time: new Date(start + at).toISOString() })
-  );
+/** Writes what is carried from `origin` in an agent's format, after a note on where it comes from, and reads that back. */
+export function draftOf(
+  origin: Session,
+  agent: Agent,
+  path: string,
+  identity: NewSession,
+  carried: readonly Carried[],
+): Draft {
+  const { format } = agent, { id } = identity, times = timesOf(carried, Date.parse(identity.time));
+  const note = originNote(origin.agent, agent, tenuresIn(origin, carried, times), identity.cwd);
+  const work: Addition[] = [{ kind: "note", text: note }, ...carried];
+  const records = work.flatMap((addition, at) => {
+    const time = new Date(at ? times[at - 1] : times[0] - 1).toISOString();
+    return format.compose(addition, { seed: derivedHex([id], at, 30), time });
+  });
   const lines = format.assemble!(records, identity).map((record) => JSON.stringify(record));
   const source = memorySource(new TextEncoder().encode(lines.join("\n"))), about: About = {};
   const messages = indexLines(format, source, about);
   const session = linkSession({ agent, path, id, about, source, messages });
   return { work, lines, session, tokens: contextTokens(session, session.thread) };
+}
+
+/** Each one's own time. Some clients order messages by time, so one that has none, or is too late, goes just before the next. */
+function timesOf(carried: readonly Carried[], now: number): number[] {
+  let next = now;
+  const latestFirst = carried.toReversed().map(({ from }) => {
+    const own = Date.parse(from?.timestamp ?? "");
+    next = own < next ? own : next - 1;
+    return next;
+  });
+  return latestFirst.reverse();
+}
+
+function tenuresIn(origin: Session, carried: readonly Carried[], times: readonly number[]): Tenure[] {
+  const tenures: Tenure[] = [];
+  for (const [at, { from }] of carried.entries()) {
+    const latest = tenures.at(-1)?.agent, agent = from ? authorOf(origin, from) : latest ?? origin.agent;
+    if (agent === latest) tenures.pop();
+    tenures.push({ agent, until: times[at] });
+  }
+  return tenures;
 }
 
 /** Throws unless the draft has no fault and sends all of its work. */

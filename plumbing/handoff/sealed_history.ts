@@ -10,7 +10,7 @@ export function hasSealedSummary({ blocks }: Message): boolean {
 }
 
 /** What an encrypted summary stands for, if the file still has that: each prompt, and the answer that closed its work. */
-export function sealedHistory(session: Session): Addition[] {
+export function sealedHistory(session: Session): (Addition & { readonly from: Message })[] {
   const summary = session.thread.findLast(hasSealedSummary);
   if (!summary) return [];
   const branch = currentBranch(session), earlier = branch.slice(0, branch.indexOf(summary));
@@ -21,5 +21,6 @@ export function sealedHistory(session: Session): Addition[] {
   return closing.map((place) => ({
     kind: place.block.kind === "prompt" ? "prompt" : "answer",
     text: blockText(session, place),
+    from: place.message,
   }));
 }

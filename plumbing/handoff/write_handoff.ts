@@ -22,7 +22,7 @@ import { completePlan } from "../plan/relink.ts";
 import { absolute, exists } from "../storage/paths.ts";
 import { forkTitle } from "../write/fork_title.ts";
 import { unreadableWarnings } from "../write/fork_warnings.ts";
-import { carriedWork, isCarried } from "./carried_work.ts";
+import { type Carried, carriedWork, isCarried } from "./carried_work.ts";
 import { type Draft, draftOf, verifyDraft } from "./draft.ts";
 import { publishDraft } from "./publish_draft.ts";
 import { hasSealedSummary, sealedHistory } from "./sealed_history.ts";
@@ -83,7 +83,7 @@ export const HANDOFF_TARGETS: readonly Agent[] = AGENTS.filter(({ format, store 
 export async function writeHandoff(source: Session, options: HandoffOptions): Promise<HandoffRecord> {
   const { dryRun = false, settings = {} } = options, agent = targetOf(source, options.to);
   const identity = identityOf(source, agent), path = agent.store.newPath!(identity, settings);
-  const { draft, history } = bestDraft(source, agent, options, (work) => draftOf(agent, path, identity, work));
+  const { draft, history } = bestDraft(source, agent, options, (work) => draftOf(source, agent, path, identity, work));
   verifyDraft(draft);
   const written = dryRun ? undefined : await publishDraft(source, draft, identity, options);
   const count = (kind: string): number => draft.work.filter((addition) => addition.kind === kind).length;
@@ -124,8 +124,8 @@ function bestDraft(
   source: Session,
   agent: Agent,
   options: TrimOptions,
-  toDraft: (work: readonly Addition[]) => Draft,
-  history: readonly Addition[] = sealedHistory(source),
+  toDraft: (work: readonly Carried[]) => Draft,
+  history: readonly Carried[] = sealedHistory(source),
 ): { draft: Draft; history: readonly Addition[] } {
   const { longestResult } = agent.format;
   const build = (edits: readonly Edit[]): Draft => {

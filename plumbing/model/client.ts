@@ -18,6 +18,8 @@ export interface Client<Facts = unknown, Links = unknown> {
   switchTo?(path: string, id: string): readonly string[];
   /** What a person should know about any fork. It is a warning if the agent cannot resume forks. */
   readonly forkNote?: string;
+  /** The files of a project that are meant for this agent, and that it reads by itself. */
+  readonly instructionFiles: readonly string[];
 
   // Sessions that are open
 

@@ -95,6 +95,12 @@ export interface About {
   subagent?: boolean;
 }
 
+/** The time, in milliseconds, until which an agent had a conversation that was then handed off. */
+export interface Tenure {
+  readonly agent: Agent;
+  readonly until: number;
+}
+
 /** Where a session is. */
 export interface SessionFile {
   readonly agent: Agent;
@@ -145,6 +151,7 @@ export interface SessionCache {
   branch?: readonly Message[];
   steps?: readonly Step[];
   stepIndex?: StepIndex;
+  tenures?: readonly Tenure[];
   lineCounter?: LineCounter;
   lineTokens?: Promise<Int32Array>;
   items?: readonly { readonly place: Place; readonly step?: Step }[];

@@ -1,6 +1,7 @@
 import type { Entry } from "../../plumbing/find/listing/entry.ts";
 import { localTime } from "../../plumbing/find/listing/local_time.ts";
 import type { Session } from "../../plumbing/model/session.ts";
+import { authorOf } from "../../plumbing/read/author_of.ts";
 import { speakerOf } from "../listing/matches.ts";
 import { widthOf, wrapStyled } from "../output/columns.ts";
 import { counted } from "../output/numbers.ts";
@@ -49,7 +50,7 @@ export function passageLines(passage: Passage, previous: Passage | undefined, wi
 
 /** Whose passage this is, unless it goes on from the agent's `previous` one. */
 export function newSpeaker(passage: Passage, previous: Passage | undefined): string | undefined {
-  const { kind, session: { agent } } = passage;
+  const { kind } = passage, agent = authorOf(passage.session, passage.message);
   if (passage.kind === "aside" || passage.kind === "stray") {
     return speakerOf(passage.places[0].block.kind, agent) + (kind === "stray" ? ", on a branch that was left" : "");
   }

@@ -11,6 +11,7 @@ import { configOf, COPY_NAME, currentConfig, defaultConfig } from "./folders.ts"
 import type { Links } from "./link.ts";
 
 export const client: Client<Facts, Links> = {
+  instructionFiles: ["CLAUDE.md", ".claude/CLAUDE.md", "CLAUDE.local.md"],
   enclosing,
   resume,
   switchTo: (_path, id) => [`/resume ${id}`],

@@ -8,6 +8,7 @@ import { currentHome, defaultHome, homeOf } from "./folders.ts";
 import type { Links } from "./link.ts";
 
 export const client: Client<Facts, Links> = {
+  instructionFiles: ["AGENTS.md", "AGENTS.override.md"],
   enclosing,
   resume,
   switchTo: (_path, id) => [`/resume ${id}`],

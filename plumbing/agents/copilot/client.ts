@@ -10,6 +10,7 @@ import type { Links } from "./link.ts";
 const LOCK = /^inuse\.(\d+)\.lock$/;
 
 export const client: Client<Facts, Links> = {
+  instructionFiles: ["AGENTS.md", ".github/copilot-instructions.md"],
   enclosing: () => env("COPILOT_AGENT_SESSION_ID"),
   resume,
   switchTo: (_path, id) => [`/resume ${id}`],

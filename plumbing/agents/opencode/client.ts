@@ -5,6 +5,7 @@ import { databaseVersion } from "./database.ts";
 import { holdsSessions, usualDatabase } from "./folders.ts";
 
 export const client: Client<Facts> = {
+  instructionFiles: ["AGENTS.md"],
   enclosing: () => env("OPENCODE_SESSION_ID"),
   // 1.x does not say which session.
   encloses: () => env("OPENCODE") !== undefined,

@@ -6,6 +6,7 @@ import { extension } from "./extension.ts";
 import type { Links } from "./link.ts";
 
 export const client: Client<Facts, Links> = {
+  instructionFiles: ["AGENTS.md"],
   enclosing: () => env("PI_SESSION_FILE") ?? env("PI_SESSION_ID"),
   // A `!` command is not told its session.
   encloses: () => env("PI_CODING_AGENT") !== undefined,

@@ -217,3 +217,44 @@ Deno.test("a hand-off into the client that it runs in says what to type there, o
   const printed = succeeded(await pare(["handoff", id, "--to", "claude", "--resume"], { home, env }));
   assert.equal(printed.match(/type this in Claude Code:\n +\/resume /g)?.length, 1);
 });
+
+Deno.test("each message keeps its time and the name of its agent, also after a round trip and a trim", async () => {
+  using home = scratch();
+  const { path } = install(home, codex, workingStory(3));
+  const spoken = async (path) =>
+    (await pareJson(["show", path, "--full"], { home })).messages
+      .filter(({ text, live }) => live && /^(prompt|answer) \d/.test(text)).map((
+        { text, timestamp },
+      ) => [text, timestamp]);
+  const there = (await pareJson(["handoff", path, "--to", "claude"], { home })).new_path;
+  const { uuid: parentUuid } = Deno.readTextFileSync(there).trim().split("\n").map(JSON.parse).findLast((l) => l.uuid);
+  const timestamp = new Date(Date.now() + 1).toISOString(), own = { role: "assistant", content: "SAID IN CLAUDE" };
+  const lines = [
+    { type: "user", uuid: "u", parentUuid, timestamp, message: { role: "user", content: "go on" } },
+    { type: "assistant", uuid: "a", parentUuid: "u", timestamp: new Date(Date.now() + 2).toISOString(), message: own },
+  ];
+  Deno.writeTextFileSync(there, lines.map((line) => `${JSON.stringify(line)}\n`).join(""), { append: true });
+  const back = (await pareJson(["handoff", there, "--to", "codex"], { home })).new_path;
+  const trimmed = (await pareJson(["trim", back, "--keep", "0"], { home })).new_path;
+  const original = await spoken(path);
+  assert.equal(original.length, 6);
+  for (const copy of [there, back, trimmed]) {
+    assert.deepEqual(await spoken(copy), original);
+    const names = succeeded(await pare(["read", copy], { home })).match(/^(Codex|Claude Code)(?= {2}|$)/gm);
+    assert.deepEqual(names, ["Codex", "Codex", "Codex", "Claude Code"]);
+  }
+});
+
+Deno.test("the new agent is told of the other's instruction files, and of no file that it reads itself", async () => {
+  using home = scratch();
+  home.mkdir("shop/.git"), home.write("shop/CLAUDE.md", "Be brief."), home.write("shop/web/AGENTS.md", "Use tabs.");
+  const told = async (source, to) => {
+    const { path } = installSource(home, source, { cwd: home.join("shop/web") });
+    const { said } = await sentOf(home, (await pareJson(["handoff", path, "--to", to], { home })).new_path);
+    return /so read them: (.*)/.exec(said)?.[1];
+  };
+  assert.deepEqual(
+    [await told(claude, "codex"), await told(codex, "claude"), await told(codex, "pi")],
+    ["../CLAUDE.md", "AGENTS.md", undefined],
+  );
+});
