@@ -1,4 +1,4 @@
-import { type Request, sentTokens } from "../model/meter.ts";
+import { type Request, sendsContext, sentTokens } from "../model/meter.ts";
 import type { SessionFile } from "../model/session.ts";
 import { openSession } from "../read/read_session.ts";
 import { loadPriceList, type Prices, USUAL_PRICES } from "./prices.ts";
@@ -47,20 +47,21 @@ export async function adviseCompaction(
 ): Promise<Advice> {
   const action = moment.at === "prompt" ? "trim" : "summarise";
   if (action === "trim" && moment.cold === false) return NONE;
-  const requests = await requestsSinceCompaction(file), latest = requests.at(-1);
-  const answered = requests.findLast(({ kind }) => kind === "conversation");
+  const { all, recent } = await contextRequests(file), latest = recent.at(-1);
+  const answered = recent.findLast(({ kind }) => kind === "conversation");
   const tokens = moment.tokens ?? (answered ? sentTokens(answered) + answered.output : 0);
   if (tokens < SMALL_CONTEXT) return NONE;
 
   // A trim pays at any model's prices, so a prompt does not wait for their list.
   const listed = action === "summarise" && answered ? answered : undefined;
   const prices = givenPrices(moment) ?? (listed && (await loadPriceList())(listed)) ?? USUAL_PRICES;
-  const terms = termsOf(requests, prices, moment.lifetime);
+  const terms = termsOf(all, prices, moment.lifetime);
   const pause = latest?.time ? (moment.now ?? Date.now()) - latest.time : 0;
   if (action === "trim" && !(moment.cold ?? pause > terms.lifetime)) return NONE;
 
-  const carried = requests.map((request) => ({ tokens: sentTokens(request), cached: request.cacheRead }));
-  const context: Context = { tokens, carried, terms };
+  const carried = recent.map((request) => ({ tokens: sentTokens(request), cached: request.cacheRead }));
+  const answers = all.filter(({ kind }) => kind === "conversation"), turns = answers.filter(({ prompted }) => prompted);
+  const context: Context = { tokens, carried, turnLength: answers.length / (turns.length || 1), terms };
   if (!pays(action, context, BEST_SIZES)) return NONE;
   const sizes = await measure(action);
   if (!pays(action, context, sizes)) return NONE;
@@ -68,20 +69,22 @@ export async function adviseCompaction(
   const after = Math.round(tokensAfter(action, tokens, sizes));
   return {
     action,
-    reason: action === "trim" ? coldReason(pause) : "sending the old steps again had cost more than compacting does",
+    reason: action === "trim"
+      ? coldReason(pause)
+      : "sending the old steps with every request now costs more than compacting",
     saving: `saves about ${Math.round(100 * (1 - after / tokens))}% of each request's input (an estimate)`,
     tokens_before: tokens,
     tokens_after: after,
   };
 }
 
-/** Those that sent the session's own context. */
-async function requestsSinceCompaction(file: SessionFile): Promise<Request[]> {
+/** The requests that sent the session's own context, and those of them since the latest compaction. */
+async function contextRequests(file: SessionFile): Promise<{ all: Request[]; recent: Request[] }> {
   const { meter } = file.agent.format;
-  if (!meter) return [];
+  if (!meter) return { all: [], recent: [] };
   const source = await openSession(file);
   const { requests, compactions } = ledgerReader(meter)(source, Math.max(0, source.size - TAIL_BYTES));
-  return requests.slice(compactions.at(-1)?.after).filter(({ kind }) => kind === "conversation" || kind === "warming");
+  return { all: requests.filter(sendsContext), recent: requests.slice(compactions.at(-1)?.after).filter(sendsContext) };
 }
 
 /** A client gives 0 for a price that it does not know. */

@@ -7,7 +7,7 @@ export interface Assumptions {
   readonly terms: Terms;
   /** The tokens that the agent reads again after each compaction. */
   readonly reread: number;
-  /** The tokens of the record that an action leaves before the request with this number. Without it, none is taken. */
+  /** The tokens of the record that an action would leave after so many requests. Without it, none is taken. */
   readonly recordTokens?: (action: Action, at: number) => number;
 }
 
@@ -44,13 +44,14 @@ export function hasShrunk(request: Request, before: Request): boolean {
 export function replay(requests: readonly Request[], { terms, reread, recordTokens }: Assumptions): Replay {
   const fixed = requests.length ? sentTokens(requests[0]) : 0;
   const compactions: { at: number; action: Action }[] = [], sizes: number[] = [];
-  let cost = 0, tokens = 0, carried: Carried[] = [], pending: Pending | undefined;
+  let cost = 0, tokens = 0, turns = 0, carried: Carried[] = [], pending: Pending | undefined;
 
   /** What the action takes out, if the rule is for it. */
   function surplusOf(action: Action, at: number): number | undefined {
-    const context = { tokens, carried, terms };
+    // The latest response is history too, and the record has it.
+    const context = { tokens: tokens + requests[at - 1].output, carried, turnLength: at / (turns || 1), terms };
     if (!recordTokens || !pays(action, context, BEST_SIZES)) return undefined;
-    const before = tokens - fixed, after = recordTokens(action, at);
+    const before = context.tokens - fixed, after = recordTokens(action, at);
     if (!pays(action, context, { before, after })) return undefined;
     return before - after - (action === "summarise" ? SUMMARY_TOKENS : 0);
   }
@@ -79,6 +80,7 @@ export function replay(requests: readonly Request[], { terms, reread, recordToke
     cost += cached * terms.read + (tokens - cached) * terms.write + request.output * terms.output;
     carried.push({ tokens, cached });
     sizes.push(tokens);
+    if (request.prompted) turns++;
 
     const endsTurn = requests[at + 1]?.prompted ?? true;
     const surplus = endsTurn && !pending ? surplusOf("summarise", at + 1) : undefined;

@@ -2,19 +2,20 @@
 // takes out. Nobody knows how many requests will follow.
 //
 // - On a cold cache the next request writes the whole context anew, so a trim pays at once.
-// - On a warm one the choice is between renting and buying. Buying once the rent has added up to the price is never more
-//   than twice as dear as foresight, and for a context that keeps growing it gives the cheapest interval.
+// - On a warm one the choice is between renting and buying. For a context that keeps growing, the cheapest interval is
+//   the one in which the rent of the surplus adds up to the price. The next chance is a whole turn away, so the rent of
+//   that turn counts too.
 
 import type { Terms } from "./terms.ts";
 
 /** A context of fewer tokens is left alone. */
 export const SMALL_CONTEXT = 100_000;
-/** A compaction loses a little, so it must take out this share of the context. */
-const LEAST_SURPLUS = 0.25;
+/** A compaction loses a little, so it must take out this share of the context beyond what is read again. */
+const LEAST_SURPLUS = 0.1;
 
 /** About how long an agent's summary is. */
 export const SUMMARY_TOKENS = 4500;
-/** About how much an agent reads again after a compaction. The median of real ones is 13,000. */
+/** About how much an agent reads again after a compaction. It errs on the dear side: the median is 13,000. */
 export const REREAD_TOKENS = 20_000;
 const REREAD_STEP = { tokens: 5000, output: 200 };
 
@@ -32,6 +33,8 @@ export interface Context {
   readonly tokens: number;
   /** The requests since the latest compaction. */
   readonly carried: readonly Carried[];
+  /** The mean number of requests in the turns so far. */
+  readonly turnLength: number;
   readonly terms: Terms;
 }
 
@@ -50,13 +53,14 @@ export function tokensAfter(action: Action, tokens: number, { before, after }: S
 }
 
 /** Whether a trim on a cold return pays, or a summary at the end of a turn. */
-export function pays(action: Action, { tokens, carried, terms }: Context, sizes: Sizes): boolean {
+export function pays(action: Action, { tokens, carried, turnLength, terms }: Context, sizes: Sizes): boolean {
   const kept = tokensAfter(action, tokens, sizes) + REREAD_TOKENS, surplus = tokens - kept;
   if (tokens < SMALL_CONTEXT || surplus < tokens * LEAST_SURPLUS) return false;
   const rereading = rereadingCost(REREAD_TOKENS, kept, terms);
   if (action === "trim") return surplus * terms.write > rereading;
   const rewriting = (sizes.after + SUMMARY_TOKENS + REREAD_TOKENS) * terms.write;
-  return rentPaid(carried, kept, terms) >= summaryCost(tokens, terms) + rewriting + rereading;
+  const rent = rentPaid(carried, kept, terms) + turnLength * surplus * terms.read;
+  return rent >= summaryCost(tokens, terms) + rewriting + rereading;
 }
 
 export function summaryCost(tokens: number, { read, output }: Terms): number {

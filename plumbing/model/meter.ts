@@ -51,3 +51,7 @@ export interface Meter {
 export function sentTokens({ input, cacheRead, cacheWrite }: Usage): number {
   return input + cacheRead + cacheWrite;
 }
+
+export function sendsContext({ kind }: Request): boolean {
+  return kind === "conversation" || kind === "warming";
+}
