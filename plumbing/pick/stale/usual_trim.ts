@@ -1,5 +1,6 @@
+import { threadItems } from "../../log/items.ts";
 import { DEFAULT_DETAIL } from "../../log/shorten.ts";
-import { stretchesOf } from "../../log/stretches.ts";
+import type { Block } from "../../model/block.ts";
 import { type Edit, editOf } from "../../model/edit.ts";
 import { isMended } from "../../model/fault.ts";
 import { MessageSet } from "../../model/message_set.ts";
@@ -21,18 +22,32 @@ const LEAST_LOG_TOKENS = 120;
 
 /** Without the folds of tiny stretches. Old logs and listings alone are not worth a fork. */
 function worthwhile(session: Session, cuts: readonly Cut[]): Cut[] {
-  const folds = new Map(cuts.filter(isFold).flatMap((cut) => cut.places.map(({ block }) => [block, cut] as const)));
-  const narrated = new Set(withNarration(session, cuts).filter(isFold).map(({ place }) => place.block));
   const least = LEAST_LOG_TOKENS * session.rates.factor + session.rates.perStep, tiny = new Set<Cut>();
   let gains = false;
-  for (const { items } of stretchesOf(session, (block) => folds.has(block) || narrated.has(block), () => false)) {
-    const own = items.flatMap(({ place }) => folds.get(place.block) ?? []), fresh = own.filter((cut) => !foldsLog(cut));
-    if (fresh.some(foldsList) || tokensOf(session, fresh.flatMap(({ places }) => places)) >= least) gains = true;
-    else if (fresh.length === own.length) own.forEach((cut) => tiny.add(cut));
+  for (const stretch of foldsByStretch(session, cuts)) {
+    const fresh = stretch.filter((cut) => !foldsLog(cut));
+    const tokens = fresh.reduce((sum, { places }) => sum + tokensOf(session, places), 0);
+    if (tokens >= least || fresh.some(foldsList)) gains = true;
+    else if (fresh.length === stretch.length) stretch.forEach((cut) => tiny.add(cut));
   }
   if (gains) return cuts.filter((cut) => !tiny.has(cut));
   const others = cuts.filter((cut) => !isFold(cut));
   return others.some(({ place }) => place.block.use !== "listing") ? others : [];
+}
+
+/** The folds of one turn that no kept step parts. */
+function foldsByStretch(session: Session, cuts: readonly Cut[]): Cut[][] {
+  const folds = new Map<Block, Cut>(), stretches: Cut[][] = [];
+  for (const cut of cuts) if (isFold(cut)) folds.set(cut.place.block, cut);
+  let previous: Cut | undefined;
+  for (const { place, step } of threadItems(session)) {
+    if (place.block.kind === "answer") continue;
+    const fold = folds.get((step?.call ?? place).block);
+    if (fold && fold.place.message.turn === previous?.place.message.turn) stretches.at(-1)!.push(fold);
+    else if (fold) stretches.push([fold]);
+    previous = fold;
+  }
+  return stretches;
 }
 
 /** The edits that make a trim, with the mends of what stays. */
