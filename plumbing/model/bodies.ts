@@ -1,13 +1,14 @@
 import { PareError } from "../errors.ts";
 import type { Json } from "../jsonl/json.ts";
 import { parseRecord } from "../jsonl/parse_record.ts";
+import { rejoined } from "../jsonl/salvage.ts";
 import type { Part } from "./block.ts";
 import { type Message, type Place, type Session, UNREADABLE } from "./session.ts";
 
 const WINDOW_BYTES = 1 << 17;
 
 /** A line's own bytes, valid until the next call. */
-export function readBytes({ source, cache }: Session, { offset, length }: Message): Uint8Array {
+export function readBytes({ source, cache }: Session, { offset, length, split }: Message): Uint8Array {
   let { window } = cache;
   if (!window || offset < window.offset || offset + length > window.offset + window.length) {
     const size = Math.max(length, Math.min(WINDOW_BYTES, source.size - offset));
@@ -19,7 +20,8 @@ export function readBytes({ source, cache }: Session, { offset, length }: Messag
     source.read(buffer.subarray(0, size), offset);
     cache.window = window = { offset, length: size, buffer };
   }
-  return window.buffer.subarray(offset - window.offset, offset - window.offset + length);
+  const bytes = window.buffer.subarray(offset - window.offset, offset - window.offset + length);
+  return split ? rejoined(bytes) : bytes;
 }
 
 /** A fresh copy of a line's record, which the caller may change. Empty for an unreadable line. */

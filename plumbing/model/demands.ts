@@ -1,6 +1,8 @@
 /** Anthropic's Messages API, or OpenAI's Responses API. */
 export type Api = "messages" | "responses";
 
+const LONGEST_ARGUMENTS = 2 ** 20;
+
 /**
  * What a client and its API demand of a conversation. The checks are shared: a format that states its demands gets them
  * all, and its writer must then apply each `Change.corrections`.
@@ -24,4 +26,9 @@ export function isToolName(name: string, api: Api | undefined): boolean {
 /** The nearest name that every API takes. */
 export function toToolName(name: string): string {
   return /[\w.-]{1,64}/.exec(name)?.[0].replaceAll(".", "_") ?? "unknown_tool";
+}
+
+/** Whether a call's input, as JSON, is longer than the Responses API takes. An escape has six characters at most. */
+export function exceedsArguments(input: string): boolean {
+  return input.length > LONGEST_ARGUMENTS / 6 && JSON.stringify(input).length > LONGEST_ARGUMENTS;
 }

@@ -17,6 +17,9 @@ const LOST = "The history before it is silently left out.";
 
 export const FAULT_KINDS = {
   "unreadable-line": { effect: "The line is skipped, or the resume fails.", remedy: "Leave out what cannot be read." },
+  "split-record": { effect: "The record is skipped, or the resume fails.", remedy: "Join its lines." },
+  "missing-header": { effect: "The resume fails.", remedy: "Start the file with a header." },
+  "wrong-id": { effect: "The resume fails.", remedy: "Give the file and its header one id." },
   "unanswered-call": { effect: `${REFUSED} Newer clients cover it up.`, remedy: "Answer the call with an error." },
   "orphan-result": { effect: `${REFUSED} Newer clients cover it up.`, remedy: "Drop the result." },
   "misplaced-result": { effect: `${REFUSED} Or the result is lost.`, remedy: "Move the result to its call." },
@@ -34,6 +37,8 @@ export const FAULT_KINDS = {
     remedy: "Put the arguments into an object.",
     mended: "always",
   },
+  "oversized-call": { effect: REFUSED, remedy: "Fold the step into a log, from which it can be recalled." },
+  "bad-content": { effect: "The line is silently left out.", remedy: "Put the text into a list of blocks." },
   "bad-item-id": { effect: REFUSED, remedy: "Leave the id out." },
   "unknown-field": { effect: MAYBE_REFUSED, remedy: "Leave the field out." },
   "unknown-block": { effect: MAYBE_REFUSED, remedy: "Drop the block." },
@@ -51,6 +56,7 @@ export const FAULT_KINDS = {
   "empty-error": { effect: REFUSED, remedy: "Give the result a text." },
   "lone-surrogate": { effect: `${REFUSED} Or the line is skipped.`, remedy: "Replace the half character." },
   "bad-signature": { effect: REFUSED, remedy: "Drop the thinking." },
+  "scrubbed-thinking": { effect: MAYBE_REFUSED, remedy: "Drop the thinking.", mended: "always" },
   "oversized-image": { effect: REFUSED, remedy: "Stub it." },
   "oversized-request": { effect: REFUSED, remedy: "Stub the oldest images and PDFs until the request fits." },
   "bad-media": { effect: REFUSED, remedy: "Stub it." },

@@ -2,10 +2,6 @@ import { type ImageSize, imageSize } from "../tokens/image_size.ts";
 import type { Part } from "./block.ts";
 import type { FaultCode } from "./fault.ts";
 
-// The Messages API's limits for one image or PDF. The others' are looser.
-const MAX_IMAGE_BASE64 = 5 * 2 ** 20;
-const MAX_IMAGE_SIDE = 8000;
-const MAX_PAGES = 600;
 /** For a PDF whose page tree is compressed. */
 const BYTES_PER_PAGE = 40_000;
 
@@ -31,14 +27,8 @@ export function measureMedia({ mediaType, base64, document = false }: NonNullabl
   const actual = mediaTypeOf(base64);
   if (!actual || document !== (actual === PDF)) return { pages: document ? 1 : undefined, flaw: "bad-media" };
   const mislabelled = actual === mediaType ? undefined : "wrong-media-type";
-  if (document) {
-    const pages = pagesOf(decoded(base64));
-    return { pages, flaw: pages > MAX_PAGES ? "oversized-image" : mislabelled };
-  }
+  if (document) return { pages: pagesOf(decoded(base64)), flaw: mislabelled };
   const pixels = imageSize(base64);
-  if (base64.length > MAX_IMAGE_BASE64 || (pixels?.longSide ?? 0) > MAX_IMAGE_SIDE) {
-    return { pixels, flaw: "oversized-image" };
-  }
   const isCut = base64.length % 4 !== 0 || (actual === "image/png" && isCutPng(base64));
   return { pixels, flaw: isCut ? "bad-media" : mislabelled };
 }

@@ -41,6 +41,8 @@ export interface Message<Facts = unknown> extends Description<Facts> {
   blocks: readonly Block[];
   /** Its line starts with the remains of another, which the byte range leaves out. Clients skip such a line. */
   torn: boolean;
+  /** Raw line breaks have split its record, or the one of which it is an `UNREADABLE` rest. `readBytes` joins them. */
+  split?: boolean;
   /** Sent on resume: on the current branch, and not compacted away. */
   live: boolean;
   /** Discarded by a later line, in a format that has no parents to show it. */

@@ -11,6 +11,14 @@ export interface FolderSettings {
   readonly projectsDir?: string;
 }
 
+/** Sessions that pare sees and does not read. Some may also be there in a form that it does. */
+export interface UnreadSessions {
+  readonly ids: readonly string[];
+  readonly folder: string;
+  /** Why, and what would help, in sentences. */
+  readonly reason: string;
+}
+
 /** A file that the agent keeps beside a session, and a fork needs its own copy of. */
 export interface SideFile {
   readonly from: string;
@@ -107,6 +115,10 @@ export interface Store<Facts = unknown, Links = unknown> {
   project(path: string, about: About): string;
   /** The folder in which the session last worked, where that is not simply the last one that it recorded. */
   workFolder?(path: string, about: About): string | undefined;
+  /** How the file's name disagrees with its content, as a clause, for a client that then refuses it. */
+  misnamed?(session: Session<Facts, Links>): string | undefined;
+  /** The sessions in those folders that are in a form which pare does not read. */
+  unread?(): UnreadSessions;
 
   // Opening what is not a plain file of JSON lines
 

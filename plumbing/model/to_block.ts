@@ -1,6 +1,7 @@
 import { estimateTokens } from "../tokens/estimate_tokens.ts";
 import { mediaTokens } from "../tokens/image_size.ts";
 import type { Block, Part } from "./block.ts";
+import { exceedsArguments } from "./demands.ts";
 import { measureMedia } from "./media.ts";
 import { isStub, startsAsLog } from "./note.ts";
 import { digestOf, opening } from "./text.ts";
@@ -17,6 +18,7 @@ export function wideBlock(part: Part, holdText: boolean): Block {
   const { text, image } = part, media = image && measureMedia(image);
   const halved = !part.unsent && !text.isWellFormed();
   const flaw = media?.flaw ?? part.flaw ?? (halved ? "lone-surrogate" : undefined);
+  const isOversized = part.kind === "call" && !part.unsent && exceedsArguments(text);
   return {
     kind: part.kind,
     use: part.kind === "result" && startsAsLog(text) ? "log" : part.use,
@@ -35,7 +37,7 @@ export function wideBlock(part: Part, holdText: boolean): Block {
     bytes: image?.base64.length,
     hosted: part.hosted,
     failed: part.failed,
-    flaw,
+    flaw: isOversized ? "oversized-call" : flaw,
     // A listing is sent whatever the session holds, like the system prompt, so no edit saves it.
     textTokens: part.unsent || part.use === "listing" ? 0 : estimateTokens(text),
     opaqueTokens: part.opaqueTokens ?? (part.kind === "image" ? mediaTokens(media) : 0),

@@ -99,8 +99,12 @@ export function repairOf(session: Session, { code, index, block }: Fault): Edit 
     case "unknown-block":
     case "empty-content":
     case "bad-signature":
+    case "scrubbed-thinking":
     case "dangling-thinking":
       return edit(DROP);
+    case "oversized-call":
+      // A model would copy a placeholder in a call's input into its next call.
+      return edit({ op: "fold" });
     case "oversized-image":
     case "oversized-request":
     case "bad-media":

@@ -18,9 +18,9 @@ export function removalsOf({ messages }: Session, { edits, plan }: CompletePlan)
   const editsAt = Map.groupBy(edits.filter(({ op }) => op !== "relink" && op !== "flatten"), ({ index }) => index);
   const written = new MessageSet(messages, plan.sequence);
   return messages.flatMap((message): Removal[] => {
-    const { index, type, torn, blocks } = message, isWritten = written.has(message);
+    const { index, type, torn, split, blocks } = message, isWritten = written.has(message);
     const change = plan.changes.get(index), own = editsAt.get(index) ?? [];
-    const removals: Removal[] = torn || type === UNREADABLE
+    const removals: Removal[] = torn || (type === UNREADABLE && !split)
       ? [{ index, block: null, kind: UNREADABLE, change: "dropped", reason: "unreadable-line" }]
       : [];
     for (const [block, { kind }] of blocks.entries()) {

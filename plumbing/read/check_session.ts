@@ -24,7 +24,9 @@ export function checkSession(session: Session): Fault[] {
   const rules = rulesOf(session);
   const faults = [
     ...unreadableLines(session),
+    ...splitRecords(session),
     ...session.linkFaults,
+    ...misnamed(session),
     ...assistantFirst(session),
     ...stepFaults(session, rules),
     ...blockFaults(session, rules),
@@ -40,8 +42,19 @@ export function unreadableLines({ messages }: Session): Fault[] {
       : index === messages.length - 1
       ? "the last line is torn"
       : "the line is not a JSON object";
-  return messages.filter(({ type, torn }) => torn || type === UNREADABLE)
+  return messages.filter(({ type, torn, split }) => torn || (type === UNREADABLE && !split))
     .map((line) => ({ code: "unreadable-line", severity: "error", index: line.index, message: problem(line) }));
+}
+
+function splitRecords({ messages }: Session): Fault[] {
+  const message = "the record has raw line breaks or control characters";
+  return messages.filter(({ type, split }) => split && type !== UNREADABLE)
+    .map(({ index }) => ({ code: "split-record", severity: "error", index, message }));
+}
+
+function misnamed(session: Session): Fault[] {
+  const message = session.agent.store.misnamed?.(session);
+  return message ? [{ code: "wrong-id", severity: "error", index: 0, message }] : [];
 }
 
 function assistantFirst({ agent, thread }: Session): Fault[] {

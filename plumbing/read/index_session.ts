@@ -1,7 +1,7 @@
 import type { ByteSource } from "../jsonl/byte_source.ts";
 import type { Json } from "../jsonl/json.ts";
 import { parseRecord } from "../jsonl/parse_record.ts";
-import { lastObjectStart } from "../jsonl/salvage.ts";
+import { salvage } from "../jsonl/salvage.ts";
 import { scanLines } from "../jsonl/scan_lines.ts";
 import type { Block, Part } from "../model/block.ts";
 import type { Format } from "../model/format.ts";
@@ -48,21 +48,29 @@ export function indexLines<Facts>(
   const isLarge = source.size > LARGE_BYTES, forgetter = liveOnly && isLarge ? format.forgetter?.() : undefined;
   const blank = format.describe({}), heldEarlier = isLarge && !liveOnly ? "none" : "answers";
   const messages: Message<Facts>[] = [], forgotten = toMessage({ ...blank, type: FORGOTTEN }, NO_BLOCKS, 0, 0, 0);
-  let remembered: Message<Facts>[] = [], reported = 0;
+  let remembered: Message<Facts>[] = [], reported = 0, salvagedEnd = 0;
   scanLines(source, (bytes, offset) => {
     if (messages.length === lines) return true;
     if (offset - reported > 1 << 22) onProgress?.(reported = offset, source.size);
     if (only && !only(messages.length)) {
       return void messages.push(forgottenAt(forgotten, { index: messages.length, offset, length: bytes.length }));
     }
-    const whole = parseRecord(bytes), skipped = whole ? 0 : lastObjectStart(bytes);
-    const record = skipped ? parseRecord(bytes.subarray(skipped)) : whole;
+    if (offset < salvagedEnd) {
+      // The first line of a split record has all of its bytes. The others keep their indices.
+      const rest = toMessage({ ...blank, type: UNREADABLE }, NO_BLOCKS, messages.length, salvagedEnd, 0);
+      return void messages.push({ ...rest, split: true });
+    }
+    const whole = parseRecord(bytes), salvaged = whole ? undefined : salvage(source, bytes, offset);
+    const record = whole ?? salvaged?.record;
     const line = record ? format.describe(record) : { ...blank, type: UNREADABLE };
     const blocks = record
       ? blocksOf(format, record, source.size - offset <= HELD_BYTES ? "all" : heldEarlier)
       : NO_BLOCKS;
-    const message = toMessage(line, blocks, messages.length, offset + skipped, bytes.length - skipped);
-    if (skipped) message.torn = true;
+    const message = toMessage(line, blocks, messages.length, salvaged?.offset ?? offset, (salvaged ?? bytes).length);
+    if (salvaged) {
+      message[salvaged.isSplit ? "split" : "torn"] = true;
+      salvagedEnd = salvaged.offset + salvaged.length;
+    }
     if (record) format.learn(record, about);
     if (isLarge) shareWithEarlier(message, messages);
     messages.push(message);

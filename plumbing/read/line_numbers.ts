@@ -9,7 +9,8 @@ export function lineNumbers({ source, messages }: Session, indices: readonly num
   return indices.map((index) => {
     if (source.file === undefined) return null;
     for (; next <= index; next++) {
-      const start = next && messages[next - 1].offset + messages[next - 1].length, gap = messages[next].offset - start;
+      const { offset = 0, length = 0, split } = messages[next - 1] ?? {};
+      const start = split ? offset : offset + length, gap = messages[next].offset - start;
       if (next > 0 && gap === 1) line++;
       else if (gap > 0) {
         const bytes = new Uint8Array(gap);

@@ -83,11 +83,11 @@ export const CLAUDE_DAMAGE: Record<
     code: "bad-signature",
     change: (records) => void (blockOf(records, "Hmm.").signature = "EqQBCkYIBxgCKkD3".padEnd(100, "x")),
   },
-  "an image over 5 MB inside a result": {
+  "an image over 10 MB inside a result": {
     code: "oversized-image",
     change(records) {
       const image = wideImage(100);
-      image.source.data = image.source.data.slice(0, 64) + "A".repeat(6 << 20);
+      image.source.data = image.source.data.slice(0, 64) + "A".repeat(11 << 20);
       blockOf(records, "built").content = [{ type: "text", text: "built" }, image];
     },
   },

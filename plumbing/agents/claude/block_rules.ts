@@ -5,6 +5,7 @@ import type { FaultCode } from "../../model/fault.ts";
 const FIELDS = new Set([
   ...["type", "cache_control", "text", "citations", "thinking", "signature", "data", "source", "title", "context"],
   ...["id", "name", "input", "caller", "server_name", "tool_use_id", "content", "is_error", "tool_name"],
+  ...["toolset_name", "transformations"],
 ]);
 
 /** The types of block that the API takes and pare leaves alone. */

@@ -1,6 +1,5 @@
 import type { Client, Launch } from "../../model/client.ts";
 import type { Session } from "../../model/session.ts";
-import { exists } from "../../storage/paths.ts";
 import { env } from "../../storage/user_folders.ts";
 import type { Facts } from "./describe.ts";
 import { extension } from "./extension.ts";
@@ -24,7 +23,18 @@ function enclosing(): string | undefined {
 
 function signOfUse({ path, id }: Pick<Session, "path" | "id">): string | undefined {
   const home = homeOf(path), lock = `${home}/thread-writer-locks/${id}.lock`;
-  return home !== undefined && exists(lock) ? `it is open in Codex, as ${lock} shows` : undefined;
+  if (home === undefined || !isHeld(lock)) return undefined;
+  return "it is open in Codex, which holds a session for up to 100 s after `/quit`";
+}
+
+/** The file outlives a crash, and the `flock` on it does not. One that cannot be tried may be held. */
+function isHeld(lock: string): boolean {
+  try {
+    using file = Deno.openSync(lock);
+    return !file.tryLockSync();
+  } catch (error) {
+    return !(error instanceof Deno.errors.NotFound);
+  }
 }
 
 /** Codex finds a session by its id alone, and only in its own folder. */

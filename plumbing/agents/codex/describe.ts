@@ -55,6 +55,8 @@ export interface Facts {
   /** From before lines had an envelope. */
   bare?: boolean;
   header?: Header;
+  /** A field of a header without which Codex refuses the file. */
+  lacks?: string;
   /** What the API said when it refused the turn's request. */
   refusal?: string;
 }
@@ -86,6 +88,7 @@ const SHOWN = nameTable<Shown>({
   mail: ["inter_agent_communication_metadata"],
 });
 
+const HEADER_FIELDS = ["id", "timestamp", "cwd", "originator", "cli_version"];
 const FIXED: ReadonlySet<LineKind> = new Set(["header", "context", "compaction", "summary", "world", "setting"]);
 /** Codex cuts a longer result down to this when it resumes. */
 const LONGEST_RESULT = 48_000;
@@ -127,6 +130,7 @@ export function describe(record: Json): Description<Facts> {
     if (facts.kind !== "other") role = "user";
   } else if (facts.kind === "header" || isBareHeader(record)) {
     Object.assign(facts, { kind: "header", header: headerOf(payload) });
+    if (!bare) facts.lacks = HEADER_FIELDS.find((name) => typeof payload[name] !== "string");
     id = asString(payload.id ?? record.id);
   } else describeEvent(record, payload, facts);
   return {

@@ -2,7 +2,7 @@ import { asObject, asObjects, isObject, type Json } from "../../jsonl/json.ts";
 import { MISSING_RESULT } from "../../model/note.ts";
 import type { Change } from "../../model/plan.ts";
 import { withClosingTag } from "../shared/wrapped_text.ts";
-import { mendArguments } from "./item_rules.ts";
+import { contentList, mendArguments } from "./item_rules.ts";
 import { type CodexPart, parts, PASSTHROUGH } from "./parts.ts";
 import { isImageLabel } from "./wrappers.ts";
 
@@ -35,6 +35,7 @@ export function mendRecord(record: Json, { fixes, corrections }: Change): void {
     if (mediaType !== undefined && node && image) node.image_url = `data:${mediaType};base64,${image.base64}`;
     // A line that is not a compaction has one item, whose id may also be at fault for being another's.
     if (fixes.includes("bad-item-id") && (flaw === "bad-item-id" || record.type !== "compacted")) delete item.id;
+    if (flaw === "bad-content" && fixes.includes(flaw)) item.content = contentList(item);
     if ((flaw === "bad-arguments" || flaw === "unparsed-arguments") && fixes.includes(flaw)) mendArguments(item);
   }
 }

@@ -1,5 +1,7 @@
 import type { Fault, FaultCode, Severity } from "../../model/fault.ts";
+import { missingHeader } from "../shared/missing_header.ts";
 import { refusals } from "../shared/refusals.ts";
+import { missingFields } from "../shared/required_fields.ts";
 import type { CodexMessage } from "./describe.ts";
 
 function lineFault(
@@ -20,7 +22,8 @@ export function faultsOf(
 ): Fault[] {
   const header = messages.find(({ facts }) => facts.header);
   return [
-    ...header ? [...missingProvider(header), ...missingOrdinals(header, messages)] : [],
+    ...missingHeader(messages, "other"),
+    ...header ? [...missingFields([header]), ...missingProvider(header), ...missingOrdinals(header, messages)] : [],
     ...missingBase(messages),
     ...skipped.map((line) => lineFault(line, "missing-timestamp", "error", "the line has no timestamp")),
     ...danglingThinking(thread),

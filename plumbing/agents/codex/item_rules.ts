@@ -1,6 +1,7 @@
 import { asString, isObject, type Json, parseObject } from "../../jsonl/json.ts";
 import type { FaultCode } from "../../model/fault.ts";
 import { argumentsObject } from "../shared/call_input.ts";
+import { sealFlaw } from "../shared/signature.ts";
 
 const LONGEST_ID = 64;
 const LONGEST_ARGUMENT_NAME = 256;
@@ -19,6 +20,17 @@ export function idFlaw({ type, id }: Json): FaultCode | undefined {
   const prefix = ID_PREFIXES.get(type);
   if (prefix === undefined || typeof id !== "string" || id.indexOf("_") < 1) return undefined;
   return id.startsWith(prefix) && id.length <= LONGEST_ID && /^[\w-]+$/.test(id) ? undefined : "bad-item-id";
+}
+
+/** Nothing is stored at the API, so it can take reasoning back only in its encrypted form, and under its own id. */
+export function reasoningFlaw(item: Json): FaultCode | undefined {
+  const sealed = item.encrypted_content;
+  return sealed === "" || sealed === null || idFlaw(item) ? "bad-signature" : sealFlaw(asString(sealed));
+}
+
+/** The content of a message that has a bare text, for which Codex skips the line. */
+export function contentList({ role, content }: Json): Json[] {
+  return [{ type: role === "assistant" ? "output_text" : "input_text", text: content }];
 }
 
 /** `input` is what the call's arguments say, or their text if they are not JSON. */

@@ -3,7 +3,7 @@ import type { Part } from "../../model/block.ts";
 import { sealedTokens } from "../../tokens/rates.ts";
 import { inputText } from "../shared/call_input.ts";
 import { callPart, outcomeOf, runningTask } from "./calls.ts";
-import { idFlaw } from "./item_rules.ts";
+import { contentList, idFlaw, reasoningFlaw } from "./item_rules.ts";
 import { isImageLabel, wrapperOf } from "./wrappers.ts";
 
 /** A block with its place in the record. */
@@ -61,6 +61,10 @@ function itemParts(item: Json, compacted = false): readonly CodexPart[] {
 
 export function messageParts(item: Json, compacted = false): CodexPart[] {
   const { role, content } = item, origins = asObject(item[PASSTHROUGH]).content_item_kinds, found: CodexPart[] = [];
+  if (typeof content === "string") {
+    const listed = messageParts({ ...item, content: contentList(item) }, compacted);
+    return listed.map((part) => ({ ...part, flaw: "bad-content", item, node: undefined }));
+  }
   if (!Array.isArray(content)) return found;
   for (const [at, node] of content.entries()) {
     if (!isObject(node)) continue;
@@ -85,9 +89,7 @@ function imagePart(item: Json, node: Json): CodexPart {
 
 function thinkingPart(item: Json): CodexPart {
   const text = [textOf(item.summary), textOf(item.content)].filter(Boolean).join("\n");
-  // Nothing is stored at the API, so it can take reasoning back only in its encrypted form, and under its own id.
-  const isUsable = item.encrypted_content !== "" && item.encrypted_content !== null && !idFlaw(item);
-  return { kind: "thinking", text, flaw: isUsable ? undefined : "bad-signature", item };
+  return { kind: "thinking", text, flaw: reasoningFlaw(item), item };
 }
 
 function resultParts(item: Json): CodexPart[] {

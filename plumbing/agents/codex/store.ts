@@ -7,7 +7,7 @@ import { UUIDS } from "../shared/ids.ts";
 import { homeTraces, projectByFolder, readIfThere } from "../shared/store.ts";
 import type { Facts } from "./describe.ts";
 import { currentHome, folders, homeOf, type Rollout, ROLLOUT_NAME, rolloutsNear, rolloutsOfHome } from "./folders.ts";
-import type { Links } from "./link.ts";
+import type { CodexSession, Links } from "./link.ts";
 import { baseOf, open } from "./open.ts";
 
 const MASKABLE = [
@@ -28,6 +28,7 @@ export const store: Store<Facts, Links> = {
   locate,
   identify,
   project: projectByFolder,
+  misnamed,
   recognisesBytes: isCompressed,
   open,
   ids: UUIDS,
@@ -56,6 +57,14 @@ function supersedes({ continuation = "", compressed }: Rollout, other: Rollout):
 function identify(path: string): Pick<SessionFile, "id" | "title"> {
   const id = ROLLOUT_NAME.exec(path)?.[1], home = homeOf(path);
   return { id, title: id && home && namesIn(home).get(id) };
+}
+
+function misnamed({ path, id, about }: CodexSession): string | undefined {
+  const named = ROLLOUT_NAME.exec(path)?.[1];
+  if (named === undefined || named === id || homeOf(path) === undefined) return undefined;
+  // A fork that is being checked still has its source's path.
+  if (id !== about.id || named === about.origin) return undefined;
+  return `the header has the id ${id}, and the file's name ${named}`;
 }
 
 /** The names that the user gave to threads. Codex appends a line for each change. */

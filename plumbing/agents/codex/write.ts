@@ -52,14 +52,14 @@ export class CodexWriter implements ForkWriter<Facts> {
     if (missing) {
       throw new PareError("missing-base", missing.message, "Restore that file: a fork would lack its turns.");
     }
-    if (this.header) return;
-    const payload = { history_mode: this.#ordinal === undefined ? undefined : "paginated" };
-    yield { record: this.#numbered(forkHeader({ payload }, this.session, this.fork)) };
+    const { header, session } = this, payload = { history_mode: this.#ordinal === undefined ? undefined : "paginated" };
+    const record = forkHeader(header ? readRecord(session, header) : { payload }, session, this.fork);
+    yield { record: this.#numbered(record), from: header };
   }
 
   *survivor(line: CodexMessage): Iterable<ForkLine<Facts>> {
     this.#time = line.timestamp ?? this.#time;
-    if (this.#isObsolete(line)) return;
+    if (line === this.header || this.#isObsolete(line)) return;
     const record = this.#rewritten(line), patch = this.#patchFor(line);
     yield record ? { record: this.#numbered(record), from: line, patch } : this.#kept(line, patch);
     if (record && line.facts.bare) yield* this.#eventsFor(line, record);

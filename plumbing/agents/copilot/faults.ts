@@ -1,6 +1,7 @@
 import type { Fault } from "../../model/fault.ts";
-import { UNREADABLE } from "../../model/session.ts";
+import { missingHeader } from "../shared/missing_header.ts";
 import { refusals } from "../shared/refusals.ts";
+import { missingFields } from "../shared/required_fields.ts";
 import type { CopilotMessage } from "./describe.ts";
 import { isSkillReference } from "./held.ts";
 
@@ -10,26 +11,24 @@ export function faultsOf(
   thread: readonly CopilotMessage[],
   holders: ReadonlyMap<string, CopilotMessage>,
 ): Fault[] {
-  const faults = missingHeader(events);
-  for (const { index, type, facts: { names, lacks } } of events) {
-    const lacksSkill = isSkillReference(type) && (holders.get(names![0]!)?.index ?? Infinity) > index;
-    const missing = lacksSkill ? "skill text" : lacks;
-    if (missing) faults.push(missingFieldAt(index, `the event has no valid ${missing}`));
-  }
   const wasAccepted = ({ facts: { kind } }: CopilotMessage): boolean =>
     ["response", "compaction", "cleared"].includes(kind);
-  return faults.concat(danglingThinking(thread), refusals(events, wasAccepted));
+  return [
+    ...missingHeader(events, "other"),
+    ...missingFields(events),
+    ...missingSkills(events, holders),
+    ...danglingThinking(thread),
+    ...refusals(events, wasAccepted),
+  ];
 }
 
-function missingFieldAt(index: number, message: string): Fault {
-  return { code: "missing-field", severity: "error", index, message };
-}
-
-function missingHeader(events: readonly CopilotMessage[]): Fault[] {
-  const first = events.find(({ type }) => type !== UNREADABLE);
-  return first && first.facts.kind !== "header"
-    ? [missingFieldAt(first.index, "no `session.start` comes before it")]
-    : [];
+function missingSkills(events: readonly CopilotMessage[], holders: ReadonlyMap<string, CopilotMessage>): Fault[] {
+  const message = "no earlier line has the text of the skill that it names";
+  return events
+    .filter(({ index, type, facts }) =>
+      isSkillReference(type) && (holders.get(facts.names![0]!)?.index ?? Infinity) > index
+    )
+    .map(({ index }) => ({ code: "missing-field", severity: "error", index, message }));
 }
 
 function danglingThinking(thread: readonly CopilotMessage[]): Fault[] {

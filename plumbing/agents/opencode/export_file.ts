@@ -1,7 +1,9 @@
 import { type ByteSource, memorySource } from "../../jsonl/byte_source.ts";
+import { asObject, asString, parseObject } from "../../jsonl/json.ts";
 import type { Extent, JsonDocument } from "../../model/store.ts";
 
 const HEAD_BYTES = 256;
+const [INFO, CREATED] = ['{"info":', '"created":'];
 const [NEWLINE, SPACE, QUOTE, OPEN_ARRAY, BACKSLASH, CLOSE_ARRAY, OPEN, CLOSE] = [10, 32, 34, 91, 92, 93, 123, 125];
 
 /** An export is `{"info": {…}, "messages": [{…}, …]}`. Its lines are `info` and each message. */
@@ -18,13 +20,47 @@ export function startsExport(head: Uint8Array): boolean {
 
 function lines(source: ByteSource): ByteSource {
   const bytes = exportBytes(source);
-  return bytes ? { ...memorySource(bytes.subarray(0, rewriteAsLines(bytes))), info: source.info } : source;
+  if (!bytes) return source;
+  const written = bytes.subarray(0, rewriteAsLines(bytes)), each = splitLines(written), order = clientsOrder(each);
+  const sorted = order ? Buffer.concat(order.map((at) => each[at])) : written;
+  return { ...memorySource(sorted), info: source.info };
 }
 
 function extents(source: ByteSource): Extent[] {
   const bytes = exportBytes(source), found: Extent[] = [];
-  if (bytes) rewriteAsLines(bytes, found);
+  if (!bytes) return found;
+  const order = clientsOrder(splitLines(bytes.subarray(0, rewriteAsLines(bytes, found))));
+  return order?.flatMap((at) => found[at] ?? []) ?? found;
+}
+
+/** Each with its line end. */
+function splitLines({ buffer, byteOffset, length }: Uint8Array): Buffer[] {
+  const all = Buffer.from(buffer, byteOffset, length), found: Buffer[] = [];
+  for (let start = 0, end; start < length; start = end) {
+    end = all.indexOf(NEWLINE, start) + 1 || length;
+    found.push(all.subarray(start, end));
+  }
   return found;
+}
+
+/** 1.x orders messages by their times and then their ids, however an export has them. Undefined if they are in order. */
+function clientsOrder(lines: readonly Buffer[]): number[] | undefined {
+  const times = lines.map((line, at) => at === 0 ? -Infinity : createdIn(line));
+  if (times.some(Number.isNaN)) return undefined;
+  const ids = new Map<number, string>();
+  const idAt = (at: number): string =>
+    ids.getOrInsertComputed(at, () => asString(asObject(parseObject(String(lines[at]))?.info).id) ?? "");
+  const byId = (a: number, b: number): number => Number(idAt(a) > idAt(b)) - Number(idAt(a) < idAt(b));
+  const order = [...lines.keys()].sort((a, b) => times[a] - times[b] || byId(a, b));
+  return order.every((from, to) => from === to) ? undefined : order;
+}
+
+/** When a message of 1.x was made, without parsing it. Its `info` comes first, and quotes inside strings are escaped. */
+function createdIn(line: Buffer): number {
+  const at = line.indexOf(CREATED), isWhole = line.at(-1) === NEWLINE;
+  if (!isWhole) return Infinity;
+  if (at < 0 || line.toString("latin1", 0, INFO.length) !== INFO) return NaN;
+  return parseInt(line.toString("latin1", at + CREATED.length, at + CREATED.length + 16));
 }
 
 function exportBytes(source: ByteSource): Uint8Array | undefined {

@@ -29,8 +29,11 @@ export function branchOf(messages: readonly PiMessage[]): Branch {
     type !== UNREADABLE && type !== FORGOTTEN && facts.kind !== "header"
   );
   const ids = new MessagesById(written), breaks = new Map<PiMessage, Break>();
-  const entries = ids.hasRepeats ? written.filter((entry) => (ids.get(entry.id ?? "") ?? entry) === entry) : written;
   const sequential = messages.find(({ facts }) => facts.kind === "header")?.facts.sequential ?? !ids.size;
+  // What stands before the first entry, with no id and no content, is in no chain.
+  const start = sequential ? 0 : written.findIndex(({ id, blocks }) => id !== null || blocks.length > 0);
+  const chained = start > 0 ? written.slice(start) : written;
+  const entries = ids.hasRepeats ? chained.filter((entry) => (ids.get(entry.id ?? "") ?? entry) === entry) : chained;
   if (sequential) return { sequential, entries, ids, path: entries, breaks };
   const named = (entry: PiMessage): PiMessage | undefined => ids.get(entry.parentId ?? "");
   const parentOf = (entry: PiMessage): PiMessage | undefined => entry.id === null ? undefined : named(entry);

@@ -3,12 +3,9 @@ import type { Stamp } from "../../model/format.ts";
 import type { Addition, NewSession } from "../../model/plan.ts";
 import { recallInput } from "../shared/recall_tool.ts";
 import { usersSettings } from "./folders.ts";
+import { NO_USAGE } from "./required.ts";
 
 export const RECALL_TOOL = "pare_recall";
-
-// Pi fails without `usage`, and its terminal UI crashes without `cost`.
-const NO_COST = { input: 0, output: 0, cacheRead: 0, cacheWrite: 0 };
-const NO_USAGE = { ...NO_COST, totalTokens: 0, cost: { ...NO_COST, total: 0 } };
 
 export function compose(addition: Addition, stamp: Stamp): Json[] {
   const { seed, time, model } = stamp;

@@ -3,6 +3,7 @@ import type { Description, Message, Role } from "../../model/session.ts";
 import { nameTable } from "../shared/name_table.ts";
 import { refusalIn } from "../shared/refusals.ts";
 import { isOwnCompaction, unpacked } from "./carriers.ts";
+import { missingField } from "./required.ts";
 
 /** What an entry is to the client. */
 const LINE_KINDS = [
@@ -48,6 +49,8 @@ export interface Facts {
   readonly copyOf?: string;
   /** The temporary file that has all of an output which was cut short. */
   readonly outputFile?: string;
+  /** A field without which Pi fails. */
+  readonly lacks?: string;
 }
 
 export type PiMessage = Message<Facts>;
@@ -91,6 +94,7 @@ export function describe(line: Json): Description<Facts> {
   const record = unpacked(line), carried = record !== line, copyOf = asString(record.copyOf);
   const type = asString(record.type) ?? "unknown", message = asObject(type === "message" && record.message);
   const facts = type === "message" ? messageFacts(message) : entryFacts(type, record);
+  const lacks = missingField(message);
   return {
     type,
     role: ROLES.get(message.role) ?? "system",
@@ -99,7 +103,7 @@ export function describe(line: Json): Description<Facts> {
     timestamp: asString(record.timestamp) ?? null,
     response: null,
     fixed: FIXED.has(facts.kind) || message.role === "compactionSummary",
-    facts: carried || copyOf !== undefined ? { ...facts, carried, copyOf } : facts,
+    facts: carried || copyOf !== undefined || lacks ? { ...facts, carried, copyOf, lacks } : facts,
   };
 }
 
@@ -137,7 +141,7 @@ function entryFacts(type: string, record: Json): Facts {
       return {
         kind: "compaction",
         own: isOwnCompaction(record),
-        target: asString(record.firstKeptEntryId),
+        target: firstKeptId(record),
         firstKept: asNumber(record.firstKeptEntryIndex),
       };
     case "context_edit": {
@@ -149,4 +153,11 @@ function entryFacts(type: string, record: Json): Facts {
     default:
       return plainFacts(KIND_OF_TYPE.get(type) ?? "other");
   }
+}
+
+/** An extension that wants nothing kept names no entry: by an empty id, or by a word such as `__none__`. */
+function firstKeptId(record: Json): string | undefined {
+  const id = asString(record.firstKeptEntryId) ?? "";
+  const isWord = record.fromHook === true && !isOwnCompaction(record) && !/\d|^[a-f]{8}$/.test(id);
+  return id === "" || isWord ? undefined : id;
 }

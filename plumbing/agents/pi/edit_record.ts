@@ -4,6 +4,7 @@ import type { Change, Correction } from "../../model/plan.ts";
 import { argumentsObject } from "../shared/call_input.ts";
 import { textNode } from "./compose.ts";
 import { bodyOf, commandLine, nodesOf, parts, type PiPart, SKILL_PROMPT, usesItemIds } from "./parts.ts";
+import { fillIn } from "./required.ts";
 
 /** Fields that hold a message's text a second time, or say that there is more of it. */
 const COPIES = ["details", "nestedCalls", "fullOutputPath"];
@@ -13,6 +14,7 @@ export function editRecord(record: Json, change: Change): Map<string, string> {
   const body = bodyOf(record), renamed = new Map<string, string>();
   const nodes = nodesOf(body.content);
   if ("content" in body) body.content = nodes;
+  if (change.fixes.includes("missing-field")) fillIn(body);
   const { blocks, fixes } = change, all = parts(record), texts = new Map(blocks);
   for (const [at, part] of all.entries()) mend(body, part, fixes, change.corrections?.get(at));
   if (all[0]?.flaw === "empty-error" && fixes.includes("empty-error") && !texts.has(0)) texts.set(0, MISSING_RESULT);

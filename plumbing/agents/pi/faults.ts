@@ -1,14 +1,24 @@
 import type { Fault } from "../../model/fault.ts";
 import { hiddenBranch } from "../shared/hidden_branch.ts";
+import { missingHeader } from "../shared/missing_header.ts";
 import { withReach } from "../shared/parents.ts";
 import { refusals } from "../shared/refusals.ts";
+import { missingFields } from "../shared/required_fields.ts";
 import type { Branch } from "./branch.ts";
 import type { PiMessage } from "./describe.ts";
 import type { KeptWindow } from "./window.ts";
 
 /** The damage that is particular to Pi's sessions, for a thread of `total` entries of which some are `stranded`. */
-export function faultsOf(branch: Branch, window: KeptWindow, total: number, stranded: number): Fault[] {
+export function faultsOf(
+  messages: readonly PiMessage[],
+  branch: Branch,
+  window: KeptWindow,
+  total: number,
+  stranded: number,
+): Fault[] {
   return [
+    ...missingHeader(messages),
+    ...missingFields(branch.path.slice(window.from)),
     ...withReach(brokenLinks(branch, window), total, stranded),
     ...hiddenBranches(branch),
     ...refusals(branch.path, ({ facts }) => facts.kind === "response" || facts.kind === "compaction"),

@@ -45,7 +45,7 @@ export function link(messages: readonly PiMessage[]): Linked<Facts, Links> {
     anchors: turnAnchors(messages, branch),
     revisions,
     usageIsForeign: !lastResponse || !thread.includes(lastResponse) || stranded.includes(lastResponse),
-    faults: faultsOf(branch, window, thread.length, stranded.length),
+    faults: faultsOf(messages, branch, window, thread.length, stranded.length),
     links: { ...branch, window, edits },
   };
 }

@@ -6,7 +6,7 @@ import { inputTarget, inputText } from "../shared/call_input.ts";
 import { fileChanges } from "../shared/file_changes.ts";
 import { nameTable } from "../shared/name_table.ts";
 import { recallCommand } from "../shared/recall_tool.ts";
-import { isCutSignature, signatureTokens } from "../shared/signature.ts";
+import { isCutSignature, sealFlaw, signatureTokens } from "../shared/signature.ts";
 import { isCarrier, isOwnCompaction, unpacked } from "./carriers.ts";
 import { RECALL_TOOL } from "./compose.ts";
 import { isSkipped } from "./describe.ts";
@@ -153,7 +153,7 @@ function thinkingPart(message: Json, node: Json): PiPart {
   if (seal && usesItemIds(message)) {
     // The signature is the whole item, which Pi parses on every request. The text is only a summary of it.
     const item = parseObject(seal), opaqueTokens = sealedTokens(asString(item?.encrypted_content) ?? "");
-    const flaw = item ? undefined : "bad-signature";
+    const flaw = item ? sealFlaw(asString(item.encrypted_content)) : "bad-signature";
     return { kind: "thinking", text, unsent: opaqueTokens > 0, opaqueTokens, flaw, node };
   }
   if (!isClaude(asString(message.model) ?? "")) return { kind: "thinking", text, node };

@@ -1,3 +1,4 @@
+import type { FaultCode } from "../../model/fault.ts";
 import { TOKENS_PER_SIGNATURE_CHARACTER } from "../../tokens/rates.ts";
 
 const SHORTEST = 32;
@@ -17,6 +18,11 @@ export function isCutSignature(signature: string): boolean {
     if (head[at] < 0x80) break;
   }
   return length > signature.length * 3 / 4;
+}
+
+/** The flaw of encrypted reasoning in which a tool for removing secrets has left its placeholder. */
+export function sealFlaw(sealed: string | undefined): FaultCode | undefined {
+  return sealed && /[\s*<[…]|REDACTED|^[A-Z_]+$|^[a-z_]+$/.test(sealed) ? "scrubbed-thinking" : undefined;
 }
 
 /** What thinking costs whose text is withheld, and is sent inside this signature. */

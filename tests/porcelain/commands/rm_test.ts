@@ -62,7 +62,8 @@ Deno.test("rm refuses a session that is open, and then removes none of the other
     install(home, dialect, workingStory(1))
   );
   home.write(".claude/sessions/1.json", JSON.stringify({ pid: Deno.pid, sessionId: open[0].id }));
-  home.write(`.codex/thread-writer-locks/${open[1].id}.lock`, "");
+  using lock = Deno.openSync(home.write(`.codex/thread-writer-locks/${open[1].id}.lock`, ""), { write: true });
+  lock.lockSync(true);
   home.write(`.copilot/session-state/${open[2].id}/inuse.${Deno.pid}.lock`, "");
   const files = contents(home), env = { PI_SESSION_FILE: open[3].path };
   for (const { id } of open) {

@@ -1,11 +1,11 @@
-import { asNumber, asObject, asString, type Json } from "../../../jsonl/json.ts";
+import { asNumber, asObject, asString, isObject, type Json } from "../../../jsonl/json.ts";
 import type { CallUse, Part } from "../../../model/block.ts";
 import { isNote } from "../../../model/note.ts";
 import { isClaude, sealedTokens } from "../../../tokens/rates.ts";
 import { inputTarget, inputText } from "../../shared/call_input.ts";
 import { fileChanges, patchedFiles } from "../../shared/file_changes.ts";
 import { nameTable } from "../../shared/name_table.ts";
-import { isCutSignature, signatureTokens } from "../../shared/signature.ts";
+import { isCutSignature, sealFlaw, signatureTokens } from "../../shared/signature.ts";
 
 /** A part, with the object that it comes from. An image in a result has the call as `node`, and itself as `file`. */
 export type OpenCodePart = Part & { readonly node?: Json; readonly file?: Json };
@@ -38,6 +38,8 @@ export function callPart(node: Json, callId: unknown, name: unknown): OpenCodePa
     target: asString(filePath) ?? patchedFiles(asString(patchText) ?? "")[0] ?? inputTarget(input),
     caption: asString(description),
     text: inputText(input),
+    // The input of a call that is still arriving may be text.
+    flaw: isObject(input) || !hasResult(node) ? undefined : "bad-arguments",
     changes: use === "edit" ? () => fileChanges(input) : undefined,
     node,
   };
@@ -71,7 +73,16 @@ export function speechParts(kind: "prompt" | "answer", text: unknown, node?: Jso
 export function thinkingPart(node: Json, seal: Json, model: unknown): OpenCodePart {
   const text = asString(node.text) ?? "", encrypted = asString(seal.reasoningEncryptedContent);
   // The text is only a summary of what is encrypted.
-  if (encrypted) return { kind: "thinking", text, unsent: true, opaqueTokens: sealedTokens(encrypted), node };
+  if (encrypted) {
+    return {
+      kind: "thinking",
+      text,
+      unsent: true,
+      opaqueTokens: sealedTokens(encrypted),
+      flaw: sealFlaw(encrypted),
+      node,
+    };
+  }
   if (!isClaude(asString(model) ?? "")) return { kind: "thinking", text, node };
   const signature = asString(seal.signature), hidden = text ? "" : signature ?? asString(seal.redactedData) ?? "";
   const opaqueTokens = signatureTokens(hidden);

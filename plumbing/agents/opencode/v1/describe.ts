@@ -9,7 +9,7 @@ const ROLE_OF_KIND = new Map<LineKind, Role>([["prompt", "user"], ["response", "
 
 export function describe(record: Json): Description<Facts> {
   const info = asObject(record.info), kind = kindOf(record);
-  const keeps = kind === "compaction" ? asString(compactionOf(record)!.tail_start_id) : undefined;
+  const keeps = kind === "compaction" ? asString(compactionOf(record)!.tail_start_id) || undefined : undefined;
   return {
     type: asString(info.role) ?? "unknown",
     role: ROLE_OF_KIND.get(kind) ?? "system",

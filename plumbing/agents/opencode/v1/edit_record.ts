@@ -7,12 +7,13 @@ import { kindOf } from "./describe.ts";
 import { parts } from "./parts.ts";
 
 /** Applies a change's stubs, removals and mends to a message. */
-export function editRecord(record: Json, { blocks, corrections, unanswered }: Change): void {
+export function editRecord(record: Json, change: Change): void {
+  const { blocks, unanswered } = change;
   const all = parts(record), wasSent = kindOf(record) === "response";
   const replaced = new Map<Json, Json | null>();
   for (const [at, part] of all.entries()) {
     const text = blocks.get(at), node = part.node!;
-    correct(part, corrections?.get(at));
+    correct(part, at, change);
     if (part.kind === "call" && unanswered.includes(String(node.callID))) answerWithError(node);
     if (text === undefined) continue;
     if (part.file) editFile(node, part.file, text);

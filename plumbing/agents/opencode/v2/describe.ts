@@ -15,7 +15,9 @@ const ROLE_OF_TYPE = new Map<unknown, Role>([["user", "user"], ["assistant", "as
 export function describe(record: Json): Description<Facts> {
   const type = asString(record.type) ?? "unknown", kind = kindOf(record), metadata = asObject(record.metadata);
   // A compaction by the provider holds all that is sent of the earlier messages.
-  const keeps = kind === "compaction" && !asObject(record.native).messages ? asString(metadata.keepID) : undefined;
+  const keeps = kind === "compaction" && !asObject(record.native).messages
+    ? asString(metadata.keepID) || undefined
+    : undefined;
   return {
     type,
     role: ROLE_OF_TYPE.get(type) ?? "system",

@@ -6,11 +6,12 @@ import type { OpenCodePart } from "../common/parts.ts";
 import { parts } from "./parts.ts";
 
 /** Applies a change's stubs, removals and mends to a message. */
-export function editRecord(record: Json, { blocks, corrections, unanswered }: Change): void {
+export function editRecord(record: Json, change: Change): void {
+  const { blocks, unanswered } = change;
   const all = parts(record), removed = new Set<Json>();
   for (const [at, part] of all.entries()) {
     const text = blocks.get(at), { node } = part;
-    correct(part, corrections?.get(at));
+    correct(part, at, change);
     if (node && part.kind === "call" && unanswered.includes(String(node.id))) answerWithError(node);
     if (text === undefined) continue;
     if (!node) editField(record, at, text);

@@ -25,7 +25,7 @@ export function* mediaErrors({ type, source }) {
     if (bytesOf(source.data).split(/\/Type\s*\/Page\b/).length > 601) {
       yield "A maximum of 600 PDF pages may be provided";
     }
-  } else if (source.data.length > 5 * 2 ** 20) yield "image exceeds 5 MB maximum";
+  } else if (source.data.length > 10 * 2 ** 20) yield "image exceeds 10 MB maximum";
   else if (!actual?.startsWith("image/")) yield "Could not process image";
   else if (actual !== source.media_type) yield `Image does not match the provided media type ${source.media_type}`;
 }

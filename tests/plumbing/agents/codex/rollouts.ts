@@ -121,5 +121,5 @@ export const DAMAGE = {
   "bad-signature": (records) => void (at(records, "reasoning").payload.encrypted_content = ""),
   "dangling-thinking": (records) =>
     numbered([...records, item({ ...at(records, "reasoning").payload, id: "rs_last" })]),
-  "unreadable-line": (records) => ["torn", ...records.slice(1)],
+  "unreadable-line": (records) => ["torn", ...records],
 };

@@ -87,7 +87,8 @@ for (const { name, change } of DAMAGES) {
   Deno.test(`${name} is found and mended`, async () => {
     using home = inHome(scratch());
     const session = await readSession(installEvents(home, RARE_EVENTS, change));
-    assert.deepEqual([...new Set(checkSession(session).map(({ code }) => code))], ["missing-field"]);
+    const code = name === "no header" ? "missing-header" : "missing-field";
+    assert.deepEqual([...new Set(checkSession(session).map(({ code }) => code))], [code]);
     const fork = await repairOf(session);
     assert.deepEqual([checkSession(fork.session), marksOf(fork.session)], [[], marksOf(session)]);
   });
@@ -97,7 +98,7 @@ Deno.test("what the API refused is explained and mended: an id used twice, and a
   using home = inHome(scratch());
   const image = { assetId: "sha256:0", type: "image", mimeType: "image/jpeg" };
   const session = await readSession(installEvents(home, [
-    event("session.binary_asset", { ...image, data: PIXEL }),
+    event("session.binary_asset", { ...image, byteLength: 70, data: PIXEL }),
     user("Look", { attachments: [image] }),
     ...step("same", "bash", { command: "ls" }, "MARK_one"),
     ...step("same", "bash", { command: "pwd" }, "MARK_two"),

@@ -143,11 +143,15 @@ export const DAMAGES: Damage[] = [
     change: (all) => (toClaude(all), all[8].message.content[0].thinkingSignature = ""),
   },
   {
-    name: "an image over 5 MB",
+    name: "an image over 10 MB",
     code: "oversized-image",
     change: (all) => {
       toClaude(all);
-      all[9].message.content.push({ type: "image", mimeType: "image/png", data: PIXEL.slice(0, 64) + "A".repeat(6e6) });
+      all[9].message.content.push({
+        type: "image",
+        mimeType: "image/png",
+        data: PIXEL.slice(0, 64) + "A".repeat(11e6),
+      });
     },
   },
   {
