@@ -3,7 +3,7 @@ export type Members<Leaf> = ReadonlyMap<string, Leaf | Members<Leaf>>;
 
 /** Anything that cannot be taken for `Members`. */
 type Flat = string | ((value: string) => string);
-type Visitor<Leaf> = (leaf: Leaf, start: number, end: number) => void;
+type Visitor<Leaf> = (leaf: Leaf, start: number, end: number, name: string) => void;
 
 const [QUOTE, COMMA, BACKSLASH, OPEN_ARRAY, CLOSE_ARRAY, OPEN, CLOSE, SPACE] = [34, 44, 92, 91, 93, 123, 125, 32];
 
@@ -28,11 +28,11 @@ function visitObject<Leaf extends Flat>(
 ): number {
   let at = skipSpace(text, open + 1);
   while (text.charCodeAt(at) === QUOTE) {
-    const keyEnd = skipString(text, at), wanted = members.get(nameOf(text.slice(at + 1, keyEnd - 1)));
+    const keyEnd = skipString(text, at), name = nameOf(text.slice(at + 1, keyEnd - 1)), wanted = members.get(name);
     const start = skipSpace(text, skipSpace(text, keyEnd) + 1);
     const descends = typeof wanted === "object" && text.charCodeAt(start) === OPEN;
     const end = descends ? visitObject(text, start, wanted, visit) : skipValue(text, start);
-    if (wanted !== undefined && typeof wanted !== "object") visit(wanted, start, end);
+    if (wanted !== undefined && typeof wanted !== "object") visit(wanted, start, end, name);
     at = skipSpace(text, end);
     if (text.charCodeAt(at) === COMMA) at = skipSpace(text, at + 1);
   }
@@ -69,7 +69,7 @@ function skipString(text: string, open: number): number {
 }
 
 /** Where the value that starts at `at` ends. */
-export function skipValue(text: string, at: number): number {
+function skipValue(text: string, at: number): number {
   for (let depth = 0; at < text.length;) {
     const code = text.charCodeAt(at);
     if (code === QUOTE) {

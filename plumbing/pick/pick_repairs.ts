@@ -1,4 +1,6 @@
 import { PareError } from "../errors.ts";
+import { buildFork, type BuiltFork } from "../fork/build_fork.ts";
+import { forkFlaw } from "../fork/verify_fork.ts";
 import { threadPlaces } from "../model/bodies.ts";
 import { DROP, type Edit, editOf, type Operation } from "../model/edit.ts";
 import { type Fault, FAULT_KINDS, isMended } from "../model/fault.ts";
@@ -7,9 +9,6 @@ import { type Session, UNREADABLE } from "../model/session.ts";
 import { pairClosure } from "../plan/pair_closure.ts";
 import { completePlan } from "../plan/relink.ts";
 import { checkSession } from "../read/check_session.ts";
-import type { IndexedFork } from "../write/fork_indexer.ts";
-import { tryFork } from "../write/try_fork.ts";
-import { forkFlaw } from "../write/verify_fork.ts";
 
 export interface RepairOptions {
   /** Also remove all reasoning, which another account cannot send. */
@@ -77,7 +76,7 @@ function attempt(
       mended.set(keyOf(fault), fault);
       edits.push(repairOf(session, fault), ...relinkOf(session, fault));
     }
-    const { plan } = completePlan(session, pairClosure(session, edits)), fork = tryFork(session, plan);
+    const { plan } = completePlan(session, pairClosure(session, edits)), fork = buildFork(session, plan);
     const errors = checkSession(fork.session).filter(({ severity }) => severity === "error");
     faults = errors.flatMap((fault) => inSource(plan, fork, fault)).filter((fault) => !mended.has(keyOf(fault)));
     if (faults.length && round < MOST_ROUNDS) continue;
@@ -123,7 +122,7 @@ function relinkOf(session: Session, { code, index, follows }: Fault): Edit[] {
 }
 
 /** A fault of the fork at its place in the source, if it has one. */
-function inSource(plan: Plan, { session: fork, origins }: IndexedFork, fault: Fault): Fault[] {
+function inSource(plan: Plan, { session: fork, origins }: BuiltFork, fault: Fault): Fault[] {
   const origin = origins[fault.index];
   if (!origin) return [];
   if (fault.block === undefined) return [{ ...fault, index: origin.index }];

@@ -1,7 +1,7 @@
-import { forkLines } from "../agents/shared/fork_lines.ts";
 import { shellCommand } from "../agents/shell_command.ts";
 import { PareError } from "../errors.ts";
-import { readBytes } from "../model/bodies.ts";
+import { type BuiltFork, ForkBuilder } from "../fork/build_fork.ts";
+import { verifyFork } from "../fork/verify_fork.ts";
 import { breakdownOf, totalOf } from "../model/context_tokens.ts";
 import type { Edit } from "../model/edit.ts";
 import type { Fault } from "../model/fault.ts";
@@ -12,14 +12,11 @@ import { checkPlan } from "../plan/check_plan.ts";
 import type { CompletePlan } from "../plan/relink.ts";
 import { basename } from "../storage/paths.ts";
 import { checkDestination, destinationOf, writeDestination } from "./destination.ts";
-import { ForkIndexer, type IndexedFork } from "./fork_indexer.ts";
 import { type ForkRecord, selectionOf, unchangedRecord } from "./fork_record.ts";
 import { forkTitle } from "./fork_title.ts";
 import { damageWarnings } from "./fork_warnings.ts";
 import { Leftovers } from "./leftovers.ts";
-import { originOf } from "./line_text.ts";
 import type { LineWriter } from "./line_writer.ts";
-import { verifyFork } from "./verify_fork.ts";
 
 export interface WriteOptions {
   /** Check everything and write nothing. The id, path and command are a preview. */
@@ -40,7 +37,7 @@ export interface WriteOptions {
   readonly onProgress?: (done: number, total: number) => void;
 }
 
-/** The writer lets signals and timers in after this many of the source's bytes. */
+/** The writer lets signals in after this many of the source's bytes. */
 const PAUSE_BYTES = 1 << 24;
 
 /**
@@ -70,7 +67,7 @@ export async function writeFork(
     destination = destinationOf(session, plan, fork, options);
   const leftovers = Leftovers.of(session, plan, edits);
   await checkDestination(session, destination);
-  let built!: IndexedFork, inherited!: Fault[];
+  let built!: BuiltFork, inherited!: Fault[];
   const fill = async (writer?: LineWriter): Promise<void> => {
     built = await writeLines(session, plan, fork, { writer, leftovers }, options);
     inherited = verifyFork(session, plan, built);
@@ -128,30 +125,33 @@ function identityOf(session: Session, plan: Plan, { id, output, inPlace = false 
   return { id: chosen, time: new Date().toISOString(), title: forkTitle(session, plan, chosen, inPlace), inPlace };
 }
 
-/** Produces every line of the fork, and indexes each from the very text that goes into the file. */
+/** Builds the fork, with pauses in which it can be stopped. */
 async function writeLines(
   session: Session,
   plan: Plan,
   fork: Fork,
   { writer, leftovers }: { writer?: LineWriter; leftovers?: Leftovers },
   options: WriteOptions,
-): Promise<IndexedFork> {
-  const indexer = new ForkIndexer(session, fork.id);
+): Promise<BuiltFork> {
+  const builder = new ForkBuilder(session, plan, fork, (line, origin) => {
+    writer?.write(line);
+    leftovers?.seeLine(line, origin);
+  });
   let pausedAt = 0;
-  for (const line of forkLines(session, plan, fork)) {
-    const origin = originOf(line), written = indexer.addLine(plan, line) ?? readBytes(session, origin!);
-    writer?.write(written);
-    leftovers?.seeLine(written, origin);
-    if (!origin || origin.offset - pausedAt < PAUSE_BYTES) continue;
-    pausedAt = origin.offset;
+  for (const message of plan.sequence) {
+    builder.add(message);
+    if (message.offset - pausedAt < PAUSE_BYTES) continue;
+    pausedAt = message.offset;
     options.onProgress?.(pausedAt, session.source.size);
     await pause(options.signal);
   }
+  const built = builder.finish();
   writer?.end();
-  return indexer.finish();
+  return built;
 }
 
 async function pause(signal: AbortSignal | undefined): Promise<void> {
-  if (signal) await new Promise((resolve) => setTimeout(resolve));
+  // Work that ends on another thread lets signals in. A timer would load `node:timers`, which takes 6 ms.
+  if (signal) await Deno.stat("/");
   signal?.throwIfAborted();
 }

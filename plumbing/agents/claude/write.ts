@@ -1,4 +1,5 @@
 import type { Json } from "../../jsonl/json.ts";
+import { type Patches, patchJson, setTo } from "../../jsonl/patch_json.ts";
 import { readRecord } from "../../model/bodies.ts";
 import type { ForkLine, ForkWriter, Stamp } from "../../model/format.ts";
 import { MISSING_RESULT } from "../../model/note.ts";
@@ -9,8 +10,8 @@ import { assistantRecord, userRecord } from "./compose.ts";
 import { type ClaudeMessage, type Facts, isChained } from "./describe.ts";
 import { editBoundary } from "./edit_boundary.ts";
 import { editRecord } from "./edit_record.ts";
+import { envelopePatches } from "./envelope.ts";
 import type { ClaudeSession } from "./link.ts";
-import { Patcher } from "./patcher.ts";
 import { type UsageClaim, usageClaim } from "./usage.ts";
 
 type Lines = Iterable<ForkLine<Facts>>;
@@ -23,14 +24,14 @@ export class ClaudeWriter implements ForkWriter<Facts> {
   readonly #claim?: UsageClaim;
   /** The prompts that need a barrier before them. */
   readonly #moving: ReadonlySet<ClaudeMessage>;
-  readonly #patcher: Patcher;
+  readonly #envelopeFor: ReturnType<typeof envelopePatches>;
   /** A record of the source, whose version and folder the added ones copy. */
   #sample?: Json;
 
   constructor(readonly session: ClaudeSession, readonly plan: Plan<Facts>, readonly fork: Fork) {
     this.#claim = usageClaim(session, plan);
     this.#moving = promptsThatWouldMove(session, plan);
-    this.#patcher = new Patcher(session, fork);
+    this.#envelopeFor = envelopePatches(session.id, fork.id);
   }
 
   *opening(): Lines {
@@ -54,8 +55,8 @@ export class ClaudeWriter implements ForkWriter<Facts> {
       const parentUuid = side === "before" ? this.#parentOf(host) : this.#previous;
       this.#previous = String(record.uuid);
       this.#idsInPlace.getOrInsert(host, side === "before" ? [] : [host.id ?? ""]).push(this.#previous);
-      const isSidechain = host.facts.sidechain ?? false;
-      yield { record: { parentUuid, isSidechain, ...record, ...envelope }, patch: this.#patcher.patchFor(parentUuid) };
+      const isSidechain = host.facts.sidechain === true && !this.session.about.subagent;
+      yield { record: { parentUuid, isSidechain, ...record, ...envelope } };
     }
   }
 
@@ -94,16 +95,17 @@ export class ClaudeWriter implements ForkWriter<Facts> {
 
   #rewritten(line: ClaudeMessage, parentId: string | null): ForkLine<Facts> {
     const change = this.plan.changes.get(line.index);
-    const patch = this.#patcher.patchFor(parentId, line === this.#claim?.line ? this.#claim.tokens : 0);
+    const patchEnvelope = this.#envelopeFor(parentId, line === this.#claim?.line ? this.#claim.tokens : 0);
+    const patch = this.session.about.subagent ? leaveSidechain : undefined;
     // A line without a `parentUuid` member has nothing to patch.
     const gainsParent = line.parentId === null && parentId !== null;
     const isEdited = Boolean(change?.blocks.size || change?.fixes.length);
-    if (!isEdited && line.facts.kind !== "boundary" && !gainsParent) return { kept: line, patch, parentId };
+    if (!isEdited && line.facts.kind !== "boundary" && !gainsParent) return { kept: line, patchEnvelope, patch };
     const record = readRecord(this.session, line);
     if (change) editRecord(record, change);
     editBoundary(this.session, this.plan, line, record, (id) => this.#idsInFork(id));
     if (line.id !== null) record.parentUuid = parentId;
-    return { record, from: line, patch };
+    return { record, from: line, patchEnvelope, patch };
   }
 
   #idsInFork(id: unknown): readonly string[] {
@@ -111,6 +113,13 @@ export class ClaudeWriter implements ForkWriter<Facts> {
     if (!line || isDropped(this.plan, line)) return [];
     return this.#idsInPlace.get(line) ?? [String(id)];
   }
+}
+
+const NO_SIDECHAIN: Patches = new Map([["isSidechain", setTo(false)]]);
+
+/** The client resumes no sidechain, and the fork of a subagent's session is a session of its own. */
+function leaveSidechain(line: string): string {
+  return patchJson(line, NO_SIDECHAIN);
 }
 
 /** The leaf, if the client would stop at a later line of the file: one of its ancestors, or an abandoned compaction. */

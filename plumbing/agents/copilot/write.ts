@@ -92,7 +92,7 @@ export class CopilotWriter implements ForkWriter<Facts> {
     if (isUuid(event.id)) this.#previous = event.id;
     if (event.parentId === parentId) return { kept: event };
     const patches = new Map([["parentId", setTo(parentId)]]);
-    return { kept: event, patch: (line) => patchJson(line, patches), parentId };
+    return { kept: event, patch: (line) => patchJson(line, patches) };
   }
 }
 

@@ -1,7 +1,7 @@
+import { previewFork } from "../../fork/build_fork.ts";
 import { contextTokens } from "../../model/context_tokens.ts";
 import type { Edit } from "../../model/edit.ts";
 import type { Session } from "../../model/session.ts";
-import { previewFork } from "../../write/preview_fork.ts";
 import type { KeepOptions } from "./find_cuts.ts";
 import { fitBudget } from "./fit_budget.ts";
 import { editsOf, usualTrim } from "./usual_trim.ts";

@@ -1,10 +1,10 @@
 import { agentNamed } from "../../../plumbing/agents/mod.ts";
+import { buildFork } from "../../../plumbing/fork/build_fork.ts";
 import type { Selection } from "../../../plumbing/model/selection.ts";
 import type { Session } from "../../../plumbing/model/session.ts";
 import { pairClosure } from "../../../plumbing/plan/pair_closure.ts";
-import { relink } from "../../../plumbing/plan/relink.ts";
+import { completePlan } from "../../../plumbing/plan/relink.ts";
 import { readSession, sessionFileAt } from "../../../plumbing/read/read_session.ts";
-import { previewFork } from "../../../plumbing/write/preview_fork.ts";
 import { type Figures, figuresOf } from "./figures.ts";
 import { addressOf, type MarkEdit } from "./mark.ts";
 
@@ -61,9 +61,10 @@ scope.onmessage = ({ data: { serial, edits, start } }: MessageEvent<GaugeRequest
 
 function measure(session: Session): void {
   const started = performance.now();
-  const selection = [...rest, ...marks.values()],
-    after = figuresOf(previewFork(session, selection));
-  const stale = relink(session, pairClosure(session, selection)).filter(({ reason }) => reason === "stale-thinking");
+  const selection = [...rest, ...marks.values()];
+  const { edits, plan } = completePlan(session, pairClosure(session, selection));
+  const after = figuresOf(selection.length ? buildFork(session, plan).session : session);
+  const stale = edits.filter(({ reason }) => reason === "stale-thinking");
   scope.postMessage({ serial: latest, after, staleThinking: new Set(stale.map(addressOf)) } satisfies GaugeReply);
   wait = Math.min(WAIT.longestMs, WAIT.factor * (performance.now() - started));
 }

@@ -4,7 +4,7 @@ import { conversationOf, messageText } from "../../../plumbing/model/describe_me
 import { savings } from "../../../plumbing/pick/suggest/savings.ts";
 import { suggestions } from "../../../plumbing/pick/suggest/suggestions.ts";
 import { readSession } from "../../../plumbing/read/read_session.ts";
-import { previewFork } from "../../../plumbing/write/preview_fork.ts";
+import { previewFork } from "../../../plumbing/fork/build_fork.ts";
 import { ALL_DIALECTS, claude } from "../../support/dialects/mod.ts";
 import { scratch } from "../../support/scratch.ts";
 import { bash, compaction, edit, install, listing, read, turn } from "../../support/story.ts";

@@ -1,11 +1,11 @@
 import assert from "node:assert/strict";
 import * as fc from "fast-check";
 import { AGENTS, readSession } from "../../../mod.ts";
+import { EnvelopePatcher } from "../../../plumbing/fork/envelope_patcher.ts";
 import { parseObject } from "../../../plumbing/jsonl/json.ts";
 import { patchJson, setTo } from "../../../plumbing/jsonl/patch_json.ts";
 import { readRecord } from "../../../plumbing/model/bodies.ts";
 import { toBlock } from "../../../plumbing/model/to_block.ts";
-import { EnvelopeCheck } from "../../../plumbing/write/envelope_check.ts";
 import { DIALECTS } from "../../support/dialects/mod.ts";
 import { scratch } from "../../support/scratch.ts";
 import { install, workingStory } from "../../support/story.ts";
@@ -14,10 +14,7 @@ const ENVELOPE = new Map([["parent", "parent"], ["id", "patched"], [
   "inner",
   new Map([["usage", "patched"], ["model", "learnt"]]),
 ]]);
-const PATCHES = new Map([["parent", setTo("p-2")], ["id", setTo("new")], [
-  "inner",
-  new Map([["usage", setTo({ tokens: 0 })]]),
-]]);
+const VALUES = { parent: '"p-2"', id: '"new"', usage: '{"tokens":0}' };
 
 Deno.test("a line goes unparsed only if parsing it gives its source's record with the known envelope", () => {
   const body = fc.oneof(fc.jsonValue(), fc.record({ id: fc.string(), usage: fc.nat() }));
@@ -27,24 +24,29 @@ Deno.test("a line goes unparsed only if parsing it gives its source's record wit
     id: fc.jsonValue(),
     inner: fc.record({ model: fc.constantFrom("a", "b"), body, usage: fc.jsonValue() }),
   });
-  const damage = fc.option(fc.tuple(fc.nat(), fc.nat(2), fc.constantFrom("", '"', "\\", "}", ",", "1", "\n")), {
+  const damage = fc.option(fc.tuple(fc.constantFrom("parent", "id", "usage"), fc.nat(), fc.nat(2), fc.constantFrom("", '"', "\\", "}", ",", "1", "\n")), {
     freq: 2,
   });
   let unparsed = 0;
   const property = fc.property(fc.array(fc.tuple(record, damage), { minLength: 4 }), (lines) => {
-    const check = new EnvelopeCheck(ENVELOPE);
+    const patcher = new EnvelopePatcher(ENVELOPE);
     let latest;
     for (const [value, damaged] of lines) {
-      const source = JSON.stringify(value), sound = patchJson(source, PATCHES);
-      const [place, removed, inserted] = damaged ?? [0, 0, ""], at = place % sound.length;
-      const written = sound.slice(0, at) + inserted + sound.slice(at + removed);
-      const read = check.readOrParse("line", source, written, () => Boolean(latest = parseObject(written)));
-      if (!read) continue;
+      const source = JSON.stringify(value), [spoilt, place, removed, inserted] = damaged ?? [];
+      const read = patcher.patch(source, (member) => {
+        const sound = VALUES[member], at = place % sound.length;
+        return member === spoilt ? sound.slice(0, at) + inserted + sound.slice(at + removed) : sound;
+      });
+      if (!patcher.isKnown("line", read)) {
+        latest = parseObject(read.text);
+        patcher.setKnown("line", latest && read);
+        continue;
+      }
       unparsed++;
       const expected = JSON.parse(source);
       Object.assign(expected, { parent: read.parentId, id: latest.id });
       Object.assign(expected.inner, { usage: latest.inner.usage, model: latest.inner.model });
-      assert.deepEqual(JSON.parse(written), expected);
+      assert.deepEqual(JSON.parse(read.text), expected);
     }
   });
   fc.assert(property, { seed: 1, numRuns: 300 });

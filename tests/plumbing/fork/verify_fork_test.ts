@@ -53,7 +53,8 @@ for (const dialect of DIALECTS) {
 }
 
 for (const dialect of [claude, pi]) {
-  refuses(dialect, "forgets to set parents", /no longer be sent/, () => (line) => ({ ...line, patch: undefined }));
+  const unpatched = (line) => ({ ...line, patch: undefined, patchEnvelope: undefined });
+  refuses(dialect, "forgets to set parents", /no longer be sent/, () => unpatched);
 }
 
 refuses(
@@ -62,3 +63,11 @@ refuses(
   /would be lost|no longer be sent/,
   atLastAnswer(patched((text) => text.replace(/("sessionId":)"/, "$1"))),
 );
+
+for (const [member, value] of [["sessionId", "no JSON"], ["parentUuid", '"a\nb"'], ["usage", "{"]]) {
+  const spoil = (line) => ({
+    ...line,
+    patchEnvelope: (name, old) => name === member ? value : line.patchEnvelope(name, old),
+  });
+  refuses(claude, `spoils the ${member} of an envelope`, /would be lost|no longer be sent/, atLastAnswer(spoil));
+}

@@ -5,7 +5,7 @@ import { MessageSet } from "../model/message_set.ts";
 import { type Change, isDropped, isRemoved, type Plan } from "../model/plan.ts";
 import type { Message, Session } from "../model/session.ts";
 import { checkSession } from "../read/check_session.ts";
-import type { IndexedFork } from "./fork_indexer.ts";
+import type { BuiltFork } from "./build_fork.ts";
 
 /** These stand at one message for a state of the whole, and move to another when that one goes. */
 const WANDERING: readonly FaultCode[] = ["oversized-request", "assistant-first"];
@@ -14,7 +14,7 @@ const WANDERING: readonly FaultCode[] = ["oversized-request", "assistant-first"]
  * Throws unless the fork holds a conversation, sends what the plan says, and has no fault that the source lacks.
  * Returns the errors that it inherits, at the source's indices.
  */
-export function verifyFork(source: Session, plan: Plan, built: IndexedFork): Fault[] {
+export function verifyFork(source: Session, plan: Plan, built: BuiltFork): Fault[] {
   const converses = ({ live, blocks }: Message): boolean =>
     live && blocks.some(({ kind, use }) => kind !== "injected" || use === "summary");
   const flaw = forkFlaw(source, plan, built);
@@ -35,7 +35,7 @@ export function verifyFork(source: Session, plan: Plan, built: IndexedFork): Fau
 }
 
 /** How the fork fails to send what the plan says, if it does. */
-export function forkFlaw(source: Session, plan: Plan, built: IndexedFork): string | undefined {
+export function forkFlaw(source: Session, plan: Plan, built: BuiltFork): string | undefined {
   return wronglySent(source, plan, built) ?? vanished(source, plan, built);
 }
 
@@ -44,7 +44,7 @@ function mends({ changes }: Plan, fix?: FaultCode): boolean {
 }
 
 /** Of the lines that were written, one that is sent and should not be, or the reverse, or that is not as it should be. */
-function wronglySent(source: Session, plan: Plan, { session: fork, origins }: IndexedFork): string | undefined {
+function wronglySent(source: Session, plan: Plan, { session: fork, origins }: BuiltFork): string | undefined {
   const thread = new MessageSet(source.messages, source.thread), regains = mends(plan);
   // Going on from the last line leaves the branch that a pointer chose, whose lines stay in the file.
   const repointed = regains && mends(plan, "leaf-behind");
@@ -90,7 +90,7 @@ function isSame(one: Block, other: Block): boolean {
 }
 
 /** A message that the plan keeps or adds, and that no line of the fork stands for. */
-function vanished(source: Session, plan: Plan, { session: fork, origins }: IndexedFork): string | undefined {
+function vanished(source: Session, plan: Plan, { session: fork, origins }: BuiltFork): string | undefined {
   const written = new MessageSet(source.messages);
   let added = 0;
   for (const message of fork.messages) {
@@ -108,7 +108,7 @@ function vanished(source: Session, plan: Plan, { session: fork, origins }: Index
 }
 
 /** The errors that the fork has from its source, and what is wrong if it has a fault of its own. */
-function faultsOf(source: Session, plan: Plan, built: IndexedFork): { inherited: Fault[]; added?: string } {
+function faultsOf(source: Session, plan: Plan, built: BuiltFork): { inherited: Fault[]; added?: string } {
   const { session: fork, origins } = built, faults = checkSession(fork);
   if (!faults.length) return { inherited: [] };
   const known = checkSession(source), at = new Set(known.map(({ code, index }) => `${code} ${index}`));
