@@ -1,6 +1,12 @@
 /** Left alone, V8 lets the heap grow to four times what is in use. Below 160 MB it need not collect at all. */
 export const HEAP_FLAGS = "--initial-old-space-size=160,--heap-growing-percent=12";
 
+/**
+ * A command ends before TurboFan has earned what it costs. A regular expression that runs at all runs many times, so it
+ * is compiled once, to machine code.
+ */
+export const COMPILER_FLAGS = "--max-opt=2,--no-regexp-tier-up";
+
 /** What stands between `deno run` and pare's bundle. */
 export const DENO_FLAGS: readonly string[] = [
   ...["-A", "--no-config", "--no-lock", "--no-npm", "--no-remote"],
@@ -8,5 +14,5 @@ export const DENO_FLAGS: readonly string[] = [
   "--unstable-lazy-dynamic-imports",
   // Deno caches a module's code before it runs, so functions that V8 compiled lazily would be compiled on every run.
   // A small young generation is reused, where a growing one keeps touching fresh memory.
-  `--v8-flags=--no-lazy,--min-semi-space-size=4,--max-semi-space-size=4,${HEAP_FLAGS}`,
+  `--v8-flags=--no-lazy,--min-semi-space-size=4,--max-semi-space-size=4,${HEAP_FLAGS},${COMPILER_FLAGS}`,
 ];

@@ -3,6 +3,9 @@ import { DENO_FLAGS } from "../../porcelain/setup/deno_flags.ts";
 import { bundle } from "./bundle.ts";
 import { launcherVariables } from "./launcher_variables.ts";
 
+/** The commands that people and agents wait for most. Each adds half a megabyte. */
+const TIMED = ["trim", "cut", "delete", "fsck", "handoff", "cat-history", "recall", "list", "search"];
+
 /** A shell script that runs the bundle beside it. `findDeno` is shell code that sets `$pare_deno`, given `$pare_folder`. */
 function shellLauncher(findDeno: string): string {
   const variables = Object.entries(launcherVariables("$pare_cache"))
@@ -37,6 +40,6 @@ export function batchLauncher(deno: string): string {
 
 /** Writes the executable `pare` and its bundle, `pare.d`, into `folder`. */
 export async function buildLauncher(folder: string, findDeno: string): Promise<void> {
-  await bundle("scripts/build/launched_main.ts", join(folder, "pare.d"));
+  await bundle("scripts/build/launched_main.ts", join(folder, "pare.d"), { commands: TIMED });
   Deno.writeTextFileSync(join(folder, "pare"), shellLauncher(findDeno), { mode: 0o755 });
 }
