@@ -11,7 +11,7 @@ const USAGE = `deno task bench [FLAGS]
 
 Times pare against baselines in one run, and prints each ratio beside its target. Inputs that you leave out are generated.
 
-  --only PATTERN     Cases whose area or name matches this regular expression
+  --only PATTERN     Cases whose area or name matches this regular expression, such as "targets"
   --rounds N         Readings of each case (9; a slow case stops at 3)
   --small FILE       A Claude Code session of a few megabytes (3.5 MB)
   --large FILE       A Claude Code session of tens of megabytes (50 MB)
@@ -21,9 +21,11 @@ Times pare against baselines in one run, and prints each ratio beside its target
   --word WORD        What to search that folder for
   --huge             Also the cases that write a session of 2 GB
   --python PATH      A Python that has tiktoken (python3)
+  --peer PATH        The cli.js of ccs-cloner 0.5.0 (installed from npm)
+  --former PATH      The dist/pare of commit c6ffcc5 (built from git)
   --installed PATH   An installed pare to time beside dist/pare; may be repeated
 
-It also needs rg, tmux, bash and GNU time. A row says so when its program is missing.`;
+It also needs rg, tmux, bash, GNU time, and for the peer Node and unshare. A row says so when its program is missing.`;
 
 const text = { type: "string" } as const;
 const { values } = parseArgs({
@@ -39,6 +41,8 @@ const { values } = parseArgs({
     word: text,
     huge: { type: "boolean" },
     python: text,
+    peer: text,
+    former: text,
     installed: { ...text, multiple: true },
     help: { type: "boolean" },
   },

@@ -1,6 +1,7 @@
 import { basename, dirname, join, resolve } from "pathe";
 import { ROOT } from "../source_files.ts";
 import { type AgentName, writeHome, writeSession } from "./generate/write_session.ts";
+import { buildFormer, installPeer } from "./rivals.ts";
 
 /** Real inputs and programs, in place of the generated ones and the defaults. */
 export interface Choices {
@@ -12,6 +13,8 @@ export interface Choices {
   readonly word?: string;
   readonly huge?: boolean;
   readonly python?: string;
+  readonly peer?: string;
+  readonly former?: string;
   readonly installed?: readonly string[];
 }
 
@@ -39,6 +42,9 @@ export class Bench implements Disposable {
   readonly pi: Input;
   /** A home folder with many sessions. It is only read. */
   readonly home: Input;
+  /** The peer's script, and the launcher of pare 0.1. */
+  readonly peer: Input;
+  readonly former: Input;
 
   constructor(choices: Choices) {
     Deno.mkdirSync(this.emptyHome);
@@ -51,6 +57,8 @@ export class Bench implements Disposable {
     this.large = this.session("large", "claude", 50e6, choices.large);
     this.codex = this.session("Codex", "codex", 3.5e6, choices.codex);
     this.pi = this.session("Pi", "pi", 3.5e6, choices.pi);
+    this.peer = this.input("peer", (folder) => choices.peer ? resolve(choices.peer) : installPeer(folder));
+    this.former = this.input("0.1", (folder) => choices.former ? resolve(choices.former) : buildFormer(folder));
     this.home = this.input("home", (folder) => {
       if (choices.home) return resolve(choices.home);
       writeHome(folder, 2000);
@@ -70,8 +78,9 @@ export class Bench implements Disposable {
       const generated = writeSession(home, agent, real ? 0 : bytes);
       if (!real) return generated;
       Deno.removeSync(generated);
-      const copy = join(dirname(generated), basename(real));
-      Deno.copyFileSync(real, copy);
+      // Claude Code's sessions are known by their files' names, which the peer wants to be UUIDs.
+      const copy = agent === "claude" ? generated : join(dirname(generated), basename(real));
+      Deno.writeFileSync(copy, Deno.readFileSync(real));
       return copy;
     });
   }

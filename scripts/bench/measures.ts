@@ -14,7 +14,7 @@ function baseline(name: string): string {
 }
 
 /** Takes a reading, then removes the files that it left behind, such as forks, so that the next starts the same. */
-function tidily(bench: Bench, session: Input, take: (path: string) => number): number {
+export function tidily(bench: Bench, session: Input, take: (path: string) => number): number {
   const path = session.path();
   const folders = [bench.emptyHome, join(bench.folder, path.slice(bench.folder.length).split("/")[1])];
   const list = (): string[] =>
@@ -60,16 +60,24 @@ export function pipelineOn(bench: Bench, name: string, pipeline: string, session
   };
 }
 
-/** The time of a command that looks through the home folder with many sessions. */
+/** The time of a command that looks through the home folder with many sessions. What it stores goes elsewhere. */
 export function pareAtHome(bench: Bench, command: string): Measure {
-  return { name: command, take: () => run(bench, [bench.pare, ...command.split(" ")], { home: bench.home.path() }).ms };
+  const env = { XDG_CACHE_HOME: join(bench.folder, "cache"), XDG_STATE_HOME: join(bench.folder, "state") };
+  const line = [bench.pare, ...command.split(" ")];
+  return { name: command, take: () => run(bench, line, { home: bench.home.path(), env }).ms };
 }
 
-/** The most memory that a command holds, as GNU time reports it. */
-export function peakMemory(bench: Bench, command: string, session: Input): Measure {
+/** The time that ripgrep takes to search the home folder with many sessions. */
+export function ripgrep(bench: Bench): Measure {
+  const line = ["rg", "-uu", "-il", bench.word];
+  return { name: line.join(" "), take: () => run(bench, [...line, bench.home.path()]).ms };
+}
+
+/** The most memory that a command holds, as GNU time reports it. `more` makes what its further arguments name. */
+export function peakMemory(bench: Bench, command: string, session: Input, more?: (path: string) => string[]): Measure {
   const report = join(bench.folder, "peak");
   const take = (path: string): number => {
-    run(bench, ["time", "-f", "%M", "-o", report, ...pareLine(bench.pare, command, path)]);
+    run(bench, ["time", "-f", "%M", "-o", report, ...pareLine(bench.pare, command, path), ...more?.(path) ?? []]);
     return Number(Deno.readTextFileSync(report)) * 1024 / 1e6;
   };
   return { name: `memory of ${label(command, session)}`, unit: "MB", take: () => tidily(bench, session, take) };

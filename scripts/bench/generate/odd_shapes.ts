@@ -4,7 +4,7 @@ import { AtomicFile } from "../../../plumbing/storage/atomic_file.ts";
 import { Random } from "../random.ts";
 import { claudeWriter } from "./claude_writer.ts";
 import { piWriter } from "./pi_writer.ts";
-import { inventTurn } from "./work.ts";
+import { inventTurn, type Turn } from "./work.ts";
 
 const SESSION_ID = "00000000-0000-4000-8000-00000000005c";
 
@@ -64,15 +64,31 @@ export function* parallelCalls(count: number): Generator<object> {
 /** Ordinary work, compacted every few hundred turns. About `bytes` in all, of which only the end is live. */
 export function* manyCompactions(bytes: number): Generator<object> {
   const random = new Random(1), turns = Array.from({ length: 200 }, () => inventTurn(random, 60));
-  const setting = { random, id: SESSION_ID, cwd: "/home/user/project", now: (): string => "2026-06-01T09:00:00.000Z" };
   for (let written = 0; written < bytes;) {
-    const writer = claudeWriter(setting), records = turns.flatMap((turn) => writer.records(turn));
-    const [boundary, summary] = [random.uuid(), random.uuid()];
-    yield { type: "system", subtype: "compact_boundary", uuid: boundary, parentUuid: null, compactMetadata: {} };
-    yield { ...line(0, "user", "A summary."), uuid: summary, parentUuid: boundary, isCompactSummary: true };
-    yield* records.with(0, { ...records[0], parentUuid: summary });
+    const records = afterCompaction(random, turns);
+    yield* records;
     written += JSON.stringify(records).length;
   }
+}
+
+/** The same live history, of about 150,000 tokens, after so many others like it. */
+export function* compacted(times: number): Generator<object> {
+  const random = new Random(1), turns = Array.from({ length: 12 }, () => inventTurn(random, 60));
+  for (let round = 0; round <= times; round++) yield* afterCompaction(random, turns).slice(round ? 0 : 2);
+}
+
+/** A boundary, its summary, and these turns. */
+function afterCompaction(random: Random, turns: readonly Turn[]): object[] {
+  const now = (): string => "2026-06-01T09:00:00.000Z";
+  const writer = claudeWriter({ random, id: SESSION_ID, cwd: "/home/user/project", now });
+  const [first, ...rest] = turns.flatMap((turn) => writer.records(turn));
+  const [boundary, summary] = [random.uuid(), random.uuid()];
+  return [
+    { type: "system", subtype: "compact_boundary", uuid: boundary, parentUuid: null, compactMetadata: {} },
+    { ...line(0, "user", "A summary."), uuid: summary, parentUuid: boundary, isCompactSummary: true },
+    { ...first, parentUuid: summary },
+    ...rest,
+  ];
 }
 
 /** Ordinary work in Pi, with short outputs and no compaction: about a line for each 1,000 of `bytes`, all of them live. */
