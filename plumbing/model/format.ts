@@ -46,6 +46,9 @@ export interface Forgetter<Facts> {
  */
 export type Envelope = Members<"parent" | "patched" | "learnt">;
 
+/** Gives the new JSON for the parent or a `patched` member, from its name and its old JSON. */
+export type EnvelopePatch = (member: string, value: string) => string;
+
 /** What tells composed records from all others. */
 export interface Stamp {
   /** 30 hex digits, from which their ids are made. */
@@ -60,19 +63,18 @@ export interface Stamp {
   readonly recallTool?: boolean;
 }
 
-/** One line of a fork. `patch` is applied to its JSON text. */
+/** One line of a fork: a source line whose blocks are unchanged, or a record that is new or made `from` a source line. */
 export type ForkLine<Facts = unknown> =
-  /** A source line whose blocks are unchanged. It keeps its bytes apart from `patch`. */
-  | {
-    readonly kept: Message<Facts>;
+  & ({ readonly kept: Message<Facts> } | { readonly record: Json; readonly from?: Message<Facts> })
+  & {
+    /** Changes values of the format's `envelope`. A kept line keeps its bytes apart from the two patches. */
+    readonly patchEnvelope?: EnvelopePatch;
+    /** Changes the JSON text in any other way, so the line must be parsed again to be checked. */
     readonly patch?: (line: string) => string;
-    /** The parent that `patch` gives it, if another. Only a preview trusts this: the check reads the bytes. */
     readonly parentId?: string | null;
-  }
-  /** A new line, or a changed one with its source. */
-  | { readonly record: Json; readonly from?: Message<Facts>; readonly patch?: (line: string) => string };
+  };
 
-/** Writes one fork. `forkLines` walks the plan, and calls these in the fork's order. */
+/** Writes one fork. `ForkBuilder` walks the plan, and calls these in the fork's order. */
 export interface ForkWriter<Facts = unknown> {
   opening?(): Iterable<ForkLine<Facts>>;
   /** A message that stays, with its edits and mends applied and its usage counters reset. */
@@ -131,6 +133,8 @@ export interface Format<Facts = unknown, Links = unknown> {
   compose(addition: Addition, stamp: Stamp): Json[];
   /** Writes the fork that a finished plan gives. */
   writer(session: Session<Facts, Links>, plan: Plan<Facts>, fork: Fork): ForkWriter<Facts>;
+  /** The members that its writer's `patchEnvelope` changes. */
+  readonly envelope?: Envelope;
   /** A whole session around composed records: its header, their links and its title. Absent if none would resume. */
   assemble?(records: readonly Json[], session: NewSession): Json[];
 
@@ -143,8 +147,6 @@ export interface Format<Facts = unknown, Links = unknown> {
 
   // For speed and memory alone. No result depends on these
 
-  /** Lets the check of a fork skip parsing the lines that are only patched. */
-  readonly envelope?: Envelope;
   /** Lets one read of a huge session forget compacted history. */
   forgetter?(): Forgetter<Facts>;
 }

@@ -24,9 +24,17 @@ Deno.test("a line goes unparsed only if parsing it gives its source's record wit
     id: fc.jsonValue(),
     inner: fc.record({ model: fc.constantFrom("a", "b"), body, usage: fc.jsonValue() }),
   });
-  const damage = fc.option(fc.tuple(fc.constantFrom("parent", "id", "usage"), fc.nat(), fc.nat(2), fc.constantFrom("", '"', "\\", "}", ",", "1", "\n")), {
-    freq: 2,
-  });
+  const damage = fc.option(
+    fc.tuple(
+      fc.constantFrom("parent", "id", "usage"),
+      fc.nat(),
+      fc.nat(2),
+      fc.constantFrom("", '"', "\\", "}", ",", "1", "\n"),
+    ),
+    {
+      freq: 2,
+    },
+  );
   let unparsed = 0;
   const property = fc.property(fc.array(fc.tuple(record, damage), { minLength: 4 }), (lines) => {
     const patcher = new EnvelopePatcher(ENVELOPE);
