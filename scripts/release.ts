@@ -30,7 +30,8 @@ async function archive(target: string): Promise<string> {
   const program = target.startsWith("windows") ? "pare.exe" : "pare", name = `pare-${options.version}-${target}.tar.gz`;
   try {
     await (options.rehearse ? rehearse : compile)(target, options, join(stage, "bundle"), join(stage, program));
-    await execute("tar", ["-czf", name, "-C", stage, program], { cwd: out });
+    // The tar of macOS would add a file of extended attributes.
+    await execute("tar", ["-czf", name, "-C", stage, program], { cwd: out, env: { COPYFILE_DISABLE: "1" } });
     return name;
   } finally {
     Deno.removeSync(stage, { recursive: true });
@@ -48,6 +49,9 @@ function sumLine(name: string): string {
 
 const unknown = targets.find((target) => !(target in TARGETS));
 if (unknown) throw new Error(`${unknown} is not one of ${Object.keys(TARGETS).join(", ")}`);
+if (targets.includes("macos-x64") && Deno.build.os !== "darwin") {
+  throw new Error("only on a Mac does `deno compile` sign macos-x64. Build there, or name the others with --target");
+}
 Deno.mkdirSync(out, { recursive: true });
 const names = [...await Array.fromAsync(targets, archive), installer("install.sh"), installer("install.ps1")];
 Deno.writeTextFileSync(join(out, "SHA256SUMS"), names.map(sumLine).join(""));

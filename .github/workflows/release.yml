@@ -12,8 +12,22 @@ defaults:
     shell: bash
 
 jobs:
-  build:
+  # The whole suite, with the rehearsal and Wine in full. It needs Debian and root, and isolates the real clients.
+  check:
     runs-on: ubuntu-latest
+    container:
+      image: node:20-bookworm
+      options: --privileged
+    steps:
+      - uses: actions/checkout@v7
+      - uses: mamba-org/setup-micromamba@v2
+        with:
+          init-shell: none
+      - run: git config --global --add safe.directory "$PWD" && .ci/run --full
+
+  build:
+    # Only on a Mac does `deno compile` sign the binary for Intel Macs.
+    runs-on: macos-latest
     steps:
       - uses: actions/checkout@v7
       - uses: denoland/setup-deno@v2
@@ -23,7 +37,7 @@ jobs:
         run: test "$GITHUB_REF_NAME" = "v$(jq -r .version package.json)"
       - run: mkdir -p dist/release && npm pack --pack-destination dist/release
       - run: deno task release --url "$GITHUB_SERVER_URL/$GITHUB_REPOSITORY/releases/latest/download/install.sh"
-      - run: cd dist/release && sha256sum pare-*.tgz >> SHA256SUMS
+      - run: cd dist/release && shasum -a 256 pare-*.tgz >> SHA256SUMS
       - uses: actions/upload-artifact@v7
         with:
           name: release
@@ -34,8 +48,8 @@ jobs:
     strategy:
       fail-fast: false
       matrix:
-        # Linux x64 and arm64, macOS x64 and arm64, Windows x64.
-        os: [ubuntu-latest, ubuntu-24.04-arm, macos-15-intel, macos-latest, windows-latest]
+        # Linux x64 and arm64, macOS arm64, Windows x64.
+        os: [ubuntu-latest, ubuntu-24.04-arm, macos-latest, windows-latest]
     runs-on: ${{ matrix.os }}
     env:
       PARE_INSTALL_DIR: ${{ github.workspace }}/dist/installed
@@ -66,9 +80,16 @@ jobs:
           $env:PARE_INSTALL_DIR = ''
           dist/installed/pare.exe update
       - run: deno task test --end-to-end
+      - name: Test the binary for Intel Macs under Rosetta, as GitHub's last Intel runner ends in August 2027
+        if: runner.os == 'macOS'
+        run: |
+          arch -x86_64 /usr/bin/true || sudo softwareupdate --install-rosetta --agree-to-license
+          mkdir dist/intel && tar -xzf dist/release/pare-*-macos-x64.tar.gz -C dist/intel
+          codesign --verify dist/intel/pare
+          PARE_BIN=dist/intel/pare deno task test --end-to-end
 
   publish:
-    needs: test
+    needs: [check, test]
     runs-on: ubuntu-latest
     permissions:
       contents: write
