@@ -34,7 +34,7 @@ export function peerOn(bench: Bench, session: Input): Measure {
     const home = path.slice(0, path.indexOf("/.claude/")), id = basename(path, ".jsonl");
     const peer = ["node", bench.peer.path(), "clone", id, "--strip-tools", "--json"];
     const { ms, stdout } = run(bench, ["unshare", "--map-root-user", "--net", ...peer], { home, capture: true });
-    if (!JSON.parse(stdout).success) throw new Error("the peer made no clone");
+    if (!JSON.parse(stdout).operationSucceeded) throw new Error("the peer made no clone");
     return ms;
   };
   return { name: `${PEER} (${session.name})`, take: () => tidily(bench, session, take) };
