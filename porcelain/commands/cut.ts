@@ -1,7 +1,9 @@
 import { PareError } from "../../plumbing/errors.ts";
 import { conversationOf, messageNumbers } from "../../plumbing/model/describe_message.ts";
+import type { Edit } from "../../plumbing/model/edit.ts";
 import type { Message, Session } from "../../plumbing/model/session.ts";
 import { missingCalls } from "../../plumbing/plan/missing_calls.ts";
+import type { ClosureOptions } from "../../plumbing/plan/pair_closure.ts";
 import { messageAt } from "../../plumbing/read/address.ts";
 import { freeSteps } from "../../plumbing/read/index_session.ts";
 import { noTerminalError, requireYes } from "../cli/ask.ts";
@@ -11,57 +13,66 @@ import { openSession } from "../cli/open_session.ts";
 import { contextChange } from "../edit/before_and_after.ts";
 import { explain } from "../edit/explain.ts";
 import { type EditFlags, editFlags, inPlaceFlag } from "../edit/flags.ts";
+import { numberedDiff } from "../edit/numbered_diff.ts";
 import { areIndices, formatIndices, formatRanges, parseRanges, type Range } from "../edit/ranges.ts";
-import { messagesOfTurns, removalFlags, removalOf } from "../edit/removal.ts";
-import { removalDiff } from "../edit/removal_diff.ts";
-import { applyEdit, prepare, type Prepared, reportEdit } from "../edit/run_edit.ts";
+import { messagesOfTurns, prepareRemoval, removalFlags, selectionOf } from "../edit/removal.ts";
+import { removalSummary } from "../edit/removal_summary.ts";
+import { applyEdit, type Prepared, reportEdit } from "../edit/run_edit.ts";
 import { requireSome, type Selected, selectRanges } from "../edit/select_ranges.ts";
 import { warn } from "../output/notify.ts";
 import { printLines, writeErr } from "../output/print.ts";
+import { dim } from "../output/style.ts";
 
-const PAIRS = { scope: "pair" } as const;
+/** Digits alone can also be part of a session's id. */
+const LIKE_RANGES = /^\s*@|^[\d\s,.-]*$/;
+const LIKE_ID = /^\d{7}/;
 
 export default command({
-  args: "[RANGES] [SESSION]",
+  args: "[SESSION] [RANGES]",
   description:
-    "Writes a fork without the messages in RANGES, after showing the diff and asking. A call takes its result with it,\n" +
-    "and the rest of the turn stays. @5-7,9 are indices, as every command prints them. Without the @ they are numbers\n" +
-    "of conversation messages from 1, as `pare list SESSION` prints them.",
+    "Removes whole turns, or single steps and messages. It shows what will go, asks, and writes a fork: the session\n" +
+    "itself is left alone. `pare info` says what is worth cutting, and `pare undo` takes a cut back.\n\n" +
+    "--turn takes the numbers that `pare read` shows. RANGES, before or after SESSION, are indices as pare prints\n" +
+    "them: @40-58,61. A call and its result always go together, and the rest of their turn stays. Without the @, RANGES\n" +
+    "are the numbers of messages that `pare list SESSION` shows.\n\n" +
+    "A cut undoes nothing on disk. If the removed steps changed files, you and the agent are told.",
   examples: [
-    "pare cut @40-58 1e0a84da --dry-run",
-    'pare cut --turn 3 --note "Caching does not help: the query is the slow part"',
-    "pare cut 5-7,9 --yes --resume",
+    'pare cut 1e0a84da --turn 7-9 --note "Caching does not help: the query is the slow part"',
+    "pare cut 1e0a84da @40-58 --dry-run",
+    "pare cut --turn 3 --yes --resume",
   ],
   flags: {
     ...removalFlags,
     yes: switchFlag("Do not ask; required without a terminal", "y"),
-    force: switchFlag("Go past a dependency warning, and remove a selected result's call too"),
+    force: switchFlag("Where RANGES has no @: take a selected result's call too, instead of stopping"),
     inPlace: inPlaceFlag,
     ...editFlags,
   },
   async run(flags, args): Promise<void> {
-    // With --turn, a lone argument is the session.
-    const [text = "", name] = flags.turn && args.length === 1 && !areIndices(args[0]) ? ["", args[0]] : args;
+    const { text, name } = sortArguments(args, flags.turn !== undefined);
     const ranges = parseRanges(text), byNumber = ranges.length > 0 && !areIndices(text);
     if (!ranges.length && !flags.turn) {
-      throw usageError("cut needs RANGES or --turn", lostIndexHint("Ranges look like @5-7,9."));
+      const hint = "Pass --turn 7-9 for whole turns, or RANGES such as @5-7,9. `pare info` says what is worth cutting.";
+      throw usageError("cut needs RANGES or --turn", lostIndexHint(hint));
     }
     const session = await openSession(flags, name, { quiet: true });
     const selected = byNumber ? selectNumbers(session, ranges) : selectIndices(session, ranges);
     const messages = [...selected.messages, ...messagesOfTurns(session, flags.turn)];
     requireSome({ ...selected, messages });
-    const dependency = dependencyWarning(session, messages, byNumber);
+    const dependency = byNumber ? dependencyWarning(session, messages) : undefined;
     if (dependency && !flags.force) {
       const hint = "Nothing was written. Select the call too, or pass --force to take it.";
       throw new PareError("dependency", dependency, hint);
     }
-    const { selection, selector } = removalOf(messages, flags.note);
-    if (flags.explain) return explain(session, selector, flags, PAIRS);
-    const complete = prepare(session, selection, PAIRS), { edits, warnings } = complete;
-    const prepared = { ...complete, warnings: [...selected.warnings, ...dependency ? [dependency] : [], ...warnings] };
+    const widening: ClosureOptions = ranges.length ? { scope: "pair" } : {};
+    const removal = prepareRemoval(session, selectionOf(messages, flags.note), widening), { edits } = removal;
+    if (flags.explain) return explain(session, removal.selector, flags, widening);
+    const warnings = [...selected.warnings, ...dependency ? [dependency] : [], ...removal.warnings];
+    const prepared = { ...removal, warnings };
     // An edit in place takes the bodies away, so the diff is made first.
-    const asks = !flags.yes && !flags.dryRun;
-    const diff = flags.json && !asks ? [] : removalDiff(session, edits, byNumber ? messageNumbers(session) : undefined);
+    const asks = !flags.yes && !flags.dryRun, done = flags.yes && !flags.dryRun;
+    const describe = (): string[] => byNumber ? numberedDiff(session, edits) : removalSummary(session, edits, { done });
+    const diff = flags.json && !asks ? [] : [...describe(), ...lonePromptHints(session, edits)];
     const said = asks ? await confirmCut(session, prepared, diff, flags) : [];
     freeSteps(session);
     const record = await applyEdit(session, prepared, flags);
@@ -69,6 +80,26 @@ export default command({
     await reportEdit(session, news, flags, () => asks ? [] : [diff.join("\n"), "", contextChange(record)]);
   },
 });
+
+/** Tells RANGES from SESSION, which may come first or last. */
+function sortArguments([first, second]: readonly string[], hasTurns: boolean): { text: string; name?: string } {
+  if (first === undefined || areIndices(first)) return { text: first ?? "", name: second };
+  const isRanges = (word: string): boolean => LIKE_RANGES.test(word) && !LIKE_ID.test(word);
+  if (second === undefined) return hasTurns || !isRanges(first) ? { text: "", name: first } : { text: first };
+  const sessionIsFirst = areIndices(second) || (!isRanges(first) && isRanges(second));
+  return sessionIsFirst ? { text: second, name: first } : { text: first, name: second };
+}
+
+/** Whoever cuts a prompt by its index may have meant its turn. */
+function lonePromptHints({ turns }: Session, edits: readonly Edit[]): string[] {
+  const dropped = new Set(edits.filter(({ op }) => op === "drop").map(({ index }) => index));
+  const stays = ({ index, role, blocks }: Message): boolean =>
+    role === "assistant" && blocks.length > 0 && !dropped.has(index);
+  const numbers = turns.filter(({ anchor, messages }) => dropped.has(anchor.index) && messages.some(stays))
+    .map(({ number }) => number);
+  if (!numbers.length) return [];
+  return [dim(`The work that followed the prompt stays. To remove that too, use --turn ${formatRanges(numbers)}.`)];
+}
 
 /** A range of indices also spans bookkeeping and set-up, which belong to no turn and stay. */
 function selectIndices(session: Session, ranges: readonly Range[]): Selected {
@@ -90,14 +121,12 @@ function selectNumbers(session: Session, ranges: readonly Range[]): Selected {
   return selectRanges({ messages, first: 1, naming: (numbers) => `its own number, ${numbers.join(",")}` }, ranges);
 }
 
-function dependencyWarning(session: Session, selected: readonly Message[], byNumber: boolean): string | undefined {
+function dependencyWarning(session: Session, selected: readonly Message[]): string | undefined {
   const missing = missingCalls(session, selected);
   if (!missing.length) return undefined;
   const numbers = messageNumbers(session);
-  const list = (side: "result" | "call"): string => {
-    const messages = missing.map((pair) => pair[side]), indices = formatIndices(messages.map(({ index }) => index));
-    return byNumber ? `number ${formatRanges(messages.flatMap((message) => numbers.get(message) ?? []))}` : indices;
-  };
+  const list = (side: "result" | "call"): string =>
+    `number ${formatRanges(missing.flatMap((pair) => numbers.get(pair[side]) ?? []))}`;
   return `tool-call dependency: a result (${list("result")}) is selected without its call (${list("call")})`;
 }
 

@@ -17,19 +17,30 @@ export interface Prepared extends CompletePlan {
   readonly warnings: readonly string[];
 }
 
-export function prepare(session: Session, selection: readonly Selection[], { scope }: ClosureOptions = {}): Prepared {
-  const fixed: number[] = [],
-    closed = pairClosure(session, selection, { scope, onFixed: ({ index }) => fixed.push(index) });
-  if (fixed.length && !closed.length) {
+/** One that has only been through `pair-closure`. */
+type Closed = Pick<Prepared, "edits" | "warnings">;
+
+export function prepare(session: Session, selection: readonly Selection[], options?: ClosureOptions): Prepared {
+  return completed(session, closeSelection(session, selection, options));
+}
+
+export function closeSelection(
+  session: Session,
+  selection: readonly Selection[],
+  { scope }: ClosureOptions = {},
+): Closed {
+  const fixed: number[] = [];
+  const edits = pairClosure(session, selection, { scope, onFixed: ({ index }) => fixed.push(index) });
+  if (fixed.length && !edits.length) {
     throw new PareError("empty-plan", `nothing can be removed; ${fixedWarning(fixed)}`);
   }
-  const complete = completePlan(session, closed);
+  return { edits, warnings: fixed.length ? [fixedWarning(fixed)] : [] };
+}
+
+export function completed(session: Session, { edits, warnings }: Closed): Prepared {
+  const complete = completePlan(session, edits);
   // With nothing selected, nothing needs repairing.
-  return {
-    ...complete,
-    edits: closed.length ? complete.edits : [],
-    warnings: fixed.length ? [fixedWarning(fixed)] : [],
-  };
+  return { ...complete, edits: edits.length ? complete.edits : [], warnings };
 }
 
 /** Writes the fork, or says that there is nothing to do if there are no edits. */

@@ -3,12 +3,13 @@ import type { Session } from "../../../plumbing/model/session.ts";
 import type { ForkRecord } from "../../../plumbing/write/fork_record.ts";
 import { beforeAndAfter, contextChange } from "../../edit/before_and_after.ts";
 import { explain } from "../../edit/explain.ts";
-import { removalDiff } from "../../edit/removal_diff.ts";
-import { applyEdit, prepare, type Prepared, reportEdit } from "../../edit/run_edit.ts";
+import { prepareRemoval, type Removal } from "../../edit/removal.ts";
+import { removalSummary } from "../../edit/removal_summary.ts";
+import { applyEdit, type Prepared, reportEdit } from "../../edit/run_edit.ts";
 import { clip, widthOf, wrapStyled } from "../../output/columns.ts";
 import { counted } from "../../output/numbers.ts";
 import { plainLine } from "../../output/plain.ts";
-import { bold, dim, yellow } from "../../output/style.ts";
+import { bold, yellow } from "../../output/style.ts";
 import type { App } from "../frame/app.ts";
 import { Pager } from "../frame/pager.ts";
 import type { Binding, Screen } from "../frame/screen.ts";
@@ -25,8 +26,7 @@ export async function reviewScreen(
   notes: readonly Selection[],
 ): Promise<Screen> {
   const { session, flags, proposal: { rest } } = editing;
-  const selection = [...rest, ...marks.map(({ edit }) => edit), ...notes],
-    prepared = prepare(session, selection);
+  const prepared = prepareRemoval(session, [...rest, ...marks.map(({ edit }) => edit), ...notes]);
   const record = await applyEdit(session, prepared, { ...flags, dryRun: true });
   const warnings = [...record.warnings, ...historyWarnings(session, prepared)];
   const lines = [
@@ -35,8 +35,8 @@ export async function reviewScreen(
     "",
     ...beforeAndAfter(record),
     "",
-    ...marks.length ? [`Marked: ${tally(marks)}. ${dim("The diff counts each message as a turn.")}`] : [],
-    ...removalDiff(session, prepared.edits),
+    ...marks.length ? [`Marked: ${tally(marks)}.`] : [],
+    ...removalSummary(session, prepared.edits, { mostRows: Infinity }),
   ];
   const action = flags.explain
     ? "print the pipeline"
@@ -46,7 +46,7 @@ export async function reviewScreen(
     ? "rewrite the session"
     : "write the fork";
   const bindings: Binding[] = [
-    { keys: ["y"], help: `Yes, ${action}`, hint: action, run: () => save(app, editing, selection, prepared) },
+    { keys: ["y"], help: `Yes, ${action}`, hint: action, run: () => save(app, editing, prepared) },
     { keys: ["n", "escape"], help: "Back to the marks", hint: "back", run: () => app.pop() },
     { keys: ["q"], help: "Leave, writing nothing", hint: "discard", run: () => app.pop(app.depth - 2) },
   ];
@@ -69,12 +69,11 @@ function historyWarnings({ turns }: Session, { edits }: Prepared): string[] {
   ];
 }
 
-async function save(app: App, editing: Editing, selection: readonly Selection[], prepared: Prepared): Promise<void> {
+async function save(app: App, editing: Editing, prepared: Removal): Promise<void> {
   const { session, flags } = editing;
   let record: ForkRecord | undefined;
   if (flags.explain) {
-    const records = selection.map((record) => typeof record === "number" ? { index: record } : record);
-    app.afterwards(() => explain(session, { records }, flags));
+    app.afterwards(() => explain(session, prepared.selector, flags));
   } else {
     const saved = record = await app.during("Writing", () => applyEdit(session, prepared, flags));
     app.afterwards(() => reportEdit(session, saved, flags, () => [contextChange(saved)]));

@@ -4,7 +4,7 @@ import { forkText, liveText, locate } from "../../support/inspect.ts";
 import { lacks } from "../../support/lacks.ts";
 import { pare, pareJson, pareRecords, run, shell, succeeded } from "../../support/run_pare.ts";
 import { scratch } from "../../support/scratch.ts";
-import { bash, compaction, install, listing, turn } from "../../support/story.ts";
+import { bash, compaction, edit, install, listing, read, turn } from "../../support/story.ts";
 
 const FIVE = [turn("Hello", "Hi."), turn("Add a flag", "Added."), { prompt: "Thanks, that is great.", responses: [] }];
 const BUILD = [turn("Build it", "Built.", [bash("make broken", "boom", true), bash("make all", "fine")])];
@@ -152,5 +152,60 @@ for (const dialect of DIALECTS) {
     assert.deepEqual((await pareJson(["delete", path, "--indices", index, "-n"], { home })).requested, wanted);
     assert.equal((await pareRecords(["cat-msg", path, index], { home }))[0].text, "No gain.");
     assert.match((await pare(["cut", "--turn", "9", path], { home })).stderr, /turn 9 is out of range/);
+  });
+}
+
+Deno.test("the session comes first or last", async () => {
+  using home = scratch();
+  const { path, id } = install(home, claude, FIVE);
+  for (const ranges of ["3-4", "@2-3"]) {
+    for (const args of [[ranges, path], [path, ranges], [id.slice(0, 8), ranges], [ranges, id.slice(0, 8)]]) {
+      assert.deepEqual((await pareJson(["cut", ...args, "-n"], { home })).requested, [2, 3]);
+    }
+  }
+  assert.match((await pare(["cut", path], { home })).stderr, /needs RANGES or --turn[^]*pare info/);
+});
+
+Deno.test("a prompt that is cut alone gets a hint at its turn", async () => {
+  using home = scratch();
+  const { path } = install(home, claude, FIVE);
+  assert.match(succeeded(await pare(["cut", path, "@2", "-n"], { home })), /1 prompt:[^]*use --turn 1\./);
+});
+
+for (const dialect of DIALECTS) {
+  Deno.test(`${dialect.label ?? dialect.name}: an index takes its whole step, and a cut speaks in turns and steps`, async () => {
+    using home = scratch();
+    const { path } = install(home, dialect, [...BUILD, ...FIVE]), { index } = await locate(path, "boom");
+    const step = await pare(["cut", path, `@${index}`, "-n"], { home });
+    assert.match(succeeded(step), /^Will remove 1 step:\n {2}- @\d+ in turn 0 {2}.*make broken \(\d+ tokens\)\n\n/);
+    assert.equal(step.stderr, "");
+    assert.match(
+      succeeded(await pare(["cut", path, "--turn", "0-1", "-y"], { home })),
+      /^Removed 2 turns \(2 steps\):\n {2}- turn 0 @\d+ {2}Build it \(2 steps, \d+ tokens\)\n {2}- turn 1 .*Hello.*\n\n/,
+    );
+  });
+
+  Deno.test(`${dialect.label ?? dialect.name}: the user and the model are told of changes that stay on disk`, async () => {
+    using home = scratch();
+    const story = [
+      turn("Look", "Seen.", [read("seen.ts", listing("seenRows")), bash("grep -c '>x' seen.ts 2>/dev/null", "1")]),
+      turn("Try", "Tried.", [edit("kept.ts"), { ...edit("refused.ts"), failed: true }]),
+      turn("Again", "Done.", [bash("sed -i s/a/b/ other.ts", "")]),
+      turn("Go on", "Going.", [bash("ls", "a")]),
+    ];
+    const { path } = install(home, dialect, story), trimmed = await pareJson(["trim", path, "--keep", "0"], { home });
+    for (const [command, source] of [[["cut", "-y"], path], [["delete"], path], [["delete"], trimmed.new_path]]) {
+      const args = [...command, source, "--turn", "1-2"], { new_path, warnings } = await pareJson(args, { home });
+      assert.match(warnings.join(), /edited \S*kept\.ts, and ran 1 command .* stay on disk/);
+      const text = await liveText(new_path);
+      assert.match(text, /Seen\.\s+<pare-note>[^<]*kept\.ts[^<]*undid nothing[^<]*<\/pare-note>\s+Go on/);
+      assert.doesNotMatch(text, /refused\.ts/);
+      if (source !== path) continue;
+      const piped = succeeded(await shell(succeeded(await pare([...args, "--explain"], { home })), { home }));
+      assert.equal(await liveText(JSON.parse(piped).new_path), text);
+    }
+    const harmless = await pareJson(["cut", path, "--turn", "0", "-y"], { home });
+    assert.deepEqual(harmless.warnings, []);
+    assert.doesNotMatch(await liveText(harmless.new_path), /undid nothing/);
   });
 }

@@ -20,7 +20,7 @@ for (const dialect of DIALECTS) {
     assert.match(text, /█+ +heavy\n.* light\n.*(saves nothing| 1 +▏) +compacted\n/);
     assert.match(succeeded(await shell(/pare delete .*/.exec(text)[0], { home })), /- turn 2 @\d+ +heavy/);
     const [, step] = /heaviest steps:\n.*\n +(@\d+) /.exec(text);
-    assert.match(succeeded(await pare(["cut", step, path, "-n"], { home })), /^Will remove 2 [^]*\(9\d% less\)/);
+    assert.match(succeeded(await pare(["cut", step, path, "-n"], { home })), /^Will remove 1 step:[^]*\(9\d% less\)/);
   });
 }
 
