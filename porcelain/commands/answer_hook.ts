@@ -12,8 +12,12 @@ export default command({
   examples: ["pare answer-hook codex < event.json"],
   flags: {},
   async run(_, [name]): Promise<void> {
-    const agent = agentNamed(name), hooks = agent?.client.extension?.hooks;
-    if (!hooks) throw usageError(`pare installs no hooks in "${name}"`);
+    const agent = agentNamed(name), { hooks, linkUncompacted } = agent?.client.extension ?? {};
+    if (agent && linkUncompacted) {
+      const { recordReply } = await import("../setup/record_reply.ts");
+      return printRecords([await recordReply(agent, stdinObject("answer-hook"))]);
+    }
+    if (!agent || !hooks) throw usageError(`pare installs no hooks in "${name}"`);
     const request = hooks.request(stdinObject("answer-hook"));
     // A hook runs for every prompt, and nearly none is for pare.
     if (!request) return;

@@ -11,12 +11,13 @@ import { Installation } from "../setup/installation.ts";
 export default command({
   args: "[AGENT...]",
   description:
-    "Installs pare into the agents that are on the PATH, or into those named: claude, pi, codex. In Claude Code\n" +
-    "and Pi, compaction then becomes a trim. It uses each agent's own plugin commands, shows them, and asks first.",
+    "Installs pare into the agents that are on the PATH, or into those named: claude, pi, opencode, codex.\n" +
+    "A compaction then keeps pare's record beside the agent's own summary, and Claude Code and Pi also compact when it\n" +
+    "pays. It says what will happen in each agent, and asks first.",
   examples: ["pare setup", "pare setup claude --yes", "pare setup --status", "pare setup --remove"],
   flags: {
     yes: switchFlag("Do not ask", "y"),
-    status: switchFlag("Check each installation, by starting its agent without a prompt"),
+    status: switchFlag("Start each agent without a prompt, and try a compaction with the settings of this folder"),
     remove: switchFlag("Take pare out of the agents again"),
     json: jsonFlag,
   },
@@ -60,16 +61,18 @@ function installationLines(installation: Installation): string[] {
   return [
     bold(agent.label),
     ...extension.gives.map((line) => `  ${line}`),
-    dim(`  Writes ${plainLine(folder)}, and runs:`),
+    dim(`  Writes ${plainLine(folder)}, and ${extension.loader ? plainLine(extension.settingsFile()) : "runs:"}`),
     ...installation.commands("installing").map((line) => dim(`    ${line}`)),
     "",
   ];
 }
 
 function removalLines(installation: Installation): string[] {
+  const { agent, extension, folder } = installation;
+  const also = extension.loader ? `and ${plainLine(extension.settingsFile())}` : "after running:";
   return [
-    bold(installation.agent.label),
-    dim(`  Deletes ${plainLine(installation.folder)}, after running:`),
+    bold(agent.label),
+    dim(`  Deletes ${plainLine(folder)}, ${also}`),
     ...installation.commands("removing").map((line) => dim(`    ${line}`)),
     "",
   ];

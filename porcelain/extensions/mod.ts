@@ -2,6 +2,8 @@ import { quote } from "shlex";
 import { shellCommand } from "../../plumbing/agents/shell_command.ts";
 import { VERSION } from "../version.ts";
 import claudeModule from "./claude/register.js" with { type: "text" };
+import nodeModule from "./node.js" with { type: "text" };
+import opencodeModule from "./opencode/pare.js" with { type: "text" };
 import piModule from "./pi/pare.js" with { type: "text" };
 import shared from "./shared.js" with { type: "text" };
 
@@ -30,6 +32,12 @@ const FILES: Readonly<Record<string, (module: string, pare: string) => Files>> =
   pi: (module) => ({
     "package.json": json({ ...ABOUT, type: "module", pi: { extensions: ["./pi/pare.js"] } }),
     "pi/pare.js": piModule,
+    "shared.js": module,
+  }),
+  opencode: (module) => ({
+    "package.json": json({ ...ABOUT, type: "module" }),
+    "opencode/pare.js": opencodeModule,
+    "node.js": nodeModule,
     "shared.js": module,
   }),
   codex: (_, pare) => {

@@ -11,7 +11,7 @@ export interface Status {
 }
 
 function status({ agent }: Installation, state: Status["state"], message: string, ...hints: string[]): Status {
-  return { agent: agent.name, state, message, hints };
+  return { agent: agent.name, state, message, hints: hints.filter(Boolean) };
 }
 
 export async function statusOf(installation: Installation): Promise<Status> {
@@ -20,11 +20,8 @@ export async function statusOf(installation: Installation): Promise<Status> {
   if (!installation.hasClient) {
     return status(installation, "failed", `\`${installation.extension.program}\` is not on the PATH`);
   }
-  const obstacle = await installation.check();
-  if (obstacle) {
-    const state = obstacle.pending ? "pending" : "failed";
-    return status(installation, state, `installed, but ${obstacle.cause}`, obstacle.hint);
-  }
+  const obstacle = await orFailedTrial(installation, await installation.check());
+  if (obstacle) return installedBut(installation, obstacle);
   return installation.isCurrent
     ? status(installation, "working", "installed and working")
     : status(installation, "outdated", "working, with the extension of another version or copy of pare", again);
@@ -34,10 +31,14 @@ export async function statusOf(installation: Installation): Promise<Status> {
 export async function install(installation: Installation): Promise<Status> {
   const isNew = !installation.isInstalled;
   const obstacle = await installation.install().then(() => installation.check()).catch(refusal);
-  if (!obstacle) return status(installation, "working", "installed and working", "It applies from the next start.");
-  if (obstacle.pending) return status(installation, "pending", `installed, but ${obstacle.cause}`, obstacle.hint);
+  if (!obstacle || obstacle.pending) {
+    // A mistake in pare's settings is the user's to mend, and no reason to take the extension out.
+    const left = await orFailedTrial(installation, obstacle);
+    if (left) return installedBut(installation, left);
+    return status(installation, "working", "installed and working", "It applies from the next start.");
+  }
   if (isNew) await installation.remove().catch(refusal);
-  const hints = [obstacle.hint, "Until then, trim into a fork:", ...installation.extension.otherwise].filter(Boolean);
+  const hints = [obstacle.hint, "Until then, trim into a fork:", ...installation.extension.otherwise];
   return status(installation, "failed", `${isNew ? "not installed" : "not working"}: ${obstacle.cause}`, ...hints);
 }
 
@@ -46,6 +47,16 @@ export async function remove(installation: Installation): Promise<Status> {
   return obstacle
     ? status(installation, "failed", `not removed: ${obstacle.cause}`)
     : status(installation, "absent", "removed");
+}
+
+/** What the client's check found, unless it passed and a trial compaction then fails. */
+async function orFailedTrial(installation: Installation, found?: Obstacle): Promise<Obstacle | undefined> {
+  if (found && !found.pending) return found;
+  return await installation.tryCompaction() ?? found;
+}
+
+function installedBut(installation: Installation, { pending, cause, hint }: Obstacle): Status {
+  return status(installation, pending ? "pending" : "failed", `installed, but ${cause}`, hint);
 }
 
 /** One agent's failure does not keep the others from being set up. */

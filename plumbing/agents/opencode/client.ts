@@ -2,6 +2,7 @@ import type { Client, Launch } from "../../model/client.ts";
 import { env } from "../../storage/user_folders.ts";
 import type { Facts } from "./common/describe.ts";
 import { databaseVersion } from "./database.ts";
+import { extension } from "./extension.ts";
 import { holdsSessions, usualDatabase } from "./folders.ts";
 
 export const client: Client<Facts> = {
@@ -11,6 +12,7 @@ export const client: Client<Facts> = {
   encloses: () => env("OPENCODE") !== undefined,
   resume,
   switchTo: () => ["/sessions", "and choose the newest"],
+  extension,
   forkNote: "OpenCode resumes an export only after `opencode session import FILE`, or in 1.x `opencode import FILE`",
 };
 

@@ -36,6 +36,8 @@ const STEPS = {
 };
 
 const INJECTED = /^\s*(<system-reminder>|<pare-note>|\[Image|Tool loaded|The user sent a new message)/;
+/** Copilot CLI puts the time before a prompt. After a compaction, OpenCode 2 has the prompt in its checkpoint. */
+const AROUND_PROMPT = /^<current_datetime>.*\s*|^<conversation-checkpoint>[^]*\n\[User\]: /;
 
 /** The newest typed prompt, and how many responses have followed it. */
 function currentPrompt(messages) {
@@ -44,19 +46,25 @@ function currentPrompt(messages) {
     if (m.role === "assistant") step++;
     if (m.role !== "user") continue;
     const typed = blocksOf(m).findLast((b) => b.type === "text" && !INJECTED.test(b.text));
-    if (typed) return { prompt: typed.text.replace(/^<current_datetime>.*\s*/, ""), step };
+    if (typed) return { prompt: typed.text.replace(AROUND_PROMPT, ""), step };
   }
   return { prompt: "", step };
 }
 
+const OPENCODE_ASKS = /^You MUST summarize|^Update the existing checkpoint|<\/conversation>\n[^]*summary/;
+
 export function asksClaudeForSummary(body): boolean {
   const { prompt } = currentPrompt(body.messages);
+  if (OPENCODE_ASKS.test(prompt)) return true;
+  if (prompt.startsWith("<conversation-checkpoint>")) return false;
   return /<summary>|^Please create a detailed summary/.test(prompt) && /summar(y|ize)/i.test(prompt);
 }
 
 /** The content of the next response, and the modifiers of its turn. */
 export function anthropicScript(body, cwd, turns) {
   const { prompt, step } = currentPrompt(body.messages);
+  // OpenCode refuses a summary without its headings.
+  if (OPENCODE_ASKS.test(prompt)) return { mods: {}, content: [text("## Objective\n- MOCK SUMMARY of the work.")] };
   if (asksClaudeForSummary(body)) {
     return {
       mods: {},

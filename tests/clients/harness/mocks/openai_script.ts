@@ -72,7 +72,9 @@ const isTyped = (item) => item.role === "user" && !/^<(?!image|conversation|file
 
 export function asksOpenaiForSummary({ input }): boolean {
   return input.at(-1).type === "compaction_trigger" ||
-    /CONTEXT CHECKPOINT|<conversation>|^# Conversation/.test(textOf(input.findLast(isTyped)?.content));
+    /CONTEXT CHECKPOINT|<conversation>|^# Conversation|^Respond with TEXT ONLY/.test(
+      textOf(input.findLast(isTyped)?.content),
+    );
 }
 
 /** The items of the next response, and the usage that the prompt asks for. */
