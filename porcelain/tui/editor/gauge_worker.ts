@@ -5,6 +5,7 @@ import type { Session } from "../../../plumbing/model/session.ts";
 import { pairClosure } from "../../../plumbing/plan/pair_closure.ts";
 import { completePlan } from "../../../plumbing/plan/relink.ts";
 import { readSession, sessionFileAt } from "../../../plumbing/read/read_session.ts";
+import { lastingChanges } from "../../edit/lasting_changes.ts";
 import { type Figures, figuresOf } from "./figures.ts";
 import { addressOf, type MarkEdit } from "./mark.ts";
 
@@ -62,7 +63,8 @@ scope.onmessage = ({ data: { serial, edits, start } }: MessageEvent<GaugeRequest
 function measure(session: Session): void {
   const started = performance.now();
   const selection = [...rest, ...marks.values()];
-  const { edits, plan } = completePlan(session, pairClosure(session, selection));
+  const closed = pairClosure(session, selection);
+  const { edits, plan } = completePlan(session, closed.concat(lastingChanges(session, closed).notes));
   const after = figuresOf(selection.length ? buildFork(session, plan).session : session);
   const stale = edits.filter(({ reason }) => reason === "stale-thinking");
   scope.postMessage({ serial: latest, after, staleThinking: new Set(stale.map(addressOf)) } satisfies GaugeReply);

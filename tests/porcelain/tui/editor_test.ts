@@ -10,14 +10,9 @@ const [claude] = DIALECTS;
 
 async function save(tmux) {
   tmux.press("s");
-  await tmux.until("Will remove");
+  await tmux.until(/Will (remove|fold|shorten)/);
   tmux.press("y");
   await tmux.until("Resume it now?");
-}
-
-function pipelineFork(home, selecting) {
-  return shell(`${selecting} | pare pair-closure | pare relink | pare write-fork`, { home })
-    .then((outcome) => JSON.parse(succeeded(outcome)));
 }
 
 for (const dialect of DIALECTS) {
@@ -38,7 +33,7 @@ for (const dialect of DIALECTS) {
     tmux.press("q");
     assert.match(await ended(tmux), /The source is unchanged/);
     const [fork, ...others] = forksIn(home, path);
-    const record = await pipelineFork(home, `pare ls-turns ${path} | sed -n 2,3p`);
+    const record = await pareJson(["cut", path, "--turn", "1-2", "--yes"], { home });
     assert.deepEqual(others, []);
     assert.deepEqual(comparable(fork, path), comparable(record.new_path, path));
     assert.equal(Number(/Tokens \S+ → (\S+)/.exec(header)[1].replaceAll(",", "")), record.context_tokens_after);
@@ -69,7 +64,7 @@ terminalTest("a turn that is dropped in trim -i leaves nothing of its folded ste
   tmux.press("x");
   await save(tmux);
   const text = Deno.readTextFileSync(forksIn(home, ...earlier)[0]);
-  assert.doesNotMatch(text, /Rows0|part0\.ts/);
+  assert.doesNotMatch(text, /Rows0|(?<!removed here edited src\/)part0\.ts/);
   assert.match(text, /part1\.ts/);
 });
 
