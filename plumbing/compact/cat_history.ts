@@ -1,66 +1,114 @@
 import { PareError } from "../errors.ts";
 import type { Json } from "../jsonl/json.ts";
-import { contextTokens } from "../model/context_tokens.ts";
-import { type Edit, editOf } from "../model/edit.ts";
+import { additionTokens, contextTokens } from "../model/context_tokens.ts";
+import type { Edit } from "../model/edit.ts";
 import type { Compactor, History } from "../model/extension.ts";
+import type { Plan } from "../model/plan.ts";
 import type { Selection } from "../model/selection.ts";
-import type { Session } from "../model/session.ts";
+import type { Message, Session } from "../model/session.ts";
 import { BudgetError } from "../pick/stale/budget_error.ts";
-import { fitBudget } from "../pick/stale/fit_budget.ts";
-import { pickStale, type TrimOptions } from "../pick/stale/pick_stale.ts";
-import { pairClosure } from "../plan/pair_closure.ts";
-import { completePlan } from "../plan/relink.ts";
+import type { KeepOptions } from "../pick/stale/find_cuts.ts";
+import { fitHistory, type HistoryFit } from "../pick/stale/fit_history.ts";
 import { remainsOf } from "./remains_of.ts";
+import { type Tally, tallyOf } from "./tally_of.ts";
 
-export interface HistoryOptions extends Pick<TrimOptions, "keep" | "keepTools"> {
-  /** The most context tokens that the history may have. */
+/** What a compaction is to leave. */
+export interface HistoryOptions extends KeepOptions {
+  /** The share of the window: the most context tokens that the history may have, with its summary. */
   readonly limit?: number;
+  /** What the client sends besides, such as its system prompt and tools. The history leaves room for it if it can. */
+  readonly overhead?: number;
+  /** A fresh summary. It opens the history, in place of any older one. */
+  readonly summary?: string;
+  /** The client has a fresh summary, and places it itself. */
+  readonly summarised?: boolean;
+  /** The id of a message. All that follows it stays whole, as a summary's writer has not seen it. */
+  readonly wholeAfter?: string;
+  /** No summary is to be had, so a history above the limit will do if it is much smaller than the present one. */
+  readonly lastResort?: boolean;
   /** What the extension says that the client has in memory. */
   readonly held?: Json;
   /** What to apply in place of a trim. */
   readonly selection?: readonly Selection[];
 }
 
+/** What `cat-history` prints. */
 export interface HistoryRecord {
   readonly path: string;
   readonly session_id: string;
-  /** `trimmed`: the history can replace the client's. `unchanged`: it is hardly smaller. `too-large`: it exceeds the limit. */
+  /**
+   * `trimmed`: the history can replace the client's. `unchanged`: it is hardly smaller, or `wholeAfter` has left the
+   * conversation. `too-large`: it exceeds the limit.
+   */
   readonly outcome: "trimmed" | "unchanged" | "too-large";
   readonly context_tokens_before: number;
   readonly context_tokens_after: number;
   readonly limit: number | null;
+  readonly summarised: boolean;
+  /** What stays word for word, and what has to be recalled from now on. */
+  readonly kept: Tally;
+  readonly folded: Tally;
   /** In the form that the agent's extension hands to its client. */
   readonly history: Json;
 }
 
+interface PlannedHistory extends History {
+  readonly plan: Plan;
+}
+
 /** A history that keeps more than this share would soon be compacted again. */
 const HARDLY_SMALLER = 0.95;
+const MUCH_SMALLER = 0.7;
+/** With no summary, the record keeps more than a trim does, up to this many tokens. More gains little in the exams. */
+const RECORD_ALONE = 50_000;
 
 /**
- * The history that a default trim would leave, cut further if it exceeds the limit. Nothing is written. Throws for an
- * agent whose history cannot be replaced.
+ * The history that a compaction leaves: the summary if there is one, and then the record, within the limit. No prompt
+ * or answer leaves without a summary. Nothing is written. Throws for an agent whose history cannot be replaced.
  *
  * ```ts
  * import assert from "node:assert/strict";
  * import { readSession } from "../../mod.ts";
  *
- * const record = catHistory(await readSession("testdata/sample.jsonl"), { limit: 50_000 });
+ * const record = catHistory(await readSession("testdata/sample.jsonl"), { limit: 50_000, summary: "All is well." });
  * assert.equal(record.outcome, "trimmed");
  * assert(record.context_tokens_after < record.context_tokens_before / 2);
  * ```
  */
 export function catHistory(session: Session, options: HistoryOptions = {}): HistoryRecord {
-  const { limit = Infinity, held = {}, selection } = options;
-  const { history, tokens } = selection ? historyAfter(session, selection, held) : trimWithin(session, limit, options);
-  const before = contextTokens(session, session.thread);
+  const { limit = Infinity, summary, summarised = summary !== undefined, selection } = options;
+  const before = contextTokens(session, session.thread), whole = wholeMessages(session, options);
+  const summaryTokens = summary === undefined ? 0 : additionTokens(session, { kind: "note", text: summary });
+  const wholeTokens = contextTokens(session, whole ?? []);
+
+  let built: PlannedHistory;
+  if (selection || !whole) built = historyAfter(session, selection ?? [], options);
+  else {
+    const share = limit - Math.min(options.overhead ?? 0, limit / 3);
+    // However long the summary and the latest work are, the record has a third of the share.
+    const room = Math.max(share - summaryTokens - wholeTokens, share / 3);
+    const fit: HistoryFit = summarised ? { budget: room, summarised } : {
+      budget: limit - Math.min(wholeTokens, limit / 2),
+      fill: Math.min(RECORD_ALONE, before / 2, share) - wholeTokens,
+    };
+    built = recordWithin(session, fit, whole, options);
+  }
+
+  const after = built.tokens + summaryTokens;
+  let outcome: HistoryRecord["outcome"] = "trimmed";
+  if (!whole || (!summarised && after > before * HARDLY_SMALLER)) outcome = "unchanged";
+  const exceeds = (summarised || options.wholeAfter ? built.tokens - wholeTokens : after) > limit;
+  if (whole && exceeds && !(options.lastResort && after < before * MUCH_SMALLER)) outcome = "too-large";
   return {
     path: session.path,
     session_id: session.id,
-    outcome: tokens > limit ? "too-large" : tokens > before * HARDLY_SMALLER ? "unchanged" : "trimmed",
+    outcome,
     context_tokens_before: before,
-    context_tokens_after: tokens,
+    context_tokens_after: after,
     limit: options.limit ?? null,
-    history,
+    summarised,
+    ...tallyOf(session, built.plan),
+    history: built.history,
   };
 }
 
@@ -70,36 +118,53 @@ export function compactorOf({ agent }: Pick<Session, "agent">): Compactor {
   throw new PareError("no-compaction", `${agent.label} lets nothing replace its history`, "`pare trim` writes a fork.");
 }
 
-/** If nothing fits, the default trim: the agent is to summarise that. */
-function trimWithin(session: Session, limit: number, { keep, keepTools, held = {} }: HistoryOptions): History {
-  const apply = (edits: readonly Edit[]): History =>
-    historyAfter(session, compactorOf(session).spare?.(session, edits, held) ?? edits, held);
-  const edits = pickStale(session, { keep, keepTools }), fewerEdits = sparingUnreadResults(session, edits, limit);
-  if (fewerEdits.length < edits.length) {
-    const withUnread = apply(fewerEdits);
-    if (withUnread.tokens <= limit) return withUnread;
+/** The end of the thread that no trim touches. Undefined if the message that it follows has left the thread. */
+function wholeMessages(
+  session: Session,
+  { wholeAfter, held = {}, limit = Infinity }: HistoryOptions,
+): Message[] | undefined {
+  const { thread } = session;
+  if (wholeAfter === undefined) {
+    // The model is about to read these results.
+    const latest = thread.slice(thread.findLastIndex(({ role }) => role === "assistant") + 1);
+    const unread = latest.filter(({ blocks }) => blocks[0]?.kind === "result");
+    return contextTokens(session, unread) > limit / 2 ? [] : unread;
   }
-  const trimmed = apply(edits);
-  if (trimmed.tokens <= limit) return trimmed;
+  const id = compactorOf(session).lastWritten?.(session, held, wholeAfter) ?? wholeAfter;
+  const at = thread.findLastIndex((message) => message.id === id);
+  return at < 0 ? undefined : thread.slice(at + 1);
+}
+
+/** The budget is for all but the `whole` messages. If nothing fits, the result is as small as it can be made. */
+function recordWithin(
+  session: Session,
+  fit: HistoryFit,
+  whole: readonly Message[],
+  options: HistoryOptions,
+): PlannedHistory {
+  const { keep, keepTools, held = {} } = options, compactor = compactorOf(session);
+  const spared = new Set(whole.map(({ index }) => index)), wholeTokens = contextTokens(session, whole);
+  let latest: PlannedHistory | undefined;
+  const build = (edits: readonly Edit[]): { tokens: number; built: PlannedHistory } => {
+    const allowed = edits.filter(({ op, index }) => (op !== "fold" && op !== "stub") || !spared.has(index));
+    latest = historyAfter(session, compactor.adjust?.(session, allowed, held) ?? allowed, options, whole);
+    return { tokens: latest.tokens - wholeTokens, built: latest };
+  };
   try {
-    return fitBudget(session, { keep, keepTools, budget: limit, fill: 0, leaving: "answers" }, apply);
+    return fitHistory(session, { ...fit, keep, keepTools }, build).built;
   } catch (error) {
-    if (!(error instanceof BudgetError)) throw error;
+    if (!(error instanceof BudgetError) || !latest) throw error;
+    // The least trim gives up the logs' lines. That is no use if it does not fit either, and a summariser reads them.
+    return fit.summarised ? latest : fitHistory(session, { budget: Infinity, keep, keepTools }, build).built;
   }
-  return trimmed;
 }
 
-/** The edits without those that shorten results which the model is about to read, unless these fill half of the limit. */
-function sparingUnreadResults(session: Session, edits: readonly Edit[], limit: number): readonly Edit[] {
-  const { thread } = session, latest = thread.slice(thread.findLastIndex(({ role }) => role === "assistant") + 1);
-  if (contextTokens(session, latest) > limit / 2) return edits;
-  const unread = new Set(latest.filter(({ blocks }) => blocks[0]?.kind === "result").map(({ index }) => index));
-  return edits.filter(({ op, index }) => op !== "stub" || !unread.has(index));
-}
-
-function historyAfter(session: Session, selection: readonly Selection[], held: Json): History {
-  const flatten: Edit = editOf(session, session.messages[0], { op: "flatten" }, "not-live");
-  const isFlat = selection.some((one) => typeof one !== "number" && one.op === "flatten");
-  const { plan } = completePlan(session, pairClosure(session, isFlat ? selection : [flatten, ...selection]));
-  return compactorOf(session).history(remainsOf(session, plan), held);
+function historyAfter(
+  session: Session,
+  selection: readonly Selection[],
+  { summary, held = {} }: HistoryOptions,
+  whole?: readonly Message[],
+): PlannedHistory {
+  const remains = remainsOf(session, selection, { summary, whole });
+  return { ...compactorOf(session).history(remains, held), plan: remains.plan };
 }

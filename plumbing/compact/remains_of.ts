@@ -3,26 +3,41 @@ import { verifyFork } from "../fork/verify_fork.ts";
 import { type Json, parseObject } from "../jsonl/json.ts";
 import { decodeLine } from "../jsonl/parse_record.ts";
 import type { Part } from "../model/block.ts";
+import { editOf } from "../model/edit.ts";
 import type { HistoryLine, Remains } from "../model/extension.ts";
-import type { Plan } from "../model/plan.ts";
-import type { Session } from "../model/session.ts";
+import type { Selection } from "../model/selection.ts";
+import type { Message, Session } from "../model/session.ts";
+import { pairClosure } from "../plan/pair_closure.ts";
+import { completePlan } from "../plan/relink.ts";
 import { currentBranch } from "../read/current_branch.ts";
 import { changedFiles, retell, type Said } from "./retell.ts";
 
-/** What a finished plan leaves of a session. It is built and checked as a fork is, and nothing is written. */
-export function remainsOf(source: Session, plan: Plan): Remains {
+/**
+ * What a selection leaves of a session. It is built and checked as a fork is, and nothing is written. A fresh `summary`
+ * replaces the older ones, apart from those among the `whole` messages, which its writer has not seen.
+ */
+export function remainsOf(
+  source: Session,
+  selection: readonly Selection[],
+  { summary, whole = [] }: { summary?: string; whole?: readonly Message[] } = {},
+): Remains {
+  const flatten = editOf(source, source.messages[0], { op: "flatten" }, "not-live");
+  const isFlat = selection.some((one) => typeof one !== "number" && one.op === "flatten");
+  const { plan } = completePlan(source, pairClosure(source, isFlat ? selection : [flatten, ...selection]));
   const records: Json[] = [];
   const built = buildFork(source, plan, { id: source.id, recallTool: true }, (line) => {
     records.push(parseObject(typeof line === "string" ? line : decodeLine(line)) ?? {});
   });
   verifyFork(source, plan, built);
   const { session: fork, origins } = built;
-  const lines = fork.thread.map((message) => ({
+  const isReplaced = ({ index, blocks }: Message): boolean =>
+    summary !== undefined && blocks[0]?.use === "summary" && !whole.some((message) => message === origins[index]);
+  const lines = fork.thread.filter((message) => !isReplaced(message)).map((message) => ({
     message,
     record: records[message.index],
     origin: origins[message.index],
   }));
-  return { source, plan, fork, lines, retold: () => retold(source, lines) };
+  return { source, plan, fork, summary, lines, retold: () => retold(source, lines) };
 }
 
 function retold(source: Session, lines: readonly HistoryLine[]): string {

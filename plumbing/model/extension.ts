@@ -75,7 +75,9 @@ export interface Remains<Facts = unknown, Links = unknown> {
   readonly plan: Plan<Facts>;
   /** The index of the fork that is not written. It has no bodies. */
   readonly fork: Session<Facts, Links>;
-  /** The fork's thread. */
+  /** A fresh summary, which is to open the history. */
+  readonly summary?: string;
+  /** The fork's thread, without older summaries if there is a fresh one. */
   readonly lines: readonly HistoryLine<Facts>[];
   /** The prompts, the answers and the changed files as one text, with nothing from a tool. */
   retold(): string;
@@ -84,7 +86,7 @@ export interface Remains<Facts = unknown, Links = unknown> {
 /** A history in the form that its client's extension hands over. */
 export interface History {
   readonly history: Json;
-  /** Its context tokens. They are more than the fork's where the client cannot leave out all that a fork does. */
+  /** Its context tokens, without the summary's. They exceed the fork's if the client cannot leave out all that it does. */
   readonly tokens: number;
 }
 
@@ -94,10 +96,19 @@ export interface Compactor<Facts = unknown, Links = unknown> {
   lags?(session: Session<Facts, Links>, held: Json): boolean;
   /** The number of lines that the client still stands by, if the user has gone back and the file does not show it. */
   rewoundTo?(session: Session<Facts, Links>, held: Json): number | undefined;
-  /** The edits, less those that would cost what only the client's own messages can carry. */
-  spare?(session: Session<Facts, Links>, edits: readonly Edit[], held: Json): Edit[];
+  /** For a message that the client holds and has not written: the id of the latest before it that is in the file. */
+  lastWritten?(session: Session<Facts, Links>, held: Json, id: string): string | undefined;
+  /** The edits of a trim, as this client needs them. */
+  adjust?(session: Session<Facts, Links>, edits: readonly Edit[], held: Json): Edit[];
   /** Throws if the file is not the conversation that the client holds. */
   history(remains: Remains<Facts, Links>, held: Json): History;
+  /** For a client whose extension cannot take a compaction back by itself. */
+  readonly undo?: {
+    /** The number of lines that stand before the last compaction, if there is one. */
+    linesBefore(session: Session<Facts, Links>): number | undefined;
+    /** The history of those lines, and then all that `session` has gained since. */
+    history(earlier: Remains<Facts, Links>, session: Session<Facts, Links>, held: Json): History;
+  };
 }
 
 /** What a client's event asks of pare, for the session at `path`. */

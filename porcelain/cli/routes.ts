@@ -42,7 +42,8 @@ export const ROUTES: Readonly<Record<string, Readonly<Record<string, string>>>> 
     "pair-closure": "Widen a selection until nothing dangles",
     "relink": "Add the repairs that the agent needs to a plan",
     "write-fork": "Apply a plan",
-    "cat-history": "The history that a trim or a plan would leave",
+    "cat-history": "The history that a compaction or a plan would leave",
+    "advise-compaction": "Whether a compaction pays now",
     "answer-hook": "Reply to one event of an agent's hooks",
   },
   "About pare": {

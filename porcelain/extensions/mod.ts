@@ -1,7 +1,7 @@
 import { quote } from "shlex";
 import { shellCommand } from "../../plumbing/agents/shell_command.ts";
 import { VERSION } from "../version.ts";
-import claudeModule from "./claude/register.js" with { type: "text" };
+import { CLAUDE_MODULES } from "./claude/mod.ts";
 import nodeModule from "./node.js" with { type: "text" };
 import opencodeModule from "./opencode/pare.js" with { type: "text" };
 import piModule from "./pi/pare.js" with { type: "text" };
@@ -26,7 +26,7 @@ const FILES: Readonly<Record<string, (module: string, pare: string) => Files>> =
       plugins: [{ name: "pare", source: "./" }],
     }),
     "hooks/hooks.json": json({ modules: ["../claude/register.js"] }),
-    "claude/register.js": claudeModule,
+    ...CLAUDE_MODULES,
     "shared.js": module,
   }),
   pi: (module) => ({

@@ -10,11 +10,30 @@ export type Row =
   | { readonly handle: string }
   | { readonly role: "user" | "assistant"; readonly text: string; toolUses: Json[]; toolResults?: Json[] };
 
+/** The attachments that the client's own compaction adds, beside the output of SessionStart hooks. */
+const RESTORED = new Set([
+  "plan_file_reference",
+  "plan_mode",
+  "invoked_skills",
+  "task_status",
+  "compact_file_reference",
+]);
+/** How the series of such an attachment starts once it has been built as text. */
+const RESTORED_SERIES = "restored ";
+
+/** Whether the client's own compaction would say afresh what this line says. */
+export function isRestored({ record, message: { blocks: [block] } }: HistoryLine<Facts>): boolean {
+  const { type, hookEvent } = asObject(record.attachment);
+  if (RESTORED.has(asString(type) ?? "") || hookEvent === "SessionStart") return true;
+  return block?.use === "skill" || block?.series?.startsWith(RESTORED_SERIES) === true;
+}
+
 /**
  * The rows that say what a line says, apart from listings, which the client announces afresh. `answered` are the calls
  * whose real results are yet to be written.
  */
-export function buildRows({ record, message }: HistoryLine<Facts>, answered: ReadonlySet<string>): Row[] {
+export function buildRows(line: HistoryLine<Facts>, answered: ReadonlySet<string>): Row[] {
+  const { record, message } = line;
   const sent = parts(record).filter(({ unsent, use }) => !unsent && use !== "listing");
   const toolUses = sent.filter(({ kind }) => kind === "call").map(({ callId, tool, node }) => ({
     tool_use_id: callId,
@@ -30,14 +49,28 @@ export function buildRows({ record, message }: HistoryLine<Facts>, answered: Rea
   const texts = sent.filter(({ kind, text }) => (kind === "prompt" || kind === "injected") && /\S/.test(text));
   return [
     ...toolResults.length ? [{ role: "user" as const, text: "", toolUses: [], toolResults }] : [],
-    ...texts.map((part): Row => ({ role: "user", text: rowText(record, part), toolUses: [] })),
+    ...texts.map((part): Row => ({ role: "user", text: rowText(line, part), toolUses: [] })),
   ];
 }
 
+const AFTER_SUMMARY =
+  "pare's record follows: the conversation itself, from its start, with old steps folded into logs. " +
+  "The summary above already covers all but its last messages.";
+
+/** The client's summary says that all which follows it is newer, so a second row corrects that. */
+export function summaryRows(summary: string): Row[] {
+  const label = { kind: "injected", use: "summary" } as const;
+  return [summary, AFTER_SUMMARY].map((text) => ({ role: "user", text: wrappedAs(label, text), toolUses: [] }));
+}
+
 /** A built row is the user's, so text that the user did not type needs a wrapper that says so. */
-function rowText(record: Json, part: ClaudePart): string {
+function rowText(line: HistoryLine<Facts>, part: ClaudePart): string {
+  const { record, message } = line;
   const text = asString(part.node?.text ?? asObject(record.message).content) ?? part.text;
   if (part.kind === "prompt" || isNotification(text)) return text;
+  if (message.type === "attachment" && part.use !== "skill" && isRestored(line)) {
+    return wrappedAs({ kind: "injected", use: "reminder", series: RESTORED_SERIES + message.blocks[0].digest }, text);
+  }
   const marked = wrapperTraits(text);
   return marked && marked.use === part.use ? text : wrappedAs(part, text);
 }

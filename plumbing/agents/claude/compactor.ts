@@ -3,11 +3,12 @@ import { asNumber, asObject, asObjects, asString, type Json } from "../../jsonl/
 import type { Block } from "../../model/block.ts";
 import { blockTokens, contextTokens } from "../../model/context_tokens.ts";
 import type { Edit } from "../../model/edit.ts";
-import type { Compactor, History, HistoryLine, Remains } from "../../model/extension.ts";
+import type { Compactor, History, Remains } from "../../model/extension.ts";
 import { isChanged, isRemoved } from "../../model/plan.ts";
 import { placesOfStep, stepAt } from "../../model/steps.ts";
-import { buildRows, type Row } from "./build_rows.ts";
+import { buildRows, type Row, summaryRows } from "./build_rows.ts";
 import { type ClaudeMessage, type Facts, isTyped } from "./describe.ts";
+import { linesWorthKeeping } from "./leftovers.ts";
 import type { ClaudeSession, Links } from "./link.ts";
 
 // A mod sees a conversation as rows, one for each line that the user or the model wrote. It can hand a row back by its
@@ -27,7 +28,14 @@ interface HeldRow {
 const TOLERATED_TOKENS = 1000;
 const CHARACTERS_PER_TOKEN = 3;
 
-export const compactor: Compactor<Facts, Links> = { lags, rewoundTo, spare, history };
+export const compactor: Compactor<Facts, Links> = {
+  lags,
+  rewoundTo,
+  lastWritten,
+  adjust,
+  history,
+  undo: { linesBefore, history: undone },
+};
 
 function heldRows({ rows }: Json): HeldRow[] {
   const ids = (list: unknown): string[] => Array.isArray(list) ? list.map(String) : [];
@@ -53,6 +61,11 @@ function rewoundTo({ links: { chain } }: ClaudeSession, held: Json): number | un
     ?.index;
 }
 
+function lastWritten({ links: { chain } }: ClaudeSession, held: Json, id: string): string | undefined {
+  const handles = heldRows(held).map(({ handle }) => handle);
+  return handles.slice(0, handles.indexOf(id) + 1).findLast((handle) => chain.ids.has(handle));
+}
+
 /** For each row of the thread, the lines that its handle brings: itself, and then its followers. */
 function linesByRow({ thread }: ClaudeSession, rows: readonly HeldRow[]): Map<string | null, ClaudeMessage[]> {
   const handles = new Set<string | null>(rows.map(({ handle }) => handle));
@@ -73,7 +86,7 @@ function needsHandle({ kind, use }: Block): boolean {
 }
 
 /** An image that the user sent in mid-turn follows a step, and can stay only if that step does. */
-function spare(session: ClaudeSession, edits: readonly Edit[], held: Json): Edit[] {
+function adjust(session: ClaudeSession, edits: readonly Edit[], held: Json): Edit[] {
   const edited = new Set(edits.map(({ index, block }) => `${index} ${block}`)), spared = new Set<number>();
   const keepsImage = ({ index, blocks }: ClaudeMessage): boolean =>
     blocks.some(({ kind }, at) => kind === "image" && !edited.has(`${index} ${at}`));
@@ -89,20 +102,22 @@ function spare(session: ClaudeSession, edits: readonly Edit[], held: Json): Edit
 }
 
 function history(remains: Remains<Facts, Links>, held: Json): History {
-  const { source, fork, lines } = remains, rows = heldRows(held), groups = linesByRow(source, rows);
+  const { source, fork, summary } = remains, rows = heldRows(held), groups = linesByRow(source, rows);
   if (rows.length && (!groups.size || source.thread.some((line) => isTyped(line) && !groups.has(line.id)))) {
     throw new PareError("not-held", `${source.path} is not the conversation that Claude Code holds`);
   }
   const unwritten = new UnwrittenRows(source, rows), brought = new Set<ClaudeMessage | undefined>();
   const [first] = groups.values();
-  const bringsOpening = first && lines.some(({ origin }) => origin === first[0]) && keepsHandle(remains, first);
-  const messages: Row[] = [];
+  const lines = linesWorthKeeping(remains.lines, held.restores === true);
+  const kept = new Set(lines.map(({ origin }) => origin)), keepsHandle = handleKeeper(remains, kept);
+  const bringsOpening = first && kept.has(first[0]) && keepsHandle(first);
+  const messages: Row[] = summary === undefined ? [] : summaryRows(summary);
   let tokens = 0;
-  for (const line of withoutRepeats(withoutOwnCommands(lines))) {
+  for (const line of lines) {
     const { origin, message } = line, group = origin && groups.get(origin.id);
     if (brought.has(origin) || (origin && !group && bringsOpening && first.includes(origin))) continue;
     if (origin && message.blocks[0]?.kind !== "result") messages.push(...unwritten.takeBefore(origin));
-    if (group && keepsHandle(remains, group)) {
+    if (group && keepsHandle(group)) {
       messages.push({ handle: origin.id! });
       for (const member of group) brought.add(member);
       tokens += contextTokens(source, group);
@@ -117,42 +132,61 @@ function history(remains: Remains<Facts, Links>, held: Json): History {
   return { history: { messages }, tokens: tokens + unwritten.tokens };
 }
 
-function keepsHandle({ source, plan }: Remains<Facts, Links>, group: readonly ClaudeMessage[]): boolean {
-  const [row] = group;
-  if (row.blocks.some(({ kind }, at) => (kind === "call" || kind === "result") && isRemoved(plan, row, at))) {
-    return false;
-  }
-  let unwanted = 0;
-  for (const line of group) {
-    for (const [at, block] of line.blocks.entries()) {
-      if (isChanged(plan, line, at)) unwanted += block.use === "listing" ? 0 : blockTokens(source, block);
-      else if (needsHandle(block)) return true;
+/** Tells whether a row can stay the client's own, with the followers that it brings. */
+function handleKeeper(
+  { source, plan, lines }: Remains<Facts, Links>,
+  kept: ReadonlySet<ClaudeMessage | undefined>,
+): (group: readonly ClaudeMessage[]) => boolean {
+  const leftOut = new Set(lines.flatMap(({ origin }) => origin && !kept.has(origin) ? origin : []));
+  return (group) => {
+    const [row] = group;
+    if (row.blocks.some(({ kind }, at) => (kind === "call" || kind === "result") && isRemoved(plan, row, at))) {
+      return false;
     }
+    let unwanted = 0;
+    for (const line of group) {
+      for (const [at, block] of line.blocks.entries()) {
+        if (isChanged(plan, line, at)) unwanted += block.use === "listing" ? Infinity : blockTokens(source, block);
+        else if (needsHandle(block)) return true;
+      }
+    }
+    const change = plan.changes.get(row.index);
+    const isMended = change?.fixes.some((fix) => fix !== "unanswered-call" && row.blocks.some(({ flaw }) => flaw));
+    return !change?.blocks.size && !isMended && unwanted <= TOLERATED_TOKENS &&
+      !group.some((line) => leftOut.has(line));
+  };
+}
+
+function linesBefore({ links: { chain } }: ClaudeSession): number | undefined {
+  return chain.boundary?.index;
+}
+
+/** The earlier rows are built anew, but for those with an image or a loaded tool of which the client holds a copy. */
+function undone(earlier: Remains<Facts, Links>, session: ClaudeSession, held: Json): History {
+  const rows = heldRows(held), groups = linesByRow(session, rows), { ids, boundary } = session.links.chain;
+  const copies = new Map([...groups.values()].map(([row]) => [row.facts.copyOf ?? row.id, row.id!]));
+  const messages: Row[] = [];
+  let tokens = 0;
+  for (const line of linesWorthKeeping(earlier.lines, false)) {
+    const { origin, message } = line;
+    const copy = origin && message.blocks.some(needsHandle) ? copies.get(origin.facts.copyOf ?? origin.id) : undefined;
+    if (message.blocks[0]?.kind === "thinking") continue;
+    messages.push(...copy ? [{ handle: copy }] : buildRows(line, new Set()));
+    tokens += contextTokens(earlier.fork, [message]);
   }
-  const change = plan.changes.get(row.index);
-  const isMended = change?.fixes.some((fix) => fix !== "unanswered-call" && row.blocks.some(({ flaw }) => flaw));
-  return !change?.blocks.size && !isMended && unwanted <= TOLERATED_TOKENS;
-}
-
-/** Each `/compact` leaves its caveat, its name and its output in the conversation, and they would pile up. */
-function withoutOwnCommands(lines: readonly HistoryLine<Facts>[]): HistoryLine<Facts>[] {
-  const textOf = (line?: HistoryLine<Facts>): string => asString(asObject(line?.record.message).content) ?? "";
-  const isCompact = (at: number): boolean => textOf(lines[at]).startsWith("<command-name>/compact</command-name>");
-  return lines.filter((line, at) => {
-    if (line.message.facts.kind === "command-output") return !isCompact(at - 1);
-    return !isCompact(textOf(line).startsWith("<local-command-caveat>") ? at + 1 : at);
-  });
-}
-
-/** Text that the client adds again and again would pile up as built rows, so only the latest of each stays. */
-function withoutRepeats(lines: readonly HistoryLine<Facts>[]): HistoryLine<Facts>[] {
-  const keys = lines.map((line) => {
-    const { type, facts, blocks } = line.message;
-    const isAdded = (type === "attachment" || facts.built) && blocks.length === 1 && blocks[0].kind === "injected";
-    return isAdded ? JSON.stringify(buildRows(line, new Set())) : undefined;
-  });
-  const latest = new Map(keys.map((key, at) => [key, at]));
-  return lines.filter((_, at) => keys[at] === undefined || latest.get(keys[at]) === at);
+  let hasGoneOn = false;
+  for (const { handle, characters } of rows) {
+    const row = ids.get(handle), [first] = row?.blocks ?? [];
+    if (row && (row.restated || row.index < boundary!.index || first?.use === "summary")) continue;
+    // The command that compacted comes first, and its caveat has gone with the row before it.
+    hasGoneOn ||= !row?.facts.kind.startsWith("command") || first?.kind === "prompt";
+    if (!hasGoneOn) continue;
+    // Thinking is bound to the history that it was written after.
+    if (first?.kind === "thinking") continue;
+    messages.push({ handle });
+    tokens += row ? contextTokens(session, groups.get(handle) ?? []) : Math.round(characters / CHARACTERS_PER_TOKEN);
+  }
+  return { history: { messages }, tokens };
 }
 
 /** The rows that the client holds and the file lacks. They are kept as they are, each in its place. */

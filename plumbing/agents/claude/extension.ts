@@ -8,8 +8,8 @@ import { currentConfig } from "./folders.ts";
 import type { Links } from "./link.ts";
 
 const PLUGIN = "pare@pare";
-/** The first version that loads mods by default. */
-const OLDEST = "2.1.287";
+/** The first version in which a mod can ask for the session's file. */
+const OLDEST = "2.1.326";
 /** Told only to initialise, the client loads its plugins, and then ends without a prompt. */
 const START_ONLY =
   "claude -p --input-format stream-json --output-format stream-json --verbose --no-session-persistence --strict-mcp-config";
@@ -18,9 +18,11 @@ const INITIALISE = JSON.stringify({ type: "control_request", request_id: "1", re
 export const extension: Extension<Facts, Links> = {
   program: "claude",
   gives: [
-    "/compact, automatic compaction and a subagent's compaction become a trim, with no model call.",
+    "Every compaction keeps Claude's own summary and pare's record: prompts, answers and logs of the steps.",
+    "pare also compacts a large context when that pays: with no model call after a break, and between turns with a " +
+    'summary written in the background. The setting "compact.when": "full" turns that off.',
     "The model recalls folded steps through a tool that needs no permission.",
-    "/pare shows where the context goes, and trims.",
+    "/pare shows where the context goes, /pare trim compacts with no model call, and /pare undo takes a compaction back.",
   ],
   otherwise: [
     "Type `! pare trim` in Claude Code, and then `/resume ID` with the id that it prints.",
@@ -39,7 +41,7 @@ export const extension: Extension<Facts, Links> = {
 async function check({ output, loads }: Checks): Promise<Obstacle | undefined> {
   const version = /\d+\.\d+\.\d+/.exec(await output({ argv: ["claude", "--version"] }))?.[0];
   if (version && version.localeCompare(OLDEST, "en", { numeric: true }) < 0) {
-    return { cause: `version ${version} has no mods, which came with ${OLDEST}`, hint: "Run `claude update`." };
+    return { cause: `version ${version} is too old: pare's mod needs ${OLDEST}`, hint: "Run `claude update`." };
   }
   const until = (line: string): boolean => line.includes('"control_response"');
   if (await loads({ argv: START_ONLY.split(" "), input: [INITIALISE], until })) return undefined;

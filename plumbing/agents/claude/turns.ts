@@ -120,6 +120,8 @@ export function restatedLines({ lines, ids, boundary }: Chain): Map<ClaudeMessag
   let restating = false;
   for (const [at, line] of lines.entries()) {
     const { kind, copyOf, built, synthetic } = line.facts, [first] = line.blocks;
+    // The client's own summary may stand before what a mod restates.
+    if (restating && first?.use === "summary" && copyOf === undefined && !built && lines[at + 1]?.facts.built) continue;
     if (kind === "boundary") restating = at > 0;
     else if (copyOf === undefined && !built && !synthetic) restating = false;
     if (restating && kind !== "boundary") {

@@ -1,44 +1,15 @@
-// pare's mod for Claude Code. It carries messages between the client and `pare cat-history`, and decides nothing.
-import { breakdown, COMMAND_DESCRIPTION, compaction, health, INSTRUCTED, recall, RECALL_TOOL } from "../shared.js";
-
-const REDRAW_MS = 200;
-/** A mod cannot ask for a subagent's window, and its model may have a smaller one than the session's. */
-const SUBAGENT_WINDOW = 200_000;
-
-function runner($) {
-  return async (argv, options) => {
-    const result = await $.process.run(argv, options);
-    if (result.isStdoutTruncated) throw new Error("its answer is longer than a mod may read");
-    return result;
-  };
-}
-
-async function transcript($, agentId) {
-  const { transcriptPath } = await $.session.info();
-  return transcriptPath && agentId
-    ? transcriptPath.replace(/\.jsonl$/, () => `/subagents/agent-${agentId}.jsonl`)
-    : transcriptPath;
-}
-
-/** The client may be set to compact in less than its model's window. */
-async function windowOf($, agentId) {
-  const { context } = await $.session.usage({ breakdown: "summary" });
-  return Math.min(context.breakdown?.rawMaxTokens ?? context.window, agentId ? SUBAGENT_WINDOW : Infinity);
-}
-
-function describeRow({ handle, text, toolUses, toolResults = [] }) {
-  const texts = [text, ...toolUses.map(({ input }) => JSON.stringify(input)), ...toolResults.map(({ text }) => text)];
-  return {
-    handle,
-    characters: texts.reduce((sum, { length }) => sum + length, 0),
-    calls: toolUses.map(({ tool_use_id }) => tool_use_id),
-    results: toolResults.map(({ tool_use_id }) => tool_use_id),
-  };
-}
+// pare's mod for Claude Code. It carries messages between the client and pare's plumbing, which decides.
+import { COMMAND_DESCRIPTION, COMMAND_HINT, COMMAND_USAGE, health, recall, RECALL_TOOL, show } from "../shared.js";
+import { registerBuiltIn } from "./built_in.js";
+import { conversation, runner, transcript } from "./client.js";
+import { order, registerOrders } from "./orders.js";
 
 export function register(on) {
+  registerBuiltIn(on);
+  registerOrders(on);
+
   on("session.start", async ($, e, next) => {
-    await $.command.register({ name: "pare", description: COMMAND_DESCRIPTION });
+    await $.command.register({ name: "pare", description: COMMAND_DESCRIPTION, argumentHint: COMMAND_HINT });
     await $.tool.register({
       name: "recall",
       description: RECALL_TOOL.description,
@@ -48,42 +19,15 @@ export function register(on) {
       isConcurrencySafe: true,
     });
     const report = await $.env.get("PARE_CHECK");
-    if (report) await $.fs.write(report, await health(runner($)));
+    if (report) await $.fs.write(report, await tryCalls($));
     return next(e);
   });
 
-  on("session.compact", async ($, e, next) => {
-    if (e.trigger === "precompute") return { skip: "pare compacts when it is due" };
-    if (e.instructions?.trim()) {
-      $.ui.log(INSTRUCTED);
-      return next(e);
-    }
-    const automatic = e.trigger === "auto";
-    const { outcome, history, notice } = await compaction(runner($), {
-      agent: "claude",
-      path: await transcript($, e.agentId),
-      window: await windowOf($, e.agentId),
-      held: { rows: e.messages.map(describeRow), running: automatic },
-      automatic,
-      seconds: await $.env.get("PARE_COMPACT_TIMEOUT"),
-    });
-    if (outcome === "unchanged") return { skip: notice };
-    // The client draws the new history in full, which would push a line that came sooner out of sight.
-    if (outcome === "trimmed") $.clock.after(REDRAW_MS, () => $.ui.log(notice));
-    else $.ui.log(notice);
-    if (!history) return next(e);
-    const own = new Map(e.messages.map((message) => [message.handle, message]));
-    const messages = history.messages.map((row) => own.get(row.handle) ?? row);
-    return outcome === "trimmed" ? { messages } : next({ ...e, messages });
-  });
-
-  on("command.run", { command: "pare" }, async ($) => {
-    const lines = await breakdown(runner($), await transcript($)).catch(({ message }) => message);
-    // A compaction cannot start inside a command. The command's own text would be copied by every later one.
-    $.clock.after(0, async () => {
-      await $.command.run({ command: "compact" });
-      for (const line of lines.split("\n")) $.ui.log(line);
-    });
+  on("command.run", { command: "pare" }, async ($, e) => {
+    const word = e.args.trim();
+    if (!word) return { text: await show(runner($), await transcript($)).catch(({ message }) => message) };
+    if (word !== "trim" && word !== "undo") return { text: COMMAND_USAGE };
+    order($, word);
     return {};
   });
 
@@ -100,4 +44,17 @@ export function register(on) {
       return { deny: error.message };
     }
   });
+}
+
+/** For `pare setup --status`: makes the calls that a compaction needs. */
+async function tryCalls($) {
+  try {
+    await conversation($);
+    await $.session.messages({ last: 1 });
+    await $.settings.read({ key: "hooks" });
+    await $.store.keys();
+  } catch (error) {
+    return `client: ${error.message}`;
+  }
+  return health(runner($));
 }

@@ -33,19 +33,22 @@ function compactPi(path, { entries, summary }) {
 }
 
 for (const dialect of [claude, pi]) {
-  Deno.test(`${dialect.name}: the history is a trim's, is cut to the window's share, and writes nothing`, async () => {
+  Deno.test(`${dialect.name}: the record alone takes its room, keeps every prompt, and writes nothing`, async () => {
     using home = scratch();
     const { path } = install(home, dialect, workingStory(30)), files = home.files();
-    const usual = await history(home, path), trim = await pareJson(["trim", path, "--dry-run"], { home });
-    assert.equal(usual.outcome, "trimmed");
-    assert.ok(Math.abs(usual.context_tokens_after / trim.context_tokens_after - 1) < 0.05);
+    const alone = await history(home, path), trim = await pareJson(["trim", path, "--dry-run"], { home });
+    assert.deepEqual([alone.outcome, alone.summarised], ["trimmed", false]);
+    assert.ok(alone.context_tokens_after > trim.context_tokens_after);
+    assert.ok(alone.context_tokens_after <= Math.min(50_000, alone.context_tokens_before / 2));
 
-    const window = String(usual.context_tokens_after * 3),
-      tight = await history(home, path, { flags: ["--window", window] });
+    const tight = await history(home, path, { flags: ["--window", String(trim.context_tokens_after * 3)] });
     assert.deepEqual([tight.outcome, tight.context_tokens_after <= tight.limit], ["trimmed", true]);
-    assert.equal(JSON.stringify(tight.history.messages ?? tight.history.entries).match(/prompt \d+/g)!.length, 30);
+    assert.deepEqual([tight.kept.prompts, tight.kept.answers, tight.folded.answers], [30, 30, 0]);
     const hopeless = await history(home, path, { flags: ["--window", "100"] });
-    assert.deepEqual([hopeless.outcome, hopeless.history], ["too-large", usual.history]);
+    assert.deepEqual([hopeless.outcome, hopeless.kept.answers], ["too-large", 30]);
+    assert.ok(Math.abs(hopeless.context_tokens_after / trim.context_tokens_after - 1) < 0.05);
+    const lastResort = await history(home, path, { flags: ["--window", "100"], held: { can_summarise: false } });
+    assert.equal(lastResort.outcome, "trimmed");
     assert.deepEqual(home.files(), files);
   });
 
