@@ -6,10 +6,10 @@ import { readBytes } from "../model/bodies.ts";
 import type { ForkLine, ForkWriter } from "../model/format.ts";
 import type { Addition, Fork, Plan } from "../model/plan.ts";
 import type { Selection } from "../model/selection.ts";
-import { type About, type Message, type Session, UNREADABLE } from "../model/session.ts";
+import type { About, Message, Session } from "../model/session.ts";
 import { type ClosureOptions, pairClosure } from "../plan/pair_closure.ts";
 import { completePlan } from "../plan/relink.ts";
-import { blocksOf, type Held, LARGE_BYTES, linkSession, toMessage } from "../read/index_session.ts";
+import { type Held, indexRecord, LARGE_BYTES, linkSession, toMessage } from "../read/index_session.ts";
 import { shareWithEarlier, shareWithOrigin } from "../read/share_values.ts";
 import { EnvelopePatcher } from "./envelope_patcher.ts";
 
@@ -121,9 +121,7 @@ export class ForkBuilder {
     const { agent: { format }, source } = this.source, isLarge = source.size > LARGE_BYTES;
     // A line break inside would make two lines of it, and neither whole.
     const record = text.includes("\n") ? undefined : parseObject(text);
-    const description = record ? format.describe(record) : { ...format.describe({}), type: UNREADABLE };
-    const blocks = record ? blocksOf(format, record, heldFor(origin, isLarge)) : [];
-    const message = toMessage(description, blocks, this.#messages.length, 0, 0);
+    const message = indexRecord(format, record, heldFor(origin, isLarge), this.#messages.length, 0, 0);
     if (record) format.learn(record, this.#about);
     if (isLarge) shareWithEarlier(message, this.#messages);
     if (isLarge && origin) shareWithOrigin(message, origin);

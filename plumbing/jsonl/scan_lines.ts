@@ -4,7 +4,7 @@ import type { ByteSource } from "./byte_source.ts";
 /** The longest line that pare reads. V8's strings end at 512 MB. */
 export const MAX_LINE_BYTES = 384 * 2 ** 20;
 
-const CHUNK_BYTES = 1 << 18;
+const CHUNK_BYTES = 1 << 19;
 const [TAB, LF, CR, SPACE] = [9, 10, 13, 32];
 
 /** Receives a line's bytes, which are valid only during the call, and its offset. Returning true ends the scan. */

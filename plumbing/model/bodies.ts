@@ -5,20 +5,23 @@ import { rejoined } from "../jsonl/salvage.ts";
 import type { Part } from "./block.ts";
 import { type Message, type Place, type Session, UNREADABLE } from "./session.ts";
 
-const WINDOW_BYTES = 1 << 17;
+const WINDOW_BYTES = 1 << 18;
 
 /** A line's own bytes, valid until the next call. */
 export function readBytes({ source, cache }: Session, { offset, length, split }: Message): Uint8Array {
   let { window } = cache;
   if (!window || offset < window.offset || offset + length > window.offset + window.length) {
-    const size = Math.max(length, Math.min(WINDOW_BYTES, source.size - offset));
+    // Logs are written from the latest step to the oldest.
+    const goesBack = window !== undefined && offset < window.offset;
+    const start = goesBack ? Math.max(0, Math.min(offset, offset + length - WINDOW_BYTES * 7 / 8)) : offset;
+    const size = Math.max(offset + length - start, Math.min(WINDOW_BYTES, source.size - start));
     const buffer = window && window.buffer.length >= size
       ? window.buffer
       : new Uint8Array(Math.max(size, WINDOW_BYTES));
     // A read that fails leaves the buffer half filled.
     cache.window = undefined;
-    source.read(buffer.subarray(0, size), offset);
-    cache.window = window = { offset, length: size, buffer };
+    source.read(buffer.subarray(0, size), start);
+    cache.window = window = { offset: start, length: size, buffer };
   }
   const bytes = window.buffer.subarray(offset - window.offset, offset - window.offset + length);
   return split ? rejoined(bytes) : bytes;

@@ -58,8 +58,8 @@ export function plannedTokens(session: Session, { changes }: Plan, messages: rea
   let tokens = 0;
   for (const { index, blocks } of messages) {
     const change = changes.get(index);
-    for (const addition of change ? [...change.before, ...change.after] : []) {
-      tokens += additionTokens(session, addition);
+    if (change?.before.length || change?.after.length) {
+      for (const addition of [...change.before, ...change.after]) tokens += additionTokens(session, addition);
     }
     if (change?.dropped) continue;
     for (let at = 0; at < blocks.length; at++) {

@@ -71,7 +71,6 @@ export type ForkLine<Facts = unknown> =
     readonly patchEnvelope?: EnvelopePatch;
     /** Changes the JSON text in any other way, so the line must be parsed again to be checked. */
     readonly patch?: (line: string) => string;
-    readonly parentId?: string | null;
   };
 
 /** Writes one fork. `ForkBuilder` walks the plan, and calls these in the fork's order. */

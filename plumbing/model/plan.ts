@@ -1,3 +1,4 @@
+import type { Changes } from "./changes.ts";
 import type { FaultCode } from "./fault.ts";
 import type { Message } from "./session.ts";
 
@@ -60,7 +61,7 @@ export interface Plan<Facts = unknown> {
   readonly flat: boolean;
   /** The messages in the fork's order, with those that edits drop still among them. */
   readonly sequence: readonly Message<Facts>[];
-  readonly changes: Map<number, Change>;
+  readonly changes: Changes;
   /** The calls that are folded, rather than dropped for good. */
   readonly folded: Set<string>;
 }

@@ -153,6 +153,7 @@ export interface SessionCache {
   branch?: readonly Message[];
   steps?: readonly Step[];
   stepIndex?: StepIndex;
+  faults?: readonly Fault[];
   tenures?: readonly Tenure[];
   lineCounter?: LineCounter;
   lineTokens?: Promise<Int32Array>;

@@ -70,7 +70,7 @@ export function placesOfStep({ call, repeats = [], outputs }: Step): Place[] {
 }
 
 export function resultOf({ outputs }: Step): Place | undefined {
-  return outputs.findLast(({ block }) => block.kind === "result");
+  for (let at = outputs.length - 1; at >= 0; at--) if (outputs[at].block.kind === "result") return outputs[at];
 }
 
 /** The steps of the thread. */

@@ -1,9 +1,9 @@
+import { Changes } from "../model/changes.ts";
 import { type Edit, unknownOp } from "../model/edit.ts";
 import { isChanged, type Plan } from "../model/plan.ts";
 import { missingStage } from "../model/selection.ts";
 import { FORGOTTEN, type Message, type Session, UNREADABLE } from "../model/session.ts";
 import { targetOf } from "../read/address.ts";
-import { changeOf, removeBlock, setBlock } from "./changes.ts";
 import { addMends, type Mend } from "./mend.ts";
 import { movedSequence } from "./moves.ts";
 import { stubText } from "./stub_text.ts";
@@ -14,7 +14,7 @@ export function makePlan(session: Session, edits: readonly Edit[]): Plan {
   const sequence = flat
     ? session.agent.format.flatten(session).filter(({ type }) => type !== UNREADABLE && type !== FORGOTTEN)
     : session.messages;
-  const plan: Plan = { flat, sequence, changes: new Map(), folded: new Set() };
+  const plan: Plan = { flat, sequence, changes: new Changes(session.messages), folded: new Set() };
   addEdits(session, plan, edits);
   return { ...plan, sequence: movedSequence(session, plan) };
 }
@@ -38,16 +38,12 @@ function addEdit(session: Session, plan: Plan, message: Message, edit: Edit): vo
     case "note":
       return;
     case "relink":
-      changeOf(plan, message).parentId = edit.to;
+      plan.changes.of(message).parentId = edit.to;
       return;
     case "stub":
       if (at === undefined) throw missingStage("pair-closure", `the stub at @${message.index} names no block`);
       if (isChanged(plan, message, at)) return;
-      return setBlock(
-        changeOf(plan, message),
-        at,
-        stubText(session, { message, at, block: message.blocks[at] }, edit),
-      );
+      return plan.changes.setBlock(message, at, stubText(session, { message, at, block: message.blocks[at] }, edit));
     case "fold": {
       const block = message.blocks[at ?? 0];
       if (block?.kind === "call" && block.callId !== undefined) plan.folded.add(block.callId);
@@ -61,6 +57,6 @@ function addEdit(session: Session, plan: Plan, message: Message, edit: Edit): vo
 }
 
 function remove(plan: Plan, message: Message, at: number | undefined): void {
-  if (at === undefined) changeOf(plan, message).dropped = true;
-  else removeBlock(plan, message, at);
+  if (at === undefined) plan.changes.drop(message);
+  else plan.changes.removeBlock(message, at);
 }

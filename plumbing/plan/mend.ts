@@ -8,7 +8,6 @@ import { type Correction, isRemoved, type Plan } from "../model/plan.ts";
 import type { Message, Place, Session } from "../model/session.ts";
 import { placesOfStep, type Step, stepAt, threadSteps } from "../model/steps.ts";
 import { isSummary } from "../read/current_branch.ts";
-import { changeOf, removeBlock } from "./changes.ts";
 
 /** A fault to mend. */
 export interface Mend {
@@ -30,7 +29,7 @@ export function addMends(session: Session, plan: Plan, mends: readonly Mend[]): 
 
 function addMend(session: Session, plan: Plan, { message, at, fix }: Mend, stepOf: StepFinder): void {
   if (fix === "refused") {
-    changeOf(plan, message).dropped = true;
+    plan.changes.drop(message);
     return;
   }
   noteFix(plan, message, fix);
@@ -53,18 +52,18 @@ function addMend(session: Session, plan: Plan, { message, at, fix }: Mend, stepO
 }
 
 function noteFix(plan: Plan, message: Message, fix: FaultCode): void {
-  const change = changeOf(plan, message);
+  const change = plan.changes.of(message);
   if (!change.fixes.includes(fix)) change.fixes = [...change.fixes, fix];
 }
 
 function correct(plan: Plan, { message, at }: Place, fix: FaultCode, correction: Correction): void {
-  const change = changeOf(plan, message);
+  const change = plan.changes.of(message);
   noteFix(plan, message, fix);
   change.corrections = new Map(change.corrections).set(at, { ...change.corrections?.get(at), ...correction });
 }
 
 function answerWithError(plan: Plan, { message, at, block }: Place): void {
-  const change = changeOf(plan, message), callId = change.corrections?.get(at)?.callId ?? block.callId;
+  const change = plan.changes.of(message), callId = change.corrections?.get(at)?.callId ?? block.callId;
   if (callId === undefined || isRemoved(plan, message, at)) return;
   change.unanswered = [...change.unanswered.filter((id) => id !== block.callId && id !== callId), callId];
 }
@@ -77,10 +76,10 @@ function moveResult(session: Session, plan: Plan, { message }: Place, step: Step
   const crossesCompaction = session.messages.slice(from, to + 1).some(isSummary);
   const isAlone = message.blocks.every(({ callId }) => callId !== undefined);
   if (isAlone && !crossesCompaction && !message.fixed) {
-    changeOf(plan, message).movedAfter = call.message.index;
+    plan.changes.of(message).movedAfter = call.message.index;
     return;
   }
-  for (const output of outputs) removeBlock(plan, output.message, output.at);
+  for (const output of outputs) plan.changes.removeBlock(output.message, output.at);
   noteFix(plan, call.message, "unanswered-call");
   answerWithError(plan, call);
 }
@@ -93,7 +92,7 @@ function pairAgain(session: Session, plan: Plan, place: Place, fix: FaultCode, s
   if (!step?.call) return;
   const { calls, results } = distinctParts(session, step);
   const staying = new Set([...calls, ...results.flat()]);
-  for (const other of placesOfStep(step)) if (!staying.has(other)) removeBlock(plan, other.message, other.at);
+  for (const other of placesOfStep(step)) if (!staying.has(other)) plan.changes.removeBlock(other.message, other.at);
   const firstKeepsId = fix !== "bad-call-id" && place.block !== step.call.block;
   for (const [number, call] of calls.entries()) {
     if (number === 0 && firstKeepsId) continue;

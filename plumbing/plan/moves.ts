@@ -11,11 +11,12 @@ interface Move {
 /** In file order. */
 function movesOf({ messages }: Session, plan: Plan): Move[] {
   const moves: Move[] = [];
-  for (const [index, { movedAfter, dropped }] of plan.changes) {
+  for (const index of plan.changes.keys()) {
+    const { movedAfter, dropped } = plan.changes.get(index)!;
     if (movedAfter === undefined || dropped || isDropped(plan, messages[movedAfter])) continue;
     moves.push({ moved: messages[index], host: messages[movedAfter] });
   }
-  return moves.sort((a, b) => a.moved.index - b.moved.index);
+  return moves;
 }
 
 /** The plan's sequence once its moves are made. */

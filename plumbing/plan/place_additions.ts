@@ -2,7 +2,6 @@ import { MessageSet } from "../model/message_set.ts";
 import { type Addition, isDropped, isRemoved, type Plan } from "../model/plan.ts";
 import type { Message, Session } from "../model/session.ts";
 import { resultOf, threadSteps } from "../model/steps.ts";
-import { changeOf } from "./changes.ts";
 
 /** Something to add to the conversation, and the message that it should follow. */
 export interface WantedAddition {
@@ -22,7 +21,7 @@ export function placeAdditions(session: Session, plan: Plan, wanted: readonly Wa
   // A flat fork is one chain, so a dropped message can mark the place. Any other needs a message to link to.
   let host: Message | undefined;
   const put = (message: Message, side: "before" | "after"): void => {
-    const change = changeOf(plan, message);
+    const change = plan.changes.of(message);
     change[side] = [...change[side], ...waiting];
     waiting = [];
   };

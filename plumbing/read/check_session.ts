@@ -21,6 +21,10 @@ const USAGE_ALLOWANCE = 120_000;
  * ```
  */
 export function checkSession(session: Session): Fault[] {
+  return [...session.cache.faults ??= faultsOf(session)];
+}
+
+function faultsOf(session: Session): Fault[] {
   const rules = rulesOf(session);
   const faults = [
     ...unreadableLines(session),

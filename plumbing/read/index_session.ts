@@ -46,8 +46,8 @@ export function indexLines<Facts>(
   { liveOnly, only, lines, onProgress }: IndexOptions = {},
 ): Message<Facts>[] {
   const isLarge = source.size > LARGE_BYTES, forgetter = liveOnly && isLarge ? format.forgetter?.() : undefined;
-  const blank = format.describe({}), heldEarlier = isLarge && !liveOnly ? "none" : "answers";
-  const messages: Message<Facts>[] = [], forgotten = toMessage({ ...blank, type: FORGOTTEN }, NO_BLOCKS, 0, 0, 0);
+  const heldEarlier = isLarge && !liveOnly ? "none" : "answers", messages: Message<Facts>[] = [];
+  const forgotten = toMessage({ ...format.describe({}), type: FORGOTTEN }, NO_BLOCKS, 0, 0, 0);
   let remembered: Message<Facts>[] = [], reported = 0, salvagedEnd = 0;
   scanLines(source, (bytes, offset) => {
     if (messages.length === lines) return true;
@@ -57,16 +57,19 @@ export function indexLines<Facts>(
     }
     if (offset < salvagedEnd) {
       // The first line of a split record has all of its bytes. The others keep their indices.
-      const rest = toMessage({ ...blank, type: UNREADABLE }, NO_BLOCKS, messages.length, salvagedEnd, 0);
+      const rest = indexRecord(format, undefined, "none", messages.length, salvagedEnd, 0);
       return void messages.push({ ...rest, split: true });
     }
     const whole = parseRecord(bytes), salvaged = whole ? undefined : salvage(source, bytes, offset);
-    const record = whole ?? salvaged?.record;
-    const line = record ? format.describe(record) : { ...blank, type: UNREADABLE };
-    const blocks = record
-      ? blocksOf(format, record, source.size - offset <= HELD_BYTES ? "all" : heldEarlier)
-      : NO_BLOCKS;
-    const message = toMessage(line, blocks, messages.length, salvaged?.offset ?? offset, (salvaged ?? bytes).length);
+    const record = whole ?? salvaged?.record, held = source.size - offset <= HELD_BYTES ? "all" : heldEarlier;
+    const message = indexRecord(
+      format,
+      record,
+      held,
+      messages.length,
+      salvaged?.offset ?? offset,
+      (salvaged ?? bytes).length,
+    );
     if (salvaged) {
       message[salvaged.isSplit ? "split" : "torn"] = true;
       salvagedEnd = salvaged.offset + salvaged.length;
@@ -86,9 +89,19 @@ export function indexLines<Facts>(
 /** Which blocks keep their text. `answers` means the short ones. */
 export type Held = "all" | "answers" | "none";
 
-export function blocksOf<Facts>(format: Format<Facts>, record: Json, held: Held): readonly Block[] {
+/** The message for a line's record, or for an unreadable line if there is none. */
+export function indexRecord<Facts>(
+  format: Format<Facts>,
+  record: Json | undefined,
+  held: Held,
+  index: number,
+  offset: number,
+  length: number,
+): Message<Facts> {
+  if (!record) return toMessage({ ...format.describe({}), type: UNREADABLE }, NO_BLOCKS, index, offset, length);
   const parts = format.parts(record);
-  return parts.length ? parts.map((part) => toBlock(part, isHeld(part, held))) : NO_BLOCKS;
+  const blocks = parts.length ? parts.map((part) => toBlock(part, isHeld(part, held))) : NO_BLOCKS;
+  return toMessage(format.describe(record), blocks, index, offset, length);
 }
 
 function isHeld({ kind, text }: Part, held: Held): boolean {
@@ -183,11 +196,13 @@ export function freeSteps({ source, cache }: Session): void {
 /** Gathers the turns, and gives each message the number of its own. */
 function numberTurns(messages: readonly Message[], anchors: readonly (number | null)[]): Turn[] {
   const byAnchor = new Map<number, Turn>();
+  let turn: Turn | undefined;
   for (const message of messages) {
     const anchor = anchors[message.index];
     if (anchor === null) continue;
-    const turn = byAnchor.get(anchor) ?? { number: byAnchor.size, anchor: messages[anchor], messages: [] };
-    byAnchor.set(anchor, turn);
+    if (turn?.anchor.index !== anchor) {
+      turn = byAnchor.getOrInsert(anchor, { number: byAnchor.size, anchor: messages[anchor], messages: [] });
+    }
     turn.messages.push(message);
     message.turn = turn.number;
   }

@@ -1,6 +1,7 @@
 import { SourceKeeper } from "../archive/source_keeper.ts";
 import { statFile } from "../jsonl/byte_source.ts";
 import type { Agent } from "../model/agent.ts";
+import { Changes } from "../model/changes.ts";
 import type { Fork, Plan } from "../model/plan.ts";
 import type { Session } from "../model/session.ts";
 import { databaseAt, type FolderSettings, type Manifest, type SideFile, type StoredSession } from "../model/store.ts";
@@ -52,7 +53,7 @@ function inPlace(session: Session, plan: Plan, fork: Fork): Destination {
   const { agent, path } = session;
   const needed = (plan: Plan): string[] => agent.store.sideFiles?.(session, plan, fork).map(({ from }) => from) ?? [];
   const kept = new Set(needed(plan));
-  const obsolete = needed({ ...plan, changes: new Map() }).filter((file) => !kept.has(file));
+  const obsolete = needed({ ...plan, changes: new Changes(session.messages) }).filter((file) => !kept.has(file));
   const warnings = obsolete.map((file) => `${file} belongs to a removed call, and moves into the snapshot`);
   const manifest = agent.store.manifest?.(path, fork, session.about), { title, autoTitle } = agent.store.identify(path);
   if (manifest && (title ?? autoTitle) && !fork.title) {

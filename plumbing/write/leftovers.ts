@@ -12,6 +12,7 @@ import { secretTexts } from "../secrets/secrets_in.ts";
 import { statOf } from "../storage/paths.ts";
 
 const MOST_PLACES = 10;
+const encoder = new TextEncoder();
 
 /**
  * People remove messages to be rid of secrets. This watches a fork being written for all that looks like a secret in
@@ -23,6 +24,7 @@ export class Leftovers {
   readonly #sources: readonly Message[];
   /** The sources of the secrets that remain. */
   readonly #remaining = new Set<string>();
+  readonly #buffer = new Uint8Array(1 << 18);
   readonly #places = new Set<string>();
   /** Later summaries that cannot be searched. */
   readonly #sealed: string[] = [];
@@ -39,10 +41,16 @@ export class Leftovers {
   }
 
   seeLine(line: Uint8Array | string, origin: Message | undefined): void {
-    const found = this.#finder.find(typeof line === "string" ? new TextEncoder().encode(line) : line);
+    const found = this.#finder.find(typeof line === "string" ? this.#encoded(line) : line);
     if (found.length) this.#note(found, origin ? `@${origin.index} (${kindOf(origin)})` : "the fork's title or notes");
     const isSealed = origin?.blocks.some(({ use, opaqueTokens }) => use === "summary" && opaqueTokens > 0);
     if (isSealed && origin!.index > this.#sources[0].index) this.#sealed.push(`@${origin!.index}`);
+  }
+
+  /** Valid until the next call. */
+  #encoded(line: string): Uint8Array {
+    if (this.#buffer.length < 3 * line.length) return encoder.encode(line);
+    return this.#buffer.subarray(0, encoder.encodeInto(line, this.#buffer).written);
   }
 
   seeSideFiles(files: readonly SideFile[]): void {

@@ -76,7 +76,7 @@ export function attachmentLineKind(record: Json): LineKind {
 /** What the model reads of an attachment: `rendered`, else about what the client will render from the data. */
 export function attachmentText({ rendered, attachment }: Json): string | undefined {
   if (Array.isArray(rendered)) return stringsIn(asObjects(rendered).map(({ content }) => content)) || undefined;
-  const { type, ...data } = asObject(attachment);
+  const data = asObject(attachment), { type } = data;
   if (UNSENT.has(asString(type) ?? "")) return undefined;
   // Only these two hooks' plain output reaches the model.
   if (type === "hook_success" && !/^(SessionStart|UserPromptSubmit)$/.test(asString(data.hookEvent) ?? "")) {
@@ -91,12 +91,19 @@ export function attachmentText({ rendered, attachment }: Json): string | undefin
 
 function stringsIn(value: unknown): string {
   if (typeof value !== "object" || value === null) return asString(value) ?? "";
-  // An attached image or document is not text.
-  const fields = (object: Json): unknown[] =>
-    Object.keys(object).filter((key) => key !== "base64" && key !== "data" && key !== "type").sort().map((key) =>
-      object[key]
-    );
-  return (Array.isArray(value) ? value : fields(asObject(value))).map(stringsIn).filter(Boolean).join("\n");
+  const values = Array.isArray(value) ? value : textFieldsOf(asObject(value));
+  let text = "";
+  for (const inner of values) {
+    const more = stringsIn(inner);
+    if (more) text = text ? `${text}\n${more}` : more;
+  }
+  return text;
+}
+
+/** An attached image or document is not text. */
+function textFieldsOf(object: Json): unknown[] {
+  const names = Object.keys(object).filter((name) => name !== "base64" && name !== "data" && name !== "type");
+  return names.sort().map((name) => object[name]);
 }
 
 export function attachmentTraits(data: Json, text: string): BlockTraits {

@@ -10,7 +10,8 @@ export function droppedStepBlocks({ messages }: ClaudeSession, plan: Plan<Facts>
   const places: Place<Facts>[] = [];
   for (const index of plan.changes.keys()) {
     const message = messages[index];
-    for (const [at, block] of message.blocks.entries()) {
+    for (let at = 0; at < message.blocks.length; at++) {
+      const block = message.blocks[at];
       const isStep = block.callId !== undefined && block.kind !== "image" && !plan.folded.has(block.callId);
       if (isStep && isRemoved(plan, message, at)) places.push({ message, at, block });
     }

@@ -18,7 +18,8 @@ export function faultsOf(messages: readonly ClaudeMessage[], chain: Chain, branc
 
 /** A rewind leaves an explicit pointer, and so is told from a second client's branch. */
 function hiddenBranches(messages: readonly ClaudeMessage[], chain: Chain, { lines, onPath }: Branch): Fault[] {
-  const recent = chain.lines.filter(({ index }) => index >= (chain.boundary?.index ?? 0));
+  const { boundary } = chain,
+    recent = boundary ? chain.lines.filter(({ index }) => index >= boundary.index) : chain.lines;
   const wasRewound = (tip: ClaudeMessage): boolean => messages.slice(tip.index).some(({ facts }) => facts.explicit);
   return hiddenBranch(recent, lines.filter((line) => onPath.has(line)), chain.parentOf, wasRewound);
 }
@@ -49,6 +50,8 @@ function trailingThinking(thread: readonly ClaudeMessage[]): Fault[] {
 }
 
 function thinkingAtEnd(response: readonly ClaudeMessage[]): Fault[] {
+  const last = response.at(-1)?.blocks.at(-1);
+  if (last && last.kind !== "thinking" && !last.flaw) return [];
   const places = placesOf(response);
   const lastSaid = places.findLastIndex(({ block }) => block.kind !== "thinking" && !block.flaw);
   if (lastSaid < 0) return [];

@@ -23,12 +23,10 @@ export function withParallels(
   // Each line is loaded through an owner: the first path line of its response.
   const responses = new Map<string | null, ClaudeMessage>(), owners = new Map<ClaudeMessage, ClaudeMessage>();
   const extras = new Map<ClaudeMessage, ClaudeMessage[]>();
-  const calls = linesOfCalls(recent), answered = new Set<string | undefined>();
+  const asked = new Set(beside.map(answeredBy)), calls = linesOfCalls(recent), answered = new Set<string | undefined>();
   for (const line of path) {
     if (line.response !== null && !responses.has(line.response)) responses.set(line.response, line);
-  }
-  for (const line of recent) {
-    for (const { kind, callId } of line.blocks) if (kind === "result" && onPath.has(line)) answered.add(callId);
+    for (const { kind, callId } of line.blocks) if (kind === "result" && asked.has(callId)) answered.add(callId);
   }
   const ownerOf = (line: ClaudeMessage | undefined): ClaudeMessage | undefined => {
     const callId = line && answeredBy(line), member = callId === undefined ? line : calls.get(callId);
@@ -61,7 +59,7 @@ function merged(path: readonly ClaudeMessage[], extras: ReadonlyMap<ClaudeMessag
   for (const line of path) {
     if (line.role === "assistant" && line.response !== response) {
       while (waiting.length) lines.push(waiting.pop()!);
-      waiting = extras.get(line)?.toReversed() ?? [];
+      waiting = extras.get(line)?.toReversed() ?? waiting;
       response = line.response;
     }
     while (waiting.length && waiting.at(-1)!.index < line.index) lines.push(waiting.pop()!);

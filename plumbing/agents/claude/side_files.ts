@@ -24,13 +24,16 @@ export function sideFiles(session: ClaudeSession, plan: Plan<Facts>, fork: Fork)
     const left = files.length ? unreached(files) : new Set();
     return files.filter((file) => !left.has(file)).map((file) => ({ from: join(from, file), to: join(to, file) }));
   };
-  const dropped = droppedStepBlocks(session, plan), subagents = (id: string): string => join(project, id, "subagents");
+  const dropped = (): Place<Facts>[] => droppedStepBlocks(session, plan);
+  const subagents = (id: string): string => join(project, id, "subagents");
   return [
     ...config ? copies((id) => join(config, "file-history", id), () => unreachedBackups(session, plan)) : [],
-    ...config ? copies((id) => join(config, "tasks", id), () => unreachedTasks(dropped)) : [],
-    ...copies(subagents, (files) => unreachedSubagents(session, subagents(session.id), files, dropped)),
+    ...config ? copies((id) => join(config, "tasks", id), () => unreachedTasks(dropped())) : [],
+    ...copies(subagents, (files) => unreachedSubagents(session, subagents(session.id), files, dropped())),
     // A fork reads oversized outputs where they are, by their whole path.
-    ...fork.inPlace ? copies((id) => join(project, id, "tool-results"), () => unreachedOutputs(session, dropped)) : [],
+    ...fork.inPlace
+      ? copies((id) => join(project, id, "tool-results"), () => unreachedOutputs(session, dropped()))
+      : [],
   ];
 }
 

@@ -41,7 +41,8 @@ export function repairs(session: CopilotSession, plan: Plan<Facts>): Edit[] {
 
 function staleCopies({ messages, links: { owners } }: CopilotSession, plan: Plan<Facts>): CopilotMessage[] {
   const changedTurns = new Set<number | null>();
-  for (const [index, { dropped, blocks }] of plan.changes) {
+  for (const index of plan.changes.keys()) {
+    const { dropped, blocks } = plan.changes.get(index)!;
     if (messages[index].blocks.length && (dropped || blocks.size)) changedTurns.add(messages[index].turn);
   }
   return plan.sequence.filter((event) => {

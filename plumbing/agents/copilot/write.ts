@@ -99,9 +99,9 @@ export class CopilotWriter implements ForkWriter<Facts> {
 /** By an image's name: the type that the plan gives it. The event that holds its bytes states the type too. */
 function correctedMediaTypes({ messages }: CopilotSession, { changes }: Plan<Facts>): Map<string, string> {
   const types = new Map<string, string>();
-  for (const [index, { corrections }] of changes) {
+  for (const index of changes.keys()) {
     const { blocks, facts: { names } } = messages[index], first = blocks.findIndex(({ kind }) => kind === "image");
-    for (const [at, { mediaType }] of corrections ?? []) {
+    for (const [at, { mediaType }] of changes.get(index)!.corrections ?? []) {
       const name = names?.[at - first];
       if (name !== undefined && mediaType !== undefined) types.set(name, mediaType);
     }

@@ -11,7 +11,7 @@ export function flatten({ messages, thread }: OpenCodeSession): OpenCodeMessage[
 
 export function repairs(session: OpenCodeSession, plan: Plan<Facts>): Edit[] {
   const changedShells = new Set(
-    session.messages.flatMap(({ index, facts }) => plan.changes.has(index) ? facts.shell ?? [] : []),
+    session.messages.flatMap(({ index, facts }) => plan.changes.get(index) ? facts.shell ?? [] : []),
   );
   const reasonToDrop = ({ type, undone, blocks, facts: { kind, shell } }: OpenCodeMessage): string | undefined => {
     // 2.x imports no revert, so these would return.

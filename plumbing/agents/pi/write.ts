@@ -139,7 +139,7 @@ export class PiWriter implements ForkWriter<Facts> {
     }
     const isEdited = change?.blocks.size || change?.fixes.length || content || callId || pointer || own || carried;
     if (!isEdited && !this.#lacksLink(entry, parentId)) {
-      return { kept: entry, patch: patcher(entry, parentId), parentId };
+      return { kept: entry, patch: patcher(entry, parentId) };
     }
 
     // A fork has ordinary entries in place of carriers, and so needs no extension.

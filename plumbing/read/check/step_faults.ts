@@ -10,13 +10,13 @@ export function stepFaults(session: Session, rules: Rules): Fault[] {
   const steps = threadSteps(session), { demands } = rules;
   if (!demands) return unpaired(session, steps);
   const local = steps.filter(({ call }) => call?.block.callId !== undefined && !call.block.hosted);
-  return [
-    ...unpaired(session, steps),
-    ...local.flatMap(({ call, repeats = [] }) => [call!, ...repeats].flatMap((one) => invalid(one, rules, demands))),
-    ...reusedIds(local, rules),
-    ...local.flatMap((step) => repeated(step, demands)),
-    ...misplaced(session, local, demands),
-  ];
+  const faults = unpaired(session, steps), repetitions: Fault[] = [];
+  for (const step of local) {
+    addInvalid(faults, step.call!, rules, demands);
+    for (const repeat of step.repeats ?? []) addInvalid(faults, repeat, rules, demands);
+    if (step.repeats || step.outputs.length > 1) repetitions.push(...repeated(step, demands));
+  }
+  return faults.concat(reusedIds(local, rules), repetitions, misplaced(session, local, demands));
 }
 
 function unpaired({ agent, thread }: Session, steps: readonly Step[]): Fault[] {
@@ -38,9 +38,8 @@ function unpaired({ agent, thread }: Session, steps: readonly Step[]): Fault[] {
   return faults;
 }
 
-function invalid(call: Place, { api, strictness }: Rules, demands: Demands): Fault[] {
-  const { tool = "", callId = "" } = call.block, faults: Fault[] = [];
-  const quoted = (text: string): string => JSON.stringify(oneLine(text, 80));
+function addInvalid(faults: Fault[], call: Place, { api, strictness }: Rules, demands: Demands): void {
+  const { tool = "", callId = "" } = call.block;
   if (!isToolName(tool, api)) {
     const message = `${quoted(tool)} is no tool's name`;
     faults.push(faultAt(call, "bad-tool-name", tool ? strictness : "error", message));
@@ -49,7 +48,10 @@ function invalid(call: Place, { api, strictness }: Rules, demands: Demands): Fau
     const message = `${quoted(callId)} is not a call id that the API takes`;
     faults.push(faultAt(call, "bad-call-id", callId ? strictness : "error", message));
   }
-  return faults;
+}
+
+function quoted(text: string): string {
+  return JSON.stringify(oneLine(text, 80));
 }
 
 /** The Responses API lets an id be used again once its call is answered. */
@@ -74,7 +76,6 @@ function isWrittenTwice(first: Place, second: Place): boolean {
 }
 
 function repeated({ call, repeats = [], outputs }: Step, { skipsRepeats }: Demands): Fault[] {
-  if (!repeats.length && outputs.length < 2) return [];
   const [first, ...later] = outputs.filter(({ block }) => block.kind === "result"), { callId } = call!.block;
   const calls = repeats.map((repeat) => {
     const severity = skipsRepeats && isWrittenTwice(call!, repeat) ? "warning" : "error";
@@ -92,7 +93,8 @@ function misplaced({ messages, thread }: Session, steps: readonly Step[], { resu
   // By index: the message's position in the thread, and how many that part a result from its call have come so far.
   const positions = new Int32Array(messages.length), barriers = new Int32Array(messages.length);
   let count = 0, response: string | null | undefined;
-  for (const [position, message] of thread.entries()) {
+  for (let position = 0; position < thread.length; position++) {
+    const message = thread[position];
     if (place === "next" && message.role !== "tool" && (message.role === "assistant" || message.blocks.length)) count++;
     if (place === "before-response" && responds(message) && message.response !== response) {
       response = message.response;
@@ -101,15 +103,16 @@ function misplaced({ messages, thread }: Session, steps: readonly Step[], { resu
     positions[message.index] = position;
     barriers[message.index] = count;
   }
-  return steps.flatMap(({ call, repeats, outputs: [result] }) => {
-    if (!result || repeats) return [];
-    const from = call!.message.index, to = result.message.index;
+  const isMisplaced = ({ call, repeats, outputs }: Step): boolean => {
+    if (!outputs.length || repeats) return false;
+    const from = call!.message.index, to = outputs[0].message.index;
     // A client that takes a result until the next response also takes one that was written just before its call.
     const isEarly = positions[to] < positions[from] && place !== "before-response";
-    const isLate = barriers[to] > barriers[from] || barriers[to] < barriers[from] - 1;
-    if (!isEarly && !isLate) return [];
-    return faultAt(result, "misplaced-result", "error", `the result does not follow its call at @${from}`);
-  });
+    return isEarly || barriers[to] > barriers[from] || barriers[to] < barriers[from] - 1;
+  };
+  return steps.filter(isMisplaced).map(({ call, outputs: [result] }) =>
+    faultAt(result, "misplaced-result", "error", `the result does not follow its call at @${call!.message.index}`)
+  );
 }
 
 function responds({ role, blocks }: Message): boolean {
