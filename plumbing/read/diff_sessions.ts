@@ -22,6 +22,7 @@ export interface Loss {
   readonly preview: string;
 }
 
+/** What a fork lacks of its origin. */
 export interface SessionDiff {
   readonly path: string;
   readonly session_id: string;
@@ -55,10 +56,25 @@ export interface SessionDiff {
  * ```
  */
 export function diffSessions(fork: Session, origin: Session): SessionDiff {
-  const alignment = alignSessions(fork, origin), lost: Loss[] = [];
-  for (const message of origin.messages.slice(0, alignment.originEnd)) {
-    const change = changeOf(alignment, message);
-    if (change) lost.push(lossOf(origin, alignment, message, change));
+  const { losses, ...totals } = compareSessions(fork, origin);
+  return { ...totals, lost: Array.from(losses(), (loss) => withText(origin, loss)) };
+}
+
+/** What is known of a loss without reading its line. */
+export type BareLoss = Omit<Loss, "tokens" | "preview">;
+
+/** A diff whose losses are made as they are asked for: the trim of a huge session has a million. */
+export interface Comparison extends Omit<SessionDiff, "lost"> {
+  losses(): Generator<BareLoss>;
+}
+
+export function compareSessions(fork: Session, origin: Session): Comparison {
+  const alignment = alignSessions(fork, origin);
+  function* losses(): Generator<BareLoss> {
+    for (let index = 0; index < alignment.originEnd; index++) {
+      const message = origin.messages[index], change = changeOf(alignment, message);
+      if (change) yield lossOf(origin, alignment, message, change);
+    }
   }
   const conversationFrom = ({ messages }: Session, start: number): number =>
     messages.slice(start).filter(({ role }) => role !== "system").length;
@@ -69,11 +85,16 @@ export function diffSessions(fork: Session, origin: Session): SessionDiff {
     origin_id: origin.id,
     context_tokens_before: contextTokens(origin, origin.thread),
     context_tokens_after: contextTokens(fork, fork.thread),
-    lost_context_tokens: lost.reduce((sum, loss) => sum + loss.context_tokens, 0),
+    lost_context_tokens: losses().reduce((sum, loss) => sum + loss.context_tokens, 0),
     origin_continued: conversationFrom(origin, alignment.originEnd),
     fork_continued: conversationFrom(fork, alignment.forkEnd),
-    lost,
+    losses,
   };
+}
+
+export function withText(origin: Session, loss: BareLoss): Loss {
+  const message = origin.messages[loss.index];
+  return { ...loss, tokens: countTokens(readBytes(origin, message)), preview: messagePreview(origin, message, 120) };
 }
 
 function changeOf({ kept, recallable }: Alignment, message: Message): Loss["change"] | undefined {
@@ -83,7 +104,7 @@ function changeOf({ kept, recallable }: Alignment, message: Message): Loss["chan
   return blocks.every((block, at) => remains[at] === block) ? undefined : "shortened";
 }
 
-function lossOf(origin: Session, { kept }: Alignment, message: Message, change: Loss["change"]): Loss {
+function lossOf(origin: Session, { kept }: Alignment, message: Message, change: Loss["change"]): BareLoss {
   const { index, id, turn, role, type, live } = message;
   const left = (kept.get(message) ?? []).reduce((sum, block) => block ? sum + blockTokens(origin, block) : sum, 0);
   return {
@@ -94,8 +115,6 @@ function lossOf(origin: Session, { kept }: Alignment, message: Message, change: 
     type,
     live,
     change,
-    tokens: countTokens(readBytes(origin, message)),
     context_tokens: Math.max(0, messageTokens(origin, message) - left),
-    preview: messagePreview(origin, message, 120),
   };
 }

@@ -1,6 +1,6 @@
 import type { Session } from "../../plumbing/model/session.ts";
 import { grouped } from "../../plumbing/model/text.ts";
-import { diffSessions, type Loss, type SessionDiff } from "../../plumbing/read/diff_sessions.ts";
+import { type BareLoss, compareSessions, type Comparison, withText } from "../../plumbing/read/diff_sessions.ts";
 import { findOrigin } from "../../plumbing/recall/find_origin.ts";
 import { command, jsonFlag, switchFlag } from "../cli/command.ts";
 import { chooseSession, findOptions, loadSession, openSession, sessionFlags } from "../cli/open_session.ts";
@@ -11,7 +11,7 @@ import { plainLine } from "../output/plain.ts";
 import { printJsonEndingIn, printLines } from "../output/print.ts";
 import { bold, cyan, dim, red, type Style, terminalWidth, yellow } from "../output/style.ts";
 
-const STYLES: Readonly<Record<Loss["change"], Style>> = { removed: red, folded: cyan, shortened: yellow };
+const STYLES: Readonly<Record<BareLoss["change"], Style>> = { removed: red, folded: cyan, shortened: yellow };
 /** The columns before the preview. */
 const FIGURES_WIDTH = 39;
 
@@ -34,34 +34,38 @@ export default command({
         ? await findOrigin(fork, await findOptions(flags))
         : await chooseSession({ tool: flags.tool }, otherName),
     );
-    const diff = diffSessions(fork, origin);
-    if (flags.json) printJsonEndingIn(diff, "lost");
+    const diff = compareSessions(fork, origin), { losses, ...totals } = diff;
+    if (flags.json) printJsonEndingIn({ ...totals, lost: losses().map((loss) => withText(origin, loss)) }, "lost");
     else printLines(report(origin, diff, flags.all, await lineClipper()));
   },
 });
 
-function* report(origin: Session, diff: SessionDiff, all: boolean, clip: Clipper): Generator<string> {
-  const { lost } = diff, shown = all ? lost : worthListing(origin, lost), width = terminalWidth() - FIGURES_WIDTH;
+function* report(origin: Session, diff: Comparison, all: boolean, clip: Clipper): Generator<string> {
+  const isShown = all ? (): boolean => true : worthListing(origin, diff), width = terminalWidth() - FIGURES_WIDTH;
   yield* summary(diff);
   yield "";
   yield bold(`--- ${plainLine(diff.origin_path)}`);
   yield bold(`+++ ${plainLine(diff.path)}`);
-  if (shown.length) yield dim("         in origin  role       context");
-  for (const { change, index, role, live, context_tokens } of shown) {
+  if (diff.losses().some(isShown)) yield dim("         in origin  role       context");
+  for (const { change, index, role, live, context_tokens } of diff.losses().filter(isShown)) {
     const saved = live ? grouped(context_tokens) : "not live";
     const preview = plainLine(subjectPreview(origin, origin.messages[index], Math.max(30, width)));
     const figures = `${`@${index}`.padStart(9)}  ${role.padEnd(9)} ${saved.padStart(8)}`;
     yield `${STYLES[change](change.padEnd(9))}${figures}  ${clip(preview, FIGURES_WIDTH)}`;
   }
-  if (shown.length < lost.length) {
-    yield dim(`and ${counted(lost.length - shown.length, "line")} that a resume does not send: --all lists them`);
-  }
+  const hidden = countOf(diff, (loss) => !isShown(loss));
+  if (hidden) yield dim(`and ${counted(hidden, "line")} that a resume does not send: --all lists them`);
 }
 
-function* summary(diff: SessionDiff): Generator<string> {
-  const byChange = Map.groupBy(diff.lost, ({ change }) => change as string);
-  const counts = Object.keys(STYLES).filter((name) => byChange.has(name))
-    .map((name) => `${grouped(byChange.get(name)!.length)} ${name}`);
+function countOf(diff: Comparison, test: (loss: BareLoss) => boolean): number {
+  return diff.losses().filter(test).reduce((count) => count + 1, 0);
+}
+
+function* summary(diff: Comparison): Generator<string> {
+  const counts = Object.keys(STYLES).flatMap((name) => {
+    const count = countOf(diff, ({ change }) => change === name);
+    return count ? `${grouped(count)} ${name}` : [];
+  });
   yield counts.length
     ? `Messages: ${counts.join(", ")}, which held ${counted(diff.lost_context_tokens, "token")} of context`
     : "The fork has lost nothing.";
@@ -73,10 +77,11 @@ function* summary(diff: SessionDiff): Generator<string> {
 }
 
 /** Messages with content. Those that are not live count only if they were picked: a trim leaves them all behind. */
-function worthListing({ messages }: Session, lost: readonly Loss[]): Loss[] {
-  const speaks = ({ index }: Pick<Loss, "index">): boolean => messages[index].blocks.length > 0;
-  const history = (list: readonly Pick<Loss, "index" | "live" | "role">[]): number =>
-    list.filter((one) => !one.live && one.role !== "system" && speaks(one)).length;
-  const picked = history(lost) < history(messages) / 2 || !lost.some(({ live }) => live);
-  return lost.filter((loss) => speaks(loss) && (loss.live || (picked && loss.role !== "system")));
+function worthListing({ messages }: Session, diff: Comparison): (loss: BareLoss) => boolean {
+  const speaks = (index: number): boolean => messages[index].blocks.length > 0;
+  const isHistory = ({ index, live, role }: Pick<BareLoss, "index" | "live" | "role">): boolean =>
+    !live && role !== "system" && speaks(index);
+  const picked = countOf(diff, isHistory) < messages.filter(isHistory).length / 2 ||
+    !diff.losses().some(({ live }) => live);
+  return (loss) => loss.live ? speaks(loss.index) : picked && isHistory(loss);
 }

@@ -65,7 +65,7 @@ export function printJsonArray(values: Iterable<unknown>): void {
 
 /** The same for an object whose last member, `key`, is a long array. */
 export function printJsonEndingIn<Key extends string>(value: Readonly<Record<Key, Iterable<unknown>>>, key: Key): void {
-  if (Deno.stdout.isTerminal()) return printJson(value);
+  if (Deno.stdout.isTerminal()) return printJson({ ...value, [key]: [...value[key]] });
   writeOut(toJson({ ...value, [key]: [] }).slice(0, -"[]}".length));
   printPieces(arrayPieces(value[key]));
   writeOut("}\n");

@@ -73,11 +73,12 @@ export function ripgrep(bench: Bench): Measure {
   return { name: line.join(" "), take: () => run(bench, [...line, bench.home.path()]).ms };
 }
 
-/** The most memory that a command holds, as GNU time reports it. `more` makes what its further arguments name. */
-export function peakMemory(bench: Bench, command: string, session: Input, more?: (path: string) => string[]): Measure {
+/** The most memory that a command holds, as GNU time reports it. `forkOf` makes the command's `FORK`. */
+export function peakMemory(bench: Bench, command: string, session: Input, forkOf?: (path: string) => string): Measure {
   const report = join(bench.folder, "peak");
   const take = (path: string): number => {
-    run(bench, ["time", "-f", "%M", "-o", report, ...pareLine(bench.pare, command, path), ...more?.(path) ?? []]);
+    const line = pareLine(bench.pare, command, path).map((word) => word === "FORK" ? forkOf!(path) : word);
+    run(bench, ["time", "-f", "%M", "-o", report, ...line]);
     return Number(Deno.readTextFileSync(report)) * 1024 / 1e6;
   };
   return { name: `memory of ${label(command, session)}`, unit: "MB", take: () => tidily(bench, session, take) };

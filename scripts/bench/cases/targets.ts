@@ -46,9 +46,9 @@ function memory(bench: Bench): Case[] {
   const pi = bench.input("600 MB of Pi", (folder) => writeRecords(folder, neverCompacted(6e8)));
   const claude = bench.input("2 GB of Claude Code", (folder) => writeRecords(folder, manyCompactions(2e9)));
   const forkOf = (path: string): string =>
-    JSON.parse(run(bench, [bench.pare, "delete", path, "--indices", "5", "--json"], { capture: true }).stdout).new_path;
+    JSON.parse(run(bench, [bench.pare, "trim", path, "--json"], { capture: true }).stdout).new_path;
   return [
     { subject: peakMemory(bench, "trim SESSION", pi), atMost: 600 },
-    { subject: peakMemory(bench, "diff SESSION", claude, (path) => [forkOf(path)]), atMost: 600 },
+    { subject: peakMemory(bench, "diff FORK SESSION", claude, forkOf), atMost: 600 },
   ];
 }
