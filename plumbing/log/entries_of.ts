@@ -1,163 +1,101 @@
-import type { Part, Use } from "../model/block.ts";
-import { blockText, readParts, threadPlaces } from "../model/bodies.ts";
-import { referenceTo, tagOf } from "../model/reference.ts";
+import { blockText } from "../model/bodies.ts";
+import { referenceTo, stateTag } from "../model/reference.ts";
 import type { Place, Session } from "../model/session.ts";
-import { resultOf, type Step } from "../model/steps.ts";
+import { resultOf, type Step, threadSteps } from "../model/steps.ts";
 import { oneLine } from "../model/text.ts";
-import { type Action, type Content, type LogEntry, STILL_RUNNING } from "./entry.ts";
-import { changedLines } from "./excerpt/changed_lines.ts";
-import { textLines } from "./excerpt/text_lines.ts";
+import { actionsOf, endOf, type Purpose, purposesOf, reportOf } from "./actions_of.ts";
+import { backgroundOf, type Work } from "./background_work.ts";
+import { type Action, type LogEntry, noContent } from "./entry.ts";
 import { logOf } from "./find_logs.ts";
-import type { Item } from "./items.ts";
+import { isTaskStep, type Item } from "./items.ts";
 import { readList } from "./read_list.ts";
-import { commitMessage, lookupOf, plainCommand, withSemicolons } from "./shell_command.ts";
 
-const LONGEST_SUBJECT = 1500;
-/** A shorter line of an input is a setting. */
-const SHORT_FIELD = 40;
-const LONG_FOLDER = 16;
-/** A tool that is given more than this, and answers much less, is told by its input. */
-const SHORT_INPUT_TOKENS = 30;
-/** A task list that was replaced tells nothing that the work itself does not. */
-const TASK_USES = new Set<Use | undefined>(["tasks", "task", "task-done"]);
+const SAYS_NOTHING: readonly LogEntry[] = [{ kind: "unlisted", steps: 1, silent: true }];
 
-/** By the id of the call that started something in the background: the word that it has ended. */
-type Endings = ReadonlyMap<string | undefined, Place>;
+const known = new WeakMap<Item, readonly LogEntry[]>();
 
-export function endingsOf(session: Session): Endings {
-  // A hook's remark has the hook as its tool.
-  const endings = threadPlaces(session).filter(({ block }) =>
-    block.aboutCall !== undefined && block.tool === undefined
-  );
-  return new Map(endings.map((place) => [place.block.aboutCall, place]));
-}
-
-/** For each item, its entries. `keepOf` gives the characters that stay of an answer, if not all. */
+/** For each item, its entries. `keepOf` gives the characters that stay of a prompt or an answer, if not all. */
 export function entriesOf(
   session: Session,
   items: readonly Item[],
   keepOf: (item: Item) => number | undefined,
-  endings: Endings = endingsOf(session),
-): LogEntry[][] {
-  const tag = tagOf(session.id), polls = pollsOf(items), merged = new Set([...polls.values()].flat());
-  return items.map((item) => {
-    const { place, step } = item;
-    if (place.block.use === "note") return readList(blockText(session, place));
-    if (place.block.use === "report") return [reportOf(session, place, referenceTo(tag, place))];
-    if (!step) return answerEntries(blockText(session, place).trim(), referenceTo(tag, place), keepOf(item));
-    if (merged.has(step)) return [];
-    if (TASK_USES.has(step.call?.block.use)) return [{ kind: "unlisted", steps: 1, silent: true }];
-    return logOf(session, step)?.entries.slice() ?? [actionOf(session, tag, [step, ...polls.get(step) ?? []], endings)];
-  });
+): (readonly LogEntry[])[] {
+  const read = entryReader(session, items, () => true);
+  return items.map((item) => read(item, keepOf(item)));
 }
 
-function answerEntries(text: string, reference: string, keep: number | undefined): LogEntry[] {
-  if (!text) return [];
-  if (keep === undefined) return [{ kind: "narration", text, steps: 0 }];
-  const content = (): Content => ({ lines: [oneLine(text, Math.max(1, keep))] });
-  return [{ kind: "answer", subject: "", reference, failed: false, steps: 0, content }];
-}
-
-function reportOf(session: Session, place: Place, reference: string): Action {
-  const subject = oneLine(place.block.target ?? "report", LONGEST_SUBJECT);
-  const content = (room: number): Content => ({ lines: outputLines(session, [place], room) });
-  return { kind: "report", subject, reference, failed: false, steps: 1, content };
-}
-
-/** For each step that left something running, or that first waited for it here, the later steps that waited for it. */
-function pollsOf(items: readonly Item[]): Map<Step, Step[]> {
-  const polls = new Map<Step, Step[]>(), byTask = new Map<string | undefined, Step[]>();
-  for (const { step } of items) {
-    if (!step?.call) continue;
-    const { use, task } = step.call.block, started = resultOf(step)?.block.task;
-    if (TASK_USES.has(use) || (use !== "poll" && started === undefined)) continue;
-    const earlier = use === "poll" ? byTask.get(task) : undefined, waiting = earlier ?? [];
-    if (earlier) earlier.push(step);
-    else polls.set(step, waiting);
-    if (use === "poll") byTask.set(task, waiting);
-    if (started !== undefined) byTask.set(started, waiting);
-  }
-  return polls;
-}
-
-/** One step, or a command with the steps that waited for it. */
-function actionOf(session: Session, tag: string, steps: readonly Step[], endings: Endings): Action {
-  const { call } = steps[0], results = steps.flatMap((step) => resultOf(step) ?? []);
-  const fullest = results.toSorted((a, b) => a.block.textTokens - b.block.textTokens).at(-1);
-  const { kind, subject } = purposeOf(session, call, results);
-  // A search fails if it finds nothing.
-  const failed = kind !== "search" && (results.at(-1)?.block.failed ?? false);
-  const content = (room: number): Content => {
-    if (!call || failed) return { lines: outputLines(session, results, room) };
-    const changes = kind === "edit" ? partAt(session, call)?.changes?.() : undefined;
-    return changes?.length ? changedLines(changes) : { lines: linesOf(session, kind, call, results, endings, room) };
+/**
+ * Gives the entries of each of `items`, which one log stands for. A command's entry takes in its polls among them. A
+ * poll without its command is named after that, if the command `isTold` in the same conversation.
+ */
+export function entryReader(
+  session: Session,
+  items: readonly Item[],
+  isTold: (call: Place) => boolean,
+): (item: Item, keep?: number) => readonly LogEntry[] {
+  const { byStep } = backgroundOf(session);
+  const joined = Map.groupBy(
+    items.flatMap(({ step }) => step && isJoined(step, byStep) ? step : []),
+    (step) => byStep.get(step),
+  );
+  return (item, keep) => {
+    const { place, step } = item, { kind } = place.block;
+    if (kind === "prompt" || kind === "answer") return speechEntries(session, place, kind, keep);
+    if (!step || !isJoined(step, byStep)) return known.getOrInsertComputed(item, () => ownEntries(session, item));
+    const work = byStep.get(step)!, steps = joined.get(work)!;
+    if (steps[0] !== step) return [];
+    return actionsOf(session, steps, step === work.start ? undefined : startPurposes(session, work, isTold));
   };
-  const reference = referenceTo(tag, fullest ?? call ?? steps[0].outputs[0]), caption = call?.block.caption;
-  return { kind, subject: oneLine(subject, LONGEST_SUBJECT), caption, reference, failed, steps: steps.length, content };
 }
 
-function linesOf(
+/** A poll that brings a subagent's report is told as that. */
+function isJoined(step: Step, byStep: ReadonlyMap<Step, Work>): boolean {
+  const work = byStep.get(step), use = work?.start?.call?.block.use;
+  return work !== undefined && use !== "delegate" && use !== "launch" && resultOf(step)?.block.use !== "delegate";
+}
+
+function ownEntries(session: Session, { place, step }: Item): readonly LogEntry[] {
+  if (!step) return place.block.use === "note" ? readList(blockText(session, place)) : [reportOf(session, place)];
+  // A task list that was replaced tells nothing that the work itself does not.
+  if (isTaskStep(step)) return SAYS_NOTHING;
+  const log = logOf(session, step);
+  if (log) return log.entries.map((entry) => "task" in entry && entry.task ? withEnd(session, entry) : entry);
+  const work = backgroundOf(session).byStep.get(step), result = resultOf(step)?.block, use = step.call?.block.use;
+  if (use !== "poll" || result?.use === "delegate") return actionsOf(session, [step]);
+  if (!work || work.end?.block !== result) return SAYS_NOTHING;
+  return actionsOf(session, [step], [{ kind: "report", subject: work.ids[0] }]);
+}
+
+/** An older log's line for background work, with what the client has said of its end since. */
+function withEnd(session: Session, action: Action): Action {
+  const end = backgroundOf(session).works.find(({ ids, start }) => !start && ids[0] === action.task)?.end;
+  if (end?.block.kind !== "injected") return action;
+  // The line no longer shows whether the exit code is the command's own.
+  return { ...action, task: undefined, outcome: endOf(session, end) === "failed" ? "failed" : "unknown" };
+}
+
+/** What the command was for that a poll waits for. */
+function startPurposes(
   session: Session,
-  kind: Action["kind"],
-  call: Place,
-  results: readonly Place[],
-  endings: Endings,
-  room: number,
-): string[] {
-  const ending = endings.get(call.block.callId), last = results.at(-1)?.block;
-  const input = (): string[] => textLines(relative(session, blockText(session, call)), room).slice(1);
-  // A subagent's brief matters only until it reports.
-  if (last?.use === "launch") return ending ? [] : input().filter((line) => line.length > SHORT_FIELD);
-  // Here the result names the subagent, and the target is the start of its brief.
-  if (call.block.use === "launch") return outputLines(session, results, room);
-  if (kind === "other" && call.block.textTokens > 3 * (last?.textTokens ?? 0) + SHORT_INPUT_TOKENS) {
-    return [...input(), ...outputLines(session, results, room)];
-  }
-  const lines = outputLines(session, results, room);
-  if (kind !== "run" || last?.task === undefined) return lines;
-  return [...lines, ...ending?.block.use === "remark" ? outputLines(session, [ending], room) : [STILL_RUNNING]];
+  { start, ids: [id] }: Work,
+  isTold: (call: Place) => boolean,
+): Purpose[] | undefined {
+  if (start) return isTold(start.call!) ? purposesOf(session, start) : undefined;
+  const entries = threadSteps(session).flatMap((step) => isTold(step.call!) && logOf(session, step)?.entries || []);
+  const line = entries.findLast((entry): entry is Action => "task" in entry && entry.task === id);
+  return line && [{ kind: line.kind, subject: line.subject, role: line.role, hidesStatus: true }];
 }
 
-function purposeOf(
+function speechEntries(
   session: Session,
-  call: Place | undefined,
-  results: readonly Place[],
-): Pick<Action, "kind" | "subject"> {
-  if (!call) return { kind: "other", subject: "a result without its call" };
-  const { use, tool = "", caption, otherTargets } = call.block;
-  const target = relative(session, [call.block.target ?? "", ...otherTargets ?? []].join(", "));
-  const has = (wanted: Use): boolean => use === wanted || results.some(({ block }) => block.use === wanted);
-  if (use === "run") {
-    const command = plainCommand(target), lookup = lookupOf(command);
-    if (lookup) return { kind: lookup.kind, subject: lookup.names.join(", ") };
-    // The index holds only the start of a long command.
-    const message = command.startsWith("git commit") && command.includes("\n") &&
-      commitMessage(blockText(session, call));
-    if (message) return { kind: "run", subject: `git commit -m "${message}"` };
-    return { kind: "run", subject: withSemicolons(command) };
-  }
-  if (has("delegate") && !has("launch")) return { kind: "report", subject: caption ?? (target || tool) };
-  if ((use === "read" || use === "search" || use === "edit") && target) return { kind: use, subject: target };
-  return { kind: "other", subject: `${tool} ${caption ?? target}` };
-}
-
-function partAt(session: Session, { message, at }: Place): Part | undefined {
-  return readParts(session, message)[at];
-}
-
-/** What results or reports say, without what their client wraps them in. */
-export function outputLines(session: Session, places: readonly Place[], room: number): string[] {
-  return places.flatMap((place) => {
-    const text = blockText(session, place);
-    return textLines(relative(session, session.agent.format.unwrap?.(text) ?? text), room);
-  });
-}
-
-/** Text with paths relative to the session's folder. */
-function relative({ about: { cwd = "" } }: Session, text: string): string {
-  // A worktree often lies beside the project.
-  const parent = cwd.slice(0, cwd.lastIndexOf("/") + 1);
-  if (cwd.length < 2 || !text.includes(parent)) return text;
-  const inside = text.replaceAll(`${cwd}/`, "").replaceAll(`${cwd}\\`, "").replaceAll(`${cwd} `, ". ");
-  return parent.length > LONG_FOLDER ? inside.replaceAll(parent, "../") : inside;
+  place: Place,
+  kind: "prompt" | "answer",
+  keep: number | undefined,
+): LogEntry[] {
+  if (keep === 0) return [{ kind: "unlisted", steps: 0, speeches: 1 }];
+  const text = blockText(session, place).trim();
+  if (!text) return [];
+  if (keep === undefined && kind === "answer") return [{ kind: "narration", text, steps: 0 }];
+  const subject = oneLine(text, keep ?? Infinity), reference = referenceTo(stateTag(session), place);
+  return [{ kind, subject, reference, outcome: "unknown", steps: 0, content: noContent }];
 }

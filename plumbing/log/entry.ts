@@ -1,11 +1,20 @@
-/** What a step did, as a log tells it. An `answer` is one that was cut to its opening. */
-export type ActionKind = "read" | "search" | "edit" | "run" | "report" | "answer" | "other";
+/** What a step did that only looked at files. */
+export type LookupKind = "read" | "search" | "list" | "diff";
+
+/** What a step did, as a log tells it. A `prompt` or an `answer` is one that was cut to its opening. */
+export type ActionKind = LookupKind | "edit" | "run" | "report" | "prompt" | "answer" | "other";
+
+/** How a step ended. `unknown` has a result that does not tell, and `unanswered` has none. */
+export type Outcome = "succeeded" | "failed" | "unknown" | "unanswered" | "background" | "stopped";
+
+/** A check is run to learn if the code is sound. A milestone leaves something that outlasts the session. */
+export type Role = "check" | "milestone";
 
 /** What an excerpt is chosen from. */
 export interface Content {
   readonly lines: readonly string[];
-  /** It is only the excerpt that an older log had. */
-  readonly partial?: boolean;
+  /** All lines of a short result, as they are. */
+  readonly whole?: readonly string[];
   /** The lines that an edit added and removed, as `+4 -1`. */
   readonly tally?: string;
 }
@@ -17,9 +26,14 @@ export interface Action {
   /** The model's own few words for a long command. */
   readonly caption?: string;
   readonly reference?: string;
-  readonly failed: boolean;
+  readonly outcome: Outcome;
+  readonly role?: Role;
+  /** The id under which it went on in the background. */
+  readonly task?: string;
   /** How many steps it stands for. */
   readonly steps: number;
+  /** Its result may be short enough to show whole. */
+  readonly isShort?: boolean;
   /** Reads the step's bodies, as far as an excerpt of `room` characters needs them. */
   readonly content: (room: number) => Content;
 }
@@ -31,37 +45,41 @@ export interface Narration {
   readonly steps: 0;
 }
 
-/** Steps that a log counts and does not list. */
+/** What a log counts and does not list. */
 export interface Unlisted {
   readonly kind: "unlisted";
   /** They would say nothing, so the log does not offer them. */
   readonly silent?: boolean;
   readonly steps: number;
+  /** Prompts and answers. */
+  readonly speeches?: number;
 }
 
 /** One thing in a log, before it is cut to size. It comes from a session's own steps, or from an older log's text. */
 export type LogEntry = Action | Narration | Unlisted;
 
 /** An action as it is written. */
-export interface ActionLine extends Omit<Action, "content" | "caption"> {
+export interface ActionLine extends Omit<Action, "content" | "caption" | "isShort"> {
   readonly tally?: string;
   readonly excerpt: readonly string[];
+  /** The excerpt is all of the result. */
+  readonly isWhole?: boolean;
 }
 
 /** An entry once it is cut to size. */
 export type LogLine = ActionLine | Narration | Unlisted;
 
 export function noContent(): Content {
-  return { lines: [], partial: true };
+  return { lines: [] };
 }
-
-/** Ends the output of a command whose end was not seen. */
-export const STILL_RUNNING = "(still running)";
 
 /** Marks a line that an edit removed. */
 export const REMOVED = "was: ";
 
-/** Whether it only looked at files. */
-export function isLookup(kind: LogEntry["kind"]): boolean {
-  return kind === "read" || kind === "search";
+export function isLookup(kind: LogEntry["kind"]): kind is LookupKind {
+  return kind === "read" || kind === "search" || kind === "list" || kind === "diff";
+}
+
+export function isSpeech(kind: LogEntry["kind"]): kind is "prompt" | "answer" {
+  return kind === "prompt" || kind === "answer";
 }

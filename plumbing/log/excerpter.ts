@@ -1,8 +1,10 @@
-import { type Action, type Content, isLookup, STILL_RUNNING } from "./entry.ts";
+import { type Action, type ActionLine, isLookup } from "./entry.ts";
 import { chooseLines } from "./excerpt/choose_lines.ts";
+import { maskedText } from "./excerpt/masked_line.ts";
 import {
   isTrouble,
   scoreChange,
+  scoreFailure,
   scoreOutcome,
   scoreOutput,
   scoreProse,
@@ -10,12 +12,8 @@ import {
   scoreReport,
   scoreSource,
 } from "./excerpt/scores.ts";
-import { isCheck, isMilestone } from "./shell_command.ts";
 
 const DOCUMENT = /\.(?:mdx?|txt|rst|adoc)$/;
-/** Stands for the output of a check that was run again later, or that says nothing new. */
-const NO_ERRORS = "no errors";
-const NO_OUTPUT = "no output";
 /** A document is where decisions are kept, and it says less in a line than code does. */
 const PROSE_SHARE = 1.5;
 /** With fewer characters, a command shows only what stands out: one line of many, picked by its place, would mislead. */
@@ -23,12 +21,16 @@ const ROOM_FOR_PLAIN_LINES = 150;
 /** Lines that start with this many equal characters count as one, since an excerpt may have only the start. */
 const LINE_KEY = 100;
 
-export interface Excerpt {
-  readonly excerpt: readonly string[];
-  readonly tally?: string;
-}
+export type Excerpt = Pick<ActionLine, "excerpt" | "tally" | "isWhole">;
 
 export const NO_EXCERPT: Excerpt = { excerpt: [] };
+
+/** All of an action's result, if that has at most `room` characters. */
+export function wholeResult({ kind, isShort, content }: Action, room: number): Excerpt | undefined {
+  const whole = isShort && kind !== "edit" ? content(room).whole?.join("\n") : undefined;
+  if (whole === undefined || whole.length > room || (!whole && kind !== "run" && kind !== "search")) return undefined;
+  return { excerpt: whole ? maskedText(whole).split("\n") : [], isWhole: true };
+}
 
 /** Chooses each action's excerpt. It is given them from the latest to the oldest, and shows no line twice. */
 export class Excerpter {
@@ -39,47 +41,46 @@ export class Excerpter {
   constructor(readonly compares: boolean) {}
 
   /** An action `isSuperseded` if its command was run, or its file read or changed, again later. */
-  excerptOf({ kind, subject, failed, content: read }: Action, allowance: number, isSuperseded: boolean): Excerpt {
+  excerptOf({ kind, subject, outcome, role, content }: Action, allowance: number, isSuperseded: boolean): Excerpt {
+    const failed = outcome === "failed";
     if (isSuperseded && (isLookup(kind) || (kind === "edit" && failed))) return NO_EXCERPT;
-    const content = read(allowance), { lines } = content;
-    if (failed || (kind === "run" && lines.some(isTrouble))) {
-      return { excerpt: chooseLines(lines, allowance, scoreOutput) };
+    if (isSuperseded && kind === "run" && outcome === "succeeded") return NO_EXCERPT;
+    const { lines, tally } = content(allowance);
+    if (failed) return { excerpt: chooseLines(lines, allowance, scoreFailure) };
+    if (kind === "edit") {
+      const isProse = DOCUMENT.test(subject), share = this.compares ? shareOf(tally) * (isProse ? PROSE_SHARE : 1) : 1;
+      return { tally, excerpt: this.#choose(lines, allowance * share, isProse ? scoreProse : scoreChange) };
     }
-    if (kind === "edit") return this.#ofEdit(subject, content, allowance);
-    if (kind === "run") return { excerpt: this.#ofSuccess(subject, content, allowance, isSuperseded) };
+    if (kind === "run") {
+      // A pipe hides a failure from the exit code.
+      if (outcome !== "succeeded" && lines.some(isTrouble)) {
+        return { excerpt: chooseLines(lines, allowance, scoreFailure) };
+      }
+      const isTight = allowance < ROOM_FOR_PLAIN_LINES * (role === "milestone" ? 3 : 1) && lines.length > 2;
+      return isSuperseded
+        ? NO_EXCERPT
+        : { excerpt: this.#choose(lines, allowance, isTight ? scoreOutcome : scoreOutput) };
+    }
     if (kind !== "report") {
       return { excerpt: this.#choose(lines, allowance, isLookup(kind) ? scoreSource : scoreOutput) };
     }
     const excerpt = this.#choose(lines, allowance, scoreReport);
     // Some clients deliver a report twice.
-    this.#remember(lines);
+    this.remember(lines);
     return { excerpt };
   }
 
-  #ofEdit(path: string, { lines, tally }: Content, allowance: number): Excerpt {
-    const isProse = DOCUMENT.test(path), share = this.compares ? shareOf(tally) * (isProse ? PROSE_SHARE : 1) : 1;
-    return { tally, excerpt: this.#choose(lines, allowance * share, isProse ? scoreProse : scoreChange) };
-  }
-
-  #ofSuccess(command: string, { lines, partial }: Content, allowance: number, isSuperseded: boolean): string[] {
-    const isTight = allowance < ROOM_FOR_PLAIN_LINES * (isMilestone(command) ? 3 : 1) && lines.length > 2;
-    const chosen = isSuperseded ? [] : this.#choose(lines, allowance, isTight ? scoreOutcome : scoreOutput);
-    const isUnknown = (partial && !lines.length) || lines.includes(STILL_RUNNING);
-    if (chosen.length || isUnknown) return chosen;
-    if (isCheck(command)) return [NO_ERRORS];
-    return lines.length || isSuperseded ? [] : [NO_OUTPUT];
+  /** Says that these lines are shown elsewhere. */
+  remember(lines: readonly string[]): void {
+    if (!this.compares) return;
+    for (const line of lines) this.#shown.add(line.slice(0, LINE_KEY));
   }
 
   /** Chooses among the lines that no later excerpt has. */
   #choose(lines: readonly string[], allowance: number, score: Scorer): string[] {
     const chosen = chooseLines(lines.filter((line) => !this.#shown.has(line.slice(0, LINE_KEY))), allowance, score);
-    this.#remember(chosen.filter((line) => line !== NO_ERRORS && line !== NO_OUTPUT));
+    this.remember(chosen);
     return chosen;
-  }
-
-  #remember(lines: readonly string[]): void {
-    if (!this.compares) return;
-    for (const line of lines) this.#shown.add(line.slice(0, LINE_KEY));
   }
 }
 

@@ -2,7 +2,7 @@ import { blockText } from "../model/bodies.ts";
 import type { Session } from "../model/session.ts";
 import { resultOf, type Step } from "../model/steps.ts";
 import type { LogEntry } from "./entry.ts";
-import { readLog } from "./log_text.ts";
+import { parseLog } from "./parse_log.ts";
 
 /** Ranges, and single references where a range would take in something else. */
 const COMMAND = /^pare recall (\d{6}):\d+(?:-\d+|[a-z]{3})\b/;
@@ -28,11 +28,16 @@ export function isLog(step: Step): boolean {
   return resultOf(step)?.block.use === "log" && COMMAND.test(step.call?.block.target ?? "");
 }
 
-/** What a step says if it is a log. */
+const parsed = new WeakMap<Step, Log>();
+
+/** What a step says if it is a log. Its text is parsed once. */
 export function logOf(session: Session, step: Step): Log | undefined {
-  if (!isLog(step)) return undefined;
+  return isLog(step) ? parsed.getOrInsertComputed(step, () => readLog(session, step)) : undefined;
+}
+
+function readLog(session: Session, step: Step): Log {
   const command = step.call!.block.target!, [, tag] = COMMAND.exec(command)!;
-  const entries = readLog(blockText(session, resultOf(step)!));
+  const entries = parseLog(blockText(session, resultOf(step)!));
   return {
     tag,
     recalls: command.split(" ").slice(2),

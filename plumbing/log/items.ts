@@ -3,7 +3,7 @@ import type { Place, Session } from "../model/session.ts";
 import { placesOfStep, resultOf, type Step, threadSteps } from "../model/steps.ts";
 import { isList } from "./read_list.ts";
 
-/** What a log can stand for: a step, the assistant's words, a background task's report, or a list that pare 0.1 left. */
+/** What a log can stand for: a step, a prompt, the assistant's words, a background task's report, or a list that pare 0.1 left. */
 export interface Item {
   /** Where it counts as lying. For a step that is its result, since parallel calls can share a message. */
   readonly place: Place;
@@ -43,7 +43,14 @@ export function placesOfItem({ place, step }: Item): Place[] {
 /** Whether a block that is no part of a step can be folded. */
 export function isFoldableText(session: Session, place: Place): boolean {
   const { kind, use } = place.block;
-  return kind === "answer" || use === "report" || (use === "note" && isList(blockText(session, place)));
+  return kind === "answer" || kind === "prompt" || use === "report" ||
+    (use === "note" && isList(blockText(session, place)));
+}
+
+/** Whether it states the task list, or changes a task. */
+export function isTaskStep({ call }: Step): boolean {
+  const use = call?.block.use;
+  return use === "tasks" || use === "task" || use === "task-done";
 }
 
 /** An answer without words, of which a log says nothing. */

@@ -1,69 +1,105 @@
-// How a log is written, and read back. Forks hold logs for good, so whatever was once written must stay readable.
-import { defused, LOG_OPENING, unwrapNote } from "../model/note.ts";
-import type { Action, ActionKind, ActionLine, LogEntry, LogLine } from "./entry.ts";
+// Forks hold logs for good, so `parse_log.ts` must go on reading whatever was once printed here.
+import { defused, LOG_OPENING } from "../model/note.ts";
+import { type ActionKind, type ActionLine, isLookup, type LogEntry, type LogLine, type Outcome } from "./entry.ts";
 
-const VERBS: Record<ActionKind, string> = {
+export const VERBS: Record<ActionKind, string> = {
   read: "read ",
   search: "search ",
+  list: "list ",
+  diff: "diff ",
   edit: "edit ",
   run: "$ ",
   report: "subagent ",
-  answer: "answered",
+  prompt: "the user said: ",
+  answer: "you answered: ",
   other: "",
 };
-const ARROW = " → ";
-const BAR = " | ";
-const FAILED = " (failed)";
-const [QUOTE, QUOTE_START, QUOTE_END] = ["> ", ">>>", "<<<"];
-/** A log with fewer shows how to recall by its own call alone. */
-const MANY_REFERENCES = 8;
-const FIND_HINT = " `pare recall --find WORDS` searches all that was folded.";
+/** The first two are printed only for a check or a milestone. Any other line without a mark claims no success. */
+export const MARKS: Record<Outcome, string> = {
+  succeeded: "exit 0",
+  unknown: "exit unknown",
+  failed: "failed",
+  unanswered: "no result",
+  stopped: "stopped",
+  background: "in background",
+};
+export const MARK: RegExp = new RegExp(` \\((${Object.values(MARKS).join("|")})((?:: [^()]+)?)\\)$`);
+export const ARROW = " → ";
+/** Stands between the lines of an excerpt, which did not follow one another. */
+export const GAP = " … ";
+/** Stands before each line of a result that is whole. */
+export const INDENT = "  ";
+export const NO_OUTPUT = "(no output)";
+export const [QUOTE, QUOTE_START, QUOTE_END] = ["> ", ">>>", "<<<"];
 
 /** Whether a log can hold these words of the assistant's unchanged. */
 export function isQuotable(text: string): boolean {
   return defused(text) === text && !text.includes(QUOTE_END) && text.isWellFormed();
 }
 
-/** A log's text, without the tag around it. One log of a session `teaches` how to search them all. */
+/** A log's text, without the tag around it. One log of a session `teaches` what they all are, and how to recall. */
 export function writeLog(lines: readonly LogLine[], teaches = false): string {
-  const references = lines.filter(showsReference).map(({ reference }) => reference);
-  const example = teaches || references.length >= MANY_REFERENCES ? references[0] : undefined;
-  const writer = new LogWriter(lines, example?.split(":")[0]);
-  for (const line of lines) writer.add(line);
-  return defused([headingOf(lines, example) + (teaches ? FIND_HINT : ""), ...writer.finish()].join("\n"))
-    .toWellFormed();
+  const referring = teaches ? lines.filter((line): line is ActionLine => "reference" in line && !!line.reference) : [];
+  const example = (referring.find((line) => !isNameOnly(line)) ?? referring[0])?.reference;
+  const printer = new LinePrinter(lines, example?.split(":")[0]);
+  for (const line of lines) printer.add(line);
+  const heading = [headingOf(lines), ...teaches ? lessonOf(example) : []].join(" ");
+  return defused([heading, ...printer.finish()].join("\n")).toWellFormed();
 }
 
-function headingOf(lines: readonly LogLine[], example: string | undefined): string {
-  const count = (some: typeof lines): number => Math.round(some.reduce((sum, { steps }) => sum + steps, 0));
-  const steps = count(lines), unlisted = lines.filter((line) => line.kind === "unlisted" && !line.silent);
+function headingOf(lines: readonly LogLine[]): string {
+  let steps = 0, unlisted = 0, speeches = 0;
+  for (const line of lines) {
+    steps += line.steps;
+    if (line.kind !== "unlisted") continue;
+    unlisted += line.silent ? 0 : line.steps;
+    speeches += line.speeches ?? 0;
+  }
+  const said = speeches ? ` and ${counted(speeches, "prompt or answer", "prompts and answers")}` : "";
+  const rest = unlisted >= 0.5 ? ` Not listed: ${Math.round(unlisted)}.` : "";
+  return `${LOG_OPENING}${counted(Math.round(steps), "step", "steps")}${said}.${rest}${
+    rest || said ? " This call prints more." : ""
+  }`;
+}
+
+function counted(count: number, one: string, many: string): string {
+  return `${count} ${count === 1 ? one : many}`;
+}
+
+function lessonOf(example: string | undefined): string[] {
   return [
-    `${LOG_OPENING}${steps} ${steps === 1 ? "step" : "steps"} into this log.`,
-    steps > 0 && `${steps === 1 ? "It" : "They"} did run.`,
-    unlisted.length > 0 && `Not listed: ${count(unlisted)}. This call prints more.`,
-    example && `\`pare recall ${example}\` prints one whole.`,
-  ].filter(Boolean).join(" ");
+    "These logs stand for steps that you took.",
+    ...example ? [`\`pare recall ${example}\` prints one whole.`] : [],
+    "`pare recall --find WORDS` searches all that was folded.",
+  ];
+}
+
+function markOf({ outcome, role, task }: ActionLine): string {
+  if (!role && (outcome === "succeeded" || outcome === "unknown")) return "";
+  return ` (${MARKS[outcome]}${task ? `: ${task}` : ""})`;
 }
 
 /** A file that was only read or changed is named among others, and needs no line of its own. */
-function isNameOnly({ kind, excerpt, failed }: ActionLine): boolean {
-  return (kind === "read" || kind === "search" || kind === "edit") && !excerpt.length && !failed;
+function isNameOnly(line: ActionLine): boolean {
+  return (isLookup(line.kind) || line.kind === "edit") && !line.excerpt.length && !line.isWhole && !markOf(line);
 }
 
-function showsReference(line: LogLine): line is ActionLine {
-  return "excerpt" in line && line.reference !== undefined && !isNameOnly(line);
-}
-
-function hasPaths(kind: LogEntry["kind"]): boolean {
+export function hasPaths(kind: LogEntry["kind"]): boolean {
   return kind === "read" || kind === "edit";
 }
 
-function baseName(path: string): string {
+export function baseName(path: string): string {
   return path.slice(Math.max(path.lastIndexOf("/"), path.lastIndexOf("\\")) + 1);
 }
 
-class LogWriter {
-  readonly #written: string[] = [];
+function resultText({ excerpt, isWhole }: ActionLine): string {
+  if (!isWhole) return excerpt.length ? ARROW + excerpt.join(GAP) : "";
+  if (excerpt.length < 2) return ARROW + (excerpt[0]?.trim() ?? NO_OUTPUT);
+  return excerpt.map((line) => `\n${INDENT}${line}`).join("");
+}
+
+class LinePrinter {
+  readonly #printed: string[] = [];
   /** The names that wait to share a line, by kind. */
   readonly #names = new Map<ActionKind, Set<string>>();
   /** The paths that have been written in full. */
@@ -81,14 +117,14 @@ class LogWriter {
   add(line: LogLine): void {
     if (line.kind === "unlisted") return;
     if (line.kind !== "narration" && isNameOnly(line)) return this.#addNames(line);
-    this.#writeNames();
-    if (line.kind === "narration") this.#written.push(quoted(line.text));
+    this.#printNames();
+    if (line.kind === "narration") this.#printed.push(quoted(line.text));
     else this.#addAction(line);
   }
 
   finish(): string[] {
-    this.#writeNames();
-    return this.#written;
+    this.#printNames();
+    return this.#printed;
   }
 
   #addNames({ kind, subject }: ActionLine): void {
@@ -98,24 +134,24 @@ class LogWriter {
     }
   }
 
-  #writeNames(): void {
-    for (const [kind, names] of this.#names) this.#written.push(this.#head(kind, [...names].join(", ")));
+  #printNames(): void {
+    for (const [kind, names] of this.#names) this.#printed.push(this.#head(kind, [...names].join(", ")));
     this.#names.clear();
   }
 
-  #addAction({ kind, subject, reference = "", failed, tally, excerpt }: ActionLine): void {
-    const [tag, own] = reference.split(":");
+  #addAction(line: ActionLine): void {
+    const { kind, subject, reference = "", tally } = line, [tag, own] = reference.split(":");
     // A reference has its tag only where that changes.
     const shown = tag === this.#tag ? own : reference;
     if (own) this.#tag = tag;
-    const head = [shown, this.#head(kind, subject), tally].filter(Boolean).join(" ") + (failed ? FAILED : "");
-    const pieces = excerpt.map((piece) => piece.replaceAll(BAR, "|"));
-    this.#written.push(pieces.length ? head + ARROW + pieces.join(BAR) : head);
+    const head = [shown, this.#head(kind, subject), tally].filter(Boolean).join(" ");
+    this.#printed.push(head + markOf(line) + resultText(line));
   }
 
   #head(kind: ActionKind, subject: string): string {
     const named = hasPaths(kind) ? subject.split(", ").map((path) => this.#shortPath(path)).join(", ") : subject;
-    return VERBS[kind] + named.replaceAll("→", "->");
+    // A subject must pass for neither a result nor a mark.
+    return VERBS[kind] + named.replaceAll("→", "->").replace(MARK, " [$1$2]");
   }
 
   /** A path is written in full once, and after that as its shortest end that no other path of the log has. */
@@ -135,59 +171,4 @@ class LogWriter {
 function quoted(text: string): string {
   if (!text.includes("\n")) return QUOTE + text;
   return [QUOTE_START, text.replaceAll(QUOTE_END, "‹‹‹"), QUOTE_END].join("\n");
-}
-
-/** The entries of a log, given with its tag. Their content is what the log has of it. */
-export function readLog(note: string): LogEntry[] {
-  const [heading, ...lines] = unwrapNote(note).split("\n");
-  const entries: LogEntry[] = [], paths = new Map<string, string>();
-  let tag = /pare recall (\d{6}):/.exec(heading)?.[1];
-  for (let at = 0; at < lines.length; at++) {
-    const line = lines[at];
-    if (line === QUOTE_START) {
-      const found = lines.indexOf(QUOTE_END, at), end = found < 0 ? lines.length : found;
-      entries.push({ kind: "narration", text: lines.slice(at + 1, end).join("\n"), steps: 0 });
-      at = end;
-    } else if (line.startsWith(QUOTE)) entries.push({ kind: "narration", text: line.slice(QUOTE.length), steps: 0 });
-    else if (line) {
-      const newTag = /^(\d{6}):\d+[a-z]{3} /.exec(line)?.[1];
-      tag = newTag ?? tag;
-      entries.push(readAction(newTag ? line.slice(newTag.length + 1) : line, tag, paths));
-    }
-  }
-  return withCounts(entries, heading);
-}
-
-function readAction(line: string, tag: string | undefined, paths: Map<string, string>): Action {
-  const own = /^\d+[a-z]{3}(?= )/.exec(line)?.[0], rest = own ? line.slice(own.length + 1) : line;
-  const [head] = rest.split(ARROW, 1), excerpt = rest.slice(head.length + ARROW.length);
-  const kind = (Object.keys(VERBS) as ActionKind[]).find((kind) => head.startsWith(VERBS[kind]))!;
-  const failed = head.endsWith(FAILED), named = head.slice(VERBS[kind].length, failed ? -FAILED.length : undefined);
-  const tally = kind === "edit" ? / (\+\d+(?: -\d+)?|-\d+)$/.exec(named)?.[1] : undefined;
-  const short = tally ? named.slice(0, -tally.length - 1) : named;
-  const subject = hasPaths(kind) ? short.split(", ").map((name) => fullPath(name, paths)).join(", ") : short;
-  const content = { lines: excerpt ? excerpt.split(BAR) : [], tally, partial: true };
-  return { kind, subject, reference: own && tag && `${tag}:${own}`, failed, steps: 1, content: () => content };
-}
-
-function fullPath(name: string, paths: Map<string, string>): string {
-  const base = baseName(name);
-  if (name === `./${base}`) return base;
-  if (base === name || name.startsWith("…/")) return paths.get(name) ?? name;
-  paths.set(base, name).set(`…/${name.split("/").slice(-2).join("/")}`, name);
-  return name;
-}
-
-/** Only the heading knows the number of steps. Those without a line of their own are shared among the lines of names. */
-function withCounts(entries: readonly LogEntry[], heading: string): LogEntry[] {
-  const total = Number(/\d+/.exec(heading)?.[0] ?? 0), unlisted = /Not listed: (\d+)/.exec(heading)?.[1];
-  const actions = entries.filter((entry): entry is Action => "subject" in entry && entry.kind !== "answer");
-  const merged = actions.filter(({ reference }) => !reference), sharing = new Set(merged.length ? merged : actions);
-  const spare = total - Number(unlisted ?? 0) - actions.length;
-  const counted = entries.map((entry): LogEntry => {
-    if (entry.kind === "answer") return { ...entry, steps: 0 };
-    return "subject" in entry && sharing.has(entry) ? { ...entry, steps: 1 + spare / sharing.size } : entry;
-  });
-  const missing = Number(unlisted ?? 0) + (sharing.size ? 0 : spare);
-  return unlisted || missing ? [{ kind: "unlisted", steps: missing, silent: !unlisted }, ...counted] : counted;
 }

@@ -17,7 +17,7 @@ export function readList(note: string): Action[] {
     const [, subject, failed, references] = LINE.exec(line) ?? [];
     if (!references) return [];
     return references.trim().split(" ").map((reference): Action => (
-      { kind: "other", subject, reference, failed: Boolean(failed), steps: 1, content: noContent }
+      { kind: "other", subject, reference, outcome: failed ? "failed" : "unknown", steps: 1, content: noContent }
     ));
   });
 }

@@ -1,16 +1,16 @@
 import type { LogSize } from "../model/edit.ts";
+import { milestoneStart } from "./command/role_of.ts";
 import {
   type Action,
   type ActionKind,
   type ActionLine,
   isLookup,
+  isSpeech,
   type LogEntry,
   type LogLine,
-  type Unlisted,
 } from "./entry.ts";
-import { Excerpter, NO_EXCERPT } from "./excerpter.ts";
-import { isMilestone } from "./shell_command.ts";
-import { shortSubject, withoutEcho } from "./short_subject.ts";
+import { maskedLine } from "./excerpt/masked_line.ts";
+import { type Excerpt, Excerpter, NO_EXCERPT, wholeResult } from "./excerpter.ts";
 
 /** The characters of excerpt that the latest step gets, unless an edit says otherwise. */
 export const DEFAULT_DETAIL = 500;
@@ -20,6 +20,8 @@ const [ANSWER_AGE, LOOKUP_AGE] = [8, 0.4];
 const MILESTONE_HALF_AGE = 60;
 /** A report gets half its share once this many others follow it. A closing answer counts as two. */
 const HALVING_REPORTS = 3;
+/** Whatever the detail, the latest result is shown whole if it has at most so many characters. Older ones must be shorter. */
+const SHORT_RESULT = { characters: 500, halfAge: 10, least: 100 };
 
 interface Treatment {
   /** Its share of the detail. */
@@ -28,16 +30,19 @@ interface Treatment {
   readonly halfAge: number;
   /** With fewer characters than this it gets no excerpt, and its bodies are not read. */
   readonly least: number;
-  /** Past this age it is not even named, unless it failed or has an excerpt. A bare list names every step. */
+  /** Past this age it is not even named, unless it failed or has an excerpt. */
   readonly nameAge: number;
 }
 
-const TREATMENTS: Record<Exclude<ActionKind, "answer">, Treatment> = {
-  // A file can be read again, so only the latest reads are worth an excerpt.
-  read: { weight: 0.8, halfAge: 8, least: 150, nameAge: 200 },
-  search: { weight: 0.7, halfAge: 8, least: 150, nameAge: 60 },
-  edit: { weight: 1.3, halfAge: 25, least: 40, nameAge: Infinity },
-  run: { weight: 0.9, halfAge: 20, least: 45, nameAge: 100 },
+/** A file can be read again, and the code at hand closes the log. Only a log with room to spare has its outline. */
+const LOOKUP: Treatment = { weight: 0.8, halfAge: 8, least: 450, nameAge: 60 };
+const TREATMENTS: Record<Exclude<ActionKind, "prompt" | "answer">, Treatment> = {
+  read: { ...LOOKUP, nameAge: 200 },
+  search: { ...LOOKUP, least: 200 },
+  list: LOOKUP,
+  diff: LOOKUP,
+  edit: { weight: 1.3, halfAge: 25, least: 60, nameAge: Infinity },
+  run: { weight: 0.9, halfAge: 20, least: 60, nameAge: 100 },
   // Findings cannot be looked up again, and often outlast the work that they were for.
   report: { weight: 14, halfAge: 300, least: 80, nameAge: Infinity },
   other: { weight: 0.7, halfAge: 20, least: 80, nameAge: 100 },
@@ -53,17 +58,28 @@ export class Shortener {
   #reports = 0;
   /** The commands that were run, and the files that were read or changed, later. */
   readonly #later = new Set<string>();
-  readonly #excerpter: Excerpter;
+  readonly excerpter: Excerpter;
 
   /** With `ages` false, every entry is treated as if it were the only one. */
   constructor(readonly ages = true) {
-    this.#excerpter = new Excerpter(ages);
+    this.excerpter = new Excerpter(ages);
   }
 
   /** Says that a closing answer lies before the entries so far. It tells much of what the steps before it found. */
   passAnswer(): void {
     this.#age += ANSWER_AGE;
     this.#reports += 2;
+  }
+
+  /** Whether the next step is only counted, whatever it did. */
+  isPastHorizon({ horizon = Infinity }: LogSize): boolean {
+    return this.#steps >= horizon;
+  }
+
+  /** Whether the next step is only counted if it is of this kind, and neither failed nor was a milestone. */
+  isPastNaming(kind: "read" | "run", { detail = DEFAULT_DETAIL }: LogSize): boolean {
+    const { nameAge, least } = TREATMENTS[kind];
+    return this.#age > nameAge * Math.max(1, detail / DEFAULT_DETAIL) && this.#allowance(kind, detail) < least;
   }
 
   shorten(entry: LogEntry, size: LogSize): LogLine {
@@ -76,47 +92,90 @@ export class Shortener {
     return line;
   }
 
-  #lineOf(entry: LogEntry, { detail = DEFAULT_DETAIL, horizon = Infinity, keep }: LogSize): LogLine {
-    if (entry.kind === "answer") return keep === 0 ? { kind: "unlisted", steps: 0 } : answerLine(entry);
-    if (this.#steps >= horizon) return { kind: "unlisted", steps: entry.steps };
-    if (entry.kind === "narration" || entry.kind === "unlisted") return entry;
-    return this.#actionLine(entry, TREATMENTS[entry.kind], detail);
+  #lineOf(entry: LogEntry, size: LogSize): LogLine {
+    if (isSpeech(entry.kind)) {
+      // Only an older log has a speech without a `keep`.
+      const isGone = size.keep === 0 || (size.keep === undefined && this.isPastHorizon(size));
+      return isGone ? { kind: "unlisted", steps: 0, speeches: 1 } : lineOf(entry as Action, NO_EXCERPT, Infinity);
+    }
+    if (entry.kind === "unlisted") return this.isPastHorizon(size) ? { ...entry, silent: false } : entry;
+    if (this.isPastHorizon(size)) return { kind: "unlisted", steps: entry.steps };
+    return entry.kind === "narration" ? entry : this.#actionLine(entry, entry.kind, size.detail ?? DEFAULT_DETAIL);
   }
 
-  #actionLine(action: Action, treatment: Treatment, detail: number): ActionLine | Unlisted {
-    const { kind, reference, failed, steps } = action, lasts = kind === "run" && isMilestone(action.subject);
-    const allowance = detail * this.#shareOf(kind, lasts ? { ...treatment, halfAge: MILESTONE_HALF_AGE } : treatment);
-    const isSuperseded = !lasts && this.#later.has(action.subject);
+  #actionLine(action: Action, kind: keyof typeof TREATMENTS, detail: number): LogLine {
+    const { subject, outcome, role, steps } = action, { least, nameAge } = TREATMENTS[kind];
+    const failed = outcome === "failed", lasts = role === "milestone" || outcome === "background";
+    const allowance = this.#allowance(kind, detail, role === "milestone" ? MILESTONE_HALF_AGE : undefined);
+    const isSuperseded = !lasts && this.#later.has(subject);
     // Why something failed takes one line, and keeps the model from trying it again.
-    const least = failed && !isSuperseded ? treatment.least / 3 : treatment.least;
-    const { excerpt, tally } = allowance < least
-      ? NO_EXCERPT
-      : this.#excerpter.excerptOf(action, allowance, isSuperseded);
-    if (this.ages && !failed && kind !== "report") this.#later.add(action.subject);
-    if (this.ages && kind === "report" && excerpt.length) this.#reports++;
-    if (!excerpt.length && detail > 0 && !lasts) {
+    const hasRoom = allowance >= (failed && !isSuperseded ? least / 3 : least);
+    const excerpt = (isSuperseded ? undefined : this.#whole(action, hasRoom ? allowance : 0)) ??
+      (hasRoom ? this.excerpter.excerptOf(action, allowance, isSuperseded) : NO_EXCERPT);
+    if (this.ages && !failed && outcome !== "unanswered" && kind !== "report") this.#later.add(subject);
+    if (this.ages && kind === "report" && excerpt.excerpt.length) this.#reports++;
+    if (!excerpt.excerpt.length && !lasts) {
       const isMoot = isSuperseded && (kind === "edit" ? failed : kind !== "read" && !failed);
-      const isForgotten = !failed && this.#age > treatment.nameAge * Math.max(1, detail / DEFAULT_DETAIL);
+      const isForgotten = !failed && this.#age > nameAge * Math.max(1, detail / DEFAULT_DETAIL);
       if (isMoot || isForgotten) return { kind: "unlisted", steps, silent: true };
     }
-    const subject = shortSubject(action, allowance);
-    return {
-      kind,
-      subject,
-      reference,
-      failed,
-      steps,
-      tally,
-      excerpt: excerpt.map((line) => withoutEcho(subject, line)),
-    };
+    return lineOf(action, excerpt, allowance);
   }
 
-  #shareOf(kind: ActionKind, { weight, halfAge }: Treatment): number {
+  #whole(action: Action, allowance: number): Excerpt | undefined {
+    const own = SHORT_RESULT.characters / (1 + this.#age / SHORT_RESULT.halfAge);
+    const room = Math.max(allowance, own < SHORT_RESULT.least ? 0 : own);
+    return room ? wholeResult(action, room) : undefined;
+  }
+
+  #allowance(kind: keyof typeof TREATMENTS, detail: number, halfAge = TREATMENTS[kind].halfAge): number {
     const age = isLookup(kind) ? this.#steps : this.#age, reports = kind === "report" ? this.#reports : 0;
-    return weight / (1 + age / halfAge) / (1 + reports / HALVING_REPORTS);
+    return detail * TREATMENTS[kind].weight / (1 + age / halfAge) / (1 + reports / HALVING_REPORTS);
   }
 }
 
-function answerLine({ content, ...answer }: Action): ActionLine {
-  return { ...answer, excerpt: content(Infinity).lines };
+export function lineOf(action: Action, { excerpt, tally, isWhole }: Excerpt, allowance: number): ActionLine {
+  const { kind, reference, outcome, role, task, steps } = action;
+  return {
+    kind,
+    subject: shortSubject(action, allowance),
+    reference,
+    outcome,
+    role,
+    task,
+    steps,
+    tally,
+    excerpt,
+    isWhole,
+  };
+}
+
+const LEAST_SUBJECT = 56;
+const LEAST_COMMIT = 90;
+const LEAST_PATTERN = 32;
+/** A longer command always gets its caption, which is all that a later trim may keep of it. */
+const CAPTIONED = 250;
+
+/** An action's subject, at a length that suits an excerpt of `allowance` characters. */
+function shortSubject({ kind, subject, caption, role }: Action, allowance: number): string {
+  if (kind === "read" || kind === "edit" || isSpeech(kind)) return subject;
+  if (kind === "report") return maskedLine(subject, LEAST_SUBJECT);
+  if (isLookup(kind)) {
+    const length = Math.max(kind === "search" ? LEAST_PATTERN : LEAST_SUBJECT, Math.floor(allowance / 3));
+    return subject.split(", ").map((name) => maskedLine(name, length)).join(", ");
+  }
+  // A commit's message says more than its output does.
+  if (subject.startsWith("git commit")) return maskedLine(subject, Math.max(LEAST_COMMIT, Math.floor(allowance * 3)));
+  const length = Math.max(LEAST_SUBJECT, Math.floor(allowance * 0.7));
+  if (subject.length <= length || subject.startsWith("# ")) return maskedLine(subject, length + 20);
+  // The start of a long command says less than the model's own words for it, or than the part that leaves something.
+  if (kind === "run" && caption && subject.length > Math.min(length * 1.5, CAPTIONED)) {
+    return maskedLine(
+      caption.length + LEAST_SUBJECT > length ? `# ${caption}` : `# ${caption}: ${subject}`,
+      length + 20,
+    );
+  }
+  const start = role === "milestone" ? milestoneStart(subject) : 0;
+  if (start < length / 2) return maskedLine(subject, length);
+  return `${maskedLine(subject, LEAST_PATTERN)} ${maskedLine(subject.slice(start), Math.max(length, LEAST_COMMIT))}`;
 }

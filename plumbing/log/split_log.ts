@@ -1,13 +1,8 @@
 import { wrapNote } from "../model/note.ts";
 import type { LogLine } from "./entry.ts";
 import type { Item } from "./items.ts";
+import type { LogPart } from "./parts_of.ts";
 import { writeLog } from "./log_text.ts";
-
-/** What a log says of one item. */
-export interface LogPart {
-  readonly item: Item;
-  readonly lines: readonly LogLine[];
-}
 
 interface LogText {
   readonly command: string;
@@ -33,7 +28,7 @@ const FILL = 0.9;
 export function logTexts(parts: readonly LogPart[], setting: Setting): LogText[] {
   const { teaches, longest = LONGEST_LOG, commandOf } = setting, lines = parts.flatMap(({ lines }) => lines);
   const output = wrapNote(writeLog(lines, teaches)), command = commandOf(parts.map(({ item }) => item));
-  const excess = Math.max(new TextEncoder().encode(output).length / longest, command.length / LONGEST_COMMAND);
+  const excess = Math.max(Buffer.byteLength(output) / longest, command.length / LONGEST_COMMAND);
   if (excess <= 1) return [{ command, output }];
   const groups = parts.length > 1 ? packed(parts, excess / FILL) : divided(parts[0]);
   if (!groups.length) return [{ command, output }];
@@ -58,7 +53,7 @@ function packed(parts: readonly LogPart[], count: number): LogPart[][] {
 
 function sizeOf(line: LogLine): number {
   if (line.kind === "unlisted") return 0;
-  return line.kind === "narration" ? line.text.length : line.subject.length + line.excerpt.join(" | ").length + 10;
+  return line.kind === "narration" ? line.text.length : line.subject.length + line.excerpt.join(" … ").length + 10;
 }
 
 /** One item that is too long by itself: an older list becomes two logs with the same call, and an excerpt shrinks. */
@@ -66,5 +61,8 @@ function divided({ item, lines }: LogPart): LogPart[][] {
   const half = Math.floor(lines.length / 2), [line] = lines;
   if (half) return [[{ item, lines: lines.slice(0, half) }], [{ item, lines: lines.slice(half) }]];
   if (!line || !("excerpt" in line) || !line.excerpt.length) return [];
-  return [[{ item, lines: [{ ...line, excerpt: line.excerpt.slice(0, Math.floor(line.excerpt.length * FILL)) }] }]];
+  return [[{
+    item,
+    lines: [{ ...line, isWhole: false, excerpt: line.excerpt.slice(0, Math.floor(line.excerpt.length * FILL)) }],
+  }]];
 }

@@ -23,8 +23,11 @@ export function stretchesOf(
   for (const place of threadPlaces(session)) {
     const item = items.get(place.block);
     if (item && isFolded(place.block)) {
-      const first = open?.items[0].place.message;
-      if (open && first?.turn === place.message.turn && areSentAlike(first, place.message)) open.items.push(item);
+      const last = open?.items.at(-1)?.place.message;
+      // A turn whose prompt is folded becomes part of the one before.
+      const opener = last?.turn === place.message.turn ? place.block : openerOf(session, place.message);
+      const continues = opener !== undefined && isFolded(opener);
+      if (open && continues && areSentAlike(last!, place.message)) open.items.push(item);
       else {
         open = { items: [item], after: hostOf(session, item, previous, isGone) };
         stretches.push(open);
@@ -33,6 +36,13 @@ export function stretchesOf(
     previous = item ?? previous;
   }
   return stretches;
+}
+
+/** The prompt, or the report, that starts the turn of a message. */
+function openerOf({ turns }: Session, { turn }: Message): Block | undefined {
+  return turn === null
+    ? undefined
+    : turns[turn].anchor.blocks.find(({ kind, use }) => kind === "prompt" || use === "report");
 }
 
 /** A log stands where its first call stood, and so before the parallel calls that stay. */
@@ -50,6 +60,6 @@ function hostOf(
 
 /** Whether the work before and after a block cannot be told as one. Instructions and reminders can stand anywhere. */
 function interrupts(place: Place, isGone: (place: Place) => boolean): boolean {
-  const { kind, use } = place.block;
-  return kind === "prompt" || use === "summary" || (use === "output" && !isGone(place));
+  const { use } = place.block;
+  return use === "summary" || (use === "output" && !isGone(place));
 }

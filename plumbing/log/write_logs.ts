@@ -1,13 +1,15 @@
 import type { Block } from "../model/block.ts";
+import { additionTokens } from "../model/context_tokens.ts";
 import type { Edit, LogSize } from "../model/edit.ts";
 import { type Addition, isRemoved, type Plan } from "../model/plan.ts";
-import type { Message, Session } from "../model/session.ts";
-import { endingsOf, entriesOf } from "./entries_of.ts";
-import type { Item } from "./items.ts";
-import { type LogPart, logTexts } from "./split_log.ts";
+import type { Message, Place, Session } from "../model/session.ts";
+import type { Rates } from "../tokens/rates.ts";
 import { recallCommands } from "./recall_command.ts";
 import { Shortener } from "./shorten.ts";
+import { logTexts } from "./split_log.ts";
+import { partsOf } from "./parts_of.ts";
 import { stretchesOf } from "./stretches.ts";
+import { Repeats } from "./without_repeats.ts";
 
 /** A log, and the message whose place it takes. */
 export interface PlacedLog {
@@ -15,41 +17,56 @@ export interface PlacedLog {
   readonly addition: Addition;
 }
 
+/** The most bytes of a result that the client sends whole, beside a message. */
+type LongestAt = (message: Message) => number | undefined;
+
 /** The logs that stand for what `edits` fold, in order, each of at most the bytes that hold where it stands. */
-export function writeLogs(
-  session: Session,
-  plan: Plan,
-  edits: readonly Edit[],
-  longestAt: (message: Message) => number | undefined,
-): PlacedLog[] {
+export function writeLogs(session: Session, plan: Plan, edits: readonly Edit[], longestAt: LongestAt): PlacedLog[] {
   const sizes = new Map<Block, LogSize>();
   for (const edit of edits) {
     if (edit.op === "fold") sizes.set(session.messages[edit.index].blocks[edit.block ?? 0], edit);
   }
+  return logsOf(session, sizes, ({ message, at }) => isRemoved(plan, message, at), longestAt);
+}
+
+/**
+ * The context tokens of the logs for the blocks in `sizes`, which has all blocks of each folded step. `isGone` holds
+ * for those and for what is dropped. Entries and their contents are read once for a session, however often this is asked.
+ */
+export function logTokens(
+  session: Session,
+  sizes: ReadonlyMap<Block, LogSize>,
+  isGone: (place: Place) => boolean,
+  rates: Rates = session.rates,
+): number {
+  const { longestResult, longestResultAt } = session.agent.format;
+  const logs = logsOf(session, sizes, isGone, (message) => longestResultAt?.(session, message) ?? longestResult);
+  return logs.reduce((sum, { addition }) => sum + additionTokens({ rates }, addition), 0);
+}
+
+function logsOf(
+  session: Session,
+  sizes: ReadonlyMap<Block, LogSize>,
+  isGone: (place: Place) => boolean,
+  longestAt: LongestAt,
+): PlacedLog[] {
   if (!sizes.size) return [];
-  const sizeOf = ({ place }: Item): LogSize => sizes.get(place.block)!;
-  const stretches = stretchesOf(
-    session,
-    (block) => sizes.has(block),
-    ({ message, at }) => isRemoved(plan, message, at),
-    (one, other) => longestAt(one) === longestAt(other),
-  );
-  const shortener = new Shortener(), endings = endingsOf(session), commandOf = recallCommands(session);
-  const logs: PlacedLog[][] = [];
+  const areSentAlike = (one: Message, other: Message): boolean => longestAt(one) === longestAt(other);
+  const stretches = stretchesOf(session, (block) => sizes.has(block), isGone, areSentAlike);
+  const isTold = (place: Place): boolean => sizes.has(place.block) || !isGone(place);
+  const shortener = new Shortener();
   // The shortener goes from the latest to the oldest.
-  for (const [at, stretch] of [...stretches.entries()].reverse()) {
-    const next = stretches[at + 1]?.items[0].place.message;
-    if (next && hasAnswerBetween(session, stretch.items.at(-1)!.place.message, next)) shortener.passAnswer();
-    const { items, after } = stretch, entries = entriesOf(session, items, (item) => sizeOf(item).keep, endings);
-    const parts: LogPart[] = [];
-    for (const [position, item] of [...items.entries()].reverse()) {
-      const lines = entries[position].toReversed().map((entry) => shortener.shorten(entry, sizeOf(item)));
-      parts.push({ item, lines: lines.reverse() });
-    }
-    const texts = logTexts(parts.reverse(), { teaches: logs.length === 0, longest: longestAt(after), commandOf });
-    logs.push(texts.map((text) => ({ after, addition: { kind: "step", ...text } })));
-  }
-  return logs.reverse().flat();
+  const parts = stretches.toReversed().map(({ items }, at) => {
+    const next = stretches[stretches.length - at]?.items[0].place.message;
+    if (next && hasAnswerBetween(session, items.at(-1)!.place.message, next)) shortener.passAnswer();
+    return partsOf(session, items, { sizes, shortener, isTold });
+  }).reverse();
+  const commandOf = recallCommands(session), repeats = new Repeats();
+  return stretches.flatMap(({ after }, at) => {
+    const told = parts[at].map(({ item, lines }) => ({ item, lines: lines.map((line) => repeats.without(line)) }));
+    const texts = logTexts(told, { teaches: at === stretches.length - 1, longest: longestAt(after), commandOf });
+    return texts.map((text): PlacedLog => ({ after, addition: { kind: "step", ...text } }));
+  });
 }
 
 function hasAnswerBetween({ messages }: Session, from: Message, to: Message): boolean {

@@ -16,7 +16,9 @@ export type CallUse =
   | "search" // looks for files or text: its target is the pattern
   | "run" // runs its target in a shell
   | "poll" // waits for, or asks after, the process that is its `task`
+  | "stop" // ends the process or the subagent that is its `task`
   | "edit" // changes the file that is its target
+  | "draft" // writes or changes the file in which the client keeps the plan
   | "plan" // states the whole plan, so the latest one counts
   | "tasks" // states the whole task list, so the latest one counts
   | "task" // adds or changes one task
@@ -57,9 +59,9 @@ interface Call {
   readonly target?: string;
   /** The further files that a patch changes. */
   readonly otherTargets?: readonly string[];
-  /** The model's own few words on it, for where the target is too long to show. */
+  /** The model's own few words on it, for where the target is too long to show. For an edit, `$ ` and what it also runs. */
   readonly caption?: string;
-  /** The id of the task that it changes or closes, or of the process that it polls. */
+  /** The id of the task that it changes or closes, or of the background work that it addresses. */
   readonly task?: string;
 }
 
@@ -70,8 +72,9 @@ interface Result {
   readonly callId?: string;
   /** The provider's own, which it takes back only as it gave it. */
   readonly hosted?: boolean;
+  /** Undefined where the client does not say, as for a command without an exit code. */
   readonly failed?: boolean;
-  /** The id that a new task was given, or that of a process which is still running. */
+  /** The id that a new task was given, or that of work which is still running. Empty for the one that its call names. */
   readonly task?: string;
 }
 
@@ -93,7 +96,7 @@ interface Image {
 interface Injected {
   readonly kind: "injected";
   readonly use?: InjectedUse;
-  /** The client's name for this sort of text. */
+  /** The client's name for this sort of text. A report has one only if it is no subagent's. */
   readonly tool?: string;
   /** The file of a snapshot, or the author of a report. */
   readonly target?: string;
@@ -103,6 +106,9 @@ interface Injected {
   readonly series?: string;
   /** The id of the call that a remark or a report is about. */
   readonly aboutCall?: string;
+  /** The id of the background work whose end it tells, and whether that failed. */
+  readonly task?: string;
+  readonly failed?: boolean;
 }
 
 type Variant = Speech | Thinking | Call | Result | Image | Injected;
@@ -123,6 +129,8 @@ export type Use = NonNullable<BlockTraits["use"]>;
 
 /** One replacement in a file. A file that is written whole has no `before`. */
 export interface FileChange {
+  /** Set in a patch, which may change several files. */
+  readonly path?: string;
   readonly before: string;
   readonly after: string;
 }

@@ -62,7 +62,7 @@ function editsOf(session: Session, selection: Selection): Edit[] {
   }
   if (edits.length || !one || messages[0].type === FORGOTTEN) return edits;
   const what = operation.op === "fold"
-    ? "a call, a result, or an answer or report named by its block can be folded"
+    ? "a call, a result, or a prompt, answer or report named by its block can be folded"
     : "a result, an image or injected text can be stubbed";
   const where = block === undefined ? `@${selected.index}` : `block ${block} of @${selected.index}`;
   throw new PareError("bad-edit", `cannot ${operation.op} ${where}: only ${what}`);

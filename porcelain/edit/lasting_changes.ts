@@ -61,7 +61,7 @@ function changesOf(session: Session, steps: readonly Step[]): Changes {
     const { message, at, block } = step.call!, log = logOf(session, step);
     if (log) {
       for (const entry of log.entries) {
-        if (entry.kind === "edit" && !entry.failed) addFile(entry.subject);
+        if (entry.kind === "edit" && entry.outcome !== "failed") addFile(entry.subject);
         if (entry.kind === "run" && writes(entry.subject)) changes.commands++;
       }
     } else if (block.use === "edit") {

@@ -11,7 +11,7 @@ import {
   type TrimOptions,
   writeFork,
 } from "../../mod.ts";
-import { readLog } from "../../plumbing/log/log_text.ts";
+import { parseLog } from "../../plumbing/log/parse_log.ts";
 import type { Scratch } from "./scratch.ts";
 
 /** Points the library at a scratch home until that is disposed of, so that it sees no real agent's or state folder. */
@@ -54,7 +54,7 @@ export function indexOf(session: Session, text: string): number {
 /** The references in a fork's file. Those in its logs get their tags. */
 export function referencesIn(text: string): string[] {
   const found = text.match(/"<pare-note>\\npare folded (?:[^"\\]|\\.)*"|\b\d{6}:\d+[a-z]{3}\b/g) ?? [];
-  const inLog = (log: string) => readLog(log).flatMap((entry) => "reference" in entry && entry.reference || []);
+  const inLog = (log: string) => parseLog(log).flatMap((entry) => "reference" in entry && entry.reference || []);
   return [...new Set(found.flatMap((match) => match.startsWith('"') ? inLog(JSON.parse(match)) : match))];
 }
 

@@ -7,15 +7,18 @@ export function isNotification(text: string): boolean {
   return text.startsWith("<task-notification>");
 }
 
-/** A notification that a background task has ended, with or without a report. */
+/** A notification that a background task has ended, with or without a report, or of a monitor's event. */
 export function notificationPart(text: string): Part {
-  const result = text.indexOf(RESULT);
+  const result = text.indexOf(RESULT), head = result < 0 ? text.split("<event>", 1)[0] : text.slice(0, result);
+  const field = (name: string): string | undefined => head.split(`<${name}>`, 2)[1]?.split("<", 1)[0];
+  const status = field("status"), summary = field("summary") ?? "";
+  const about = { kind: "injected", aboutCall: launchOf(head), task: status && field("task-id"), text } as const;
+  const failed = status === "failed" || (summary.endsWith("(exit code 0)") ? false : undefined);
   if (result >= 0) {
-    const head = text.slice(0, result), target = /<summary>([^<]*)/.exec(head)?.[1];
-    return { kind: "injected", use: "report", aboutCall: launchOf(head), target, lead: result + RESULT.length, text };
+    const target = /^Agent "(.*)" (?:finished|completed)$/.exec(summary)?.[1] ?? (summary || undefined);
+    return { ...about, use: "report", target, failed, lead: result + RESULT.length };
   }
-  // A monitor's event has no result, and still says something.
-  return { kind: "injected", use: text.includes("<status>") ? "remark" : "report", aboutCall: launchOf(text), text };
+  return status ? { ...about, use: "remark", failed } : { ...about, use: "report", tool: "event", target: summary };
 }
 
 /** The id of the call that started the task. */

@@ -14,11 +14,17 @@ import { typedCommand, wrapperTraits } from "./wrappers.ts";
 /** A part, with the content block that it comes from and the array that holds that. Neither for a whole line's text. */
 export type ClaudePart = Part & { readonly node?: Json; readonly list?: unknown[] };
 
+interface Outcome {
+  readonly failed?: boolean;
+  readonly task?: string;
+}
+
 const USE_OF_TOOL = nameTable<CallUse>({
   read: ["Read", "NotebookRead"],
   search: ["Grep", "Glob", "LS"],
   run: ["Bash", "PowerShell"],
   poll: ["BashOutput", "TaskOutput"],
+  stop: ["KillBash", "KillShell", "TaskStop"],
   edit: ["Edit", "MultiEdit", "Write", "NotebookEdit"],
   plan: ["ExitPlanMode"],
   tasks: ["TodoWrite"],
@@ -32,12 +38,18 @@ const REFUSAL =
   /^(The user doesn't want to|The user (rejected|denied|declined)|User (rejected|denied)|Permission .{0,80}denied\. .*user said)/;
 /** Older clients put what the user typed mid-turn at the end of a result. */
 const INTERJECTION = /<system-reminder>\s*The user sent /;
-const NEW_TASK = /^(?:Task #|Command running in background with ID: )(\w+)/;
+const NEW_TASK = /^Task #(\w+) created/;
+const IN_BACKGROUND =
+  /^(?:Command [^\n]{0,80}background(?:ed by user)? (?:with |\()ID: |Async agent launched[^]{0,300}?\nagentId: |Monitor started \(task |Workflow launched in background\. Task ID: )([\w-]+)/;
+const POLLED =
+  /^(?:<(?:retrieval_status|task_id|task_type)>[^<]*<\/\w+>\s*)*<status>(\w+)<\/status>\s*(?:<exit_code>(-?\d+))?/;
+const PLAN_FILE = /claude[^\\/]*[\\/]plans[\\/][^\\/]+\.md$/;
 const SKILL_OPENING = "Base directory for this skill:";
 const PROMPT: BlockTraits = { kind: "prompt" };
 const INJECTED: BlockTraits = { kind: "injected" };
 const SKILL: BlockTraits = { kind: "injected", use: "skill" };
 const SUMMARY: BlockTraits = { kind: "injected", use: "summary" };
+const FAILED: Outcome = { failed: true };
 const NO_PARTS: ClaudePart[] = [];
 
 export function parts(record: Json): ClaudePart[] {
@@ -119,7 +131,8 @@ function callPart(node: Json, list: unknown[]): ClaudePart {
   const tool = asString(node.name) ?? "", input = asObject(node.input);
   let use = USE_OF_TOOL.get(tool);
   if (use === "task" && (input.status === "completed" || input.status === "deleted")) use = "task-done";
-  const task = asString(input.taskId ?? input.task_id ?? input.bash_id),
+  if (use === "edit" && PLAN_FILE.test(asString(input.file_path) ?? "")) use = "draft";
+  const task = asString(input.taskId ?? input.task_id ?? input.bash_id ?? input.shell_id),
     callId = asString(node.id),
     caption = asString(input.description);
   return {
@@ -133,7 +146,7 @@ function callPart(node: Json, list: unknown[]): ClaudePart {
     caption,
     task,
     text: inputText(node.input),
-    changes: use === "edit" ? (): FileChange[] => fileChanges(input) : undefined,
+    changes: use === "edit" || use === "draft" ? (): FileChange[] => fileChanges(input) : undefined,
     node,
     list,
   };
@@ -144,17 +157,30 @@ function resultPart(record: Json, node: Json, list: unknown[]): ClaudePart {
   const text = asString(content) ??
     inner.flatMap(({ text, tool_name }) => asString(text ?? tool_name) ?? []).join("\n");
   const empty = inner.some((block) => block.type === "text" && !block.text) || (failed && !text && !inner.length);
+  const outcome = failed ? FAILED : outcomeOf(record, text);
   return {
     kind: "result",
     use: inner.some(({ type }) => type === "tool_reference") ? "load" : resultUse(record, text, failed),
     callId: asString(node.tool_use_id) ?? "",
-    task: NEW_TASK.exec(text)?.[1],
-    failed,
+    task: outcome.task,
+    failed: outcome.failed,
     flaw: empty ? "empty-error" : fieldFlaw(node),
     text,
     node,
     list,
   };
+}
+
+/** How a call ended that the client does not flag as an error. */
+function outcomeOf({ toolUseResult }: Json, text: string): Outcome {
+  const running = IN_BACKGROUND.exec(text)?.[1];
+  if (running) return { task: running };
+  const [, status, code] = POLLED.exec(text) ?? [];
+  if (status === "running" || status === "pending") return { task: "" };
+  if (status) return { failed: code ? code !== "0" : status === "failed" || undefined };
+  // For some programs the client takes an exit code of 1 for no error.
+  const { interrupted, returnCodeInterpretation } = asObject(toolUseResult);
+  return interrupted || returnCodeInterpretation ? {} : { failed: false, task: NEW_TASK.exec(text)?.[1] };
 }
 
 function hostedResultPart(node: Json, list: unknown[]): ClaudePart {

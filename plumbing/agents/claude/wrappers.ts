@@ -31,7 +31,7 @@ const REMINDER = /<system-reminder>[^]*?(?:<\/system-reminder>|$)/g;
 const REPORT = /^<task-notification>[^]{0,5000}?<(result|event)>([^]*?)(?:<\/\1>|$)/;
 const ENDING = /^<task-notification>[^]{0,5000}?<summary>(?:Background command "[^<]{0,2000}" )?([^<]*)/;
 const BOOKKEEPING =
-  /^<(retrieval_status|task_id|task_type|timestamp)>.*|^(?:Shell cwd was reset to|Session cwd remains|Command running in background with ID:) .*/gm;
+  /^<(retrieval_status|task_id|task_type|timestamp|status|exit_code)>.*|^(?:agentId: |\[Subagent hand-back\] ).*|<usage>[^<]*<\/usage>|^(?:Shell cwd was reset to|Session cwd remains|Command running in background with ID:) .*/gm;
 const TAG = /<\/?(?:tool_use_error|persisted-output|(?:bash-|local-command-)?std(?:out|err)|output)>/g;
 
 /** The name of the tag that `text` starts with. */

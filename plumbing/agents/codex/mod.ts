@@ -9,8 +9,8 @@ import { link, type Links } from "./link.ts";
 import { meter } from "./meter.ts";
 import { parts } from "./parts.ts";
 import { repairs } from "./repairs.ts";
+import { unwrap } from "./results.ts";
 import { store } from "./store.ts";
-import { unwrap } from "./wrappers.ts";
 import { CodexWriter } from "./write.ts";
 
 export const codex: Agent<Facts, Links> = {

@@ -2,8 +2,9 @@ import { asObject, asObjects, asString, isObject, type Json } from "../../jsonl/
 import type { Part } from "../../model/block.ts";
 import { sealedTokens } from "../../tokens/rates.ts";
 import { inputText } from "../shared/call_input.ts";
-import { callPart, outcomeOf, runningTask } from "./calls.ts";
+import { callPart } from "./calls.ts";
 import { contentList, idFlaw, reasoningFlaw } from "./item_rules.ts";
+import { outcomeOf } from "./results.ts";
 import { isImageLabel, wrapperOf } from "./wrappers.ts";
 
 /** A block with its place in the record. */
@@ -95,9 +96,9 @@ function thinkingPart(item: Json): CodexPart {
 function resultParts(item: Json): CodexPart[] {
   const { output, tools } = item, callId = asString(item.call_id);
   if (tools !== undefined) return [{ kind: "result", use: "load", callId, text: inputText(tools), item }];
-  const text = textOf(isObject(output) ? output.content : output), { failed, use } = outcomeOf(text);
+  const text = textOf(isObject(output) ? output.content : output), { failed, use, task } = outcomeOf(text);
   const images = asObjects(output).filter(({ type }) => type === "input_image").map((node) => imagePart(item, node));
-  return [{ kind: "result", use, callId, failed, task: runningTask(text), text, item }, ...images];
+  return [{ kind: "result", use, callId, failed, task, text, item }, ...images];
 }
 
 /** Mail between agents. What starts a subagent's work is its prompt. */
@@ -105,7 +106,8 @@ function mailPart(item: Json): CodexPart {
   const text = textOf(item.content), target = asString(item.author);
   const opaqueTokens = asObjects(item.content).reduce((sum, node) => sum + encryptedTokens(node), 0);
   if (text.startsWith("Message Type: NEW_TASK")) return { kind: "prompt", text, opaqueTokens, item };
-  return { kind: "injected", use: "report", target, text, opaqueTokens, item };
+  const task = text.startsWith("Message Type: FINAL_ANSWER") ? target : undefined;
+  return { kind: "injected", use: "report", target, task, text, opaqueTokens, item };
 }
 
 function textOf(content: unknown): string {

@@ -1,4 +1,3 @@
-import { asObject, asObjects, asString, parseObject } from "../../jsonl/json.ts";
 import type { BlockTraits, InjectedUse } from "../../model/block.ts";
 import { isNote, STUB_MARK } from "../../model/note.ts";
 
@@ -10,6 +9,8 @@ const CONTEXT: Wrapper = { kind: "injected", context: true };
 const INJECTED: Wrapper = { kind: "injected" };
 const injected = (use: InjectedUse, series?: string): Wrapper => ({ kind: "injected", use, series });
 
+const REPORT = { kind: "injected", use: "report" } as const;
+
 const BY_TAG = new Map<string, Wrapper>([
   ["environment_context", CONTEXT],
   ["user_instructions", CONTEXT],
@@ -19,18 +20,13 @@ const BY_TAG = new Map<string, Wrapper>([
   ["user_action", INJECTED],
   ["turn_aborted", injected("reminder", "turn_aborted")],
   ["user_shell_command", injected("output")],
-  ["subagent_notification", injected("report")],
 ]);
 
 const TAG = /^\s*<([a-z][\w-]{0,40})[ >]/;
 const AGENTS_MD = "# AGENTS.md instructions";
 const WARNING = /^Warning: (?:apply_patch was requested|The maximum number of unified exec|Your account was flagged)/;
+const NOTIFIED = /"agent_(?:id|path)":"([^"]+)"/;
 const SUMMARY = "Another language model";
-
-const HEADER = /^(?:Command:|Chunk ID:|Exit code:|Process \w+|Wall time|Script \w+)[^]{0,20000}?\nOutput:\n/;
-const REMARK = /^(?:Total output lines: \d+|Warning: truncated output.*)$/gm;
-const NOTIFICATION = /^<subagent_notification>([^]*)<\/subagent_notification>/;
-const MAIL_HEADER = /^Message Type: [^]{0,500}?\nPayload:\n/;
 
 /** The text before or after an attached image. */
 export function isImageLabel(text: unknown): boolean {
@@ -47,25 +43,10 @@ export function wrapperOf(role: unknown, text: string, origin: string | undefine
   if (isNote(text) || (text.startsWith(STUB_MARK) && text.indexOf("]") === text.length - 1)) return injected("note");
   if (origin?.startsWith("user.")) return PROMPT;
   if (origin === "compaction.summary" || (compacted && text.startsWith(SUMMARY))) return injected("summary");
+  if (text.startsWith("<subagent_notification>")) return { ...REPORT, task: NOTIFIED.exec(text)?.[1] };
   const tagged = BY_TAG.get(TAG.exec(text)?.[1] ?? "");
   if (tagged) return tagged;
   if (role !== "user" || text.startsWith(AGENTS_MD)) return CONTEXT;
   if (WARNING.test(text)) return INJECTED;
   return origin === undefined || origin === "unknown" ? PROMPT : CONTEXT;
-}
-
-/** A command's own output, or a subagent's own words. Every generation of the shell tool wraps them in another way. */
-export function unwrap(text: string): string {
-  const body = (NOTIFICATION.exec(text)?.[1] ?? text.replace(MAIL_HEADER, "").replace(HEADER, "")).trimStart();
-  const fields = body.startsWith("{") ? parseObject(body) : undefined;
-  if (!fields) return body.replace(REMARK, "");
-  if ("timed_out" in fields && "message" in fields) return "";
-  const output = "metadata" in fields || "chunk_id" in fields ? asString(fields.output) : undefined;
-  // A notification has one agent's status, and a wait those of several, by their ids.
-  const status = asObject(fields.status ?? fields.previous_status);
-  const listed = asObjects(fields.agents).map(({ agent_status }) => agent_status);
-  const reports = [status, ...Object.values(status), ...listed].flatMap((one) =>
-    asString(asObject(one).completed) ?? []
-  );
-  return output ?? (reports.length ? reports.join("\n") : body);
 }

@@ -8,7 +8,8 @@ const USE_OF_TOOL = nameTable<CallUse>({
   read: ["view"],
   search: ["grep", "rg", "glob"],
   run: ["bash", "powershell"],
-  poll: ["read_bash", "read_powershell", "stop_bash", "stop_powershell"],
+  poll: ["read_bash", "read_powershell"],
+  stop: ["stop_bash", "stop_powershell"],
   edit: ["create", "edit", "apply_patch"],
   plan: ["exit_plan_mode"],
   tasks: ["update_todo"],
@@ -22,28 +23,29 @@ const STILL_RUNNING =
   /<command with (?:shellId|id): ([\w-]+) is still running|started in [\w ]*background with shellId: ([\w-]+)/;
 const SHELL_STATUS = /\n?<(?:shellId: [\w-]+ completed with|exited with|command with (?:shellId|id):) [^\n]*>\s*$/;
 const SAVED_OUTPUT = /^Output too large[^\n]*? Saved to: ([^\n]*copilot-tool-output-[\w-]+\.txt)$/m;
+const AGENT_RUNNING = /^Agent (?:started in background|is still running)[^\n]{0,80}?agent_id: ([\w-]+)/;
+const PLAN_FILE = /[\\/]session-state[\\/][^\\/]+[\\/]plan\.md$/;
 const REFUSAL = /^(?:The )?user (?:rejected|denied|declined)/i;
 
 export function callPart(request: Json): Part {
   const tool = asString(request.name) ?? "", input = request.arguments;
-  const { description, mode, shellId } = asObject(input);
-  const use = tool === "task" && mode === "background" ? "launch" : USE_OF_TOOL.get(tool);
+  const { description, mode, shellId, agent_id } = asObject(input);
+  const [patched, ...others] = tool === "apply_patch" ? patchedFiles(inputText(input)) : [];
+  const target = patched ?? asString(input) ?? inputTarget(input);
+  let use = tool === "task" && mode === "background" ? "launch" : USE_OF_TOOL.get(tool);
+  if (use === "edit" && !others.length && PLAN_FILE.test(target ?? "")) use = "draft";
   return {
     kind: "call",
     use,
     callId: asString(request.toolCallId),
     tool,
-    target: targetOf(tool, input),
+    target,
+    otherTargets: others.length ? others : undefined,
     caption: asString(description),
-    task: use === "poll" ? asString(shellId) : undefined,
+    task: use === "run" ? undefined : asString(shellId ?? agent_id),
     text: inputText(input),
-    changes: use === "edit" ? (): FileChange[] => fileChanges(input) : undefined,
+    changes: use === "edit" || use === "draft" ? (): FileChange[] => fileChanges(input) : undefined,
   };
-}
-
-function targetOf(tool: string, input: unknown): string | undefined {
-  if (tool !== "apply_patch") return asString(input) ?? inputTarget(input);
-  return patchedFiles(inputText(input))[0];
 }
 
 /** A tool that failed is answered with its error, whatever its `result` says. */
@@ -54,15 +56,15 @@ export function resultText({ success, result, error }: Json): string {
 /** A command counts as a success to the client even when it exits with an error. */
 export function resultPart(data: Json): Part {
   const text = resultText(data);
-  const code = asNumber(asObject(data.shellExecution).exitCode) ?? Number(EXIT_CODE.exec(text.slice(-80))?.[1] ?? 0);
+  const code = asNumber(asObject(data.shellExecution).exitCode) ?? EXIT_CODE.exec(text.slice(-80))?.[1];
   const isRefusal = data.success === false && (asObject(data.error).code === "rejected" || REFUSAL.test(text));
   const [, waiting, detached] = STILL_RUNNING.exec(text.slice(-400)) ?? [];
   return {
     kind: "result",
-    task: waiting ?? detached,
+    task: waiting ?? detached ?? AGENT_RUNNING.exec(text)?.[1],
     use: isRefusal ? "reply" : undefined,
     callId: asString(data.toolCallId),
-    failed: data.success === false || code !== 0,
+    failed: data.success === false || (code === undefined ? undefined : Number(code) !== 0),
     text,
   };
 }

@@ -77,11 +77,16 @@ function asideParts(type: unknown, data: Json): CopilotPart[] {
   }
 }
 
-function notificationTraits({ type, description }: Json): BlockTraits {
+function notificationTraits(kind: Json): BlockTraits {
+  const type = asString(kind.type) ?? "", target = asString(kind.description);
   if (type === "instruction_discovered") return { kind: "injected" };
+  const task = type.endsWith("_completed") ? asString(kind.shellId ?? kind.agentId) : undefined;
+  if (!type.startsWith("shell_")) {
+    return { kind: "injected", use: "report", tool: type.startsWith("agent_") ? undefined : "event", target, task };
+  }
   // The notice of a command's end has none of its output, which the model then asks for.
-  if (asString(type)?.startsWith("shell_")) return { kind: "injected", use: "remark", aboutCall: "" };
-  return { kind: "injected", use: "report", target: asString(description) };
+  const failed = typeof kind.exitCode === "number" ? kind.exitCode !== 0 : undefined;
+  return { kind: "injected", use: "remark", aboutCall: "", task, failed };
 }
 
 /** The client leaves out an answer that is blank. */

@@ -57,14 +57,16 @@ function bubbleParts({ type, text, thinking, toolFormers, toolResults }: Json): 
   if (said.trim()) found.push(type === USER ? userPart(said) : { kind: "answer", text: said });
   return found.concat(
     asObjects(toolFormers).map((call) => callPart(call, decoded(call.rawArgs ?? call.params))),
-    asObjects(toolResults).map((node) => ({
-      kind: "result",
-      callId: asString(node.toolCallId),
-      failed: node.status === "error",
-      text: inputText(decoded(node.result ?? node.content)),
-      node,
-    })),
+    asObjects(toolResults).map(resultPart),
   );
+}
+
+/** A command that exits with an error still counts as completed. */
+function resultPart(node: Json): CursorPart {
+  const result = decoded(node.result ?? node.content), { exitCode, exitCodeV2 = exitCode, rejected } = asObject(result);
+  const isError = node.status === "error" || node.status === "cancelled" || rejected === true;
+  const failed = isError || (typeof exitCodeV2 === "number" ? exitCodeV2 !== 0 : undefined);
+  return { kind: "result", callId: asString(node.toolCallId), failed, text: inputText(result), node };
 }
 
 /** Arguments and results are stored as JSON inside a string. */

@@ -24,13 +24,22 @@ function firstText(input: Json, keys: readonly string[]): string | undefined {
   return keys.map((key) => asString(input[key])).find((text) => text !== undefined);
 }
 
+/** A change for each hunk, with the lines around it. */
 function patchChanges(text: string): FileChange[] {
   const start = text.indexOf(PATCH_START);
   if (start < 0) return [];
-  return text.slice(start).split(/^\*\*\* (?:Add|Update|Delete) File: /m).slice(1).map((file) => {
-    const marked = (mark: string): string =>
-      file.split("\n").slice(1).filter((line) => line.startsWith(mark)).map((line) => line.slice(1)).join("\n");
-    return { before: marked("-"), after: marked("+") };
+  const files = text.slice(start).split("\n*** End Patch", 1)[0].split(/^\*\*\* (?:Add|Update|Delete) File: /m).slice(
+    1,
+  );
+  return files.flatMap((file) => {
+    const [path] = file.split("\n", 1);
+    const hunks = file.slice(path.length + 1).split(/^@@.*\n/m).filter(Boolean);
+    return (hunks.length ? hunks : [""]).map((hunk) => {
+      const lines = hunk.split("\n");
+      const side = (mark: string): string =>
+        lines.filter((line) => line[0] === mark || line[0] === " ").map((line) => line.slice(1)).join("\n");
+      return { path, before: side("-"), after: side("+") };
+    });
   });
 }
 

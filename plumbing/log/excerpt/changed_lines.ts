@@ -3,7 +3,8 @@ import { secretsIn } from "../../secrets/secrets_in.ts";
 import { type Content, REMOVED } from "../entry.ts";
 import { saysAnything, tidy } from "./text_lines.ts";
 
-const MOST_LINES = 1500;
+/** So many characters of excerpt are chosen from one changed line. */
+const ROOM_PER_LINE = 2;
 /** Among up to this many added lines, the one that replaced a removed line is looked for. */
 const FEW_LINES = 20;
 /** A shorter line of a comment has ended by itself. */
@@ -11,18 +12,18 @@ const WRAPPED_COMMENT = 60;
 const LINE_COMMENT = /^(?:\/\/+!?|\/?\*+(?= |$)|#(?= [A-Za-z]))\s*(.*?)\s*(?:\*\/)?$/;
 
 /** What an edit added and removed, without the lines that it only repeats to find its place. */
-export function changedLines(changes: readonly FileChange[]): Content {
-  const lines: string[] = [];
+export function changedLines(changes: readonly FileChange[], room: number): Content {
+  const lines: string[] = [], most = room / ROOM_PER_LINE;
   let added = 0, removed = 0;
   for (const change of changes) {
     const before = linesOf(change.before), after = linesOf(change.after);
     const gone = lacking(before, after), come = lacking(after, before);
     added += come.length;
     removed += gone.length;
-    if (lines.length > MOST_LINES) continue;
-    const shown = tidied(come),
+    if (lines.length > most) continue;
+    const shown = tidied(come.slice(0, most)),
       replaced = shown.length <= FEW_LINES && gone.length <= FEW_LINES ? shown.map((line) => line.split(" ")) : [];
-    lines.push(...shown, ...tidied(gone).flatMap((line) => removal(line, replaced) ?? []));
+    lines.push(...shown, ...tidied(gone.slice(0, most / 4)).flatMap((line) => removal(line, replaced) ?? []));
   }
   return { lines, tally: [added && `+${added}`, removed && `-${removed}`].filter(Boolean).join(" ") || undefined };
 }
@@ -46,7 +47,7 @@ function lacking(lines: readonly string[], others: readonly string[]): string[] 
 function tidied(lines: readonly string[]): string[] {
   const tidied: string[] = [];
   let inComment = false;
-  for (const line of lines.slice(0, MOST_LINES).filter(saysAnything).map(tidy)) {
+  for (const line of lines.filter(saysAnything).map(tidy)) {
     const words = LINE_COMMENT.exec(line)?.[1], isHash = line.startsWith("#");
     if (words === undefined) tidied.push(line.replace(/ ?[{;,]$/, ""));
     else if (words.startsWith("@")) continue;

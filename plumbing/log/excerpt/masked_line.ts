@@ -7,6 +7,9 @@ const LONGEST_SECRET = 200;
 
 /** `line` cut to `length` characters. Secrets go first, since the piece of one is no longer recognised. */
 export function maskedLine(line: string, length: number): string {
-  const seen = opening(line, length + LONGEST_SECRET);
-  return oneLine(masked(seen, secretsIn(seen), "***"), length);
+  return oneLine(maskedText(opening(line, length + LONGEST_SECRET)), length);
+}
+
+export function maskedText(text: string): string {
+  return masked(text, secretsIn(text), "***");
 }

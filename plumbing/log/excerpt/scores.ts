@@ -1,11 +1,11 @@
 // How much a line tells, by signs that hold across languages and tools. A line that scores 0 is never shown.
-import { REMOVED, STILL_RUNNING } from "../entry.ts";
+import { REMOVED } from "../entry.ts";
 
 /** `at` is the line's place among `count` lines. */
 export type Scorer = (line: string, at: number, count: number) => number;
 
 const FAILURE =
-  /\b(?:(?<![\w/.-])(?:[Ee]rror|[Ff]atal|panic)(?:\[\w+\]| TS\d+)?:|ERROR|FAIL(?:ED|URE)?\b|[Ff]ailed\b|\w+(?:Error|Exception):|Traceback|CONFLICT|[Nn]ot found|No such|denied|rejected|[Cc]annot |undefined:|timed out)|[✗✘×❌]/;
+  /\b(?:(?<![\w/.-])(?:[Ee]rror|[Ff]atal|panic)(?:\[\w+\]| TS\d+)?:|ERROR|FAIL(?:ED|URE)?\b|[Ff]ailed\b|\w+(?:Error|Exception):|Traceback|CONFLICT|[Nn]ot found|No such|denied|rejected|[Cc]annot |undefined:|timed out|Segmentation fault|core dumped|Killed\b|\*\*\* )|[✗✘×❌]/;
 const DIAGNOSTIC = /^\S+\.\w+(?::\d+:\d+|\(\d+,\d+\)): |^\S+_test\.\w+:\d+: /;
 const TOTAL =
   /\b\d+ (?:\w+ )?(?:pass(?:ed|ing)?|fail(?:ed|ing|ures?)?|errors?|warnings?|issues?|problems?|tests?|skipped)\b|^(?:Tests?|total|test result)\b.*\d/i;
@@ -51,11 +51,17 @@ export function scoreOutput(line: string, at: number, count: number): number {
   if (CHATTER.test(line)) return 0;
   const place = Math.max(2.5 * early(at), 2.4 / (count - at));
   if (DIFF_LINE.test(line)) return 1 + scoreCode(line.slice(1).trimStart()) / 4;
-  if (line === STILL_RUNNING) return 7;
   if (CREATED.test(line)) return 9 + place;
   if (TOTAL.test(line) && line.length < 100) return 7 + 2 * at / count;
   if (isTrouble(line)) return (DIAGNOSTIC.test(line) ? 8 : 7) + early(at);
   return (VERDICT.test(line) ? 2 : 1) + place;
+}
+
+/** What a command printed that failed. The part that passed is left out, and what came last says most. */
+export function scoreFailure(line: string, at: number, count: number): number {
+  if (isTrouble(line)) return CHATTER.test(line) ? 0 : scoreOutput(line, at, count);
+  if (HARMLESS.test(line) || VERDICT.test(line) || TOTAL.test(line) || CHATTER.test(line)) return 0;
+  return CREATED.test(line) ? 7 : 1 + 3 / (count - at) + early(at);
 }
 
 /** Only what stands out in a command's output. */

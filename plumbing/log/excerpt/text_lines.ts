@@ -1,10 +1,12 @@
 import { opening } from "../../model/text.ts";
+import type { Content } from "../entry.ts";
 import { jsonLines } from "./json_lines.ts";
 import { isTrouble } from "./scores.ts";
 
 /** Of a long text, each end is looked at for so many times the excerpt's length, and between them only failures. */
-const END_PER_CHARACTER = 10;
+const END_PER_CHARACTER = 5;
 const MOST_FAILURES = 20;
+const LONGEST_WHOLE = 1000;
 const LONGEST_LINE = 1200;
 /** What a reader, a log file or a search puts before a line. */
 const PREFIX = /^\s*\d+(?:→|\t)|\d{4}-\d\d-\d\dT[\d:.]+Z /;
@@ -18,7 +20,23 @@ const COLOUR = /\x1b\[[\d;?]*[A-Za-z]/g;
 const UNTIDY = /[^ -~]| {2}|[-=+*_.#~]{4}/;
 /** Spaces, control characters, the lines of boxes, and the marks that reorder text. */
 const BLANK = /(?:[^!-~\u00a1-\uffff]|[\s\u2500-\u259f\u202a-\u202e\u2066-\u2069])+/g;
+// deno-lint-ignore no-control-regex
+const CONTROL = /[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069]/g;
+/** What clients put in place of an empty output. */
+const SAYS_EMPTY = /^\((?:\w+ completed with )?no (?:output|content)\)$/i;
 const RULE = /([-=+*_.#~])\1{3,}/g;
+
+/** Some output as lines to choose from, and as it is if it is short. JSON says more by its fields. */
+export function outputContent(text: string, room: number): Content {
+  const lines = textLines(text, room);
+  if (text.length > LONGEST_WHOLE || /^\s*(?:\[\s*)?\{\s*"/m.test(text)) return { lines };
+  const whole = text.replace(COLOUR, "").split(/\r?\n/).map(asPrinted).filter((line) => line && !SAYS_EMPTY.test(line));
+  return { lines, whole };
+}
+
+function asPrinted(line: string): string {
+  return line.slice(line.lastIndexOf("\r") + 1).replace(CONTROL, "").trimEnd();
+}
 
 /** The lines of some output that say anything, each tidied. `room` is the length of the excerpt that they are for. */
 export function textLines(text: string, room: number): string[] {

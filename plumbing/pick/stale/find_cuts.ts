@@ -1,7 +1,7 @@
+import { purposesOf } from "../../log/actions_of.ts";
 import { CARRIED_OPENING, isFromHandoff } from "../../log/carried_steps.ts";
 import { isLog } from "../../log/find_logs.ts";
 import { isFoldableText } from "../../log/items.ts";
-import { lookupOf, plainCommand } from "../../log/shell_command.ts";
 import type { Use } from "../../model/block.ts";
 import { blockText, threadPlaces } from "../../model/bodies.ts";
 import { DROP, type Operation } from "../../model/edit.ts";
@@ -89,7 +89,9 @@ export function hasUse(step: Step, use: Use): boolean {
 
 /** Whether its result is what a subagent found. */
 function isReport(step: Step): boolean {
-  return hasUse(step, "delegate") && !hasUse(step, "launch") && resultOf(step)?.block.failed === false;
+  const result = resultOf(step)?.block;
+  return hasUse(step, "delegate") && !hasUse(step, "launch") && result !== undefined && !result.failed &&
+    result.task === undefined;
 }
 
 export function foldOf(step: Step): Cut {
@@ -138,15 +140,14 @@ function sharedAllowance(session: Session, steps: readonly Step[], tokens: numbe
     left -= Math.min(size, share);
     if (!result || size <= share + SHORT_TOKENS / 4) continue;
     const keep = Math.floor(blockText(session, result).length * share / size);
-    cuts.push(cutOf(result, { op: "stub", keep, excerpt: !readsFile(step) }, "long-result"));
+    cuts.push(cutOf(result, { op: "stub", keep, excerpt: !readsFile(session, step) }, "long-result"));
   }
   return cuts;
 }
 
 /** The model is about to work from such a result, and needs its lines as they are. */
-function readsFile({ call }: Step): boolean {
-  const { use, target = "" } = call?.block ?? {};
-  return use === "read" || (use === "run" && lookupOf(plainCommand(target))?.kind === "read");
+function readsFile(session: Session, step: Step): boolean {
+  return purposesOf(session, step).some(({ kind }) => kind === "read" || kind === "diff");
 }
 
 /** The cuts outside steps. Before `recentFrom`, a position among the thread's blocks, things count as old. */

@@ -1,14 +1,12 @@
-import { writeLogs } from "../../log/write_logs.ts";
+import { logTokens } from "../../log/write_logs.ts";
 import type { Block } from "../../model/block.ts";
 import { threadPlaces } from "../../model/bodies.ts";
 import { additionTokens, blockTokens } from "../../model/context_tokens.ts";
+import type { LogSize } from "../../model/edit.ts";
 import type { Place, Session } from "../../model/session.ts";
-import { makePlan } from "../../plan/make_plan.ts";
-import { pairClosure } from "../../plan/pair_closure.ts";
 import { stubText } from "../../plan/stub_text.ts";
 import type { Rates } from "../../tokens/rates.ts";
 import type { Cut, Trim } from "./cut.ts";
-import { editsOf } from "./usual_trim.ts";
 import { withNarration } from "./with_narration.ts";
 
 /** The model that is sent what a trim leaves. */
@@ -61,9 +59,16 @@ export class Pricer {
     );
   }
 
-  #logTokens(trim: Trim): number {
-    const { session } = this, edits = pairClosure(session, editsOf(session, trim));
-    const logs = writeLogs(session, makePlan(session, edits), edits, () => session.agent.format.longestResult);
-    return logs.reduce((sum, { addition }) => sum + additionTokens(this.#reader, addition), 0);
+  #logTokens({ cuts, detail, horizon }: Trim): number {
+    const sizes = new Map<Block, LogSize>(), gone = new Set<Block>();
+    for (const { operation, places } of withNarration(this.session, cuts)) {
+      if (operation.op === "stub") continue;
+      const size = operation.op === "fold" && { detail, horizon, ...operation };
+      for (const { block } of places) {
+        gone.add(block);
+        if (size) sizes.set(block, size);
+      }
+    }
+    return logTokens(this.session, sizes, ({ block }) => gone.has(block), this.#reader.rates);
   }
 }

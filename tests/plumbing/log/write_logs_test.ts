@@ -1,64 +1,28 @@
 import assert from "node:assert/strict";
-import { pickStale, readSession, recall, type Session, type TrimOptions } from "../../../mod.ts";
-import { isLog, logOf } from "../../../plumbing/log/find_logs.ts";
-import { blockText } from "../../../plumbing/model/bodies.ts";
+import { pickStale, recall, type Session, type TrimOptions } from "../../../mod.ts";
+import { logOf } from "../../../plumbing/log/find_logs.ts";
 import { referenceTo, tagOf } from "../../../plumbing/model/reference.ts";
 import { resultOf, threadSteps } from "../../../plumbing/model/steps.ts";
 import { countTokens } from "../../../plumbing/tokens/count_tokens.ts";
 import { ALL_DIALECTS, claude, codex } from "../../support/dialects/mod.ts";
-import { forkOf, inHome, sent, trimOf } from "../../support/forks.ts";
+import { forkOf, sent, trimOf } from "../../support/forks.ts";
 import { inRounds } from "../../support/rounds.ts";
-import { scratch } from "../../support/scratch.ts";
-import {
-  bash,
-  type Dialect,
-  install,
-  listing,
-  read,
-  type StepSpec,
-  type Story,
-  turn,
-  workingStory,
-} from "../../support/story.ts";
+import { bash, listing, read, type Story, turn, workingStory } from "../../support/story.ts";
+import { calling, filler, logFor, logTexts, noise, withSession } from "./logs.ts";
 
-const logTexts = (session: Session) =>
-  threadSteps(session).filter(isLog).map((step) => blockText(session, resultOf(step)!));
-const filler = read("src/filler.ts", listing("fillerRows"));
 const SECRET = ["ghp", "Zk3vQ8rT1mXw5LpA9cYd2HsJ7nBf4UeG6oRi"].join("_");
-
-async function withSession(dialect: Dialect, story: Story, change, check: (session: Session) => Promise<void>) {
-  using home = inHome(scratch());
-  await check(await readSession(install(home, dialect, story, { change }).path));
-}
-
-/** The one log of a turn with these steps. */
-async function logFor(steps: StepSpec[], dialect = claude, change?, options?: TrimOptions): Promise<string> {
-  let logs: string[] = [];
-  await withSession(dialect, [turn("go", "done", [filler, ...steps])], change, async (session) => {
-    logs = logTexts((await trimOf(session, { keep: 0, ...options })).session);
-  });
-  assert.equal(logs.length, 1);
-  return logs[0];
-}
-
-/** Gives Claude Code's call of `command` another tool and input. */
-const calling = (command: string, name: string, input: object) => (records) => {
-  const call = records.flatMap(({ message }) => message?.content ?? []).find(({ input }) => input?.command === command);
-  Object.assign(call, { name, input });
-};
-
-const noise = (count: number) => Array.from({ length: count }, (_, n) => `compiled unit ${n} of the tree`).join("\n");
 
 Deno.test("a failure shows from the middle of long output, also where a pipe hid the exit status", async () => {
   const log = await logFor([
     bash("make all 2>&1 | tail -2000", `${noise(900)}\nsrc/a.c:4:2: unknown name\n${noise(900)}`),
   ]);
-  assert.match(log, /\$ make all → .*src\/a\.c:4:2: unknown name/);
+  assert.match(log, /\$ make all \(exit unknown\) → .*src\/a\.c:4:2: unknown name/);
 });
 
-Deno.test("the last run of a check has its totals, and an earlier one that passed only says so", async () => {
+Deno.test("the last run of a check has its totals, and an earlier one that passed is only counted", async () => {
   const log = await logFor([bash("pytest", `${noise(50)}\n11 passed`), bash("pytest", `${noise(50)}\n12 passed`)]);
-  assert.match(log, /\$ pytest → no errors\n.*\$ pytest → .*12 passed/);
+  assert.match(log, /\$ pytest \(exit 0\) → .*12 passed/);
+  assert.doesNotMatch(log, /11 passed/);
 });
 
 Deno.test("an edit shows its size and its declarations, and not the lines that only find its place", async () => {
@@ -77,8 +41,8 @@ Deno.test("an edit shows its size and its declarations, and not the lines that o
 });
 
 Deno.test("a finished subagent leaves its findings, and neither its brief nor its pleasantries", async () => {
-  const report =
-    "Perfect! I have everything needed. Here is my report.\n\n1. The cache is never cleared, which is the cause.";
+  const finding = "1. The cache is never cleared, which is the cause.";
+  const report = `Perfect! I have everything needed. Here is my report.\n\n${finding}\n${noise(60)}`;
   const change = calling("ask", "Agent", { description: "Find the leak", prompt: "A long brief. ".repeat(200) });
   const log = await logFor([bash("ask", report)], claude, change);
   assert.match(log, /subagent Find the leak → 1\. The cache is never cleared/);
@@ -87,7 +51,7 @@ Deno.test("a finished subagent leaves its findings, and neither its brief nor it
 
 Deno.test("reads and searches through the shell are named together", async () => {
   const steps = ["sed -n '1,80p' src/a.ts", "cat src/b.ts | head -5", "rg -n -g '*.ts' parseDate src"];
-  const log = await logFor(steps.map((command) => bash(command, "text")), codex, undefined, { nameIndex: false });
+  const log = await logFor(steps.map((command) => bash(command, noise(60))), codex, undefined, { nameIndex: false });
   assert.match(log, /\nread src\/filler\.ts, src\/a\.ts, src\/b\.ts\nsearch parseDate\n/);
 });
 

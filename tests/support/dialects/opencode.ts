@@ -35,7 +35,9 @@ function version2(story: Story, setting: Setting): object[] {
     return id;
   };
   const toolOf = (step: StepSpec, n: number) => {
-    const { id, created } = next(), input = inputOf(step, "path"), metadata = { preview: step.result };
+    const { id, created } = next(),
+      input = inputOf(step, "path"),
+      metadata = { preview: step.result, exit: step.tool === "bash" && !step.failed ? 0 : undefined };
     const files = step.image ? [{ type: "file", uri: PIXEL_URL, mime: "image/png" }] : [];
     const state = step.failed
       ? { status: "error", error: { type: "tool.failed", message: step.result }, ...step.image && { content: files } }

@@ -23,24 +23,34 @@ const USE_OF_TOOL = nameTable<CallUse>({
 
 const REFUSAL_WITH_REASON = "The user rejected permission to use this specific tool call with the following feedback";
 
+const PLAN_FILE = /opencode[\\/]plans?[\\/][^\\/]+\.md$/;
+const RUNNING =
+  /^<task id="([^"]+)" state="running"|(?:^The subagent is working in|^Command moved to) the background \((?:sessionID|shell ID): ([\w-]+)\)/m;
+/** The tag around what a subagent or a command in the background gives at its end. */
+const ENDED = /^<(?:subagent|task|shell) (?:id|sessionID)="([^"]+)" state="(?!running)/;
+
 const FILE_HEADING = /^<path>.*<\/path>\n<type>.*<\/type>\n|^Read file .*, lines \d+-\d+\n/;
 const TAG = /^<\/?(?:content|entries|subagent|shell|task|task_result|(?:bash|shell)_metadata)(?: .*)?>$/gm;
 const BOOKKEEPING = /^(?:task_id: ses_|\(End of file - total |\[showing lines |Full output saved to: ).*/gm;
 
 export function callPart(node: Json, callId: unknown, name: unknown): OpenCodePart {
   const { input } = asObject(node.state), { filePath, patchText, description } = asObject(input);
-  const tool = asString(name) ?? "", use = USE_OF_TOOL.get(tool);
+  const tool = asString(name) ?? "", [patched, ...others] = patchedFiles(asString(patchText) ?? "");
+  const target = asString(filePath) ?? patched ?? inputTarget(input);
+  let use = USE_OF_TOOL.get(tool);
+  if (use === "edit" && !others.length && PLAN_FILE.test(target ?? "")) use = "draft";
   return {
     kind: "call",
     use,
     callId: asString(callId),
     tool,
-    target: asString(filePath) ?? patchedFiles(asString(patchText) ?? "")[0] ?? inputTarget(input),
+    target,
+    otherTargets: others.length ? others : undefined,
     caption: asString(description),
     text: inputText(input),
     // The input of a call that is still arriving may be text.
     flaw: isObject(input) || !hasResult(node) ? undefined : "bad-arguments",
-    changes: use === "edit" ? () => fileChanges(input) : undefined,
+    changes: use === "edit" || use === "draft" ? () => fileChanges(input) : undefined,
     node,
   };
 }
@@ -48,11 +58,13 @@ export function callPart(node: Json, callId: unknown, name: unknown): OpenCodePa
 /** A command that exits with an error still counts as completed. */
 export function resultPart(node: Json, callId: unknown, text: string): OpenCodePart {
   const { status, metadata } = asObject(node.state), isError = status === "error";
+  const exit = asNumber(asObject(metadata).exit), [, tagged, told] = RUNNING.exec(text.slice(0, 200)) ?? [];
   return {
     kind: "result",
     use: isError && text.includes(REFUSAL_WITH_REASON) ? "reply" : undefined,
     callId: asString(callId),
-    failed: isError || Boolean(asNumber(asObject(metadata).exit)),
+    task: tagged ?? told,
+    failed: isError || (exit === undefined ? undefined : exit !== 0),
     text,
     node,
   };
@@ -100,8 +112,9 @@ export function mediaPart(mime: unknown, data: unknown, node: Json, callId?: unk
 /** Text that the client, or pare, added as the user's. */
 export function syntheticPart(text: string, node?: Json): OpenCodePart {
   if (isNote(text)) return { kind: "injected", use: "note", text, node };
-  if (/^<(subagent|task) /.test(text)) return { kind: "injected", use: "report", text, node };
-  if (text.startsWith("<shell ")) return { kind: "injected", use: "output", text, node };
+  const task = ENDED.exec(text)?.[1];
+  if (/^<(subagent|task) /.test(text)) return { kind: "injected", use: "report", task, text, node };
+  if (text.startsWith("<shell ")) return { kind: "injected", use: "output", task, text, node };
   if (text.startsWith("<system-reminder>")) return { kind: "injected", use: "reminder", series: "mode", text, node };
   const target = /^<path>(.*)<\/path>/.exec(text)?.[1];
   return { kind: "injected", use: target === undefined ? undefined : "snapshot", target, text, node };

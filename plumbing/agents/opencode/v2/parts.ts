@@ -25,7 +25,11 @@ export function parts(record: Json): OpenCodePart[] {
     case "assistant":
       return kindOf(record) === "unfinished" ? unsent(responseParts(record)) : responseParts(record);
     case "synthetic":
-      return [metadata.source === "shell" ? { kind: "injected", use: "output", text } : syntheticPart(text)];
+      return [
+        metadata.source === "shell" && !text.startsWith("<shell ")
+          ? { kind: "injected", use: "output", text }
+          : syntheticPart(text),
+      ];
     case "skill":
       return [{ kind: "injected", use: "skill", target: asString(record.name), text }];
     case "system":

@@ -1,6 +1,7 @@
 import assert from "node:assert/strict";
 import { zstdCompressSync } from "node:zlib";
-import { callPart, outcomeOf } from "../../../../plumbing/agents/codex/calls.ts";
+import { callPart } from "../../../../plumbing/agents/codex/calls.ts";
+import { outcomeOf } from "../../../../plumbing/agents/codex/results.ts";
 import { contextTokens } from "../../../../plumbing/model/context_tokens.ts";
 import { FORGOTTEN } from "../../../../plumbing/model/session.ts";
 import { checkSession } from "../../../../plumbing/read/check_session.ts";

@@ -151,7 +151,8 @@ Deno.test("a bubble's step can be folded, stubbed and recalled", async () => {
   using home = scratch();
   const path = twoChats(home), { new_path } = await pareJson(["trim", path, "--keep", "0"], { home });
   assert.deepEqual(await spoken(new_path), await spoken(path));
-  const [ref] = /\d{6}:\d+[a-z]{3}/.exec(Deno.readTextFileSync(new_path))!;
+  const [range] = /\d{6}:\d+-\d+/.exec(Deno.readTextFileSync(new_path))!;
+  const [ref] = /\d{6}:\d+[a-z]{3}/.exec(succeeded(await pare(["recall", range, "--session", new_path], { home })))!;
   assert.ok(succeeded(await pare(["recall", ref], { home })).includes(listing("one")));
   assert.equal((await pareJson(["trim", new_path], { home })).saved, false);
 
