@@ -1,7 +1,7 @@
 import { liveHistory } from "../../plumbing/compact/live_history.ts";
 import { adviseCompaction, type Moment } from "../../plumbing/cost/advise_compaction.ts";
 import { SMALL_CONTEXT } from "../../plumbing/cost/rule.ts";
-import { asNumber, asObject, type Json } from "../../plumbing/jsonl/json.ts";
+import { asNumber, asObject, asString, type Json } from "../../plumbing/jsonl/json.ts";
 import { parseTokenAmount } from "../../plumbing/settings/parse_token_amount.ts";
 import { command, parsedFlag, usageError } from "../cli/command.ts";
 import { currentSettings } from "../cli/current_settings.ts";
@@ -22,13 +22,21 @@ export default command({
   },
   async run(flags, [name]): Promise<void> {
     const { compact, trim: { keep, keepTools } } = await currentSettings();
-    const moment = momentIn(stdinObject("advise-compaction")), least = { least_tokens: SMALL_CONTEXT };
+    const input = stdinObject("advise-compaction"), moment = momentIn(input), wholeAfter = asString(input.whole_after);
+    const least = { least_tokens: SMALL_CONTEXT };
     if (compact.when === "full") return printRecords([{ action: "none", ...least }]);
     const file = await chooseSession(flags, name);
     const limit = flags.window === undefined ? undefined : Math.floor(flags.window * compact.share);
     const advice = await adviseCompaction(file, moment, async (action) => {
       const summarised = action === "summarise" && compact.summary;
-      const record = await liveHistory(file, { limit, keep, keepTools, summarised, lastResort: !summarised });
+      const record = await liveHistory(file, {
+        limit,
+        keep,
+        keepTools,
+        wholeAfter,
+        summarised,
+        lastResort: !summarised,
+      });
       const before = record.context_tokens_before;
       return { before, after: record.outcome === "trimmed" ? record.context_tokens_after : before };
     });

@@ -39,7 +39,7 @@ export async function compact($, e, next, order) {
   const messages = messagesOf(e, result.history);
   // The client's own row is marked as a summary, which a built one cannot be.
   if (builtIn && result.summary) messages[0] = builtIn.messages[0];
-  if (e.trigger !== "precompute") tell($, e.agentId ? `in a subagent, ${result.notice}` : result.notice);
+  if (e.trigger !== "precompute") await tell($, e.agentId ? `in a subagent, ${result.notice}` : result.notice);
   return { ...builtIn, messages, tokensAfter: result.tokens };
 }
 
@@ -47,7 +47,7 @@ export async function compact($, e, next, order) {
 export async function undo($, e) {
   const result = await undoing(runner($), { ...await conversation($), held: { rows: heldRows(e.messages) } });
   if (!result.history) return { skip: result.notice };
-  tell($, result.notice);
+  await tell($, result.notice);
   return { messages: messagesOf(e, result.history) };
 }
 
@@ -63,7 +63,8 @@ function messagesOf(e, history) {
   return history.messages.map((row) => own.get(row.handle) ?? row);
 }
 
-/** The client draws the new history in full, which would push a line that came sooner out of sight. */
-function tell($, notice) {
-  $.clock.after(REDRAW_MS, () => $.ui.log(notice));
+/** A terminal draws the new history in full, which would push a line that came sooner out of sight. */
+async function tell($, notice) {
+  if ((await $.session.surfaces()).length) $.clock.after(REDRAW_MS, () => $.ui.log(notice));
+  else $.ui.log(notice);
 }

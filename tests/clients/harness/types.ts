@@ -19,6 +19,8 @@ export interface ClientOptions {
   contextWindow?: number;
   /** The mock refuses a request of more tokens than this as too long. */
   longestRequest?: number;
+  /** Claude Code: what the mock writes when it is asked for a summary. */
+  summary?: string;
 }
 
 /** One part of a request, in the same shape for every API. A call's text is its tool and its input. */

@@ -36,8 +36,8 @@ function* events(message) {
 }
 
 /** The scripted reply of the Messages API to a valid request. */
-export function anthropicReply(body, project: string, turns: LongTurns): Response {
-  const { mods, content } = anthropicScript(body, project, turns);
+export function anthropicReply(body, project: string, turns: LongTurns, summary?: string): Response {
+  const { mods, content } = anthropicScript(body, project, turns, summary);
   if (mods[400]) return refusal("scripted refusal");
   const input = Number(mods.usage ?? estimate([body.system, body.tools, body.messages]));
   const message = {

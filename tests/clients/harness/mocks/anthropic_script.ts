@@ -61,14 +61,14 @@ export function asksClaudeForSummary(body): boolean {
 }
 
 /** The content of the next response, and the modifiers of its turn. */
-export function anthropicScript(body, cwd, turns) {
+export function anthropicScript(body, cwd, turns, summary = "MOCK SUMMARY of the earlier turns.") {
   const { prompt, step } = currentPrompt(body.messages);
   // OpenCode refuses a summary without its headings.
   if (OPENCODE_ASKS.test(prompt)) return { mods: {}, content: [text("## Objective\n- MOCK SUMMARY of the work.")] };
   if (asksClaudeForSummary(body)) {
     return {
       mods: {},
-      content: [text("<analysis>Notes.</analysis>\n<summary>MOCK SUMMARY of the earlier turns.</summary>")],
+      content: [text(`<analysis>Notes.</analysis>\n<summary>${summary}</summary>`)],
     };
   }
   if (!body.tools?.length) return { mods: {}, content: [text('{"title":"Mock title"}')] }; // side requests

@@ -23,7 +23,7 @@ export function serveModels({ project, options }: Job): { url: string; requests:
       if (body.tools?.length || summarises) {
         requests.push({ errors, summarises, items: body.messages.flatMap(fromMessage), body });
       }
-      return errors.length ? refusal(errors[0]) : anthropicReply(body, project, turns);
+      return errors.length ? refusal(errors[0]) : anthropicReply(body, project, turns, options.summary);
     },
     "/v1/responses": (body) => {
       const errors = openaiErrors(body.input);
