@@ -4,15 +4,18 @@ import type { SessionFile } from "../model/session.ts";
 import { sessionFileAt } from "../read/read_session.ts";
 import { type FindOptions, locateSessions } from "./find_session.ts";
 import { Lineages } from "./lineages.ts";
-import { type Entry, entryReader, readEntry } from "./listing/entry.ts";
+import { type Entry, entryReader, lastWork, readEntry, toEntry } from "./listing/entry.ts";
 import { type Project, subfolderIn } from "./listing/find_project.ts";
 import { type Oversight, shareWork } from "./listing/share_work.ts";
+import { SkimCache } from "./listing/skim_cache.ts";
 import { outerTitle, type StampedFile, stampFile, stampFiles } from "./listing/stamp_files.ts";
 
 export type { Entry };
 
 /** Entries by session, each with its file as it was then. Start with `new Map()`. */
 export type ListingCache = Map<string, { readonly stamped: StampedFile; readonly entry: Entry }>;
+
+type Listed = [StampedFile, Entry];
 
 export interface ListOptions extends FindOptions, Oversight {
   /** Also subagents' sessions, and those in which nothing was asked. */
@@ -31,8 +34,8 @@ export interface ListOptions extends FindOptions, Oversight {
   readonly file?: string;
   /** Leave out the sessions that a fork has taken the place of, so that a lineage has one entry. */
   readonly hideSuperseded?: boolean;
-  /** By default the latest come first. With `size`, the largest do. */
-  readonly sort?: "time" | "size";
+  /** What comes first: by default the file that changed last, else the session that was active last, or the largest. */
+  readonly sort?: "time" | "activity" | "size";
   /** Only entries that also pass this test. */
   readonly where?: (entry: Entry) => boolean;
   /** Older files are not read at all. */
@@ -45,6 +48,8 @@ export interface ListOptions extends FindOptions, Oversight {
 
 /** A client may write to a source after it was forked, so a few more files are read than a limit asks for. */
 const READ_BEYOND = 8;
+/** Fewer files are skimmed in the time that it takes to keep a cache of them. */
+const FILES_WORTH_A_CACHE = 100;
 
 /**
  * An entry for each session, latest first. A file that cannot be read is left out.
@@ -72,34 +77,50 @@ export async function stampedFiles(options: ListOptions): Promise<StampedFile[]>
 }
 
 function largestFirst(files: readonly StampedFile[]): StampedFile[] {
-  return files.map((stamped) => ({ ...stamped, size: stamped.size ?? stampFile(stamped.file).size }))
-    .sort((a, b) => b.size - a.size);
+  const sized = files.map((stamped) => ({ ...stamped, size: stamped.size ?? stampFile(stamped.file).size }));
+  return sortedBy(sized, ({ size }) => size);
 }
 
-/** The entries of those of `files` that the options keep, in the same order. */
+/** The entries of those of `files` that the options keep, in the same order unless they are sorted by activity. */
 export async function listEntries(
-  files: readonly StampedFile[],
+  given: readonly StampedFile[],
   options: ListOptions,
 ): Promise<Map<StampedFile, Entry>> {
-  const { limit = Infinity, cache = new Map() } = options, entries = new Map<StampedFile, Entry>();
-  const lineages = new Lineages(files), tried = new Set<StampedFile>();
-  for (let from = 0, to; from < files.length && entries.size < limit; from = to) {
+  const { limit = Infinity } = options, byActivity = options.sort === "activity";
+  const skims = given.length < FILES_WORTH_A_CACHE ? undefined : new SkimCache();
+  const latestPossible = (stamped: StampedFile): number =>
+    Math.min(stamped.modified, skims?.activeAt(stamped) ?? Infinity);
+  const files = byActivity ? sortedBy(given, latestPossible) : given;
+  const lineages = new Lineages(files), entries: Listed[] = [], read: (Entry | undefined)[] = [];
+  // `settled` counts the entries that no later file can come before.
+  for (let from = 0, settled = 0, to; from < files.length && settled < limit; from = to) {
     // As many as are missing, and more each time that filters leave the listing short.
-    const batch = files.slice(from, to = from + Math.max(limit - entries.size, from >> 1));
-    const read = files.slice(from, to + READ_BEYOND);
-    await readAhead(read.filter((stamped) => !cachedEntry(stamped, cache) && !tried.has(stamped)), cache, options);
-    for (const stamped of read) {
-      const entry = cachedEntry(stamped, cache);
+    to = Math.min(files.length, from + Math.max(limit - settled, from >> 1));
+    for (const entry of await readEntries(files.slice(read.length, to + READ_BEYOND), skims, options)) {
       if (entry) lineages.learn(entry);
-      tried.add(stamped);
+      read.push(entry);
     }
-    for (const stamped of batch) {
-      const cached = cachedEntry(stamped, cache), entry = cached && lineages.marked(cached);
-      if (entry && entry !== cached) cache.set(keyOf(stamped), { stamped, entry });
-      if (entry && entries.size < limit && isWanted(entry, options)) entries.set(stamped, entry);
+    for (let at = from; at < to; at++) {
+      const stamped = files[at], entry = read[at] && lineages.marked(read[at]!);
+      if (entry) options.cache?.set(keyOf(stamped), { stamped, entry });
+      if (entry && isWanted(entry, options)) entries.push([stamped, entry]);
     }
+    const isSettled = (found: Listed): boolean => lastActive(found) >= latestPossible(files[to]);
+    settled = byActivity && to < files.length ? entries.filter(isSettled).length : entries.length;
   }
-  return entries;
+  skims?.save();
+  return new Map((byActivity ? sortedBy(entries, lastActive) : entries).slice(0, limit));
+}
+
+function lastActive([{ modified }, entry]: Listed): number {
+  return Math.min(modified, lastWork(entry) || Infinity);
+}
+
+/** The greatest first. Equals keep their order. */
+function sortedBy<Item>(items: readonly Item[], measure: (item: Item) => number): Item[] {
+  return items.map((item) => ({ item, value: measure(item) })).sort((a, b) => b.value - a.value).map(({ item }) =>
+    item
+  );
 }
 
 /** One session's entry. */
@@ -116,17 +137,27 @@ export function fileOf(entry: Entry): SessionFile {
   return sessionFileAt(entry.path, { agent: agentOf(entry), id: entry.session_id });
 }
 
-async function readAhead(files: readonly StampedFile[], cache: ListingCache, options: ListOptions): Promise<void> {
+/** Each file's entry, by the cheapest way that gives it. One that cannot be read has none. */
+async function readEntries(
+  files: readonly StampedFile[],
+  skims: SkimCache | undefined,
+  options: ListOptions,
+): Promise<(Entry | undefined)[]> {
+  const known = files.map((stamped) => {
+    const held = options.cache && heldEntry(stamped, options.cache), skim = held ? undefined : skims?.skimOf(stamped);
+    return skim ? toEntry(stamped, skim) : held;
+  });
   const worker = new URL("./listing/entry_worker.ts", import.meta.url);
-  const entries = await shareWork(files, { taskFor: entryReader, argument: undefined, worker }, options);
-  for (const [stamped, entry] of entries) cache.set(keyOf(stamped), { stamped, entry });
+  const work = { taskFor: entryReader, argument: skims !== undefined, worker };
+  const read = await shareWork(files.filter((_, at) => !known[at]), work, options);
+  for (const { row } of read.values()) if (row) skims?.add(row);
+  return files.map((stamped, at) => known[at] ?? read.get(stamped)?.entry);
 }
 
-function cachedEntry(now: StampedFile, cache: ListingCache): Entry | undefined {
+function heldEntry(now: StampedFile, cache: ListingCache): Entry | undefined {
   const { stamped: then, entry } = cache.get(keyOf(now)) ?? {};
-  return then?.modified === now.modified && then.size === now.size && outerTitle(then.file) === outerTitle(now.file)
-    ? entry
-    : undefined;
+  const isSame = then?.modified === now.modified && then.size === now.size && then.changed === now.changed;
+  return isSame && outerTitle(then.file) === outerTitle(now.file) ? entry : undefined;
 }
 
 /** A database holds many sessions. */
@@ -139,8 +170,7 @@ export function isWanted(entry: Entry, options: ListOptions): boolean {
   const { all, project, within, since, until, where } = options;
   if (options.hideSuperseded && entry.superseded_by !== null) return false;
   if (!all && (entry.is_subagent || entry.is_empty)) return false;
-  // Copying or syncing a file changes its time, so the transcript's own times count. A fork has those of its source.
-  if (since && !entry.is_fork && new Date(entry.last_active ?? since) < since) return false;
+  if (since && lastWork(entry) < since.getTime()) return false;
   if (until && new Date(entry.started ?? entry.modified) > until && new Date(entry.modified) > until) return false;
   if (within && (entry.cwd === null || subfolderIn(within, entry.cwd) === undefined)) return false;
   if (project && !`${entry.project}\n${entry.cwd ?? ""}`.toLowerCase().includes(project.toLowerCase())) return false;

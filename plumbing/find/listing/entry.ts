@@ -1,17 +1,19 @@
 import { shellCommand } from "../../agents/shell_command.ts";
+import type { ByteSource } from "../../jsonl/byte_source.ts";
 import { folderOf } from "../../model/listing.ts";
 import { EDITED } from "../../model/note.ts";
 import type { SessionFile } from "../../model/session.ts";
 import { firstLine, opening } from "../../model/text.ts";
 import { sessionIdOf } from "../../read/read_session.ts";
 import { refuseKnownForms } from "../../read/unreadable_cause.ts";
+import { LineReader } from "./line_reader.ts";
 import { localTime } from "./local_time.ts";
 import type { Task } from "./share_work.ts";
-import { type Skim, Skimmer } from "./skim.ts";
+import { PROMPT_LENGTH, type Skim, Skimmer } from "./skim.ts";
+import { type Row, rowOf } from "./skim_cache.ts";
 import { openStamped, type StampedFile } from "./stamp_files.ts";
 
 const TITLE_LENGTH = 200;
-const PROMPT_LENGTH = 20_000;
 
 /** A session as a listing shows it. What is unknown is null. */
 export interface Entry {
@@ -50,15 +52,40 @@ export interface Entry {
 }
 
 export async function readEntry(stamped: StampedFile, skimmer: Skimmer = new Skimmer()): Promise<Entry> {
-  const source = await openStamped(stamped, true), ends = skimmer.skim(stamped.file.agent, source);
-  if (!ends.asked) refuseKnownForms(source, stamped.file.path);
-  return toEntry(stamped, ends);
+  return toEntry(stamped, checkedSkim(stamped, await openStamped(stamped, true), skimmer));
 }
 
-/** `readEntry` for many files. */
-export function entryReader(): Task<Entry> {
+/** `readEntry` for many files. With `forCache`, a plain file also gets its row. */
+export function entryReader(forCache: boolean): Task<{ readonly entry: Entry; readonly row?: Row }> {
   const skimmer = new Skimmer();
-  return (stamped) => readEntry(stamped, skimmer);
+  return async (stamped) => {
+    const source = await openStamped(stamped, true);
+    const skim = checkedSkim(stamped, source, skimmer), entry = toEntry(stamped, skim);
+    if (!forCache || source.file !== stamped.file.path) return { entry };
+    using lines = new LineReader(source, skimmer.window);
+    return { entry, row: rowOf(stamped, skim, lines, lastWork(entry)) };
+  };
+}
+
+function checkedSkim({ file }: StampedFile, source: ByteSource, skimmer: Skimmer): Skim {
+  const skim = skimmer.skim(file.agent, source);
+  if (!skim.asked) refuseKnownForms(source, file.path);
+  return skim;
+}
+
+/**
+ * When a session was last active, as `modified` is written. Copying or syncing a file changes its time, so the
+ * transcript's own times count.
+ */
+export function activeAt(entry: Entry): string {
+  const time = lastWork(entry), own = Number.isNaN(time) ? entry.modified : localTime(time);
+  return own < entry.modified ? own : entry.modified;
+}
+
+/** In milliseconds, or NaN if only the file's time tells. A fork's lines have the times of its source. */
+export function lastWork({ last_active, is_fork, forked_at }: Entry): number {
+  const last = Date.parse(last_active ?? "");
+  return is_fork ? Math.max(last || 0, Date.parse(forked_at ?? "")) : last;
 }
 
 export function toEntry({ file, modified, size }: StampedFile, ends: Skim): Entry {
@@ -89,7 +116,7 @@ export function toEntry({ file, modified, size }: StampedFile, ends: Skim): Entr
   };
 }
 
-export function titleOf(file: SessionFile, { about, firstPrompt }: Pick<Skim, "about" | "firstPrompt">): string {
+function titleOf(file: SessionFile, { about, firstPrompt }: Skim): string {
   const names = [file.title, about.title, file.autoTitle, about.autoTitle, firstPrompt];
   const title = firstLine(names.find((name) => name?.trim()) ?? "", TITLE_LENGTH) || "(untitled)";
   return about.origin === undefined ? title : EDITED + title.replace(/^(\[edited\] )+/, "");

@@ -113,13 +113,15 @@ export class LineReader {
     return this.#slice(start, Math.min(end, start + OPENING_BYTES));
   }
 
+  /** Valid until the next call. */
+  bytes(start: number, end: number): Uint8Array {
+    if (!this.#holds(start, end)) return this.#read(new Uint8Array(end - start), start);
+    return this.#window.bytes.subarray(start - this.#offset, end - this.#offset);
+  }
+
   /** The record on a line, unless that is blank or unreadable. */
   record(start: number, end: number): Json | undefined {
-    if (end - start > MAX_LINE_BYTES) return undefined;
-    const bytes = this.#holds(start, end)
-      ? this.#window.bytes.subarray(start - this.#offset, end - this.#offset)
-      : this.#read(new Uint8Array(end - start), start);
-    return parseObject(decodeLine(bytes));
+    return end - start > MAX_LINE_BYTES ? undefined : parseObject(decodeLine(this.bytes(start, end)));
   }
 
   /** Like `record`, but a long run of plain characters in a string, such as an image, loses its middle. */

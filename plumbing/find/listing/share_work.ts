@@ -39,6 +39,7 @@ export async function shareWork<Argument, Result>(
   { taskFor, argument, worker: url }: Work<Argument, Result>,
   oversight: Oversight,
 ): Promise<Map<StampedFile, Result>> {
+  if (!files.length) return new Map();
   const cursor = new Int32Array(new SharedArrayBuffer(4));
   using helper = files.length < FILES_WORTH_A_THREAD
     ? undefined

@@ -4,18 +4,21 @@ import type { Agent } from "../../model/agent.ts";
 import type { Part } from "../../model/block.ts";
 import { requestIn } from "../../model/listing.ts";
 import type { About } from "../../model/session.ts";
+import { opening } from "../../model/text.ts";
 import { byteSearch, plainNeedle, type Search } from "./byte_search.ts";
 import { type Line, LineReader } from "./line_reader.ts";
 import { Window } from "./window.ts";
 
 /** The search for a prompt or a label ends this far from either end. */
 const FAR_BYTES = 1 << 28;
-const GLANCE_BYTES = 1 << 14;
 /** No more traffic than this is parsed for a time, or in the hope of a prompt. */
 const TRAFFIC_BYTES = 1 << 24;
+/** An entry shows this much of a prompt. */
+export const PROMPT_LENGTH = 20_000;
 
 export interface Skim {
   readonly about: About;
+  /** Of each prompt, a little more than an entry shows. */
   readonly firstPrompt?: string;
   readonly lastPrompt?: string;
   readonly lastPromptAt?: string;
@@ -23,6 +26,8 @@ export interface Skim {
   readonly lastActive?: string;
   /** Whether the user asked anything, as far as can be told. */
   readonly asked: boolean;
+  /** The lines that it was read from, starting with that of the first prompt. */
+  readonly lines: readonly Line[];
 }
 
 /** One session's skim. */
@@ -49,22 +54,14 @@ export class Skimmer {
     this.#readLabels(tail, end, Math.max(floor, lines.size - FAR_BYTES));
     return {
       about: aboutOf(head, tail),
-      firstPrompt: head.prompt,
-      lastPrompt: tail.prompt ?? head.prompt,
+      firstPrompt: startOf(head.prompt),
+      lastPrompt: startOf(tail.prompt ?? head.prompt),
       lastPromptAt: tail.prompt === undefined ? head.promptTime : tail.promptTime,
       started: head.time,
       lastActive: tail.time ?? latestTime(agent, head.records),
       asked: head.asked || floor < lines.size,
+      lines: [...head.taken.toReversed(), ...tail.taken.toReversed()],
     };
-  }
-
-  /** Much less than a skim: the first prompt, and the labels near the end, where clients repeat a title. */
-  glance(agent: Agent, lines: LineReader): Pick<Skim, "about" | "firstPrompt"> {
-    const head = new End(agent, lines), tail = new End(agent, lines);
-    this.#readLabels(tail, lines.size, Math.max(0, lines.size - GLANCE_BYTES));
-    // Last, so that the window holds the start of the file for the caller.
-    head.readForwards();
-    return { about: aboutOf(head, tail), firstPrompt: head.prompt };
   }
 
   #readLabels(tail: End, end: number, floor: number): void {
@@ -94,6 +91,8 @@ function aboutOf(head: End, tail: End): About {
 /** What one end of a session says, given its lines from that end inwards. */
 class End {
   readonly records: Json[] = [];
+  /** The lines of the records. */
+  readonly taken: Line[] = [];
   prompt?: string;
   promptTime?: string;
   time?: string;
@@ -131,8 +130,7 @@ class End {
     const record = end - start <= TRAFFIC_BYTES ? this.lines.abridged(start, end) : undefined;
     const type = record && this.agent.format.describe(record).type;
     if (!type || !wanted.includes(type)) return;
-    this.records.push(record);
-    this.types.add(type);
+    this.#add(record, type, { start, end });
   }
 
   #take(start: number, end: number): void {
@@ -142,17 +140,21 @@ class End {
     const record = (mayAsk || mayDate) && lines.abridged(start, end);
     if (!record) return;
     const { type, timestamp } = format.describe(record);
-    this.records.push(record);
-    this.types.add(type);
+    this.#add(record, type, { start, end });
     this.time ??= timestamp ?? undefined;
     if (mayAsk) this.#lookForPrompt(record, end);
     if (this.prompt !== undefined) this.promptTime = timestamp ?? undefined;
   }
 
+  #add(record: Json, type: string, line: Line): void {
+    this.records.push(record);
+    this.taken.push(line);
+    this.types.add(type);
+  }
+
   #lookForPrompt(record: Json, end: number): void {
-    const parts = this.agent.format.parts(record),
-      typed = parts.filter(isPrompt),
-      command = parts.find(({ command }) => command);
+    const parts = this.agent.format.parts(record);
+    const typed = parts.filter(isPrompt), command = parts.find(({ command }) => command);
     if (typed.length) this.prompt = requestIn(this.agent, typed.map(({ text }) => text).join("\n"));
     else if (command && this.#isAnswered(end)) this.prompt = command.text;
     // A fork may hold only the summary of what was asked, and a prompt may be only an image.
@@ -171,6 +173,10 @@ class End {
     }
     return false;
   }
+}
+
+function startOf(prompt: string | undefined): string | undefined {
+  return prompt && opening(prompt, PROMPT_LENGTH + 2);
 }
 
 function isPrompt({ kind, flaw }: Part): boolean {

@@ -10,6 +10,8 @@ export interface StampedFile {
   readonly modified: number;
   /** Left out where rows of a database would have to be added up for it. */
   readonly size?: number;
+  /** When a file of its own last changed in any way. Unlike `modified`, no program can set this back. */
+  readonly changed?: number;
 }
 
 /** Told of each file that had to be left out. */
@@ -20,11 +22,11 @@ export function outerTitle({ title, autoTitle }: SessionFile): string {
   return title ?? autoTitle ?? "";
 }
 
-export function stampFile(file: SessionFile): Required<StampedFile> {
+export function stampFile(file: SessionFile): StampedFile & { readonly size: number } {
   const own = databaseStamp(file);
   if (own) return { file, ...own };
-  const { mtime, size } = statFile(file.path);
-  return { file, modified: mtime?.getTime() ?? 0, size };
+  const { mtime, ctime, size } = statFile(file.path);
+  return { file, modified: mtime?.getTime() ?? 0, size, changed: ctime?.getTime() ?? 0 };
 }
 
 /** The files that are there, latest first. */
