@@ -1,16 +1,18 @@
+import { AGENTS } from "../../plumbing/agents/mod.ts";
 import { lsSessions } from "../../plumbing/find/ls_sessions.ts";
 import { choiceFlag, command, flagName, jsonFlag, switchFlag, usageError } from "../cli/command.ts";
 import { openSession, sessionFlags } from "../cli/open_session.ts";
 import { listFlags, runListing } from "../listing/list_flags.ts";
 import { printEntries, SHOWN } from "../listing/print_entries.ts";
 import { notify } from "../output/notify.ts";
+import { counted } from "../output/numbers.ts";
 import { printJsonArray } from "../output/print.ts";
 
 export default command({
   args: "[SESSION]",
   description:
-    "Lists the sessions of every agent and project, latest first. A session that a fork has superseded is\n" +
-    "left out, except with --all, --sort size or --json.\n" +
+    "Lists the sessions of every agent and project, by the day on which each was last active. A session that a\n" +
+    "fork has replaced is left out, except with --all, --sort size or --json.\n" +
     "With SESSION, it lists that session's messages with the numbers that `cut` takes.",
   examples: [
     "pare list --here",
@@ -21,8 +23,8 @@ export default command({
   ],
   flags: {
     ...listFlags,
-    all: switchFlag("Also superseded sessions, subagents', and those in which nothing was asked"),
-    sort: choiceFlag(["time", "size"], "The latest first, or the largest"),
+    all: switchFlag("Also sessions that a fork has replaced, subagents', and those in which nothing was asked"),
+    sort: choiceFlag(["activity", "time", "size"], "By last activity, by the file's time (as --json does), or by size"),
     session: sessionFlags.session,
     json: jsonFlag,
   },
@@ -34,14 +36,23 @@ export default command({
       if (stray) throw usageError(`${flagName(stray)} chooses among sessions, so it does not go with SESSION`);
       return (await import("../listing/print_messages.ts")).printMessages(await openSession(flags, name), flags);
     }
-    const { sort } = flags, sized = sort === "size", hideSuperseded = !flags.all && !flags.json && !sized;
+    const sort = flags.sort ?? (flags.json ? "time" : "activity"), sized = sort === "size";
+    const hideSuperseded = !flags.all && !flags.json && !sized;
     // One more than is shown tells whether there are more.
     const { entries, ids } = await runListing(
       { ...flags, limit: flags.limit ?? (flags.json ? undefined : SHOWN + 1) },
       (options) => lsSessions({ ...options, sort, hideSuperseded }),
     );
     if (flags.json) return printJsonArray(entries);
-    if (!entries.length) return notify(`found no sessions${flags.here ? " in this project" : ""}`);
-    await printEntries(entries, { ...flags, ids, byDay: !sized, sized });
+    if (!entries.length) return notify(noSessions(flags, ids.length));
+    await printEntries(entries, { ...flags, ids, byDay: sort === "activity", sized });
   },
 });
+
+function noSessions({ here }: { readonly here?: boolean }, located: number): string {
+  const where = AGENTS.map(({ label }) => label).join(", ");
+  const hint = located
+    ? `\`pare list --all\` shows the ${counted(located, "session")} on this machine.`
+    : `pare looks in the usual folders of ${where}. Other commands also take a session's path.`;
+  return `found no sessions${here ? " in this project" : ""}\n${hint}`;
+}

@@ -2,9 +2,9 @@ const WEEKDAYS = "Sunday Monday Tuesday Wednesday Thursday Friday Saturday".spli
 const MONTHS = "January February March April May June July August September October November December".split(" ");
 const DAY_MS = 86_400_000;
 
-/** `Today`, `Yesterday`, `Monday 1 June`, or with the year if that is another, for an entry's `modified`. */
-export function dayLabel(modified: string, now: Date = new Date()): string {
-  const day = new Date(modified.slice(0, 10));
+/** `Today`, `Yesterday`, `Monday 1 June`, or with the year if that is another, for a local time. */
+export function dayLabel(time: string, now: Date = new Date()): string {
+  const day = new Date(time.slice(0, 10));
   const age = (Date.UTC(now.getFullYear(), now.getMonth(), now.getDate()) - day.getTime()) / DAY_MS;
   if (age === 0) return "Today";
   if (age === 1) return "Yesterday";

@@ -1,4 +1,4 @@
-import type { Entry } from "../../plumbing/find/listing/entry.ts";
+import { activeAt, type Entry } from "../../plumbing/find/listing/entry.ts";
 import { type Project, subfolderIn } from "../../plumbing/find/listing/find_project.ts";
 import { shortId } from "../../plumbing/model/text.ts";
 import { isInside, normalize } from "../../plumbing/storage/paths.ts";
@@ -17,13 +17,13 @@ export interface DetailOptions {
 
 /** `subdirectory · branch · time · duration`, and a fork's origin, without what is unknown. Safe for a terminal. */
 export function detailsLine(entry: Entry, { project, dated, sized }: DetailOptions = {}): string {
-  const { cwd, branch, modified, started, last_active, fork_origin } = entry;
+  const { cwd, branch, started, last_active, fork_origin } = entry, active = activeAt(entry);
   return plainLine(
     [
       sized && entry.size !== null && byteSize(entry.size),
       cwd === null ? entry.project : (project && subfolderIn(project, cwd)) ?? fromHome(cwd),
       branch,
-      dated ? modified : modified.slice(-5),
+      dated ? active : active.slice(-5),
       started && last_active && duration(Date.parse(last_active) - Date.parse(started)),
       fork_origin && `fork of ${shortId(fork_origin)}`,
       entry.superseded_by && `superseded by ${shortId(entry.superseded_by)}`,

@@ -1,3 +1,4 @@
+import { activeAt } from "../../plumbing/find/listing/entry.ts";
 import { findProject } from "../../plumbing/find/listing/find_project.ts";
 import { agentOf, type Entry } from "../../plumbing/find/ls_sessions.ts";
 import type { Match } from "../../plumbing/find/search/find_matches.ts";
@@ -15,7 +16,7 @@ import { bestMatches, speakerOf } from "./matches.ts";
 export const SHOWN = 500;
 const SHOWN_MATCHES = 3;
 
-type Row = Entry & { readonly matches?: readonly Match[] };
+type Row = Entry & { readonly matches?: readonly Match[]; readonly missing_words?: readonly string[] };
 
 export interface EntriesLook {
   /** Under a heading for each day. Otherwise each entry has its date. */
@@ -45,14 +46,17 @@ function* entryLines(entries: readonly Row[], look: EntriesLook, clip: Clipper):
   const options = { project: here ? findProject() : undefined, dated: !byDay, sized: look.sized };
   let day: string | undefined;
   for (const entry of entries) {
-    if (byDay && day !== dayLabel(entry.modified)) {
+    if (byDay && day !== dayLabel(activeAt(entry))) {
       if (day) yield "";
-      day = dayLabel(entry.modified);
+      day = dayLabel(activeAt(entry));
       yield bold(day);
     }
     const id = ids.get(plainLine(entry.session_id))!.padEnd(idWidth);
     yield `${margin}${cyan(agentOf(entry).mark)} ${yellow(id)}  ${clip(plainLine(entry.title), indent.length)}`;
     yield indent + dim(clip(detailsLine(entry, options), indent.length));
+    if (entry.missing_words?.length) {
+      yield indent + dim(clip(plainLine(`lacks: ${entry.missing_words.join(", ")}`), indent.length));
+    }
     for (const match of bestMatches(entry.matches ?? [], SHOWN_MATCHES)) {
       const label = `${`@${match.index}  `.padStart(indent.length)}${speakerOf(match.kind, agentOf(entry))}: `;
       const text = clip(plainLine(match.snippet), label.length);

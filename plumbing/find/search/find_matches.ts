@@ -5,13 +5,14 @@ import { requestIn } from "../../model/listing.ts";
 import { userWordsOf } from "../../model/note.ts";
 import type { About, Role } from "../../model/session.ts";
 import { byteSearch, isQuick } from "../listing/byte_search.ts";
-import { type Entry, readEntry, titleOf } from "../listing/entry.ts";
+import { type Entry, readEntry } from "../listing/entry.ts";
 import { LineReader } from "../listing/line_reader.ts";
 import type { Task } from "../listing/share_work.ts";
 import { Skimmer } from "../listing/skim.ts";
 import { openStamped, outerTitle } from "../listing/stamp_files.ts";
-import { foldCase, keywordsOf, unfoldedOffset, wordsOf } from "./fold_case.ts";
+import { foldCase, unfoldedOffset } from "./fold_case.ts";
 import { type Mention, mentionFinder, Tally } from "./mentions.ts";
+import { keyTermsOf, stemmed, type Term, termsOf } from "./query.ts";
 import { wordNeedle } from "./word_needle.ts";
 
 /** A session keeps this many of its matches. */
@@ -24,6 +25,8 @@ const UNIQUE_LENGTH = 200;
 const WEIGHTS = { name: 10, prompt: 3, answer: 1, other: 1 };
 /** Enough to part equals, and no more. */
 const SLIGHT = 0.01;
+/** What a mention outside speech counts for beside one inside. */
+const OTHER_SHARE = 0.1;
 
 const ROLES: Readonly<Record<BlockKind, Role>> = {
   prompt: "user",
@@ -40,6 +43,8 @@ export interface Query {
   readonly text: string;
   /** Also search thinking, calls, results and what the client injected. */
   readonly content: boolean;
+  /** A session will do if it has all the phrases and half of the terms, in any of their forms. */
+  readonly partial?: boolean;
 }
 
 /** A message that holds words of a query. */
@@ -67,45 +72,46 @@ export interface Finding {
    */
   readonly tier: number;
   readonly score: number;
+  /** For each term: how much the session mentions it, and whether its best match does. */
+  readonly counts: readonly number[];
+  readonly inBestMatch: readonly boolean[];
 }
 
-/** What a fuzzy search goes by. */
-export type Names = Pick<Entry, "title" | "project">;
-
-/** A session has a finding if every word of the query is somewhere in it. */
-export interface Outcome {
-  readonly finding?: Finding;
-  /** Read while the file is open, for as long as nothing has been found. */
-  readonly names?: Names;
+/** What is looked for. Pasted output is looked for word for word. */
+function wantedTerms({ text, content, partial }: Query): Term[] {
+  return partial ? keyTermsOf(text).map(stemmed) : content ? termsOf(text) : keyTermsOf(text);
 }
 
-/** Searches one session after another. */
-export function matchFinder({ text, content }: Query): Task<Outcome> {
-  const words = content ? wordsOf(text) : keywordsOf(text), mentionIn = mentionFinder(words, wordsOf(text));
-  const anyWord = byteSearch(words.map(wordNeedle)), skimmer = new Skimmer();
+/** Searches one session after another. A session has a finding if the terms of the query are somewhere in it. */
+export function matchFinder(query: Query): Task<Finding | undefined> {
+  const terms = wantedTerms(query), mentionIn = mentionFinder(terms, termsOf(query.text)), skimmer = new Skimmer();
+  const needed = terms.filter(({ isQuoted }) => isQuoted || !query.partial);
+  const isEnough = (counts: readonly number[]): boolean =>
+    terms.every((term, at) => counts[at] > 0 || !needed.includes(term)) &&
+    2 * counts.filter(Boolean).length >= terms.length;
+  const anyTerm = byteSearch(terms.map(({ words }) => wordNeedle(longestFirst(words)[0])));
   // Most sessions lack the longest word, and one quick pass over their bytes shows it.
-  const required = words.toSorted((a, b) => b.length - a.length).filter((word) => isQuick(wordNeedle(word)))
+  const required = longestFirst(needed.flatMap(({ words }) => words)).filter((word) => isQuick(wordNeedle(word)))
     .map((word) => ({ word, search: byteSearch([wordNeedle(word)]) }));
-  let hasFound = false;
   return async (stamped) => {
-    const { file } = stamped, { format, store } = file.agent, title = outerTitle(file);
+    const { format } = stamped.file.agent, title = outerTitle(stamped.file);
     using lines = new LineReader(await openStamped(stamped), skimmer.window);
-    const glance = hasFound ? undefined : skimmer.glance(file.agent, lines);
-    const names = glance && { title: titleOf(file, glance), project: store.project(file.path, glance.about) };
     if (required.some(({ word, search }) => !foldCase(title).includes(word) && lines.find(search) < 0)) {
-      return { names };
+      return undefined;
     }
-    const evidence = new Evidence(format, mentionIn, words.length, content);
-    const silent = content ? undefined : format.listing?.silent;
+    const evidence = new Evidence(format, mentionIn, terms.length, query.content);
+    const silent = query.content ? undefined : format.listing?.silent;
     evidence.addName(title);
     lines.forEach(({ start, end }, index, opening) => {
-      const record = !silent?.test(opening) && lines.find(anyWord, start, end) >= 0 && lines.record(start, end);
+      const record = !silent?.test(opening) && lines.find(anyTerm, start, end) >= 0 && lines.record(start, end);
       if (record) evidence.addRecord(record, index);
     });
-    if (!evidence.hasAll) return { names };
-    hasFound = true;
-    return { finding: evidence.finding(await readEntry(stamped, skimmer)) };
+    return isEnough(evidence.counts) ? evidence.finding(await readEntry(stamped, skimmer)) : undefined;
   };
+}
+
+function longestFirst(words: readonly string[]): string[] {
+  return words.toSorted((a, b) => b.length - a.length);
 }
 
 interface Candidate {
@@ -130,15 +136,16 @@ class Evidence {
   constructor(
     readonly format: Format,
     readonly mentionIn: (text: string) => Mention | undefined,
-    readonly wordCount: number,
+    readonly termCount: number,
     readonly content: boolean,
   ) {
-    this.#spoken = new Tally(wordCount);
-    this.#other = new Tally(wordCount);
+    this.#spoken = new Tally(termCount);
+    this.#other = new Tally(termCount);
   }
 
-  get hasAll(): boolean {
-    return this.#spoken.hasAll(this.#other);
+  /** For each term. */
+  get counts(): number[] {
+    return this.#spoken.counts.map((count, at) => count + OTHER_SHARE * this.#other.counts[at]);
   }
 
   addName(name: string | undefined): void {
@@ -166,14 +173,16 @@ class Evidence {
     const inTitle = this.mentionIn(foldCase(entry.title));
     this.addName(entry.title);
     this.#addOpening(entry.first_prompt ?? "");
-    const best = this.#bestCandidates(), whole = best.filter(({ mention }) => mention.held === this.wordCount);
-    const isSpoken = this.#spoken.hasAll(), isExact = best.some(({ mention }) => mention.exact);
+    const best = this.#bestCandidates(), whole = best.filter(({ mention }) => mention.held === this.termCount);
+    const isSpoken = this.#spoken.hasAll, isExact = best.some(({ mention }) => mention.exact);
     const [main, minor] = isSpoken ? [this.#spoken, this.#other] : [this.#other, this.#spoken];
     return {
       entry,
       matches: (whole.length ? whole : best).map(toMatch).sort((a, b) => a.index - b.index),
-      tier: inTitle?.held === this.wordCount ? 0 : isSpoken ? 1 : isExact ? 2 : 3,
+      tier: inTitle?.held === this.termCount ? 0 : isSpoken ? 1 : isExact ? 2 : 3,
       score: main.score + SLIGHT * minor.score,
+      counts: this.counts,
+      inBestMatch: best[0]?.mention.strengths.map(Boolean) ?? [],
     };
   }
 
@@ -187,7 +196,9 @@ class Evidence {
     const noted = part.use === "note" ? userWordsOf(part.text) : undefined, whole = noted ?? part.text;
     const kind = part.command || noted ? "prompt" : part.kind, isSpeech = kind === "prompt" || kind === "answer";
     const text = kind === "prompt" && !this.content ? requestIn(this, whole) : whole;
-    const mention = isSpeech || this.content ? this.mentionIn(foldCase(text)) : undefined;
+    // `read` shows a summary where the history that it stands for is not there.
+    const isRead = isSpeech || part.use === "summary";
+    const mention = isRead || this.content ? this.mentionIn(foldCase(text)) : undefined;
     if (!mention) return undefined;
     const { timestamp, fixed } = this.format.describe(record);
     // A compaction may hold copies of earlier prompts. They count only where nothing else does.

@@ -2,24 +2,11 @@
 // deno-lint-ignore no-control-regex
 const NEEDS_FOLDING = /[^\x00-\x7f\u2010-\u2027\u2190-\u21ff\u2500-\u27bf\ud83c-\ud83e\udc00-\udfff]/;
 
-const FILLER = /^(a|about|an|and|for|from|in|into|of|on|or|the|to|versus|vs\.?|with)$/;
-
 /** Text in the form in which searches compare it: the same for any letter case, and however its accents are encoded. */
 export function foldCase(text: string): string {
   if (!NEEDS_FOLDING.test(text)) return text.toLowerCase();
   // By way of upper case, so that ß meets SS. Lower case then leaves a dot of İ behind, and a sigma by its position.
   return text.toLowerCase().toUpperCase().toLowerCase().replaceAll("i\u0307", "i").replaceAll("ς", "σ").normalize();
-}
-
-/** The words of a query, folded. */
-export function wordsOf(query: string): string[] {
-  return foldCase(query).split(/\s+/).filter(Boolean);
-}
-
-/** The words of a query without those that only join the others, which a person does not recall exactly. */
-export function keywordsOf(query: string): string[] {
-  const words = wordsOf(query), keywords = words.filter((word) => !FILLER.test(word));
-  return keywords.length ? keywords : words;
 }
 
 /** The offset in `text` that corresponds to `offset` in `foldCase(text)`. */

@@ -1,3 +1,5 @@
+import { phrasePattern, type Term } from "./query.ts";
+
 /** More occurrences in one text add nothing. */
 const MAX_COUNT = 8;
 /** What an occurrence is worth as the start of a longer word, and inside one. A whole word is worth 1. */
@@ -5,45 +7,43 @@ const [AS_START, INSIDE] = [0.5, 0.1];
 /** What the words are worth in one text, and side by side, beside their worth one by one. */
 const [TOGETHER, AS_PHRASE] = [0.5, 1.5];
 
-/** How one text mentions the words of a query. */
+/** How one text mentions the terms of a query. */
 export interface Mention {
-  /** For each word: 0 if it is absent, and about 1 for one occurrence. */
+  /** For each term: 0 if it is absent, and about 1 for one occurrence. */
   readonly strengths: readonly number[];
-  /** How many of the words it holds. */
+  /** How many of the terms it holds. */
   readonly held: number;
   /** The words stand together, as in the query. */
   readonly exact: boolean;
-  /** Where to show it: the phrase, or else the longest word. */
+  /** Where to show it: the whole query, or else its longest term. */
   readonly at: number;
   readonly length: number;
 }
 
-/**
- * Gives the mention of some folded words in a folded text, or undefined if it holds none. `asTyped` are the words of the
- * phrase, which may have more.
- */
-export function mentionFinder(
-  words: readonly string[],
-  asTyped: readonly string[],
-): (text: string) => Mention | undefined {
-  // Names of files and branches join their words.
-  const phrase = new RegExp(asTyped.map(RegExp.escape).join("[\\s_-]+"));
-  const longestFirst = words.toSorted((a, b) => b.length - a.length);
+/** Gives the mention of some terms in a folded text, or undefined if it holds none. `asTyped` may have more of them. */
+export function mentionFinder(terms: readonly Term[], asTyped: readonly Term[]): (text: string) => Mention | undefined {
+  const whole = new RegExp(phrasePattern(asTyped.flatMap(({ words }) => words)));
+  const patterns = terms.map(({ words }) => new RegExp(phrasePattern(words), "g"));
+  const longestFirst = patterns.toSorted((a, b) => b.source.length - a.source.length);
   return (text) => {
-    const strengths = words.map((word) => strengthOf(word, text)), held = strengths.filter(Boolean).length;
+    const strengths = patterns.map((pattern) => strengthOf(pattern, text)), held = strengths.filter(Boolean).length;
     if (!held) return undefined;
-    const together = held === words.length ? phrase.exec(text) : null;
-    if (together) return { strengths, held, exact: true, at: together.index, length: together[0].length };
-    const word = longestFirst.find((word) => text.includes(word))!;
-    return { strengths, held, exact: false, at: text.indexOf(word), length: word.length };
+    const together = held === terms.length ? whole.exec(text) : null;
+    const shown = together ?? firstMatch(longestFirst.find((pattern) => firstMatch(pattern, text))!, text)!;
+    return { strengths, held, exact: together !== null, at: shown.index, length: shown[0].length };
   };
 }
 
-function strengthOf(word: string, text: string): number {
-  let sum = 0;
-  for (let at = -1, count = 0; count < MAX_COUNT && (at = text.indexOf(word, at + 1)) >= 0; count++) {
-    if (isLetter(text, at - 1)) sum += INSIDE;
-    else sum += isLetter(text, at + word.length) ? AS_START : 1;
+function firstMatch(pattern: RegExp, text: string): RegExpExecArray | null {
+  pattern.lastIndex = 0;
+  return pattern.exec(text);
+}
+
+function strengthOf(pattern: RegExp, text: string): number {
+  let sum = 0, found = firstMatch(pattern, text);
+  for (let count = 0; found && count < MAX_COUNT; count++, found = pattern.exec(text)) {
+    if (isLetter(text, found.index - 1)) sum += INSIDE;
+    else sum += isLetter(text, pattern.lastIndex) ? AS_START : 1;
   }
   return Math.log2(1 + sum);
 }
@@ -56,29 +56,29 @@ function isLetter(text: string, at: number): boolean {
 
 /** How much a session discusses the words of a query. */
 export class Tally {
-  readonly #ofWord: number[];
+  /** For each term. */
+  readonly counts: number[];
   #together = 0;
   #asPhrase = 0;
 
-  constructor(wordCount: number) {
-    this.#ofWord = Array(wordCount).fill(0);
+  constructor(termCount: number) {
+    this.counts = Array(termCount).fill(0);
   }
 
   add({ strengths, exact }: Mention, weight: number): void {
-    for (const [at, strength] of strengths.entries()) this.#ofWord[at] += weight * strength;
+    for (const [at, strength] of strengths.entries()) this.counts[at] += weight * strength;
     const weakest = weight * Math.min(...strengths);
     this.#together += weakest;
     if (exact) this.#asPhrase += weakest;
   }
 
-  /** Whether every word is mentioned, here or in `other`. */
-  hasAll(other: Tally = this): boolean {
-    return this.#ofWord.every((sum, at) => sum > 0 || other.#ofWord[at] > 0);
+  get hasAll(): boolean {
+    return this.counts.every((count) => count > 0);
   }
 
   /** By logarithms, so that a word which is everywhere does not make up for one that is hardly there. */
   get score(): number {
-    const mean = this.#ofWord.reduce((sum, ofWord) => sum + Math.log1p(ofWord), 0) / this.#ofWord.length;
+    const mean = this.counts.reduce((sum, count) => sum + Math.log1p(count), 0) / this.counts.length;
     return mean + TOGETHER * Math.log1p(this.#together) + AS_PHRASE * Math.log1p(this.#asPhrase);
   }
 }

@@ -1,9 +1,17 @@
 import { Lineages } from "../lineages.ts";
 import { shareWork } from "../listing/share_work.ts";
+import type { StampedFile } from "../listing/stamp_files.ts";
 import { type Entry, isWanted, listEntries, type ListOptions, stampedFiles } from "../ls_sessions.ts";
-import { type Match, matchFinder } from "./find_matches.ts";
-import { wordsOf } from "./fold_case.ts";
+import { type Finding, type Match, matchFinder, type Query } from "./find_matches.ts";
 import { oneForEachLineage } from "./one_for_each_lineage.ts";
+import { keyTermsOf } from "./query.ts";
+
+/** Below this score, the letters of a query are merely scattered over a title. */
+const SIMILAR_ENOUGH = 0.25;
+/** Of the sessions that lack some words, this many are given at most, and none that scores less than half of the best. */
+const MOST_PARTIAL = 20;
+/** What a word's further mentions, and its place in the best match, add to its being there at all. */
+const [REPEATED, IN_BEST_MATCH] = [0.25, 0.5];
 
 export interface SearchOptions extends ListOptions {
   /** Also search thinking, tool calls and their results, which count least. */
@@ -15,12 +23,15 @@ export interface SearchOptions extends ListOptions {
 export interface SearchEntry extends Entry {
   /** The best 20, in file order: messages that hold every word or, if none does, some of them. */
   readonly matches: readonly Match[];
+  /** The words of the query that it lacks. Only a search that finds no session with them all gives one that lacks any. */
+  readonly missing_words: readonly string[];
 }
 
 /**
  * The sessions that hold every word of `query`, in any letter case, in their title, branch names, prompts and answers.
- * First come those with every word in the title, then those that discuss the words most, then the latest. If there are
- * none, it gives those with a similar title or project. A blank query matches all.
+ * Words in double quotes must stand together, and filler such as "what did we" does not count. First come those with
+ * every word in the title, then those that discuss the words most, then the latest. If there are none, it gives those
+ * with a similar title or project, and then those that have the rarer words. A blank query matches all.
  *
  * ```ts
  * import assert from "node:assert/strict";
@@ -33,31 +44,71 @@ export interface SearchEntry extends Entry {
  * ```
  */
 export async function searchSessions(query: string, given: SearchOptions = {}): Promise<SearchEntry[]> {
-  const { limit, content = false } = given, cache = given.cache ?? new Map();
-  const options = { ...given, limit: undefined, hideSuperseded: false, cache };
-  const shown = (found: SearchEntry[]): SearchEntry[] =>
-    (given.hideSuperseded ? oneForEachLineage(found) : found).slice(0, limit);
+  const { limit, content = false } = given, terms = keyTermsOf(query);
+  const options = { ...given, limit: undefined, hideSuperseded: false };
   let files = await stampedFiles(options);
-  if (!wordsOf(query).length) return [...(await listEntries(files, given)).values()].map(withoutMatches);
+  if (!terms.length) return [...(await listEntries(files, given)).values()].map(withoutMatches);
   const lineages = new Lineages(files);
   // An entry can cost much less than a search, so it is read first where it may rule its session out.
   if (options.within ?? options.project) files = [...(await listEntries(files, options)).keys()];
+  const whole = await findIn(files, { text: query, content }, options);
+  let found = whole.findings.sort((a, b) => a.tier - b.tier || b.score - a.score).map(withMatches);
+  if (!found.length) found = await nearMisses(whole.searched, { text: query, content }, options);
+  for (const entry of found) lineages.learn(entry);
+  found = found.map((entry) => lineages.marked(entry));
+  return (given.hideSuperseded ? oneForEachLineage(found) : found).slice(0, limit);
+}
+
+/** `searched` leaves out the files that could not be read. */
+async function findIn(
+  files: readonly StampedFile[],
+  query: Query,
+  options: ListOptions,
+): Promise<{ findings: Finding[]; searched: StampedFile[] }> {
   const worker = new URL("./match_worker.ts", import.meta.url);
-  const results = await shareWork(files, { taskFor: matchFinder, argument: { text: query, content }, worker }, options);
-  const findings = [...results.values()].flatMap(({ finding }) =>
+  const results = await shareWork(files, { taskFor: matchFinder, argument: query, worker }, options);
+  const findings = [...results.values()].flatMap((finding) =>
     finding && isWanted(finding.entry, options) ? finding : []
   );
-  if (findings.length) {
-    findings.sort((a, b) => a.tier - b.tier || b.score - a.score);
-    for (const { entry } of findings) lineages.learn(entry);
-    return shown(findings.map(({ entry, matches }) => lineages.marked({ ...entry, matches })));
-  }
-  const { similarEntries } = await import("./similar_entries.ts");
-  const glanced = [...results].flatMap(([stamped, { names }]) => names ? { ...names, stamped } : []);
-  const similar = new Set(similarEntries(glanced, query).map(({ stamped }) => stamped));
-  const candidates = [...results.keys()].filter((stamped) => similar.has(stamped) || !results.get(stamped)!.names);
-  const entries = await listEntries(candidates, options);
-  return shown(similarEntries([...entries.values()], query).map((entry) => withoutMatches(lineages.marked(entry))));
+  return { findings, searched: [...results.keys()] };
+}
+
+/** The sessions with a similar title or project, then the best of those that have some of the words. */
+async function nearMisses(files: readonly StampedFile[], query: Query, options: ListOptions): Promise<SearchEntry[]> {
+  const terms = keyTermsOf(query.text), hasPhrase = terms.some(({ isQuoted }) => isQuoted);
+  const similar = hasPhrase ? [] : await similarEntries([...(await listEntries(files, options)).values()], query.text);
+  const { findings = [] } = terms.length > 1 ? await findIn(files, { ...query, partial: true }, options) : {};
+  const isNew = ({ entry }: Finding): boolean =>
+    !similar.some(({ path, session_id }) => path === entry.path && session_id === entry.session_id);
+  const partial = bestByRarity(findings, files.length).filter(isNew).map((finding) => ({
+    ...withMatches(finding),
+    missing_words: terms.flatMap(({ words }, at) => finding.counts[at] ? [] : words),
+  }));
+  return [...similar.map(withoutMatches), ...partial];
+}
+
+/** The entries whose title or project matches a query fuzzily, best first. Equals keep their order. */
+async function similarEntries(entries: readonly Entry[], query: string): Promise<Entry[]> {
+  const { go } = await import("fuzzysort"), targets = entries.map((entry, order) => ({ entry, order }));
+  const results = go(query.trim(), targets, {
+    keys: ["entry.title", "entry.project"],
+    limit: 0,
+    threshold: SIMILAR_ENOUGH,
+  });
+  return [...results].sort((a, b) => b.score - a.score || a.obj.order - b.obj.order).map(({ obj }) => obj.entry);
+}
+
+/** The fewer of `total` sessions have a word, the more it counts. */
+function bestByRarity(findings: readonly Finding[], total: number): Finding[] {
+  const rarities = findings[0]?.counts.map((_, at) =>
+    Math.log1p(total / (1 + findings.filter(({ counts }) => counts[at] > 0).length))
+  );
+  const scored = findings.map((finding) => {
+    const worth = (count: number, at: number): number =>
+      Math.min(1, count) + REPEATED * Math.log1p(count) + (finding.inBestMatch[at] ? IN_BEST_MATCH : 0);
+    return { ...finding, score: finding.counts.reduce((sum, count, at) => sum + rarities[at] * worth(count, at), 0) };
+  }).sort((a, b) => b.score - a.score);
+  return scored.filter(({ score }) => 2 * score >= scored[0].score).slice(0, MOST_PARTIAL);
 }
 
 /**
@@ -70,9 +121,13 @@ export async function searchSessions(query: string, given: SearchOptions = {}): 
  * ```
  */
 export async function searchContent(query: string, options: ListOptions = {}): Promise<SearchEntry[]> {
-  return wordsOf(query).length ? await searchSessions(query, { ...options, content: true }) : [];
+  return query.trim() ? await searchSessions(query, { ...options, content: true }) : [];
 }
 
 function withoutMatches(entry: Entry): SearchEntry {
-  return { ...entry, matches: [] };
+  return { ...entry, matches: [], missing_words: [] };
+}
+
+function withMatches({ entry, matches }: Finding): SearchEntry {
+  return { ...entry, matches, missing_words: [] };
 }

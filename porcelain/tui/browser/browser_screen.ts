@@ -1,7 +1,7 @@
 import { PareError } from "../../../plumbing/errors.ts";
 import type { Entry } from "../../../plumbing/find/ls_sessions.ts";
 import { oneForEachLineage } from "../../../plumbing/find/search/one_for_each_lineage.ts";
-import { keywordsOf } from "../../../plumbing/find/search/fold_case.ts";
+import { keywordsOf } from "../../../plumbing/find/search/query.ts";
 import { grouped } from "../../../plumbing/model/text.ts";
 import { fromHome } from "../../listing/details_line.ts";
 import { bestMatches } from "../../listing/matches.ts";

@@ -1,5 +1,6 @@
 import { fileError } from "../../../plumbing/errors.ts";
 import type { FindOptions } from "../../../plumbing/find/find_session.ts";
+import { activeAt } from "../../../plumbing/find/listing/entry.ts";
 import { findProject, type Project, subfolderIn } from "../../../plumbing/find/listing/find_project.ts";
 import { type Entry, type ListingCache, type ListOptions, lsSessions } from "../../../plumbing/find/ls_sessions.ts";
 import type { SearchEntry } from "../../../plumbing/find/search/search_sessions.ts";
@@ -40,7 +41,7 @@ export class Catalog {
       return this.#isHere(entry);
     };
     this.isComplete = (await this.#list({ where, limit: SCREENFUL })).length < SCREENFUL;
-    this.entries = seen;
+    this.entries = seen.sort((a, b) => Date.parse(activeAt(b)) - Date.parse(activeAt(a)));
     if (this.isComplete) this.#readAt = Date.now();
   }
 
@@ -71,6 +72,6 @@ export class Catalog {
     const failures: string[] = this.failures = [];
     const onUnreadable = (path: string, error: unknown): void =>
       void failures.push(fileError("read", path, error).message);
-    return lsSessions({ ...this.where, ...options, cache: this.#cache, onUnreadable });
+    return lsSessions({ ...this.where, ...options, sort: "activity", cache: this.#cache, onUnreadable });
   }
 }

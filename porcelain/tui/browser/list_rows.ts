@@ -1,3 +1,4 @@
+import { activeAt } from "../../../plumbing/find/listing/entry.ts";
 import { agentOf, type Entry } from "../../../plumbing/find/ls_sessions.ts";
 import type { Match } from "../../../plumbing/find/search/find_matches.ts";
 import { dayLabel } from "../../listing/day_label.ts";
@@ -30,7 +31,7 @@ export function entryRows(entries: readonly Found[]): ListRow[] {
 }
 
 export function dayRows(entries: readonly Entry[]): ListRow[] {
-  const days = Map.groupBy(entries, ({ modified }) => modified.slice(0, 10));
+  const days = Map.groupBy(entries, (entry) => activeAt(entry).slice(0, 10));
   return [...days].flatMap(([day, ofDay]): ListRow[] => [{ kind: "day", label: dayLabel(day) }, ...entryRows(ofDay)]);
 }
 

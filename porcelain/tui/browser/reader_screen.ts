@@ -1,5 +1,5 @@
 import { type Entry, entryOf, fileOf } from "../../../plumbing/find/ls_sessions.ts";
-import { keywordsOf } from "../../../plumbing/find/search/fold_case.ts";
+import { keywordsOf } from "../../../plumbing/find/search/query.ts";
 import type { Session } from "../../../plumbing/model/session.ts";
 import { ConversationReader, type Moment } from "../../../plumbing/recall/whole_conversation.ts";
 import { currentSettings } from "../../cli/current_settings.ts";

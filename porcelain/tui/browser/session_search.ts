@@ -1,5 +1,6 @@
 import type { Entry } from "../../../plumbing/find/ls_sessions.ts";
-import { foldCase, wordsOf } from "../../../plumbing/find/search/fold_case.ts";
+import { foldCase } from "../../../plumbing/find/search/fold_case.ts";
+import { keywordsOf } from "../../../plumbing/find/search/query.ts";
 import type { Match } from "../../../plumbing/find/search/find_matches.ts";
 import type { Catalog } from "./catalog.ts";
 
@@ -18,7 +19,7 @@ export class SessionSearch {
   readonly #stopper = new AbortController();
 
   constructor(catalog: Catalog, readonly query: string) {
-    const part = query.trim().toLowerCase(), words = wordsOf(query);
+    const part = query.trim().toLowerCase(), words = keywordsOf(query);
     const byId = ID_PART.test(part) ? catalog.entries.filter(({ session_id }) => session_id.startsWith(part)) : [];
     const byTitle = catalog.entries.filter(({ title }) => words.every((word) => foldCase(title).includes(word)));
     this.entries = [...new Set([...byId, ...byTitle])];

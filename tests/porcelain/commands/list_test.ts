@@ -164,7 +164,7 @@ Deno.test("--here keeps this project's folders and its worktrees", async () => {
   home.write("shop/.git/worktrees/fix/gitdir", `${home.join("fix/.git")}\n`);
   ["shop", "shop/api", "fix", "shop-two", "."].forEach((folder, n) => asked(home, folder, 9 - n, home.mkdir(folder)));
   assert.deepEqual(await titles(home, ["--here"], home.join("shop/api")), ["shop", "shop/api", "fix"]);
-  assert.match(succeeded(await pare(["list", "--here"], { home, cwd: home.join("shop") })), /^ +api · main · 14:00$/m);
+  assert.match(succeeded(await pare(["list", "--here"], { home, cwd: home.join("shop") })), /^ +api · main · 09:00$/m);
 });
 
 Deno.test("a person sees days, and nothing that a terminal would obey", async () => {
@@ -172,5 +172,5 @@ Deno.test("a person sees days, and nothing that a terminal would obey", async ()
   const { id } = asked(home, "\x1b[2J\x1b]0;owned\x07Fix\x9b 漢字\u202e", 1, home.join("shop"));
   const [day, ...lines] = succeeded(await pare(["list"], { home })).split("\n");
   assert.match(day, /^Monday 1 June/);
-  assert.deepEqual(lines, [`  ✻ ${id.slice(0, 8)}  Fix 漢字`, "              ~/shop · main · 14:00", ""]);
+  assert.deepEqual(lines, [`  ✻ ${id.slice(0, 8)}  Fix 漢字`, "              ~/shop · main · 09:00", ""]);
 });

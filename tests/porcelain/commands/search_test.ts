@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { claude, DIALECTS } from "../../support/dialects/mod.ts";
 import { pare, pareJson, pareRecords, succeeded } from "../../support/run_pare.ts";
 import { type Scratch, scratch } from "../../support/scratch.ts";
-import { bash, install, listing, turn } from "../../support/story.ts";
+import { bash, compaction, install, listing, turn } from "../../support/story.ts";
 
 const titles = async (home: Scratch, ...args: string[]) =>
   (await pareJson(["search", ...args], { home })).map(({ title }: { title: string }) => title);
@@ -167,5 +167,39 @@ for (const dialect of DIALECTS) {
     await pareJson(["delete", path, "--turn", "1", "--note", "Caching does not help"], { home });
     assert.match(succeeded(await pare(["search", "caching"], { home })), /@\d+ +You: Caching does not help\n/);
     assert.deepEqual(await titles(home, "removed", "messages"), []);
+  });
+}
+
+Deno.test("words in double quotes must stand together, also over a line break", async () => {
+  using home = scratch();
+  const { id } = install(home, claude, [turn("Speed it up", "It reads one byte\nat a **time**.")]);
+  install(home, claude, [turn("One time I lost a byte", "At a guess, the cable.")]);
+  for (const query of ['"one byte at a time"', "speed “One Byte”"]) {
+    assert.deepEqual((await pareJson(["search", query], { home })).map(({ session_id }) => session_id), [id]);
+  }
+  assert.deepEqual(await pareJson(["search", '"byte one" time'], { home }), []);
+});
+
+Deno.test("a question finds its topic, and where no session has every word the rarer ones count most", async () => {
+  using home = scratch();
+  const { id } = install(home, claude, [turn("Set up CI", "Each Rust component is pinned in the toolchain file.")]);
+  for (const n of [1, 2, 3]) install(home, claude, [turn(`Task ${n}`, "The build of these components works.")]);
+  const best = async (query: string) => {
+    const [{ session_id, missing_words }] = await pareJson(["search", query], { home });
+    return [session_id, missing_words];
+  };
+  assert.deepEqual(await best("what did we decide about the rust toolchain?"), [id, []]);
+  assert.deepEqual(await best("what did we decide about rust components"), [id, []]);
+  assert.deepEqual(await best("toolchain components build"), [id, ["build"]]);
+  const { stdout, stderr } = await pare(["search", "toolchain components build"], { home });
+  assert.match(stderr + stdout, /no session has every word[^]*lacks: build/);
+  assert.deepEqual(await pareJson(["search", "toolchain zebra giraffe"], { home }), []);
+});
+
+for (const dialect of DIALECTS) {
+  Deno.test(`${dialect.name}: a summary, which read shows, is found`, async () => {
+    using home = scratch();
+    install(home, dialect, [turn("Go", "Gone."), compaction("We chose the quokka layout."), turn("On", "Done.")]);
+    assert.match((await pareJson(["search", "quokka"], { home }))[0].matches[0].snippet, /quokka layout/);
   });
 }
