@@ -39,7 +39,8 @@ export async function readSession(file: string | SessionFile, options: ReadOptio
   options.onOpen?.(source);
   const messages = indexLines(agent.format, source, about, options);
   if (!messages.length) throw emptyError(path);
-  if (messages[0].type === UNREADABLE && !messages.some(({ blocks }) => blocks.length)) refuseKnownForms(source, path);
+  const isUnread = messages[0].type === UNREADABLE && !messages.some(({ blocks }) => blocks.length);
+  if (isUnread || messages[0].split) refuseKnownForms(source, path);
   if (found.title) about.title = found.title;
   if (found.autoTitle) about.autoTitle = found.autoTitle;
   return linkSession({ agent, path, id: sessionIdOf(found, about), about, source, messages });

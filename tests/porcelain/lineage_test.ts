@@ -74,7 +74,7 @@ Deno.test("with a limit, a fork far down the list still hides its source, and th
   others.forEach(({ path }, n) => touch(path, 100 - n));
   touch(source.path, 200);
   Deno.writeTextFileSync(others[25].path, "\u001f\u008b", { append: false });
-  const { stdout, stderr } = await pare(["list", "--limit", "2"], { home });
+  const { stdout, stderr } = await pare(["list", "--sort", "time", "--limit", "2"], { home });
   assert.deepEqual([stdout.match(/other \d+|prompt 0/g), stderr], [["other 0", "other 1"], ""]);
   assert.equal((await pareJson(["list", "--limit", "1"], { home }))[0].superseded_by, fork.id);
 });
