@@ -1,4 +1,5 @@
 import { PareError } from "../errors.ts";
+import type { Json } from "../jsonl/json.ts";
 import type { FaultCode } from "./fault.ts";
 import type { Message, Session } from "./session.ts";
 
@@ -69,11 +70,17 @@ export function editOf(
   operation: Operation,
   reason: string,
   block?: number,
+  added_by?: Stage,
 ): Edit {
   const { path, id: session_id } = session, { index, id } = message;
   // `op` is named here so that it is printed first.
-  const address = { op: operation.op, path, session_id, index, block, id: id ?? undefined, reason };
-  return Object.assign(address, operation);
+  const edit: Json = { op: operation.op, path, session_id, index, block, id: id ?? undefined, reason, added_by };
+  // A field that is added takes more room than those above, so none is added without a value.
+  for (const name in operation) {
+    const value = operation[name as keyof Operation];
+    if (value !== undefined && name !== "op") edit[name] = value;
+  }
+  return edit as Edit;
 }
 
 /** The edit that gives `message` the parent `to`. */

@@ -49,17 +49,23 @@ function text(record: Json, name: string): string | undefined {
 export function parseSelection(value: unknown): Selection {
   if (isCount(value)) return value;
   if (!isObject(value)) throw invalid("expected a record or a message's index");
-  const common = {
-    ...operationOf(value),
-    path: text(value, "path"),
-    session_id: text(value, "session_id"),
-    reason: text(value, "reason"),
-    added_by: field(value, "added_by", isStage, '"pair-closure" or "relink"'),
-  };
+  const operation = operationOf(value), path = text(value, "path"), session_id = text(value, "session_id");
+  const reason = text(value, "reason"), added_by = field(value, "added_by", isStage, '"pair-closure" or "relink"');
   const index = count(value, "index") ?? (value.op === "flatten" ? 0 : undefined);
-  if (index !== undefined) return { ...common, index, block: count(value, "block"), id: text(value, "id") };
+  if (index !== undefined) {
+    return {
+      ...operation,
+      path,
+      session_id,
+      index,
+      block: count(value, "block"),
+      id: text(value, "id"),
+      reason,
+      added_by,
+    };
+  }
   const indices = field(value, "indices", (list) => Array.isArray(list) && list.every(isCount), "a list of indices");
-  if (indices) return { ...common, indices };
+  if (indices) return { ...operation, path, session_id, indices, reason, added_by };
   throw invalid("the record has neither `index` nor `indices`");
 }
 

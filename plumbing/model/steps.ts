@@ -1,3 +1,4 @@
+import { placesOf, threadPlaces } from "./bodies.ts";
 import { MessageSet } from "./message_set.ts";
 import type { Message, Place, Session } from "./session.ts";
 
@@ -16,29 +17,31 @@ export interface Step {
  * clients sometimes write a result before its call.
  */
 export function stepsOf(messages: readonly Message[]): Step[] {
+  return stepsAmong(placesOf(messages));
+}
+
+function stepsAmong(places: readonly Place[]): Step[] {
   const steps: Step[] = [], latest = new Map<string, Step>();
   // The index of the latest message of the user's or a tool's.
   let lastInput = -1;
-  for (const message of messages) {
+  for (const place of places) {
+    const { message, block } = place;
     if (message.role === "user" || message.role === "tool") lastInput = message.index;
-    for (let at = 0; at < message.blocks.length; at++) {
-      const block = message.blocks[at];
-      if (!isStepBlock(block)) continue;
-      let step = block.callId === undefined ? undefined : latest.get(block.callId);
-      if (step?.call && block.kind === "call" && !step.outputs.length && step.call.message.index > lastInput) {
-        (step.repeats ??= []).push({ message, at, block });
-        continue;
-      }
-      if (!step || (step.call && block.kind === "call")) {
-        step = { call: undefined, repeats: undefined, outputs: [] };
-        steps.push(step);
-        if (block.callId !== undefined) latest.set(block.callId, step);
-      }
-      if (block.kind === "call") step.call = { message, at, block };
-      else if (step.outputs.length) step.outputs.push({ message, at, block });
-      // A push would make room for 17.
-      else step.outputs = [{ message, at, block }];
+    if (!isStepBlock(block)) continue;
+    let step = block.callId === undefined ? undefined : latest.get(block.callId);
+    if (step?.call && block.kind === "call" && !step.outputs.length && step.call.message.index > lastInput) {
+      (step.repeats ??= []).push(place);
+      continue;
     }
+    if (!step || (step.call && block.kind === "call")) {
+      step = { call: undefined, repeats: undefined, outputs: [] };
+      steps.push(step);
+      if (block.callId !== undefined) latest.set(block.callId, step);
+    }
+    if (block.kind === "call") step.call = place;
+    else if (step.outputs.length) step.outputs.push(place);
+    // `push` would give an empty array room for 17 elements, and nearly every step has one output.
+    else step.outputs = [place];
   }
   return steps;
 }
@@ -74,8 +77,8 @@ export function resultOf({ outputs }: Step): Place | undefined {
 }
 
 /** The steps of the thread. */
-export function threadSteps({ thread, cache }: Session): readonly Step[] {
-  return cache.steps ??= stepsOf(thread);
+export function threadSteps(session: Session): readonly Step[] {
+  return session.cache.steps ??= stepsAmong(threadPlaces(session));
 }
 
 /** The steps of a session's blocks, in one list. A message's blocks lie at `starts[index]` and after. */

@@ -3,11 +3,11 @@ import { isFoldableText } from "../log/items.ts";
 import type { Block } from "../model/block.ts";
 import { placesOf } from "../model/bodies.ts";
 import { contentOf } from "../model/content.ts";
-import { DROP, type Edit, editOf, type Operation, type Stage, unknownOp } from "../model/edit.ts";
+import { DROP, type Edit, editOf, type Operation, unknownOp } from "../model/edit.ts";
 import type { Selection } from "../model/selection.ts";
 import { FORGOTTEN, type Message, type Place, type Session, UNREADABLE } from "../model/session.ts";
 import { isStepBlock, placesOfStep, type Step, stepAt } from "../model/steps.ts";
-import { messageAt, targetsOf } from "../read/address.ts";
+import { messageAt, targetOf, targetsOf } from "../read/address.ts";
 
 export interface ClosureOptions {
   /** How far the drop of a whole message widens: to its turn (the default), or only to its tool pairs. */
@@ -31,12 +31,24 @@ export interface ClosureOptions {
  */
 export function pairClosure(session: Session, selection: readonly Selection[], options: ClosureOptions = {}): Edit[] {
   const closure = new Closure(session, options);
-  for (const selected of selection) for (const edit of editsOf(session, selected)) closure.add(edit);
+  for (const selected of selection) {
+    if (isBlockEdit(session, selected)) closure.add(selected);
+    else for (const edit of editsOf(session, selected)) closure.add(edit);
+  }
   return closure.close();
 }
 
 export function canStub({ kind }: Block): boolean {
   return kind === "result" || kind === "image" || kind === "injected";
+}
+
+/** Whether `editsOf` would only copy it. Nearly all that a trim selects is like that. */
+function isBlockEdit(session: Session, selected: Selection): selected is Edit {
+  if (typeof selected === "number" || !("block" in selected) || selected.block === undefined) return false;
+  const { op, path, session_id, id, reason } = selected, message = targetOf(session, selected);
+  if (path !== session.path || !session_id || !reason || id !== (message.id ?? undefined)) return false;
+  return message.type !== FORGOTTEN &&
+    (op === "drop" || (op === "fold" && isStepBlock(message.blocks[selected.block])));
 }
 
 /** Folds and stubs are about blocks, so one that names only messages stands for all of their blocks that it fits. */
@@ -46,7 +58,7 @@ function editsOf(session: Session, selection: Selection): Edit[] {
   const one = "index" in selected, block = one ? selected.block : undefined, messages = targetsOf(session, selected);
   const fits = operation.op === "fold" ? isStepBlock : operation.op === "stub" ? canStub : undefined;
   const edit = (message: Message, at?: number, what = operation): Edit =>
-    addedBy(selected.added_by, editOf(session, message, what, reason, at));
+    editOf(session, message, what, reason, at, selected.added_by);
   // A note on several messages stands once, after the last.
   if (!fits) return (operation.op === "note" ? messages.slice(-1) : messages).map((message) => edit(message, block));
   const edits: Edit[] = [];
@@ -89,10 +101,6 @@ function operationOf(record: Operation): Operation {
   }
 }
 
-function addedBy(stage: Stage | undefined, edit: Edit): Edit {
-  return stage ? { ...edit, added_by: stage } : edit;
-}
-
 /** The copy of a result may have been shortened. */
 function isCopy(session: Session, copy: Place, original: Place): boolean {
   const { kind, callId } = copy.block;
@@ -100,12 +108,14 @@ function isCopy(session: Session, copy: Place, original: Place): boolean {
   return (callId !== undefined && kind !== "image") || contentOf(session, copy) === contentOf(session, original);
 }
 
+const STAGE = "pair-closure";
 const STRENGTH: Partial<Record<Edit["op"], number>> = { stub: 1, fold: 2, drop: 3 };
 
 class Closure {
-  readonly #dropped = new Map<number, Edit>();
-  /** By message and block: the strongest edit of that block. */
-  readonly #ofBlocks = new Map<number, Edit[]>();
+  /** By slot: the drop of a whole message, or the strongest edit of a block. */
+  readonly #edits: (Edit | undefined)[];
+  /** By index: the slot of the message, which those of its blocks follow. */
+  readonly #slots: Int32Array;
   readonly #others = new Map<string, Edit>();
   /** Edits whose consequences have not been drawn yet. */
   #fresh: Edit[] = [];
@@ -116,6 +126,10 @@ class Closure {
   readonly #restated: Map<number | null, Message[]>;
 
   constructor(readonly session: Session, readonly options: ClosureOptions) {
+    const { messages } = session;
+    this.#slots = new Int32Array(messages.length + 1);
+    for (const { index, blocks } of messages) this.#slots[index + 1] = this.#slots[index] + 1 + blocks.length;
+    this.#edits = new Array(this.#slots[messages.length]).fill(undefined);
     this.#restated = Map.groupBy(session.messages.filter(({ restated }) => restated), ({ turn }) => turn);
   }
 
@@ -126,13 +140,11 @@ class Closure {
       if (!this.#others.has(key)) this.#others.set(key, edit);
       return;
     }
-    if (this.#dropped.has(index)) return;
-    if (block !== undefined) {
-      const edits = this.#ofBlocks.getOrInsertComputed(index, () => new Array<Edit>(message.blocks.length));
-      if (edits[block] && STRENGTH[edits[block].op]! >= strength) return;
-      edits[block] = edit;
-    } else if (message.fixed) return this.options.onFixed?.(message);
-    else this.#dropped.set(index, edit);
+    if (this.#edits[this.#slots[index]]) return;
+    if (block === undefined && message.fixed) return this.options.onFixed?.(message);
+    const slot = this.#slots[index] + (block === undefined ? 0 : 1 + block), held = this.#edits[slot];
+    if (held && STRENGTH[held.op]! >= strength) return;
+    this.#edits[slot] = edit;
     this.#fresh.push(edit);
   }
 
@@ -145,14 +157,13 @@ class Closure {
       for (const edit of fresh) this.#widenToCopies(edit);
       if (this.options.scope !== "pair") { for (const edit of fresh) this.#widenToTurn(edit); }
     }
-    const edits = [...this.#others.values(), ...this.#dropped.values()];
-    for (const [index, ofBlocks] of this.#ofBlocks) {
-      if (!this.#dropped.has(index)) ofBlocks.forEach((edit) => edits.push(edit));
-    }
+    const isCovered = ({ index, block }: Edit): boolean =>
+      block !== undefined && this.#edits[this.#slots[index]] !== undefined;
+    const edits = [...this.#others.values()].concat(
+      this.#edits.filter((edit): edit is Edit => !!edit && !isCovered(edit)),
+    );
     if (!this.#others.has("flatten") && edits.some(({ op }) => op === "fold")) {
-      edits.unshift(
-        addedBy("pair-closure", editOf(this.session, messageAt(this.session, 0), { op: "flatten" }, "notes")),
-      );
+      edits.unshift(editOf(this.session, messageAt(this.session, 0), { op: "flatten" }, "notes", undefined, STAGE));
     }
     return edits.sort((a, b) => a.index - b.index || (a.block ?? -1) - (b.block ?? -1));
   }
@@ -170,11 +181,11 @@ class Closure {
       this.#widened.set(step, op);
       for (const place of placesOfStep(step)) {
         const other = place.message;
+        if (other === message && place.at === block) continue;
         // The partner's whole message goes if the selection was of whole messages and the step is all that it holds.
         const whole = block === undefined && !other.fixed &&
           other.blocks.every((_, position) => stepAt(session, other, position) === step);
-        const edit = editOf(session, other, operationOf(cause), "tool-pair", whole ? undefined : place.at);
-        this.add(addedBy("pair-closure", edit));
+        this.add(editOf(session, other, operationOf(cause), "tool-pair", whole ? undefined : place.at, STAGE));
       }
     }
   }
@@ -190,7 +201,7 @@ class Closure {
       const copies = placesOf([other]).filter((place) => gone.some((original) => isCopy(session, place, original)));
       const whole = block === undefined && copies.length > 0 && copies.length === other.blocks.length;
       for (const at of whole ? [undefined] : copies.map(({ at }) => at)) {
-        this.add(addedBy("pair-closure", editOf(session, other, DROP, "copy", at)));
+        this.add(editOf(session, other, DROP, "copy", at, STAGE));
       }
     }
   }
@@ -202,7 +213,7 @@ class Closure {
     }
     this.#turns.add(turn);
     for (const message of session.turns[turn].messages) {
-      if (!message.fixed) this.add(addedBy("pair-closure", editOf(session, message, DROP, "turn")));
+      if (!message.fixed) this.add(editOf(session, message, DROP, "turn", undefined, STAGE));
     }
   }
 }

@@ -54,7 +54,7 @@ function withRepairs(session: Session, edits: readonly Edit[]): CompletePlan {
   // Each kind of repair sees what those before it have added.
   const add = (repairs: readonly Edit[] = []): void => {
     addEdits(session, plan, repairs);
-    for (const repair of repairs) added.push({ ...repair, added_by: "relink" });
+    for (const repair of repairs) added.push(Object.assign(repair, { added_by: "relink" as const }));
   };
   add(unreadable(session, plan));
   add(pastRefusals(session, plan));

@@ -1,5 +1,6 @@
 import { type Breakdown, breakdownOf, totalOf } from "../model/context_tokens.ts";
 import type { Edit } from "../model/edit.ts";
+import { MessageSet } from "../model/message_set.ts";
 import { isDropped, type Plan } from "../model/plan.ts";
 import { type Session, UNREADABLE } from "../model/session.ts";
 
@@ -69,24 +70,23 @@ export function selectionOf(
   plan: Plan,
   edits: readonly Edit[],
 ): Pick<ForkRecord, "requested" | "after_auto_pair" | "paired_added" | "also_removed"> {
-  const requested = new Set<number>(), selected = new Set<number>(), repairs = new Map<number, string>();
+  const requested = new MessageSet(messages), selected = new MessageSet(messages), repairs = new Map<number, string>();
   for (const { op, index, reason, added_by } of edits) {
+    const message = messages[index];
     if (op === "flatten" || op === "note" || op === "relink") continue;
-    if (added_by === "relink" || messages[index].type === UNREADABLE) {
-      if (isDropped(plan, messages[index])) repairs.set(index, reason);
+    if (added_by === "relink" || message.type === UNREADABLE) {
+      if (isDropped(plan, message)) repairs.set(index, reason);
       continue;
     }
-    selected.add(index);
-    if (!added_by) requested.add(index);
+    selected.add(message);
+    if (!added_by) requested.add(message);
   }
-  const sorted = (indices: Iterable<number>): number[] => [...indices].sort((a, b) => a - b), all = sorted(selected);
+  const all = messages.filter((message) => selected.has(message)).map(({ index }) => index);
+  const others = [...repairs].filter(([index]) => !selected.has(messages[index])).sort(([a], [b]) => a - b);
   return {
-    requested: sorted(requested),
+    requested: all.filter((index) => requested.has(messages[index])),
     after_auto_pair: all,
-    paired_added: all.filter((index) => !requested.has(index)),
-    also_removed: sorted(repairs.keys()).filter((index) => !selected.has(index)).map((index) => ({
-      index,
-      reason: repairs.get(index)!,
-    })),
+    paired_added: all.filter((index) => !requested.has(messages[index])),
+    also_removed: others.map(([index, reason]) => ({ index, reason })),
   };
 }

@@ -1,4 +1,3 @@
-import { pathToFileURL } from "node:url";
 import type { Checks, Extension, Obstacle } from "../../model/extension.ts";
 import { absolute, join } from "../../storage/paths.ts";
 import { env, homeFolder } from "../../storage/user_folders.ts";
@@ -19,7 +18,10 @@ export const extension: Extension<Facts> = {
   // A fork's logs call the shell, in which the plugin makes sure of a `pare`.
   hasRecallTool: false,
   settingsFile: () => join(configFolder(), "plugins", "pare.js"),
-  loader: (folder) => `export { default } from ${JSON.stringify(pathToFileURL(join(folder, "opencode/pare.js")))};\n`,
+  loader: (folder) =>
+    `export { default } from ${
+      JSON.stringify(process.getBuiltinModule("node:url").pathToFileURL(join(folder, "opencode/pare.js")))
+    };\n`,
   installing: () => [],
   removing: () => [],
   tidied: () => "",
