@@ -47,6 +47,22 @@ export interface Traces {
   readonly maskable: readonly string[];
   /** What it only reports: databases, and settings that may need the secret. A maskable path may lie inside these. */
   readonly readOnly: readonly string[];
+  readonly temporary?: TemporaryFiles;
+}
+
+/** The files that an agent leaves in the system's temporary folder, which are known only from the sessions that name them. */
+export interface TemporaryFiles {
+  /** One of these stands in or beside each such path, as JSON spells it. Each has at least 7 characters. */
+  readonly markers: readonly string[];
+  /** How such a path ends, with forward slashes. */
+  readonly name: RegExp;
+}
+
+/** A database of an agent's that has text of a session whose own files are gone. */
+export interface LeftText {
+  readonly path: string;
+  /** How the user removes the text, as a sentence. */
+  readonly hint: string;
 }
 
 /** Lines of JSON that a file holds inside one JSON document. */
@@ -153,6 +169,8 @@ export interface Store<Facts = unknown, Links = unknown> {
   ownFiles?(file: SessionFile): string[];
   /** The ids of the sessions that the agent could not read without this one's files. */
   dependants?(file: SessionFile): Promise<string[]>;
+  /** Where the session's text stays once its own files are gone. */
+  leftInDatabases?(file: SessionFile): LeftText[];
   /** Where `redact` looks. By default `folders` are maskable. A SQLite file is only ever reported, wherever it lies. */
   traces?(settings: FolderSettings): Traces;
 }

@@ -1,51 +1,65 @@
 // Nearly every file holds no secret. Two threads rule those out, from both ends of the list, and neither waits for the other.
 import { readFully } from "../jsonl/byte_source.ts";
+import type { TemporaryFiles } from "../model/store.ts";
 import { FILES_WORTH_A_THREAD, SecondThread } from "../second_thread.ts";
-import type { SecretFinder } from "../secrets/secret_finder.ts";
+import { SecretFinder } from "../secrets/secret_finder.ts";
+import { isPacked } from "./content.ts";
+import { TemporaryNames } from "./temporary_names.ts";
 
-/** gzip and zstd. */
-const PACKED_STARTS = [0x1f, 0x28];
+export const [UNKNOWN, CLEAN, CLEAN_BUT_NAMES_OTHERS] = [0, 1, 2];
 
 export interface CleanFilesJob {
   readonly paths: readonly string[];
   readonly secrets: readonly string[];
-  /** By path: 1 once the file is known to hold none of the secrets. */
-  readonly clean: Uint8Array;
+  readonly temporary: readonly TemporaryFiles[];
+  /** By path: one of the three above. */
+  readonly verdicts: Uint8Array;
 }
 
-/** The files that need no closer look. */
+/** The files that need no closer look: they are plain, can be read, and hold none of the secrets. */
 export class CleanFiles {
-  readonly #job: CleanFilesJob;
-  readonly #helper?: Disposable;
+  readonly finder: SecretFinder;
+  readonly #names: TemporaryNames;
+  #helper?: Disposable;
 
-  constructor(paths: readonly string[], secrets: readonly string[], readonly finder: SecretFinder) {
-    this.#job = { paths, secrets, clean: new Uint8Array(new SharedArrayBuffer(paths.length)) };
-    if (paths.length < FILES_WORTH_A_THREAD) return;
-    this.#helper = new SecondThread(new URL("./clean_files_worker.ts", import.meta.url), this.#job);
+  /** Starts the second thread, if there are enough files. */
+  static shared(given: Omit<CleanFilesJob, "verdicts">): CleanFiles {
+    const job = { ...given, verdicts: new Uint8Array(new SharedArrayBuffer(given.paths.length)) };
+    const files = new CleanFiles(job);
+    if (job.paths.length < FILES_WORTH_A_THREAD) return files;
+    files.#helper = new SecondThread(new URL("./clean_files_worker.ts", import.meta.url), job);
+    return files;
+  }
+
+  constructor(readonly job: CleanFilesJob) {
+    this.finder = new SecretFinder(job.secrets);
+    this.#names = new TemporaryNames(job.temporary);
   }
 
   /** `at` is a position in the list of paths. */
-  has(at: number): boolean {
-    return isClean(this.#job, at, this.finder);
+  verdictOf(at: number): number {
+    const { paths, verdicts } = this.job;
+    if (at >= paths.length) return UNKNOWN;
+    return Atomics.load(verdicts, at) || Atomics.store(verdicts, at, this.#search(paths[at]));
+  }
+
+  #search(path: string): number {
+    let verdict = CLEAN;
+    const see = (chunk: Uint8Array): void => {
+      if (verdict === CLEAN && this.#names.pathsIn(chunk).length) verdict = CLEAN_BUT_NAMES_OTHERS;
+    };
+    try {
+      using file = Deno.openSync(path);
+      const read = (into: Uint8Array, offset: number): void => {
+        if (!readFully(file, into, offset) || (offset === 0 && isPacked(into, path))) throw new Error();
+      };
+      return this.finder.findIn({ size: file.seekSync(0, Deno.SeekMode.End), read }, see).length ? UNKNOWN : verdict;
+    } catch {
+      return UNKNOWN; // the closer look unpacks it, or says what is wrong
+    }
   }
 
   [Symbol.dispose](): void {
     this.#helper?.[Symbol.dispose]();
   }
-}
-
-/** Whether the file is plain, can be read, and holds none of the secrets. */
-export function isClean({ paths, clean }: CleanFilesJob, at: number, finder: SecretFinder): boolean {
-  if (Atomics.load(clean, at)) return true;
-  try {
-    using file = Deno.openSync(paths[at]);
-    const read = (into: Uint8Array, offset: number): void => {
-      if (!readFully(file, into, offset) || (offset === 0 && PACKED_STARTS.includes(into[0]))) throw new Error();
-    };
-    if (finder.findIn({ size: file.seekSync(0, Deno.SeekMode.End), read }).length) return false;
-  } catch {
-    return false; // the closer look unpacks it, or says what is wrong
-  }
-  Atomics.store(clean, at, 1);
-  return true;
 }

@@ -8,16 +8,33 @@ import { dirname, exists, modeOf, statOf } from "../storage/paths.ts";
 import { syncFile } from "../storage/sync_file.ts";
 import { writeAll } from "../storage/write_all.ts";
 import { compress, decompress, isCompressed } from "../storage/zstd.ts";
+import { holdsGitObjects, inflatedObjects } from "./git_objects.ts";
 import { type Patch, patchedSource } from "./patches.ts";
 
 const HEAD_BYTES = 512;
 const GZIP_MAGIC = [0x1f, 0x8b];
 const DATABASE_PART = /-(?:wal|shm|journal)$/;
+/** A crash can leave NUL bytes in a session, and a command can print them. */
+const TEXT_NAME = /\.(?:jsonl|txt|log|output)(?:\.\w+)?$/;
+
+/** Whether a file that starts with `head` holds text that a search of its bytes would miss. */
+export function isPacked(head: Uint8Array, path: string): boolean {
+  return isGzip(head) || isCompressed(head) || startsDatabase(head) || holdsGitObjects(path);
+}
+
+function isGzip(head: Uint8Array): boolean {
+  return GZIP_MAGIC.every((byte, at) => head[at] === byte);
+}
+
+/** By its byte order mark, which Windows PowerShell writes. */
+function isUtf16([first, second]: Uint8Array): boolean {
+  return (first === 0xff && second === 0xfe) || (first === 0xfe && second === 0xff);
+}
 
 /** What a file holds, unpacked, as it was when it was opened. */
 export class Content {
   source: ByteSource;
-  kind: "text" | "database" | "binary" = "text";
+  kind: "text" | "database" | "git" | "binary" = "text";
   readonly #files: Deno.FsFile[];
   readonly #info: Deno.FileInfo;
   #isGzip = false;
@@ -43,9 +60,10 @@ export class Content {
   /** A snapshot of a compressed rollout is packed twice. */
   async #unpack(): Promise<void> {
     let head = this.#head();
-    this.#isGzip = GZIP_MAGIC.every((byte, at) => head[at] === byte);
-    if (this.#isGzip) {
-      const file = await gunzipped(this.path);
+    const isGit = holdsGitObjects(this.path);
+    this.#isGzip = isGzip(head);
+    if (this.#isGzip || isGit) {
+      const file = await (isGit ? inflatedObjects : gunzipped)(this.path);
       this.#files.push(file);
       this.source = this.#sourceOf(file, file.statSync().size);
       head = this.#head();
@@ -55,9 +73,9 @@ export class Content {
       this.source = await decompress(this.source, this.path);
       head = this.#head();
     }
-    if (startsDatabase(head) || DATABASE_PART.test(this.path)) this.kind = "database";
-    // A crash can leave NUL bytes in a session, and a command can print them.
-    else if (head.includes(0) && !/\.(?:jsonl|txt|log)(?:\.\w+)?$/.test(this.path)) this.kind = "binary";
+    if (isGit) this.kind = "git";
+    else if (startsDatabase(head) || DATABASE_PART.test(this.path)) this.kind = "database";
+    else if (head.includes(0) && !TEXT_NAME.test(this.path) && !isUtf16(head)) this.kind = "binary";
   }
 
   #head(): Uint8Array {
@@ -75,11 +93,11 @@ export class Content {
 
   /** Applies the patches in their order. The file keeps its time, by which agents sort and expire sessions. */
   async write(patches: readonly Patch[]): Promise<void> {
-    const { atime, mtime, size } = this.#info, isPacked = this.#isGzip || this.#isZstd;
-    if (isPacked) await this.#repack(patchedSource(this.source, patches));
+    const { atime, mtime, size } = this.#info, repacks = this.#isGzip || this.#isZstd;
+    if (repacks) await this.#repack(patchedSource(this.source, patches));
     else this.#overwrite(patches);
     try {
-      if (atime && mtime && (isPacked || statOf(this.path)?.size === size)) Deno.utimeSync(this.path, atime, mtime);
+      if (atime && mtime && (repacks || statOf(this.path)?.size === size)) Deno.utimeSync(this.path, atime, mtime);
     } catch { /* only its owner may set a file's time */ }
   }
 

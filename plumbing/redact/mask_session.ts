@@ -29,6 +29,7 @@ export interface MaskedSession {
 }
 
 const MEMBER_NAME = /^\w*"\s*:/;
+const SHORTEST_NAME = 8;
 
 /** Reads a session as it is and as it will be with `masks`, and works out what else has to be done. */
 export async function maskSession(
@@ -41,7 +42,9 @@ export async function maskSession(
   const masked = await readSession({ ...file, open: () => Promise.resolve(patchedSource(source, masks)) });
   const { indices, structural } = locate(session, masked, finder), found = { session, indices, structural };
   if (structural.size) return { ...found, patches: masks, thinkingRemoved: 0, thinkingLeft: false, changedBlocks: [] };
-  const stale = withStaleThinking(masked, new Set([...indices.values()].flat()));
+  const holding = [...new Set([...indices.values()].flat())].map((index) => session.messages[index]);
+  const changed = holding.filter((message) => isChanged(message, session, masked)).map(({ index }) => index);
+  const stale = withStaleThinking(masked, new Set(changed));
   const rewritten = agent.format.withoutThinking ? stale : [];
   const extents = rewritten.length ? agent.store.document?.extents(source) : undefined;
   const removals = rewritten.map((message) =>
@@ -58,6 +61,11 @@ export async function maskSession(
   };
 }
 
+/** A message may hold only a piece that is left as it is. */
+function isChanged(message: Message, session: Session, masked: Session): boolean {
+  return decodeLine(readBytes(session, message)) !== decodeLine(readBytes(masked, masked.messages[message.index]));
+}
+
 function locate(
   session: Session,
   masked: Session,
@@ -68,12 +76,15 @@ function locate(
   for (const message of session.messages) {
     const bytes = readBytes(session, message), found = finder.find(bytes), after = masked.messages[message.index];
     const isReshaped = found.length > 0 && (!after || shapeOf(message) !== shapeOf(after));
-    for (const { secret, start, end } of found) {
+    for (const { secret, start, end, isDoubtful } of found) {
       const known = indices.get(secret) ?? indices.set(secret, []).get(secret)!;
       if (known.at(-1) !== message.index) known.push(message.index);
+      if (isDoubtful) continue;
       const text = decodeLine(bytes.subarray(start, end)), following = decodeLine(bytes.subarray(end, end + 64));
       const isFieldName = MEMBER_NAME.test(following) && !isSecretValue(text, "secret: ");
-      if (isReshaped || isFieldName || identity.includes(text)) structural.add(secret);
+      // A colour code may have cut off a few characters.
+      const isNeeded = text.length >= SHORTEST_NAME && (isFieldName || identity.includes(text));
+      if (isReshaped || isNeeded) structural.add(secret);
     }
   }
   return { indices, structural };

@@ -10,7 +10,6 @@ export interface Patch {
 }
 
 const MARK = "[REDACTED]";
-const encoder = new TextEncoder();
 
 /** A patch that writes `after` over what is at `offset`. */
 export function patchAt(source: ByteSource, offset: number, after: Uint8Array): Patch {
@@ -24,7 +23,10 @@ export function masksOf(source: ByteSource, occurrences: readonly Occurrence[]):
   return merged(occurrences.map(({ start, end }) => [start, end])).map(([start, end]) => {
     const before = new Uint8Array(end - start);
     source.read(before, start);
-    return { offset: start, before, after: encoder.encode(maskOf(before, startsYamlValue(source, start))) };
+    // In UTF-16, every other byte is a NUL, and must stay one.
+    const characters = before.filter(Boolean), mask = maskOf(characters, startsYamlValue(source, start));
+    let next = 0;
+    return { offset: start, before, after: before.map((byte) => byte && mask.charCodeAt(next++)) };
   });
 }
 

@@ -7,7 +7,7 @@ import { withContent } from "./content.ts";
 import { examine } from "./examine.ts";
 import { refusalByForm, STRUCTURAL } from "./refusals.ts";
 import { type FileRecord, searchFiles } from "./search_files.ts";
-import { type TracedFile, tracedFiles, type TraceOptions } from "./traced_files.ts";
+import { type TracedFile, TracedFiles, type TraceOptions } from "./traced_files.ts";
 
 export interface RedactOptions extends TraceOptions, Watch {
   /** Search, and write nothing. */
@@ -45,8 +45,8 @@ export async function redact(secrets: readonly string[], options: RedactOptions 
   refuseAny(secrets, secrets.map(refusalByForm).entries());
   // A sweep would move archived files between the search and the masking.
   using _lock = dryRun ? undefined : await lockState();
-  const finder = new SecretFinder(secrets), traced = tracedFiles(options);
-  const { records, refusals } = await searchFiles(traced, secrets, finder, options);
+  const finder = new SecretFinder(secrets), traced = new TracedFiles(options);
+  const { records, refusals } = await searchFiles(traced, secrets, options);
   refuseAny(secrets, refusals);
   const files: FileRecord[] = [];
   for (const [file, record] of records) {
@@ -54,7 +54,7 @@ export async function redact(secrets: readonly string[], options: RedactOptions 
     const failure = record.masked && !dryRun ? await maskFile(file, finder) : undefined;
     files.push(failure ? { ...record, masked: false, problem: failure } : record);
   }
-  return { files, files_searched: traced.length, clean: files.every(({ problem }) => !problem), dry_run: dryRun };
+  return { files, files_searched: traced.all.length, clean: files.every(({ problem }) => !problem), dry_run: dryRun };
 }
 
 function refuseAny(secrets: readonly string[], refusals: Iterable<[number, string | undefined]>): void {

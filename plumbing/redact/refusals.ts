@@ -1,6 +1,6 @@
 // Why a string must not be masked. No reason repeats the string.
 import { isSecretValue } from "../secrets/looks.ts";
-import { needlesOf } from "../secrets/needles.ts";
+import { linesOf } from "../secrets/needles.ts";
 
 const SHORTEST = 8;
 const LONGEST = 16_384;
@@ -11,9 +11,9 @@ const MOST_PLAIN_OCCURRENCES = 200;
 export const STRUCTURAL = "sessions need it as it is: it is in an id, a name of a field or a project's path";
 
 export function refusalByForm(secret: string): string | undefined {
-  const needles = needlesOf(secret);
+  const lines = linesOf(secret);
   if (secret.length > LONGEST) return `it is longer than ${LONGEST} characters`;
-  if (!needles.length || needles.some(({ text }) => text.length < SHORTEST)) {
+  if (!lines.length || lines.some((line) => new Blob([line.replaceAll("\\", "")]).size < SHORTEST)) {
     return `it is shorter than ${SHORTEST} characters, so other text would be masked with it`;
   }
   if (new Set(secret).size < 4) return "it only repeats a few characters, so other text would be masked with it";

@@ -2,13 +2,13 @@ import { memorySource } from "../jsonl/byte_source.ts";
 import type { FolderSettings } from "../model/store.ts";
 import type { SecretFinder } from "../secrets/secret_finder.ts";
 import type { Watch } from "../storage/watch.ts";
-import { CleanFiles } from "./clean_files.ts";
+import { CLEAN, CleanFiles, UNKNOWN } from "./clean_files.ts";
 import { withContent } from "./content.ts";
 import { type Examination, examine } from "./examine.ts";
 import { masksOf, patchedSource } from "./patches.ts";
-import { databaseProblem, sessionProblem } from "./problems.ts";
+import { problemOf } from "./problems.ts";
 import { refusalByCount, STRUCTURAL } from "./refusals.ts";
-import type { TracedFile } from "./traced_files.ts";
+import type { TracedFile, TracedFiles } from "./traced_files.ts";
 
 /** A file that holds secrets, or may. */
 export interface FileRecord {
@@ -33,30 +33,31 @@ export interface Search {
   readonly refusals: ReadonlyMap<number, string>;
 }
 
-/** Finds the files that hold the secrets, and changes nothing. */
+/** Finds the files that hold the secrets, among `traced` and the temporary files that those name. It changes nothing. */
 export async function searchFiles(
-  files: readonly TracedFile[],
+  traced: TracedFiles,
   secrets: readonly string[],
-  finder: SecretFinder,
   { signal, onProgress, settings = {} }: Watch & { readonly settings?: FolderSettings } = {},
 ): Promise<Search> {
   const records = new Map<TracedFile, FileRecord>(), refusals = new Map<number, string>();
-  const counts = secrets.map(() => 0), paths = files.map(({ path }) => path);
-  const isInSomeName = finder.find(new TextEncoder().encode(paths.join("\n"))).length > 0;
-  using cleanFiles = new CleanFiles(paths, secrets, finder);
-  for (const [done, file] of files.entries()) {
+  const counts = secrets.map(() => 0), paths = traced.all.map(({ path }) => path);
+  using cleanFiles = CleanFiles.shared({ paths, secrets, temporary: traced.temporaryNames.kinds });
+  const { finder } = cleanFiles, isInSomeName = finder.find(new TextEncoder().encode(paths.join("\n"))).length > 0;
+  for (const [done, file] of traced.all.entries()) {
     signal?.throwIfAborted();
-    onProgress?.(done, files.length);
-    if (!isInSomeName && cleanFiles.has(done)) continue;
+    onProgress?.(done, traced.all.length);
+    const verdict = isInSomeName || file.failure ? UNKNOWN : cleanFiles.verdictOf(done);
+    if (verdict === CLEAN) continue;
     let seen: Examination = { occurrences: [], patches: [] };
-    const failure = await withContent(file.path, async (content) => {
-      seen = await examine(content, file, finder);
+    const failure = file.failure ?? await withContent(file.path, async (content) => {
+      if (verdict === UNKNOWN) seen = await examine(content, file, finder);
+      if (content.kind !== "git") traced.addNamedIn(content.source);
     });
     const path = maskedPath(file.path, finder), named = path === file.path ? undefined : "its name holds the secret";
     if (!seen.occurrences.length && !failure && !named) continue;
     for (const secret of seen.masked?.structural ?? []) refusals.set(secret, STRUCTURAL);
     for (const { secret } of seen.occurrences) counts[secret]++;
-    const problem = seen.obstacle === "database" ? await databaseProblem(file.path, finder, settings) : problemOf(seen);
+    const problem = seen.occurrences.length ? await problemOf(file.path, seen, finder, settings) : undefined;
     records.set(file, recordOf(path, seen, failure ?? problem ?? named));
   }
   for (const [secret, count] of counts.entries()) {
@@ -64,11 +65,6 @@ export async function searchFiles(
     if (refusal && !refusals.has(secret)) refusals.set(secret, refusal);
   }
   return { records, refusals };
-}
-
-function problemOf({ obstacle, masked }: Examination): string | undefined {
-  if (obstacle === "setting") return "it is not a record of a conversation, and the agent may need it as it is";
-  return obstacle === "binary" ? "it is not text" : masked && sessionProblem(masked);
 }
 
 function recordOf(path: string, { occurrences, patches, masked }: Examination, problem?: string): FileRecord {

@@ -9,6 +9,13 @@ const WORD = /[A-Z]?(?=[a-z]{2})[a-z]*[aeiouy][a-z]*|[AEIOU][a-z]{2,}|(?<=^|[_/-
 const UNSPEAKABLE = /[^aeiouy]{5}|q[^u]/;
 /** Anything longer is data. Longer keys have a prefix or a name. */
 const LONGEST_KEY = 120;
+const LONGEST_NAME = 32;
+const LAST_NAME = /([\w-]+)(?: is)?(?:\W|\\t)*$/;
+const SURE_NAME =
+  /(?:pass(?:word|wd|phrase)|secret|token|credentials?|(?:api|access|account|private|secret|auth|signing|encryption|master)[_-]?key|_auth)(?:[_-](?:\d+|base|value|prod\w*|dev|test|live|old|new))?$/i;
+const SURE_VARIABLE = /(?:^|_)(?:KEY|PASS|PWD)$/;
+const HARMLESS_NAME =
+  /page|pagina|next|continu|cursor|sync|resume|cancel|idempot|public|publish|cache|partition|sort|primary|foreign|object|site|gpg|client_?token/i;
 const [SMALL, CAPITAL, DIGIT, OTHER] = [0, 1, 2, 3];
 
 export function isPlaceholder(word: string): boolean {
@@ -39,6 +46,17 @@ function kindOf(code: number): number {
 function shareOfWords(name: string): number {
   const words = name.match(WORD)?.filter((word) => /^[A-Z]+$/.test(word) || !UNSPEAKABLE.test(word)) ?? [];
   return words.join("").length / name.length;
+}
+
+/** Whether a word reads like a name that someone made up, such as `loadModelV2`. */
+export function isName(word: string): boolean {
+  return word.length < LONGEST_NAME && shareOfWords(word) >= 0.7;
+}
+
+/** Whether the `label` before a value says that it is a secret, and not just that it is some key or token. */
+export function namesSecret(label: string): boolean {
+  const name = LAST_NAME.exec(label)?.[1] ?? "";
+  return !HARMLESS_NAME.test(name) && (SURE_NAME.test(name) || SURE_VARIABLE.test(name));
 }
 
 /** Whether a word that stands alone has all that a password is asked to have. */

@@ -1,157 +1,177 @@
 import type { ByteSource } from "../jsonl/byte_source.ts";
+import { followNeedle, isContinuation, isPlain } from "./follow_needle.ts";
+import { judgeMatch } from "./judge_match.ts";
+import { leadsTo } from "./leads_to.ts";
 import { type Needle, needlesOf } from "./needles.ts";
-import { latin1, spellingsOf, unescaped } from "./spellings.ts";
+import { GRAM, Sieve } from "./sieve.ts";
+import type { Span } from "./spans.ts";
+import { latin1, unescaped, utf8Of } from "./unescaped.ts";
 
-/** A secret, or a cut-off piece of one. It never starts or ends inside an escape. */
+/** A secret, or a piece of one. It never starts or ends inside an escape. */
 export interface Occurrence {
   /** The secret's position in the list that the finder was given. */
   readonly secret: number;
   readonly start: number;
   readonly end: number;
+  /** It has much of the secret, but may be something else, such as another key. It is to be named, and not masked. */
+  readonly isDoubtful: boolean;
 }
 
-const GRAM = 4;
-const TABLE_BITS = 18;
-/** How many characters of a needle lead to it. No needle is shorter. */
-const KEY_LENGTH = 6;
-/** A shorter piece of a secret could be chance. */
-const SHORTEST_PIECE = 11;
-/** Enough of the surroundings to show a cut. */
-const CONTEXT = 24;
+interface Sought extends Needle {
+  readonly secret: number;
+}
+
+/** The most bytes that escapes make of one, and enough of the surroundings to show a cut. */
+const [BYTES_EACH, CONTEXT] = [12, 96];
 /** It stays in the processor's cache between the read and the search. */
 const CHUNK_BYTES = 1 << 18;
+/** Two chunks share at least a path's length, for whoever else looks at them. */
+const LEAST_OVERLAP = 1024;
 const BACKSLASH = 92;
 
-const ELLIPSIS = String.raw`\xe2\x80\xa6|\.\.\.`;
-const CUT_AFTER = new RegExp(String.raw`^(?: ?(?:${ELLIPSIS})|\s?\[(?:pare |truncated)| \xc2\xb7 )`);
-const CUT_BEFORE = new RegExp(`(?:${ELLIPSIS}) ?$`);
-const END_AFTER = /^(?:["\r\n]|$)/;
-const END_BEFORE = /(?:["\b\f\n\r\t]|^)$/;
-
 /**
- * Finds given secrets in bytes: in every spelling that JSON gives them, at any depth, and cut off as in a title.
- *
- * A table holds every four bytes that a spelling of a secret can have. The search looks only at every few bytes, close
- * enough that no occurrence fits between two looks, and unescapes only a stretch that is all in the table.
+ * Finds given secrets in bytes, by their runs of letters and digits: however their symbols are escaped, at any depth of
+ * JSON, in UTF-16, between colour codes, and cut off as in a title. Only the surroundings of such a run are read closely.
  */
 export class SecretFinder {
-  /** No occurrence that JSON's writers make has more bytes. */
+  /** One for each kind of lead, since a secret whose runs are short would clog that of the others. */
+  readonly #sieves: readonly Sieve[];
+  readonly #byGram = new Map<string, Set<Sought>>();
+  /** No occurrence has more bytes. */
   readonly #longest: number;
   #buffer?: Uint8Array;
-  readonly #table = new Uint8Array(1 << TABLE_BITS);
-  readonly #starts = new Map<string, { secret: number; needle: Needle; at: number }[]>();
-  readonly #shortest: number;
 
   constructor(secrets: readonly string[]) {
-    const spellings = new Map<string, string[]>();
-    let shortest = Infinity, longest = 0;
-    for (const [secret, needles] of secrets.map(needlesOf).entries()) {
-      for (const needle of needles.filter(({ text }) => text.length >= KEY_LENGTH)) {
-        this.#addGrams(needle.source, spellings);
-        this.#addStarts(secret, needle);
-        shortest = Math.min(shortest, needle.text.length, SHORTEST_PIECE);
-        longest = Math.max(longest, needle.source.length);
+    const all = secrets.flatMap((text, secret) => needlesOf(text).map((needle) => ({ ...needle, secret })));
+    const sought = all.filter(({ text }) => text.length > GRAM), sieves = new Map<string, Sieve>();
+    for (const needle of sought) {
+      for (const { word, gram, shortest, enough } of leadsTo(needle)) {
+        const sieve = sieves.getOrInsertComputed(
+          `${gram} ${shortest} ${enough}`,
+          () => new Sieve(gram, shortest, enough),
+        );
+        this.#add(word, needle, sieve);
       }
     }
-    this.#shortest = shortest;
-    this.#longest = 16 * longest + CONTEXT;
+    this.#sieves = [...sieves.values()];
+    this.#longest = sought.reduce((most, needle) => Math.max(most, reachOf(needle)), LEAST_OVERLAP);
   }
 
-  #addGrams(source: string, known: Map<string, string[]>): void {
-    // The last bytes of each way to spell the text so far.
-    let tails = new Set([0]);
-    for (const character of source) {
-      if (!known.has(character)) known.set(character, spellingsOf(character));
-      const next = new Set<number>();
-      for (const tail of tails) {
-        for (const spelling of known.get(character)!) {
-          let gram = tail << 8;
-          for (let at = 0; at < spelling.length; at++) {
-            gram = (gram >>> 8) | (spelling.charCodeAt(at) << 24);
-            this.#table[slotOf(gram)] = 1;
-          }
-          next.add(gram >>> 8);
-        }
-      }
-      tails = next;
+  #add(word: string, needle: Sought, sieve: Sieve): void {
+    sieve.add(Array.from(fromUtf8(word), spellingsOf));
+    for (const gram of gramsOf(unescaped(word).text, sieve.gram)) {
+      this.#byGram.getOrInsertComputed(gram, () => new Set()).add(needle);
     }
   }
 
-  #addStarts(secret: number, needle: Needle): void {
-    for (let at = 0; at <= Math.max(0, needle.text.length - SHORTEST_PIECE); at++) {
-      const key = needle.text.slice(at, at + KEY_LENGTH);
-      if (!this.#starts.has(key)) this.#starts.set(key, []);
-      this.#starts.get(key)!.push({ secret, needle, at });
-    }
-  }
-
-  /** In order. Occurrences of different secrets may overlap. */
+  /** In order. They may overlap. */
   find(bytes: Uint8Array): Occurrence[] {
-    const found: Occurrence[] = [], table = this.#table, stride = this.#shortest - GRAM + 1, last = bytes.length - GRAM;
-    const view = new DataView(bytes.buffer, bytes.byteOffset, bytes.length);
-    for (let at = stride - 1; at <= last; at += stride) {
-      if (table[slotOf(view.getInt32(at, true))] === 0) continue;
-      let from = at, to = at;
-      while (from > 0 && table[slotOf(view.getInt32(from - 1, true))]) from--;
-      while (to < last && table[slotOf(view.getInt32(to + 1, true))]) to++;
-      if (to + GRAM - from < this.#shortest) continue;
-      this.#findWithin(bytes, from, to + GRAM, found);
-      at = to;
+    const found: Occurrence[] = [], searched = new Map<Sought, number>();
+    for (const { from, to, gram } of this.#stretchesIn(bytes)) {
+      const grams = gramsOf(unescaped(latin1(bytes.subarray(from, to))).text, gram);
+      for (const needle of new Set(grams.flatMap((gram) => [...this.#byGram.get(gram) ?? []]))) {
+        const done = searched.get(needle) ?? 0;
+        if (to <= done) continue;
+        const near = occurrencesAround(bytes, [Math.max(from, done), to], needle);
+        for (const occurrence of near) if (occurrence.end > done) found.push(occurrence);
+        searched.set(needle, Math.max(to, near.at(-1)?.end ?? 0));
+      }
     }
-    return found;
+    return found.sort((a, b) => a.start - b.start);
   }
 
-  /** The same for any number of bytes, a chunk at a time. */
-  findIn(source: ByteSource): Occurrence[] {
+  #stretchesIn(bytes: Uint8Array): { from: number; to: number; gram: number }[] {
+    return this.#sieves.flatMap((sieve) => {
+      const { gram } = sieve;
+      return sieve.stretches(gram < GRAM ? padded(bytes) : bytes).map(([from, to]) => ({ from, to, gram }));
+    }).sort((a, b) => a.from - b.from);
+  }
+
+  /** The same for any number of bytes, a chunk at a time. `see` is shown each chunk, which overlaps its neighbours. */
+  findIn(source: ByteSource, see?: (chunk: Uint8Array) => void): Occurrence[] {
     const found: Occurrence[] = [], margin = this.#longest;
     this.#buffer ??= new Uint8Array(CHUNK_BYTES + 2 * margin);
     for (let from = 0; from < source.size; from += CHUNK_BYTES) {
       const base = Math.max(0, from - margin), to = from + CHUNK_BYTES;
       const chunk = this.#buffer.subarray(0, Math.min(source.size, to + margin) - base);
       source.read(chunk, base);
-      for (const { secret, start, end } of this.find(chunk)) {
-        if (base + start >= from && base + start < to) found.push({ secret, start: base + start, end: base + end });
+      see?.(chunk);
+      for (const occurrence of this.find(chunk)) {
+        const start = base + occurrence.start;
+        if (start >= from && start < to) found.push({ ...occurrence, start, end: base + occurrence.end });
       }
     }
     return found;
   }
+}
 
-  #findWithin(bytes: Uint8Array, from: number, to: number, found: Occurrence[]): void {
-    let base = Math.max(0, from - CONTEXT);
-    while (base > 0 && bytes[base - 1] === BACKSLASH) base--;
-    const { text, offsets } = unescaped(latin1(bytes.subarray(base, to + CONTEXT)));
-    const covered = new Map<number, number>();
-    for (let start = 0; start + KEY_LENGTH <= text.length; start++) {
-      for (const { secret, needle, at } of this.#starts.get(text.slice(start, start + KEY_LENGTH)) ?? []) {
-        let end = start;
-        while (end < text.length && text[end] === needle.text[at + end - start]) end++;
-        // A character may share its first bytes with another.
-        while (isContinuation(text.charCodeAt(end)) && end > start) end--;
-        const [first, past] = [base + offsets[start], base + offsets[end]];
-        const isNew = past > from && past <= to && end > (covered.get(secret) ?? 0);
-        if (!isNew || !isWholeOrCut(text, start, end, needle, at)) continue;
-        found.push({ secret, start: first, end: past });
-        covered.set(secret, end);
+function reachOf({ text }: Needle): number {
+  return BYTES_EACH * text.length + CONTEXT;
+}
+
+function gramsOf(text: string, length: number): string[] {
+  return Array.from({ length: text.length - length + 1 }, (_, at) => text.slice(at, at + length));
+}
+
+function fromUtf8(bytes: string): string {
+  return new TextDecoder().decode(Uint8Array.from(bytes, (byte) => byte.charCodeAt(0)));
+}
+
+function padded(bytes: Uint8Array): Uint8Array {
+  const longer = new Uint8Array(bytes.length + GRAM);
+  longer.set(bytes);
+  return longer;
+}
+
+/** What `unescaped` reads as this character. Longer runs of backslashes hold no four bytes in a row that these lack. */
+function spellingsOf(character: string): string[] {
+  const plain = utf8Of(character);
+  const hexes = character.split("").map((unit) => unit.charCodeAt(0).toString(16).padStart(4, "0"));
+  const escapes = ["\\", "\\\\", "\\\\\\\\"].flatMap((run) => [
+    hexes.map((hex) => `${run}u${hex}`).join(""),
+    hexes.map((hex) => `${run}u${hex.toUpperCase()}`).join(""),
+    isPlain(character) ? `${plain}${run}u0000` : run + JSON.stringify(plain).slice(1, -1).replace(/^\\/, ""),
+  ]);
+  return [...new Set([plain, `${plain}\0`, ...escapes])];
+}
+
+/** The occurrences of one needle that overlap a stretch. */
+function occurrencesAround(bytes: Uint8Array, [from, to]: Span, needle: Sought): Occurrence[] {
+  let base = Math.max(0, from - reachOf(needle));
+  while (base > 0 && bytes[base - 1] === BACKSLASH) base--;
+  const { text, starts, ends } = unescaped(latin1(bytes.subarray(base, to + reachOf(needle))));
+  const found: Occurrence[] = [];
+  let covered = 0;
+  for (let start = 0; start < text.length && base + starts[start] < to; start++) {
+    for (const at of waysIn(text, start, needle)) {
+      const { spans, reached } = followNeedle(text, start, needle.text, at);
+      let end = spans.at(-1)![1];
+      // A character may share its first bytes with another.
+      while (end > start && isContinuation(text[end])) end--;
+      const verdict = end > Math.max(start, covered)
+        ? judgeMatch(text, [start, end], needle, [at, reached])
+        : undefined;
+      if (!verdict) continue;
+      covered = end;
+      if (base + ends[end - 1] <= from) continue;
+      for (const [first, past] of spans) {
+        const place = { start: base + starts[first], end: base + ends[Math.min(past, end) - 1] };
+        found.push({ secret: needle.secret, ...place, isDoubtful: verdict === "doubtful" });
       }
     }
   }
+  return found;
 }
 
-function slotOf(gram: number): number {
-  return Math.imul(gram, 0x9e3779b1) >>> (32 - TABLE_BITS);
-}
-
-function isContinuation(byte: number): boolean {
-  return (byte & 0xc0) === 0x80;
-}
-
-/** A piece counts only where it was cut off, so that another key with the same start is left alone. */
-function isWholeOrCut(text: string, start: number, end: number, needle: Needle, at: number): boolean {
-  const hasStart = at === 0, hasEnd = at + end - start === needle.text.length;
-  if (hasStart && hasEnd) return true;
-  if (end - start < SHORTEST_PIECE || at + end - start < needle.shortestOpening) return false;
-  const before = text.slice(Math.max(0, start - 8), start), after = text.slice(end, end + 16);
-  const isCutBefore = CUT_BEFORE.test(before) || (needle.isToken && END_BEFORE.test(before));
-  const isCutAfter = CUT_AFTER.test(after) || (needle.isToken && END_AFTER.test(after));
-  return (hasStart || isCutBefore) && (hasEnd || isCutAfter);
+/** The positions in the needle from which the text at `start` may follow it: its start, and where a piece would. */
+function waysIn(text: string, start: number, { text: needle, shortestOpening }: Needle): number[] {
+  const first = text[start], mayStart = first === needle[0] || first < " " || !isPlain(needle[0]);
+  const ways = mayStart ? [0] : [];
+  if (shortestOpening > needle.length || !needle.includes(first) || isContinuation(first)) return ways;
+  const gram = text.slice(start, start + GRAM);
+  for (let at = needle.indexOf(gram, 1); at > 0; at = needle.indexOf(gram, at + 1)) {
+    // Otherwise it has been followed from one character earlier.
+    if (text[start - 1] !== needle[at - 1]) ways.push(at);
+  }
+  return ways;
 }

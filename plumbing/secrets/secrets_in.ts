@@ -1,4 +1,5 @@
-import { isPassword, isPlaceholder, isRandom, isSecretValue } from "./looks.ts";
+import { isName, isPassword, isPlaceholder, isRandom, isSecretValue, namesSecret } from "./looks.ts";
+import { opaqueSpans } from "./opaque_spans.ts";
 import { merged, type Span } from "./spans.ts";
 
 interface Rule {
@@ -6,6 +7,15 @@ interface Rule {
   readonly form: RegExp;
   /** `label` is the text just before the value. */
   accepts(value: string, label: string): boolean;
+  /** Whether what it accepts is more than a guess. By default it is. */
+  isSure?(value: string, label: string): boolean;
+}
+
+/** Where a rule has found something. */
+export interface Finding {
+  readonly span: Span;
+  /** Its form or its label says that it is a secret. Otherwise it only looks like one, as many ids do. */
+  readonly isSure: boolean;
 }
 
 /** What a secret is called, in any case. */
@@ -14,7 +24,7 @@ export const SECRET_NAME: string = String
 
 /** How the keys of well-known services start. */
 export const KEY_PREFIX: string = String
-  .raw`(?:eyJ|A[KS]IA|AIza|ya29\.|sk-|[sr]k_(?:live|test)_|whsec_|gh[pousr]_|github_pat_|glpat-|xox[a-z]-|xapp-|npm_|pypi-|hf_|gsk_|xai-|SG\.|shp(?:at|ss|ca|pa)_|lin_api_|dop_v1_|dckr_pat_|hvs\.)`;
+  .raw`(?:eyJ|A[KS]IA|AIza|ya29\.|sk-|[sr]k_(?:live|test)_|whsec_|gh[pousr]_|github_pat_|glpat-|xox[a-z]-|xapp-|npm_|pypi-|hf_|gsk_|xai-|SG\.|shp(?:at|ss|ca|pa)_|lin_api_|dop_v1_|dckr_pat_|hvs\.|GOCSPX-|AGE-SECRET-KEY-|sb_secret_|sbp_|tskey-|pplx-|nvapi-|ntn_|glsa_|PMAK-|ATATT)`;
 
 // The text may be JSON, or JSON inside JSON, so a quote or a line end may be escaped.
 const QUOTE = String.raw`(?:\\{0,7}["'\x60])`;
@@ -23,6 +33,10 @@ const VALUE = String.raw`${QUOTE}?((?<=["'])(?:${CHARACTER}| ){6,200}(?=${QUOTE}
 const GAP = String.raw`(?:[ \t]|\\{1,2}t){0,40}`;
 const ASSIGNS = String.raw`(?:[_-]\w{1,20})?${QUOTE}?\]?(?:${GAP}(?:=>|:=|[:=])${GAP}| is:? | )`;
 
+/** Whoever has the rest of such an address can post to it. */
+const HOOK = String
+  .raw`(?:hooks\.slack\.com/\w+|hooks\.zapier\.com/hooks|discord(?:app)?\.com/api/webhooks|office\.com/webhookb2|api\.telegram\.org)/`;
+
 /** Random text that is no secret: the ids of calls and responses, checksums, sealed reasoning. */
 const ID_PREFIX = /^(?:(?:srv)?toolu|tooluse|msg|req|resp|call|chatcmpl|gen|fc|rs|ses|prt|sha\d+)[_-]/;
 const ID_LABEL =
@@ -30,8 +44,19 @@ const ID_LABEL =
 
 /** These run over whole sessions, so each starts with something rare. */
 const RULES: readonly Rule[] = [
-  { form: new RegExp(`(?:${SECRET_NAME}|key(?= is|=))${ASSIGNS}${VALUE}`, "gi"), accepts: isSecretValue },
-  { form: /(?:[Bb]earer|Basic) ([\w.~+/=-]{12,4000})/g, accepts: (value) => isSecretValue(value, "token: ") },
+  {
+    form: new RegExp(`(?:${SECRET_NAME}|key(?= is|=))${ASSIGNS}${VALUE}`, "gi"),
+    accepts: isSecretValue,
+    isSure: (_, label) => namesSecret(label),
+  },
+  {
+    form: /(?:[Bb]earer|Basic|[Aa]uthorization[\\"']{0,8}[:=,] ?[\\"']{0,8}(?:[\w-]{1,12} )?) ?([\w.~+/=-]{12,4000})/g,
+    accepts: (value, label) => /\W$/.test(label) && isSecretValue(value, "token: "),
+  },
+  {
+    form: new RegExp(String.raw`${HOOK}([\w/@:-]{24,400})`, "g"),
+    accepts: (path) => isKey(path) && !/X{5}/.test(path),
+  },
   {
     form: /:\/\/[^\s:/@"\\[]{0,100}:([^\s/"\\]{6,200})(?=@)/g,
     accepts: (value) => isSecretValue(value, "PASSWORD="),
@@ -44,6 +69,7 @@ const RULES: readonly Rule[] = [
   {
     form: new RegExp(String.raw`(${KEY_PREFIX}[\w-]{12,4000}(?:\.[\w-]{16,4000}){0,2})`, "g"),
     accepts: (key, label) => ENDS_WORD.test(label) && isKey(key),
+    isSure: (key, label) => !IN_BASE64.test(label) && !isName(key.replace(/^(?:[a-z]+[_.-])+/, "")),
   },
 ];
 
@@ -53,6 +79,7 @@ const LONG_WORD_START = /(?<![\w+/-])[\w+/-]*$/;
 /** The rest of a JSON escape or of a colour code, which a word may seem to start with. */
 const ESCAPE_END = /(?<=\\)(?:[nrt]|u[\da-f]{4})|(?<=\[)\d\d?m|/y;
 const ENDS_WORD = /(?:^|[^A-Za-z\d]|\\[nrt]|\[[\d;]*m)$/;
+const IN_BASE64 = /[A-Za-z\d+]{24}[\w+/-]*[+/_-]$/;
 const SYMBOL_IN_WORD = /[!#$%&*@^][\w!#$%&*@^]{0,30}(?=[\s"'`\\]|[.,](?:[\s"\\]|$)|$)/g;
 const WORD_START = /(?:^|[\s"'`=]|\\[nt])([A-Za-z\d]{1,30})$/;
 const LABEL_LENGTH = 48;
@@ -69,14 +96,29 @@ const LABEL_LENGTH = 48;
  * ```
  */
 export function secretsIn(text: string): Span[] {
-  const spans = barePasswords(text).concat(randomWords(text));
-  for (const { form, accepts } of RULES) {
+  return merged(findingsIn(text).map(({ span }) => span));
+}
+
+/** What each rule finds, in no order. Images and encrypted data are not looked at. */
+export function findingsIn(given: string): Finding[] {
+  const text = withoutOpaque(given);
+  const findings = barePasswords(text).concat(randomWords(text)).map((span) => ({ span, isSure: false }));
+  for (const { form, accepts, isSure } of RULES) {
     for (let match = form.exec(text); match; match = form.exec(text)) {
-      const start = form.lastIndex - match[1].length, value = withoutPunctuation(match[1]);
-      if (accepts(value, labelAt(text, start))) spans.push([start, start + value.length]);
+      const start = form.lastIndex - match[1].length,
+        value = withoutPunctuation(match[1]),
+        label = labelAt(text, start);
+      if (!accepts(value, label)) continue;
+      findings.push({ span: [start, start + value.length], isSure: isSure?.(value, label) ?? true });
     }
   }
-  return merged(spans);
+  return findings;
+}
+
+function withoutOpaque(text: string): string {
+  let kept = "";
+  for (const [start, end] of opaqueSpans(text)) kept += text.slice(kept.length, start) + " ".repeat(end - start);
+  return kept + text.slice(kept.length);
 }
 
 /** What `secretsIn` finds, without the escapes that JSON may have given it. It may repeat a secret. */

@@ -4,6 +4,7 @@ import { ask, cancelledError, requireYes } from "../cli/ask.ts";
 import { command, jsonFlag, listFlag, switchFlag } from "../cli/command.ts";
 import { currentSettings } from "../cli/current_settings.ts";
 import { readSecrets } from "../cli/read_secrets.ts";
+import { counted } from "../output/numbers.ts";
 import { plainLine } from "../output/plain.ts";
 import { print, printJson, printLines, writeErr } from "../output/print.ts";
 import { Progress } from "../output/progress.ts";
@@ -24,16 +25,15 @@ export default command({
   flags: {
     scan: switchFlag("Offer what looks like a secret, instead of reading any"),
     also: listFlag("PATH", "Mask in this file or folder too"),
-    yes: switchFlag("Do not ask; required without a terminal", "y"),
+    yes: switchFlag("Do not ask; required without a terminal. With --scan, mask only what is surely a secret", "y"),
     dryRun: switchFlag("Show the places, and write nothing", "n"),
     json: jsonFlag,
   },
   async run({ scan, also, yes, dryRun, json }): Promise<void> {
-    const options = { settings: await currentSettings(), also }, asks = !yes && !dryRun;
-    const suspects = scan ? await scanned(options) : undefined;
-    if (suspects && (dryRun || !suspects.length)) return printSuspects(suspects, json);
-    const secrets = suspects ? chosen(suspects, asks) : readSecrets();
-    if (asks && !suspects) {
+    const options = { settings: await currentSettings(), also };
+    if (scan) return await redactSuspects(options, { yes, dryRun, json });
+    const secrets = readSecrets();
+    if (!yes && !dryRun) {
       const preview = await run(secrets, { ...options, dryRun: true });
       if (!preview.files.some(({ masked }) => masked)) return report({ ...preview, dry_run: false }, json);
       writeErr(`${redactSummary(preview, { brief: true }).join("\n")}\n\n`);
@@ -48,34 +48,59 @@ async function run(secrets: readonly string[], options: RedactOptions): Promise<
   return await redact(secrets, { ...options, onProgress: progress.show });
 }
 
-async function scanned(options: RedactOptions): Promise<Suspect[]> {
-  const { scanSecrets } = await import("../../plumbing/redact/scan_secrets.ts");
-  using progress = new Progress("scanning");
-  return await scanSecrets({ ...options, onProgress: progress.show });
-}
-
 function report(record: RedactRecord, json: boolean): void {
   if (json) printJson(record);
   else printLines(redactSummary(record));
   if (!record.clean) Deno.exitCode = 1;
 }
 
-function suspectLines({ description, files }: Suspect, number: number): string[] {
+async function redactSuspects(
+  options: RedactOptions,
+  { yes, dryRun, json }: { yes: boolean; dryRun: boolean; json: boolean },
+): Promise<void> {
+  const suspects = await scanned(options);
+  if (dryRun || !suspects.length) return printSuspects(suspects, json);
+  const taken = suspects.filter((suspect, number) => {
+    writeErr(`${suspectLines(suspect, number).join("\n")}\n`);
+    return yes ? suspect.sure : ask("Mask it? This cannot be undone.");
+  });
+  if (!taken.length && !yes) throw cancelledError();
+  const guesses = yes ? suspects.filter(({ sure }) => !sure) : [];
+  const record = taken.length ? await run(taken.map(({ secret }) => secret), options) : undefined;
+  if (json) printJson({ files: [], ...record, suspects: guesses.map(withoutSecret) });
+  else printLines([...record ? redactSummary(record) : [], ...guessesLeft(guesses.length)]);
+  if (record?.clean === false) Deno.exitCode = 1;
+}
+
+async function scanned(options: RedactOptions): Promise<Suspect[]> {
+  const { scanSecrets } = await import("../../plumbing/redact/scan_secrets.ts"), unread = new Map<string, string>();
+  let suspects: Suspect[];
+  {
+    using progress = new Progress("scanning");
+    suspects = await scanSecrets({ ...options, onProgress: progress.show, onUnread: unread.set.bind(unread) });
+  }
+  for (const [path, problem] of unread) writeErr(`Not scanned: ${plainLine(`${path}: ${problem}`)}\n`);
+  if (unread.size) Deno.exitCode = 1;
+  return suspects;
+}
+
+function suspectLines({ description, sure, context, files }: Suspect, number: number): string[] {
   const more = files.length > MOST_PLACES ? [`  and ${files.length - MOST_PLACES} more files`] : [];
-  return [bold(`${number + 1}. ${plainLine(description)}`), ...placeLines(files.slice(0, MOST_PLACES)), ...more];
+  const heading = bold(`${number + 1}. ${sure ? "" : "perhaps "}${plainLine(description)}`);
+  return [heading, `  … ${plainLine(context)} …`, ...placeLines(files.slice(0, MOST_PLACES)), ...more];
 }
 
 function printSuspects(suspects: readonly Suspect[], json: boolean): void {
-  if (json) printJson({ suspects: suspects.map(({ description, files }) => ({ description, files })) });
+  if (json) printJson({ suspects: suspects.map(withoutSecret) });
   else if (suspects.length) printLines(suspects.flatMap(suspectLines));
   else print("Nothing looks like a secret.");
 }
 
-function chosen(suspects: readonly Suspect[], asks: boolean): string[] {
-  const taken = suspects.filter((suspect, number) => {
-    writeErr(`${suspectLines(suspect, number).join("\n")}\n`);
-    return !asks || ask("Mask it? This cannot be undone.");
-  });
-  if (!taken.length) throw cancelledError();
-  return taken.map(({ secret }) => secret);
+function withoutSecret({ secret: _secret, ...rest }: Suspect): Omit<Suspect, "secret"> {
+  return rest;
+}
+
+function guessesLeft(count: number): string[] {
+  if (!count) return [];
+  return [`Left ${counted(count, "guess", "guesses")} unmasked. \`pare redact --scan\` without --yes asks about each.`];
 }

@@ -1,36 +1,18 @@
 import type { NewSession } from "../../model/plan.ts";
 import type { SessionFile } from "../../model/session.ts";
-import type { FolderSettings, Found, StepFile, Store, Traces } from "../../model/store.ts";
+import type { FolderSettings, Found, StepFile, Store } from "../../model/store.ts";
 import { basename, dirname, filesUnder, folderEntries, isSamePath, join, realPath } from "../../storage/paths.ts";
 import { env } from "../../storage/user_folders.ts";
 import { UUIDS } from "../shared/ids.ts";
-import { homeTraces } from "../shared/store.ts";
 import type { Facts } from "./describe.ts";
 import { configOf, COPY_NAME, folders, project } from "./folders.ts";
 import type { ClaudeSession, Links } from "./link.ts";
 import { sideFiles } from "./side_files.ts";
+import { traces } from "./traces.ts";
 import { projectName, workFolder } from "./work_folder.ts";
 
-const MASKABLE = [
-  "projects",
-  "history.jsonl",
-  "paste-cache",
-  "file-history",
-  "tasks",
-  "todos",
-  "teams",
-  "plans",
-  "debug",
-  "shell-snapshots",
-  "session-env",
-  "telemetry",
-  "usage-data",
-];
-/** Programs, and the key files of running clients. */
-const SKIPPED = ["plugins", "local", "downloads", "sessions"];
-
 /** The folders under the Claude Code folder that have a folder for each session. */
-const BY_SESSION = ["file-history", "tasks", "session-env"];
+const BY_SESSION = ["file-history", "tasks", "session-env", "image-cache", "uploads"];
 
 export const store: Store<Facts, Links> = {
   folders,
@@ -72,17 +54,6 @@ function locate(settings: FolderSettings, subagents: boolean): Found[] {
     }
   }
   return found;
-}
-
-function traces(settings: FolderSettings): Traces {
-  if (settings.projectsDir !== undefined) return { maskable: folders(settings), readOnly: [] };
-  const configs = folders(settings).map(dirname), all = configs.map((config) => homeTraces(config, MASKABLE, SKIPPED));
-  // Beside `~/.claude`, these hold the settings, and in older versions the prompt history too.
-  const beside = configs.flatMap((config) => [`${config}.json`, `${config}.json.backup`]);
-  return {
-    maskable: all.flatMap(({ maskable }) => maskable),
-    readOnly: [...all.flatMap(({ readOnly }) => readOnly), ...beside],
-  };
 }
 
 /** Of several folders in the settings, the one that the client would use by itself comes first. */

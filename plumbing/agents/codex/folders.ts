@@ -74,6 +74,11 @@ export function rolloutsNear(path: string): Rollout[] {
 
 /** The provider that Codex is set to use, which a header without one must name. */
 export function defaultProvider(home: string): string {
+  return settingOf(home, "model_provider") ?? "openai";
+}
+
+/** A string at the top level of `config.toml`. */
+export function settingOf(home: string, name: string): string | undefined {
   const [topLevel] = readIfThere(`${home}/config.toml`).split(/^\s*\[/m, 1);
-  return /^\s*model_provider\s*=\s*["']([^"']+)/m.exec(topLevel)?.[1] ?? "openai";
+  return new RegExp(String.raw`^\s*${name}\s*=\s*["']([^"']+)`, "m").exec(topLevel)?.[1];
 }

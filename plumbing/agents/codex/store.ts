@@ -1,26 +1,15 @@
 import { asString, parseObject } from "../../jsonl/json.ts";
 import type { Fork } from "../../model/plan.ts";
 import type { SessionFile } from "../../model/session.ts";
-import type { Found, Store, Traces } from "../../model/store.ts";
+import type { Found, Store } from "../../model/store.ts";
 import { isCompressed } from "../../storage/zstd.ts";
 import { UUIDS } from "../shared/ids.ts";
-import { homeTraces, projectByFolder, readIfThere } from "../shared/store.ts";
+import { projectByFolder, readIfThere } from "../shared/store.ts";
 import type { Facts } from "./describe.ts";
 import { currentHome, folders, homeOf, type Rollout, ROLLOUT_NAME, rolloutsNear, rolloutsOfHome } from "./folders.ts";
 import type { CodexSession, Links } from "./link.ts";
 import { baseOf, open } from "./open.ts";
-
-const MASKABLE = [
-  "sessions",
-  "archived_sessions",
-  "history.jsonl",
-  "session_index.jsonl",
-  "log",
-  "shell_snapshots",
-  "memories",
-];
-/** Programs, and checkouts of the user's projects. */
-const SKIPPED = ["plugins", "packages", "bin", "tmp", ".tmp", "vendor_imports", "worktrees"];
+import { leftInDatabases, traces } from "./traces.ts";
 
 export const store: Store<Facts, Links> = {
   folders,
@@ -36,6 +25,7 @@ export const store: Store<Facts, Links> = {
   forkPath: ({ path }, fork) => pathIn(homeOf(path) ?? currentHome(), fork),
   ownFiles,
   dependants,
+  leftInDatabases,
 };
 
 /** One file for each thread. Only its header tells a subagent's from others, so those are among them. */
@@ -71,10 +61,6 @@ function misnamed({ path, id, about }: CodexSession): string | undefined {
 function namesIn(home: string): Map<unknown, string | undefined> {
   const entries = readIfThere(`${home}/session_index.jsonl`).split("\n").map(parseObject);
   return new Map(entries.map((entry) => [entry?.id, asString(entry?.thread_name) || undefined]));
-}
-
-function traces(): Traces {
-  return homeTraces(currentHome(), MASKABLE, SKIPPED);
 }
 
 /** Under the standard name in the folder of the day, both in local time. */

@@ -1,12 +1,13 @@
 import { type Fork, isChanged, type Plan } from "../../model/plan.ts";
 import type { Session, SessionFile } from "../../model/session.ts";
-import type { Found, SideFile, Store, Traces } from "../../model/store.ts";
+import type { Found, SideFile, Store } from "../../model/store.ts";
 import { basename, dirname, exists, filesUnder, folderEntries, join } from "../../storage/paths.ts";
 import { UUIDS } from "../shared/ids.ts";
 import { outputFiles, projectByFolder } from "../shared/store.ts";
 import type { Facts } from "./describe.ts";
 import { currentHome, folders, IN_HOME, ownFolder, pathIn } from "./folders.ts";
 import type { CopilotSession, Links } from "./link.ts";
+import { leftInDatabases, traces } from "./traces.ts";
 import { manifest, nameIn } from "./workspace.ts";
 
 /** The plan, the database that holds the task list, and the agent's own notes. */
@@ -18,6 +19,7 @@ export const store: Store<Facts, Links> = {
   identify,
   project: projectByFolder,
   traces,
+  leftInDatabases,
   ids: UUIDS,
   forkPath,
   newPath: ({ id }) => pathIn(currentHome(), id),
@@ -38,12 +40,6 @@ function locate(): Found[] {
 
 function identify(path: string): Pick<SessionFile, "id" | "title" | "autoTitle"> {
   return basename(path) === "events.jsonl" ? { id: IN_HOME.exec(path)?.[2], ...nameIn(dirname(path)) } : {};
-}
-
-function traces(): Traces {
-  const home = currentHome();
-  const maskable = ["session-state", "logs", "command-history-state.json"].map((name) => join(home, name));
-  return { maskable, readOnly: [home] };
 }
 
 function forkPath({ path }: Pick<Session, "path">, { id }: Fork): string {

@@ -65,7 +65,9 @@ function traces(): Traces {
       ...["prompt-history.jsonl", "prompt-stash.jsonl"].map((name) => join(state, name)),
     ],
     readOnly: [
-      usualDatabase(),
+      ...["", "-wal"].map((part) => usualDatabase() + part),
+      // A git store for each project, with the files as they were at each step.
+      join(data, "snapshot"),
       ...folderEntries(data).filter(({ isFile }) => isFile).map(({ name }) => join(data, name)),
     ],
   };

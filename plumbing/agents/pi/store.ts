@@ -15,6 +15,8 @@ const TIMED_NAME = /^\d{4}-[\dT-]+Z_.+\.jsonl$/;
 const MASKABLE = ["sessions", "pi-debug.log", "pi-crash.log"];
 /** Programs. */
 const SKIPPED = ["bin", "npm", "git", "node_modules", "extensions"];
+/** All of an output that was too long to send. */
+const TEMPORARY = { markers: ["pi-bash-", "fullOutputPath"], name: /\/pi-[\w-]+\.log/ };
 
 export const store: Store<Facts, Links> = {
   folders,
@@ -54,7 +56,7 @@ function traces(settings: FolderSettings): Traces {
   const { maskable, readOnly } = homeTraces(agentFolder(), MASKABLE, SKIPPED), [own] = folders();
   // A setting may put sessions into any folder, among files that are not Pi's.
   const elsewhere = locate(settings, true).map(({ path }) => path).filter((path) => !path.startsWith(`${own}/`));
-  return { maskable: [own, ...maskable, ...elsewhere], readOnly };
+  return { maskable: [own, ...maskable, ...elsewhere], readOnly, temporary: TEMPORARY };
 }
 
 /** In a folder that the user chose, the sessions of all projects lie side by side. */

@@ -4,8 +4,10 @@ import { basename, dirname, folderEntries, join } from "../../storage/paths.ts";
 
 /** The traces in an agent's own folder. All that is neither `maskable` nor `skipped` may be a setting, and is only searched. */
 export function homeTraces(home: string, maskable: readonly string[], skipped: readonly string[]): Traces {
-  const others = folderEntries(home).filter(({ name }) => !skipped.includes(name));
-  return { maskable: maskable.map((name) => join(home, name)), readOnly: others.map(({ name }) => join(home, name)) };
+  const entries = folderEntries(home), others = entries.filter(({ name }) => !skipped.includes(name));
+  // A folder that seems empty may be one that cannot be read.
+  const readOnly = entries.length ? others.map(({ name }) => join(home, name)) : [home];
+  return { maskable: maskable.map((name) => join(home, name)), readOnly };
 }
 
 /** A small file of the agent's, without a BOM. One that is missing or unreadable is empty. */

@@ -7,7 +7,9 @@ import { KEY } from "./made_up.ts";
 
 function starred(secret: string, text: string): string {
   const bytes = Buffer.from(text);
-  for (const { start, end } of new SecretFinder([secret]).findIn(memorySource(bytes))) bytes.fill("*", start, end);
+  for (const { start, end, isDoubtful } of new SecretFinder([secret]).findIn(memorySource(bytes))) {
+    bytes.fill(isDoubtful ? "?" : "*", start, end);
+  }
   return bytes.toString();
 }
 
@@ -45,9 +47,10 @@ Deno.test("a piece is found where it was cut off, and another key with the same 
   }
   assert.equal(starred(KEY, `…${end} ok`), `…${stars(end)} ok`);
   assert.equal(starred(KEY, `${start}\\n${KEY.slice(20)} ok`), `${stars(start)}\\n${stars(KEY.slice(20))} ok`);
-  for (const other of [`"${KEY.slice(0, -1)}X"`, `"X${end}"`, '"sk_live_..."']) {
+  for (const other of [`"${KEY.slice(0, 16)}Xp2"`, `"X${end}"`, '"sk_live_..."']) {
     assert.equal(starred(KEY, other), other);
   }
+  assert.equal(starred("DB_PASSWORD=hunter22x", '"DB_PASSWORD=" DB_PASSWORD=x'), '"DB_PASSWORD=" DB_PASSWORD=x');
   const url = "postgres://admin:k9mQzz41@db.example.com/app";
   for (const other of ['"postgres://admin:"', '"db.example.com/app"']) assert.equal(starred(url, other), other);
 });
@@ -62,4 +65,59 @@ Deno.test("a secret is found across the end of a chunk, in a URL, and line by li
     starred("first-line-1\nsecond-line-2", "1→first-line-1 2→second-line-2"),
     "1→************ 2→*************",
   );
+});
+
+Deno.test("a long piece is masked where it stands alone, and is doubtful where it may be another key", () => {
+  assert.equal(starred(KEY, `key '${KEY.slice(0, -1)}' is wrong`), `key '${"*".repeat(KEY.length - 1)}' is wrong`);
+  assert.equal(starred(KEY, `ends in ${KEY.slice(-16)}, I think`), `ends in ${"*".repeat(16)}, I think`);
+  assert.equal(starred(KEY, `${KEY.slice(0, -1)}X`), `${"?".repeat(KEY.length - 1)}X`);
+  assert.equal(starred("Tr0ub4dor&3x", "Tr0ub4dor and 3x"), "????????? and 3x");
+});
+
+Deno.test("symbols are found however each is escaped, also between short runs", async () => {
+  const hex = (byte) => byte.toString(16).padStart(2, "0");
+  const bytewise = (spell) => (symbol) => [...Buffer.from(symbol)].map(spell).join("");
+  const escapes = [
+    (symbol) => symbol,
+    bytewise((byte) => `%${hex(byte)}`),
+    bytewise((byte) => `%25${hex(byte).toUpperCase()}`),
+    bytewise((byte) => `\\x${hex(byte)}`),
+    bytewise((byte) => `\\${byte.toString(8).padStart(3, "0")}`),
+    (symbol) => `&#${symbol.codePointAt(0)};`,
+    (symbol) => ({ "&": "&amp;", "<": "&lt;", "é": "&eacute;" })[symbol] ?? symbol,
+    (symbol) => ({ "'": `'"'"'`, "$": "$$", " ": "+", "<": "^<" })[symbol] ?? `\\${symbol}`,
+  ];
+  const run = fc.string({ unit: fc.constantFrom(..."GhnQtz79"), minLength: 2, maxLength: 6 });
+  const part = fc.tuple(run, fc.constantFrom(..."!$%&'*+/<@_-. é"), fc.constantFrom(...escapes));
+  const property = fc.property(fc.array(part, { minLength: 3, maxLength: 6 }), run, (parts, last) => {
+    const secret = parts.map(([run, symbol]) => run + symbol).join("") + last;
+    const text = parts.map(([run, symbol, escape]) => run + escape(symbol)).join("") + last;
+    assert.match(JSON.parse(starred(secret, JSON.stringify(`see ${text} here`))), /^see \*+ here$/);
+  });
+  await fc.assert(property, { seed: 1, numRuns: 500 });
+});
+
+Deno.test("colour codes, a wrapped line, a backslash before it, UTF-16 and base64 do not hide a secret", () => {
+  const password = "n0tMyP@ssw0rd!77";
+  for (let cut = 1; cut < password.length; cut++) {
+    for (const between of ["\x1b[m\x1b[K", "\r\n  "]) {
+      const masked = starred(password, JSON.stringify(password.slice(0, cut) + between + password.slice(cut)));
+      assert.equal(JSON.parse(masked).replace(/\*+/g, "*"), `*${between}*`);
+    }
+  }
+  assert.match(JSON.parse(starred(password, JSON.stringify(`CORP\\${password} ok`))), /^CORP\*+ ok$/);
+  const wide = Buffer.from(`a ${password} b`, "utf16le").toString("latin1");
+  for (const text of [wide, JSON.stringify(wide)]) assert.doesNotMatch(starred(password, text), /[MP@7]/);
+  for (const user of ["a", "al", "ali"]) {
+    assert.match(starred(password, `Basic ${btoa(`${user}:${password}`)}`), /^Basic \w{2,6}\*{20,}\w?=*$/);
+  }
+  for (const text of ["пароль-секрет", JSON.stringify("пароль-секрет"), encodeURIComponent("пароль-секрет")]) {
+    assert.match(starred("пароль-секрет", text), /^"?\*+"?$/);
+  }
+});
+
+Deno.test("the same words with other symbols between them are left alone", () => {
+  const text = '{"Summer":"2024-rocks"} Summer 2024 rocks, Summer_2024_rocks';
+  assert.equal(starred("Summer-2024-rocks", text), text);
+  assert.equal(starred("Password123!x", "Password: Password1"), "Password: Password1");
 });

@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import * as fc from "fast-check";
-import { secretTexts } from "../../../plumbing/secrets/secrets_in.ts";
+import { findingsIn, secretTexts } from "../../../plumbing/secrets/secrets_in.ts";
 import { BODY, leaks } from "./made_up.ts";
 
 Deno.test("a secret is found exactly, in plain text and at any depth of JSON", async () => {
@@ -28,4 +28,34 @@ Deno.test("names, ids, checksums, placeholders and code that handles secrets are
     postgres://user:password@localhost:5432/app src/components/UserProfileCard2/index.tsx the token bucket12345
     git@github.com:a/b.git --- PASS: TestA1234567 task-runner-for-the-project-2`;
   assert.deepEqual(secretTexts(text), []);
+});
+
+Deno.test("a rule is sure of a form or a label that only secrets have, and guesses at the rest", () => {
+  const hex = "4fa9c1d07be24e6a8c5d19f0b7a3e6c2", isSure = (text) => findingsIn(text).some(({ isSure }) => isSure);
+  const sure = [
+    `Authorization: token ${hex}`,
+    `{"authorization": "${hex}"}`,
+    `-H 'Authorization: Bot ${hex}'`,
+    `X-Api-Key: ${hex}`,
+    `STRIPE_KEY=${hex}`,
+    `{"client_secret":"${hex}"}`,
+    `AccountKey=${BODY}`,
+    "DB_PASS=Tr0ub4dor&3x",
+    "My password is hunter2024!",
+    `https://hooks.slack.com/services/T01ABCDEF/B02GHIJKL/${BODY}`,
+    `https://discord.com/api/webhooks/123456789012345678/${BODY}`,
+    `https://api.telegram.org/bot123456789:AA${BODY}/getMe`,
+  ];
+  assert.deepEqual(sure.filter((text) => !isSure(text)), []);
+  const guesses = [
+    `price_1${BODY}`,
+    "try Tr0ub4dor&3x",
+    `"nextPageToken": "${BODY}"`,
+    `cache_key: ${hex}`,
+    `IDEMPOTENCY_KEY=${hex}`,
+    `api_key_id=${hex}`,
+    `${BODY}+AIza${BODY}a7Q/${BODY}`,
+    "hf_loadModelFromHub",
+  ];
+  assert.deepEqual(guesses.filter((text) => isSure(text) || !findingsIn(text).length), []);
 });

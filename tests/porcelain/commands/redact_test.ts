@@ -146,7 +146,8 @@ Deno.test("nothing is written in a dry run, without consent, or for a string tha
 Deno.test("--scan offers what the rules find without showing it, and not an agent's own credentials", async () => {
   using home = scratch();
   const { path } = install(home, pi, [leak, turn("more", "ok", [bash("env", "DB_PASSWORD=Tr0ub4dor&3x")])]);
-  home.write(".pi/agent/auth.json", JSON.stringify({ key: `ghp_${BODY}` }));
+  const own = `ghp_${[...BODY].reverse().join("")}`;
+  home.write(".pi/agent/auth.json", JSON.stringify({ key: own }));
   const { stdout } = await pare(["redact", "--scan", "--dry-run"], { home });
   assert.deepEqual(stdout.match(/^\d.*/gm), [
     "1. a key that starts with sk_live_, 40 characters",
@@ -154,7 +155,7 @@ Deno.test("--scan offers what the rules find without showing it, and not an agen
   ]);
   assert.equal((await redact(home, "", "--scan", "--yes")).code, 0);
   assert.doesNotMatch(Deno.readTextFileSync(path), /Tr0ub|sk_live/);
-  assert.deepEqual(filesHolding(home, BODY), [".pi/agent/auth.json"]);
+  assert.deepEqual([filesHolding(home, BODY), filesHolding(home, own)], [[], [".pi/agent/auth.json"]]);
 });
 
 Deno.test("a private key is masked line by line", async () => {
