@@ -146,8 +146,9 @@ function recordWithin(
   const spared = new Set(whole.map(({ index }) => index)), wholeTokens = contextTokens(session, whole);
   let latest: PlannedHistory | undefined;
   const build = (edits: readonly Edit[]): { tokens: number; built: PlannedHistory } => {
-    const allowed = edits.filter(({ op, index }) => (op !== "fold" && op !== "stub") || !spared.has(index));
-    latest = historyAfter(session, compactor.adjust?.(session, allowed, held) ?? allowed, options, whole);
+    const adjusted = compactor.adjust?.(session, edits, held) ?? edits;
+    const allowed = adjusted.filter(({ op, index }) => (op !== "fold" && op !== "stub") || !spared.has(index));
+    latest = historyAfter(session, allowed, options, whole);
     return { tokens: latest.tokens - wholeTokens, built: latest };
   };
   try {

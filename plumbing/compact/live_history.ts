@@ -1,5 +1,6 @@
-import type { SessionFile } from "../model/session.ts";
-import { readSession } from "../read/read_session.ts";
+import type { Json } from "../jsonl/json.ts";
+import type { Session, SessionFile } from "../model/session.ts";
+import { openSession, readSession } from "../read/read_session.ts";
 import { catHistory, compactorOf, type HistoryOptions, type HistoryRecord } from "./cat_history.ts";
 
 const POLL_MS = 10;
@@ -13,15 +14,25 @@ export async function liveHistory(file: SessionFile, options: HistoryOptions): P
   const compactor = compactorOf(file), deadline = performance.now() + LONGEST_WAIT_MS;
   const hasTime = (): boolean => performance.now() < deadline;
   while (true) {
-    const session = await readSession(file, { liveOnly: true });
+    const session = await readLive(file, options.held ?? {});
     const hasGrown = (): boolean => Deno.statSync(file.path).size > session.source.size;
     if (compactor.lags?.(session, options.held ?? {})) {
       while (!hasGrown() && hasTime()) await new Promise((resolve) => setTimeout(resolve, POLL_MS));
       if (hasGrown() && hasTime()) continue;
     }
     const lines = compactor.rewoundTo?.(session, options.held ?? {});
-    const standing = lines === undefined ? session : await readSession(file, { liveOnly: true, lines });
+    const standing = lines === undefined ? session : await readLive(file, options.held ?? {}, lines);
     const record = catHistory(standing, options);
     if (!hasGrown() || !hasTime()) return record;
   }
+}
+
+/** The session, with as little as possible parsed of what earlier compactions have taken out. */
+async function readLive(file: SessionFile, held: Json, lines?: number): Promise<Session> {
+  const { recent } = compactorOf(file), start = recent?.start(await openSession(file));
+  if (recent && start) {
+    const session = await readSession(file, { lines, only: (index, offset) => index === 0 || offset >= start });
+    if (recent.suffices(session, held)) return session;
+  }
+  return readSession(file, { liveOnly: true, lines });
 }

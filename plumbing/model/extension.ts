@@ -1,3 +1,4 @@
+import type { ByteSource } from "../jsonl/byte_source.ts";
 import type { Json } from "../jsonl/json.ts";
 import type { Edit } from "./edit.ts";
 import type { Linked } from "./format.ts";
@@ -92,6 +93,13 @@ export interface History {
 
 /** Turns what a plan leaves into a client's history. `held` is what the extension says that the client has in memory. */
 export interface Compactor<Facts = unknown, Links = unknown> {
+  /** Lets a compaction pass over the lines that earlier ones have made history. */
+  readonly recent?: {
+    /** The offset from which the lines, with the file's first, are likely to hold all that is live. */
+    start(source: ByteSource): number;
+    /** Whether they did. They do not if the user has gone back to before that compaction. */
+    suffices(session: Session<Facts, Links>, held: Json): boolean;
+  };
   /** Whether the client may have yet to write the end of what it holds. */
   lags?(session: Session<Facts, Links>, held: Json): boolean;
   /** The number of lines that the client still stands by, if the user has gone back and the file does not show it. */

@@ -31,7 +31,7 @@ export interface IndexOptions {
   /** The caller needs only the thread, so a large session's compacted history need not be remembered. */
   readonly liveOnly?: boolean;
   /** Only the lines that pass are parsed, and the rest are forgotten. What is live is then unknown. */
-  readonly only?: (index: number) => boolean;
+  readonly only?: (index: number, offset: number) => boolean;
   /** Reads no more than this many lines, to see the session as it stood when it had those. */
   readonly lines?: number;
   /** Called now and then with the bytes read so far. */
@@ -52,7 +52,7 @@ export function indexLines<Facts>(
   scanLines(source, (bytes, offset) => {
     if (messages.length === lines) return true;
     if (offset - reported > 1 << 22) onProgress?.(reported = offset, source.size);
-    if (only && !only(messages.length)) {
+    if (only && !only(messages.length, offset)) {
       return void messages.push(forgottenAt(forgotten, { index: messages.length, offset, length: bytes.length }));
     }
     if (offset < salvagedEnd) {

@@ -25,7 +25,7 @@ const RESTORED_SERIES = "restored ";
 export function isRestored({ record, message: { blocks: [block] } }: HistoryLine<Facts>): boolean {
   const { type, hookEvent } = asObject(record.attachment);
   if (RESTORED.has(asString(type) ?? "") || hookEvent === "SessionStart") return true;
-  return block?.use === "skill" || block?.series?.startsWith(RESTORED_SERIES) === true;
+  return block?.series?.startsWith(RESTORED_SERIES) === true;
 }
 
 /**
@@ -68,7 +68,7 @@ function rowText(line: HistoryLine<Facts>, part: ClaudePart): string {
   const { record, message } = line;
   const text = asString(part.node?.text ?? asObject(record.message).content) ?? part.text;
   if (part.kind === "prompt" || isNotification(text)) return text;
-  if (message.type === "attachment" && part.use !== "skill" && isRestored(line)) {
+  if (message.type === "attachment" && isRestored(line)) {
     return wrappedAs({ kind: "injected", use: "reminder", series: RESTORED_SERIES + message.blocks[0].digest }, text);
   }
   const marked = wrapperTraits(text);

@@ -1,14 +1,18 @@
 import { PareError } from "../../errors.ts";
+import type { ByteSource } from "../../jsonl/byte_source.ts";
 import { asNumber, asObject, asObjects, asString, type Json } from "../../jsonl/json.ts";
+import { lastLineWith } from "../../jsonl/last_line_with.ts";
 import type { Block } from "../../model/block.ts";
 import { blockTokens, contextTokens } from "../../model/context_tokens.ts";
-import type { Edit } from "../../model/edit.ts";
+import { type Edit, editOf } from "../../model/edit.ts";
 import type { Compactor, History, Remains } from "../../model/extension.ts";
 import { isChanged, isRemoved } from "../../model/plan.ts";
-import { placesOfStep, stepAt } from "../../model/steps.ts";
+import { placesOfStep, stepAt, threadSteps } from "../../model/steps.ts";
+import { statOf } from "../../storage/paths.ts";
 import { buildRows, type Row, summaryRows } from "./build_rows.ts";
-import { type ClaudeMessage, type Facts, isTyped } from "./describe.ts";
-import { linesWorthKeeping } from "./leftovers.ts";
+import { lastPointer } from "./chain.ts";
+import { type ClaudeMessage, describe, type Facts, isTyped } from "./describe.ts";
+import { linesWorthKeeping, restoredBy } from "./leftovers.ts";
 import type { ClaudeSession, Links } from "./link.ts";
 
 // A mod sees a conversation as rows, one for each line that the user or the model wrote. It can hand a row back by its
@@ -29,6 +33,7 @@ const TOLERATED_TOKENS = 1000;
 const CHARACTERS_PER_TOKEN = 3;
 
 export const compactor: Compactor<Facts, Links> = {
+  recent: { start: lastBoundary, suffices: staysAfterBoundary },
   lags,
   rewoundTo,
   lastWritten,
@@ -45,6 +50,21 @@ function heldRows({ rows }: Json): HeldRow[] {
     calls: ids(calls),
     results: ids(results),
   }));
+}
+
+/** A compaction that preserves lines needs those of the stretch before it too. */
+function lastBoundary(source: ByteSource): number {
+  const isBoundary = (record: Json): boolean => describe(record).facts.kind === "boundary";
+  const last = lastLineWith(source, "compact_boundary", isBoundary);
+  if (!last || !describe(last.record).facts.preserved) return last?.offset ?? 0;
+  return lastLineWith(source, "compact_boundary", isBoundary, last.offset)?.offset ?? 0;
+}
+
+function staysAfterBoundary({ messages, linkFaults, links: { chain } }: ClaudeSession, held: Json): boolean {
+  const { boundary, lines, ids } = chain, [first] = heldRows(held), pointer = lastPointer(messages);
+  if (!boundary || linkFaults.length || (first && !ids.has(first.handle))) return false;
+  if (pointer && pointer.index > boundary.index && !ids.has(pointer.facts.target ?? "")) return false;
+  return lines.every((line) => line.index <= boundary.index || chain.parentOf(line));
 }
 
 /** A resume adds rows that are never written, so only a turn that is running is waited for. */
@@ -85,8 +105,21 @@ function needsHandle({ kind, use }: Block): boolean {
   return kind === "image" || (kind === "result" && use === "load");
 }
 
-/** An image that the user sent in mid-turn follows a step, and can stay only if that step does. */
 function adjust(session: ClaudeSession, edits: readonly Edit[], held: Json): Edit[] {
+  return sparingImages(session, restoredBy(held) ? [...edits, ...planFolds(session, edits)] : edits, held);
+}
+
+/** The client restores the plan from its file, so the steps that wrote that would say it twice. */
+function planFolds(session: ClaudeSession, edits: readonly Edit[]): Edit[] {
+  const edited = new Set(edits.map(({ index }) => index));
+  return threadSteps(session).flatMap(({ call }) => {
+    if (call?.block.use !== "draft" || edited.has(call.message.index) || !statOf(call.block.target ?? "")) return [];
+    return editOf(session, call.message, { op: "fold", detail: 0 }, "old-step", call.at);
+  });
+}
+
+/** An image that the user sent in mid-turn follows a step, and can stay only if that step does. */
+function sparingImages(session: ClaudeSession, edits: readonly Edit[], held: Json): Edit[] {
   const edited = new Set(edits.map(({ index, block }) => `${index} ${block}`)), spared = new Set<number>();
   const keepsImage = ({ index, blocks }: ClaudeMessage): boolean =>
     blocks.some(({ kind }, at) => kind === "image" && !edited.has(`${index} ${at}`));
@@ -108,7 +141,7 @@ function history(remains: Remains<Facts, Links>, held: Json): History {
   }
   const unwritten = new UnwrittenRows(source, rows), brought = new Set<ClaudeMessage | undefined>();
   const [first] = groups.values();
-  const lines = linesWorthKeeping(remains.lines, held.restores === true);
+  const lines = linesWorthKeeping(remains.lines, restoredBy(held));
   const kept = new Set(lines.map(({ origin }) => origin)), keepsHandle = handleKeeper(remains, kept);
   const bringsOpening = first && kept.has(first[0]) && keepsHandle(first);
   const messages: Row[] = summary === undefined ? [] : summaryRows(summary);
@@ -167,7 +200,7 @@ function undone(earlier: Remains<Facts, Links>, session: ClaudeSession, held: Js
   const copies = new Map([...groups.values()].map(([row]) => [row.facts.copyOf ?? row.id, row.id!]));
   const messages: Row[] = [];
   let tokens = 0;
-  for (const line of linesWorthKeeping(earlier.lines, false)) {
+  for (const line of linesWorthKeeping(earlier.lines)) {
     const { origin, message } = line;
     const copy = origin && message.blocks.some(needsHandle) ? copies.get(origin.facts.copyOf ?? origin.id) : undefined;
     if (message.blocks[0]?.kind === "thinking") continue;

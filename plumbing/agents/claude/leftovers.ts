@@ -1,7 +1,8 @@
-import { asObject, asString } from "../../jsonl/json.ts";
+import { asObject, asString, type Json } from "../../jsonl/json.ts";
 import type { HistoryLine } from "../../model/extension.ts";
 import { buildRows, isRestored } from "./build_rows.ts";
 import type { Facts } from "./describe.ts";
+import { parts } from "./parts.ts";
 
 type Line = HistoryLine<Facts>;
 
@@ -9,13 +10,25 @@ type Line = HistoryLine<Facts>;
 const SET_UP = new Set(["environment", "model", "date", "instructions", "remote_session_change", "session_context"]);
 const COMPACTING_COMMAND = /^<command-name>\/(compact|pare)<\/command-name>/;
 
-/**
- * The lines of a history without what would pile up from one compaction to the next. `restores` says that the client's
- * own compaction runs too.
- */
-export function linesWorthKeeping(lines: readonly Line[], restores: boolean): Line[] {
-  const lasting = lines.filter((line) => !isSetUp(line) && !(restores && isRestored(line)));
-  return withoutRepeats(withoutIdleCaveats(withoutOwnCommands(lasting)));
+/** What the mod says of the client's own compaction, if that runs too. */
+interface Restored {
+  /** The openings of the skills that it will restore. It has forgotten those from before a resume. */
+  readonly skills: readonly string[];
+}
+
+export function restoredBy({ restores, skills }: Json): Restored | undefined {
+  return restores === true ? { skills: Array.isArray(skills) ? skills.map(String) : [] } : undefined;
+}
+
+/** The lines of a history without what would pile up from one compaction to the next. */
+export function linesWorthKeeping(lines: readonly Line[], restored?: Restored): Line[] {
+  const comesAgain = (line: Line): boolean =>
+    isSetUp(line) || (restored !== undefined && (isRestored(line) || isSkillOf(restored, line)));
+  return withoutRepeats(withoutIdleCaveats(withoutOwnCommands(lines.filter((line) => !comesAgain(line)))));
+}
+
+function isSkillOf({ skills }: Restored, { record, message: { blocks: [block] } }: Line): boolean {
+  return block?.use === "skill" && skills.some((opening) => parts(record)[0].text.includes(opening));
 }
 
 function isSetUp({ record }: Line): boolean {

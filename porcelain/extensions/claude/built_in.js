@@ -7,6 +7,7 @@ const SUMMARY_REQUEST = /Respond with TEXT ONLY/;
 const TICKET = /\(pare's compaction [a-z\d]+\)/;
 /** The client would try a failing API eleven times in three minutes. */
 const MOST_FAILURES = 2;
+const SKILL_OPENING = 200;
 const NO_SUMMARY = "No summary was written. pare kept a record of the conversation instead.";
 /** In the mod's store: where an organisation guards the client's requests, the mod does not see them. */
 const BLIND = "blind";
@@ -17,6 +18,9 @@ const ready = new Map();
 const asking = new Set();
 /** The conversations whose PreCompact hooks have already run for this compaction. */
 const announced = new Set();
+
+/** The openings of the skills that have been loaded since the session was opened. The client restores only those. */
+export const loadedSkills = new Set();
 
 /** The client's compaction, with a summary by its model. It rejects within seconds if the API fails. */
 export async function withModel($, e, next) {
@@ -60,6 +64,17 @@ export async function mayPassOverHooks($) {
 
 export function registerBuiltIn(on) {
   on("classic.PreCompact", (_, e, next) => announced.has(e.agent_id) ? {} : next(e));
+
+  on("skill.prompt", async (_, e, next) => {
+    const result = await next(e);
+    if (result.text?.trim()) loadedSkills.add(result.text.trim().slice(0, SKILL_OPENING));
+    return result;
+  });
+
+  on("classic.SessionStart", (_, e, next) => {
+    if (e.source !== "compact") loadedSkills.clear();
+    return next(e);
+  });
 
   on("http.fetch", { init: { body: SUMMARY_REQUEST } }, (_, e, next) => {
     // Any request may quote these words, but only that for a summary ends in them.

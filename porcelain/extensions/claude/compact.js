@@ -1,5 +1,5 @@
 import { compaction, undoing } from "../shared.js";
-import { withModel, withoutModel } from "./built_in.js";
+import { loadedSkills, withModel, withoutModel } from "./built_in.js";
 import { conversation, heldRows, runner } from "./client.js";
 
 const REDRAW_MS = 200;
@@ -17,7 +17,7 @@ export async function compact($, e, next, order) {
     return { text: builtIn.messages[0].text, through: lastSummarised(e.messages, builtIn.messages) };
   };
   const automatic = e.trigger === "auto", instructed = Boolean(e.instructions?.trim());
-  const held = { rows: heldRows(e.messages), running: automatic, restores: true };
+  const held = { rows: heldRows(e.messages), running: automatic, restores: true, skills: [...loadedSkills] };
   const request = { ...await conversation($, e.agentId), ...order, held, automatic, instructed };
 
   let result = await compaction(runner($), { ...request, summarise: order ? undefined : summarise });
