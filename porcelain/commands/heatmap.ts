@@ -26,7 +26,7 @@ export default command({
   args: "[SESSION]",
   description:
     "Ranks a session's turns by weight. `context` is what a turn costs on resume, and `tokens` what its lines hold\n" +
-    "in the file. `pare delete --turn` takes a turn's number. Where one turn is nearly the whole session, its steps\n" +
+    "in the file. `pare cut --turn` takes a turn's number. Where one turn is nearly the whole session, its steps\n" +
     "are ranked too, with the indices that `pare cut` takes.",
   examples: ["pare heatmap 1e0a84da", "pare heatmap 1e0a84da --sort context --limit 5 --json"],
   flags: {

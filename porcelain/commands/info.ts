@@ -4,16 +4,16 @@ import { stampFile } from "../../plumbing/find/listing/stamp_files.ts";
 import { type LogTotals, logTotals } from "../../plumbing/log/log_totals.ts";
 import { BLOCK_KINDS, type BlockKind } from "../../plumbing/model/block.ts";
 import { type Breakdown, breakdownOf, totalOf } from "../../plumbing/model/context_tokens.ts";
-import { isVisible } from "../../plumbing/model/describe_message.ts";
+import { isVisible, messagePreview } from "../../plumbing/model/describe_message.ts";
 import type { Fault } from "../../plumbing/model/fault.ts";
 import type { Message, Session } from "../../plumbing/model/session.ts";
 import { orphanIndices } from "../../plumbing/model/steps.ts";
-import { grouped } from "../../plumbing/model/text.ts";
+import { grouped, oneLine } from "../../plumbing/model/text.ts";
 import { checkSession } from "../../plumbing/read/check_session.ts";
 import { lineTokens, readCounting } from "../../plumbing/read/line_tokens.ts";
 import { command, jsonFlag } from "../cli/command.ts";
 import { chooseSession, loadSession, sessionFlags } from "../cli/open_session.ts";
-import { advice } from "../inspect/advice.ts";
+import { advice, heaviestTurns } from "../inspect/advice.ts";
 import { hintLine } from "../inspect/command_line.ts";
 import { bar, KIND_LOOKS } from "../output/bars.ts";
 import { compact, counted, percent } from "../output/numbers.ts";
@@ -39,11 +39,21 @@ interface Counts {
   readonly model: string | null;
 }
 
+interface HeavyTurn {
+  readonly turn: number;
+  readonly anchor_idx: number;
+  readonly steps: number;
+  readonly context_tokens: number;
+  readonly preview: string;
+}
+
+const MOST_TURNS = 5;
+
 export default command({
   args: "[SESSION]",
   description:
-    "Shows a session's counts, what a resume costs and where that goes, and the command that would help. The\n" +
-    "context is an estimate of what the model is sent, without the agent's system prompt and tools.",
+    "Shows what fills a session's context: by kind, then its heaviest turns, and what is worth trimming or cutting.\n" +
+    "The context is an estimate of what the model is sent, without the agent's system prompt and tools.",
   examples: ["pare info", "pare info 1e0a84da --json | jq .context_tokens"],
   flags: { json: jsonFlag, ...sessionFlags },
   async run(flags, [name]): Promise<void> {
@@ -52,7 +62,8 @@ export default command({
     const entry = toEntry(stampFile(file), { ...skim(session.agent, session.source), about: session.about });
     const logs = logTotals(session), counts = await countsOf(session, logs);
     const errors = checkSession(session).filter(({ severity }) => severity === "error");
-    if (flags.json) return printJson({ ...entry, ...counts, error_count: errors.length });
+    const turns = heavyTurns(session);
+    if (flags.json) return printJson({ ...entry, ...counts, heaviest_turns: turns, error_count: errors.length });
     const line = await hintLine(file, flags, name);
     print(
       bold(plainLine(entry.title)),
@@ -60,7 +71,8 @@ export default command({
       "",
       ...drawing(counts, logs.tokens),
       "",
-      ...errors.length ? [damage(errors), `  ${bold(line(["fsck"]))}`] : await advice(session, line),
+      ...turnRows(turns, counts.context_tokens),
+      ...errors.length ? [damage(errors), `  ${bold(line(["repair"]))}`] : await advice(session, line),
     );
   },
 });
@@ -69,7 +81,7 @@ export default command({
 function damage(errors: readonly Fault[]): string {
   const { index, message } = errors.find(({ code }) => code === "refused") ?? errors[0];
   const more = errors.length > 1 ? ` (and ${counted(errors.length - 1, "more error")})` : "";
-  return `It will not resume whole. At @${index}, ${plainLine(message)}${more}:`;
+  return `It will not resume whole. At @${index}, ${plainLine(message)}${more}. To mend it in a fork:`;
 }
 
 async function countsOf(session: Session, logs: LogTotals): Promise<Counts> {
@@ -126,6 +138,26 @@ function facts({ agent }: Session, entry: Entry, counts: Counts): string[] {
   return Object.entries(rows).flatMap(([label, value]) =>
     value ? `  ${dim(label.padEnd(9))} ${plain(value).replaceAll("\n", " ")}` : []
   );
+}
+
+function heavyTurns(session: Session): HeavyTurn[] {
+  return heaviestTurns(session).slice(0, MOST_TURNS).map(({ turn: { number, anchor, messages }, tokens }) => ({
+    turn: number,
+    anchor_idx: anchor.index,
+    steps: messages.flatMap(({ live, blocks }) => live ? blocks : []).filter(({ kind }) => kind === "call").length,
+    context_tokens: tokens,
+    preview: messagePreview(session, anchor, 120),
+  }));
+}
+
+function turnRows(turns: readonly HeavyTurn[], total: number): string[] {
+  if (turns.length < 2) return [];
+  const rows = turns.map(({ turn, steps, context_tokens: tokens, preview }) => {
+    const weight = `${compact(tokens).padStart(5)} ${percent(tokens, total).padStart(4)}`;
+    const figures = `  ${`turn ${turn}`.padEnd(12)} ${weight} ${counted(steps, "step").padStart(9)}  `;
+    return figures + oneLine(plainLine(preview), Math.max(20, terminalWidth() - figures.length - 1));
+  });
+  return ["Heaviest turns", ...rows, ""];
 }
 
 function drawing({ context_tokens: total, context_by_kind: kinds }: Counts, logs: Breakdown): string[] {

@@ -19,8 +19,8 @@ interface Heading {
 export default command({
   args: "[SESSION]",
   description:
-    "Prints the prompts and answers of a session, each with its tokens and its index (@12, for `pare cut` and\n" +
-    "`pare delete`). Compacted history and abandoned branches are included, and marked as not live.",
+    "Prints the prompts and answers of a session, each with its tokens and its index (@12, for `pare cut`).\n" +
+    "Compacted history and abandoned branches are included, and marked as not live.",
   examples: ["pare show 1e0a84da", "pare show 1e0a84da --include-hidden --full --json"],
   flags: {
     full: switchFlag("Print whole texts instead of 400-character previews"),

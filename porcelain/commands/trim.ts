@@ -32,6 +32,6 @@ export default command({
     const prepared = prepare(session, selection);
     freeSteps(session);
     const record = await applyEdit(session, prepared, flags);
-    await reportEdit(session, record, flags, () => trimSummary(session, prepared.edits, record));
+    await reportEdit(session, record, flags, () => trimSummary(session, prepared.edits, record, options.budget));
   },
 });

@@ -2,8 +2,9 @@ import { isLog } from "../../plumbing/log/find_logs.ts";
 import { threadPlaces } from "../../plumbing/model/bodies.ts";
 import { isSpoken } from "../../plumbing/model/describe_message.ts";
 import type { Edit } from "../../plumbing/model/edit.ts";
-import type { Session } from "../../plumbing/model/session.ts";
+import { FORGOTTEN, type Session } from "../../plumbing/model/session.ts";
 import { threadSteps } from "../../plumbing/model/steps.ts";
+import { grouped } from "../../plumbing/model/text.ts";
 import type { Cut } from "../../plumbing/pick/stale/cut.ts";
 import type { ForkRecord } from "../../plumbing/write/fork_record.ts";
 import { counted } from "../output/numbers.ts";
@@ -11,17 +12,30 @@ import { dim } from "../output/style.ts";
 import { beforeAndAfter, contextChange } from "./before_and_after.ts";
 
 /** What a trim did, for a person. */
-export function trimSummary(session: Session, edits: readonly Edit[], record: ForkRecord): string[] {
-  if (!edits.length) return ["Nothing to trim: the session has no old tool traffic to spare. It is unchanged."];
+export function trimSummary(session: Session, edits: readonly Edit[], record: ForkRecord, budget?: number): string[] {
+  if (!edits.length) return nothingToTrim(record.context_tokens_before, budget);
   const rows = Object.entries(rowsOf(session, edits)).filter(([, items]) => items.some(Boolean));
   const isRecallable = edits.some(({ op }) => op === "fold" || op === "stub");
+  const fits = budget !== undefined && record.context_tokens_before <= budget;
   return [
+    ...fits ? [`It already fits the budget of ${grouped(budget)}: the fork only leaves out what is never sent.`] : [],
     contextChange(record),
     "",
     ...beforeAndAfter(record),
     "",
     ...rows.map(([label, items]) => `  ${label.padEnd(12)} ${items.filter(Boolean).join(", ")}`),
     ...isRecallable ? [dim("  The agent gets back what is folded or shortened with `pare recall`.")] : [],
+  ];
+}
+
+function nothingToTrim(tokens: number, budget: number | undefined): string[] {
+  const size = `${grouped(tokens)} tokens`;
+  if (budget === undefined) {
+    return [`Nothing to trim: its ${size} are all of the kinds that a trim keeps. It is unchanged.`];
+  }
+  return [
+    `Nothing to trim: its ${size} already fit the budget of ${grouped(budget)}. It is unchanged.`,
+    "A trim with a lower budget, or with none, folds the old steps.",
   ];
 }
 
@@ -37,7 +51,9 @@ function rowsOf(session: Session, edits: readonly Edit[]): Record<string, (strin
   const kept = steps.filter(({ call }) => call && !folded.has(call.block)).length;
   const narration = made("fold", "narration"), answers = made("fold", "old-answer");
   const isCounted = folds.some((edit) => edit.op === "fold" && edit.horizon !== undefined);
-  const unsent = session.messages.length - session.thread.length;
+  const hasUnsent = session.messages.some(({ live, role, type }) =>
+    type === FORGOTTEN || (!live && role === "assistant")
+  );
   return {
     "Kept": [
       counted(spoken("prompt"), "prompt"),
@@ -48,7 +64,7 @@ function rowsOf(session: Session, edits: readonly Edit[]): Record<string, (strin
     "Folded": [
       steps.length > kept &&
       `${counted(steps.length - kept, "older step")}${isCounted ? " (the oldest only counted)" : ""}`,
-      narration.length && `${counted(narration.length, "remark")} between calls${isCounted ? "" : " (word for word)"}`,
+      narration.length && `${counted(narration.length, "remark")} between steps${isCounted ? "" : " (word for word)"}`,
       some(answers, "older answer"),
       some(made("fold", "old-log"), "earlier log"),
     ],
@@ -59,11 +75,11 @@ function rowsOf(session: Session, edits: readonly Edit[]): Record<string, (strin
       some(made("stub", "old-image"), "old image"),
       some(made("stub", "snapshot"), "file snapshot"),
     ],
-    "Left behind": [
+    "Left out": [
       made("drop", "thinking").length && "thinking",
-      made("drop", "superseded").length && "stale reminders",
-      unsent && `${counted(unsent, "line")} never sent`,
+      made("drop", "superseded").length && "outdated reminders",
+      hasUnsent && "what was already compacted or rewound",
     ],
-    "Mended": [edits.some(({ op }) => op === "mend") && "damage that the source has"],
+    "Mended": [edits.some(({ op }) => op === "mend") && "damage that would have kept it from resuming whole"],
   };
 }

@@ -1,64 +1,96 @@
 import { logTotals } from "../../plumbing/log/log_totals.ts";
 import { type Breakdown, breakdownOf, contextTokens, totalOf } from "../../plumbing/model/context_tokens.ts";
-import type { Session } from "../../plumbing/model/session.ts";
+import type { Session, Turn } from "../../plumbing/model/session.ts";
 import { threadSteps } from "../../plumbing/model/steps.ts";
-import { percent } from "../output/numbers.ts";
-import { bold } from "../output/style.ts";
+import { savings } from "../../plumbing/pick/suggest/savings.ts";
+import { suggestions } from "../../plumbing/pick/suggest/suggestions.ts";
+import { formatIndices } from "../edit/ranges.ts";
+import { compact, percent } from "../output/numbers.ts";
+import { plainLine } from "../output/plain.ts";
+import { bold, dim } from "../output/style.ts";
 import type { CommandLine } from "./command_line.ts";
+import { subjectPreview } from "./subject_preview.ts";
 
 /** Below this, no edit is worth the lost prompt cache. */
 const SMALL_CONTEXT = 10_000;
 /** The share of the context from which a kind of content, or one turn, is worth a command of its own. */
 const NOTABLE_SHARE = 0.25;
 const FEW_STEPS = 20;
+const MOST_SUGGESTIONS = 3;
+
+export interface WeighedTurn {
+  readonly turn: Turn;
+  readonly tokens: number;
+}
+
+/** The turns that are sent, heaviest first. */
+export function heaviestTurns(session: Session): WeighedTurn[] {
+  return session.turns.map((turn) => ({ turn, tokens: contextTokens(session, turn.messages) }))
+    .filter(({ tokens }) => tokens > 0).sort((a, b) => b.tokens - a.tokens);
+}
 
 /** The commands that would shrink this session most, each after the reason for it. */
 export async function advice(session: Session, line: CommandLine): Promise<string[]> {
   const kinds = breakdownOf(session, session.thread), total = totalOf(kinds);
   if (total < SMALL_CONTEXT) return [`The context is small. Once it has grown: ${bold(line(["trim"]))}`];
-  const [heaviest] = session.turns.map(({ anchor, messages }) => ({ anchor, tokens: contextTokens(session, messages) }))
-    .filter(({ tokens }) => tokens >= NOTABLE_SHARE * total).sort((a, b) => b.tokens - a.tokens);
-  const rows = [await firstAdvice(session, kinds, line)];
-  const others = session.turns.some(({ anchor }) => anchor.live && anchor !== heaviest?.anchor);
-  if (heaviest && others) {
-    rows.push([
-      `One turn holds ${percent(heaviest.tokens, total)}. If the work no longer needs it:`,
-      line(["delete"], ["--turn", String(heaviest.anchor.turn)]),
-    ]);
-  }
-  return rows.flatMap(([reason, command]) => [reason, `  ${bold(command)}`]);
+  const paragraphs = [
+    await trimAdvice(session, kinds, line),
+    turnAdvice(session, total, line),
+    cutAdvice(session, line),
+  ];
+  const lines = paragraphs.flat();
+  if (lines.length) return lines;
+  return [
+    "Nothing stands out. To remove turns that the work no longer needs:",
+    commandRow(line(["cut"], ["--turn", "N"])),
+  ];
 }
 
-async function firstAdvice(
-  session: Session,
-  kinds: Breakdown,
-  line: CommandLine,
-): Promise<[reason: string, command: string]> {
+function commandRow(command: string): string {
+  return `  ${bold(command)}`;
+}
+
+async function trimAdvice(session: Session, kinds: Breakdown, line: CommandLine): Promise<string[]> {
   const total = totalOf(kinds), logs = logTotals(session).tokens, logged = totalOf(logs);
   const traffic = kinds.call + kinds.result + kinds.thinking + kinds.image - logs.call - logs.result;
-  const isNotable = (tokens: number): boolean => tokens >= NOTABLE_SHARE * total;
   // After a trim, or with only a few steps, the traffic may be just what a trim keeps.
   const surelyStale = logged === 0 && threadSteps(session).length > FEW_STEPS;
-  if (isNotable(traffic) && (surelyStale || await trimGains(session))) {
-    return [
-      `Tool traffic, thinking and images are ${percent(traffic, total)} of the context. Fold the old ones:`,
-      line(["trim"]),
-    ];
+  if (traffic >= NOTABLE_SHARE * total && (surelyStale || await trimGains(session))) {
+    const reason = `Steps, thinking and images are ${percent(traffic, total)} of the context.`;
+    return [`${reason} Fold the old ones, and keep all that was said:`, commandRow(line(["trim"]))];
   }
-  if (isNotable(logged)) {
-    const budget = `${Math.ceil((total - logged / 2) / 1000)}k`;
-    const reason = `The logs of earlier trims are ${
-      percent(logged, total)
-    } of the context. A budget makes them shorter:`;
-    return [reason, line(["trim"], ["--budget", budget])];
-  }
-  const most = kinds.prompt + kinds.answer >= total / 2 ? "conversation" : "what a trim keeps";
-  const { suggestions } = await import("../../plumbing/pick/suggest/suggestions.ts");
-  if (suggestions(session).length) return [`Most of the context is ${most}. Find what can go:`, line(["suggest"])];
-  return [`Most of the context is ${most}, and nothing stands out. Choose what can go:`, line(["pick"])];
+  if (logged < NOTABLE_SHARE * total) return [];
+  const reason = `The logs of earlier trims are ${percent(logged, total)} of the context.`;
+  const budget = `${Math.ceil((total - logged / 2) / 1000)}k`;
+  return [`${reason} A budget makes them shorter:`, commandRow(line(["trim"], ["--budget", budget]))];
 }
 
 async function trimGains(session: Session): Promise<boolean> {
   const { pickStale } = await import("../../plumbing/pick/stale/pick_stale.ts");
   return pickStale(session).length > 0;
+}
+
+function turnAdvice(session: Session, total: number, line: CommandLine): string[] {
+  const [heaviest, ...others] = heaviestTurns(session);
+  if (!others.length || heaviest.tokens < NOTABLE_SHARE * total) return [];
+  const { number } = heaviest.turn;
+  return [
+    `Turn ${number} holds ${percent(heaviest.tokens, total)}. If the work no longer needs it:`,
+    commandRow(line(["cut"], ["--turn", String(number)])),
+  ];
+}
+
+function cutAdvice(session: Session, line: CommandLine): string[] {
+  const best = suggestions(session).slice(0, MOST_SUGGESTIONS);
+  if (!best.length) return [];
+  const saves = savings(session);
+  const rows = best.flatMap(({ message, selection, triggers }) => {
+    const figures = `${`@${message.index}`.padEnd(6)} ${compact(saves(selection).own).padStart(5)}`;
+    return [
+      `  ${figures}  ${plainLine(subjectPreview(session, message, 62))}`,
+      dim(`${" ".repeat(figures.length + 4)}${plainLine(triggers[0].reason)}`),
+    ];
+  });
+  const indices = formatIndices(best.flatMap(({ selection }) => selection.map(({ index }) => index)));
+  return ["These stand out. Cut those that the work no longer needs:", ...rows, commandRow(line(["cut"], [indices]))];
 }

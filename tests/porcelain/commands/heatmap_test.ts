@@ -18,7 +18,10 @@ for (const dialect of DIALECTS) {
     const text = succeeded(await pare(["heatmap", path], { home }));
     // Some clients send the prompts from before a compaction again.
     assert.match(text, /█+ +heavy\n.* light\n.*(saves nothing| 1 +▏) +compacted\n/);
-    assert.match(succeeded(await shell(/pare delete .*/.exec(text)[0], { home })), /- turn 2 @\d+ +heavy/);
+    assert.match(
+      succeeded(await shell(`${/pare cut .* --turn .*/.exec(text)[0]} -n`, { home })),
+      /- turn 2 @\d+ +heavy/,
+    );
     const [, step] = /heaviest steps:\n.*\n +(@\d+) /.exec(text);
     assert.match(succeeded(await pare(["cut", step, path, "-n"], { home })), /^Will remove 1 step:[^]*\(9\d% less\)/);
   });

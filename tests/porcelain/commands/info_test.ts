@@ -44,12 +44,12 @@ for (const dialect of DIALECTS) {
   });
 }
 
-Deno.test("a result without a call is listed, with the command to check it", async () => {
+Deno.test("a result without a call is listed, with the command to mend it", async () => {
   using home = scratch();
   const change = (records) => void (records[1].message.content = [{ type: "text", text: "no call" }]);
   const { path } = install(home, claude, [turn("Run it", "Ran.", [bash("ls", "a")])], { change });
   assert.deepEqual((await pareJson(["info", path], { home })).orphan_result_indices, [2]);
-  assert.match(succeeded(await pare(["info", path], { home })), /pare fsck /);
+  assert.match(succeeded(await pare(["info", path], { home })), /pare repair /);
 });
 
 Deno.test("no control character of a transcript reaches the terminal", async () => {
@@ -70,12 +70,18 @@ Deno.test("no control character of a transcript reaches the terminal", async () 
   }
 });
 
-Deno.test("info advises suggest only if that has something to list", async () => {
+Deno.test("info names what to cut only if something stands out", async () => {
   using home = scratch();
   const talk = (n: number) => turn(`Part ${n}: ${"more words ".repeat(120)}`, "Noted.", [bash(`true ${n}`, "")]);
   const even = install(home, claude, Array.from({ length: 50 }, (_, n) => talk(n))).id;
   assert.deepEqual(await pareJson(["suggest", even], { home }), []);
-  assert.match(succeeded(await pare(["info", even], { home })), /nothing stands out.*\n +pare pick /);
+  assert.match(succeeded(await pare(["info", even], { home })), /Nothing stands out.*\n +pare cut \S+ --turn N/);
   const heavy = install(home, claude, [turn("Explain", "more words ".repeat(9000)), talk(0)]).id;
-  assert.match(succeeded(await pare(["info", heavy], { home })), /\n +pare suggest /);
+  const text = succeeded(await pare(["info", heavy], { home }));
+  assert.match(text, /Heaviest turns\n +turn 0 +\d+k +\d+% +0 steps +Explain\n +turn 1 .* 1 step +Part 0/);
+  const commands = text.match(/pare cut .*/g)!;
+  assert.equal(commands.length, 2);
+  for (const command of commands) assert.match(succeeded(await shell(`${command} -n`, { home })), /\(9\d% less\)/);
+  const { heaviest_turns } = await pareJson(["info", heavy], { home });
+  assert.deepEqual(heaviest_turns.map(({ turn, steps }) => [turn, steps]), [[0, 0], [1, 1]]);
 });
