@@ -8,11 +8,13 @@ if (!Deno.env.get("PARE_DEBUG")) Error.stackTraceLimit = 0;
 
 async function route([name, ...args]: readonly string[]): Promise<void> {
   if (name === "--version" || name === "-V") return print(`pare ${VERSION}`);
-  if (name === "help" && args.length) return route([args[0], "--help"]);
+  if (name === "help" && args.length && !args[0].startsWith("-")) return route([args[0], "--help"]);
   if (name === undefined && Deno.stdin.isTerminal() && Deno.stdout.isTerminal()) {
     return (await import("./tui/browse.ts")).browse();
   }
-  if (name === undefined || ["help", "--help", "-h"].includes(name)) return (await import("./cli/help.ts")).printHelp();
+  if (name === undefined || ["help", "--help", "-h"].includes(name)) {
+    return (await import("./cli/help.ts")).printHelp(args.includes("--all"));
+  }
   return (await import("./cli/run_command.ts")).runCommand(name, args);
 }
 

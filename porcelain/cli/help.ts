@@ -2,30 +2,33 @@ import { shellWord } from "../../plumbing/agents/shell_command.ts";
 import { print } from "../output/print.ts";
 import { bold } from "../output/style.ts";
 import { type Command, flagName } from "./command.ts";
-import { ROUTES } from "./routes.ts";
+import { MAIN_ROUTES, OTHER_ROUTES, type Routes } from "./routes.ts";
 
-export function printHelp(): void {
-  const [first, ...others] = Object.entries(ROUTES).map(([group, routes]) => [
-    "",
-    bold(group),
-    ...Object.entries(routes).map(([name, summary]) => `  ${name.padEnd(14)}${summary}`),
-  ]);
+export function printHelp(all: boolean): void {
   print(
     "pare finds, reads and cuts down the sessions of coding agents:",
     "Claude Code, Codex, Pi, OpenCode, Copilot CLI and Cursor.",
     "",
     bold("Usage"),
-    "  pare                      Browse sessions in the terminal UI",
+    "  pare                      Browse sessions in the terminal",
     "  pare COMMAND [ARGUMENTS]  `pare COMMAND --help` describes each one",
     "  pare --version",
-    ...first,
+    ...groupLines(MAIN_ROUTES),
+    ...all ? groupLines(OTHER_ROUTES) : [],
     "",
-    bold("Examples"),
-    "  pare setup                From now on, the agent's compaction is a trim",
-    "  pare trim --resume        Go on in a small fork of the newest session here",
-    "  pare search flaky login   Find a session",
-    ...others.flat(),
+    "A SESSION is an id, part of one, or a path. Left out, it is the newest here.",
+    "A fork is an edited copy that the agent can resume. Its source stays as it is.",
+    ...all ? [] : ["`pare help --all` lists the other commands."],
   );
+}
+
+function groupLines(groups: Routes): string[] {
+  const width = Math.max(...Object.values(groups).flatMap(Object.keys).map(({ length }) => length)) + 2;
+  return Object.entries(groups).flatMap(([group, routes]) => [
+    "",
+    bold(group),
+    ...Object.entries(routes).map(([name, summary]) => `  ${name.padEnd(width)}${summary}`),
+  ]);
 }
 
 export function printCommandHelp(name: string, { args, description, examples, flags }: Command): void {

@@ -1,36 +1,45 @@
 import type { Command } from "./command.ts";
 
-/** Every command with its one-line summary, in the groups that `--help` shows. */
-export const ROUTES: Readonly<Record<string, Readonly<Record<string, string>>>> = {
-  "Start here": {
-    "setup": "Make a trim your agent's own compaction",
-    "trim": "Fork a session with old tool traffic folded into logs",
+/** Commands with their one-line summaries, by group. */
+export type Routes = Readonly<Record<string, Readonly<Record<string, string>>>>;
+
+/** What `--help` shows. Messages point only to these. */
+export const MAIN_ROUTES: Routes = {
+  "Keep sessions small": {
+    "setup": "Let pare compact inside your agent, when it pays",
+    "trim": "Make a small fork of a session, with all that was said",
+    "recall": "Print or search what was folded away",
+  },
+  "Find, read and share": {
+    "list": "List sessions",
     "search": "Find a session by what was said in it",
-    "handoff": "Carry a session to another agent, trimmed",
-    "redact": "Mask a secret in every session, history and snapshot",
-  },
-  "Find and read": {
-    "list": "List sessions, or the messages of one",
-    "read": "Read a session's prompts and answers",
+    "read": "Read or export a session, or see what the model will get",
+    "info": "Show what fills a session's context, and what to cut",
     "resume": "Start a session's agent on it, in its folder",
-    "info": "Show a session's counts and where its context goes",
-    "heatmap": "Rank a session's turns by weight",
+  },
+  "Change": {
+    "cut": "Remove turns or steps, in a fork",
+    "handoff": "Carry a session to another agent",
+    "repair": "Mend a session that will not resume, in a fork",
+    "redact": "Mask a secret everywhere on disk",
+    "rm": "Remove sessions",
+  },
+};
+
+/** What `help --all` adds. */
+export const OTHER_ROUTES: Routes = {
+  "More ways to look": {
     "show": "Print a session's messages with their indices",
-    "recall": "Print or search what a trim folded",
-  },
-  "Cut by hand": {
-    "delete": "Remove whole turns",
-    "cut": "Remove messages, after showing the diff",
-    "pick": "Mark what to remove in the terminal UI",
-    "suggest": "Rank the messages that are worth cutting",
+    "heatmap": "Rank all of a session's turns by weight",
+    "suggest": "Rank all the messages that are worth cutting",
     "diff": "Show what a fork lost",
-  },
-  "Mend, clean up and undo": {
     "fsck": "Report what would break or shorten a resume",
-    "repair": "Mend what fsck finds, in a fork",
-    "rm": "Remove sessions, after a snapshot",
+  },
+  "More ways to change": {
+    "delete": "Remove the turns that hold some messages, without asking",
+    "pick": "Mark what to remove in the terminal UI",
+    "rollback": "Restore a session from any snapshot",
     "gc": "Show what pare holds, and free what nothing needs",
-    "rollback": "Undo an edit in place or a removal",
   },
   "Plumbing (NDJSON, for scripts)": {
     "ls-sessions": "One record for each session",
@@ -55,7 +64,9 @@ export const ROUTES: Readonly<Record<string, Readonly<Record<string, string>>>> 
 };
 
 /** The summaries by command name. */
-export const SUMMARIES: ReadonlyMap<string, string> = new Map(Object.values(ROUTES).flatMap(Object.entries));
+export const SUMMARIES: ReadonlyMap<string, string> = new Map(
+  Object.values({ ...MAIN_ROUTES, ...OTHER_ROUTES }).flatMap(Object.entries),
+);
 
 /** Loads one command, and with it only the code that it needs. */
 export async function loadCommand(name: string): Promise<Command> {

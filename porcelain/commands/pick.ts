@@ -17,7 +17,7 @@ export default command({
     explain: switchFlag("Print the plumbing pipeline for the marks instead of saving them"),
   },
   async run(flags, [name]): Promise<void> {
-    requireTerminal("pick", "Use `pare suggest` and `pare cut RANGES --yes` instead, or `pare trim`.");
+    requireTerminal("pick", "Use `pare info` and `pare cut --yes` instead, or `pare trim`.");
     const session = await openSession(flags, name, { quiet: true });
     const { editSession } = await import("../tui/edit_session.ts");
     await editSession(session, flags.noSuggest ? NO_PROPOSAL : await suggestedProposal(session), flags);

@@ -7,8 +7,9 @@ export class BudgetError extends PareError {
   constructor(budget: number, floor: number) {
     super(
       "over-budget",
-      `a budget of ${budget} tokens is below this session's floor of ${floor}: its prompts, instructions and latest step`,
-      "Raise the budget, or remove whole turns first: `pare heatmap` shows the heavy ones.",
+      `a budget of ${budget} tokens is below this session's floor of ${floor}: a trim always keeps the prompts, the ` +
+        "instructions and the latest step",
+      "Raise the budget, or cut whole turns first: `pare info` shows the heavy ones.",
     );
     this.floor = floor;
   }

@@ -1,6 +1,7 @@
 import assert from "node:assert/strict";
+import { SUMMARIES } from "../../../porcelain/cli/routes.ts";
 import { claude, pi } from "../../support/dialects/mod.ts";
-import { pare, pareJson } from "../../support/run_pare.ts";
+import { pare, pareJson, succeeded } from "../../support/run_pare.ts";
 import { scratch } from "../../support/scratch.ts";
 import { install, turn } from "../../support/story.ts";
 
@@ -25,4 +26,12 @@ Deno.test("a flag that is given wrongly is refused by name", async () => {
     [["info", "--", "--json"], /no session matches "--json"/],
   ] as const;
   for (const [words, complaint] of refusals) assert.match((await pare(words)).stderr, complaint);
+});
+
+Deno.test("the help shows about fifteen commands, and --all the rest", async () => {
+  const namesIn = async (...args) => succeeded(await pare(args)).match(/(?<=^ {2})(?!pare)[a-z-]+/gm);
+  const main = await namesIn("--help"), all = await namesIn("help", "--all");
+  assert(main.length >= 13 && main.length <= 16, main.join());
+  assert.deepEqual(all, [...SUMMARIES.keys()]);
+  assert.deepEqual(await namesIn("--help", "--all"), all);
 });

@@ -98,7 +98,7 @@ Deno.test("fsck names the damage and exits 1, and repair and its pipeline mend i
 });
 
 Deno.test("every command has help with an example", async () => {
-  const names = succeeded(await pare(["--help"])).match(/(?<=^ {2})(?!pare)[a-z-]+/gm)!;
+  const names = succeeded(await pare(["help", "--all"])).match(/(?<=^ {2})(?!pare)[a-z-]+/gm)!;
   assert(names.length > 25);
   for (const name of names) {
     assert.match(succeeded(await pare([name, "--help"])), new RegExp(`Usage: pare ${name}[^]*Examples\\n.*pare`));
