@@ -4,8 +4,7 @@ import { DROP, type Edit, editOf } from "../model/edit.ts";
 import { MISSING_OPENING, wrapNote } from "../model/note.ts";
 import { hasFix, isDropped, type Plan } from "../model/plan.ts";
 import { type Message, type Session, UNREADABLE } from "../model/session.ts";
-import { addEdits, makePlan } from "./make_plan.ts";
-import { moveRelinks } from "./moves.ts";
+import { addEdits, makePlan, moveRelinks } from "./make_plan.ts";
 import { placeAdditions, type WantedAddition } from "./place_additions.ts";
 import { staleThinking } from "./stale_thinking.ts";
 

@@ -1,6 +1,6 @@
-import { pieceCounter } from "./piece_counter.ts";
-import { pieceEnd } from "./piece_end.ts";
-import { shortMerger } from "./short_merger.ts";
+import { longMerger } from "./long_merger.ts";
+import { isWellFormed, type PieceCounter, pieceEnd } from "./piece_end.ts";
+import { SHORT_PIECE, shortMerger } from "./short_merger.ts";
 import { spanCounter } from "./span_counter.ts";
 import { spanCutter } from "./span_cutter.ts";
 import { type Vocabulary, vocabulary } from "./vocabulary.ts";
@@ -57,5 +57,20 @@ function createCounter(vocabulary: Vocabulary): Counter {
       }
     }
     return count;
+  };
+}
+
+/** Makes the counter for pieces of any length and any bytes. */
+function pieceCounter(vocabulary: Vocabulary, mergeShort: PieceCounter): PieceCounter {
+  const mergeLong = longMerger(vocabulary);
+  const merge: PieceCounter = (bytes, start, end) =>
+    end - start > SHORT_PIECE ? mergeLong(bytes.subarray(start, end)) : mergeShort(bytes, start, end);
+
+  return (bytes, start, end) => {
+    if (isWellFormed(vocabulary.classes, bytes, start, end)) return merge(bytes, start, end);
+    const mended = new TextEncoder().encode(
+      new TextDecoder("utf-8", { ignoreBOM: true }).decode(bytes.subarray(start, end)),
+    );
+    return merge(mended, 0, mended.length);
   };
 }

@@ -1,6 +1,6 @@
 import { fileSource, statFile } from "../jsonl/byte_source.ts";
 import { serveJob } from "../second_thread.ts";
-import { countShares } from "./count_shares.ts";
+import { countShares } from "./line_counter.ts";
 
 /** What this worker takes. It answers with the shares that it counted. */
 export interface CountJob {

@@ -1,7 +1,6 @@
 import { asObject, asObjects, asString, type Json } from "../../jsonl/json.ts";
 import type { BlockTraits, InjectedUse } from "../../model/block.ts";
 import { hashOf } from "../../model/content.ts";
-import type { LineKind } from "./describe.ts";
 import { isNotification } from "./notifications.ts";
 
 const LISTINGS = new Set(["skill_listing", "agent_listing_delta", "deferred_tools_delta", "mcp_instructions_delta"]);
@@ -66,7 +65,7 @@ export function notificationText({ type, commandMode, prompt }: Json): string | 
   return commandMode === "task-notification" || isNotification(text ?? "") ? text : undefined;
 }
 
-export function attachmentLineKind(record: Json): LineKind {
+export function attachmentLineKind(record: Json): "setting" | "hook" | "message" | "notification" {
   const data = asObject(record.attachment), type = asString(data.type) ?? "";
   if (SETTINGS.has(type)) return "setting";
   if (type.startsWith("hook_")) return "hook";

@@ -1,4 +1,4 @@
-import { type Patches, patchJson, setTo } from "../../jsonl/patch_json.ts";
+import { type Patches, patchJson, setTo } from "../../jsonl/walk_json.ts";
 import type { Envelope, EnvelopePatch } from "../../model/format.ts";
 
 export const ENVELOPE: Envelope = new Map<string, "parent" | "patched" | "learnt" | Envelope>([

@@ -1,18 +1,18 @@
 import type { Json } from "../../jsonl/json.ts";
-import { type Patches, patchJson, setTo } from "../../jsonl/patch_json.ts";
+import { type Patches, patchJson, setTo } from "../../jsonl/walk_json.ts";
 import { readRecord } from "../../model/bodies.ts";
+import { plannedTokens } from "../../model/context_tokens.ts";
 import type { ForkLine, ForkWriter, Stamp } from "../../model/format.ts";
 import { MISSING_RESULT } from "../../model/note.ts";
 import { type Fork, isDropped, isRemoved, type Plan, plannedParent } from "../../model/plan.ts";
 import { seedBeside } from "../shared/ids.ts";
 import { originOfFork } from "../shared/origin.ts";
 import { assistantRecord, userRecord } from "./compose.ts";
-import { type ClaudeMessage, type Facts, isChained } from "./describe.ts";
+import { type ClaudeMessage, type Facts, isChained, isResponse } from "./describe.ts";
 import { editBoundary } from "./edit_boundary.ts";
 import { editRecord } from "./edit_record.ts";
 import { envelopePatches } from "./envelope.ts";
 import type { ClaudeSession } from "./link.ts";
-import { type UsageClaim, usageClaim } from "./usage.ts";
 
 type Lines = Iterable<ForkLine<Facts>>;
 
@@ -156,4 +156,29 @@ function promptsThatWouldMove({ thread }: ClaudeSession, plan: Plan<Facts>): Set
     if (plan.changes.get(line.index)?.after.at(-1)?.kind === "step") passable = false;
   }
   return moving;
+}
+
+/** Without counters the client guesses from the content, and can guess double. From this size, that could make it compact. */
+const GUESSES_TOO_HIGH = 80_000;
+/** About what the system prompt and the tools add. */
+const SET_UP_TOKENS = 15_000;
+
+export interface UsageClaim {
+  readonly line: ClaudeMessage;
+  readonly tokens: number;
+}
+
+/** For a large fork, the last response and the size that it should claim. All others claim nothing. */
+function usageClaim(
+  session: ClaudeSession,
+  plan: Plan<Facts>,
+): UsageClaim | undefined {
+  const { thread, about } = session;
+  const at = thread.findLastIndex((line) => isResponse(line) && !isDropped(plan, line));
+  const tokens = plannedTokens(session, plan, thread.slice(0, at + 1));
+  if (tokens < GUESSES_TOO_HIGH) return undefined;
+  return {
+    line: thread[at],
+    tokens: Math.min(tokens + SET_UP_TOKENS, Math.max(about.usage ?? Infinity, GUESSES_TOO_HIGH)),
+  };
 }

@@ -1,9 +1,8 @@
 import { blockText, placesOf } from "../../model/bodies.ts";
 import { contentOf, hashOf } from "../../model/content.ts";
-import type { Place } from "../../model/session.ts";
+import type { Place, Session } from "../../model/session.ts";
 import type { CodexMessage, Facts, Shown } from "./describe.ts";
 import { historyOf } from "./history.ts";
-import type { CodexSession } from "./link.ts";
 
 /** This much of a text finds its shortened copy. */
 const OPENING = 200;
@@ -18,11 +17,11 @@ export interface Copies {
   readonly displayed: ReadonlyMap<CodexMessage, readonly CodexMessage[]>;
 }
 
-export function copiesOf(session: CodexSession): Copies {
+export function copiesOf(session: Session<Facts, { copies?: Copies }>): Copies {
   return session.links.copies ??= { compacted: compactedCopies(session), displayed: displayCopies(session.messages) };
 }
 
-function compactedCopies(session: CodexSession): Place<Facts>[][] {
+function compactedCopies(session: Session<Facts>): Place<Facts>[][] {
   const last = session.messages.findLastIndex(({ type }) => type === "compacted");
   if (last < 0) return [];
   const discarded = new Set(historyOf(session.messages).undone.flat());
@@ -46,7 +45,7 @@ function compactedCopies(session: CodexSession): Place<Facts>[][] {
 }
 
 /** A compaction keeps the latest messages, so of two equal prompts the last copy is of the last original. */
-function originalsOf<P extends Place<Facts>>(session: CodexSession, copies: P[], window: P[]): Map<P, P> {
+function originalsOf<P extends Place<Facts>>(session: Session<Facts>, copies: P[], window: P[]): Map<P, P> {
   const digests = new Set(copies.map(({ block }) => block.digest));
   const candidates = window.filter(({ block }) => digests.has(block.digest));
   const alike = Map.groupBy(candidates, ({ block }) => block.digest);

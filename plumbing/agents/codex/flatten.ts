@@ -1,6 +1,7 @@
+import type { Forgetter } from "../../model/format.ts";
 import { MessageSet } from "../../model/message_set.ts";
 import { FORGOTTEN } from "../../model/session.ts";
-import type { CodexMessage } from "./describe.ts";
+import type { CodexMessage, Facts } from "./describe.ts";
 import { historyOf } from "./history.ts";
 import type { CodexSession } from "./link.ts";
 
@@ -52,4 +53,18 @@ export function carriedOver(earlier: readonly CodexMessage[], lastPrompt: boolea
 
 function isForeign({ type, facts: { kind, bare, turnId } }: CodexMessage): boolean {
   return kind === "other" && !bare && turnId === undefined && type !== "compacted" && type !== FORGOTTEN;
+}
+
+/** After a compaction, a flat fork needs only the few earlier lines that it carries over. */
+export function forgetter(): Forgetter<Facts> {
+  return { stillNeeded, needsForgotten };
+}
+
+function stillNeeded(line: CodexMessage, earlier: readonly CodexMessage[]): CodexMessage[] | undefined {
+  return line.facts.kind === "compaction" ? carriedOver(historyOf(earlier).standing, true) : undefined;
+}
+
+/** A rollback can undo the compaction at which the lines before it were given up. */
+function needsForgotten(remembered: readonly CodexMessage[]): boolean {
+  return historyOf(remembered).undone.some((lines) => lines.some(({ facts }) => facts.kind === "compaction"));
 }

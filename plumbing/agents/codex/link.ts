@@ -1,11 +1,13 @@
 import { withKind } from "../../model/block.ts";
+import type { Fault, FaultCode, Severity } from "../../model/fault.ts";
 import type { Linked, Revision } from "../../model/format.ts";
 import { type About, FORGOTTEN, type Session } from "../../model/session.ts";
+import { missingHeader } from "../shared/missing_header.ts";
+import { refusals } from "../shared/refusals.ts";
+import { missingFields } from "../shared/required_fields.ts";
 import type { Copies } from "./copies.ts";
 import type { CodexMessage, Facts } from "./describe.ts";
-import { faultsOf } from "./faults.ts";
 import { historyOf } from "./history.ts";
-import { turnAnchors } from "./turns.ts";
 
 export interface Links {
   /** Found when first needed, by `copiesOf`. */
@@ -86,4 +88,123 @@ function price(messages: readonly CodexMessage[], { model = "" }: About, revise:
 function keepsReasoning(model: string): boolean {
   const [, major = 0, minor = 0] = /^gpt-(\d+)(?:\.(\d+))?/.exec(model) ?? [];
   return Number(major) > 5 || (Number(major) === 5 && Number(minor) > 5);
+}
+
+/** What lies between one `task_started` and the next, or between two prompts where there are no such events. */
+interface Span {
+  readonly lines: CodexMessage[];
+  /** A prompt that comes now was typed during the turn. */
+  open: boolean;
+}
+
+/** By index: the index of the line's anchor. A span with no conversation, a manual compaction, is no turn. */
+function turnAnchors(messages: readonly CodexMessage[]): (number | null)[] {
+  const spans: Span[] = [], named = new Map<string | undefined, Span>();
+  for (const line of messages) {
+    const { kind, turnId } = line.facts;
+    if (kind === "start" || (kind === "prompt" && !spans.at(-1)?.open)) {
+      spans.push({ lines: [], open: kind === "start" });
+    }
+    if (kind === "start" && turnId !== undefined) named.set(turnId, spans.at(-1)!);
+    // The event of a background command can come after its turn has ended.
+    const span = named.get(turnId) ?? spans.at(-1);
+    if (span && kind === "end") span.open = false;
+    if (belongsToTurn(line)) span?.lines.push(line);
+  }
+  const anchors = new Array<number | null>(messages.length).fill(null);
+  for (const { lines } of spans) {
+    const anchor = lines.find(({ facts }) => facts.kind === "prompt") ?? lines.find(({ blocks }) => blocks.length);
+    if (anchor) { for (const line of lines) anchors[line.index] = anchor.index; }
+  }
+  return anchors;
+}
+
+function belongsToTurn({ fixed, facts: { kind, turnId }, blocks }: CodexMessage): boolean {
+  if (fixed || kind === "rollback" || blocks[0]?.use === "summary") return false;
+  return kind !== "other" || turnId !== undefined;
+}
+
+function lineFault(
+  { index }: CodexMessage,
+  code: FaultCode,
+  severity: Severity,
+  message: string,
+  block?: number,
+): Fault {
+  return { code, severity, index, block, message };
+}
+
+/** The damage that is particular to rollouts. */
+function faultsOf(
+  messages: readonly CodexMessage[],
+  thread: readonly CodexMessage[],
+  skipped: readonly CodexMessage[],
+): Fault[] {
+  const header = messages.find(({ facts }) => facts.header);
+  return [
+    ...missingHeader(messages, "other"),
+    ...header ? [...missingFields([header]), ...missingProvider(header), ...missingOrdinals(header, messages)] : [],
+    ...missingBase(messages),
+    ...skipped.map((line) => lineFault(line, "missing-timestamp", "error", "the line has no timestamp")),
+    ...danglingThinking(thread),
+    ...repeatedIds(thread),
+    ...refusals(
+      messages,
+      ({ role, facts }) => role === "assistant" || /^(?:compaction|summary|rollback)$/.test(facts.kind),
+    ),
+  ];
+}
+
+function missingProvider(line: CodexMessage): Fault[] {
+  const { hasProvider, version } = line.facts.header!;
+  if (hasProvider) return [];
+  if (line.facts.bare) {
+    return [
+      lineFault(line, "missing-provider", "error", "the file is in Codex's first format, which it no longer reads"),
+    ];
+  }
+  // Versions before 0.50 never wrote the field, so its absence is no damage, though the terminal UI wants it too.
+  const severity = /^0\.[0-4]?\d\./.test(version) ? "warning" : "error";
+  return [lineFault(line, "missing-provider", severity, "the header has no model_provider")];
+}
+
+/** Codex numbers on from the last line, so only there is a missing ordinal fatal. */
+function missingOrdinals(header: CodexMessage, messages: readonly CodexMessage[]): Fault[] {
+  if (!header.facts.header!.paginated) return [];
+  const records = messages.filter(({ timestamp }) => timestamp !== null);
+  const lacking = records.filter(({ facts }) => facts.ordinal === undefined);
+  if (!lacking.length) return [];
+  const severity = lacking.at(-1) === records.at(-1) ? "error" : "warning";
+  const what = lacking.length === 1 ? "the line has" : `${lacking.length} lines from here on have`;
+  return [lineFault(lacking[0], "missing-ordinal", severity, `${what} no ordinal`)];
+}
+
+/** Where a base was found, its lines follow the header, and their ordinals are below the one at which it ends. */
+function missingBase(messages: readonly CodexMessage[]): Fault[] {
+  return messages.slice(0, 2).flatMap((line, at) => {
+    const base = line.facts.header?.base, next = messages[at + 1]?.facts.ordinal ?? Infinity;
+    if (!base || base.ordinal <= 1 || next < base.ordinal) return [];
+    const message = `the history before this file is in rollout-…${base.id}.jsonl, which is missing or cut short`;
+    return [lineFault(line, "missing-base", "error", message)];
+  });
+}
+
+/** The API refuses two items with one id. Reasoning is of no use without its id, so a second copy of that must go. */
+function repeatedIds(thread: readonly CodexMessage[]): Fault[] {
+  const seen = new Set<string>(), faults: Fault[] = [];
+  for (const line of thread) {
+    if (!line.id?.includes("_") || !line.blocks.length) continue;
+    const code = line.blocks[0].kind === "thinking" ? "bad-signature" : "bad-item-id";
+    if (seen.has(line.id)) faults.push(lineFault(line, code, "error", `an earlier item has the id ${line.id} too`, 0));
+    seen.add(line.id);
+  }
+  return faults;
+}
+
+/** An interrupt leaves reasoning that leads to nothing, and Codex sends it as it is. */
+function danglingThinking(thread: readonly CodexMessage[]): Fault[] {
+  const sent = thread.filter(({ blocks }) => blocks.length);
+  return sent.filter(({ blocks, role }, at) =>
+    role === "assistant" && blocks[0].kind === "thinking" && sent[at + 1]?.role !== "assistant"
+  ).map((line) => lineFault(line, "dangling-thinking", "warning", "the reasoning leads to no answer or call", 0));
 }

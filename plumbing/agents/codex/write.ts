@@ -1,6 +1,6 @@
 import { PareError } from "../../errors.ts";
 import { asObject, type Json } from "../../jsonl/json.ts";
-import { type Patches, patchJson, setTo } from "../../jsonl/patch_json.ts";
+import { type Patches, patchJson, setTo } from "../../jsonl/walk_json.ts";
 import { readRecord } from "../../model/bodies.ts";
 import { plannedTokens } from "../../model/context_tokens.ts";
 import type { ForkLine, ForkWriter } from "../../model/format.ts";
@@ -12,7 +12,7 @@ import type { CodexMessage, Facts } from "./describe.ts";
 import { editCompaction, removedIds } from "./edit_compaction.ts";
 import { editEvent } from "./edit_event.ts";
 import { editRecord, mendRecord } from "./edit_record.ts";
-import { forkHeader } from "./header.ts";
+import { currentHome, defaultProvider, homeOf } from "./folders.ts";
 import type { CodexSession } from "./link.ts";
 import { itemOf, parts } from "./parts.ts";
 
@@ -164,4 +164,34 @@ function usageReset(session: Session, plan: Plan): (line: string) => string {
     usage.replace(/(_tokens"\s*:\s*)(\d+)/g, (_, key: string, count: string) => key + Math.min(Number(count), size));
   const patches: Patches = new Map([["payload", new Map([["info", new Map([["last_token_usage", lower]])]])]]);
   return (line) => patchJson(line, patches);
+}
+
+/** What ties a rollout to another file, or to the agent that started it. A fork stands by itself. */
+const TIES = [
+  "history_base",
+  "forked_from_ordinal_exclusive",
+  "parent_thread_id",
+  "subagent_history_start_ordinal",
+  "agent_nickname",
+  "agent_role",
+  "agent_path",
+];
+
+/** The fork's `session_meta` record, from the source's header in any generation, or from what is known of a lost one. */
+function forkHeader(record: Json, { id, path, about }: Session, fork: Fork): Json {
+  const bare = record.payload === undefined;
+  const payload: Json = {
+    ...bare ? record : asObject(record.payload),
+    id: fork.id,
+    timestamp: fork.time,
+    pare: { origin: id, forked_at: fork.time, title: fork.title },
+  };
+  for (const field of TIES) delete payload[field];
+  if (about.id !== undefined) payload.forked_from_id = id;
+  if ("session_id" in payload) payload.session_id = fork.id;
+  if (about.subagent) Object.assign(payload, { source: "cli", thread_source: "user" });
+  const required = { cwd: about.cwd ?? "/", originator: "codex_cli_rs", cli_version: "0.0.0", source: "cli" };
+  for (const [field, value] of Object.entries(required)) payload[field] ??= value;
+  payload.model_provider ??= defaultProvider(homeOf(path) ?? currentHome());
+  return { ...bare ? {} : record, timestamp: record.timestamp ?? fork.time, type: "session_meta", payload };
 }

@@ -1,13 +1,17 @@
+import type { Block } from "../../model/block.ts";
 import type { Demands } from "../../model/demands.ts";
+import type { Fault } from "../../model/fault.ts";
 import type { Linked, Revision } from "../../model/format.ts";
 import type { Session } from "../../model/session.ts";
 import { isClaude } from "../../tokens/rates.ts";
+import { missingHeader } from "../shared/missing_header.ts";
+import { refusals } from "../shared/refusals.ts";
+import { missingFields } from "../shared/required_fields.ts";
 import type { CopilotMessage, Facts } from "./describe.ts";
-import { faultsOf } from "./faults.ts";
-import { sizedBlocks } from "./held.ts";
+import { isSkillReference } from "./held.ts";
+import type { LineKind } from "./kinds.ts";
 import { type Owner, ownersOf } from "./owners.ts";
 import { withOpenTodos } from "./todos.ts";
-import { turnAnchors } from "./turns.ts";
 import { type SentWindow, sentWindow } from "./window.ts";
 
 /** What `link` works out, for the writer. */
@@ -51,4 +55,94 @@ export function demands({ about: { model = "" } }: CopilotSession): Demands {
   return isClaude(model)
     ? { api: "messages", callId: /^[\w-]+$/, result: "after-call" }
     : { callId: /./, result: "after-call" };
+}
+
+const IN_TURN = new Set<LineKind>([
+  "prompt",
+  "aside",
+  "response",
+  "result",
+  "skill",
+  "step-start",
+  "step-end",
+  "remark",
+  "trace",
+  "hook",
+  "subagent",
+]);
+
+/** By index: the index of the prompt that caused the event. Settings, summaries and logs have none. */
+function turnAnchors(
+  events: readonly CopilotMessage[],
+  owners: ReadonlyMap<CopilotMessage, Owner>,
+): (number | null)[] {
+  const anchors = new Array<number | null>(events.length).fill(null);
+  let current: number | null = null, awaitsAnswer = false, earlyHooks: number[] = [];
+  for (const event of events) {
+    const { index, facts: { kind, steers, seesPrompt } } = event;
+    if (kind === "cleared") current = null;
+    if (!IN_TURN.has(kind)) continue;
+    const isPrompt = kind === "prompt", isSpeech = isPrompt || kind === "response";
+    if ((isPrompt && !steers) || (isSpeech && current === null)) current = index;
+    // A subagent in the background runs on into later turns.
+    const call = owners.get(event)?.events[0];
+    anchors[index] = call && call.index < index ? anchors[call.index] : current;
+    if (seesPrompt && !awaitsAnswer) earlyHooks.push(index);
+    if (!isSpeech) continue;
+    if (isPrompt) { for (const hook of earlyHooks) anchors[hook] = current; }
+    earlyHooks = [];
+    awaitsAnswer = isPrompt;
+  }
+  return anchors;
+}
+
+/** The damage that is particular to Copilot's sessions. `holders` has the first event that holds each image and skill. */
+function faultsOf(
+  events: readonly CopilotMessage[],
+  thread: readonly CopilotMessage[],
+  holders: ReadonlyMap<string, CopilotMessage>,
+): Fault[] {
+  const wasAccepted = ({ facts: { kind } }: CopilotMessage): boolean =>
+    ["response", "compaction", "cleared"].includes(kind);
+  return [
+    ...missingHeader(events, "other"),
+    ...missingFields(events),
+    ...missingSkills(events, holders),
+    ...danglingThinking(thread),
+    ...refusals(events, wasAccepted),
+  ];
+}
+
+function missingSkills(events: readonly CopilotMessage[], holders: ReadonlyMap<string, CopilotMessage>): Fault[] {
+  const message = "no earlier line has the text of the skill that it names";
+  return events
+    .filter(({ index, type, facts }) =>
+      isSkillReference(type) && (holders.get(facts.names![0]!)?.index ?? Infinity) > index
+    )
+    .map(({ index }) => ({ code: "missing-field", severity: "error", index, message }));
+}
+
+function danglingThinking(thread: readonly CopilotMessage[]): Fault[] {
+  return thread
+    .filter(({ blocks: [first, second] }) => first.kind === "thinking" && !second && first.textTokens > 0)
+    .map(({ index }) => ({
+      code: "dangling-thinking",
+      severity: "error",
+      index,
+      block: 0,
+      message: "the response holds nothing but thinking",
+    }));
+}
+
+/** An event's blocks, with the size of what it only names. */
+function sizedBlocks(event: CopilotMessage, holders: ReadonlyMap<string, CopilotMessage>): Block[] {
+  const held = event.facts.names!.map((name) => holders.get(name ?? "")?.facts.holds?.block);
+  if (isSkillReference(event.type)) {
+    const more = held[0]?.textTokens ?? 0;
+    return event.blocks.map((block) => ({ ...block, textTokens: block.textTokens + more, text: undefined }));
+  }
+  return event.blocks.map((block) => {
+    const image = block.kind === "image" ? held.shift() : undefined;
+    return image ? { ...image, callId: block.callId } as Block : block;
+  });
 }

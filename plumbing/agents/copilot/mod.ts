@@ -4,12 +4,12 @@ import { client } from "./client.ts";
 import { assemble, compose } from "./compose.ts";
 import { describe, type Facts, recognises } from "./describe.ts";
 import { withoutThinking } from "./edit_record.ts";
-import { changedHashes, resolve } from "./held.ts";
 import { learn, listing } from "./learn.ts";
 import { assistantOpener, demands, link, type Links } from "./link.ts";
 import { meter } from "./meter.ts";
 import { parts } from "./parts.ts";
 import { flatten, repairs } from "./repairs.ts";
+import { changedHashes, resolve } from "./resolve.ts";
 import { store } from "./store.ts";
 import { CopilotWriter } from "./write.ts";
 

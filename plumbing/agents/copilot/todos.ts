@@ -1,7 +1,7 @@
 // The model keeps its task list in a table, which it changes with the `sql` tool.
 import { asObject, asObjects, asString, type Json } from "../../jsonl/json.ts";
 import type { Block } from "../../model/block.ts";
-import type { CopilotMessage } from "./describe.ts";
+import type { Message } from "../../model/session.ts";
 
 /** The ids of the tasks that one call adds, changes and closes. */
 export interface TodoChange {
@@ -42,7 +42,9 @@ function changeOf(statements: readonly string[]): TodoChange {
  * By index: the blocks of the responses whose calls tell of open tasks. Those are a call that added one, and the calls
  * that say what became of the tasks which were added with it.
  */
-export function withOpenTodos(thread: readonly CopilotMessage[]): Map<number, Block[]> {
+export function withOpenTodos(
+  thread: readonly Message<{ readonly todos?: ReadonlyMap<string, TodoChange> }>[],
+): Map<number, Block[]> {
   const events = thread.filter(({ facts }) => facts.todos);
   const changes = events.flatMap(({ facts }) => [...facts.todos!.values()]), open = new Set<string>();
   for (const { added, closed, closesAll } of changes) {

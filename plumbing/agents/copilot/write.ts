@@ -1,5 +1,5 @@
 import { asObject, type Json } from "../../jsonl/json.ts";
-import { patchJson, setTo } from "../../jsonl/patch_json.ts";
+import { patchJson, setTo } from "../../jsonl/walk_json.ts";
 import { readRecord } from "../../model/bodies.ts";
 import type { ForkLine, ForkWriter } from "../../model/format.ts";
 import { MISSING_RESULT } from "../../model/note.ts";
@@ -9,9 +9,10 @@ import { originOfFork } from "../shared/origin.ts";
 import { eventOf, header } from "./compose.ts";
 import type { CopilotMessage, Facts } from "./describe.ts";
 import { correctRecord, editRecord } from "./edit_record.ts";
-import { isSkillReference, withSkillText } from "./held.ts";
+import { isSkillReference } from "./held.ts";
 import type { CopilotSession } from "./link.ts";
 import { fillIn, isTime, isUuid } from "./required.ts";
+import { withSkillText } from "./resolve.ts";
 
 type Lines = Iterable<ForkLine<Facts>>;
 

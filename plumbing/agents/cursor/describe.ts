@@ -1,6 +1,7 @@
 import { asObject, asObjects, asString, isObject, type Json } from "../../jsonl/json.ts";
-import type { Description, Role } from "../../model/session.ts";
-import type { Origin } from "../shared/origin.ts";
+import type { Linked } from "../../model/format.ts";
+import { type About, type Description, type Message, type Role, UNREADABLE } from "../../model/session.ts";
+import { learnOrigin, type Origin } from "../shared/origin.ts";
 import { timeOf, USER } from "./bubble.ts";
 
 /** What pare keeps about a chat, as the field `pare` of the first line. A line of its own would be a bubble to excise. */
@@ -44,4 +45,24 @@ function roleOf({ role, bubble }: Json): Role {
   const calls = asObjects(toolFormers).length > 0 || isObject(toolFormerData);
   if (asObjects(toolResults).length && !calls && !asString(text)?.trim()) return "tool";
   return type === USER ? "user" : "assistant";
+}
+
+export function learn(record: Json, about: About): void {
+  const mark = asObject(record.pare);
+  about.id ??= asString(mark.id ?? record.composerId);
+  learnOrigin(mark, about);
+  about.title ??= asString(mark.title);
+  about.cwd ??= asString(mark.cwd);
+  about.model ??= asString(mark.model);
+  about.subagent ??= mark.subagent === true || undefined;
+}
+
+/** A chat is one list. What Cursor sends of it is not known, so all of it counts as live. */
+export function link(messages: readonly Message<Facts>[]): Linked<Facts, undefined> {
+  let anchor: number | null = null;
+  const anchors = messages.map(({ index, type, role, blocks }) => {
+    if (blocks.some(({ kind }) => kind === "prompt") || (anchor === null && role === "assistant")) anchor = index;
+    return type === UNREADABLE ? null : anchor;
+  });
+  return { thread: messages.filter(({ type }) => type !== UNREADABLE), anchors, faults: [], links: undefined };
 }

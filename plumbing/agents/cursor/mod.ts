@@ -1,12 +1,16 @@
 import type { Agent } from "../../model/agent.ts";
-import { client } from "./client.ts";
-import { compose } from "./compose.ts";
-import { describe, type Facts, recognises } from "./describe.ts";
-import { learn } from "./learn.ts";
-import { link } from "./link.ts";
+import type { Client } from "../../model/client.ts";
+import { describe, type Facts, learn, link, recognises } from "./describe.ts";
 import { parts } from "./parts.ts";
 import { store } from "./store.ts";
-import { writer } from "./write.ts";
+import { compose, writer } from "./write.ts";
+
+const client: Client<Facts> = {
+  instructionFiles: ["AGENTS.md", ".cursor/rules", ".cursorrules"],
+  enclosing: () => undefined,
+  resume: () => null,
+  forkNote: "Cursor does not read this file: the chat in Cursor is unchanged, and the edited copy cannot be resumed",
+};
 
 export const cursor: Agent<Facts> = {
   name: "cursor",

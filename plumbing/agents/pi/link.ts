@@ -1,15 +1,18 @@
 import type { Block } from "../../model/block.ts";
 import type { Demands } from "../../model/demands.ts";
+import type { Fault } from "../../model/fault.ts";
 import type { Linked, Revision } from "../../model/format.ts";
 import type { Session } from "../../model/session.ts";
 import { toBlock } from "../../model/to_block.ts";
 import { isClaude } from "../../tokens/rates.ts";
+import { hiddenBranch } from "../shared/hidden_branch.ts";
+import { missingHeader } from "../shared/missing_header.ts";
+import { withReach } from "../shared/parents.ts";
+import { refusals } from "../shared/refusals.ts";
+import { missingFields } from "../shared/required_fields.ts";
 import { type Branch, branchOf } from "./branch.ts";
-import { closingCarriers, restatedEntries } from "./carriers.ts";
 import type { Facts, LineKind, PiMessage } from "./describe.ts";
-import { faultsOf } from "./faults.ts";
 import { parts } from "./parts.ts";
-import { turnAnchors } from "./turns.ts";
 import { type KeptWindow, keptWindow } from "./window.ts";
 
 /** What `link` works out, for the writer. */
@@ -130,4 +133,94 @@ export function demands({ thread }: PiSession): Demands {
   const { api = "", model = "" } = thread.findLast(({ facts }) => facts.kind === "response")?.facts ?? {};
   if (api.endsWith("responses")) return { api: "responses", callId: /^[^|]{1,64}(?:\||$)/, result: "next" };
   return { api: isClaude(model) || api === "anthropic-messages" ? "messages" : undefined, callId: /./, result: "next" };
+}
+
+const CONTENT = new Set<LineKind>(["prompt", "response", "result", "aside", "skipped"]);
+
+/** By index: the index of the prompt that caused the entry. Settings and summaries have none. */
+function turnAnchors(
+  messages: readonly PiMessage[],
+  { sequential, entries, ids, breaks }: Branch,
+): (number | null)[] {
+  const anchors = new Array<number | null>(messages.length).fill(null);
+  // By index: the nearest content at or above an entry.
+  const latest = new Array<PiMessage | undefined>(messages.length).fill(undefined);
+  let previous: PiMessage | undefined;
+  for (const entry of entries) {
+    const named = sequential ? undefined : breaks.get(entry)?.bridge ?? ids.get(entry.parentId ?? "");
+    const parent = named && named.index < entry.index ? named : previous, above = parent && latest[parent.index];
+    previous = entry;
+    latest[entry.index] = CONTENT.has(entry.facts.kind) ? entry : above;
+    if (latest[entry.index] !== entry) continue;
+    const original = entry.facts.copyOf === undefined ? undefined : ids.get(entry.facts.copyOf);
+    anchors[entry.index] = original ? anchors[original.index] : null;
+    if (anchors[entry.index] !== null) continue;
+    const inherited = above ? anchors[above.index] : null;
+    const isSteering = above !== undefined && inherited !== null && steers(entry, above, messages[inherited]);
+    if (entry.facts.kind === "prompt" && !isSteering) anchors[entry.index] = entry.index;
+    else anchors[entry.index] = inherited ?? (entry.role === "assistant" ? entry.index : null);
+  }
+  return anchors;
+}
+
+/** Whether a prompt was typed while the turn that `anchor` started was still running its tools. */
+function steers({ facts: { typed = NaN } }: PiMessage, above: PiMessage, anchor: PiMessage): boolean {
+  if (above.facts.kind !== "result") return false;
+  return typed > Date.parse(anchor.timestamp ?? "") && typed < Date.parse(above.timestamp ?? "");
+}
+
+/** The damage that is particular to Pi's sessions, for a thread of `total` entries of which some are `stranded`. */
+function faultsOf(
+  messages: readonly PiMessage[],
+  branch: Branch,
+  window: KeptWindow,
+  total: number,
+  stranded: number,
+): Fault[] {
+  return [
+    ...missingHeader(messages),
+    ...missingFields(branch.path.slice(window.from)),
+    ...withReach(brokenLinks(branch, window), total, stranded),
+    ...hiddenBranches(branch),
+    ...refusals(branch.path, ({ facts }) => facts.kind === "response" || facts.kind === "compaction"),
+  ];
+}
+
+function brokenLinks({ path, breaks }: Branch, { at, from, dangling }: KeptWindow): Fault[] {
+  const compacted = new Set(breaks.size && at >= 0 ? path.slice(0, from + 1) : []);
+  const faults = [...breaks].map(([entry, { fault }]): Fault =>
+    compacted.has(entry) && fault.code !== "parent-cycle" ? { ...fault, severity: "warning" } : fault
+  );
+  if (dangling) {
+    const message = "the first entry that the compaction keeps is not before it";
+    faults.push({ code: "missing-kept-line", severity: "error", index: path[at].index, message });
+  }
+  return faults;
+}
+
+/** Going elsewhere in the tree is a choice if it left a summary. */
+function hiddenBranches({ entries, path, ids }: Branch): Fault[] {
+  const wasSummarised = ({ index }: PiMessage): boolean =>
+    path.some((entry) => entry.index > index && entry.facts.kind === "branch-summary");
+  const compactedAt = path.findLast(({ facts }) => facts.kind === "compaction")?.index ?? -1;
+  const recent = entries.filter(({ index }) => index > compactedAt);
+  return hiddenBranch(recent, path, ({ parentId }) => ids.get(parentId ?? ""), wasSummarised);
+}
+
+/**
+ * The entries with which pare's compactions have said the earlier conversation again. Carriers at the very end count
+ * too: their compaction is the next line, and a range of a log may end among them.
+ */
+function restatedEntries({ entries, ids }: Branch): Set<PiMessage> {
+  const restated = new Set<PiMessage>();
+  for (const [at, { facts: { own, target } }] of entries.entries()) {
+    const first = own ? ids.get(target ?? "") : undefined;
+    for (let before = at - 1; first && entries[before]?.index >= first.index; before--) restated.add(entries[before]);
+  }
+  for (const entry of closingCarriers(entries)) restated.add(entry);
+  return restated;
+}
+
+function closingCarriers(entries: readonly PiMessage[]): PiMessage[] {
+  return entries.slice(entries.findLastIndex(({ facts }) => !facts.carried) + 1);
 }

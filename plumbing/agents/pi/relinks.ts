@@ -1,8 +1,8 @@
 import { type Edit, relinkTo } from "../../model/edit.ts";
 import { hasFix, isDropped, type Plan } from "../../model/plan.ts";
+import { seedBeside } from "../shared/ids.ts";
 import { survivingAncestors } from "../shared/parents.ts";
 import type { Facts, PiMessage } from "./describe.ts";
-import { idOf, rootId } from "./ids.ts";
 import type { PiSession } from "./link.ts";
 
 /** Points each entry that stays at its nearest ancestor that stays. */
@@ -33,4 +33,19 @@ export function relinks(session: PiSession, plan: Plan<Facts>): Edit[] {
     const isLinked = to === entry.parentId || plan.changes.get(entry.index)?.parentId !== undefined;
     return isLinked ? [] : relinkTo(session, entry, to);
   });
+}
+
+/** The id of an entry that pare adds beside `entry`. Pi takes any string, and its own have 8 digits. */
+export function addedId(session: PiSession, entry: PiMessage, purpose: string): string {
+  return seedBeside(session, entry, purpose, 16);
+}
+
+/** An entry's id in the fork, where one that had none is given one. */
+export function idOf(session: PiSession, entry: PiMessage): string {
+  return entry.id ?? addedId(session, entry, "id");
+}
+
+/** The id of the entry that holds a fork's branches together when their common start is gone. */
+export function rootId(session: PiSession): string {
+  return addedId(session, session.messages[0], "root");
 }

@@ -1,8 +1,7 @@
 import { hasFix, isDropped, type Plan } from "../../model/plan.ts";
-import { UNREADABLE } from "../../model/session.ts";
+import { type Session, UNREADABLE } from "../../model/session.ts";
 import type { Branch } from "./branch.ts";
 import type { Facts, PiMessage } from "./describe.ts";
-import type { PiSession } from "./link.ts";
 
 /** By default Pi keeps about this many tokens of the latest messages. */
 const KEPT_TOKENS = 20_000;
@@ -54,7 +53,7 @@ function likelyStart(path: readonly PiMessage[], at: number): number {
 
 /** The first entry that a compaction keeps in a fork, which is itself if it keeps none. It names `named` in the source. */
 export function firstKeptInFork(
-  session: PiSession,
+  session: Session<Facts, Branch & { readonly window: KeptWindow }>,
   plan: Plan<Facts>,
   compaction: PiMessage,
   named: PiMessage | undefined,
@@ -68,7 +67,12 @@ export function firstKeptInFork(
 }
 
 /** The first entry that stays, on the way from `first` down to `compaction`. */
-function firstSurvivor(session: PiSession, plan: Plan<Facts>, first: PiMessage, compaction: PiMessage): PiMessage {
+function firstSurvivor(
+  session: Session<Facts, Branch>,
+  plan: Plan<Facts>,
+  first: PiMessage,
+  compaction: PiMessage,
+): PiMessage {
   const { messages, links: { sequential, ids, breaks } } = session;
   let survivor = compaction, entry = compaction;
   while (entry.index > first.index) {

@@ -1,5 +1,5 @@
 import { asObject, type Json } from "../../jsonl/json.ts";
-import { type Patches, patchJson, setTo } from "../../jsonl/patch_json.ts";
+import { type Patches, patchJson, setTo } from "../../jsonl/walk_json.ts";
 import { readRecord } from "../../model/bodies.ts";
 import type { ForkLine, ForkWriter } from "../../model/format.ts";
 import { MISSING_RESULT } from "../../model/note.ts";
@@ -8,9 +8,9 @@ import { unpacked, withoutRetelling } from "./carriers.ts";
 import { messageRecord, textNode } from "./compose.ts";
 import type { Facts, PiMessage } from "./describe.ts";
 import { editRecord } from "./edit_record.ts";
-import { addedId, idOf, rootId } from "./ids.ts";
 import type { PiSession } from "./link.ts";
 import { bodyOf, nodesOf } from "./parts.ts";
+import { addedId, idOf, rootId } from "./relinks.ts";
 import { firstKeptInFork, keptFinder } from "./window.ts";
 
 type Lines = Iterable<ForkLine<Facts>>;

@@ -1,9 +1,9 @@
-import assert from "node:assert/strict";
 import * as fc from "fast-check";
+import assert from "node:assert/strict";
 import { AGENTS, readSession } from "../../../mod.ts";
 import { EnvelopePatcher } from "../../../plumbing/fork/envelope_patcher.ts";
 import { parseObject } from "../../../plumbing/jsonl/json.ts";
-import { patchJson, setTo } from "../../../plumbing/jsonl/patch_json.ts";
+import { patchJson, setTo } from "../../../plumbing/jsonl/walk_json.ts";
 import { readRecord } from "../../../plumbing/model/bodies.ts";
 import { toBlock } from "../../../plumbing/model/to_block.ts";
 import { DIALECTS } from "../../support/dialects/mod.ts";

@@ -1,6 +1,6 @@
-import assert from "node:assert/strict";
 import * as fc from "fast-check";
-import { patchJson, setTo } from "../../../plumbing/jsonl/patch_json.ts";
+import assert from "node:assert/strict";
+import { patchJson, setTo } from "../../../plumbing/jsonl/walk_json.ts";
 
 const patches = new Map<string, never>([["id", setTo("new") as never], [
   "inner",
