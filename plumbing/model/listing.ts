@@ -1,5 +1,6 @@
 import type { Agent } from "./agent.ts";
 import type { Session } from "./session.ts";
+import { isContextTag, withoutWrappers } from "./without_wrappers.ts";
 
 /** What listing and searching need to know of a format, as they parse few of a session's lines. */
 export interface Listing {
@@ -8,7 +9,7 @@ export interface Listing {
    * these, `learn` is given only the lines from each end to the nearest prompt. `traffic` must match none of them.
    */
   readonly labels?: readonly string[];
-  /** What the user typed, without what a front end wrapped around it. */
+  /** What the user typed, without the client's own wrapping. Reminders are gone already. */
   request?(prompt: string): string;
 
   // For speed alone. Each is tried on a line's first 1,000 bytes, read as Latin-1, so that the line need not be parsed.
@@ -20,10 +21,10 @@ export interface Listing {
   readonly silent?: RegExp;
 }
 
-/** What was asked in a prompt. One that is all wrapping stays whole. */
+/** What was asked in a prompt, as titles, `read` and `search` have it. One that is all wrapping stays whole. */
 export function requestIn({ format }: Pick<Agent, "format">, prompt: string): string {
-  const request = format.listing?.request?.(prompt);
-  return request?.trim() ? request : prompt;
+  const typed = withoutWrappers(prompt, isContextTag), request = format.listing?.request?.(typed) ?? typed;
+  return request.trim() ? request : prompt;
 }
 
 /** The folder in which a session last worked. It is listed under that one, and resumed there. */

@@ -1,6 +1,6 @@
 import type { BlockTraits, InjectedUse } from "../../model/block.ts";
 import { NOTE_TAG } from "../../model/note.ts";
-import { withoutWrappers } from "../shared/wrapped_text.ts";
+import { isContextTag, withoutWrappers } from "../../model/without_wrappers.ts";
 
 const STANDING: BlockTraits = { kind: "injected" };
 const OUTPUT: BlockTraits = { kind: "injected", use: "output" };
@@ -12,7 +12,6 @@ const WRAPPERS = new Map<string | undefined, BlockTraits>([
   ["command-message", STANDING],
   ["local-command-caveat", STANDING],
   ["bash-input", STANDING],
-  ["teammate-message", STANDING],
   ["user-prompt-submit-hook", STANDING],
   ["local-command-stdout", OUTPUT],
   ["local-command-stderr", OUTPUT],
@@ -23,6 +22,12 @@ const WRAPPERS = new Map<string | undefined, BlockTraits>([
   ["ide_opened_file", { kind: "injected", use: "reminder", series: "ide_opened_file" }],
   [NOTE_TAG, { kind: "injected", use: "note" }],
 ]);
+
+/** What a teammate says is a prompt: it starts a turn, and is all that a teammate's own session is ever asked. */
+const ENVELOPE =
+  /<teammate-message teammate_id="([^"]{0,200})"[^>]{0,500}>\s*|<\/?(?:teammate-message|pasted_content)\b[^>]{0,500}>\s*/g;
+/** The client's own word that a teammate is idle or has ended. */
+const TEAM_NOTICE = /^\s*<teammate-message[^>]*>\s*\{"type":[^\n]*\s*<\/teammate-message>\s*$/;
 
 /** A compaction by pare's mod can keep an attachment only as text. Without a label it would stay for good. */
 const REBUILT = /^<system-reminder>\n\[(reminder|snapshot|remark|skill|summary): (.*)\]\n/;
@@ -42,6 +47,7 @@ export function leadingTag(text: string): string | undefined {
 /** What a user line's text is if the client wrote it, and undefined if the user did. */
 export function wrapperTraits(text: string): BlockTraits | undefined {
   if (text.startsWith("[Request interrupted by user")) return STANDING;
+  if (TEAM_NOTICE.test(text)) return STANDING;
   const tag = leadingTag(text), [, use, about] = REBUILT.exec(text) ?? [];
   if (use) return { kind: "injected", use: use as InjectedUse, [use === "reminder" ? "series" : "target"]: about };
   return isContextTag(tag) && precedesRequest(text) ? undefined : WRAPPERS.get(tag);
@@ -54,20 +60,18 @@ export function wrappedAs({ use, series, target }: BlockTraits, text: string): s
   return `${REBUILT.test(labelled) ? labelled : "<system-reminder>\n"}${inner}\n</system-reminder>`;
 }
 
-/** Some front ends put reminders or the editor's selection around what was typed, in one string. */
+/** A prompt without the tags around what was pasted. A teammate's message starts with its sender. */
 export function request(prompt: string): string {
-  return withoutWrappers(prompt, isContextTag).replace(/^\s*<pasted_content\b[^>]*>\s*/, "");
-}
-
-function isContextTag(tag: string | undefined): boolean {
-  return tag === "system-reminder" || tag?.startsWith("ide_") === true;
+  const plain = prompt.replace(ENVELOPE, (_, sender?: string) => sender ? `From ${sender}: ` : "");
+  return plain === prompt ? prompt : plain.trim();
 }
 
 function precedesRequest(text: string): boolean {
   if (!text.trimEnd().endsWith(">")) return true;
   // A reminder may quote its own closing tag, as in a file that it shows. Then the rest still has one.
   const rest = withoutWrappers(text, isContextTag);
-  return rest !== "" && leadingTag(rest) === undefined && !rest.includes(`</${leadingTag(text)}>`);
+  const isAsked = [undefined, "teammate-message", "pasted_content"].includes(leadingTag(rest));
+  return rest !== "" && isAsked && !rest.includes(`</${leadingTag(text)}>`);
 }
 
 /** A slash command as it was typed. */

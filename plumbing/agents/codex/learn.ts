@@ -6,6 +6,9 @@ import { isBareHeader, lastUsage } from "./describe.ts";
 import { messageParts } from "./parts.ts";
 
 const REQUEST_HEADING = /^## My request(?: for Codex)?:/m;
+const ATTACHED_FILE = /^## (.+): (?:\/|[A-Za-z]:[\\/]).*$/gm;
+/** What a subagent is asked comes as mail. */
+const TASK_HEADER = /^Message Type: NEW_TASK\n[^]{0,500}?Payload:\n/;
 
 export const listing: Listing = {
   labels: ["turn_context"],
@@ -19,7 +22,10 @@ export const listing: Listing = {
 /** The editor extension and the app put the open tabs and the attached files first, under headings. */
 function request(prompt: string): string {
   const heading = /^\s*[#<]/.test(prompt) ? REQUEST_HEADING.exec(prompt) : null;
-  return heading ? prompt.slice(heading.index + heading[0].length).trim() : prompt;
+  if (!heading) return prompt.replace(TASK_HEADER, "");
+  // A long paste becomes a file that is named by its start, and then nothing may be left under the heading.
+  const attached = (): string => [...prompt.matchAll(ATTACHED_FILE)].map(([, name]) => name).join("\n");
+  return prompt.slice(heading.index + heading[0].length).trim() || attached();
 }
 
 export function learn(record: Json, about: About): void {

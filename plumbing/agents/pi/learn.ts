@@ -1,8 +1,8 @@
 import { asNumber, asObject, asString, type Json } from "../../jsonl/json.ts";
 import type { Listing } from "../../model/listing.ts";
 import type { About } from "../../model/session.ts";
+import { withoutWrappers } from "../../model/without_wrappers.ts";
 import { learnOrigin } from "../shared/origin.ts";
-import { withoutWrappers } from "../shared/wrapped_text.ts";
 import { isSkipped } from "./describe.ts";
 
 export const listing: Listing = {
