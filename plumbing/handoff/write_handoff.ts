@@ -7,7 +7,6 @@ import { blockText } from "../model/bodies.ts";
 import { type Breakdown, breakdownOf, totalOf } from "../model/context_tokens.ts";
 import type { Edit } from "../model/edit.ts";
 import { folderOf } from "../model/listing.ts";
-import { EDITED } from "../model/note.ts";
 import type { Addition, NewSession } from "../model/plan.ts";
 import type { Selection } from "../model/selection.ts";
 import type { Session } from "../model/session.ts";
@@ -20,7 +19,7 @@ import { makePlan } from "../plan/make_plan.ts";
 import { pairClosure } from "../plan/pair_closure.ts";
 import { completePlan } from "../plan/relink.ts";
 import { absolute, exists } from "../storage/paths.ts";
-import { forkTitle } from "../write/fork_title.ts";
+import { handoffTitle } from "../write/fork_title.ts";
 import { unreadableWarnings } from "../write/fork_warnings.ts";
 import { type Carried, carriedWork, isCarried } from "./carried_work.ts";
 import { type Draft, draftOf, verifyDraft } from "./draft.ts";
@@ -160,12 +159,10 @@ function targetOf(source: Session, name: string): Agent {
 /** Clients refuse to resume a session whose folder is gone, so such a one moves to the current folder. */
 function identityOf(source: Session, agent: Agent): NewSession {
   const id = agent.store.ids.create(), folder = folderOf(source);
-  const name = forkTitle(source, makePlan(source, []), id, false).slice(EDITED.length);
-  const earlier = AGENTS.map(({ label }) => `From ${label}: `).find((opening) => name.startsWith(opening)) ?? "";
   return {
     id,
     time: new Date().toISOString(),
-    title: `${EDITED}From ${source.agent.label}: ${name.slice(earlier.length)}`,
+    title: handoffTitle(source, makePlan(source, []), id),
     inPlace: false,
     cwd: folder !== undefined && exists(folder) ? folder : absolute("."),
     branch: source.about.branch,

@@ -36,9 +36,6 @@ export const MISSING_RESULT = "[pare: no output was recorded for this call]";
 /** What opens a conversation whose first prompt is gone. */
 export const MISSING_OPENING: string = wrapNote("The start of this conversation was removed.");
 
-/** How a fork's title starts. */
-export const EDITED = "[edited] ";
-
 const REMOVAL_LEAD = "The user removed some messages here, and left this note:\n";
 /** How the lists of folded calls and of names start, which pare 0.1 put into notes. */
 const OLD_LIST = /^(?:To save context, pare folded older tool calls|Folded:\n|Names from the folded calls\.)/;

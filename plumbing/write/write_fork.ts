@@ -63,7 +63,7 @@ export async function writeFork(
   // The stages need not run again on a plan that `completePlan` made. Its fork is checked all the same.
   const { edits, plan } = "plan" in planned ? planned : checkPlan(session, planned);
   const { agent } = session, { dryRun = false } = options;
-  const fork = { ...identityOf(session, plan, options), recallTool: options.recallTool },
+  const fork = { ...identityOf(session, { edits, plan }, options), recallTool: options.recallTool },
     destination = destinationOf(session, plan, fork, options);
   const leftovers = Leftovers.of(session, plan, edits);
   await checkDestination(session, destination);
@@ -110,7 +110,11 @@ export async function writeFork(
   };
 }
 
-function identityOf(session: Session, plan: Plan, { id, output, inPlace = false }: WriteOptions): Fork {
+function identityOf(
+  session: Session,
+  planned: Omit<CompletePlan, "added">,
+  { id, output, inPlace = false }: WriteOptions,
+): Fork {
   const { ids } = session.agent.store, given = id === undefined ? undefined : ids.parse(id);
   if (id !== undefined && !given) throw new PareError("usage", `the id "${id}" is not ${ids.form}`);
   if (id?.toLowerCase() === session.id.toLowerCase()) {
@@ -122,7 +126,7 @@ function identityOf(session: Session, plan: Plan, { id, output, inPlace = false 
   // The agent takes a session's id from its file name.
   const named = ids.parse(basename(output ?? "", ".jsonl"));
   const chosen = inPlace ? session.id : given ?? named ?? ids.create();
-  return { id: chosen, time: new Date().toISOString(), title: forkTitle(session, plan, chosen, inPlace), inPlace };
+  return { id: chosen, time: new Date().toISOString(), title: forkTitle(session, planned, chosen, inPlace), inPlace };
 }
 
 /** Builds the fork, with pauses in which it can be stopped. */

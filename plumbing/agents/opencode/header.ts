@@ -1,7 +1,7 @@
 import { asObject, asString, type Json } from "../../jsonl/json.ts";
-import { EDITED } from "../../model/note.ts";
 import type { Fork } from "../../model/plan.ts";
 import type { About, Description } from "../../model/session.ts";
+import { splitMark } from "../../model/title_mark.ts";
 import { learnOrigin } from "../shared/origin.ts";
 import { type Facts, timestampOf, type Version, versionOf } from "./common/describe.ts";
 
@@ -31,7 +31,7 @@ export function learnHeader(info: Json, about: About): void {
   learnOrigin(asObject(info.metadata).pare, about);
   if (typeof info.parentID === "string") about.subagent = true;
   // One field has the model's name for a session or the user's, so it may retell the first prompt.
-  if (title?.startsWith(EDITED)) about.title = title;
+  if (title && splitMark(title).deeds.length) about.title = title;
   else if (title && !UNNAMED.test(title)) about.autoTitle = title;
 }
 

@@ -1,9 +1,9 @@
 import { shellCommand } from "../../agents/shell_command.ts";
 import type { ByteSource } from "../../jsonl/byte_source.ts";
 import { folderOf } from "../../model/listing.ts";
-import { EDITED } from "../../model/note.ts";
 import type { SessionFile } from "../../model/session.ts";
 import { firstLine, opening } from "../../model/text.ts";
+import { EDITED, splitMark, withMark } from "../../model/title_mark.ts";
 import { sessionIdOf } from "../../read/read_session.ts";
 import { refuseKnownForms } from "../../read/unreadable_cause.ts";
 import { LineReader } from "./line_reader.ts";
@@ -119,7 +119,9 @@ export function toEntry({ file, modified, size }: StampedFile, ends: Skim): Entr
 function titleOf(file: SessionFile, { about, firstPrompt }: Skim): string {
   const names = [file.title, about.title, file.autoTitle, about.autoTitle, firstPrompt];
   const title = firstLine(names.find((name) => name?.trim()) ?? "", TITLE_LENGTH) || "(untitled)";
-  return about.origin === undefined ? title : EDITED + title.replace(/^(\[edited\] )+/, "");
+  if (about.origin === undefined) return title;
+  const { deeds, name } = splitMark(title);
+  return withMark(deeds.length ? deeds : [EDITED], name);
 }
 
 function shortened(prompt: string | undefined): string | null {

@@ -31,7 +31,7 @@ for (const dialect of ALL_DIALECTS) {
     const fork = await forkOf(session, [indexOf(session, "prompt 1")]);
     assert.equal(fork.session.id, fork.record.new_session_id);
     assert.equal(fork.session.about.origin, session.id);
-    assert.match(fork.session.about.title!, /^\[edited\] prompt 0/);
+    assert.match(fork.session.about.title!, /^\[cut\] prompt 0/);
     assert((fork.session.about.usage ?? 0) < 20_000);
   });
 

@@ -32,7 +32,7 @@ for (const [at, target] of DIALECTS.entries()) {
     assert.deepEqual(await pareJson(["fsck", record.new_path], { home }), []);
     const [entry] = await pareJson(["list", "--tool", target.name], { home, cwd });
     assert.deepEqual([entry.path, entry.cwd, entry.fork_origin], [record.new_path, cwd, id]);
-    assert.match(entry.title, /From [\w ]+: prompt one/);
+    assert.match(entry.title, /^\[from [\w ]+\] prompt one/);
 
     const { all, said, results } = await sentOf(home, record.new_path);
     assert.deepEqual(

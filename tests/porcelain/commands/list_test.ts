@@ -61,7 +61,7 @@ for (const dialect of DIALECTS) {
       session_id === second
     );
     assert.deepEqual([entry.is_fork, entry.fork_origin], [true, first]);
-    assert.match(entry.title, /^\[edited\] prompt 0/);
+    assert.match(entry.title, /^\[cut\] prompt 0/);
   });
 
   Deno.test(`${dialect.name}: a session's messages are numbered as cut numbers them`, async () => {

@@ -100,7 +100,7 @@ for (
     const { id } = install(home, dialect, [turn(prompt, "Fixed."), ...workingStory(4)]);
     await pareJson(["trim", id], { home });
     const titles = (await listed(home, "title")).map((title) => title.replace(/ · \w{4}$/, ""));
-    assert.deepEqual(titles.sort(), ["Fix the <div>", "[edited] Fix the <div>"]);
+    assert.deepEqual(titles.sort(), ["Fix the <div>", "[trimmed] Fix the <div>"]);
   });
 }
 

@@ -29,7 +29,7 @@ for (const dialect of DIALECTS) {
     const header = await tmux.until(/Turns 4 → 2 +Tokens [\d,]+ → \d/);
     await save(tmux);
     tmux.press("n");
-    await tmux.until("[edited] Tidy up");
+    await tmux.until("[cut] Tidy up");
     tmux.press("q");
     assert.match(await ended(tmux), /The source is unchanged/);
     const [fork, ...others] = forksIn(home, path);

@@ -14,7 +14,7 @@ terminalTest("H hands a session to the agent that is chosen, and the list then h
   tmux.press("1");
   await tmux.until("Resume it now?");
   tmux.press("n");
-  await tmux.until("From Claude Code: prompt 0");
+  await tmux.until("[from Claude Code] prompt 0");
   tmux.press("q");
   assert.match(await ended(tmux), /codex resume/);
   assert.match(forksIn(home, path).join(), /^[^,]*\.codex\/sessions\/[^,]*$/);

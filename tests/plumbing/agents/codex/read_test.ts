@@ -181,5 +181,5 @@ Deno.test("a listing has each thread once, with its name, and has forks and arch
   ]);
   assert.equal(byId[archived.id].title, "old work");
   assert.equal(byId[fork.id].fork_origin, named.id);
-  assert.match(byId[fork.id].title, /^\[edited\] Final/);
+  assert.match(byId[fork.id].title, /^\[cut\] Final/);
 });

@@ -123,7 +123,7 @@ Deno.test("a fork is a folder with its name, the plan and the task list, and wit
   assert.deepEqual(names, ["events.jsonl", "plan.md", "session.db", "workspace.yaml"]);
   assert.equal(resume_command, `copilot --resume=${id}`);
   const titles = (await pareJson(["list"], { home })).map(({ title }) => title).sort();
-  assert.deepEqual(titles, [`Tom's: "rows"`, `[edited] Tom's: "rows" · ${id.slice(-4)}`]);
+  assert.deepEqual(titles, [`Tom's: "rows"`, `[trimmed] Tom's: "rows" · ${id.slice(-4)}`]);
 });
 
 Deno.test("a name that the client made up is listed, however YAML spells it", async () => {

@@ -103,7 +103,7 @@ Deno.test("a fork has its own header and title, and other lines keep their bytes
   const forked = await deleted(home, path, "11"), [header, ...entries] = readRecords(forked);
   assert.ok(forked.endsWith(`_${header.id}.jsonl`));
   assert.deepEqual([header.parentSession, header.pare.origin], [path, id]);
-  assert.match(entries.at(-1).name, /^\[edited\] prompt one/);
+  assert.match(entries.at(-1).name, /^\[cut\] prompt one/);
   const lines = (file: string) => Deno.readTextFileSync(file).split("\n").slice(1, 11);
   const zeroed = (line: string) =>
     line.replace(/("(?:input|output|cacheRead|totalTokens)": )\d+/g, (_, key) => `${key}0`);
