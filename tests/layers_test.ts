@@ -3,7 +3,7 @@ import { dirname, join } from "pathe";
 import { ROOT, sourceFiles } from "../scripts/source_files.ts";
 
 /** From the top down: a folder imports only from itself and from those after it, so there is no cycle between them. */
-const FEATURES = "redact compact cost handoff write archive recall pick fork plan log find read agents";
+const FEATURES = "redact compact cost handoff write recall archive pick fork plan log find read agents";
 const FOUNDATIONS = "secrets settings storage model tokens jsonl";
 const FOLDERS = [
   "porcelain/",

@@ -1,54 +1,116 @@
-import { locateSessions } from "../find/find_session.ts";
+// Forks of an earlier pare, and the copies that agents make of forks, hold references that the log knows nothing of. To
+// adopt one is to archive what it refers to and to log that. Nothing may be freed before all are adopted.
+import { PareError } from "../errors.ts";
 import type { SessionFile } from "../model/session.ts";
-import type { FolderSettings } from "../model/store.ts";
-import type { SourceState } from "../recall/find_sources.ts";
-import { isSameSession, sourceWithId } from "../recall/holdings.ts";
-import { resolveReferences } from "../recall/resolve_references.ts";
+import { databaseStamp, type FolderSettings } from "../model/store.ts";
+import { openSession } from "../read/read_session.ts";
+import { exists, isInside, statOf } from "../storage/paths.ts";
 import { lockState } from "../storage/state_folder.ts";
-import { adopt } from "./adopt.ts";
-import { findStrays, type StraySearch } from "./find_strays.ts";
+import type { Watch } from "../storage/watch.ts";
+import { AgentFolders, type Folder, foldersOf } from "./agent_folders.ts";
+import { type Source, SourceFinder } from "./find_sources.ts";
+import { isSameSession, loggedHolder, storageKey } from "./holdings.ts";
+import { type References, referencesIn } from "./references_in.ts";
+import { Archivist } from "./source_keeper.ts";
 import { type HolderNeeds, survey } from "./survey.ts";
+import { readSearched, type Searched } from "./sweep_if_due.ts";
+
+export interface CatchUpOptions extends Watch {
+  readonly settings?: FolderSettings;
+  readonly dryRun?: boolean;
+  /** Also search the sessions that have not changed since the last search. */
+  readonly all?: boolean;
+  /** Stop after about this many bytes, unless the search has come within a day of the present. */
+  readonly mostBytes?: number;
+}
 
 /** A session that was adopted, or would be. */
 export interface Adoption extends HolderNeeds {
   /** In a dry run, what its references lead to. Some of that may have no snapshot yet. */
-  readonly unkept: readonly SourceState[];
+  readonly unkept: readonly Source[];
 }
 
-export interface CaughtUp {
-  readonly adoptions: readonly Adoption[];
-  /** As in `Strays`. */
-  readonly until: number;
-  readonly isComplete: boolean;
-}
+const DAY_MS = 24 * 60 * 60 * 1000;
+/** Adopting a session takes about as long as searching this much. */
+const ADOPTION_BYTES = 64 * 2 ** 20;
+/** File systems round their times. */
+const ROUNDING_MS = 2000;
 
-/** Every session that may need something, whatever narrows the command at hand. */
-export async function locateAll(settings: FolderSettings = {}): Promise<SessionFile[]> {
-  const usual = await locateSessions({ settings: { ...settings, projectsDir: undefined } });
-  return settings.projectsDir === undefined ? usual : [...usual, ...await locateSessions({ settings })];
-}
-
-/** Adopts the sessions whose references the log does not account for. Nothing may be freed before this is complete. */
+/** Searches every folder that pare has ever seen, from the longest unchanged session on, and adopts what it finds. */
 export async function catchUp(
-  search: StraySearch,
-  { settings, dryRun }: { settings?: FolderSettings; dryRun?: boolean },
-): Promise<CaughtUp> {
-  const located = await locateAll(settings), { log, needs, snapshots } = survey(located);
-  const ids = new Set(snapshots.map(({ id }) => id));
-  const whole = needs.filter(({ sources }) => sources.every((id) => ids.has(id) || sourceWithId(id)));
-  const { strays, until, isComplete } = await findStrays(located, log, whole, search), adoptions: Adoption[] = [];
-  for (const { file: holder, references } of strays) {
-    search.signal?.throwIfAborted();
-    const { sources: unkept } = await resolveReferences(holder, references, settings);
-    if (!unkept.length) continue;
-    const known = needs.find((need) => isSameSession(need.holder, holder))?.sources;
-    if (unkept.every(({ snapshot }) => snapshot && known?.includes(snapshot.replaces ?? snapshot.id))) continue;
+  options: CatchUpOptions,
+): Promise<{ adoptions: Adoption[]; searched: Searched; isComplete: boolean }> {
+  const { settings, dryRun, mostBytes = Infinity, signal, onProgress } = options, began = Date.now();
+  const { changed, folders, known } = await unaccounted(options);
+  const finder = new SourceFinder({ settings }),
+    archivist = new Archivist(settings, finder),
+    adoptions: Adoption[] = [];
+  let bytes = 0;
+  for (const [done, { file: holder, time }] of changed.entries()) {
+    if (bytes > mostBytes && time > changed[0].time + ROUNDING_MS && time < began - DAY_MS) {
+      return { adoptions, searched: { until: time, folders }, isComplete: false };
+    }
+    signal?.throwIfAborted();
+    onProgress?.(done, changed.length);
+    const { references, size } = await search(holder);
+    bytes += size + (references.size ? ADOPTION_BYTES : 0);
+    const unkept = (await finder.resolve(holder, references)).sources.filter((one) => !isSameSession(one, holder));
+    const needs = known.get(storageKey(holder));
+    if (unkept.every(({ snapshot }) => snapshot && needs?.sources.includes(snapshot.replaces ?? snapshot.id))) continue;
     if (dryRun) {
       adoptions.push({ holder, sources: unkept.flatMap(({ snapshot }) => snapshot?.id ?? []), unkept });
       continue;
     }
     using _lock = await lockState();
-    adoptions.push({ holder, sources: (await adopt(holder, references, settings)).sources, unkept: [] });
+    const sources = new Set(needs?.sources);
+    for (const source of unkept) for (const id of await archivist.keepSource(source)) sources.add(id);
+    archivist.log(holder, { history: needs?.history, sources: [...sources] });
+    adoptions.push({ holder, sources: [...sources], unkept: [] });
   }
-  return { adoptions, until, isComplete };
+  return { adoptions, searched: { until: began, folders }, isComplete: true };
+}
+
+/** The sessions to search, the folders that they were looked for in, and the needs that the log has, by session. */
+async function unaccounted({ settings, all }: CatchUpOptions): Promise<{
+  changed: { file: SessionFile; time: number }[];
+  folders: Folder[];
+  known: Map<string, HolderNeeds>;
+}> {
+  const places = await AgentFolders.read(settings), { log, needs, byId } = survey(places), before = readSearched();
+  const logged = log.flatMap((entry) => loggedHolder(entry) ?? []);
+  const oneInEach = new Map([...logged, ...places.located].map((file) => [file.path.replace(/[^/]*$/, ""), file]));
+  const seen = new Map([...before.folders, ...oneInEach.values().flatMap(foldersOf)].map((one) => [one.path, one]));
+  const folders = [...seen.values()].filter((folder) => places.sessionsIn(folder));
+  // An earlier pare logged forks and edits without their needs, and some without their ids.
+  const named = logged.filter(({ path }) => exists(path))
+    .map((file) => ({ ...file, id: file.id ?? file.agent.store.identify(file.path).id }));
+  const everywhere = [...folders.flatMap((folder) => places.sessionsIn(folder)!), ...named, ...places.located];
+  const files = new Map(everywhere.map((file) => [storageKey(file), file]));
+  for (const { holder, sources } of needs) if (sources.every((id) => byId.has(id))) files.delete(storageKey(holder));
+  const wasSearched = ({ path }: SessionFile, time: number): boolean =>
+    !all && time < before.until - ROUNDING_MS && before.folders.some((folder) => isInside(path, folder.path));
+  const changed = [...files.values()].flatMap(withChangeTime).filter(({ file, time }) => !wasSearched(file, time));
+  const known = new Map(needs.map((need) => [storageKey(need.holder), need]));
+  return { changed: changed.sort((a, b) => a.time - b.time), folders, known };
+}
+
+/** A file that was moved or copied here may keep its old time of modification, but not that of its last change. */
+function withChangeTime(file: SessionFile): { file: SessionFile; time: number } | [] {
+  try {
+    const info = statOf(file.path), stamp = databaseStamp(file);
+    return info ? { file, time: stamp?.modified ?? Math.max(Number(info.mtime), Number(info.ctime)) } : [];
+  } catch {
+    return [];
+  }
+}
+
+async function search(file: SessionFile): Promise<{ references: References; size: number }> {
+  try {
+    const source = await openSession(file);
+    return { references: referencesIn(source), size: source.size };
+  } catch (error) {
+    // No agent can resume what cannot be read.
+    if (!(error instanceof PareError)) throw error;
+    return { references: new Map(), size: 0 };
+  }
 }

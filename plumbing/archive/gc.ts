@@ -1,22 +1,27 @@
 import { PareError } from "../errors.ts";
-import { fileOf, lsSessions } from "../find/ls_sessions.ts";
+import { type Entry, fileOf, lsSessions } from "../find/ls_sessions.ts";
 import type { FolderSettings } from "../model/store.ts";
-import { bytesHeld } from "../storage/archive.ts";
+import { appendToEditLog } from "../storage/edit_log.ts";
 import { exists } from "../storage/paths.ts";
-import { findSnapshot, isArchived, type Snapshot, type Watch } from "../storage/snapshots.ts";
-import { recordSweep } from "../storage/sweep_mark.ts";
+import { lockState } from "../storage/state_folder.ts";
 import { stateFolder } from "../storage/user_folders.ts";
-import { catchUp, locateAll } from "./catch_up.ts";
+import type { Watch } from "../storage/watch.ts";
+import { AgentFolders } from "./agent_folders.ts";
+import { catchUp } from "./catch_up.ts";
+import { needsOf } from "./holdings.ts";
+import { bytesHeld } from "./loose_sources.ts";
 import { checkRemovable, type RemovedSession, removeSession } from "./remove_session.ts";
+import { findSnapshot, isArchived, listArchive, listSnapshots, type Snapshot } from "./snapshots.ts";
 import { type Survey, survey } from "./survey.ts";
 import { freeUnneeded, packable, packIfLoose } from "./sweep.ts";
+import { recordSweep } from "./sweep_if_due.ts";
 
 export interface GcOptions extends Watch {
   /** Report what would be done, and change nothing. */
   readonly dryRun?: boolean;
   /** Also move superseded sources out of the agents' folders. `rollback` brings one back. */
   readonly superseded?: boolean;
-  /** With `superseded`: only those with these ids, such as the ones that a person has agreed to. */
+  /** With `superseded`: only those with these ids or paths, such as the ones that a person has agreed to. */
   readonly only?: readonly string[];
   readonly settings?: FolderSettings;
 }
@@ -33,7 +38,7 @@ export interface Holding {
   readonly created: string;
   /** Of the session, unpacked. */
   readonly size: number;
-  /** What it takes on the disk, side files included. A file that the agent still has takes nothing. */
+  /** What it takes on the disk, side files included. A link to a file that the agent still has takes nothing. */
   readonly bytes: number;
   /** The ids of the sessions that need it. */
   readonly needed_by: readonly string[];
@@ -61,7 +66,7 @@ export interface GcRecord {
 }
 
 /**
- * Archives the sources of forks that have none kept, frees what nothing needs, and compresses what only pare still has.
+ * Archives the sources of forks that have none kept, frees what nothing needs, and compresses what stays.
  *
  * ```ts
  * import assert from "node:assert/strict";
@@ -72,13 +77,13 @@ export interface GcRecord {
  */
 export async function gc(options: GcOptions = {}): Promise<GcRecord> {
   const { settings, dryRun = false, signal, onProgress } = options, warnings: string[] = [];
-  const bytes_before = total(survey([]).snapshots.map(bytesHeld));
-  const { adoptions, until } = await catchUp({ since: 0, signal, onProgress }, options);
+  const bytes_before = total([...listSnapshots(), ...listArchive()].map(bytesHeld));
+  const { adoptions, searched } = await catchUp({ ...options, all: true });
   const moved = options.superseded ? await moveSuperseded(options, warnings) : [];
-  const before = survey(await locateAll(settings), adoptions);
+  const before = survey(await AgentFolders.read(settings), { adoptions });
   const sizes = new Map(before.snapshots.map((snapshot) => [snapshot.id, bytesHeld(snapshot)]));
   const writes = !dryRun && exists(stateFolder());
-  if (writes) recordSweep(until);
+  if (writes) recordSweep(searched);
   // What became free after the search may be needed by a session that the search did not see.
   const wasUnneeded = ({ id }: Snapshot): boolean => sizes.has(id) && !before.kept.has(id);
   const found = writes ? await freeUnneeded(settings, wasUnneeded) : before, compressed = packable(found);
@@ -106,13 +111,18 @@ export async function gc(options: GcOptions = {}): Promise<GcRecord> {
 /** One that cannot be removed is left where it is, with a warning. */
 async function moveSuperseded(options: GcOptions, warnings: string[]): Promise<MovedSource[]> {
   const entries = await lsSessions({ settings: options.settings }), moved: MovedSource[] = [];
+  const batch = crypto.randomUUID().slice(0, 8);
   for (const entry of entries) {
     const { superseded_by, session_id } = entry;
     if (superseded_by === null) continue;
     try {
       const removable = await checkRemovable(fileOf(entry), []);
-      if (options.only && !options.only.includes(session_id)) continue;
-      moved.push({ ...await removeSession(removable, { ...options, supersededBy: superseded_by }), superseded_by });
+      if (options.only && !options.only.some((name) => name === session_id || name === entry.path)) continue;
+      if (!options.dryRun) await logSuccessor(entries.find((other) => other.session_id === superseded_by));
+      moved.push({
+        ...await removeSession(removable, { ...options, batch, supersededBy: superseded_by }),
+        superseded_by,
+      });
     } catch (error) {
       if (!(error instanceof PareError) || error.code !== "rm-refused") throw error;
       warnings.push(error.message);
@@ -121,7 +131,15 @@ async function moveSuperseded(options: GcOptions, warnings: string[]): Promise<M
   return moved;
 }
 
-function holdingOf(snapshot: Snapshot, bytes: number, { kept }: Survey): Holding {
+/** A sweep must know where to look for it, also if pare did not make it. */
+async function logSuccessor(entry: Entry | undefined): Promise<void> {
+  const file = entry && fileOf(entry);
+  if (!file || needsOf(file)) return;
+  using _lock = await lockState();
+  appendToEditLog({ event: "keep", path: file.path, agent: entry.agent, session_id: file.id });
+}
+
+export function holdingOf(snapshot: Snapshot, bytes: number, { kept }: Survey): Holding {
   const { id, agent = null, session_id = null, path, created, size } = snapshot;
   const needed_by = [...new Set(kept.get(id)?.map((holder) => holder.id ?? holder.path))];
   const kind = isArchived(snapshot) ? "source" : "snapshot";

@@ -3,15 +3,15 @@ import { entryOf } from "../find/ls_sessions.ts";
 import { fileSource, statFile } from "../jsonl/byte_source.ts";
 import type { SessionFile } from "../model/session.ts";
 import { databaseAt } from "../model/store.ts";
-import { openSession } from "../read/read_session.ts";
-import { needsOf } from "../recall/holdings.ts";
-import { replacedBy } from "../storage/archive.ts";
-import { appendToEditLog } from "../storage/edit_log.ts";
+import { openSession, readSession } from "../read/read_session.ts";
+import { loggedHolder, needsOf } from "./holdings.ts";
+import { appendToEditLog, readEditLog } from "../storage/edit_log.ts";
 import { findWriter } from "../storage/find_writer.ts";
 import { exists, filesUnder, isSamePath, modeOf, statOf } from "../storage/paths.ts";
-import { addSideSnapshot, newSnapshotId, removeSnapshot, takeSnapshot, type Watch } from "../storage/snapshots.ts";
+import { addSideSnapshot, newSnapshotId, removeSnapshot, takeSnapshot } from "./snapshots.ts";
 import { lockState } from "../storage/state_folder.ts";
 import { changedError, isUnchanged } from "../storage/swap_file.ts";
+import type { Watch } from "../storage/watch.ts";
 
 /** A session that may be removed, as it was found. */
 export interface Removable {
@@ -40,6 +40,8 @@ export interface RemovalOptions extends Watch {
   /** Take no snapshot. */
   readonly purge?: boolean;
   readonly supersededBy?: string;
+  /** The same for all that one command removes. */
+  readonly batch?: string;
 }
 
 /** Throws unless the session can be removed now, along with `alsoGoing`. It writes nothing. */
@@ -92,25 +94,40 @@ export async function removeSession(removable: Removable, options: RemovalOption
     return removal;
   }
   using _lock = await lockState();
-  const snapshot = newSnapshotId(), replaced = replacedBy(seen, id, sides);
+  const snapshot = newSnapshotId();
   const about = { path, agent: agent.name, session_id: id }, needs = needsOf(file);
   try {
     for (const side of sides) {
       await addSideSnapshot(snapshot, fileSource(side), { path: side, mode: modeOf(statFile(side)) }, options);
     }
     const subject = { ...about, mode: modeOf(seen), needs, partial: await isPartial(file) || undefined };
-    const kept = { ranges: replaced?.ranges, replaces: replaced?.id, superseded_by: options.supersededBy };
-    await takeSnapshot(snapshot, fileSource(path, seen), { ...subject, ...kept }, options);
+    await takeSnapshot(snapshot, fileSource(path, seen), { ...subject, superseded_by: options.supersededBy }, options);
     options.signal?.throwIfAborted();
-    appendToEditLog({ event: "remove", ...about, snapshot });
+    appendToEditLog({ event: "remove", ...about, snapshot, batch: options.batch });
     removeTranscript(removable);
   } catch (error) {
     removeSnapshot(snapshot);
     throw error;
   }
-  if (replaced) removeSnapshot(replaced.id);
-  others.forEach(removeFile);
+  const spared = sides.length ? await namedByForks(file) : new Set();
+  for (const other of others) {
+    const files = regularFilesAt(other), going = files.filter((side) => !spared.has(side));
+    (going.length < files.length ? going : [other]).forEach(removeFile);
+  }
   return { ...removal, snapshot };
+}
+
+/** The oversized outputs that the steps of a session's forks name, and read where the source had them. */
+async function namedByForks({ id }: SessionFile): Promise<Set<string>> {
+  const lineage = new Set([id]), named = new Set<string>();
+  for (const entry of readEditLog()) {
+    const fork = entry.event === "fork" && lineage.has(entry.session_id) ? loggedHolder(entry) : undefined;
+    if (!fork) continue;
+    lineage.add(fork.id);
+    const session = await readSession(fork, { liveOnly: true }).catch(() => undefined);
+    for (const { path } of session?.agent.store.stepFiles?.(session) ?? []) named.add(path);
+  }
+  return named;
 }
 
 function regularFilesAt(path: string): string[] {

@@ -1,16 +1,20 @@
+import { agentNamed } from "../agents/mod.ts";
+import { PareError } from "../errors.ts";
+import { AmbiguousSessionError } from "../find/find_session.ts";
 import type { SessionFile } from "../model/session.ts";
 import type { FolderSettings } from "../model/store.ts";
-import { hasUniqueId, type Holder, isSameSession, isStored } from "../recall/holdings.ts";
 import { exists, isSamePath } from "../storage/paths.ts";
-import { removeSnapshot, type Snapshot, type Watch } from "../storage/snapshots.ts";
 import { lockState } from "../storage/state_folder.ts";
-import { recordSearch, searchedUntil } from "../storage/sweep_mark.ts";
 import { stateFolder } from "../storage/user_folders.ts";
-import { type Adoption, catchUp, locateAll } from "./catch_up.ts";
+import type { Watch } from "../storage/watch.ts";
+import { AgentFolders } from "./agent_folders.ts";
+import { type Adoption, catchUp } from "./catch_up.ts";
+import { hasUniqueId, type Holder, isStored, storageKey } from "./holdings.ts";
 import { checkRemovable, type Removable, type RemovedSession, removeSession } from "./remove_session.ts";
-import { type Survey, survey } from "./survey.ts";
+import { listArchive, listSnapshots, removeSnapshot, type Snapshot } from "./snapshots.ts";
+import { survey } from "./survey.ts";
 import { freeUnneeded } from "./sweep.ts";
-import { sweepIfDue } from "./sweep_if_due.ts";
+import { recordSweep, sweepIfDue } from "./sweep_if_due.ts";
 
 export interface RmOptions extends Watch {
   /** Check everything, and change nothing. */
@@ -20,12 +24,23 @@ export interface RmOptions extends Watch {
   readonly settings?: FolderSettings;
 }
 
+/** pare's copy of an earlier session. */
+export interface PurgedSource {
+  readonly id: string;
+  readonly session_id: string | null;
+  readonly path: string;
+  /** The agent no longer has the session. */
+  readonly only_copy: boolean;
+}
+
 /** What `rm` did, or would do. */
 export interface RmRecord {
   readonly removed: readonly RemovedSession[];
   readonly purge: boolean;
   /** The ids of the snapshots and archived sources that a purge removed. */
   readonly purged: readonly string[];
+  /** Those of them that are of other sessions, and were kept only for these. */
+  readonly purged_sources: readonly PurgedSource[];
   /** The sessions that hold references which a purge has left without a source. */
   readonly lose_recall: readonly { readonly path: string; readonly session_id: string | null }[];
   readonly dry_run: boolean;
@@ -46,27 +61,68 @@ export interface RmRecord {
  * ```
  */
 export async function rm(given: readonly SessionFile[], options: RmOptions = {}): Promise<RmRecord> {
-  const { settings, dryRun = false, purge = false, signal, onProgress } = options;
-  const files = distinct(given);
+  const { settings, dryRun = false, purge = false } = options, files = distinct(given);
   const removables: Removable[] = [], onlyKept = purge ? files.filter((file) => !isStored(file)) : [];
   for (const file of files) if (!onlyKept.includes(file)) removables.push(await checkRemovable(file, files));
   // Their forks from an earlier pare must first get what they need. Without a purge, a dry run has no use for that.
-  const search = { since: searchedUntil(), signal, onProgress };
-  const caughtUp = dryRun && !purge ? undefined : await catchUp(search, options);
-  const going = [...removables.map(({ file }) => file), ...onlyKept], adoptions = caughtUp?.adoptions ?? [];
-  const found = purge ? survey(await locateAll(settings), adoptions) : undefined;
-  const removed: RemovedSession[] = [];
-  for (const removable of removables) removed.push(await removeSession(removable, options));
-  if (caughtUp && !dryRun) recordSearch(caughtUp.until);
-  if (!found) {
-    if (!dryRun) await sweepIfDue({ settings, tookSnapshot: true });
-    return { removed, purge, purged: [], lose_recall: [], dry_run: dryRun };
+  const caughtUp = dryRun && !purge ? undefined : await catchUp(options);
+  const going = [...removables.map(({ file }) => file), ...onlyKept];
+  const losses = purge ? await lossesOf(going, caughtUp!.adoptions, settings) : undefined;
+  const removed = await removeAll(removables, options);
+  if (caughtUp && !dryRun) recordSweep(caughtUp.searched, { onlySearched: true });
+  if (!dryRun && !losses) await sweepIfDue({ settings, tookSnapshot: true });
+  if (!dryRun && losses && exists(stateFolder())) await removeKept(losses, settings);
+  const { own = [], others = [], holders = [] } = losses ?? {};
+  return {
+    removed,
+    purge,
+    purged: [...own, ...others].map(({ id }) => id),
+    purged_sources: others.map(({ id, session_id = null, path }) => ({
+      id,
+      session_id,
+      path,
+      only_copy: !exists(path),
+    })),
+    lose_recall: holders.map(({ path, id }) => ({ path, session_id: id ?? null })),
+    dry_run: dryRun,
+  };
+}
+
+/** If one cannot be removed after all, the error names those that are gone by then. */
+async function removeAll(removables: readonly Removable[], options: RmOptions): Promise<RemovedSession[]> {
+  const removed: RemovedSession[] = [], batch = crypto.randomUUID().slice(0, 8);
+  try {
+    for (const removable of removables) removed.push(await removeSession(removable, { ...options, batch }));
+  } catch (error) {
+    if (!(error instanceof PareError) || !removed.length) throw error;
+    const gone = `Removed before that: ${removed.map(({ session_id }) => session_id).join(", ")}.`;
+    throw new PareError(error.code, error.message, options.purge ? gone : `${gone} \`pare undo\` restores them.`);
   }
-  const purged = found.snapshots.filter((snapshot) => going.some((file) => isOf(snapshot, file)));
-  if (!dryRun && exists(stateFolder())) await removeKept(purged, settings);
-  const losing = holdersLosingRecall(purged, going, found, adoptions);
-  const lose_recall = losing.map(({ path, id }) => ({ path, session_id: id ?? null }));
-  return { removed, purge, purged: purged.map(({ id }) => id), lose_recall, dry_run: dryRun };
+  return removed;
+}
+
+/** What goes with a purge. */
+interface Losses {
+  /** The snapshots of the sessions themselves, and those that were kept only for them. */
+  readonly own: readonly Snapshot[];
+  readonly others: readonly Snapshot[];
+  /** The sessions that lose recall. */
+  readonly holders: readonly Holder[];
+}
+
+async function lossesOf(
+  going: readonly SessionFile[],
+  adoptions: readonly Adoption[],
+  settings: FolderSettings | undefined,
+): Promise<Losses> {
+  const folders = await AgentFolders.read(settings), before = survey(folders, { adoptions });
+  const own = before.snapshots.filter((snapshot) => going.some((file) => isOf(snapshot, file)));
+  const after = survey(folders, { adoptions, going, purged: own });
+  const others = after.snapshots.filter(({ id }) => before.kept.has(id) && !after.kept.has(id));
+  const goes = (holder: Holder): boolean => going.some((file) => file.path === holder.path);
+  const unadopted = adoptions.filter(({ unkept }) => unkept.some(goes)).map(({ holder }) => holder);
+  const holders = [...own.flatMap(({ id }) => before.kept.get(id) ?? []), ...unadopted];
+  return { own, others, holders: distinct(holders.filter((holder) => !goes(holder))) };
 }
 
 function isOf({ agent, session_id, path }: Snapshot, file: SessionFile): boolean {
@@ -74,27 +130,28 @@ function isOf({ agent, session_id, path }: Snapshot, file: SessionFile): boolean
   return isSamePath(path, file.path) || (hasUniqueId(file) && !exists(path));
 }
 
-/** The sources that only these sessions needed go too. */
-async function removeKept(snapshots: readonly Snapshot[], settings: FolderSettings | undefined): Promise<void> {
+async function removeKept({ own, others }: Losses, settings: FolderSettings | undefined): Promise<void> {
   {
     using _lock = await lockState();
-    for (const { id } of snapshots) removeSnapshot(id);
+    for (const { id } of own) removeSnapshot(id);
   }
-  await freeUnneeded(settings);
-}
-
-function holdersLosingRecall(
-  purged: readonly Snapshot[],
-  going: readonly SessionFile[],
-  { kept }: Survey,
-  adoptions: readonly Adoption[],
-): Holder[] {
-  const goes = (holder: Holder): boolean => going.some((file) => file.path === holder.path);
-  const unadopted = adoptions.filter(({ unkept }) => unkept.some(goes)).map(({ holder }) => holder);
-  const losing = [...purged.flatMap(({ id }) => kept.get(id) ?? []), ...unadopted].filter((holder) => !goes(holder));
-  return distinct(losing);
+  await freeUnneeded(settings, ({ id }) => others.some((other) => other.id === id));
 }
 
 function distinct<File extends Holder>(files: readonly File[]): File[] {
-  return files.filter((file, at) => files.findIndex((other) => isSameSession(file, other)) === at);
+  return [...new Map(files.map((file) => [storageKey(file), file])).values()];
+}
+
+/** The session with this id, or part of one, that only pare still has. It can only be purged. */
+export function findKeptSession(query: string): SessionFile | undefined {
+  const files = [...listSnapshots(), ...listArchive()].flatMap(({ agent: name, session_id: id, path }) => {
+    const agent = agentNamed(name);
+    return agent && (path === query || id?.toLowerCase().includes(query.toLowerCase())) ? { agent, path, id } : [];
+  });
+  const matches = [...new Map(files.map((file) => [`${file.agent.name} ${file.id}`, file])).values()];
+  if (matches.length > 1) throw new AmbiguousSessionError(query, matches);
+  if (matches.length && isStored(matches[0])) {
+    throw new PareError("usage", `${matches[0].id} is outside the agents' folders`, `Name it: ${matches[0].path}`);
+  }
+  return matches[0];
 }

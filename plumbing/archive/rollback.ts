@@ -3,16 +3,17 @@ import { statFile } from "../jsonl/byte_source.ts";
 import type { SessionFile } from "../model/session.ts";
 import type { FolderSettings } from "../model/store.ts";
 import { sessionFileAt } from "../read/read_session.ts";
-import { needsOf } from "../recall/holdings.ts";
+import { needsOf } from "./holdings.ts";
 import { AtomicFile } from "../storage/atomic_file.ts";
 import { appendToEditLog, readEditLog } from "../storage/edit_log.ts";
 import { exciseSnapshotPath, exciseSourceOf } from "../storage/excise_snapshots.ts";
 import { gunzip } from "../storage/gzip.ts";
 import { NewFiles } from "../storage/new_files.ts";
 import { absolute, dirname, exists, isSamePath } from "../storage/paths.ts";
-import { checkReplaceable, type Records, replaceFile } from "../storage/replace_file.ts";
-import { listSnapshots, readSnapshot, sideSnapshots, type Snapshot, type Watch } from "../storage/snapshots.ts";
+import { checkReplaceable, type Records, replaceFile } from "./replace_file.ts";
+import { listSnapshots, readSnapshot, sideSnapshots, type Snapshot } from "./snapshots.ts";
 import { lockState } from "../storage/state_folder.ts";
+import type { Watch } from "../storage/watch.ts";
 import { sweepIfDue } from "./sweep_if_due.ts";
 
 export interface RollbackOptions extends Watch {
@@ -125,7 +126,7 @@ async function restoreMissing(
 }
 
 function laterWorkWarnings({ id, path }: Snapshot): string[] {
-  const edit = readEditLog().findLast((entry) => "size" in entry && entry.snapshot === id);
+  const edit = readEditLog().findLast((entry) => "snapshot" in entry && entry.snapshot === id);
   return edit && "size" in edit && exists(path) && statFile(path).size !== edit.size
     ? ["the session had changed since that edit: what came later is now only in the new snapshot"]
     : [];

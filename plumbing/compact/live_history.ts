@@ -1,3 +1,4 @@
+import { keepCompacted } from "../archive/source_keeper.ts";
 import type { Json } from "../jsonl/json.ts";
 import type { Session, SessionFile } from "../model/session.ts";
 import { openSession, readSession } from "../read/read_session.ts";
@@ -8,9 +9,14 @@ const LONGEST_WAIT_MS = 1000;
 
 /**
  * `catHistory` of a session that its client is still writing. It waits a moment for the lines that the client says it
- * holds, and starts again if more arrive meanwhile.
+ * holds, and starts again if more arrive meanwhile. `isApplied` says that the client will take the history, so that
+ * what its references name is recorded.
  */
-export async function liveHistory(file: SessionFile, options: HistoryOptions): Promise<HistoryRecord> {
+export async function liveHistory(
+  file: SessionFile,
+  options: HistoryOptions,
+  isApplied = false,
+): Promise<HistoryRecord> {
   const compactor = compactorOf(file), deadline = performance.now() + LONGEST_WAIT_MS;
   const hasTime = (): boolean => performance.now() < deadline;
   while (true) {
@@ -23,7 +29,9 @@ export async function liveHistory(file: SessionFile, options: HistoryOptions): P
     const lines = compactor.rewoundTo?.(session, options.held ?? {});
     const standing = lines === undefined ? session : await readLive(file, options.held ?? {}, lines);
     const record = catHistory(standing, options);
-    if (!hasGrown() || !hasTime()) return record;
+    if (hasGrown() && hasTime()) continue;
+    if (isApplied) await keepCompacted(standing, JSON.stringify(record.history));
+    return record;
   }
 }
 

@@ -1,7 +1,7 @@
 import { blockText, placesOf, threadPlaces } from "../model/bodies.ts";
 import { blockTokens, contextTokens } from "../model/context_tokens.ts";
 import { wrapNote } from "../model/note.ts";
-import { tagOf } from "../model/reference.ts";
+import { stateTag } from "../model/reference.ts";
 import type { Message, Place, Session } from "../model/session.ts";
 import { oneLine } from "../model/text.ts";
 import { currentBranch, isSummary } from "../read/current_branch.ts";
@@ -111,8 +111,8 @@ function turnText(
 }
 
 /** A range is read in the conversation as it stood at its end, so none can reach across a compaction. */
-function stepRanges({ id }: Session, places: readonly Place[], compactions: readonly number[]): string[] {
+function stepRanges(session: Session, places: readonly Place[], compactions: readonly number[]): string[] {
   const results = places.filter(({ block }) => block.kind === "result").map(({ message }) => message.index);
   const groups = Map.groupBy(results, (result) => compactions.findLast((index) => index < result));
-  return [...groups.values()].map((indices) => `${tagOf(id)}:${indices[0]}-${indices.at(-1)}`);
+  return [...groups.values()].map((indices) => `${stateTag(session)}:${indices[0]}-${indices.at(-1)}`);
 }

@@ -4,8 +4,8 @@ import { resultOf, type Step } from "../model/steps.ts";
 import type { LogEntry } from "./entry.ts";
 import { parseLog } from "./parse_log.ts";
 
-/** Ranges, and single references where a range would take in something else. */
-const COMMAND = /^pare recall (\d{6}):\d+(?:-\d+|[a-z]{3})\b/;
+/** Ranges, and single references where a range would take in something else. Any more could print anything. */
+const COMMAND = /^pare recall(?: (\d{6}):\d+(?:-\d+|[a-z]{3}))+$/;
 
 /** A step that pare wrote in place of others. */
 export interface Log {

@@ -1,7 +1,5 @@
-import { referenceTo, tagOf } from "../model/reference.ts";
+import { referenceTo, stateTag } from "../model/reference.ts";
 import type { Session } from "../model/session.ts";
-import { threadSteps } from "../model/steps.ts";
-import { isLog } from "./find_logs.ts";
 import { isBlank, type Item, threadItems } from "./items.ts";
 
 /**
@@ -9,16 +7,10 @@ import { isBlank, type Item, threadItems } from "./items.ts";
  * takes whole messages, so an item that shares its message with one outside the log is named by its reference.
  */
 export function recallCommands(session: Session): (items: readonly Item[]) => string {
-  const tag = tagOf(session.id);
+  const tag = stateTag(session);
   const all = Map.groupBy(threadItems(session).filter(({ place }) => !isBlank(place)), indexOf);
   const indices = [...all.keys()].sort((a, b) => a - b);
   const following = new Map(indices.map((index, at) => [index, indices[at + 1]]));
-  const taken = new Set(threadSteps(session).filter(isLog).flatMap(({ call }) => call!.block.target!.split(" ")));
-  const rangeOf = (from: number, to: number): string => {
-    // A trim in place keeps the tag, and a range has no check that would tell it from an older log's.
-    while (taken.has(`${tag}:${from}-${to}`) && from > 0 && !all.has(from - 1)) from--;
-    return `${tag}:${from}-${to}`;
-  };
   return (items) => {
     const told = items.filter(({ place }) => !isBlank(place));
     const own = Map.groupBy((told.length ? told : items).toSorted((a, b) => indexOf(a) - indexOf(b)), indexOf);
@@ -33,7 +25,7 @@ export function recallCommands(session: Session): (items: readonly Item[]) => st
       }
       from ??= index;
       if (isWhole(following.get(index))) continue;
-      words.push(rangeOf(from, index));
+      words.push(`${tag}:${from}-${index}`);
       from = undefined;
     }
     return `pare recall ${words.join(" ")}`;

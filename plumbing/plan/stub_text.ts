@@ -2,7 +2,7 @@ import { excerptOf } from "../log/excerpt_of.ts";
 import { blockText, placesOf, readParts } from "../model/bodies.ts";
 import type { StubSize } from "../model/edit.ts";
 import { defused, STUB_MARK } from "../model/note.ts";
-import { referenceTo, tagOf } from "../model/reference.ts";
+import { referenceTo, stateTag } from "../model/reference.ts";
 import type { Message, Place, Session } from "../model/session.ts";
 import { stepAt } from "../model/steps.ts";
 import { oneLine, opening } from "../model/text.ts";
@@ -16,7 +16,7 @@ export function stubText(
   place: Place,
   size: StubSize,
 ): string {
-  const recall = `pare recall ${referenceTo(tagOf(session.id), place)}`;
+  const recall = `pare recall ${referenceTo(stateTag(session), place)}`;
   if (place.block.kind === "image") return `${STUB_MARK}${place.block.pages ? "a PDF" : "an image"}: \`${recall}\`]`;
   const lead = place.block.use === "report" ? readParts(session, place.message)[place.at].lead : 0;
   const text = blockText(session, place).slice(lead);

@@ -1,7 +1,7 @@
 import type { Block } from "../model/block.ts";
 import { blockText, placesOf } from "../model/bodies.ts";
 import { contentOf, hashOf } from "../model/content.ts";
-import { parsePointer, tagOf } from "../model/reference.ts";
+import { hasTag, parsePointer } from "../model/reference.ts";
 import type { Message, Place, Session } from "../model/session.ts";
 import { placesOfStep, resultOf, stepAt } from "../model/steps.ts";
 import { placesMeant } from "../storage/former_checks.ts";
@@ -76,12 +76,14 @@ export function alignSessions(fork: Session, origin: Session): Alignment {
   for (const unit of source) {
     if (unit.partner) keep(unit, unit.partner.hash === unit.hash ? unit.block : unit.partner.block);
   }
+  const tags = new Map<string, boolean>();
+  const isOrigins = (tag: string): boolean => tags.getOrInsertComputed(tag, () => hasTag(origin, tag));
   for (const { message, at, block, partner } of written) {
     if (partner || !block) continue;
     const isLogCall = block.kind === "call" && resultOf(stepAt(fork, message, at)!)?.block.use === "log";
     const recalls = isLogCall || (isHandoff && block.kind !== "result");
     if (!recalls && !block.stubbed && block.use !== "note") continue;
-    for (const place of referredTo(origin, blockText(fork, { message, at, block }))) {
+    for (const place of referredTo(origin, blockText(fork, { message, at, block }), isOrigins)) {
       if (block.stubbed) keep(place, block);
       const step = stepAt(origin, place.message, place.at);
       for (const { message } of step ? placesOfStep(step) : [place]) recallable.add(message);
@@ -131,10 +133,10 @@ function endOf({ messages }: Session, units: readonly Unit[], forkedAt: number):
 }
 
 /** The blocks of `origin` that the references in a log's call, a note or a stub stand for. */
-function referredTo(origin: Session, text: string): Place[] {
-  return (text.match(new RegExp(`${tagOf(origin.id)}:[\\w-]+`, "g")) ?? []).flatMap((word) => {
+function referredTo(origin: Session, text: string, isOrigins: (tag: string) => boolean): Place[] {
+  return (text.match(/\d{6}:[\w-]+/g) ?? []).flatMap((word) => {
     const pointer = parsePointer(word);
-    if (!pointer) return [];
+    if (!pointer || !isOrigins(pointer.tag)) return [];
     if ("index" in pointer) return placesMeant(origin, pointer);
     return placesOf(origin.messages.slice(pointer.from, pointer.to + 1)).filter(isFoldable);
   });

@@ -2,13 +2,13 @@ import { PareError } from "../errors.ts";
 import { type Item, placesOfItem } from "../log/items.ts";
 import type { BlockKind } from "../model/block.ts";
 import { blockText } from "../model/bodies.ts";
-import { referenceTo, tagOf } from "../model/reference.ts";
+import { referenceTo, stateTag } from "../model/reference.ts";
 import type { Session } from "../model/session.ts";
 import { subjectOf } from "../plan/stub_text.ts";
 import { bestLines, type MatchedLine, patternsOf } from "./matching_lines.ts";
 import type { Segment } from "./recall.ts";
 
-/** A folded step, answer or report that has the words. */
+/** A folded step, prompt, answer or report that has the words. */
 export interface FoldedMatch {
   /** What `recall` takes to print it whole. */
   readonly ref: string;
@@ -87,7 +87,7 @@ function matchOf({ session, item }: Candidate, patterns: readonly RegExp[]): Fol
   const telling = lines.filter(({ kind, line }) => kind !== "call" || line > 1 || lines.length === 1);
   const best = new Set(telling.toSorted((a, b) => b.words - a.words).slice(0, MOST_LINES));
   return {
-    ref: referenceTo(tagOf(session.id), place),
+    ref: referenceTo(stateTag(session), place),
     kind: step ? "call" : place.block.kind,
     subject: step?.call ? subjectOf(session, step.call) : null,
     failed: place.block.failed ?? false,

@@ -1,14 +1,13 @@
+import { readSource, type SourceFinder } from "../archive/find_sources.ts";
+import { needsOf, snapshotSession, sourceWithId } from "../archive/holdings.ts";
+import { referencesIn } from "../archive/references_in.ts";
 import { PareError } from "../errors.ts";
 import { isSpoken } from "../model/describe_message.ts";
 import { tagOf } from "../model/reference.ts";
 import type { Message, Session } from "../model/session.ts";
 import { currentBranch, isSummary } from "../read/current_branch.ts";
-import { readSession } from "../read/read_session.ts";
+import { readEditLog } from "../storage/edit_log.ts";
 import type { CompactedHistory } from "../storage/needs.ts";
-import type { SourceOptions } from "./find_sources.ts";
-import { needsOf, snapshotSession, sourceWithId } from "./holdings.ts";
-import { referencesIn } from "./references_in.ts";
-import { resolveReferences } from "./resolve_references.ts";
 
 /** Messages of an earlier session, in order. */
 export interface Earlier {
@@ -19,11 +18,11 @@ export interface Earlier {
 }
 
 /** What a compaction had taken out of a fork's source, and a trim therefore left behind. Undefined if that is gone. */
-export async function compactedHistory(fork: Session, options: SourceOptions): Promise<Earlier | undefined> {
+export async function compactedHistory(fork: Session, finder: SourceFinder): Promise<Earlier | undefined> {
   if (!fork.messages.some(isSummary)) return undefined;
   try {
     const history = needsOf(fork)?.history;
-    if (history === undefined) return await fromOrigin(fork, options);
+    if (history === undefined) return await fromOrigin(fork, finder);
     return history ? await recorded(history) : undefined;
   } catch (error) {
     if (!(error instanceof PareError)) throw error;
@@ -32,22 +31,24 @@ export async function compactedHistory(fork: Session, options: SourceOptions): P
 
 async function recorded({ source, lines, dropped }: CompactedHistory): Promise<Earlier | undefined> {
   const snapshot = sourceWithId(source), file = snapshot && snapshotSession(snapshot);
-  return file && leftBehind(await readSession(file, { lines }), new Set(dropped));
+  return file && leftBehind(await readSource({ ...file, tag: tagOf(file.id!), lines }), new Set(dropped));
 }
 
 /**
- * An earlier pare recorded nothing. Its fork was a trim, and so dropped no turn, if it starts with a compaction and has
- * references into its origin.
+ * pare has no record of a fork of 0.1, or of an agent's copy of a fork. It was a trim if it starts with a compaction and
+ * has references into its origin. What any recorded fork of that origin dropped stays out.
  */
-async function fromOrigin(fork: Session, { settings }: SourceOptions): Promise<Earlier | undefined> {
+async function fromOrigin(fork: Session, finder: SourceFinder): Promise<Earlier | undefined> {
   const { origin, forkedAt = "" } = fork.about;
   if (origin === undefined || openingSummary(currentBranch(fork)) < 0) return undefined;
-  const tag = tagOf(origin), references = new Map([...referencesIn(fork.source)].filter(([other]) => other === tag));
-  const file = (await resolveReferences(fork, references, settings)).sources.find(({ id }) => id === origin);
-  if (!file) return undefined;
-  const whole = await readSession(file);
+  const { sources } = await finder.resolve(fork, referencesIn(fork.source));
+  const source = sources.filter(({ id }) => id === origin).sort((a, b) => (b.lines ?? 0) - (a.lines ?? 0)).at(0);
+  if (!source) return undefined;
+  const siblings = readEditLog().filter(({ event, session_id }) => event === "fork" && session_id === origin);
+  const dropped = new Set(siblings.flatMap(({ needs }) => needs?.history?.dropped ?? []));
+  const whole = await readSource(source);
   const later = whole.messages.find(({ timestamp }) => Date.parse(timestamp ?? "") > Date.parse(forkedAt));
-  return leftBehind(later ? await readSession(file, { lines: later.index }) : whole, new Set());
+  return leftBehind(later ? await readSource(source, { lines: later.index }) : whole, dropped);
 }
 
 function leftBehind(session: Session, dropped: ReadonlySet<number>): Earlier {

@@ -1,3 +1,4 @@
+import { SourceFinder } from "../archive/find_sources.ts";
 import { logOf } from "../log/find_logs.ts";
 import { type Item, threadItems } from "../log/items.ts";
 import { threadPlaces } from "../model/bodies.ts";
@@ -6,8 +7,7 @@ import type { Session } from "../model/session.ts";
 import type { FolderSettings } from "../model/store.ts";
 import { listed } from "../model/text.ts";
 import { knownHome } from "../storage/user_folders.ts";
-import { addReferences, mayHoldReferences, type References } from "./references_in.ts";
-import { resolveReferences } from "./resolve_references.ts";
+import { addReferences, mayHoldReferences, type References } from "../archive/references_in.ts";
 import { referencesOutsideLogs } from "./unfold.ts";
 
 /** A warning for each log, list or stub that a resume sends, and that offers references which cannot be recalled. */
@@ -24,7 +24,7 @@ export async function deadReferences(session: Session, settings?: FolderSettings
   }
   const references: References = new Map();
   for (const offered of offers.values()) addReferences(references, offered.join(" "));
-  const dead = new Set((await resolveReferences(session, references, settings)).dead), faults: Fault[] = [];
+  const dead = new Set((await new SourceFinder({ settings }).resolve(session, references)).dead), faults: Fault[] = [];
   for (const [{ place: { message, at } }, offered] of offers) {
     const lost = offered.filter((reference) => dead.has(reference));
     if (!lost.length) continue;

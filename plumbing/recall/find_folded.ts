@@ -1,9 +1,10 @@
 import type { RangeReference } from "../model/reference.ts";
 import type { Session } from "../model/session.ts";
 import { bestMatches, type FoldedMatch } from "./best_matches.ts";
-import type { SourceOptions } from "./find_sources.ts";
+import type { SourceOptions } from "../archive/find_sources.ts";
+import { unfoldRange } from "./held_items.ts";
 import { SourceReader } from "./source_reader.ts";
-import { foldedBy, summarisedBefore, unfold, type Unfolded, warningsOf } from "./unfold.ts";
+import { foldedBy, type Unfolded, warningsOf } from "./unfold.ts";
 
 export interface FindRecord {
   /** The best first. */
@@ -15,7 +16,8 @@ export interface FindRecord {
 }
 
 /**
- * Searches all that `session` has folded or stubbed, or its client has summarised, through every earlier trim.
+ * Searches all that `session` has folded or stubbed, or its client has summarised: steps, prompts and answers, through
+ * every earlier trim.
  *
  * ```ts
  * import assert from "node:assert/strict";
@@ -26,20 +28,21 @@ export interface FindRecord {
  * ```
  */
 export async function findFolded(session: Session, words: string, options: SourceOptions = {}): Promise<FindRecord> {
-  const sources = new SourceReader(options);
-  const folded = await foldedBy(session, sources), summarised = await summarisedBefore(session, sources);
-  const segments = summarised.segments.concat(folded.segments), failures = folded.failures.concat(summarised.failures);
-  return findRecord({ segments, failures }, words);
+  return findRecord(await foldedBy(session, new SourceReader(options)), words);
 }
 
-/** Searches what one range stands for. */
-export async function findInRange(
-  range: RangeReference,
+/** Searches what these ranges stand for. */
+export async function findInRanges(
+  ranges: readonly RangeReference[],
   words: string,
   options: SourceOptions = {},
 ): Promise<FindRecord> {
-  const sources = new SourceReader(options);
-  return findRecord(await unfold(await sources.range(range, options.holder), sources), words);
+  const sources = new SourceReader(options), all: Unfolded[] = [];
+  for (const range of ranges) all.push(await unfoldRange(range, sources));
+  return findRecord(
+    { segments: all.flatMap((one) => one.segments), failures: all.flatMap((one) => one.failures) },
+    words,
+  );
 }
 
 function findRecord(unfolded: Unfolded, words: string): FindRecord {

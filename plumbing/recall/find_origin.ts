@@ -1,3 +1,6 @@
+import { SourceFinder } from "../archive/find_sources.ts";
+import { snapshotSession } from "../archive/holdings.ts";
+import { listArchive, listSnapshots } from "../archive/snapshots.ts";
 import { PareError } from "../errors.ts";
 import type { FindOptions } from "../find/find_session.ts";
 import { entryOf } from "../find/ls_sessions.ts";
@@ -5,7 +8,6 @@ import { tagOf } from "../model/reference.ts";
 import type { Session, SessionFile } from "../model/session.ts";
 import { sessionFileAt } from "../read/read_session.ts";
 import { basename, dirname, extname, folderEntries } from "../storage/paths.ts";
-import { findSources } from "./find_sources.ts";
 
 /**
  * The session that `fork` was made from: beside it, in the agents' folders or where the edit log saw it. For a session
@@ -17,9 +19,12 @@ export async function findOrigin(fork: Session, options: FindOptions = {}): Prom
   const likely = (name: string): boolean => name.includes(id) || name.startsWith(`${stem}.`);
   const beside = await firstWithId(fork, names.filter(likely), id);
   if (beside) return beside;
-  for (const file of (await findSources(tagOf(id), { ...options, holder: fork })).flat()) {
-    if (file.id === id && file.path !== fork.path && (origin !== undefined || file.open)) return file;
-  }
+  const files = origin === undefined ? [] : await new SourceFinder(options).filesWithId(id);
+  const kept = [...origin === undefined ? [] : listArchive(tagOf(id)), ...listSnapshots()].filter(({ session_id }) =>
+    session_id === id
+  );
+  const found = files.find(({ path }) => path !== fork.path) ?? kept.flatMap((one) => snapshotSession(one) ?? []).at(0);
+  if (found) return found;
   // Some agents keep a session's id in its content, so a copy may have any name.
   const renamed = await firstWithId(fork, names.filter((name) => extname(name) === extname(fork.path)), id);
   if (renamed) return renamed;

@@ -1,9 +1,19 @@
+import { usualPath } from "../archive/holdings.ts";
 import { PareError } from "../errors.ts";
+import { isSpoken } from "../model/describe_message.ts";
 import { type Item, placeOf, placesOfItem } from "../log/items.ts";
 import type { BlockKind, Part } from "../model/block.ts";
 import { blockText, readParts, threadPlaces } from "../model/bodies.ts";
-import { parseRange, parseReference, type Reference, referenceTo, tagOf } from "../model/reference.ts";
-import type { Place, Session } from "../model/session.ts";
+import {
+  hasTag,
+  parseRange,
+  parseReference,
+  type Reference,
+  referenceTo,
+  stateTag,
+  type StepReference,
+} from "../model/reference.ts";
+import type { Session } from "../model/session.ts";
 import { stepAt } from "../model/steps.ts";
 import { placesMeant } from "../storage/former_checks.ts";
 
@@ -61,7 +71,7 @@ export function readReference(ref: string): Reference {
  */
 export function recall(source: Session, ref: string): RecallRecord | undefined {
   const reference = readReference(ref);
-  if (reference.tag !== tagOf(source.id)) return undefined;
+  if (!hasTag(source, reference.tag)) return undefined;
   if ("from" in reference) {
     throw new PareError(
       "bad-reference",
@@ -70,24 +80,35 @@ export function recall(source: Session, ref: string): RecallRecord | undefined {
     );
   }
   if ("name" in reference) return recallName([{ session: source, items: liveItems(source) }], ref, reference.name);
-  const [place] = placesMeant(source, reference);
-  return place && recordOf(source, place, ref, []);
+  const items = itemsMeant(source, reference);
+  return items.length ? recordOf({ session: source, items }, ref) : undefined;
 }
 
-/** The latest of these items that has `name` as a whole word. */
+/** The step or block that a reference names. By chance, two in one message can have the same check. */
+export function itemsMeant(session: Session, reference: StepReference): Item[] {
+  const items = placesMeant(session, reference).map((place) => ({
+    place,
+    step: stepAt(session, place.message, place.at),
+  }));
+  return [...new Map(items.map((item) => [item.step ?? item.place.block.digest, item])).values()];
+}
+
+/** The latest of these items that has `name` as a whole word, with references to those before it. */
 export function recallName(segments: readonly Segment[], ref: string, name: string): RecallRecord | undefined {
+  const [latest, ...others] = itemsWithName(segments, name).reverse();
+  const earlier = others.slice(0, MOST_OTHERS).map(({ session, place }) => referenceTo(stateTag(session), place));
+  return latest && recordOf({ session: latest.session, items: [latest] }, ref, earlier);
+}
+
+export function itemsWithName(segments: readonly Segment[], name: string): (Item & { session: Session })[] {
   const word = new RegExp(`(?<!\\w)${RegExp.escape(name)}(?!\\w)`);
-  const items = segments.flatMap(({ session, items }) => items.map((item) => ({ session, ...item }))).reverse();
-  const [latest, ...others] = items.values().filter(({ session, place, step }) => {
-    if (place.block.kind === "answer") return false;
-    return placesOfItem({ place, step }).some((one) => word.test(blockText(session, one)));
-  }).take(1 + MOST_OTHERS);
-  const earlier = others.map(({ session, place }) => referenceTo(tagOf(session.id), place));
-  return latest && recordOf(latest.session, latest.place, ref, earlier);
+  return segments.flatMap(({ session, items }) => items.map((item) => ({ ...item, session }))).filter((item) =>
+    !isSpoken(item.place.block) && placesOfItem(item).some((place) => word.test(blockText(item.session, place)))
+  );
 }
 
 /** The steps and injected text that a resume sends. */
-function liveItems(session: Session): Item[] {
+export function liveItems(session: Session): Item[] {
   return threadPlaces(session).flatMap((place) => {
     const { message, at, block } = place, step = stepAt(session, message, at);
     const counts = step ? placeOf(step).block === block : block.kind === "injected" && block.use !== "note";
@@ -95,9 +116,12 @@ function liveItems(session: Session): Item[] {
   });
 }
 
-function recordOf(source: Session, found: Place, ref: string, others: readonly string[]): RecallRecord {
-  const step = stepAt(source, found.message, found.at);
-  const blocks = placesOfItem({ place: found, step }).map(({ message, at, block }) => ({
+export function recordOf(
+  { session: source, items }: Segment,
+  ref: string,
+  others: readonly string[] = [],
+): RecallRecord {
+  const blocks = items.flatMap(placesOfItem).map(({ message, at, block }) => ({
     index: message.index,
     block: at,
     kind: block.kind,
@@ -106,5 +130,5 @@ function recordOf(source: Session, found: Place, ref: string, others: readonly s
     text: blockText(source, { message, at, block }),
     image: block.kind === "image" ? readParts(source, message)[at]?.image : undefined,
   }));
-  return { ref, path: source.path, session_id: source.id, blocks, others };
+  return { ref, path: usualPath(source), session_id: source.id, blocks, others };
 }

@@ -1,18 +1,20 @@
 import { AGENTS } from "../agents/mod.ts";
+import { usualPath } from "../archive/holdings.ts";
 import { PareError } from "../errors.ts";
 import { entriesOf } from "../log/entries_of.ts";
 import { logOf } from "../log/find_logs.ts";
 import { writeLog } from "../log/log_text.ts";
 import { Shortener } from "../log/shorten.ts";
-import { type NameReference, type RangeReference, tagOf } from "../model/reference.ts";
+import { type NameReference, type RangeReference, stateTag } from "../model/reference.ts";
 import type { Session } from "../model/session.ts";
 import { threadSteps } from "../model/steps.ts";
 import { readSession } from "../read/read_session.ts";
-import { currentSession, type SourceOptions } from "./find_sources.ts";
-import { readReference, recallName, type RecallRecord, type Segment } from "./recall.ts";
+import type { SourceOptions } from "../archive/find_sources.ts";
+import { heldNames, heldStep, unfoldRange } from "./held_items.ts";
+import { readReference, recallName, type RecallRecord, recordOf, type Segment } from "./recall.ts";
 import { notRecalled, SourceReader } from "./source_reader.ts";
 import { type RecalledFile, stepFilesOf } from "./step_files.ts";
-import { foldedBy, unfold, warningsOf } from "./unfold.ts";
+import { foldedBy, warningsOf } from "./unfold.ts";
 
 /** A step or a block, with the files that hold more of it if there are any. */
 export interface StepRecord extends RecallRecord {
@@ -55,30 +57,30 @@ const [MOST_DETAIL, LEAST_DETAIL] = [2400, 75];
  */
 export async function recallReference(ref: string, options: SourceOptions = {}): Promise<StepRecord | RangeRecord> {
   const sources = new SourceReader(options), bare = /^\d+[a-z]{3}$/.test(ref);
-  const reference = readReference(bare ? await withTag(ref, options) ?? ref : ref);
+  const reference = readReference(bare ? await withTag(ref, sources) ?? ref : ref);
   if ("from" in reference) return await recallRange(ref, reference, sources);
   if ("name" in reference) return await recallByName(ref, reference, sources);
   try {
-    const { session, record } = await sources.step(reference, options.holder);
-    const files = await stepFilesOf(session, record.blocks.map(({ index }) => index));
-    return { ...record, ref, ...files.length ? { files } : {} };
+    const step = await heldStep(reference, sources), record = recordOf(step, ref);
+    const files = await stepFilesOf(step.session, record.blocks.map(({ index }) => index));
+    return { ...record, ...files.length ? { files } : {} };
   } catch (error) {
     // A log writes most references without their tag, and one log can have several tags to mistake.
     if (!(error instanceof PareError) || bare) throw error;
-    const meant = await withTag(`${reference.index}${reference.check}`, options);
+    const meant = await withTag(`${reference.index}${reference.check}`, sources);
     if (!meant || meant.startsWith(reference.tag)) throw error;
     return await recallReference(meant, options);
   }
 }
 
 async function recallRange(ref: string, range: RangeReference, sources: SourceReader): Promise<RangeRecord> {
-  const segment = await sources.range(range, sources.options.holder), unfolded = await unfold(segment, sources);
-  const { path, id, agent } = segment.session, reader = AGENTS.find(({ client }) => client.enclosing()) ?? agent;
+  const unfolded = await unfoldRange(range, sources);
+  const { id, agent } = unfolded.session, reader = AGENTS.find(({ client }) => client.enclosing()) ?? agent;
   const text = fullerLog(
     unfolded.segments,
     Math.min(LONGEST_RANGE, (reader.format.longestResult ?? Infinity) - FRAME_BYTES),
   );
-  return { ref, path, session_id: id, text, warnings: warningsOf(unfolded) };
+  return { ref, path: usualPath(unfolded.session), session_id: id, text, warnings: warningsOf(unfolded) };
 }
 
 /** It has no tag around it, so that it is not taken for a log of the session in which it is printed. */
@@ -97,23 +99,23 @@ function fullerLog(segments: readonly Segment[], longest: number): string {
 
 /** Where the session at hand has folded steps of that source, only those count: any other may have been dropped. */
 async function recallByName(ref: string, reference: NameReference, sources: SourceReader): Promise<RecallRecord> {
-  const { tag, name } = reference, holder = await holderSession(sources.options);
+  const { tag, name } = reference, holder = await holderSession(sources);
   const all = holder ? (await foldedBy(holder, sources)).segments : [];
-  const folded = all.filter(({ session }) => tagOf(session.id) === tag);
-  if (!folded.length) return { ...await sources.name(reference, sources.options.holder), ref };
+  const folded = all.filter(({ session }) => stateTag(session) === tag);
+  if (!folded.length) folded.push(await heldNames(reference, sources));
   const record = recallName(folded, ref, name);
   if (record) return record;
   throw notRecalled(ref, folded[0].session, `no folded step has the name ${name}`);
 }
 
-async function holderSession(options: SourceOptions): Promise<Session | undefined> {
-  const file = options.holder ?? await currentSession(options);
+async function holderSession({ finder }: SourceReader): Promise<Session | undefined> {
+  const file = await finder.sessionAtHand();
   return file && await readSession(file, { liveOnly: true });
 }
 
 /** The one reference in the logs of the session at hand that ends in `bare`. */
-async function withTag(bare: string, options: SourceOptions): Promise<string | undefined> {
-  const holder = await holderSession(options);
+async function withTag(bare: string, sources: SourceReader): Promise<string | undefined> {
+  const holder = await holderSession(sources);
   const references = holder ? threadSteps(holder).flatMap((step) => logOf(holder, step)?.references ?? []) : [];
   const found = new Set(references.filter((reference) => reference.endsWith(`:${bare}`)));
   return found.size === 1 ? [...found][0] : undefined;

@@ -5,9 +5,9 @@ import type { StepFile } from "../model/store.ts";
 import { AtomicFile } from "../storage/atomic_file.ts";
 import { gunzip } from "../storage/gzip.ts";
 import { basename, exists, join } from "../storage/paths.ts";
-import { listArchive, listSnapshots, sideSnapshots, type Snapshot } from "../storage/snapshots.ts";
+import { listArchive, listSnapshots, sideSnapshots, type Snapshot } from "../archive/snapshots.ts";
 import { makeStateFolder } from "../storage/state_folder.ts";
-import { neededSnapshots, needsOf, snapshotOf } from "./holdings.ts";
+import { neededSnapshots, needsOf, snapshotOf } from "../archive/holdings.ts";
 
 /** A file that holds more of a recalled step. */
 export interface RecalledFile {

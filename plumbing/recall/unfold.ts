@@ -1,12 +1,14 @@
 import { PareError } from "../errors.ts";
 import { logOf } from "../log/find_logs.ts";
-import { type Item, placeOf, threadItems } from "../log/items.ts";
+import { isFoldableText, type Item, placeOf, placesOfItem } from "../log/items.ts";
 import { readList } from "../log/read_list.ts";
-import { blockText, threadPlaces } from "../model/bodies.ts";
+import { blockText, placesOf } from "../model/bodies.ts";
+import { contentOf, hashOf } from "../model/content.ts";
+import { isSpoken } from "../model/describe_message.ts";
 import { STUB_MARK } from "../model/note.ts";
-import { parsePointer, type Pointer, referenceText } from "../model/reference.ts";
-import type { Place, Session } from "../model/session.ts";
-import { stepAt, stepsOf } from "../model/steps.ts";
+import { parsePointer, type Pointer, referenceText, tagOf } from "../model/reference.ts";
+import type { Message, Place, Session } from "../model/session.ts";
+import { stepsOf } from "../model/steps.ts";
 import { currentBranch, isSummary } from "../read/current_branch.ts";
 import { compactedHistory, type Earlier } from "./compacted_history.ts";
 import type { Segment } from "./recall.ts";
@@ -30,8 +32,7 @@ class Unfolder {
 
   constructor(readonly sources: SourceReader) {}
 
-  /** With `foldedOnly`, the items that stand for nothing else are left out. */
-  async unfold(segment: Segment, foldedOnly: boolean): Promise<Segment[]> {
+  async unfold(segment: Segment): Promise<Segment[]> {
     const { session, items } = segment, segments: Segment[] = [];
     let own: Item[] = [];
     const endOwn = (): void => {
@@ -42,7 +43,7 @@ class Unfolder {
       if (originals) {
         endOwn();
         for (const original of originals) segments.push(original);
-      } else if (!foldedOnly || pointersOf(session, items[at]).length) own.push(items[at]);
+      } else own.push(items[at]);
     }
     endOwn();
     return segments;
@@ -65,7 +66,7 @@ class Unfolder {
         if (this.#followed.has(key)) continue;
         this.#followed.add(key);
         const segment = await this.#segmentOf(pointer, holder, bounds.get(pointer.tag)!);
-        for (const original of await this.unfold(segment, false)) segments.push(original);
+        for (const original of await this.unfold(segment)) segments.push(original);
       }
     } catch (error) {
       if (!(error instanceof PareError)) throw error;
@@ -75,15 +76,9 @@ class Unfolder {
     return segments;
   }
 
-  async #segmentOf(pointer: Pointer, holder: Session, [first, last]: Bounds): Promise<Segment> {
-    if ("from" in pointer) return this.sources.range(pointer, holder, first);
-    const { session, record } = await this.sources.step(pointer, holder, [first, last]);
-    const { index, block: at } = record.blocks.findLast(({ kind }) => kind === "result") ?? record.blocks[0];
-    const message = session.messages[index];
-    return {
-      session,
-      items: [{ place: { message, at, block: message.blocks[at] }, step: stepAt(session, message, at) }],
-    };
+  #segmentOf(pointer: Pointer, holder: Session, [first, last]: Bounds): Promise<Segment> {
+    const { sources } = this;
+    return "from" in pointer ? sources.range(pointer, holder, first) : sources.step(pointer, holder, [first, last]);
   }
 }
 
@@ -107,7 +102,7 @@ export function warningsOf({ failures }: Unfolded): string[] {
 /** A segment with its logs and stubs replaced by what they stand for. */
 export async function unfold(segment: Segment, sources: SourceReader): Promise<Unfolded> {
   const unfolder = new Unfolder(sources);
-  return { segments: await unfolder.unfold(segment, false), failures: unfolder.failures };
+  return { segments: await unfolder.unfold(segment), failures: unfolder.failures };
 }
 
 /** For each item of a segment, what it stands for. Undefined if it is an original itself, or cannot be followed. */
@@ -116,31 +111,51 @@ export function unfoldEach(segment: Segment, sources: SourceReader): Promise<(Se
 }
 
 /**
- * All that a session has folded or stubbed. What was dropped is not among it, since nothing points there.
+ * All that has left a session's context and was not dropped: what its logs and stubs stand for, and what compactions took,
+ * in this session or in one that it was trimmed from. Nothing is there twice.
  */
-export async function foldedBy(session: Session, sources: SourceReader): Promise<Unfolded> {
-  const items = new Map(threadItems(session).map((item) => [item.place.block, item]));
-  const all = threadPlaces(session).flatMap((place) =>
-    items.get(place.block) ?? (place.block.stubbed ? { place } : [])
-  );
-  const unfolder = new Unfolder(sources);
-  return { segments: await unfolder.unfold({ session, items: all }, true), failures: unfolder.failures };
+export async function foldedBy(given: Session, sources: SourceReader): Promise<Unfolded> {
+  // Nothing records the state of a session that is only searched, so references into it carry the tag of its id.
+  const session = { ...given, cache: { ...given.cache, tag: tagOf(given.id) } };
+  const unfolder = new Unfolder(sources), parts: Segment[][] = [], read = new Set<string>();
+  let part: Earlier | undefined = { session, messages: currentBranch(session) };
+  while (part) {
+    const isOwn: boolean = part.session === session;
+    const items = itemsAmong(part.session, part.messages).filter((item) =>
+      !isOwn || !item.place.message.live || pointersOf(session, item).length
+    );
+    parts.unshift(await unfolder.unfold({ session: part.session, items }));
+    const key: string = `${part.session.path} ${part.session.messages.length}`;
+    part = part.isFirst || read.has(key) ? undefined : await compactedHistory(part.session, sources.finder);
+    read.add(key);
+  }
+  // A compaction says the prompts and answers again that it keeps.
+  const restated = session.thread.filter((message) => message.restated || isSummary(message));
+  const seen = new Set(itemsAmong(session, restated).map((item) => contentKey(session, item)));
+  const isNew = (key: string): boolean => {
+    if (seen.has(key)) return false;
+    seen.add(key);
+    return true;
+  };
+  const segments = parts.flat().map(({ session, items }) => ({
+    session,
+    items: items.filter((item) => isNew(contentKey(session, item))),
+  }));
+  return { segments, failures: unfolder.failures };
 }
 
-/** The steps that the client has summarised, in this session or in one that it was trimmed from. */
-export async function summarisedBefore(session: Session, sources: SourceReader): Promise<Unfolded> {
-  const branch = currentBranch(session), summary = branch.findLastIndex(isSummary);
-  const unfolder = new Unfolder(sources), parts: Segment[][] = [], seen = new Set<string>();
-  const own = branch.slice(0, Math.max(0, summary)).filter(({ live }) => !live);
-  let part: Earlier | undefined = { session, messages: own };
-  while (part) {
-    const items = stepsOf(part.messages).filter(({ call }) => call).map((step) => ({ place: placeOf(step), step }));
-    parts.push(await unfolder.unfold({ session: part.session, items }, false));
-    const key: string = `${part.session.path} ${part.session.messages.length}`;
-    part = part.isFirst || seen.has(key) ? undefined : await compactedHistory(part.session, sources.options);
-    seen.add(key);
-  }
-  return { segments: parts.reverse().flat(), failures: unfolder.failures };
+/** The steps of these messages, what was said and reported in them, and what stands for any of that. */
+function itemsAmong(session: Session, messages: readonly Message[]): Item[] {
+  const steps = new Map(stepsOf(messages).filter(({ call }) => call).map((step) => [placeOf(step).block, step]));
+  const counts = (place: Place): boolean =>
+    steps.has(place.block) || place.block.stubbed || isSpoken(place.block) || isFoldableText(session, place);
+  return placesOf(messages).filter(counts).map((place) => ({ place, step: steps.get(place.block) }));
+}
+
+/** The same for an item and its copy in another session. */
+export function contentKey(session: Session, item: Item): string {
+  const { kind, callId } = item.place.block;
+  return `${kind} ${callId} ${placesOfItem(item).map((place) => hashOf(contentOf(session, place)))}`;
 }
 
 function pointersOf(session: Session, { place, step }: Item): Pointer[] {

@@ -3,10 +3,10 @@ import type { Item } from "../log/items.ts";
 import type { Block } from "../model/block.ts";
 import { placesOf } from "../model/bodies.ts";
 import type { Message, Place, Session } from "../model/session.ts";
-import { stepAt } from "../model/steps.ts";
+import { type Step, stepAt } from "../model/steps.ts";
 import { currentBranch } from "../read/current_branch.ts";
 import { compactedHistory, type Earlier, openingSummary } from "./compacted_history.ts";
-import type { SourceOptions } from "./find_sources.ts";
+import type { SourceOptions } from "../archive/find_sources.ts";
 import { SourceReader } from "./source_reader.ts";
 import { unfoldEach } from "./unfold.ts";
 
@@ -18,6 +18,8 @@ export interface Moment {
   readonly places: readonly Place[];
   /** The steps that these blocks start, or stand for. */
   readonly steps: number;
+  /** The folded step that it stands for, if it is one. */
+  readonly step?: Step;
 }
 
 /** The messages of one session as they are, except that a log counts as its steps and has the words that it kept. */
@@ -50,7 +52,7 @@ export class ConversationReader {
   readonly #sources: SourceReader;
   readonly #histories = new Map<string, Earlier | undefined>();
 
-  constructor(readonly options: SourceOptions = {}) {
+  constructor(options: SourceOptions = {}) {
     this.#sources = new SourceReader(options);
   }
 
@@ -78,7 +80,7 @@ export class ConversationReader {
   /** An edit in place gives a file another history, and another inode. */
   async #historyOf(session: Session, isOwn: boolean): Promise<Earlier | undefined> {
     const key = `${session.path} ${session.id} ${isOwn ? session.source.info?.ino : session.messages.length}`;
-    if (!this.#histories.has(key)) this.#histories.set(key, await compactedHistory(session, this.options));
+    if (!this.#histories.has(key)) this.#histories.set(key, await compactedHistory(session, this.#sources.finder));
     return this.#histories.get(key);
   }
 }
@@ -131,7 +133,7 @@ function* restore(
 
 function momentsOfItem(session: Session, { place, step }: Item): Moment[] {
   const log = step && logOf(session, step), message = step?.call?.message ?? place.message;
-  if (!log) return [{ session, message, places: step ? [] : [place], steps: step ? 1 : 0 }];
+  if (!log) return [{ session, message, places: step ? [] : [place], steps: step ? 1 : 0, step }];
   let counted = 0;
   return log.entries.map((entry) => {
     // Steps without a line of their own are shared among the lines, in fractions.

@@ -10,7 +10,7 @@ import type { Extent } from "../model/store.ts";
 import { readSession } from "../read/read_session.ts";
 import { isSecretValue } from "../secrets/looks.ts";
 import type { SecretFinder } from "../secrets/secret_finder.ts";
-import { readSnapshot } from "../storage/snapshots.ts";
+import { readSnapshot } from "../archive/snapshots.ts";
 import { type Patch, patchAt, patchedSource } from "./patches.ts";
 
 /** What masking means for a file that is a session. */

@@ -6,7 +6,7 @@ import { databaseAt, type FolderSettings } from "../model/store.ts";
 import { openSession } from "../read/read_session.ts";
 import { findingsIn, KEY_PREFIX, SECRET_NAME, withoutEscapes } from "../secrets/secrets_in.ts";
 import { masked, merged, type Span } from "../secrets/spans.ts";
-import type { Watch } from "../storage/snapshots.ts";
+import type { Watch } from "../storage/watch.ts";
 import { withContent } from "./content.ts";
 import { refusalByForm } from "./refusals.ts";
 import { type FileRecord, searchFiles } from "./search_files.ts";

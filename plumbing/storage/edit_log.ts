@@ -17,17 +17,23 @@ export type EditLogEvent =
     /** `snapshot` has what was there before, and `size` is that of the new file. */
     | { readonly event: "edit"; readonly snapshot: string; readonly size: number }
     | { readonly event: "rollback"; readonly snapshot: string; readonly size: number; readonly restored: string }
-    | { readonly event: "remove"; readonly snapshot: string }
+    /** All that one command removes has one `batch`. */
+    | { readonly event: "remove"; readonly snapshot: string; readonly batch?: string }
     /** `agent` and `session_id` are the source's. `fork_agent` is set for a hand-off. */
     | {
       readonly event: "fork";
       readonly source_path: string;
       /** The latest time on any of the source's lines. */
       readonly source_time?: string;
+      /** The bytes of the source, and of the fork, where those are plain files that the agent appends to. */
+      readonly source_size?: number;
+      readonly size?: number;
+      /** The fork is a trim that dropped no prompt and no step. */
+      readonly plain?: boolean;
       readonly fork_id?: string;
       readonly fork_agent?: string;
     }
-    /** A session that pare has no other record of was found to hold references. */
+    /** A session was compacted, restored, or found to hold references. */
     | { readonly event: "keep" }
   );
 

@@ -5,7 +5,8 @@ import { type Json, parseObject } from "../jsonl/json.ts";
 import { chunksOf } from "./chunks_of.ts";
 import { namelessFile } from "./nameless_file.ts";
 import { exists } from "./paths.ts";
-import type { Watch } from "./snapshots.ts";
+
+import type { Watch } from "./watch.ts";
 import { writeAll } from "./write_all.ts";
 
 interface Sink {

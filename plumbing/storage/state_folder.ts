@@ -40,3 +40,13 @@ export async function lockState(): Promise<Disposable> {
     throw fileError("lock", path, error);
   }
 }
+
+/** Writes a small file of JSON so that a reader sees all of it or none. The state folder must be locked. */
+export function writeWhole(path: string, value: unknown): void {
+  try {
+    Deno.writeTextFileSync(`${path}.new`, JSON.stringify(value), { mode: 0o600 });
+    Deno.renameSync(`${path}.new`, path);
+  } catch (error) {
+    throw fileError("write", path, error);
+  }
+}

@@ -5,11 +5,11 @@ import { Changes } from "../model/changes.ts";
 import type { Fork, Plan } from "../model/plan.ts";
 import type { Session } from "../model/session.ts";
 import { databaseAt, type FolderSettings, type Manifest, type SideFile, type StoredSession } from "../model/store.ts";
-import type { References } from "../recall/references_in.ts";
+import type { References } from "../archive/references_in.ts";
 import { AtomicFile, existsError } from "../storage/atomic_file.ts";
 import { NewFiles } from "../storage/new_files.ts";
 import { absolute, dirname, exists, modeOf } from "../storage/paths.ts";
-import type { Target } from "../storage/replace_file.ts";
+import type { Target } from "../archive/replace_file.ts";
 import type { Watch } from "../storage/watch.ts";
 import { LineWriter } from "./line_writer.ts";
 
@@ -71,7 +71,7 @@ function targetAt(session: Session, path: string): Target {
 /** Throws if the destination cannot be taken. A dry run asks this too. */
 export async function checkDestination({ agent }: Session, { path, replaces, imports }: Destination): Promise<void> {
   if (imports) (await import("./import_session.ts")).checkUnused(agent, imports);
-  else if (replaces) (await import("../storage/replace_file.ts")).checkReplaceable(replaces);
+  else if (replaces) (await import("../archive/replace_file.ts")).checkReplaceable(replaces);
   else if (exists(path)) throw existsError(path);
 }
 
@@ -101,12 +101,12 @@ export async function writeDestination(
   };
   const fillAndKeep = async (file: AtomicFile): Promise<void> => {
     await fill(file);
-    await keeper.keep(references, holder);
+    await keeper.keep(references, { ...holder, size: imports ? undefined : file.size });
   };
   let snapshot: string | null = null;
   if (replaces) {
-    const { replaceFile } = await import("../storage/replace_file.ts"), old = { ...holder, id: replaces.session?.id };
-    const records: Target["records"] = (snapshot) => keeper.replacing(references, old, holder, snapshot);
+    const { replaceFile } = await import("../archive/replace_file.ts"), old = { ...holder, id: replaces.session?.id };
+    const records: Target["records"] = () => keeper.replacing(references, old, holder);
     const target = { ...replaces, records, keepsTime: fork.inPlace };
     snapshot = (await replaceFile(target, { event: "edit" }, fill, options)).id;
   } else if (imports) await (await import("./import_session.ts")).importSession(agent, imports, fillAndKeep);

@@ -1,6 +1,6 @@
 import { decodeLine } from "../jsonl/parse_record.ts";
 import type { Store } from "../model/store.ts";
-import { addLineReferences, type References } from "../recall/references_in.ts";
+import { addLineReferences, type References } from "../archive/references_in.ts";
 import type { AtomicFile } from "../storage/atomic_file.ts";
 
 const NEWLINE = new Uint8Array([10]);

@@ -51,6 +51,6 @@ export default command({
       wholeAfter: asString(held.whole_after),
       lastResort: held.can_summarise === false,
     };
-    printRecords([await liveHistory(await chooseSession(flags, name), options)]);
+    printRecords([await liveHistory(await chooseSession(flags, name), options, flags.held)]);
   },
 });

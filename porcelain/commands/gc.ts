@@ -19,8 +19,8 @@ export default command({
   args: "",
   description:
     "Shows what pare holds: the sources that forks recall from, and the snapshots that `rollback` restores. It frees\n" +
-    "what nothing needs, compresses what only pare still has, and archives the sources of older forks. A shorter\n" +
-    "sweep runs by itself after an edit, once a day.",
+    "what nothing needs, compresses the rest, and archives the sources of older forks. A shorter sweep runs by\n" +
+    "itself after an edit, once a day, and frees a source only when nothing has needed it for 30 days.",
   examples: ["pare gc --dry-run", "pare gc", "pare gc --superseded --yes"],
   flags: {
     superseded: switchFlag("Also move superseded sources out of the agents' folders, into the archive"),
@@ -42,13 +42,13 @@ function run(options: GcOptions): Promise<GcRecord> {
   return watched("sweeping", (watch) => gc({ ...options, ...watch }));
 }
 
-/** The ids of the sessions that may be moved. Only that needs consent: the rest is what the sweep does by itself. */
+/** The paths of the sessions that may be moved. Only that needs consent: the rest is what the sweep does by itself. */
 async function agreedMoves(options: GcOptions): Promise<string[]> {
   const trial = await run({ ...options, superseded: true, dryRun: true });
   if (!trial.moved.length) return [];
-  writeErr(`${movedLines(trial).join("\n")}\n`);
+  writeErr(`${[...movedLines(trial), ...freedLines(trial)].join("\n")}\n`);
   requireYes("Move them?");
-  return trial.moved.map(({ session_id }) => session_id);
+  return trial.moved.map(({ path }) => path);
 }
 
 function movedLines({ moved, dry_run }: GcRecord): string[] {
@@ -61,16 +61,24 @@ function movedLines({ moved, dry_run }: GcRecord): string[] {
   ];
 }
 
+function freedLines({ freed, dry_run }: GcRecord): string[] {
+  if (!freed.length) return [];
+  const copies = `${counted(freed.length, "copy", "copies")} that nothing needs`;
+  return [
+    `${dry_run ? "Would free" : "Freed"} ${copies}, ${sizeOf(freed)}:`,
+    ...freed.map(({ id, path }) => `  ${plainLine(id)}  ${dim(plainLine(fromHome(path)))}`),
+  ];
+}
+
 function describe(record: GcRecord): string[] {
-  const { freed, compressed, adopted, dry_run } = record;
+  const { compressed, adopted, dry_run } = record;
   const did = (done: string, planned: string): string => dry_run ? `Would ${planned}` : done;
   const actions = [
     ...movedLines(record),
     adopted.length && `${did("Archived", "archive")} the sources of ${counted(adopted.length, "more session")}.`,
-    freed.length &&
-    `${did("Freed", "free")} ${counted(freed.length, "copy", "copies")} that nothing needs, ${sizeOf(freed)}.`,
+    ...freedLines(record),
     compressed.length &&
-    `${did("Compressed", "compress")} ${counted(compressed.length, "source")} that only pare still has.`,
+    `${did("Compressed", "compress")} ${counted(compressed.length, "source")}.`,
   ].filter((line) => typeof line === "string");
   return [...actions.length ? actions : ["There is nothing to free."], "", ...heldLines(record)];
 }

@@ -1,9 +1,9 @@
 import { shellWord } from "../../plumbing/agents/shell_command.ts";
-import { parseRange } from "../../plumbing/model/reference.ts";
-import { findFolded, findInRange, type FindRecord } from "../../plumbing/recall/find_folded.ts";
-import type { SourceOptions } from "../../plumbing/recall/find_sources.ts";
+import type { RangeReference } from "../../plumbing/model/reference.ts";
+import { findFolded, findInRanges, type FindRecord } from "../../plumbing/recall/find_folded.ts";
+import type { SourceOptions } from "../../plumbing/archive/find_sources.ts";
 import { matchingParts } from "../../plumbing/recall/matching_lines.ts";
-import type { RecalledBlock } from "../../plumbing/recall/recall.ts";
+import { readReference, type RecalledBlock } from "../../plumbing/recall/recall.ts";
 import { type RangeRecord, recallReference, type StepRecord } from "../../plumbing/recall/recall_reference.ts";
 import type { RecalledFile } from "../../plumbing/recall/step_files.ts";
 import { command, jsonFlag, textFlag, usageError } from "../cli/command.ts";
@@ -19,8 +19,9 @@ export default command({
   args: "[REF...]",
   description:
     "Prints what a trim folded or stubbed. A reference from a log, such as 479358:812kqz, gives one step whole, and a\n" +
-    "range gives its stretch as a fuller log. --find searches all that the session has folded, through every earlier\n" +
-    "trim. With a reference, it prints only the parts that match. What was dropped is never shown.",
+    "range gives its stretch as a fuller log. --find searches all the steps, prompts and answers that have left the\n" +
+    "session's context, through every earlier trim and compaction. With a reference, it prints only the parts that\n" +
+    "match. What was dropped is never shown.",
   examples: [
     "pare recall 479358:812kqz",
     "pare recall 479358:83-302",
@@ -39,21 +40,25 @@ export default command({
     const found = await findOptions(flags);
     if (!refs.length) {
       const session = await openSession(flags, undefined, { quiet: true });
-      return report(await findFolded(session, words!, found), flags.json);
+      const record = await findFolded(session, words!, found);
+      record.warnings.forEach(warn);
+      return flags.json ? printJson(record.matches) : printMatches(record);
     }
     const options: SourceOptions = {
       ...found,
       holder: flags.session === undefined ? undefined : await chooseSession(flags, undefined),
     };
-    const range = refs.length === 1 ? parseRange(refs[0]) : undefined;
-    if (words !== undefined && range) {
-      return report(await findInRange(range, words, options), flags.json);
+    const searched = words === undefined ? [] : refs.filter(isRange), records: (StepRecord | RangeRecord)[] = [];
+    const ranges = searched.map((ref) => readReference(ref) as RangeReference);
+    const matches = ranges.length ? await findInRanges(ranges, words!, options) : undefined;
+    for (const ref of refs) {
+      if (!searched.includes(ref)) records.push(narrowed(await recallReference(ref, options), words));
     }
-    const records: (StepRecord | RangeRecord)[] = [];
-    for (const ref of refs) records.push(narrowed(await recallReference(ref, options), words));
     for (const record of records) if ("warnings" in record) record.warnings.forEach(warn);
-    if (flags.json) printJson(records);
-    else records.forEach(printRecord);
+    matches?.warnings.forEach(warn);
+    if (flags.json) return printJson([...matches?.matches ?? [], ...records]);
+    records.forEach(printRecord);
+    if (matches) printMatches(matches);
   },
 });
 
@@ -61,11 +66,14 @@ function isReference(word: string): boolean {
   return /^\W*\d{6}:\S|^\d+[a-z]{3}$/.test(word);
 }
 
+function isRange(ref: string): boolean {
+  return ref.includes(":") && "from" in readReference(ref);
+}
+
 /** A record with only the parts that have the words. A short call stays whole, to say what the result is of. */
 function narrowed(record: StepRecord | RangeRecord, words: string | undefined): StepRecord | RangeRecord {
-  if (words === undefined) return record;
+  if (words === undefined || "text" in record) return record;
   const parts = (text: string): string => matchingParts(text, words) || "[no line matches]";
-  if ("text" in record) return { ...record, text: parts(record.text) };
   const blocks = record.blocks.filter(({ image }) => !image)
     .map((block) => block.kind === "call" && block.text.length < 300 ? block : { ...block, text: parts(block.text) });
   return { ...record, blocks };
@@ -92,9 +100,7 @@ function headingOf({ kind, tool, failed }: RecalledBlock): string {
   return kind === "call" ? `${tool} call` : failed ? `${kind} (failed)` : kind;
 }
 
-function report({ matches, total, searched, warnings }: FindRecord, json: boolean): void {
-  warnings.forEach(warn);
-  if (json) return printJson(matches);
+function printMatches({ matches, total, searched }: FindRecord): void {
   if (!searched) return print("This session has folded nothing.");
   if (!total) return print(`None of ${counted(searched, "folded item")} has those words.`);
   for (const { ref, kind, subject, failed, lines } of matches) {

@@ -1,5 +1,4 @@
-import { findKeptSession } from "../../plumbing/archive/find_kept_session.ts";
-import { rm, type RmRecord } from "../../plumbing/archive/rm.ts";
+import { findKeptSession, rm, type RmRecord } from "../../plumbing/archive/rm.ts";
 import { PareError } from "../../plumbing/errors.ts";
 import { type FindOptions, findSession } from "../../plumbing/find/find_session.ts";
 import type { SessionFile } from "../../plumbing/model/session.ts";
@@ -56,13 +55,18 @@ async function sessionNamed(name: string, options: FindOptions, purge: boolean):
   }
 }
 
-function describe({ removed, purged, lose_recall, dry_run }: RmRecord): string[] {
+function describe({ removed, purged, purged_sources, lose_recall, dry_run }: RmRecord): string[] {
   const verb = dry_run ? "Would remove" : "Removed";
   const forks = lose_recall.map(({ session_id, path }) => `  ${plainLine(session_id ?? path)}`);
   const lose = dry_run ? "would lose" : forks.length === 1 ? "has lost" : "have lost";
   return [
     ...removed.length ? [`${verb} ${counted(removed.length, "session")}:`, ...removed.map(removalLine)] : [],
     ...purged.length ? [`${verb} ${counted(purged.length, "copy", "copies")} that pare had kept.`] : [],
+    ...purged_sources.map(({ id, session_id, path, only_copy }) =>
+      plainLine(
+        `  ${id}: the earlier session ${session_id ?? path}${only_copy ? ", of which there is no other copy" : ""}`,
+      )
+    ),
     ...forks.length ? [yellow(`${counted(forks.length, "fork")} ${lose} recall:`), ...forks] : [],
   ];
 }

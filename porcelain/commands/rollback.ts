@@ -1,6 +1,6 @@
 import { rollback, type RollbackRecord } from "../../plumbing/archive/rollback.ts";
 import { localTime } from "../../plumbing/find/listing/local_time.ts";
-import { listSnapshots, type Snapshot } from "../../plumbing/storage/snapshots.ts";
+import { listSnapshots, type Snapshot } from "../../plumbing/archive/snapshots.ts";
 import { command, jsonFlag, switchFlag, textFlag, usageError } from "../cli/command.ts";
 import { currentSettings } from "../cli/current_settings.ts";
 import { watched } from "../cli/watched.ts";

@@ -1,4 +1,5 @@
 import { shellCommand } from "../../plumbing/agents/shell_command.ts";
+import { keepCompacted } from "../../plumbing/archive/source_keeper.ts";
 import { recallHint, refresher } from "../../plumbing/compact/refresher.ts";
 import { PareError } from "../../plumbing/errors.ts";
 import type { Agent } from "../../plumbing/model/agent.ts";
@@ -25,6 +26,7 @@ export async function hookReply(agent: Agent, { kind, path }: HookRequest): Prom
   if (kind === "resumed") return { context: recallHint(session, pare) };
   const { share } = (await currentSettings()).compact, window = agent.client.extension?.hooks?.window(session);
   const { text, tokens, before, after } = refresher(session, { share, window, pare });
+  await keepCompacted(session, text);
   return { context: text, notice: `${change(before, after)}, ${grouped(tokens)} of them earlier answers.` };
 }
 

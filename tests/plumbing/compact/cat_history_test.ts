@@ -33,7 +33,7 @@ function compactPi(path, { entries, summary }) {
 }
 
 for (const dialect of [claude, pi]) {
-  Deno.test(`${dialect.name}: the record alone takes its room, keeps every prompt, and writes nothing`, async () => {
+  Deno.test(`${dialect.name}: the record alone takes its room, keeps every prompt, and leaves the session alone`, async () => {
     using home = scratch();
     const { path } = install(home, dialect, workingStory(30)), files = home.files();
     const alone = await history(home, path), trim = await pareJson(["trim", path, "--dry-run"], { home });
@@ -49,7 +49,7 @@ for (const dialect of [claude, pi]) {
     assert.ok(Math.abs(hopeless.context_tokens_after / trim.context_tokens_after - 1) < 0.05);
     const lastResort = await history(home, path, { flags: ["--window", "100"], held: { can_summarise: false } });
     assert.equal(lastResort.outcome, "trimmed");
-    assert.deepEqual(home.files(), files);
+    assert.deepEqual(home.files().filter((file) => !file.includes("/pare/")), files);
   });
 
   Deno.test(`${dialect.name}: with --plan, the history is what a selection leaves`, async () => {

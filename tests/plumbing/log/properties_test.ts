@@ -91,7 +91,8 @@ for (const dialect of ALL_DIALECTS) {
       ));
       const fork = (await forkOf(session, selection)).session;
       const { segments } = await foldedBy(fork, new SourceReader({ holder: fork }));
-      const covered = segments.filter((segment) => segment.session.id === session.id).flatMap(({ items }) => items);
+      const covered = segments.filter((segment) => segment.session.id === session.id).flatMap(({ items }) => items)
+        .filter(({ place }) => session.messages[place.message.index].live);
       const idsOf = (some) => some.map(({ call }) => call.block.callId).sort();
       assert.deepEqual(idsOf(covered.flatMap(({ step }) => step ?? [])), idsOf(steps.filter((step) => step !== other)));
       assert.equal(logsOf(fork).reduce((sum, log) => sum + log.steps, 0), steps.length - 1);

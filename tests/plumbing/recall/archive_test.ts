@@ -1,13 +1,14 @@
 import assert from "node:assert/strict";
 import { basename } from "pathe";
-import { tagOf } from "../../../plumbing/model/reference.ts";
+import { readSession } from "../../../mod.ts";
+import { stateTag, tagOf } from "../../../plumbing/model/reference.ts";
 import { claude, codex, DIALECTS, pi } from "../../support/dialects/mod.ts";
 import { opencode } from "../../support/dialects/opencode.ts";
 import { referencesIn } from "../../support/forks.ts";
 import { deleteSession, installRows, openDatabase, withStandIn } from "../../support/opencode_database.ts";
 import { pare, pareJson, pareRecords, succeeded } from "../../support/run_pare.ts";
 import { type Scratch, scratch } from "../../support/scratch.ts";
-import { bash, install, listing, turn, workingStory } from "../../support/story.ts";
+import { bash, install, listing, toLines, turn, workingStory } from "../../support/story.ts";
 import { continued } from "../agents/codex/rollouts.ts";
 import { assertMode, STATE } from "../storage/setup.ts";
 import { age, cleanUp, forget, held, offeredIn, recalled, recalledFrom, trim } from "./setup.ts";
@@ -60,19 +61,21 @@ Deno.test("after ten trims in place, each range leads to the state that it was w
   const { path } = install(home, claude, workingStory(11));
   for (const keep of KEEPS) await trim(home, path, "--keep", keep, "--in-place");
   age(home, 31);
-  assert.deepEqual((await pareJson(["gc"], { home })).freed, []);
+  assert.deepEqual([...new Set((await pareJson(["gc"], { home })).freed.map(({ kind }) => kind))], ["snapshot"]);
   const ranges = (await recalledFrom(home, path)).filter(({ text }) => text);
   assert.deepEqual(ranges.map((range) => [...rowsIn(range)]), KEEPS.map((_, n) => [`checkRows${n}`]));
 });
 
-Deno.test("a source is linked and not copied, once for any number of forks, in a private folder", async () => {
+Deno.test("a source is kept once for any number of forks, in a private folder", async () => {
   using home = scratch();
   const { path } = install(home, claude, workingStory(5));
   const printed = succeeded(await pare(["trim", path], { home }));
   assert.equal(printed.split("\n").filter((line) => line.includes("archive")).length, 1);
   await trim(home, path);
-  const { kept: [source, ...others], bytes_after } = await pareJson(["gc"], { home });
-  assert.deepEqual([source.needed_by.length, others, bytes_after], [2, [], 0]);
+  Deno.writeTextFileSync(path, toLines([{ type: "custom-title", customTitle: "It has grown" }]), { append: true });
+  await trim(home, path);
+  const { kept: [source, ...others] } = await pareJson(["gc"], { home });
+  assert.deepEqual([source.needed_by.length, others], [3, []]);
   assertMode(home.join(STATE, "archive"), 0o700);
 });
 
@@ -155,7 +158,7 @@ Deno.test("a fork that the agent moved, or copied itself, keeps its source", asy
   assert.deepEqual(await recalledFrom(home, copy), before);
 });
 
-Deno.test("the sweep runs by itself once a day, and frees what the agent has cleaned up", async () => {
+Deno.test("the sweep runs by itself once a day, and frees a source 30 days after it saw the fork gone", async () => {
   using home = scratch();
   const [gone, staying, other] = [0, 1, 2].map(() => install(home, claude, workingStory(5)));
   const forks = [await trim(home, gone.path), await trim(home, staying.path)];
@@ -165,7 +168,12 @@ Deno.test("the sweep runs by itself once a day, and frees what the agent has cle
   assert.equal(kept(gone).length, 2);
   age(home, 2);
   await trim(home, other.path);
-  assert.deepEqual([kept(gone), kept(staying).map((file) => file.slice(-3))], [[], [".gz"]]);
+  assert.deepEqual([kept(gone).length, kept(staying).map((file) => file.slice(-3))], [3, [".gz"]]);
+  for (const [days, left] of [[29, 3], [31, 0]]) {
+    age(home, days);
+    await trim(home, other.path);
+    assert.equal(kept(gone).length, left);
+  }
   assert.ok(!home.read(`${STATE}/edit-log.jsonl`).includes(gone.id));
 });
 
@@ -190,23 +198,28 @@ for (const command of ["gc", "trim", "rm"]) {
 
 Deno.test("of two sessions with one tag, recall takes the holder's, and otherwise refuses to guess", async () => {
   using home = scratch();
-  const byTag = new Map<string, string>(), ids: string[] = [];
-  for (let n = 0; !ids.length; n++) {
-    const id = `00000000-0000-4000-8000-${String(n * 7919).padStart(12, "0")}`, twin = byTag.get(tagOf(id));
-    if (twin) ids.push(twin, id);
-    byTag.set(tagOf(id), id);
-  }
-  const forks = [];
-  for (const [at, name] of ["mine", "theirs"].entries()) {
+  const stories = ["mine", "theirs"].map((name) => {
     const story = [turn("look", "Seen.", [bash("cat cfg", `${listing(name)}\nURL=${name}`)]), ...workingStory(4)];
-    const { path } = install(home, claude, story, { id: ids[at], cwd: home.mkdir(name) });
+    return { story, cwd: home.mkdir(name) };
+  });
+  const [mine, theirs] = await Promise.all(stories.map(({ story, cwd }) => {
+    const { path } = install(home, claude, story, { cwd });
+    return readSession(path);
+  }));
+  // A session of Claude Code has its id from its file's name, so only that need change until two tags are equal.
+  const idOf = (n: number) => `00000000-0000-4000-8000-${String(n * 7919).padStart(12, "0")}`;
+  const tagWith = (session, id: string) => stateTag({ ...session, id, cache: {} });
+  const byTag = new Map(Array.from({ length: 2000 }, (_, n) => [tagWith(mine, idOf(n)), idOf(n)]));
+  let n = 2000;
+  while (!byTag.has(tagWith(theirs, idOf(n)))) n++;
+  const tag = tagWith(theirs, idOf(n)), forks = [];
+  for (const [session, id] of [[mine, byTag.get(tag)], [theirs, idOf(n)]]) {
+    const path = session.path.replace(session.id, id);
+    Deno.renameSync(session.path, path);
     forks.push(await trim(home, path));
-    if (at === 0) cleanUp(path);
+    cleanUp(path);
   }
-  const refs = [
-    `${tagOf(ids[0])}:URL`,
-    offeredIn(Deno.readTextFileSync(forks[0].path)).find((ref) => ref.includes("-"))!,
-  ];
+  const refs = [`${tag}:URL`, offeredIn(Deno.readTextFileSync(forks[0].path)).find((ref) => ref.includes("-"))!];
   for (const ref of refs) {
     const ways = [
       pare(["recall", ref, "--session", forks[0].id], { home }),

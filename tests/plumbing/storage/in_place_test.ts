@@ -11,6 +11,7 @@ import { lacks } from "../../support/lacks.ts";
 import { pare, pareJson, shell, succeeded } from "../../support/run_pare.ts";
 import { scratch } from "../../support/scratch.ts";
 import { bash, install, readRecords, turn, workingStory } from "../../support/story.ts";
+import { offeredIn } from "../recall/setup.ts";
 import { assertMode, bytesOf, referencesIn, snapshots, STATE, trimInPlace, workingSession } from "./setup.ts";
 
 Deno.test("an edit in place keeps the id, path and permissions, after a private gzip snapshot and a log entry", async () => {
@@ -126,13 +127,13 @@ Deno.test("recall finds what each of several trims in place folded, and what an 
   const { path } = workingSession(home);
   const fork = (await pareJson(["trim", path, "--keep", "2"], { home })).new_path;
   await trimInPlace(home, path, "--keep", "20");
-  const first = referencesIn(path);
+  const offered = (path: string) => offeredIn(Deno.readTextFileSync(path)), first = offered(path);
   await trimInPlace(home, path, "--keep", "2");
-  const all = referencesIn(path);
+  const all = offered(path);
   assert.ok(first.length > 0 && all.length > first.length);
-  for (const references of [all, referencesIn(fork)]) {
+  for (const references of [all, offered(fork)]) {
     const recalled = await pareJson(["recall", ...references], { home });
-    assert.match(JSON.stringify(recalled), /checkRows0\(.*checkRows9\(/);
+    assert.match(JSON.stringify(recalled), /(?=.*checkRows0\().*checkRows9\(/);
   }
 });
 

@@ -101,7 +101,7 @@ Deno.test("a snapshot or a log in a newer format is refused, and a torn log entr
   await refused(home, ["trim", workingSession(home).path, "--in-place"], /format version 2.*\n.*pare update/);
 });
 
-Deno.test("a new snapshot prunes those over 30 days old, unless a session still recalls from them", async () => {
+Deno.test("a new snapshot prunes those over 30 days old, and their sessions still recall", async () => {
   using home = scratch();
   const [recalled, forked, deleted, recent] = [0, 1, 2, 3].map(() => workingSession(home).path);
   const fork = (await pareJson(["trim", forked], { home })).new_path;
@@ -117,8 +117,6 @@ Deno.test("a new snapshot prunes those over 30 days old, unless a session still 
       path.endsWith("l")
     );
   };
-  assert.deepEqual(await leftByAnEdit(), [recent, forked, recalled]);
+  assert.deepEqual(await leftByAnEdit(), [recent]);
   await pareJson(["recall", referencesIn(fork)[0], referencesIn(recalled)[0]], { home });
-  Deno.removeSync(fork);
-  assert.deepEqual(await leftByAnEdit(), [recent, recalled]);
 });

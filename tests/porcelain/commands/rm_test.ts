@@ -21,13 +21,14 @@ for (const dialect of DIALECTS) {
     const [first] = (await rm(home, source.id)).removed;
     assert.deepEqual(await recalledFrom(home, fork.path), before);
     const [second] = (await rm(home, fork.id)).removed;
-    assert.deepEqual([contents(home), (await pareJson(["gc"], { home })).kept.length], [[], 2]);
+    assert.deepEqual([contents(home), (await pareJson(["gc"], { home })).kept.length], [[], 3]);
     await pareJson(["rollback", second.snapshot], { home });
+    await pareJson(["rollback", first.snapshot], { home });
+    assert.deepEqual(contents(home), files);
+    cleanUp(source.path);
     age(home, 31);
     await pareJson(["gc"], { home });
     assert.deepEqual(await recalledFrom(home, fork.path), before);
-    await pareJson(["rollback", first.snapshot], { home });
-    assert.deepEqual(contents(home), files);
   });
 }
 

@@ -1,17 +1,15 @@
 // A snapshot is a session as pare keeps it. Those under `snapshots/` can undo an edit, and are always packed. Those under
-// `archive/TAG/` are sources of forks, and start loose (see `archive.ts`). Both serve `recall` and `rollback` alike.
+// `archive/TAG/` are sources of forks, and start loose (see `loose_sources.ts`). There, TAG is that of the session's id.
 import { fileError } from "../errors.ts";
 import { type ByteSource, readFully } from "../jsonl/byte_source.ts";
 import { type Json, parseObject } from "../jsonl/json.ts";
-import { AtomicFile, removeQuietly, syncFolder } from "./atomic_file.ts";
-import { gunzipped, gzip, readLabel } from "./gzip.ts";
-import type { Needs } from "./needs.ts";
-import { basename, dirname, folderEntries, join } from "./paths.ts";
-import { checkVersion, makeStateFolder, STORAGE_VERSION } from "./state_folder.ts";
-import { hasStateFolder, stateFolder } from "./user_folders.ts";
-import type { Watch } from "./watch.ts";
-
-export type { Watch };
+import { AtomicFile, removeQuietly, syncFolder } from "../storage/atomic_file.ts";
+import { gunzipped, gzip, readLabel } from "../storage/gzip.ts";
+import type { Needs } from "../storage/needs.ts";
+import { basename, dirname, folderEntries, join } from "../storage/paths.ts";
+import { checkVersion, makeStateFolder, STORAGE_VERSION } from "../storage/state_folder.ts";
+import { hasStateFolder, stateFolder } from "../storage/user_folders.ts";
+import type { Watch } from "../storage/watch.ts";
 
 /** What a snapshot says about the file that it was taken of. */
 export interface Subject {
@@ -20,9 +18,9 @@ export interface Subject {
   readonly agent?: string;
   readonly session_id?: string;
   readonly needs?: Needs;
-  /** The ranges, as `FROM-TO`, that forks name in it. A range has no check to tell one state of a session from another. */
+  /** Only in labels of format 1: the ranges, as `FROM-TO`, that forks name in it. */
   readonly ranges?: readonly string[];
-  /** The id of an archived source that had the same bytes, and went when this was taken. */
+  /** Only in labels of format 1: the id of an archived source that had the same bytes, and went when this was taken. */
   readonly replaces?: string;
   /** The file is not the session's lines as they are read: it is compressed, or one of several. */
   readonly partial?: boolean;
@@ -53,10 +51,10 @@ const FORMAT = "pare-snapshot";
 const ARCHIVED_ID = /^(\d{6})-[0-9a-f]{8}$/;
 
 /** The paths that the snapshot with this id has in either form. */
-export function pathsOf(id: string): { packed: string; sides: string; loose: string; label: string; lines: string } {
+export function pathsOf(id: string): Record<"packed" | "sides" | "loose" | "label" | "lines" | "unneeded", string> {
   const tag = ARCHIVED_ID.exec(id)?.[1], base = join(stateFolder(), tag ? `archive/${tag}` : "snapshots", id);
-  const loose = base + LOOSE;
-  return { packed: base + PACKED, sides: base, loose, label: `${loose}/label.json`, lines: `${loose}/${LINES}` };
+  const loose = base + LOOSE, label = `${loose}/label.json`, lines = `${loose}/${LINES}`;
+  return { packed: base + PACKED, sides: base, loose, label, lines, unneeded: `${base}.unneeded` };
 }
 
 /** Whether it is in the archive, where it stays only while a session needs it. */
@@ -158,8 +156,8 @@ export function looseSidePath(id: string, position: number, original: string): s
 
 /** What makes it a snapshot goes first, so that a kill leaves none with parts missing. */
 export function removeSnapshot(id: string): void {
-  const { label, packed, loose, sides } = pathsOf(id);
-  for (const path of [label, packed, loose, sides]) removeQuietly(path, { recursive: true });
+  const { label, packed, loose, sides, unneeded } = pathsOf(id);
+  for (const path of [label, packed, loose, sides, unneeded]) removeQuietly(path, { recursive: true });
 }
 
 /** A snapshot's bytes at any offset. They stay readable until the process ends, even if a sweep removes the snapshot. */

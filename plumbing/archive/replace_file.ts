@@ -1,11 +1,11 @@
 import { fileError, PareError } from "../errors.ts";
 import { fileSource, statFile } from "../jsonl/byte_source.ts";
 import type { SessionFile } from "../model/session.ts";
-import { AtomicFile, removeQuietly } from "./atomic_file.ts";
-import { appendToEditLog, readEditLog } from "./edit_log.ts";
-import { findWriter } from "./find_writer.ts";
-import type { Needs } from "./needs.ts";
-import { exists, modeOf } from "./paths.ts";
+import { AtomicFile, removeQuietly } from "../storage/atomic_file.ts";
+import { appendToEditLog, readEditLog } from "../storage/edit_log.ts";
+import { findWriter } from "../storage/find_writer.ts";
+import type { Needs } from "../storage/needs.ts";
+import { exists, modeOf } from "../storage/paths.ts";
 import {
   addSideSnapshot,
   newSnapshotId,
@@ -13,10 +13,10 @@ import {
   type Snapshot,
   type Subject,
   takeSnapshot,
-  type Watch,
 } from "./snapshots.ts";
-import { lockState } from "./state_folder.ts";
-import { changedError, isUnchanged, strandedCopies, swapFile } from "./swap_file.ts";
+import { lockState } from "../storage/state_folder.ts";
+import { changedError, isUnchanged, strandedCopies, swapFile } from "../storage/swap_file.ts";
+import type { Watch } from "../storage/watch.ts";
 
 /** A file that is to be replaced. */
 export interface Target {
@@ -29,8 +29,8 @@ export interface Target {
   readonly obsolete?: readonly string[];
   /** The new file gets the old one's time, and so its place in every list. */
   readonly keepsTime?: boolean;
-  /** Asked once the new file is written and the state folder is locked, with the id that the snapshot will have. */
-  readonly records?: (snapshot: string) => Records | Promise<Records>;
+  /** Asked once the new file is written and the state folder is locked. */
+  readonly records?: () => Records | Promise<Records>;
 }
 
 /** What the snapshot says about the old file beyond its path and id, and what the log says that the new one needs. */
@@ -81,7 +81,7 @@ export async function replaceFile(
   if (target.keepsTime) file.takeTimeOf(seen);
   using _lock = await lockState();
   if (!isUnchanged(path, seen)) throw changedError(path);
-  const id = newSnapshotId(), { subject, needs } = await target.records?.(id) ?? {};
+  const id = newSnapshotId(), { subject, needs } = await target.records?.() ?? {};
   const snapshot = await takeSnapshot(id, fileSource(path, seen), { ...about, mode: modeOf(seen), ...subject }, watch);
   const obsolete = target.obsolete?.filter(exists) ?? [];
   try {
@@ -98,7 +98,6 @@ export async function replaceFile(
     if (!file.replaced || statFile(path).ino === seen.ino) removeSnapshot(snapshot.id);
     throw fileError("replace", path, error);
   }
-  if (snapshot.replaces) removeSnapshot(snapshot.replaces);
   for (const side of obsolete) removeQuietly(side);
   return snapshot;
 }

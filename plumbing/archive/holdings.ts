@@ -4,8 +4,8 @@ import type { SessionFile } from "../model/session.ts";
 import { databaseAt, databaseStamp } from "../model/store.ts";
 import { type EditLogEntry, holderOf, readEditLog } from "../storage/edit_log.ts";
 import type { Needs } from "../storage/needs.ts";
-import { isInside } from "../storage/paths.ts";
-import { findSnapshot, listSnapshots, openSnapshot, readSnapshot, type Snapshot } from "../storage/snapshots.ts";
+import { isInside, statOf } from "../storage/paths.ts";
+import { findSnapshot, listSnapshots, openSnapshot, readSnapshot, type Snapshot } from "./snapshots.ts";
 import { hasStateFolder, stateFolder } from "../storage/user_folders.ts";
 
 /** A session, or its file once the id is known. */
@@ -21,6 +21,12 @@ export function snapshotSession(snapshot: Snapshot): SessionFile | undefined {
 /** The snapshot that a session is read from, if it is read from one. */
 export function snapshotOf({ path }: Pick<Holder, "path">): Snapshot | undefined {
   return hasStateFolder() && isInside(path, stateFolder()) ? readSnapshot(path) : undefined;
+}
+
+/** The session's own path, also if it was read from a snapshot, unless the file there no longer has all its lines. */
+export function usualPath(file: Pick<Holder, "path">): string {
+  const snapshot = snapshotOf(file);
+  return snapshot && (statOf(snapshot.path)?.size ?? 0) >= snapshot.size ? snapshot.path : file.path;
 }
 
 /** What a session needs, or undefined if pare has no record of it. */

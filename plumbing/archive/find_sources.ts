@@ -1,0 +1,223 @@
+import { agentNamed } from "../agents/mod.ts";
+import { PareError } from "../errors.ts";
+import { type FindOptions, locateSessions } from "../find/find_session.ts";
+import { findState, hasState, sampledLines, tagOf } from "../model/reference.ts";
+import type { Session, SessionFile } from "../model/session.ts";
+import { openSession, type ReadOptions, readSession } from "../read/read_session.ts";
+import { readEditLog } from "../storage/edit_log.ts";
+import { basename, dirname, folderEntries } from "../storage/paths.ts";
+import { knownHome } from "../storage/user_folders.ts";
+import { isStored, neededSnapshots, needsOf, snapshotOf, snapshotSession, storageKey } from "./holdings.ts";
+import { hasBlock, isRange, type References } from "./references_in.ts";
+import { findSnapshot, listArchive, listSnapshots, type Snapshot } from "./snapshots.ts";
+import { lookUpTag, type Tagged } from "./tags.ts";
+
+export interface SourceOptions extends FindOptions {
+  /** The session that holds the reference, or the source itself. By default the enclosing one, or the project's newest. */
+  readonly holder?: SessionFile;
+}
+
+/** The lines that a tag names: in a snapshot, or in a session that the archive does not have. */
+export interface Source extends SessionFile, Tagged {
+  readonly snapshot?: Snapshot;
+}
+
+/** Where a session's references lead. */
+export interface Resolution {
+  /** Each with the ranges that point into it. */
+  readonly sources: Source[];
+  /** Those that lead nowhere, in full: `479358:812kqz`. */
+  readonly dead: string[];
+}
+
+/** A session's first lines say which it is. */
+export const OPENING_LINES = 64;
+
+/** Looks tags up and verifies what it finds. It asks the disk once for each, so it is for one command's use. */
+export class SourceFinder {
+  readonly #known = new Map<string, unknown>();
+
+  constructor(readonly options: SourceOptions = {}) {}
+
+  /**
+   * The sources with this tag, from one kind of place after the other. A group has several only if their tags are equal by
+   * chance and the holder's record does not tell which it needs. `range` is the `FROM-TO` that is looked for, if any.
+   */
+  async *find(tag: string, given: SessionFile | undefined, range?: string): AsyncGenerator<Source[]> {
+    yield await this.#needed(await this.#once(`archived ${tag}`, () => archivedStates(tag)), given);
+    const holder = given ?? await this.sessionAtHand();
+    yield* this.#withIdTag(tag, holder, range);
+    if (holder) yield await this.#once(`lineage ${tag} ${storageKey(holder)}`, () => this.#inLineage(tag, holder));
+  }
+
+  /** Follows all of these references of `holder`, and reads only the lines that they name. */
+  async resolve(holder: SessionFile, references: References): Promise<Resolution> {
+    const sources: Source[] = [], dead: string[] = [];
+    for (const [tag, rests] of references) {
+      const missing = new Set(rests);
+      for await (const group of this.find(tag, holder, [...rests].find(isRange))) {
+        const wanted = [...missing];
+        for (const source of group) {
+          const key = `fitting ${tag} ${storageKey(source)} ${wanted}`;
+          const found = await this.#once(key, () => fitting(source, wanted));
+          if (found.length) sources.push({ ...source, ranges: found.filter(isRange) });
+          for (const rest of found) missing.delete(rest);
+        }
+        if (!missing.size) break;
+      }
+      for (const rest of missing) dead.push(`${tag}:${rest}`);
+    }
+    return { sources, dead };
+  }
+
+  /** The session that was named, else the one that this runs in, else the newest of the project. */
+  sessionAtHand(): Promise<SessionFile | undefined> {
+    return this.#once("at hand", async () => {
+      if (this.options.holder) return this.options.holder;
+      const { defaultSession } = await import("../find/default_session.ts");
+      return (await defaultSession(this.options).catch(unlessExpected))?.file;
+    });
+  }
+
+  /** The sessions with this id or this tag of an id, in the agents' folders or where the edit log saw them. */
+  async filesWithId(id: string): Promise<SessionFile[]> {
+    const byTag = await this.#once("files", async () => {
+      const located = knownHome() ? await locateSessions({ settings: this.options.settings }, true) : [];
+      const files = new Map([...loggedSources(), ...located].map((file) => [storageKey(file), file]));
+      return Map.groupBy(files.values(), ({ id }) => tagOf(id ?? ""));
+    });
+    const found = byTag.get(id) ?? byTag.get(tagOf(id))?.filter((file) => file.id === id);
+    return found?.filter(isStored) ?? [];
+  }
+
+  /** Of several sources, those that the holder's record names, if it names any. */
+  async #needed(sources: Source[], given: SessionFile | undefined): Promise<Source[]> {
+    const holder = sources.length > 1 ? given ?? await this.sessionAtHand() : undefined;
+    const direct = (holder && needsOf(holder)?.sources) ?? [];
+    const among = (ids: readonly string[]): Source[] =>
+      sources.filter(({ snapshot }) => ids.includes(snapshot!.id) || ids.includes(snapshot!.replaces ?? ""));
+    if (among(direct).length) return among(direct);
+    const indirect = among(neededSnapshots(direct).map(({ id }) => id));
+    return indirect.length ? indirect : sources;
+  }
+
+  /**
+   * The reader of format 1, whose tag is that of the session's id and so fits all its states. A step has its check. A range
+   * has none, and so leads only to the snapshot in whose label it was recorded, if there is one.
+   */
+  async *#withIdTag(tag: string, holder: SessionFile | undefined, range?: string): AsyncGenerator<Source[]> {
+    const undoing = await this.#once("snapshots", listSnapshots);
+    const all = [...await this.#once(`archive ${tag}`, () => listArchive(tag)), ...undoing];
+    const snapshots = all.filter(({ session_id = "" }) => tagOf(session_id) === tag)
+      .flatMap((snapshot) => sourceIn(snapshot, { tag, ranges: snapshot.ranges }) ?? []);
+    const recorded = snapshots.filter(({ ranges }) => ranges?.includes(range!));
+    // A link that has shrunk was overwritten.
+    const isWhole = ({ snapshot, path }: Source): boolean =>
+      !snapshot!.loose || Deno.statSync(path).size >= snapshot!.size;
+    if (recorded.length) yield await this.#needed(recorded.filter(isWhole), holder);
+    const isOpen = (source: Source): boolean => !recorded.some(({ id }) => id === source.id);
+    if (holder?.id !== undefined && tagOf(holder.id) === tag) yield [asSource(holder, { tag })].filter(isOpen);
+    const others = snapshots.filter((source) => !recorded.includes(source) && isWhole(source));
+    yield await this.#needed(others, holder);
+    yield (await this.filesWithId(tag)).map((file): Source => ({ ...file, tag })).filter(isOpen);
+  }
+
+  /** What the archive lacks may still be in the holder itself, or in a session that it descends from. */
+  async #inLineage(tag: string, holder: SessionFile): Promise<Source[]> {
+    const lineage = new Map([[storageKey(holder), holder]]);
+    for (const [key, file] of lineage) {
+      const session = await this.#once(`session ${key}`, () => indexOf(file));
+      if (!session) continue;
+      const state = findState(session, tag), { origin, recordedId } = session.about;
+      if (state) return [asSource(file, state)];
+      if (recordedId !== undefined && tagOf(recordedId) === tag) {
+        return [asSource({ ...file, id: recordedId }, { tag })];
+      }
+      for (const parent of origin === undefined ? [] : [...await this.filesWithId(origin), ...beside(file, origin)]) {
+        if (!lineage.has(storageKey(parent))) lineage.set(storageKey(parent), parent);
+      }
+    }
+    return [];
+  }
+
+  async #once<Value>(key: string, make: () => Value | Promise<Value>): Promise<Value> {
+    return await (this.#known.getOrInsertComputed(key, make) as Value | Promise<Value>);
+  }
+}
+
+/** Reads a source, and nothing that its session has gained since. */
+export async function readSource(source: Source, options: ReadOptions = {}): Promise<Session> {
+  const lines = Math.min(options.lines ?? Infinity, source.lines ?? Infinity);
+  const session = await readSession(source, { ...options, lines: Number.isFinite(lines) ? lines : undefined });
+  session.cache.tag = source.tag;
+  return session;
+}
+
+async function archivedStates(tag: string): Promise<Source[]> {
+  const sources: Source[] = [];
+  for (const [id, tagged] of lookUpTag(tag)) {
+    const snapshot = findSnapshot(id), source = snapshot && sourceIn(snapshot, tagged);
+    if (source && await isIntact(source)) sources.push(source);
+  }
+  // One state is kept twice if it was forked again after it was packed.
+  return sources.map((source) => ({
+    ...source,
+    ranges: sources.filter(({ id }) => id === source.id).flatMap(({ ranges = [] }) => ranges),
+  }));
+}
+
+async function isIntact(source: Source): Promise<boolean> {
+  const { tag, lines } = source;
+  if (lines === undefined) return true;
+  const sampled = new Set([0, ...sampledLines(lines)]);
+  const session = await readSource(source, { only: (index) => sampled.has(index) }).catch(unlessExpected);
+  return session !== undefined && hasState(session, { tag, lines });
+}
+
+/** Those of these references, without their tag, that point into the source. */
+async function fitting(source: Source, rests: readonly string[]): Promise<string[]> {
+  const indices = new Set(rests.map((rest) => parseInt(rest)));
+  const session = await readSource(source, { only: (index) => indices.has(index) }).catch(unlessExpected);
+  const fitsRange = (range: string): boolean =>
+    source.lines === undefined && source.ranges?.length
+      ? source.ranges.includes(range)
+      : Number(range.split("-")[1]) < session!.messages.length;
+  return session ? rests.filter((rest) => isRange(rest) ? fitsRange(rest) : hasBlock(session, rest)) : [];
+}
+
+/** A packed one is unpacked once. */
+function sourceIn(snapshot: Snapshot, tagged: Tagged): Source | undefined {
+  const file = snapshotSession(snapshot);
+  let opened: ReturnType<typeof openSession> | undefined;
+  return file && { ...file, ...tagged, snapshot, open: () => opened ??= file.open!() };
+}
+
+/** A session that has been read gives its lines as they were then. */
+function asSource(file: SessionFile | Session, tagged: Tagged): Source {
+  const { agent, path, id } = file, open = "source" in file ? () => Promise.resolve(file.source) : file.open;
+  return { agent, path, id, open, ...tagged, snapshot: snapshotOf(file) };
+}
+
+function indexOf(file: SessionFile | Session): Session | Promise<Session | undefined> {
+  return "source" in file ? file : readSession(file).catch(unlessExpected);
+}
+
+/** Outside the agents' folders, only the log leads to a session. */
+function loggedSources(): SessionFile[] {
+  return readEditLog().flatMap((entry) => {
+    if (entry.event !== "fork") return [];
+    const agent = agentNamed(entry.agent);
+    return agent ? { agent, path: entry.source_path, id: entry.session_id } : [];
+  });
+}
+
+function beside({ agent, path }: SessionFile, id: string): SessionFile[] {
+  const names = folderEntries(dirname(path)).filter(({ name, isDirectory }) => !isDirectory && name.includes(id));
+  return names.filter(({ name }) => name !== basename(path))
+    .map(({ name }) => ({ agent, path: `${dirname(path)}/${name}`, id }));
+}
+
+/** A session that cannot be found or read answers nothing. */
+function unlessExpected(error: unknown): undefined {
+  if (!(error instanceof PareError)) throw error;
+}

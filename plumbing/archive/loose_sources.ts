@@ -1,0 +1,177 @@
+// A source enters the archive loose, as a plain file, and a sweep packs it later. Every function here that writes wants the
+// state folder locked.
+import { fileError } from "../errors.ts";
+import { type ByteSource, fileSource, statFile } from "../jsonl/byte_source.ts";
+import { tagOf } from "../model/reference.ts";
+import type { Session } from "../model/session.ts";
+import { removeQuietly } from "../storage/atomic_file.ts";
+import { chunksOf } from "../storage/chunks_of.ts";
+import type { Needs } from "../storage/needs.ts";
+import { filesUnder, modeOf, statOf } from "../storage/paths.ts";
+import { makeStateFolder, writeWhole } from "../storage/state_folder.ts";
+import type { Watch } from "../storage/watch.ts";
+import { writeAll } from "../storage/write_all.ts";
+import {
+  addSideSnapshot,
+  labelOf,
+  listArchive,
+  looseSidePath,
+  pathsOf,
+  removeSnapshot,
+  sideSnapshots,
+  type Snapshot,
+  takeSnapshot,
+} from "./snapshots.ts";
+
+/** A copy of a larger file could fill the disk, and would take longer than the edit. */
+const LARGEST_COPY = 256 * 2 ** 20;
+
+/**
+ * Keeps a session as it was read, with the files that hold more of its steps, in the snapshot that has an earlier state of
+ * it if there is one. It is copied, since a hard link would change with a file that is overwritten. `link` is for a session
+ * that needs only its own lines.
+ */
+export async function archiveSession(
+  session: Session,
+  needs: Needs,
+  link = false,
+): Promise<{ id: string; isNew: boolean }> {
+  const { agent, path, id: session_id, source } = session, tag = tagOf(session_id);
+  const mayLink = link || source.size > LARGEST_COPY;
+  const own = listArchive(tag).filter((other) => other.loose && other.session_id === session_id && other.path === path);
+  const linked = own.find((other) => isLink(other, source.info));
+  const known = linked ?? own.find((other) => !isShared(other.snapshot_path) && startsWith(source, other));
+  const id = known?.id ?? `${tag}-${crypto.randomUUID().slice(0, 8)}`, paths = pathsOf(id);
+  try {
+    makeStateFolder("archive", tag, `${id}.loose`);
+    if (known && !linked) append(source, paths.lines);
+    else if (!mayLink || !(linked || tryLink(source, paths.lines))) await copy(source, paths.lines);
+    const sides = agent.store.stepFiles?.(session).map(({ path }) => path) ?? [];
+    const facts = {
+      created: new Date().toISOString(),
+      size: source.size,
+      path,
+      mode: modeOf(source.info ?? statFile(path)),
+      agent: agent.name,
+      session_id,
+      needs: { ...needs, sources: [...new Set([...known?.needs?.sources ?? [], ...needs.sources])] },
+      ranges: known?.ranges,
+      loose: await addSides(id, known?.loose ?? [], sides),
+    };
+    // The label comes last: a folder without one is not a snapshot.
+    writeWhole(paths.label, labelOf(facts));
+    if (known) removeQuietly(paths.unneeded);
+    return { id, isNew: !known };
+  } catch (error) {
+    if (!known) removeSnapshot(id);
+    throw fileError(`keep ${path} in`, paths.loose, error);
+  }
+}
+
+function startsWith(source: ByteSource, { snapshot_path }: Snapshot): boolean {
+  const start = fileSource(snapshot_path);
+  if (start.size > source.size) return false;
+  const theirs = chunksOf(start);
+  return chunksOf({ ...source, size: start.size }).every((chunk) => Buffer.compare(chunk, theirs.next().value) === 0);
+}
+
+/** Adds what the file at `path` lacks of `source`. */
+function append(source: ByteSource, path: string): void {
+  using file = Deno.openSync(path, { append: true, create: true, mode: 0o600 });
+  const from = file.statSync().size;
+  const rest: ByteSource = { size: source.size - from, read: (into, offset) => source.read(into, from + offset) };
+  for (const chunk of chunksOf(rest)) writeAll(file, chunk);
+}
+
+/** It replaces a link that is there. The system's own copy takes no space on a file system that can clone. */
+async function copy(source: ByteSource, path: string): Promise<void> {
+  const temporary = `${path}.new`, { file, info } = source;
+  removeQuietly(temporary);
+  try {
+    if (file !== undefined && info) {
+      await Deno.copyFile(file, temporary);
+      await Deno.chmod(temporary, 0o600).catch(() => {});
+      // A file that has changed since it was read gives its lines, or an error, through `source`.
+      const now = statFile(file);
+      if (!isSameFile(now, info) || now.size !== source.size) Deno.removeSync(temporary);
+    }
+    append(source, temporary);
+    Deno.renameSync(temporary, path);
+  } catch (error) {
+    removeQuietly(temporary);
+    throw error;
+  }
+}
+
+/** It fails across file systems, on one without links, and if the file has been replaced since it was read. */
+function tryLink({ file, info }: ByteSource, to: string): boolean {
+  if (file === undefined) return false;
+  try {
+    Deno.linkSync(Deno.realPathSync(file), to);
+  } catch {
+    return false;
+  }
+  if (isSameFile(statOf(to), info)) return true;
+  Deno.removeSync(to);
+  return false;
+}
+
+/** Agents write these files once, or append to them, so a link will do. */
+async function addSides(
+  id: string,
+  known: NonNullable<Snapshot["loose"]>,
+  paths: readonly string[],
+): Promise<Snapshot["loose"]> {
+  const sides = [...known], had = new Set(known.map(({ path }) => path));
+  for (const path of new Set(paths)) {
+    const info = had.has(path) ? undefined : statOf(path);
+    if (!info?.isFile) continue;
+    const kept = looseSidePath(id, sides.length, path), side = fileSource(path, info);
+    if (!tryLink(side, kept)) await copy(side, kept);
+    sides.push({ path, mode: modeOf(info) });
+  }
+  return sides;
+}
+
+/** Whether a snapshot is this very file under another name. */
+export function isLink({ loose, snapshot_path }: Snapshot, file: Deno.FileInfo | undefined): boolean {
+  return loose !== undefined && isSameFile(statOf(snapshot_path), file);
+}
+
+function isSameFile(a: Deno.FileInfo | undefined, b: Deno.FileInfo | undefined): boolean {
+  return a !== undefined && a.ino !== null && a.ino === b?.ino && a.dev === b.dev;
+}
+
+/** Whether a loose snapshot's file has another name, as a link has while the agent keeps the session. */
+export function isShared(path: string): boolean {
+  return (statOf(path)?.nlink ?? 1) > 1;
+}
+
+/** The space that removing a snapshot would free. */
+export function bytesHeld({ id }: Snapshot): number {
+  const { packed, sides, loose, label } = pathsOf(id);
+  const inFolders = [sides, loose].flatMap((folder) => filesUnder(folder).map((file) => `${folder}/${file}`));
+  const own = [packed, ...inFolders].filter((path) => path !== label && !isShared(path));
+  return own.reduce((sum, path) => sum + (statOf(path)?.size ?? 0), 0);
+}
+
+/** Compresses a loose snapshot. Wherever this stops, one whole form of it is there. */
+export async function packSnapshot(snapshot: Snapshot, watch?: Watch): Promise<void> {
+  const { id, snapshot_path, loose: _, ...subject } = snapshot, paths = pathsOf(id);
+  const removePacked = (): void => {
+    removeQuietly(paths.packed);
+    removeQuietly(paths.sides, { recursive: true });
+  };
+  removePacked();
+  try {
+    for (const { path, mode, snapshot_path } of sideSnapshots(snapshot)) {
+      await addSideSnapshot(id, fileSource(snapshot_path), { path, mode }, watch);
+    }
+    await takeSnapshot(id, fileSource(snapshot_path), subject, watch);
+  } catch (error) {
+    removePacked();
+    throw error;
+  }
+  removeQuietly(paths.label);
+  removeQuietly(paths.loose, { recursive: true });
+}

@@ -1,0 +1,103 @@
+// A source is kept whole, with the turns that its forks dropped. So a reference that someone types gives only what its
+// holder has folded.
+import { isLink } from "../archive/loose_sources.ts";
+import { isSameSession } from "../archive/holdings.ts";
+import { isRange, referencesIn } from "../archive/references_in.ts";
+import { PareError } from "../errors.ts";
+import {
+  hasTag,
+  type NameReference,
+  type RangeReference,
+  rangeText,
+  type Reference,
+  referenceText,
+  type StepReference,
+} from "../model/reference.ts";
+import type { Session, SessionFile } from "../model/session.ts";
+import { openSession, readSession } from "../read/read_session.ts";
+import { statOf } from "../storage/paths.ts";
+import type { Segment } from "./recall.ts";
+import type { Answer, SourceReader } from "./source_reader.ts";
+import { contentKey, foldedBy, unfold, type Unfolded } from "./unfold.ts";
+
+/** The step or block that a reference names. Throws if the session that was named has dropped it. */
+export async function heldStep(ref: StepReference, sources: SourceReader): Promise<Segment> {
+  const answer = await sources.step(ref, sources.options.holder),
+    holder = await restrictingHolder(ref, answer, sources);
+  // It may be a stub, or a log, that a later trim has folded.
+  if (holder) await narrow(ref, (await unfold(answer, sources)).segments, holder, sources);
+  return answer;
+}
+
+/** The steps of a source that have a name. */
+export async function heldNames(ref: NameReference, sources: SourceReader): Promise<Segment> {
+  const answer = await sources.name(ref, sources.options.holder),
+    holder = await restrictingHolder(ref, answer, sources);
+  return holder ? (await narrow(ref, [answer], holder, sources))[0] : answer;
+}
+
+/** The originals that a range stands for, and the session that it points into. */
+export async function unfoldRange(
+  ref: RangeReference,
+  sources: SourceReader,
+): Promise<Unfolded & { session: Session }> {
+  const answer = await sources.range(ref, sources.options.holder),
+    holder = await restrictingHolder(ref, answer, sources);
+  const { segments, failures } = await unfold(answer, sources);
+  return {
+    session: answer.session,
+    segments: holder ? await narrow(ref, segments, holder, sources) : segments,
+    failures,
+  };
+}
+
+/** The session by whose logs the answer must be narrowed, unless all of it may be shown. */
+async function restrictingHolder(ref: Reference, answer: Answer, sources: SourceReader): Promise<Session | undefined> {
+  const { source } = answer, written = source.ranges;
+  const isWritten = !("from" in ref) || written === undefined || written.includes(rangeText(ref));
+  if (isWritten && !sources.options.holder) return undefined;
+  const file = await sources.finder.sessionAtHand();
+  if (!file) throw notHeld(ref, "pare wrote no such range");
+  if (isSameSession(source, file) || (source.snapshot && isLink(source.snapshot, statOf(file.path)))) return undefined;
+  const held = await heldBy(file, ref.tag), ranges = held.filter((rest) => isRange(rest) && written?.includes(rest));
+  if (isWritten && (held.includes(referenceText(ref).split(":")[1]) || ranges.some((range) => covers(range, ref)))) {
+    return undefined;
+  }
+  const holder = await readSession(file);
+  if (holder.id === source.id && source.lines !== undefined && hasTag(holder, ref.tag)) return undefined;
+  // A subagent has the references of the session that started it, and has dropped nothing.
+  const isStranger = holder.about.origin === undefined && holder.id !== source.id && !held.length;
+  return isWritten && isStranger ? undefined : holder;
+}
+
+async function heldBy(file: SessionFile, tag: string): Promise<string[]> {
+  return [...referencesIn(await openSession(file)).get(tag) ?? []];
+}
+
+/** A range takes whole messages. */
+function covers(range: string, ref: Reference): boolean {
+  const [from, to] = range.split("-").map(Number);
+  return "index" in ref && from <= ref.index && ref.index <= to;
+}
+
+/** Those items that the holder has folded. Throws if there are none. */
+async function narrow(
+  ref: Reference,
+  segments: readonly Segment[],
+  holder: Session,
+  sources: SourceReader,
+): Promise<Segment[]> {
+  const { segments: all } = await foldedBy(holder, sources);
+  const folded = new Set(all.flatMap(({ session, items }) => items.map((item) => contentKey(session, item))));
+  const narrowed = segments.map(({ session, items }) => ({
+    session,
+    items: items.filter((item) => folded.has(contentKey(session, item))),
+  }));
+  if (narrowed.some(({ items }) => items.length)) return narrowed;
+  throw notHeld(ref, `the session ${holder.id} has not folded that`);
+}
+
+function notHeld(ref: Reference, cause: string): PareError {
+  const hint = "What was dropped is never shown. If another session holds the reference, name that with --session.";
+  return new PareError("not-recalled", `cannot recall ${referenceText(ref)}: ${cause}`, hint);
+}
