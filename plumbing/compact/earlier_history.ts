@@ -29,6 +29,7 @@ export async function earlierHistory(file: SessionFile, options: EarlierOptions)
   const lines = Math.min(...left.map(({ index }) => index)), keepsSteps = lines < left[0].index;
   return catHistory(await readSession(uncompacted, { lines }), {
     limit: Math.floor(Math.max(options.limit - contextTokens(session, left), options.limit * LEAST_SHARE)),
+    summarised: true,
     keep: keepsSteps ? 0 : options.keep,
     keepTools: options.keepTools,
   });

@@ -4,13 +4,17 @@ import { VERSION } from "../version.ts";
 import { CLAUDE_MODULES } from "./claude/mod.ts";
 import nodeModule from "./node.js" with { type: "text" };
 import opencodeModule from "./opencode/pare.js" with { type: "text" };
-import piModule from "./pi/pare.js" with { type: "text" };
+import { PI_MODULES } from "./pi/mod.ts";
 import shared from "./shared.js" with { type: "text" };
 
 /** Texts by their paths in an extension's folder. */
 export type Files = Readonly<Record<string, string>>;
 
-const ABOUT = { name: "pare", version: VERSION, description: "Compacts by trimming, and recalls what was folded" };
+const ABOUT = {
+  name: "pare",
+  version: VERSION,
+  description: "Keeps a record beside each summary, and recalls the rest",
+};
 /** Seconds. Codex would wait ten minutes. */
 const HOOK_TIMEOUT = 30;
 
@@ -31,7 +35,8 @@ const FILES: Readonly<Record<string, (module: string, pare: string) => Files>> =
   }),
   pi: (module) => ({
     "package.json": json({ ...ABOUT, type: "module", pi: { extensions: ["./pi/pare.js"] } }),
-    "pi/pare.js": piModule,
+    ...PI_MODULES,
+    "node.js": nodeModule,
     "shared.js": module,
   }),
   opencode: (module) => ({

@@ -202,6 +202,3 @@ function firstLine({ message }) {
 function grouped(count) {
   return String(count).replace(/\B(?=(\d{3})+$)/g, ",");
 }
-
-export const INSTRUCTED = "the agent summarises, because a trim takes no instructions";
-export { show as breakdown };

@@ -4,18 +4,18 @@ import { contextTokens } from "../../model/context_tokens.ts";
 import type { Compactor, History, HistoryLine, Remains } from "../../model/extension.ts";
 import { wrapNote } from "../../model/note.ts";
 import type { Facts } from "./describe.ts";
-import type { Links } from "./link.ts";
+import type { Links, PiSession } from "./link.ts";
 import { nodesOf } from "./parts.ts";
 
-export const compactor: Compactor<Facts, Links> = { history };
+export const compactor: Compactor<Facts, Links> = { history, lastWritten };
 
-const LEAD = "pare trimmed this conversation. Its extension is not loaded, so the tool calls are left out here.";
+const LEAD = "These are the prompts and answers. The tool calls are sent only while pare's extension is loaded.";
 
 /**
  * The data of the entries that are to carry the history, and the text that Pi sends in their place when the extension
  * is missing. That text goes out as the user's.
  */
-function history({ source, fork, lines, retold }: Remains<Facts, Links>, { leaf }: Json): History {
+function history({ source, fork, summary, lines, retold }: Remains<Facts, Links>, { leaf }: Json): History {
   if (leaf !== undefined && leaf !== source.links.path.at(-1)?.id) {
     throw new PareError("not-held", `${source.path} does not end where Pi's conversation does`);
   }
@@ -24,10 +24,19 @@ function history({ source, fork, lines, retold }: Remains<Facts, Links>, { leaf 
     const message = { ...messageOf(line), ...replacement ? { content: nodesOf(replacement) } : {} };
     return { copyOf: line.origin?.id ?? undefined, timestamp: line.record.timestamp, message };
   });
-  return {
-    history: { entries, summary: wrapNote(`${LEAD}\n\n${retold()}`) },
-    tokens: contextTokens(fork, fork.thread),
-  };
+  const text = wrapNote(`${LEAD}\n\n${retold()}`), tokens = contextTokens(fork, lines.map(({ message }) => message));
+  if (summary === undefined) return { history: { entries, summary: text }, tokens };
+  const tokensBefore = contextTokens(source, source.thread), now = new Date();
+  const message = { role: "compactionSummary", summary, tokensBefore, timestamp: now.getTime() };
+  const opening = { timestamp: now.toISOString(), message };
+  return { history: { entries: [opening, ...entries], summary: `${summary}\n\n${text}` }, tokens };
+}
+
+/** Pi names any entry of its branch. A failed response is in no thread, and a compaction stands at its start. */
+function lastWritten({ thread, links: { path } }: PiSession, _held: Json, id: string): string | undefined {
+  const sent = new Set(thread), at = path.findLastIndex((entry) => entry.id === id);
+  return path.slice(0, at + 1).findLast((entry) => sent.has(entry) && entry.facts.kind !== "compaction")?.id ??
+    undefined;
 }
 
 /** The message that Pi makes of an entry. */

@@ -1,105 +1,24 @@
-// pare's extension for Pi. It carries messages between the client and `pare cat-history`, and decides nothing.
-import { execFile } from "node:child_process";
-import { writeFileSync } from "node:fs";
-import { delimiter } from "node:path";
-import process from "node:process";
-import { fileURLToPath } from "node:url";
+// pare's extension for Pi. It carries messages between the client and pare, which decides what is kept and when.
 // @ts-ignore: Pi supplies this package to its extensions.
 import { AssistantMessageComponent, UserMessageComponent } from "@earendil-works/pi-coding-agent";
-import { breakdown, COMMAND_DESCRIPTION, compaction, health, INSTRUCTED, recall, RECALL_TOOL } from "../shared.js";
+import { addPareToPath, answerCheck, runner } from "../node.js";
+import { COMMAND_DESCRIPTION, COMMAND_USAGE, recall, RECALL_TOOL, show } from "../shared.js";
+import { Compactions, tell } from "./compactions.js";
+import { compactionSettings, firstKept, undo, withCarried } from "./entries.js";
+import { Summariser } from "./summary.js";
 
-function runner({ cwd }, signal) {
-  return ([program, ...args], { stdin, timeoutMs: timeout }) =>
-    new Promise((resolve, reject) => {
-      const options = { cwd, signal, timeout, killSignal: "SIGKILL", maxBuffer: Infinity, windowsHide: true };
-      const child = execFile(program, args, options, (error, stdout, stderr) => {
-        if (typeof error?.code === "string") reject(error);
-        else if (error?.killed) reject(new Error("timed out"));
-        else resolve({ exitCode: error ? error.code ?? error.signal : 0, stdout, stderr });
-      });
-      // A pare that has failed does not read its input, and its status says so.
-      child.stdin.on("error", () => {}).end(stdin);
-    });
-}
+export default function (pi) {
+  addPareToPath();
+  const summariser = new Summariser(pi), compactions = new Compactions(pi, summariser);
 
-/** The messages that stand for the latest compaction, if that is pare's. */
-function carriedMessages(sessionManager) {
-  const branch = sessionManager.getBranch(), at = branch.findLastIndex(({ type }) => type === "compaction");
-  if (!branch[at]?.details?.pare) return undefined;
-  return branch.slice(branch.findIndex(({ id }) => id === branch[at].firstKeptEntryId), at)
-    .filter(({ type, customType, data }) => type === "custom" && customType === "pare" && data?.message)
-    .map(({ data }) => data.message);
-}
+  pi.on("context", ({ messages }, { sessionManager }) => ({ messages: withCarried(messages, sessionManager) }));
 
-/** Has Pi summarise these messages. It goes on with the object that it has handed over. */
-function summarise(preparation, messages) {
-  Object.assign(preparation, { messagesToSummarize: messages, previousSummary: undefined });
-}
-
-export default async function (pi) {
-  // The model's shell inherits this, and so finds a `pare`.
-  const bin = fileURLToPath(new URL("../bin", import.meta.url));
-  if (!process.env.PATH?.split(delimiter).includes(bin)) process.env.PATH += delimiter + bin;
-  if (process.env.PARE_CHECK) writeFileSync(process.env.PARE_CHECK, await health(runner({})));
-  // What the user is told once a compaction has ended, and what /pare adds to that.
-  let notice, lines;
-
-  async function compact({ preparation, customInstructions, reason, signal }, ctx) {
-    const { sessionManager } = ctx;
-    if (customInstructions?.trim()) return { notice: INSTRUCTED };
-    // pare goes by the file, whose last line does not show a move in the tree.
-    if (sessionManager.getEntries().at(-1)?.id !== sessionManager.getLeafId()) pi.appendEntry("pare");
-    const { outcome, history, notice } = await compaction(runner(ctx, signal), {
-      agent: "pi",
-      path: sessionManager.getSessionFile(),
-      window: ctx.model?.contextWindow,
-      held: { leaf: sessionManager.getLeafId() },
-      automatic: reason !== "manual",
-      seconds: process.env.PARE_COMPACT_TIMEOUT,
-    });
-    if (signal.aborted) return { result: { cancel: true } };
-    if (outcome === "unchanged") return { notice, result: { cancel: true } };
-    if (outcome === "failed") return { notice };
-    if (outcome === "too-large") {
-      summarise(preparation, history.entries.map(({ message }) => message));
-      Object.assign(preparation, { turnPrefixMessages: [], isSplitTurn: false });
-      return { notice, isPrepared: true };
-    }
-    const [firstKeptEntryId] = history.entries.map((data) => {
-      pi.appendEntry("pare", data);
-      return sessionManager.getLeafId();
-    });
-    const { tokensBefore } = preparation;
-    const entry = { summary: history.summary, firstKeptEntryId, tokensBefore, details: { pare: 1 } };
-    return { notice, result: { compaction: entry } };
-  }
-
-  pi.on("session_before_compact", async (event, ctx) => {
-    const { result, isPrepared, ...said } = await compact(event, ctx), carried = carriedMessages(ctx.sessionManager);
-    notice = said.notice;
-    if (!result && !isPrepared && carried) {
-      summarise(event.preparation, [...carried, ...event.preparation.messagesToSummarize]);
-    }
-    return result;
-  });
-
-  for (const ending of ["session_compact", "session_compact_failed"]) {
-    pi.on(ending, (_, { ui, mode }) => {
-      const text = [notice, lines].filter(Boolean).join("\n");
-      notice = lines = undefined;
-      if (!text) return;
-      const tell = () => ui.notify(`pare: ${text}`, "info");
-      // The terminal UI draws the conversation anew after this, which would wipe the line out.
-      if (mode === "tui") setTimeout(tell);
-      else tell();
-    });
-  }
-
-  pi.on("context", ({ messages }, ctx) => {
-    const carried = carriedMessages(ctx.sessionManager);
-    const at = carried ? messages.findIndex(({ role }) => role === "compactionSummary") : -1;
-    if (at >= 0) return { messages: messages.toSpliced(at, 1, ...structuredClone(carried)) };
-  });
+  pi.on("session_start", (_, ctx) =>
+    answerCheck(async () => {
+      compactionSettings(pi, ctx);
+      firstKept(pi, ctx);
+      await summariser.rehearse(ctx);
+    }));
 
   // Pi shows only what a compaction keeps, so the screen would be empty.
   pi.registerEntryRenderer("pare", ({ data }) => {
@@ -113,10 +32,18 @@ export default async function (pi) {
 
   pi.registerCommand("pare", {
     description: COMMAND_DESCRIPTION,
-    async handler(_, ctx) {
+    getArgumentCompletions: (typed) =>
+      ["trim", "undo"].filter((word) => word.startsWith(typed) && word !== typed).map((value) => ({
+        value,
+        label: value,
+      })),
+    async handler(words, ctx) {
+      const word = words.trim();
+      if (!word) return tell(ctx, await overview(ctx));
+      if (word !== "trim" && word !== "undo") return tell(ctx, COMMAND_USAGE);
       await ctx.waitForIdle();
-      lines = await breakdown(runner(ctx), ctx.sessionManager.getSessionFile()).catch(({ message }) => message);
-      ctx.compact();
+      if (word === "trim") await compactions.start(ctx, {});
+      else tell(ctx, await undo(pi, ctx));
     },
   });
 
@@ -125,9 +52,17 @@ export default async function (pi) {
     label: "Recall",
     description: RECALL_TOOL.description,
     parameters: RECALL_TOOL.schema,
-    async execute(_id, input, signal, _update, ctx) {
-      const text = await recall(runner(ctx, signal), ctx.sessionManager.getSessionFile(), input);
+    async execute(_id, input, signal, _update, { cwd, sessionManager }) {
+      const text = await recall(runner(cwd, signal), sessionManager.getSessionFile(), input);
       return { content: [{ type: "text", text }], details: {} };
     },
   });
+}
+
+async function overview({ cwd, sessionManager }) {
+  const path = sessionManager.getSessionFile();
+  if (!path) return "this session is not saved in a file";
+  // Pi writes the file with the first message.
+  if (!sessionManager.getEntries().some(({ message }) => message)) return `the conversation is empty\n${COMMAND_USAGE}`;
+  return await show(runner(cwd), path).catch(({ message }) => message);
 }

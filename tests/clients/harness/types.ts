@@ -19,7 +19,7 @@ export interface ClientOptions {
   contextWindow?: number;
   /** The mock refuses a request of more tokens than this as too long. */
   longestRequest?: number;
-  /** Claude Code: what the mock writes when it is asked for a summary. */
+  /** Claude Code, Codex and Pi: what the mock writes when it is asked for a summary. */
   summary?: string;
 }
 

@@ -15,8 +15,8 @@ function* itemEvents(item, output_index) {
 }
 
 /** The scripted reply of the streaming Responses API to a valid request. */
-export function openaiReply(body, turns: LongTurns): Response {
-  const script = openaiScript(body, turns), input_tokens = script.usage || estimate(body.input);
+export function openaiReply(body, turns: LongTurns, summary?: string): Response {
+  const script = openaiScript(body, turns, summary), input_tokens = script.usage || estimate(body.input);
   const response = { id: newId("resp"), object: "response", model: body.model };
   const usage = {
     input_tokens,

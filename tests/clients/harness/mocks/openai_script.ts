@@ -78,7 +78,7 @@ export function asksOpenaiForSummary({ input }): boolean {
 }
 
 /** The items of the next response, and the usage that the prompt asks for. */
-export function openaiScript(body, turns) {
+export function openaiScript(body, turns, summary = "Summary of the earlier work.") {
   const { input } = body;
   const sealed = (type, prefix, rest) => {
     const id = newId(prefix);
@@ -97,7 +97,7 @@ export function openaiScript(body, turns) {
   const delegated = input.findLastIndex((i) => i.type === "agent_message" && i.recipient !== "/root");
   const start = Math.max(at, delegated);
   const prompt = textOf(input[start]?.content);
-  if (asksOpenaiForSummary(body)) return { output: [say("Summary of the earlier work.")] };
+  if (asksOpenaiForSummary(body)) return { output: [say(summary)] };
 
   const tools = toolsOf(body);
   const steps = (prompt.match(/\b(TOOL|PARALLEL|FAIL|HUGE|PATCH|VIEW|SPAWN)\b|\bCALL=\S+/g) ?? []).map((w) =>

@@ -34,7 +34,7 @@ export function serveModels({ project, options }: Job): { url: string; requests:
         items: body.input.flatMap(fromResponseItem),
         body,
       });
-      return errors.length ? refusal(errors.join("; ")) : openaiReply(body, turns);
+      return errors.length ? refusal(errors.join("; ")) : openaiReply(body, turns, options.summary);
     },
   };
   const server = Deno.serve({ hostname: "127.0.0.1", port: 0, onListen() {} }, async (request) => {
