@@ -6,10 +6,12 @@ import { COMMAND_DESCRIPTION, COMMAND_USAGE, recall, RECALL_TOOL, show } from ".
 import { Compactions, tell } from "./compactions.js";
 import { compactionSettings, firstKept, undo, withCarried } from "./entries.js";
 import { Summariser } from "./summary.js";
+import { compactWhenItPays } from "./when.js";
 
 export default function (pi) {
   addPareToPath();
   const summariser = new Summariser(pi), compactions = new Compactions(pi, summariser);
+  compactWhenItPays(pi, summariser, compactions);
 
   pi.on("context", ({ messages }, { sessionManager }) => ({ messages: withCarried(messages, sessionManager) }));
 
