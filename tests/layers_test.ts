@@ -2,15 +2,16 @@ import assert from "node:assert/strict";
 import { dirname, join } from "pathe";
 import { ROOT, sourceFiles } from "../scripts/source_files.ts";
 
-/** From the top down: a folder imports only from itself and from those after it, so there is no cycle between them. */
-const FEATURES = "redact compact cost handoff write recall archive pick fork plan log find read agents";
-const FOUNDATIONS = "secrets settings storage model tokens jsonl";
-const FOLDERS = [
-  "porcelain/",
-  ...`${FEATURES} ${FOUNDATIONS}`.split(" ").map((name) => `plumbing/${name}/`),
-  "plumbing/second_thread.ts",
-  "plumbing/errors.ts",
+/** A folder imports only from itself and from those before it. Their order is the story of a trim. */
+const LAYERS = [
+  "errors.ts second_thread.ts jsonl/ tokens/ model/ storage/ settings/ secrets/", // The foundations
+  "agents/ read/ find/", // What a session is, and where
+  "log/ plan/ fork/", // What an edit makes of it
+  "pick/", // Which edits to make
+  "archive/ recall/ write/", // Keeping the source, and then publishing the fork
+  "handoff/ cost/ compact/ redact/", // What is built on a trim
 ];
+const FOLDERS = [...LAYERS.join(" ").split(" ").map((name) => `plumbing/${name}`), "porcelain/"];
 
 const depthOf = (path: string) => FOLDERS.findIndex((folder) => path.startsWith(folder));
 const codeOf = (path: string) => Deno.readTextFileSync(join(ROOT, path)).replace(/\/\*\*[^]*?\*\/|^\s*\/\/.*/gm, "");
@@ -25,7 +26,7 @@ Deno.test("every file is in one of the layers", () => {
 Deno.test("imports point only downward", () => {
   assert.deepEqual(
     FILES.flatMap((path) =>
-      importsOf(path).filter((to) => depthOf(to) < depthOf(path)).map((to) => `${path} -> ${to}`)
+      importsOf(path).filter((to) => depthOf(to) > depthOf(path)).map((to) => `${path} -> ${to}`)
     ),
     [],
   );
@@ -50,4 +51,20 @@ Deno.test("plumbing never prints, prompts or exits", () => {
 Deno.test("one file imports a path library, so that a backslash is a separator on Windows alone", () => {
   const importers = FILES.filter((path) => /"(pathe|path-browserify|node:path)"/.test(codeOf(path)));
   assert.deepEqual(importers, ["plumbing/storage/paths.ts"]);
+});
+
+Deno.test("plumbing loads Node's modules only when it needs them, as each adds milliseconds to every command", () => {
+  assert.deepEqual(sourceFiles("plumbing").filter((path) => /^import (?!type)[^;]*"node:/m.test(codeOf(path))), []);
+});
+
+Deno.test("no imports run in a circle inside an agent's folder, not even those of types", () => {
+  const files = FILES.filter((path) => path.startsWith("plumbing/agents/"));
+  const imports = new Map(files.map((path) => [path, importsOf(path)]));
+  const isInCircle = (path: string) => {
+    const reached = new Set(imports.get(path));
+    // The loop also visits the files that it adds.
+    for (const file of reached) imports.get(file)?.forEach((next) => reached.add(next));
+    return reached.has(path);
+  };
+  assert.deepEqual(files.filter(isInCircle), []);
 });

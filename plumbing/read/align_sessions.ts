@@ -4,6 +4,7 @@ import { contentOf, hashOf } from "../model/content.ts";
 import { hasTag, parsePointer } from "../model/reference.ts";
 import type { Message, Place, Session } from "../model/session.ts";
 import { placesOfStep, resultOf, stepAt } from "../model/steps.ts";
+import { digestOf } from "../model/text.ts";
 import { placesMeant } from "../storage/former_checks.ts";
 
 /** Which parts of an origin are in its fork. */
@@ -24,6 +25,7 @@ interface Unit {
   readonly block?: Block;
   /** Of the block's whole content. For a line without blocks, its type. */
   readonly hash: string;
+  readonly digest: number;
   /** Its place among its session's units. */
   readonly position: number;
   partner?: Unit;
@@ -58,7 +60,7 @@ const WORDS_KEY: Key = (unit) => unit.block && contentKey(unit);
 /** Pairs the blocks of a fork with those of its origin, in time that is linear in their number. */
 export function alignSessions(fork: Session, origin: Session): Alignment {
   const forkedAt = fork.about.origin === origin.id ? Date.parse(fork.about.forkedAt ?? "") : NaN;
-  const ours = unitsOf(fork), theirs = unitsOf(origin);
+  const ours = unitsOf(fork), theirs = unitsOf(origin, mayPairWith(ours, origin));
   // Clocks differ, so a line counts as later only if it follows all that the two surely share.
   for (const key of SURE_KEYS) pair(ours, theirs, key);
   const forkEnd = endOf(fork, ours, forkedAt), originEnd = endOf(origin, theirs, forkedAt);
@@ -92,17 +94,26 @@ export function alignSessions(fork: Session, origin: Session): Alignment {
   return { kept, recallable, originEnd, forkEnd };
 }
 
-function unitsOf(session: Session): Unit[] {
+function unitsOf(session: Session, isWanted: (place: Place) => boolean = () => true): Unit[] {
   const units: Unit[] = [];
   for (const message of session.messages) {
-    const add = (at: number, hash: string, block?: Block): number =>
-      units.push({ message, at, block, hash, position: units.length, partner: undefined });
-    if (!message.blocks.length) add(0, message.type);
-    for (const [at, block] of message.blocks.entries()) {
-      add(at, hashOf(contentOf(session, { message, at, block })), block);
+    const add = (at: number, hash: string, digest: number, block?: Block): number =>
+      units.push({ message, at, block, hash, digest, position: units.length, partner: undefined });
+    if (!message.blocks.length) add(0, message.type, 0);
+    for (const place of placesOf([message]).filter(isWanted)) {
+      const content = contentOf(session, place);
+      add(place.at, hashOf(content), digestOf(content), place.block);
     }
   }
   return units;
+}
+
+/** Most blocks of a trim's origin are like nothing in the fork, which their index shows without reading them. */
+function mayPairWith(units: readonly Unit[], origin: Session): (place: Place) => boolean {
+  const digests = new Set(units.map(({ digest }) => digest)),
+    callIds = new Set(units.map(({ block }) => block?.callId));
+  return ({ message, block: { digest, callId } }) =>
+    digests.has(digest) || (callId !== undefined && callIds.has(callId)) || origin.revised.has(message);
 }
 
 /** Pairs free units that have the same key. Where the origin has more of them, those in step with the fork win. */

@@ -13,7 +13,7 @@ import { referencesOutsideLogs } from "./unfold.ts";
 /** A warning for each log, list or stub that a resume sends, and that offers references which cannot be recalled. */
 export async function deadReferences(session: Session, settings?: FolderSettings): Promise<Fault[]> {
   // Without a home folder, there is nowhere to look for a source.
-  if (knownHome() === undefined || !threadPlaces(session).some(({ block }) => mayHoldReferences(block))) return [];
+  if (knownHome() === undefined) return [];
   const logs = threadItems(session).filter(({ step }) => step), offers = new Map<Item, string[]>();
   for (const item of logs) {
     const log = logOf(session, item.step!);

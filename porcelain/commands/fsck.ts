@@ -1,9 +1,9 @@
+import { mayHoldReferences } from "../../plumbing/archive/references_in.ts";
 import { PareError } from "../../plumbing/errors.ts";
 import { type Fault, FAULT_KINDS, type FaultCode, isMended } from "../../plumbing/model/fault.ts";
 import type { Session } from "../../plumbing/model/session.ts";
 import { checkSession } from "../../plumbing/read/check_session.ts";
 import { lineNumbers } from "../../plumbing/read/line_numbers.ts";
-import { deadReferences } from "../../plumbing/recall/dead_references.ts";
 import { command, jsonFlag } from "../cli/command.ts";
 import { currentSettings } from "../cli/current_settings.ts";
 import { openSession, sessionFlags } from "../cli/open_session.ts";
@@ -63,9 +63,16 @@ export default command({
 type Found = Fault & { readonly line: number | null };
 
 async function faultsOf(session: Session): Promise<Found[]> {
-  const faults = [...checkSession(session), ...await deadReferences(session, await currentSettings())];
+  const faults = [...checkSession(session), ...await deadReferencesOf(session)];
   const lines = lineNumbers(session, faults.map(({ index }) => index));
   return faults.map((fault, at) => ({ ...fault, line: lines[at] }));
+}
+
+/** Most sessions have no references, and need not load what follows them. */
+async function deadReferencesOf(session: Session): Promise<Fault[]> {
+  if (!session.thread.some(({ blocks }) => blocks.some(mayHoldReferences))) return [];
+  const { deadReferences } = await import("../../plumbing/recall/dead_references.ts");
+  return deadReferences(session, await currentSettings());
 }
 
 function describe(session: Session, faults: readonly Found[]): string[] {
