@@ -6,20 +6,21 @@ import { type Assumptions, replay } from "../plumbing/cost/replay.ts";
 import type { Action } from "../plumbing/cost/rule.ts";
 import { type Request, sentTokens } from "../plumbing/model/meter.ts";
 import type { Message, Session } from "../plumbing/model/session.ts";
-import { pickStale } from "../plumbing/pick/stale/pick_stale.ts";
 import { indexLines, linkSession } from "../plumbing/read/index_session.ts";
 import { readSession } from "../plumbing/read/read_session.ts";
 import { filesIn } from "./judge/clients.ts";
 
 const USAGE = `deno task replay FOLDER|SESSION...
 
-Replays each session of Claude Code or Pi that passed 150,000 tokens in a large window, as recorded and under the rule
+Replays each Claude Code session that passed 150,000 tokens in a large window, as recorded and under the rule
 for when to compact. Each record is the one that pare makes of the session as it stood. Prints a line of JSON for each
 set of assumptions, and each session's figures on stderr.`;
 
 const LARGE_CONTEXT = 150_000;
 /** A session does not state its window. One of 200,000 tokens is compacted before it holds this many. */
 const BEYOND_SMALL_WINDOW = 180_000;
+/** The default share of a window of a million tokens. */
+const LIMIT = 250_000;
 
 /** In uncached input tokens, with a cache that lasts an hour. */
 const TERMS = { write: 2, output: 5, lifetime: 3_600_000 };
@@ -32,8 +33,8 @@ interface Subject {
 }
 
 async function subjectOf(path: string): Promise<Subject | undefined> {
-  const session = await readSession(path), { format, client } = session.agent;
-  if (!format.meter || !client.extension?.compactor) return undefined;
+  const session = await readSession(path), { name, format } = session.agent;
+  if (name !== "claude" || !format.meter) return undefined;
   const ledger = ledgerReader(format.meter)(session.source);
   const requests = ledger.requests.filter(({ kind }) => kind === "conversation");
   const peak = requests.reduce((most, request) => Math.max(most, sentTokens(request)), 0);
@@ -59,13 +60,18 @@ function sessionBefore(session: Session, request: Request | undefined): Session 
   return linkSession({ agent, path, id, about, source, messages: indexLines(agent.format, source, about, {}) });
 }
 
+/** As `advise-compaction` measures it. */
 function measure(session: Session, action: Action): number {
-  if (action === "trim") return Math.max(50_000, catHistory(session).context_tokens_after);
-  return catHistory(session, { selection: pickStale(session, { nameIndex: false }) }).context_tokens_after;
+  const summarised = action === "summarise";
+  return catHistory(session, { limit: LIMIT, summarised, lastResort: !summarised }).context_tokens_after;
+}
+
+function sum(numbers: readonly number[]): number {
+  return numbers.reduce((total, number) => total + number, 0);
 }
 
 function mean(numbers: readonly number[]): number {
-  return numbers.reduce((sum, number) => sum + number, 0) / numbers.length;
+  return sum(numbers) / numbers.length;
 }
 
 function percentSaved(before: number, after: number): number {
@@ -96,7 +102,7 @@ for (const { read, reread } of ASSUMPTIONS) {
   const terms = { ...TERMS, read };
   const rows = subjects.map(({ name, requests, recordTokens }) => {
     const recorded = replay(requests, { terms, reread }), ruled = replay(requests, { terms, reread, recordTokens });
-    const saved = percentSaved(recorded.cost, ruled.cost);
+    const saved = percentSaved(sum(recorded.costs), sum(ruled.costs));
     console.error(`${name}: ${saved}%`, ...ruled.compactions.map(({ action, at }) => `${action}@${at}`));
     return { recorded, ruled, saved };
   });
@@ -104,7 +110,10 @@ for (const { read, reread } of ASSUMPTIONS) {
     cache_read_price: read,
     tokens_read_again: reread,
     sessions: rows.length,
-    saved: percentSaved(mean(rows.map(({ recorded }) => recorded.cost)), mean(rows.map(({ ruled }) => ruled.cost))),
+    saved: percentSaved(
+      sum(rows.flatMap(({ recorded }) => recorded.costs)),
+      sum(rows.flatMap(({ ruled }) => ruled.costs)),
+    ),
     least_saved: Math.min(...rows.map(({ saved }) => saved)),
     mean_compactions: Number(mean(rows.map(({ ruled }) => ruled.compactions.length)).toFixed(1)),
     mean_context_before: Math.round(mean(rows.map(({ recorded }) => mean(recorded.tokens)))),

@@ -43,6 +43,21 @@ function pricesAt(listed: ModelPrice, tokens: number): Prices | undefined {
   return { input, cacheRead, cacheWrite, hourWrite: priceOf("cache_write_1h_mtok") ?? cacheWrite, output };
 }
 
+/** What these tokens cost. */
+export function costOf(usage: Usage, prices: Prices): number {
+  return usage.cacheRead * prices.cacheRead + uncachedCost(usage, prices) + usage.output * prices.output;
+}
+
+export function scaled({ input, cacheRead, cacheWrite, hourWrite, output }: Prices, by: number): Prices {
+  return {
+    input: input * by,
+    cacheRead: cacheRead * by,
+    cacheWrite: cacheWrite * by,
+    hourWrite: hourWrite * by,
+    output: output * by,
+  };
+}
+
 /** What it cost to send what the cache did not have. */
 export function uncachedCost({ input, cacheWrite, hourWrite }: Usage, prices: Prices): number {
   return input * prices.input + (cacheWrite - hourWrite) * prices.cacheWrite + hourWrite * prices.hourWrite;

@@ -2,7 +2,7 @@ import { byteSearch, plainNeedle, type Search } from "../find/listing/byte_searc
 import { LineReader } from "../find/listing/line_reader.ts";
 import { Window } from "../find/listing/window.ts";
 import type { ByteSource } from "../jsonl/byte_source.ts";
-import { type Meter, type Request, sentTokens } from "../model/meter.ts";
+import { type Bill, type Meter, type Request, sentTokens } from "../model/meter.ts";
 import { NOTE_TAG } from "../model/note.ts";
 
 export interface Compaction {
@@ -17,8 +17,9 @@ export interface Ledger {
   /** In order, each once. */
   readonly requests: readonly Request[];
   readonly compactions: readonly Compaction[];
-  /** The client's own sum. */
-  readonly totalDollars?: number;
+  readonly bills: readonly Bill[];
+  /** For a subagent's session, the id of the one that it worked for. */
+  readonly parent?: string;
 }
 
 /** Reads the ledger of a session's lines, from the first line that starts after `from`. */
@@ -30,14 +31,20 @@ export function ledgerReader(meter: Meter): LedgerReader {
   const note = byteSearch([plainNeedle(`<${NOTE_TAG}>`)]);
   return (source, from = 0) => {
     using lines = new LineReader(source, window);
-    return readLedger(lines, from && lines.next(from), meter, marks, note);
+    const ledger = readLedger(lines, from && lines.next(from), meter, marks, note);
+    const isSubagent = ledger.requests.every(({ kind }) => kind === "subagent");
+    return isSubagent ? { ...ledger, parent: parentIn(lines, meter) } : ledger;
   };
+}
+
+export function parentIn(lines: LineReader, meter: Meter): string | undefined {
+  return meter.parentOf?.(lines.abridged(0, lines.next(0)) ?? {});
 }
 
 function readLedger(lines: LineReader, from: number, meter: Meter, marks: Search, note: Search): Ledger {
   const read = meter.reader(), requests = new Map<string, Request>();
   const compacted: { after: number; from: number; to?: number }[] = [];
-  let totalDollars: number | undefined;
+  let bills: readonly Bill[] = [];
   for (const { start, end } of lines.linesWith(marks, from)) {
     const reading = read(lines.record(start, end) ?? {});
     if (!reading) continue;
@@ -51,14 +58,14 @@ function readLedger(lines: LineReader, from: number, meter: Meter, marks: Search
       if (latest) latest.to ??= start;
       compacted.push({ after: requests.size, from: start });
     }
-    totalDollars = reading.totalDollars ?? totalDollars;
+    bills = reading.bills ?? bills;
   }
   const compactions = compacted.map(({ after, from, to }) => ({ after, byPare: lines.find(note, from, to) >= 0 }));
-  return { requests: [...requests.values()], compactions, totalDollars };
+  return { requests: [...requests.values()], compactions, bills };
 }
 
 /** A response's counters grow from line to line, and a copy may have lost some. */
-export function merged(first: Request, later: Request): Request {
+function merged(first: Request, later: Request): Request {
   const grew = later.output + sentTokens(later) > first.output + sentTokens(first);
   return grew ? { ...later, kind: first.kind, time: first.time, prompted: first.prompted || later.prompted } : first;
 }

@@ -12,8 +12,8 @@ export interface Assumptions {
 }
 
 export interface Replay {
-  /** In the unit of the terms. */
-  readonly cost: number;
+  /** For each request, in the unit of the terms, with what a compaction beside it cost. */
+  readonly costs: readonly number[];
   /** Each comes before the request with this number. */
   readonly compactions: readonly { readonly at: number; readonly action: Action }[];
   /** The size of the context at each request. */
@@ -43,8 +43,8 @@ export function hasShrunk(request: Request, before: Request): boolean {
  */
 export function replay(requests: readonly Request[], { terms, reread, recordTokens }: Assumptions): Replay {
   const fixed = requests.length ? sentTokens(requests[0]) : 0;
-  const compactions: { at: number; action: Action }[] = [], sizes: number[] = [];
-  let cost = 0, tokens = 0, turns = 0, carried: Carried[] = [], pending: Pending | undefined;
+  const compactions: { at: number; action: Action }[] = [], sizes: number[] = [], costs: number[] = [];
+  let tokens = 0, turns = 0, carried: Carried[] = [], pending: Pending | undefined;
 
   /** What the action takes out, if the rule is for it. */
   function surplusOf(action: Action, at: number): number | undefined {
@@ -58,6 +58,7 @@ export function replay(requests: readonly Request[], { terms, reread, recordToke
 
   for (const [at, request] of requests.entries()) {
     const before = requests[at - 1] as Request | undefined;
+    let cost = 0;
     let cached = before && missedCache(request, before) ? Math.min(request.cacheRead, tokens) : tokens;
 
     if (before && request.prompted) {
@@ -88,6 +89,7 @@ export function replay(requests: readonly Request[], { terms, reread, recordToke
       cost += summaryCost(tokens, terms);
       pending = { ready: request.time + SUMMARY_MS, surplus };
     }
+    costs.push(cost);
   }
-  return { cost, compactions, tokens: sizes };
+  return { costs, compactions, tokens: sizes };
 }

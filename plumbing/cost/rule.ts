@@ -57,7 +57,8 @@ export function pays(action: Action, { tokens, carried, turnLength, terms }: Con
   const kept = tokensAfter(action, tokens, sizes) + REREAD_TOKENS, surplus = tokens - kept;
   if (tokens < SMALL_CONTEXT || surplus < tokens * LEAST_SURPLUS) return false;
   const rereading = rereadingCost(REREAD_TOKENS, kept, terms);
-  if (action === "trim") return surplus * terms.write > rereading;
+  // An agent reads files again only to go on working, which takes at least as many requests.
+  if (action === "trim") return surplus * (terms.write + REREAD_TOKENS / REREAD_STEP.tokens * terms.read) > rereading;
   const rewriting = (sizes.after + SUMMARY_TOKENS + REREAD_TOKENS) * terms.write;
   const rent = rentPaid(carried, kept, terms) + turnLength * surplus * terms.read;
   return rent >= summaryCost(tokens, terms) + rewriting + rereading;

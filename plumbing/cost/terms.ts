@@ -13,7 +13,7 @@ export interface Terms {
 }
 
 const MINUTE_MS = 60_000;
-const SHORT_LIFETIME = 5 * MINUTE_MS;
+export const SHORT_LIFETIME = 5 * MINUTE_MS;
 const LONG_LIFETIME = 60 * MINUTE_MS;
 
 /** Whether less than half of the context of the request before was still in the cache. */

@@ -35,16 +35,26 @@ export interface Reading {
   readonly request?: Request;
   /** The history was compacted here. */
   readonly compacted?: boolean;
-  /** The client's own sum for the session so far. */
-  readonly totalDollars?: number;
+  /** The client's own sums for the session so far. */
+  readonly bills?: readonly Bill[];
+}
+
+/** What a client says that some use of a model cost. */
+export interface Bill extends Usage {
+  readonly model: string;
+  readonly dollars: number;
 }
 
 /** Reads what an agent's sessions record of their requests. */
 export interface Meter {
   /** Each line that the reader needs has one of these. The longer the shortest is, the quicker they are found. */
   readonly marks: readonly string[];
+  /** pare's extension for the agent compacts when these readings say that it pays. */
+  readonly guidesCompaction?: boolean;
   /** A reader for one session, to be given its records in order. It never throws. */
   reader(): (record: Json) => Reading | undefined;
+  /** If a subagent's session starts with this record, the id of the session that it worked for. */
+  parentOf?(first: Json): string | undefined;
 }
 
 /** How large the request's context was. */

@@ -6,6 +6,7 @@ export type Routes = Readonly<Record<string, Readonly<Record<string, string>>>>;
 /** What `--help` shows. Messages point only to these. */
 export const MAIN_ROUTES: Routes = {
   "Keep sessions small": {
+    "cost": "Show what sessions cost and why, and what pare would save",
     "setup": "Let pare compact inside your agent, when it pays",
     "trim": "Make a small fork of a session, with all that was said",
     "recall": "Print or search what was folded away",

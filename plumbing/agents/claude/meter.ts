@@ -1,13 +1,22 @@
 import { asObject, asObjects, asString, type Json } from "../../jsonl/json.ts";
-import type { Meter, Reading, Request } from "../../model/meter.ts";
+import type { Bill, Meter, Reading, Request } from "../../model/meter.ts";
 import { count, timeOf } from "../shared/counters.ts";
 
-export const meter: Meter = { marks: ['"output_tokens"', '"compact_boundary"', '"totalCostUSD"'], reader };
+export const meter: Meter = {
+  marks: ['"output_tokens"', '"compact_boundary"', '"totalCostUSD"'],
+  guidesCompaction: true,
+  reader,
+  parentOf,
+};
+
+function parentOf({ isSidechain, sessionId }: Json): string | undefined {
+  return isSidechain === true ? asString(sessionId) : undefined;
+}
 
 function reader(): (record: Json) => Reading | undefined {
   let turnIsOver = true;
   return (record) => {
-    if (record.type === "cost-state") return { totalDollars: count(record.totalCostUSD) };
+    if (record.type === "cost-state") return { bills: billsOf(record) };
     if (record.subtype === "compact_boundary") return { compacted: record.isSidechain !== true };
     // Some versions repeat a subagent's responses in the session that started it.
     if (record.type === "progress") return { request: requestOf(asObject(asObject(record.data).message), "subagent") };
@@ -37,6 +46,23 @@ function requestOf(record: Json, kind: Request["kind"], prompted?: boolean): Req
     hourWrite: Math.min(cacheWrite, count(asObject(usage.cache_creation).ephemeral_1h_input_tokens)),
     output,
   };
+}
+
+function billsOf({ modelUsage, hasUnknownModelCost }: Json): Bill[] {
+  if (hasUnknownModelCost === true) return [];
+  return Object.entries(asObject(modelUsage)).map(([name, value]) => {
+    const usage = asObject(value);
+    return {
+      // A response names its model without the size of the window.
+      model: name.replace(/\[\w+\]$/, ""),
+      dollars: count(usage.costUSD),
+      input: count(usage.inputTokens),
+      cacheRead: count(usage.cacheReadInputTokens),
+      cacheWrite: count(usage.cacheCreationInputTokens),
+      hourWrite: count(usage.cacheCreationEphemeral1hInputTokens),
+      output: count(usage.outputTokens),
+    };
+  });
 }
 
 /** Older versions give no reason. */

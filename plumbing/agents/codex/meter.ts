@@ -5,7 +5,14 @@ import { count, timeOf } from "../shared/counters.ts";
 export const meter: Meter = {
   marks: ['"output_tokens"', '"turn_context"', '"task_started"', '"session_meta"', '"compacted"'],
   reader,
+  parentOf,
 };
+
+function parentOf({ payload }: Json): string | undefined {
+  const { source, parent_thread_id } = asObject(payload), { subagent } = asObject(source);
+  if (subagent === undefined) return undefined;
+  return asString(parent_thread_id ?? asObject(asObject(subagent).thread_spawn).parent_thread_id);
+}
 
 function reader(): (record: Json) => Reading | undefined {
   let header: Json | undefined, model: string | undefined, turn = "", totals = "";

@@ -3,7 +3,11 @@ import type { Meter, Reading, Request } from "../../model/meter.ts";
 import { count } from "../shared/counters.ts";
 import { createdAt, isHeader } from "./common/describe.ts";
 
-export const meter: Meter = { marks: ['"tokens"', '"projectID"'], reader };
+export const meter: Meter = { marks: ['"tokens"', '"projectID"'], reader, parentOf };
+
+function parentOf({ parentID }: Json): string | undefined {
+  return asString(parentID);
+}
 
 function reader(): (record: Json) => Reading | undefined {
   let turnIsOver = true, isSubagent = false;

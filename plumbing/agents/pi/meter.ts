@@ -2,7 +2,7 @@ import { asObject, asString, type Json } from "../../jsonl/json.ts";
 import type { Meter, Reading, Request } from "../../model/meter.ts";
 import { count, timeOf } from "../shared/counters.ts";
 
-export const meter: Meter = { marks: ['"cacheWrite"', '"compaction"'], reader };
+export const meter: Meter = { marks: ['"cacheWrite"', '"compaction"'], guidesCompaction: true, reader };
 
 function reader(): (record: Json) => Reading | undefined {
   let turnIsOver = true;
