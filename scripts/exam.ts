@@ -1,12 +1,16 @@
 import { basename, dirname, join, resolve } from "pathe";
-import { filesIn, type Item, splitArguments, tokensOf, trimAndResume } from "./judge/clients.ts";
+import { compactAndResume, filesIn, type Item, splitArguments, tokensOf, trimAndResume } from "./judge/clients.ts";
 
 const USAGE = `deno task exam OUT FOLDER|EXAM.json... [-- TRIM-FLAG...]
 
 Prepares exams, which measure what a model still knows after a trim. An exam is JSON: "file" is a session, relative to
-the exam; "lines" is where to stop it; "questions" each have "n", "question" and "answer". For each it writes:
+the exam; "lines" is where to stop it; "questions" each have "n", "question" and "answer"; "summary", if there is one,
+is what a model wrote when it was asked to summarise that context. For each it writes:
 
-  OUT/NAME.context.txt     What the real client sends after a trim, for the model that sits the exam
+  OUT/NAME.context.txt     What the real client sends after a trim, for a model that sits the exam
+  OUT/NAME.summary.txt     The summary alone, for another
+  OUT/NAME.both.txt        What it sends after /compact, with that summary as the mock's reply (Claude Code and Pi)
+  OUT/NAME.record.txt      What it sends after /pare trim
   OUT/NAME.questions.txt   The questions
   OUT/keys/NAME.txt        The answers, for the model that grades
   OUT/whole/NAME.txt       What the client sends with no trim, for the model that writes the questions
@@ -16,8 +20,11 @@ docs/benchmarks.md has the method.`;
 interface Exam {
   readonly file: string;
   readonly lines: number;
+  readonly summary?: string;
   readonly questions?: readonly { readonly n: number; readonly question: string; readonly answer: string }[];
 }
+
+const COMPACTING_AGENTS = ["claude", "pi"];
 
 /** What the test client adds to any session. */
 const CLIENT_TEXT =
@@ -45,17 +52,27 @@ function writeContext(name: string, items: readonly Item[]): number {
   return tokensOf(own);
 }
 
-const exams = filesIn(paths, ".json");
-let tokens = 0;
+const exams = filesIn(paths, ".json"), totals: Record<string, number> = {};
 for (const path of exams) {
-  const { file, lines, questions = [] }: Exam = JSON.parse(Deno.readTextFileSync(path)), name = basename(path, ".json");
-  const session = Deno.readTextFileSync(resolve(dirname(path), file)).split("\n").filter(Boolean).slice(0, lines);
-  const { before, after, faults } = await trimAndResume(write(`whole/${name}.jsonl`, session), trimFlags);
-  const whole = writeContext(`whole/${name}.txt`, before.items),
-    left = writeContext(`${name}.context.txt`, after.items);
+  const { file, lines, summary, questions = [] }: Exam = JSON.parse(Deno.readTextFileSync(path));
+  const name = basename(path, ".json"), source = Deno.readTextFileSync(resolve(dirname(path), file));
+  const session = write(`whole/${name}.jsonl`, source.split("\n").filter(Boolean).slice(0, lines));
+  const { before, after, faults, agent } = await trimAndResume(session, trimFlags);
+  const tokens: Record<string, number> = {
+    whole: writeContext(`whole/${name}.txt`, before.items),
+    context: writeContext(`${name}.context.txt`, after.items),
+  };
+  if (summary !== undefined) {
+    write(`${name}.summary.txt`, [summary]);
+    tokens.summary = tokensOf([{ kind: "injected", text: summary }]);
+  }
+  if (summary !== undefined && COMPACTING_AGENTS.includes(agent)) {
+    tokens.both = writeContext(`${name}.both.txt`, (await compactAndResume(session, "/compact", summary)).items);
+    tokens.record = writeContext(`${name}.record.txt`, (await compactAndResume(session, "/pare trim")).items);
+  }
   write(`${name}.questions.txt`, questions.map(({ n, question }) => `${n}. ${question}`));
   write(`keys/${name}.txt`, questions.map(({ n, answer }) => `${n}. ${answer}`));
-  console.error(`${name}: ${whole} -> ${left} ${faults.join("; ")}`);
-  tokens += left;
+  console.error(name, JSON.stringify(tokens), faults.join("; "));
+  for (const [method, count] of Object.entries(tokens)) totals[method] = (totals[method] ?? 0) + count;
 }
-console.log(JSON.stringify({ exams: exams.length, tokens }));
+console.log(JSON.stringify({ exams: exams.length, tokens: totals }));

@@ -22,22 +22,38 @@ export interface Comparison {
 interface Lab extends Disposable {
   readonly client: string;
   readonly home: { readonly path: string };
+  install(file: string): string;
+  record(prompts: readonly string[], session: string): Promise<string>;
+  resume(session: string): Promise<Request>;
 }
 
 /** What these scripts use of the tests' harness, which has no types. */
 interface Harness {
   compare(source: string, fork: string): Promise<Comparison>;
-  labFor(file: string): Lab;
+  labFor(file: string, options?: { readonly summary?: string }): Lab;
+  setUp(lab: Lab): Promise<void>;
   pareJson(args: readonly string[], lab: Lab): Promise<{ readonly new_path: string | null }>;
 }
 
-const MODULES = ["clients/harness/mod.ts", "clients/harness/replay.ts", "support/run_pare.ts"];
+const MODULES = ["clients/harness/mod.ts", "clients/harness/replay.ts", "clients/compaction.ts", "support/run_pare.ts"];
 const IMAGE_TOKENS = 1000;
+
+async function loadHarness(): Promise<Harness> {
+  const modules = await Promise.all(MODULES.map((path) => import(import.meta.resolve(`../../tests/${path}`))));
+  return Object.assign({}, ...modules);
+}
+
+/** What the real client sends after `command`, with pare set up. If it asks for a summary, the mock gives this one. */
+export async function compactAndResume(file: string, command: string, summary?: string): Promise<Request> {
+  const { labFor, setUp } = await loadHarness();
+  using lab = labFor(file, { summary });
+  await setUp(lab);
+  return await lab.resume(await lab.record([command], lab.install(file)));
+}
 
 /** Trims a copy of a session with `dist/pare`, and has the real client resume both. */
 export async function trimAndResume(file: string, flags: readonly string[]): Promise<Comparison & { agent: string }> {
-  const modules = await Promise.all(MODULES.map((path) => import(import.meta.resolve(`../../tests/${path}`))));
-  const { compare, labFor, pareJson }: Harness = Object.assign({}, ...modules);
+  const { compare, labFor, pareJson } = await loadHarness();
   using lab = labFor(file);
   // Installing it for its client would change the folder that its paths are relative to.
   const source = join(lab.home.path, basename(file)), text = Deno.readTextFileSync(file);
