@@ -2,7 +2,7 @@ import { AGENTS } from "../agents/mod.ts";
 import { PareError } from "../errors.ts";
 import type { Agent } from "../model/agent.ts";
 import type { SessionFile } from "../model/session.ts";
-import type { FolderSettings } from "../model/store.ts";
+import type { FolderSettings, UnreadSessions } from "../model/store.ts";
 import { sessionFileAt } from "../read/read_session.ts";
 import { isInside, spelledAsOnDisk, statOf } from "../storage/paths.ts";
 
@@ -39,6 +39,19 @@ export async function locateSessions(
   return (await Promise.all(found)).flat();
 }
 
+/** The sessions that pare sees and does not read, by folder, without those that are `located` in another form. */
+export function unreadSessions(
+  { agent }: FindOptions,
+  located: readonly string[],
+): (UnreadSessions & { readonly agent: Agent })[] {
+  const seen = (agent ? [agent] : AGENTS).flatMap((agent) =>
+    agent.store.unread?.().map((sessions) => ({ ...sessions, agent })) ?? []
+  );
+  const read = new Set(seen.some(({ ids }) => ids.length) ? located : []);
+  return seen.map((sessions) => ({ ...sessions, ids: sessions.ids.filter((id) => !read.has(id)) }))
+    .filter(({ ids }) => ids.length);
+}
+
 /** Whether the session lies in its agent's folders, where it can be found again by its id. */
 export function isLocatable({ agent, path }: SessionFile, settings: FolderSettings = {}): boolean {
   return agent.store.folders(settings).some((folder) => isInside(path, folder));
@@ -66,6 +79,14 @@ export async function findSession(query: string, options: FindOptions = {}): Pro
     const exact = matches.filter(({ id }) => id?.toLowerCase() === wanted), best = exact.length ? exact : matches;
     if (best.length > 1) throw new AmbiguousSessionError(query, best);
     if (best.length) return best[0];
+  }
+  const unread = unreadSessions(options, []).find(({ ids }) => ids.some((id) => id.toLowerCase().includes(wanted)));
+  if (unread) {
+    throw new PareError(
+      "unknown-format",
+      `"${query}" is among the sessions in ${unread.folder}, which pare does not read`,
+      unread.reason,
+    );
   }
   throw new PareError("session-not-found", `no session matches "${query}"`, "`pare list` shows the sessions.");
 }

@@ -134,7 +134,7 @@ export interface Store<Facts = unknown, Links = unknown> {
   /** How the file's name disagrees with its content, as a clause, for a client that then refuses it. */
   misnamed?(session: Session<Facts, Links>): string | undefined;
   /** The sessions in those folders that are in a form which pare does not read. */
-  unread?(): UnreadSessions;
+  unread?(): UnreadSessions[];
 
   // Opening what is not a plain file of JSON lines
 

@@ -92,7 +92,7 @@ function nextStep(session: Session, faults: readonly Fault[]): string[] {
   const line = commandLine(pathWord(session), {});
   if (faults.some(({ code }) => code === "missing-base")) return [];
   if (faults.some((fault) => isMended(fault))) return ["", `To mend it in a fork: ${line(["repair"])}`];
-  if (faults.some(({ code }) => code === "too-long")) return ["", `To see what takes the room: ${line(["heatmap"])}`];
+  if (faults.some(({ code }) => code === "too-long")) return ["", `To see what takes the room: ${line(["info"])}`];
   if (!faults.some((fault) => isMended(fault, true))) return [];
   return ["", `It resumes as it is. To mend the warnings in a fork: ${line(["repair"], ["--warnings"])}`];
 }

@@ -1,4 +1,5 @@
 import { fileError } from "../../plumbing/errors.ts";
+import { type FindOptions, locateSessions, unreadSessions } from "../../plumbing/find/find_session.ts";
 import { findProject } from "../../plumbing/find/listing/find_project.ts";
 import type { Entry, ListOptions } from "../../plumbing/find/ls_sessions.ts";
 import { countFlag, type Flags, parsedFlag, switchFlag, textFlag, usageError } from "../cli/command.ts";
@@ -46,8 +47,9 @@ export async function runListing<Found extends Entry>(
   const failures: string[] = [], progress = new Progress("searching");
   let ids: string[] = [];
   try {
+    const where = await findOptions(flags);
     const entries = await list({
-      ...await findOptions(flags),
+      ...where,
       limit,
       project,
       all,
@@ -60,11 +62,22 @@ export async function runListing<Found extends Entry>(
       onUnreadable: (path, error) => failures.push(fileError("read", path, error).message),
       onProgress: progress.show,
     });
+    progress[Symbol.dispose]();
+    await warnOfUnread(where, ids);
     return { entries, ids };
   } finally {
     progress[Symbol.dispose]();
     if (failures.length) {
       warn(`left out ${counted(failures.length, "file")}: ${failures[0]}${failures[1] ? ", …" : ""}`);
     }
+  }
+}
+
+async function warnOfUnread(where: FindOptions, listed: readonly string[]): Promise<void> {
+  for (const { agent, ids, folder, reason } of unreadSessions(where, listed)) {
+    // A subagent's session is read, although a listing leaves it out.
+    const located = new Set((await locateSessions({ ...where, agent }, true)).map(({ id }) => id));
+    const { length } = ids.filter((id) => !located.has(id));
+    if (length) warn(`left out ${counted(length, "session")} of ${agent.label} in ${folder}. ${reason}`);
   }
 }

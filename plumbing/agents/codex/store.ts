@@ -1,7 +1,8 @@
 import { asString, parseObject } from "../../jsonl/json.ts";
 import type { Fork } from "../../model/plan.ts";
 import type { SessionFile } from "../../model/session.ts";
-import type { Found, Store } from "../../model/store.ts";
+import type { Found, Store, UnreadSessions } from "../../model/store.ts";
+import { folderEntries } from "../../storage/paths.ts";
 import { isCompressed } from "../../storage/zstd.ts";
 import { UUIDS } from "../shared/ids.ts";
 import { projectByFolder, readIfThere } from "../shared/store.ts";
@@ -15,6 +16,7 @@ export const store: Store<Facts, Links> = {
   folders,
   traces,
   locate,
+  unread,
   identify,
   project: projectByFolder,
   misnamed,
@@ -36,6 +38,16 @@ function locate(): Found[] {
     if (!other || supersedes(rollout, other)) latest.set(rollout.thread, rollout);
   }
   return Array.from(latest.values(), ({ path, thread }) => ({ path, id: thread, title: names.get(thread) }));
+}
+
+function unread(): UnreadSessions[] {
+  const [folder] = folders();
+  const ids = folderEntries(folder).flatMap(({ name }) => /^rollout-.*([\da-f-]{36})\.json$/.exec(name)?.[1] ?? []);
+  return [{
+    ids,
+    folder,
+    reason: "The first Codex wrote them, each as one JSON document, which later ones do not resume.",
+  }];
 }
 
 /** The times in two names can tie, and UUIDv7 ids cannot. */

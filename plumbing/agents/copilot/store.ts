@@ -1,6 +1,6 @@
 import { type Fork, isChanged, type Plan } from "../../model/plan.ts";
 import type { Session, SessionFile } from "../../model/session.ts";
-import type { Found, SideFile, Store } from "../../model/store.ts";
+import type { Found, SideFile, Store, UnreadSessions } from "../../model/store.ts";
 import { basename, dirname, exists, filesUnder, folderEntries, join } from "../../storage/paths.ts";
 import { UUIDS } from "../shared/ids.ts";
 import { outputFiles, projectByFolder } from "../shared/store.ts";
@@ -16,6 +16,7 @@ const WORK_FILE = /^(?:plan\.md$|session\.db(?:-wal)?$|files\/|research\/)/;
 export const store: Store<Facts, Links> = {
   folders,
   locate,
+  unread,
   identify,
   project: projectByFolder,
   traces,
@@ -35,6 +36,14 @@ function locate(): Found[] {
   return folderEntries(`${home}/session-state`).flatMap(({ name: id }) => {
     const path = pathIn(home, id);
     return exists(path) ? { path, id, ...nameIn(dirname(path)) } : [];
+  });
+}
+
+function unread(): UnreadSessions[] {
+  return ["session-state", "history-session-state"].map((name) => {
+    const folder = join(currentHome(), name), reason = "They are in the form of an early Copilot CLI.";
+    const ids = folderEntries(folder).flatMap(({ name }) => /([\da-f-]{36}).*\.jsonl?$/.exec(name)?.[1] ?? []);
+    return { ids, folder, reason };
   });
 }
 

@@ -1,6 +1,6 @@
 import { fileSource } from "../../jsonl/byte_source.ts";
 import type { About } from "../../model/session.ts";
-import type { FolderSettings, Found, Store, Traces } from "../../model/store.ts";
+import type { FolderSettings, Found, Store, Traces, UnreadSessions } from "../../model/store.ts";
 import { absolute, basename, dirname, exists, filesUnder, folderEntries, join } from "../../storage/paths.ts";
 import { configFolder, env, homeFolder } from "../../storage/user_folders.ts";
 import { UUIDS } from "../shared/ids.ts";
@@ -14,6 +14,7 @@ export const store: Store<Facts> = {
   folders,
   traces,
   locate,
+  unread,
   identify: (path) => isDatabase(path) ? {} : identifyFile(path),
   project,
   recognisesBytes: startsDatabase,
@@ -35,9 +36,23 @@ function locate(_settings: FolderSettings, subagents: boolean): Found[] {
   const sideCars = folderEntries(editor).map(({ name }) => join(editor, name)).filter((path) =>
     path.endsWith(SIDE_CAR)
   );
-  const files = sideCars.concat(projectsFolders().flatMap(transcriptsIn))
+  const files = sideCars.concat(projectsFolders().flatMap((projects) => transcriptsIn(projects, ".jsonl")))
     .map((path) => ({ path, ...identifyFile(path) }));
   return chats.concat(files.filter(({ id, subagent }) => !ids.has(id) && (subagents || !subagent)));
+}
+
+function unread(): UnreadSessions[] {
+  return projectsFolders().flatMap((projects) => {
+    const folder = join(dirname(projects), "chats");
+    const chats = filesUnder(folder).filter((file) => file.endsWith("/store.db")).map((file) =>
+      basename(dirname(file))
+    );
+    const texts = transcriptsIn(projects, ".txt").map((path) => basename(path, ".txt"));
+    return [
+      { ids: chats, folder, reason: "pare reads a chat of `cursor-agent` only where that has exported a transcript." },
+      { ids: texts, folder: projects, reason: "They are transcripts in plain text, from an early Cursor." },
+    ];
+  });
 }
 
 function editorFolder(): string {
@@ -64,10 +79,10 @@ function chatsIn(path: string): Found[] {
   }
 }
 
-function transcriptsIn(projects: string): string[] {
+function transcriptsIn(projects: string, ending: string): string[] {
   return folderEntries(projects).flatMap(({ name }) => {
     const folder = `${projects}/${name}/agent-transcripts`;
-    return filesUnder(folder).filter((file) => file.endsWith(".jsonl")).map((file) => `${folder}/${file}`);
+    return filesUnder(folder).filter((file) => file.endsWith(ending)).map((file) => `${folder}/${file}`);
   });
 }
 

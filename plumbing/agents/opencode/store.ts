@@ -1,8 +1,8 @@
 import { fileSource } from "../../jsonl/byte_source.ts";
 import type { Fork } from "../../model/plan.ts";
 import type { Session } from "../../model/session.ts";
-import type { FolderSettings, Found, StepFile, Store, Traces } from "../../model/store.ts";
-import { absolute, basename, dirname, exists, folderEntries, join } from "../../storage/paths.ts";
+import type { FolderSettings, Found, StepFile, Store, Traces, UnreadSessions } from "../../model/store.ts";
+import { absolute, basename, dirname, exists, filesUnder, folderEntries, join } from "../../storage/paths.ts";
 import { env, homeFolder } from "../../storage/user_folders.ts";
 import { startsDatabase } from "../shared/sqlite.ts";
 import type { Facts, OpenCodeSession } from "./common/describe.ts";
@@ -17,6 +17,7 @@ const DATABASE_NAME = /^opencode(-[\w.-]+)?\.db$/;
 export const store: Store<Facts> = {
   folders,
   locate,
+  unread,
   identify: () => ({}),
   // The client's own name for a project is a commit's hash, which tells people nothing.
   project: (path, { cwd }) => cwd ?? basename(dirname(path)),
@@ -46,6 +47,16 @@ function locate(_settings: FolderSettings, subagents: boolean): Found[] {
   const channels = names.filter((name) => DATABASE_NAME.test(name)).map((name) => join(data, name));
   const paths = [...new Set([usualDatabase(), ...channels])].filter(exists);
   return paths.flatMap(sessionsOf).filter(({ subagent }) => subagents || !subagent);
+}
+
+function unread(): UnreadSessions[] {
+  const folder = join(dataFolder(), "storage/session");
+  const ids = filesUnder(folder).filter((file) => file.endsWith(".json")).map((file) => basename(file, ".json"));
+  return [{
+    ids,
+    folder,
+    reason: "OpenCode wrote such files before 1.2, and moves them into its database when 1.x first starts.",
+  }];
 }
 
 function sessionsOf(path: string): Found[] {
