@@ -6,8 +6,9 @@ import { type FindOptions, locateSessions } from "./find_session.ts";
 import { Lineages } from "./lineages.ts";
 import { type Entry, entryReader, lastWork, readEntry, toEntry } from "./listing/entry.ts";
 import { type Project, subfolderIn } from "./listing/find_project.ts";
+import { FILES_WORTH_A_CACHE, RowCache } from "./listing/row_cache.ts";
 import { type Oversight, shareWork } from "./listing/share_work.ts";
-import { SkimCache } from "./listing/skim_cache.ts";
+import { LAST_WORK, SKIM_CACHE, skimFromRow } from "./listing/skim_row.ts";
 import { outerTitle, type StampedFile, stampFile, stampFiles } from "./listing/stamp_files.ts";
 
 export type { Entry };
@@ -48,8 +49,6 @@ export interface ListOptions extends FindOptions, Oversight {
 
 /** A client may write to a source after it was forked, so a few more files are read than a limit asks for. */
 const READ_BEYOND = 8;
-/** Fewer files are skimmed in the time that it takes to keep a cache of them. */
-const FILES_WORTH_A_CACHE = 100;
 
 /**
  * An entry for each session, latest first. A file that cannot be read is left out.
@@ -87,9 +86,9 @@ export async function listEntries(
   options: ListOptions,
 ): Promise<Map<StampedFile, Entry>> {
   const { limit = Infinity } = options, byActivity = options.sort === "activity";
-  const skims = given.length < FILES_WORTH_A_CACHE ? undefined : new SkimCache();
+  const skims = given.length < FILES_WORTH_A_CACHE ? undefined : new RowCache(SKIM_CACHE);
   const latestPossible = (stamped: StampedFile): number =>
-    Math.min(stamped.modified, skims?.activeAt(stamped) ?? Infinity);
+    Math.min(stamped.modified, skims?.get(stamped)?.[LAST_WORK] || Infinity);
   const files = byActivity ? sortedBy(given, latestPossible) : given;
   const lineages = new Lineages(files), entries: Listed[] = [], read: (Entry | undefined)[] = [];
   // `settled` counts the entries that no later file can come before.
@@ -140,17 +139,18 @@ export function fileOf(entry: Entry): SessionFile {
 /** Each file's entry, by the cheapest way that gives it. One that cannot be read has none. */
 async function readEntries(
   files: readonly StampedFile[],
-  skims: SkimCache | undefined,
+  skims: RowCache | undefined,
   options: ListOptions,
 ): Promise<(Entry | undefined)[]> {
   const known = files.map((stamped) => {
-    const held = options.cache && heldEntry(stamped, options.cache), skim = held ? undefined : skims?.skimOf(stamped);
+    const held = options.cache && heldEntry(stamped, options.cache), row = held ? undefined : skims?.get(stamped);
+    const skim = row && skimFromRow(stamped.file.path, row);
     return skim ? toEntry(stamped, skim) : held;
   });
   const worker = new URL("./listing/entry_worker.ts", import.meta.url);
   const work = { taskFor: entryReader, argument: skims !== undefined, worker };
   const read = await shareWork(files.filter((_, at) => !known[at]), work, options);
-  for (const { row } of read.values()) if (row) skims?.add(row);
+  for (const [stamped, { row }] of read) if (row) skims?.set(stamped, row);
   return files.map((stamped, at) => known[at] ?? read.get(stamped)?.entry);
 }
 

@@ -8,9 +8,10 @@ import { sessionIdOf } from "../../read/read_session.ts";
 import { refuseKnownForms } from "../../read/unreadable_cause.ts";
 import { LineReader } from "./line_reader.ts";
 import { localTime } from "./local_time.ts";
+import type { Row } from "./row_cache.ts";
 import type { Task } from "./share_work.ts";
 import { PROMPT_LENGTH, type Skim, Skimmer } from "./skim.ts";
-import { type Row, rowOf } from "./skim_cache.ts";
+import { rowOfSkim } from "./skim_row.ts";
 import { openStamped, type StampedFile } from "./stamp_files.ts";
 
 const TITLE_LENGTH = 200;
@@ -51,19 +52,25 @@ export interface Entry {
   readonly is_empty: boolean;
 }
 
+/** An entry that was read from its file, with the row that the cache lacks. */
+export interface FreshEntry {
+  readonly entry: Entry;
+  readonly row?: Row;
+}
+
 export async function readEntry(stamped: StampedFile, skimmer: Skimmer = new Skimmer()): Promise<Entry> {
   return toEntry(stamped, checkedSkim(stamped, await openStamped(stamped, true), skimmer));
 }
 
 /** `readEntry` for many files. With `forCache`, a plain file also gets its row. */
-export function entryReader(forCache: boolean): Task<{ readonly entry: Entry; readonly row?: Row }> {
+export function entryReader(forCache: boolean): Task<FreshEntry> {
   const skimmer = new Skimmer();
   return async (stamped) => {
     const source = await openStamped(stamped, true);
     const skim = checkedSkim(stamped, source, skimmer), entry = toEntry(stamped, skim);
     if (!forCache || source.file !== stamped.file.path) return { entry };
     using lines = new LineReader(source, skimmer.window);
-    return { entry, row: rowOf(stamped, skim, lines, lastWork(entry)) };
+    return { entry, row: rowOfSkim(skim, lines, lastWork(entry)) };
   };
 }
 

@@ -4,7 +4,7 @@ import { type Json, parseObject } from "../../jsonl/json.ts";
 import { decodeLine } from "../../jsonl/parse_record.ts";
 import { MAX_LINE_BYTES } from "../../jsonl/scan_lines.ts";
 import type { Search } from "./byte_search.ts";
-import { OPENING_BYTES, WIDE_BYTES, Window, WINDOW_BYTES } from "./window.ts";
+import { GAP_BYTES, OPENING_BYTES, WIDE_BYTES, Window, WINDOW_BYTES } from "./window.ts";
 
 /** `abridged` keeps this many pieces of a run, which is more than an entry shows of a prompt. */
 const [KEPT_PIECES, PIECE_BYTES] = [3, 1 << 13];
@@ -99,13 +99,32 @@ export class LineReader {
     }
   }
 
-  /** Visits each line that is not blank, with its index and its first bytes. */
-  forEach(visit: (line: Line, index: number, opening: string) => void): void {
+  /** The start, the end and the index of each line whose first bytes `skipped` does not match. Blank lines do not count. */
+  table(skipped?: RegExp): number[] {
+    const table: number[] = [];
     for (let start = 0, index = 0, end; start < this.size; start = end) {
       end = this.next(start);
       const opening = this.opening(start, end);
-      if (opening.startsWith("{") || !BLANK.test(opening)) visit({ start, end }, index++, opening);
+      if (!opening.startsWith("{") && BLANK.test(opening)) continue;
+      if (!skipped?.test(opening)) table.push(start, end, index);
+      index++;
     }
+    return table;
+  }
+
+  /** The positions in such a table of the lines in which `search` finds something. Lines that lie close are read at once. */
+  findIn(table: ArrayLike<number>, search: Search): number[] {
+    const found: number[] = [];
+    for (let at = 0; at < table.length; at += 3) {
+      const start = table[at], end = table[at + 1];
+      if (!this.#holds(start, end) && end - start <= WIDE_BYTES) {
+        let last = at;
+        while (table[last + 3] - table[last + 1] <= GAP_BYTES && table[last + 4] - start <= WIDE_BYTES) last += 3;
+        this.#load(start, table[last + 1]);
+      }
+      if (this.find(search, start, end) >= 0) found.push(at);
+    }
+    return found;
   }
 
   /** The first bytes of a line, as Latin-1. */

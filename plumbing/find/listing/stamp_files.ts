@@ -43,8 +43,12 @@ export function stampFiles(files: readonly SessionFile[], onUnreadable?: OnUnrea
 }
 
 /** `openSession`, without asking the system again about a plain file. */
-export function openStamped({ file, size }: StampedFile, ends = false): ByteSource | Promise<ByteSource> {
-  const { open, document } = file.agent.store;
-  if (size === undefined || (file.open ?? open ?? document)) return openSession(file, ends);
+export function openStamped(stamped: StampedFile, ends = false): ByteSource | Promise<ByteSource> {
+  const { file, size } = stamped, { open, document } = file.agent.store;
+  return size === undefined || (file.open ?? open ?? document) ? openSession(file, ends) : plainSource(stamped);
+}
+
+/** The bytes of a file that is known to hold its session's lines as they are. */
+export function plainSource({ file, size = 0 }: StampedFile): ByteSource {
   return { size, file: file.path, read: (into, offset) => fileSource(file.path).read(into, offset) };
 }

@@ -1,6 +1,8 @@
 export const WINDOW_BYTES = 1 << 16;
 /** For a search that makes no text. Reading takes a quarter less time so, but V8 is slow to make so long a string. */
 export const WIDE_BYTES = 1 << 18;
+/** Reading over a gap of this many bytes costs less than a second read. */
+export const GAP_BYTES = 1 << 14;
 /** Windows overlap by this much. It is also as much of a line as `Format.traffic` is shown. */
 export const OPENING_BYTES = 1000;
 /** A listing mostly wants only a file's first lines. Making no text for those saves a search 4% of its time. */

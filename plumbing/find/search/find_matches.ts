@@ -1,42 +1,21 @@
-import type { Json } from "../../jsonl/json.ts";
-import type { BlockKind, Part } from "../../model/block.ts";
-import type { Format } from "../../model/format.ts";
-import { requestIn } from "../../model/listing.ts";
-import { userWordsOf } from "../../model/note.ts";
-import type { About, Role } from "../../model/session.ts";
-import { byteSearch, isQuick } from "../listing/byte_search.ts";
-import { type Entry, readEntry } from "../listing/entry.ts";
+import { byteSearch, isQuick, type Search } from "../listing/byte_search.ts";
+import { entryReader, type FreshEntry, toEntry } from "../listing/entry.ts";
 import { LineReader } from "../listing/line_reader.ts";
+import { type Row, RowCache } from "../listing/row_cache.ts";
 import type { Task } from "../listing/share_work.ts";
-import { Skimmer } from "../listing/skim.ts";
-import { openStamped, outerTitle } from "../listing/stamp_files.ts";
-import { foldCase, unfoldedOffset } from "./fold_case.ts";
-import { type Mention, mentionFinder, Tally } from "./mentions.ts";
+import { SKIM_CACHE, skimFromRow } from "../listing/skim_row.ts";
+import { openStamped, outerTitle, plainSource, type StampedFile } from "../listing/stamp_files.ts";
+import { Window } from "../listing/window.ts";
+import { Evidence, type Finding } from "./evidence.ts";
+import { foldCase } from "./fold_case.ts";
+import { mentionFinder } from "./mentions.ts";
 import { keyTermsOf, stemmed, type Term, termsOf } from "./query.ts";
 import { wordNeedle } from "./word_needle.ts";
 
-/** A session keeps this many of its matches. */
-const MAX_MATCHES = 20;
-const [SNIPPET_BEFORE, SNIPPET_AFTER] = [40, 120];
-const OPENING_LENGTH = 500;
-/** A longer text is not said twice by chance. */
-const UNIQUE_LENGTH = 200;
-/** What a mention counts for. The user's words tell best what a session was about, and a name best of all. */
-const WEIGHTS = { name: 10, prompt: 3, answer: 1, other: 1 };
-/** Enough to part equals, and no more. */
-const SLIGHT = 0.01;
-/** What a mention outside speech counts for beside one inside. */
-const OTHER_SHARE = 0.1;
+export type { Match } from "./evidence.ts";
 
-const ROLES: Readonly<Record<BlockKind, Role>> = {
-  prompt: "user",
-  answer: "assistant",
-  thinking: "assistant",
-  call: "assistant",
-  result: "tool",
-  image: "tool",
-  injected: "system",
-};
+/** For each file, the table of the lines that may hold speech. The number is to be raised whenever a `silent` changes. */
+export const SPEECH_CACHE = "search-cache-1";
 
 export interface Query {
   /** It must have a word. */
@@ -45,192 +24,87 @@ export interface Query {
   readonly content: boolean;
   /** A session will do if it has all the phrases and half of the terms, in any of their forms. */
   readonly partial?: boolean;
+  /** Use the caches, and give the rows that they lack. */
+  readonly cached: boolean;
 }
 
-/** A message that holds words of a query. */
-export interface Match {
-  readonly index: number;
-  /** Who spoke, and in what kind of block. */
-  readonly role: Role;
-  readonly kind: BlockKind;
-  readonly timestamp: string | null;
-  /** One line of the text around the match. */
-  readonly snippet: string;
-  /** The words stand together, as in the query. */
-  readonly exact: boolean;
-  /** Its place among the session's matches, from 1 for the best. */
-  readonly rank: number;
-}
-
-export interface Finding {
-  readonly entry: Entry;
-  /** In file order. */
-  readonly matches: readonly Match[];
-  /**
-   * What it takes to find every word: 0 for the title alone, and 1 with branches and speech. With all other text it is
-   * 2 if they stand together, as in an error message, and else 3.
-   */
-  readonly tier: number;
-  readonly score: number;
-  /** For each term: how much the session mentions it, and whether its best match does. */
-  readonly counts: readonly number[];
-  readonly inBestMatch: readonly boolean[];
-}
-
-/** What is looked for. Pasted output is looked for word for word. */
-function wantedTerms({ text, content, partial }: Query): Term[] {
-  return partial ? keyTermsOf(text).map(stemmed) : content ? termsOf(text) : keyTermsOf(text);
+export interface Outcome {
+  readonly finding?: Finding;
+  readonly speechRow?: Row;
+  readonly skimRow?: Row;
 }
 
 /** Searches one session after another. A session has a finding if the terms of the query are somewhere in it. */
-export function matchFinder(query: Query): Task<Finding | undefined> {
-  const terms = wantedTerms(query), mentionIn = mentionFinder(terms, termsOf(query.text)), skimmer = new Skimmer();
-  const needed = terms.filter(({ isQuoted }) => isQuoted || !query.partial);
-  const isEnough = (counts: readonly number[]): boolean =>
-    terms.every((term, at) => counts[at] > 0 || !needed.includes(term)) &&
-    2 * counts.filter(Boolean).length >= terms.length;
-  const anyTerm = byteSearch(terms.map(({ words }) => wordNeedle(longestFirst(words)[0])));
-  // Most sessions lack the longest word, and one quick pass over their bytes shows it.
-  const required = longestFirst(needed.flatMap(({ words }) => words)).filter((word) => isQuick(wordNeedle(word)))
-    .map((word) => ({ word, search: byteSearch([wordNeedle(word)]) }));
-  return async (stamped) => {
-    const { format } = stamped.file.agent, title = outerTitle(stamped.file);
-    using lines = new LineReader(await openStamped(stamped), skimmer.window);
-    if (required.some(({ word, search }) => !foldCase(title).includes(word) && lines.find(search) < 0)) {
-      return undefined;
-    }
-    const evidence = new Evidence(format, mentionIn, terms.length, query.content);
-    const silent = query.content ? undefined : format.listing?.silent;
+export function matchFinder(query: Query): Task<Outcome> {
+  const finder = new MatchFinder(query);
+  return (stamped) => finder.search(stamped);
+}
+
+class MatchFinder {
+  readonly #terms: Term[];
+  readonly #mentionIn: ReturnType<typeof mentionFinder>;
+  readonly #anyTerm: Search;
+  /** The words that a session must have, the longest first. Most lack that one, and one pass over their bytes shows it. */
+  readonly #required: { word: string; search: Search }[];
+  readonly #window = new Window();
+  readonly #speech?: RowCache;
+  #skims?: RowCache;
+  #readEntry?: Task<FreshEntry>;
+
+  constructor(readonly query: Query) {
+    const { text, content, partial, cached } = query;
+    // Pasted output is looked for word for word.
+    this.#terms = partial ? keyTermsOf(text).map(stemmed) : content ? termsOf(text) : keyTermsOf(text);
+    this.#mentionIn = mentionFinder(this.#terms, termsOf(text));
+    this.#anyTerm = byteSearch(this.#terms.map(({ words }) => wordNeedle(longestFirst(words)[0])));
+    const words = longestFirst(this.#terms.filter((term) => this.#isRequired(term)).flatMap(({ words }) => words));
+    this.#required = words.filter((word) => isQuick(wordNeedle(word)))
+      .map((word) => ({ word, search: byteSearch([wordNeedle(word)]) }));
+    if (cached && !content) this.#speech = new RowCache(SPEECH_CACHE);
+  }
+
+  async search(stamped: StampedFile): Promise<Outcome> {
+    const { agent: { format }, path } = stamped.file, known = this.#speech?.get(stamped), { content } = this.query;
+    const source = known ? plainSource(stamped) : await openStamped(stamped);
+    using lines = new LineReader(source, this.#window);
+    const silent = content ? undefined : format.listing?.silent, title = outerTitle(stamped.file);
+    const speechRow = this.#speech && !known && source.file === path ? lines.table(silent) : undefined;
+    const speech = known ?? speechRow;
+    if (this.#lacksWord(lines, speech, title)) return { speechRow };
+
+    const table = speech ?? lines.table(silent), hits = lines.findIn(table, this.#anyTerm);
+    if (!hits.length && !title) return { speechRow };
+    const evidence = new Evidence(format, this.#mentionIn, this.#terms.length, content);
     evidence.addName(title);
-    lines.forEach(({ start, end }, index, opening) => {
-      const record = !silent?.test(opening) && lines.find(anyTerm, start, end) >= 0 && lines.record(start, end);
-      if (record) evidence.addRecord(record, index);
-    });
-    return isEnough(evidence.counts) ? evidence.finding(await readEntry(stamped, skimmer)) : undefined;
-  };
+    for (const at of hits) evidence.addRecord(lines.record(table[at], table[at + 1]) ?? {}, table[at + 2]);
+    if (!this.#isEnough(evidence.counts)) return { speechRow };
+    const { entry, row: skimRow } = await this.#entryOf(stamped);
+    return { speechRow, skimRow, finding: evidence.finding(entry) };
+  }
+
+  #isRequired({ isQuoted }: Term): boolean {
+    return isQuoted || !this.query.partial;
+  }
+
+  #lacksWord(lines: LineReader, speech: Row | undefined, title: string): boolean {
+    // The search for the lines to parse is then the very same.
+    if (speech && this.#terms.length === 1) return false;
+    const has = (search: Search): boolean => speech ? lines.findIn(speech, search).length > 0 : lines.find(search) >= 0;
+    return this.#required.some(({ word, search }) => !has(search) && !foldCase(title).includes(word));
+  }
+
+  #isEnough(counts: readonly number[]): boolean {
+    const lacking = this.#terms.filter((_, at) => counts[at] === 0);
+    return 2 * lacking.length <= counts.length && !lacking.some((term) => this.#isRequired(term));
+  }
+
+  async #entryOf(stamped: StampedFile): Promise<FreshEntry> {
+    const { cached } = this.query, row = cached ? (this.#skims ??= new RowCache(SKIM_CACHE)).get(stamped) : undefined;
+    const skim = row && skimFromRow(stamped.file.path, row);
+    return skim ? { entry: toEntry(stamped, skim) } : await (this.#readEntry ??= entryReader(cached))(stamped);
+  }
 }
 
 function longestFirst(words: readonly string[]): string[] {
   return words.toSorted((a, b) => b.length - a.length);
-}
-
-interface Candidate {
-  readonly index: number;
-  readonly timestamp: string | null;
-  readonly kind: BlockKind;
-  readonly text: string;
-  readonly mention: Mention;
-  /** The greater, the better to show. */
-  readonly merit: number;
-}
-
-/** What one session says of the words of a query. */
-class Evidence {
-  readonly #spoken: Tally;
-  readonly #other: Tally;
-  /** Titles and branches, which many lines repeat. */
-  readonly #names = new Set<string | undefined>([undefined, ""]);
-  readonly #said = new Set<string>();
-  #candidates: Candidate[] = [];
-
-  constructor(
-    readonly format: Format,
-    readonly mentionIn: (text: string) => Mention | undefined,
-    readonly termCount: number,
-    readonly content: boolean,
-  ) {
-    this.#spoken = new Tally(termCount);
-    this.#other = new Tally(termCount);
-  }
-
-  /** For each term. */
-  get counts(): number[] {
-    return this.#spoken.counts.map((count, at) => count + OTHER_SHARE * this.#other.counts[at]);
-  }
-
-  addName(name: string | undefined): void {
-    if (this.#names.has(name)) return;
-    this.#names.add(name);
-    const mention = this.mentionIn(foldCase(name!));
-    if (mention) this.#spoken.add(mention, WEIGHTS.name);
-  }
-
-  addRecord(record: Json, index: number): void {
-    const about: About = {};
-    this.format.learn(record, about);
-    for (const name of [about.title, about.autoTitle, about.branch]) this.addName(name);
-    let best: Candidate | undefined;
-    for (const part of this.format.parts(record)) {
-      const candidate = this.#addPart(part, record, index);
-      if (candidate && candidate.merit > (best?.merit ?? -Infinity)) best = candidate;
-    }
-    if (best) this.#candidates.push(best);
-    // Each holds its whole text.
-    if (this.#candidates.length > 2 * MAX_MATCHES) this.#candidates = this.#bestCandidates();
-  }
-
-  finding(entry: Entry): Finding {
-    const inTitle = this.mentionIn(foldCase(entry.title));
-    this.addName(entry.title);
-    this.#addOpening(entry.first_prompt ?? "");
-    const best = this.#bestCandidates(), whole = best.filter(({ mention }) => mention.held === this.termCount);
-    const isSpoken = this.#spoken.hasAll, isExact = best.some(({ mention }) => mention.exact);
-    const [main, minor] = isSpoken ? [this.#spoken, this.#other] : [this.#other, this.#spoken];
-    return {
-      entry,
-      matches: (whole.length ? whole : best).map(toMatch).sort((a, b) => a.index - b.index),
-      tier: inTitle?.held === this.termCount ? 0 : isSpoken ? 1 : isExact ? 2 : 3,
-      score: main.score + SLIGHT * minor.score,
-      counts: this.counts,
-      inBestMatch: best[0]?.mention.strengths.map(Boolean) ?? [],
-    };
-  }
-
-  /** The start of the first prompt sets the task. Further down there is mostly what was pasted. */
-  #addOpening(prompt: string): void {
-    const mention = this.mentionIn(foldCase(prompt.slice(0, OPENING_LENGTH)));
-    if (mention) this.#spoken.add(mention, WEIGHTS.name);
-  }
-
-  #addPart(part: Part, record: Json, index: number): Candidate | undefined {
-    const noted = part.use === "note" ? userWordsOf(part.text) : undefined, whole = noted ?? part.text;
-    const kind = part.command || noted ? "prompt" : part.kind, isSpeech = kind === "prompt" || kind === "answer";
-    const text = kind === "prompt" && !this.content ? requestIn(this, whole) : whole;
-    // `read` shows a summary where the history that it stands for is not there.
-    const isRead = isSpeech || part.use === "summary";
-    const mention = isRead || this.content ? this.mentionIn(foldCase(text)) : undefined;
-    if (!mention) return undefined;
-    const { timestamp, fixed } = this.format.describe(record);
-    // A compaction may hold copies of earlier prompts. They count only where nothing else does.
-    const isCopy = fixed && isSpeech, weight = WEIGHTS[isSpeech ? kind : "other"];
-    // A trim inside the session writes messages again, and people paste the same log twice.
-    const wasSaid = isSpeech && this.#said.has(text), isRepeat = wasSaid && text.length > UNIQUE_LENGTH;
-    if (isSpeech) this.#said.add(text);
-    (isSpeech ? this.#spoken : this.#other).add(mention, isCopy || isRepeat ? SLIGHT : weight);
-    if (isCopy && wasSaid) return undefined;
-    return { index, timestamp, kind, text, mention, merit: meritOf(mention, isSpeech, weight) };
-  }
-
-  #bestCandidates(): Candidate[] {
-    return this.#candidates.toSorted((a, b) => b.merit - a.merit || a.index - b.index).slice(0, MAX_MATCHES);
-  }
-}
-
-/** Each term outweighs all those after it. */
-function meritOf({ held, exact, strengths }: Mention, isSpeech: boolean, weight: number): number {
-  const strength = strengths.reduce((sum, one) => sum + one) / strengths.length;
-  return 100 * held + 40 * Number(isSpeech) + 20 * Number(exact) + weight * strength;
-}
-
-function toMatch({ index, timestamp, kind, text, mention: { at, length, exact } }: Candidate, order: number): Match {
-  const snippet = snippetOf(text, unfoldedOffset(text, at), length);
-  return { index, role: ROLES[kind], kind, timestamp, snippet, exact, rank: order + 1 };
-}
-
-function snippetOf(text: string, at: number, length: number): string {
-  const earliest = Math.max(0, at - SNIPPET_BEFORE), end = at + length + SNIPPET_AFTER;
-  const start = earliest && earliest + text.slice(earliest, at).search(/\s/) + 1;
-  // Half a character may be left at either end. Joining makes a copy, where a slice would keep `text` alive.
-  const kept = text.slice(start, end).replace(/^[\udc00-\udfff]|[\ud800-\udbff]$/g, "").trim().split(/\s+/).join(" ");
-  return `${start ? "…" : ""}${kept.toWellFormed()}${end < text.length ? "…" : ""}`;
 }

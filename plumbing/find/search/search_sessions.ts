@@ -1,8 +1,11 @@
 import { Lineages } from "../lineages.ts";
+import { FILES_WORTH_A_CACHE, RowCache } from "../listing/row_cache.ts";
 import { shareWork } from "../listing/share_work.ts";
+import { SKIM_CACHE } from "../listing/skim_row.ts";
 import type { StampedFile } from "../listing/stamp_files.ts";
 import { type Entry, isWanted, listEntries, type ListOptions, stampedFiles } from "../ls_sessions.ts";
-import { type Finding, type Match, matchFinder, type Query } from "./find_matches.ts";
+import type { Finding, Match } from "./evidence.ts";
+import { matchFinder, type Outcome, type Query, SPEECH_CACHE } from "./find_matches.ts";
 import { oneForEachLineage } from "./one_for_each_lineage.ts";
 import { keyTermsOf } from "./query.ts";
 
@@ -51,9 +54,10 @@ export async function searchSessions(query: string, given: SearchOptions = {}): 
   const lineages = new Lineages(files);
   // An entry can cost much less than a search, so it is read first where it may rule its session out.
   if (options.within ?? options.project) files = [...(await listEntries(files, options)).keys()];
-  const whole = await findIn(files, { text: query, content }, options);
+  const asked = { text: query, content, cached: files.length >= FILES_WORTH_A_CACHE };
+  const whole = await findIn(files, asked, options);
   let found = whole.findings.sort((a, b) => a.tier - b.tier || b.score - a.score).map(withMatches);
-  if (!found.length) found = await nearMisses(whole.searched, { text: query, content }, options);
+  if (!found.length) found = await nearMisses(whole.searched, asked, options);
   for (const entry of found) lineages.learn(entry);
   found = found.map((entry) => lineages.marked(entry));
   return (given.hideSuperseded ? oneForEachLineage(found) : found).slice(0, limit);
@@ -66,11 +70,19 @@ async function findIn(
   options: ListOptions,
 ): Promise<{ findings: Finding[]; searched: StampedFile[] }> {
   const worker = new URL("./match_worker.ts", import.meta.url);
-  const results = await shareWork(files, { taskFor: matchFinder, argument: query, worker }, options);
-  const findings = [...results.values()].flatMap((finding) =>
+  const outcomes = await shareWork(files, { taskFor: matchFinder, argument: query, worker }, options);
+  addRows(SPEECH_CACHE, outcomes, "speechRow");
+  addRows(SKIM_CACHE, outcomes, "skimRow");
+  const findings = [...outcomes.values()].flatMap(({ finding }) =>
     finding && isWanted(finding.entry, options) ? finding : []
   );
-  return { findings, searched: [...results.keys()] };
+  return { findings, searched: [...outcomes.keys()] };
+}
+
+function addRows(name: string, outcomes: ReadonlyMap<StampedFile, Outcome>, kind: "speechRow" | "skimRow"): void {
+  let cache: RowCache | undefined;
+  for (const [stamped, { [kind]: row }] of outcomes) if (row) (cache ??= new RowCache(name)).set(stamped, row);
+  cache?.save();
 }
 
 /** The sessions with a similar title or project, then the best of those that have some of the words. */

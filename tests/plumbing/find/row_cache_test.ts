@@ -1,22 +1,25 @@
 import assert from "node:assert/strict";
-import { lsSessions } from "../../../mod.ts";
-import { SkimCache } from "../../../plumbing/find/listing/skim_cache.ts";
+import { lsSessions, searchSessions } from "../../../mod.ts";
+import { agentNamed } from "../../../plumbing/agents/mod.ts";
+import { RowCache } from "../../../plumbing/find/listing/row_cache.ts";
+import { SKIM_CACHE } from "../../../plumbing/find/listing/skim_row.ts";
+import { SPEECH_CACHE } from "../../../plumbing/find/search/find_matches.ts";
 import { stampedFiles } from "../../../plumbing/find/ls_sessions.ts";
 import { stateFolder } from "../../../plumbing/storage/user_folders.ts";
 import { claude, DIALECTS } from "../../support/dialects/mod.ts";
 import { inHome } from "../../support/forks.ts";
 import { scratch } from "../../support/scratch.ts";
-import { having, install, turn } from "../../support/story.ts";
+import { bash, having, install, turn } from "../../support/story.ts";
 
 const PROMPTS = ["SECRETWORD", 'two\nlines, "quoted" \\ é 🙂', "\ufeffmarked", "long 🙂".repeat(5000), " "];
-const cachePath = () => `${stateFolder()}/listing-cache-1`;
+const cachePath = () => `${stateFolder()}/${SKIM_CACHE}`;
 const DAY = 86_400_000;
 
 /** Enough sessions for a cache, each a day older than the one before. */
 function filledHome() {
   const home = inHome(scratch());
   const sessions = Array.from({ length: 104 }, (_, n) => {
-    const story = [turn(`${PROMPTS[n % 5]} ${n}`, "ok"), turn(PROMPTS[n % 3], "done")];
+    const story = [turn(`${PROMPTS[n % 5]} ${n}`, "ok"), turn(PROMPTS[n % 3], "done", [bash("ls", "quoted output")])];
     return install(home, DIALECTS[n % 4], story, { start: Date.UTC(2026, 5, 1) - n * DAY });
   });
   return { home, sessions };
@@ -27,9 +30,9 @@ Deno.test("a second listing comes from the cache, is the same, and the cache hol
   using _ = home;
   const command = "<command-name>/goal</command-name>\n<command-args>tidy it</command-args>";
   install(home, claude, [turn("x", "ok")], { change: (all) => void (having(all, '"x"').message.content = command) });
-  const first = await lsSessions(), cache = new SkimCache();
+  const first = await lsSessions(), cache = new RowCache(SKIM_CACHE);
   assert(first.some(({ title }) => title === "/goal tidy it"));
-  assert((await stampedFiles({})).every((stamped) => cache.skimOf(stamped)));
+  assert((await stampedFiles({})).every((stamped) => cache.get(stamped)));
   assert.deepEqual(await lsSessions(), first);
   assert.doesNotMatch(Deno.readTextFileSync(cachePath()), /SECRET|pare-test|lines/);
 });
@@ -71,4 +74,18 @@ Deno.test("by activity, sessions that were copied today keep their own order, wi
     const latest = await lsSessions({ sort: "activity", limit: 3 });
     assert.deepEqual(latest.map(({ path }) => path), sessions.slice(0, 3).map(({ path }) => path), round);
   }
+});
+
+Deno.test("a search finds the same with its cache as without, and what was appended since", async () => {
+  const { home, sessions: [{ path }] } = filledHome();
+  using _ = home;
+  const first = await searchSessions("quoted lines"), cache = new RowCache(SPEECH_CACHE);
+  assert(first.length > 20 && (await stampedFiles({})).every((stamped) => cache.get(stamped)));
+  assert.deepEqual(await searchSessions("quoted lines"), first);
+  // One agent has too few sessions for a cache.
+  const uncached = await searchSessions("quoted lines", { agent: agentNamed("codex") });
+  assert.deepEqual(uncached, first.filter(({ agent }) => agent === "codex"));
+  const line = { type: "user", uuid: crypto.randomUUID(), message: { role: "user", content: "a quokka" } };
+  Deno.writeTextFileSync(path, `${JSON.stringify(line)}\n`, { append: true });
+  assert.deepEqual((await searchSessions("quokka")).map((entry) => entry.path), [path]);
 });
