@@ -86,7 +86,8 @@ function sortArguments([first, second]: readonly string[], hasTurns: boolean): {
   if (first === undefined || areIndices(first)) return { text: first ?? "", name: second };
   const isRanges = (word: string): boolean => LIKE_RANGES.test(word) && !LIKE_ID.test(word);
   if (second === undefined) return hasTurns || !isRanges(first) ? { text: "", name: first } : { text: first };
-  const sessionIsFirst = areIndices(second) || (!isRanges(first) && isRanges(second));
+  // Where neither can be read as ranges, the error is to be about the shorter.
+  const sessionIsFirst = areIndices(second) || (!isRanges(first) && (isRanges(second) || second.length < first.length));
   return sessionIsFirst ? { text: second, name: first } : { text: first, name: second };
 }
 

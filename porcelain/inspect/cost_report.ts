@@ -83,7 +83,7 @@ export function overviewReport(
     "",
     ...breakdown(overview),
     "",
-    dim(`${"cost".padStart(9)} tokens  peak  pare saves  session`),
+    dim(`${"cost".padStart(9)} tokens  peak  could save  session`),
     ...sessions.map((session) => sessionRow(session, ids.get(session.session_id)!, clip)),
     ...count > sessions.length ? [dim(`  and ${counted(count - sessions.length, "cheaper session")}`)] : [],
     "",
