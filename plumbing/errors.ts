@@ -5,6 +5,7 @@ export class PareError extends Error {
   /** What to do about it. */
   readonly hint?: string;
 
+  /** `code` is for programs, `message` names the cause, and `hint` says what to do next. */
   constructor(code: string, message: string, hint?: string) {
     super(message);
     this.name = "PareError";

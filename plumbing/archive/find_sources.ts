@@ -12,6 +12,7 @@ import { hasBlock, isRange, type References } from "./references_in.ts";
 import { findSnapshot, listArchive, listSnapshots, type Snapshot } from "./snapshots.ts";
 import { lookUpTag, type Tagged } from "./tags.ts";
 
+/** Where to look for the sources of references. */
 export interface SourceOptions extends FindOptions {
   /** The session that holds the reference, or the source itself. By default the enclosing one, or the project's newest. */
   readonly holder?: SessionFile;

@@ -16,6 +16,7 @@ import { type Survey, survey } from "./survey.ts";
 import { freeUnneeded, packable, packIfLoose } from "./sweep.ts";
 import { recordSweep } from "./sweep_if_due.ts";
 
+/** What to free. */
 export interface GcOptions extends Watch {
   /** Report what would be done, and change nothing. */
   readonly dryRun?: boolean;
@@ -23,11 +24,12 @@ export interface GcOptions extends Watch {
   readonly superseded?: boolean;
   /** With `superseded`: only those with these ids or paths, such as the ones that a person has agreed to. */
   readonly only?: readonly string[];
+  /** Where the agents' folders are. */
   readonly settings?: FolderSettings;
 }
 
 /** One thing that pare holds. */
-export interface Holding {
+export type Holding = {
   readonly id: string;
   /** The source of a fork, or a snapshot that can undo an edit or a removal. */
   readonly kind: "source" | "snapshot";
@@ -42,14 +44,15 @@ export interface Holding {
   readonly bytes: number;
   /** The ids of the sessions that need it. */
   readonly needed_by: readonly string[];
-}
+};
 
-interface MovedSource extends RemovedSession {
+/** A superseded session that went into the archive. */
+export type MovedSource = RemovedSession & {
   readonly superseded_by: string;
-}
+};
 
 /** What `gc` did, or would do. */
-export interface GcRecord {
+export type GcRecord = {
   readonly state_folder: string;
   readonly dry_run: boolean;
   readonly kept: readonly Holding[];
@@ -63,7 +66,7 @@ export interface GcRecord {
   readonly bytes_before: number;
   readonly bytes_after: number;
   readonly warnings: readonly string[];
-}
+};
 
 /**
  * Archives the sources of forks that have none kept, frees what nothing needs, and compresses what stays.

@@ -23,7 +23,7 @@ export interface Removable {
 }
 
 /** What removing one session did, or would do. */
-export interface RemovedSession {
+export type RemovedSession = {
   readonly path: string;
   readonly session_id: string;
   readonly agent: string;
@@ -33,7 +33,7 @@ export interface RemovedSession {
   readonly side_files: readonly string[];
   /** For `rollback`. Null in a dry run and after a purge. */
   readonly snapshot: string | null;
-}
+};
 
 export interface RemovalOptions extends Watch {
   readonly dryRun?: boolean;

@@ -16,6 +16,7 @@ import { lockState } from "../storage/state_folder.ts";
 import type { Watch } from "../storage/watch.ts";
 import { sweepIfDue } from "./sweep_if_due.ts";
 
+/** What to roll back, and how. */
 export interface RollbackOptions extends Watch {
   /** Restore here, instead of where the snapshot was taken. */
   readonly to?: string;
@@ -24,7 +25,7 @@ export interface RollbackOptions extends Watch {
 }
 
 /** What a rollback did. */
-export interface RollbackRecord {
+export type RollbackRecord = {
   /** The snapshot's id, or the path of one that is not pare's. */
   readonly restored: string;
   readonly path: string;
@@ -34,7 +35,7 @@ export interface RollbackRecord {
   /** The side files that came back with it. */
   readonly side_files: readonly string[];
   readonly warnings: readonly string[];
-}
+};
 
 /**
  * Restores a snapshot byte for byte, after a snapshot of what it replaces. `name` is an id, a unique part of one, or the

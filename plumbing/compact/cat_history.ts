@@ -33,7 +33,7 @@ export interface HistoryOptions extends KeepOptions {
 }
 
 /** What `cat-history` prints. */
-export interface HistoryRecord {
+export type HistoryRecord = {
   readonly path: string;
   readonly session_id: string;
   /**
@@ -50,7 +50,7 @@ export interface HistoryRecord {
   readonly folded: Tally;
   /** In the form that the agent's extension hands to its client. */
   readonly history: Json;
-}
+};
 
 interface PlannedHistory extends History {
   readonly plan: Plan;

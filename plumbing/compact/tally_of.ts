@@ -5,11 +5,11 @@ import type { Place, Session } from "../model/session.ts";
 import { threadSteps } from "../model/steps.ts";
 
 /** How much of a conversation there is. An answer is the assistant's last word before the next prompt. */
-export interface Tally {
+export type Tally = {
   prompts: number;
   answers: number;
   steps: number;
-}
+};
 
 /** What a plan keeps of the thread, and what it folds. Logs are not counted. */
 export function tallyOf(session: Session, plan: Plan): { kept: Tally; folded: Tally } {

@@ -6,16 +6,20 @@ import type { FolderSettings, UnreadSessions } from "../model/store.ts";
 import { sessionFileAt } from "../read/read_session.ts";
 import { isInside, spelledAsOnDisk, statOf } from "../storage/paths.ts";
 
+/** Where to look for sessions. */
 export interface FindOptions {
   /** Narrows a search to one agent, and overrides detection for a path. */
   readonly agent?: Agent;
+  /** Where the agents' folders are, if not in their usual places. */
   readonly settings?: FolderSettings;
 }
 
 /** Part of an id matched more than one session. */
 export class AmbiguousSessionError extends PareError {
+  /** The sessions that match. */
   readonly candidates: readonly SessionFile[];
 
+  /** `query` is what was asked for. */
   constructor(query: string, candidates: readonly SessionFile[]) {
     const rows = candidates.slice(0, 20).map(({ id, path }) => `  ${id}  ${path}`);
     const more = candidates.length > rows.length ? [`  and ${candidates.length - rows.length} more`] : [];

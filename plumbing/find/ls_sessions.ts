@@ -18,6 +18,7 @@ export type ListingCache = Map<string, { readonly stamped: StampedFile; readonly
 
 type Listed = [StampedFile, Entry];
 
+/** Which sessions to list. */
 export interface ListOptions extends FindOptions, Oversight {
   /** Also subagents' sessions, and those in which nothing was asked. */
   readonly all?: boolean;
@@ -41,7 +42,7 @@ export interface ListOptions extends FindOptions, Oversight {
   readonly where?: (entry: Entry) => boolean;
   /** Older files are not read at all. */
   readonly limit?: number;
-  /** Pass the same one to each listing, and only changed files are read again. Unchanged entries keep their identity. */
+  /** @internal Pass the same one to each listing, and only changed files are read again. Unchanged entries keep their identity. */
   readonly cache?: ListingCache;
   /** Told of every session that was found, before any is read or left out. */
   readonly onLocated?: (files: readonly SessionFile[]) => void;

@@ -27,6 +27,7 @@ import { publishDraft } from "./publish_draft.ts";
 import { hasSealedSummary, sealedHistory } from "./sealed_history.ts";
 import { splitStep } from "./split_step.ts";
 
+/** Which agent takes the session over, and how much it is given. */
 export interface HandoffOptions extends TrimOptions {
   /** The name of the agent that goes on with the work. */
   readonly to: string;
@@ -39,7 +40,7 @@ export interface HandoffOptions extends TrimOptions {
 }
 
 /** What a hand-off did, or would do. Fields that an edit's record has too mean the same. */
-export interface HandoffRecord {
+export type HandoffRecord = {
   readonly path: string;
   readonly session_id: string;
   readonly source_path: string;
@@ -61,7 +62,7 @@ export interface HandoffRecord {
   readonly dry_run: boolean;
   readonly saved: boolean;
   readonly warnings: readonly string[];
-}
+};
 
 /** The agents that can go on with another's work. */
 export const HANDOFF_TARGETS: readonly Agent[] = AGENTS.filter(({ format, store }) => format.assemble && store.newPath);

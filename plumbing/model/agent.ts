@@ -13,7 +13,10 @@ export interface Agent<Facts = unknown, Links = unknown> {
   readonly label: string;
   /** One character that stands for it in lists. */
   readonly mark: string;
+  /** @internal Where its sessions are. */
   readonly store: Store<Facts, Links>;
+  /** @internal What their records mean. */
   readonly format: Format<Facts, Links>;
+  /** @internal How to start it, and to install pare into it. */
   readonly client: Client<Facts, Links>;
 }

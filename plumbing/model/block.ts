@@ -1,6 +1,8 @@
 import type { FaultCode } from "./fault.ts";
 
+/** In the order in which a breakdown lists them. */
 export const BLOCK_KINDS = ["prompt", "answer", "thinking", "call", "result", "image", "injected"] as const;
+/** What a block is, in words that hold for every agent. */
 export type BlockKind = typeof BLOCK_KINDS[number];
 
 /** What a step is for, where its result can tell as well as its call. */
@@ -111,9 +113,10 @@ interface Injected {
   readonly failed?: boolean;
 }
 
+/** @internal */
 type Variant = Speech | Thinking | Call | Result | Image | Injected;
 type FieldOf<Union> = Union extends unknown ? keyof Union : never;
-/** Declares the other variants' fields as absent, so that any field can be read without narrowing first. */
+/** @internal Declares the other variants' fields as absent, so that any field can be read without narrowing first. */
 type Exclusive<One> = One extends unknown
   ? One & { readonly [Field in Exclude<FieldOf<Variant>, keyof One>]?: undefined }
   : never;

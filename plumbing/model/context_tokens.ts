@@ -49,7 +49,7 @@ export function totalOf(breakdown: Breakdown): number {
  * assert(contextTokens(session, session.turns[0].messages) < contextTokens(session, session.thread));
  * ```
  */
-export function contextTokens(session: Priced, messages: readonly Message[]): number {
+export function contextTokens(session: Pick<Session, "rates">, messages: readonly Message[]): number {
   return messages.reduce((sum, message) => sum + messageTokens(session, message), 0);
 }
 

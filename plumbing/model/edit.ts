@@ -17,6 +17,7 @@ export interface LogSize {
 export interface StubSize {
   /** So many characters: its first, or with `excerpt` the most telling lines of a result. */
   readonly keep?: number;
+  /** Whether `keep` is spent on such lines. */
   readonly excerpt?: boolean;
   /** Instead, the lines that the message at this index does not have too. */
   readonly repeats?: number;
@@ -53,6 +54,7 @@ export type Edit = Operation & {
   readonly added_by?: Stage;
 };
 
+/** A stage of the pipeline that adds edits of its own. */
 export type Stage = "pair-closure" | "relink";
 
 /** For the end of a switch over `op`: the library's callers need not be typed. */

@@ -15,6 +15,7 @@ const REFUSED = "The API refuses every prompt.";
 const MAYBE_REFUSED = "The API may refuse every prompt.";
 const LOST = "The history before it is silently left out.";
 
+/** Every kind of fault, by its code. */
 export const FAULT_KINDS = {
   "unreadable-line": { effect: "The line is skipped, or the resume fails.", remedy: "Leave out what cannot be read." },
   "split-record": { effect: "The record is skipped, or the resume fails.", remedy: "Join its lines." },
@@ -92,13 +93,18 @@ export const FAULT_KINDS = {
   },
 } as const satisfies Record<string, FaultKind>;
 
+/** The name of a kind of fault. */
 export type FaultCode = keyof typeof FAULT_KINDS;
 
 /** Damage at one message. */
 export interface Fault {
+  /** Its kind. */
   readonly code: FaultCode;
+  /** Whether a resume fails by it. */
   readonly severity: Severity;
+  /** The message at which it shows. */
   readonly index: number;
+  /** The block of that message, if it is in one. */
   readonly block?: number;
   /** What is wrong here, as a clause in lower case. */
   readonly message: string;

@@ -14,9 +14,13 @@ export type Role = "user" | "assistant" | "tool" | "system";
 export interface Description<Facts = unknown> {
   /** The record's own name for its type. */
   type: string;
+  /** Who speaks in it. */
   role: Role;
+  /** The record's own id, in a format that has them. */
   id: string | null;
+  /** The id of the record that it follows. */
   parentId: string | null;
+  /** As the client wrote it, which is mostly RFC 3339. */
   timestamp: string | null;
   /** Lines of one model response share this, where the agent splits a response over several. */
   response: string | null;
@@ -33,9 +37,11 @@ export const FORGOTTEN = "forgotten";
 
 /** One non-blank line. */
 export interface Message<Facts = unknown> extends Description<Facts> {
+  /** Its place among the non-blank lines, from 0. People write it `@12`. */
   readonly index: number;
   /** The line's byte range in the session's source, without a BOM or a line end. */
   readonly offset: number;
+  /** The bytes of that range. */
   readonly length: number;
   /** Shared with copies of the message: replace the array, never change it. */
   blocks: readonly Block[];
@@ -51,19 +57,23 @@ export interface Message<Facts = unknown> extends Description<Facts> {
   restated?: boolean;
   /** For the boundary of such a compaction, which has no parent: the id of the line at which the conversation stood. */
   follows?: string;
+  /** The number of its turn. Headers, summaries and settings are in none. */
   turn: number | null;
 }
 
 /** A block with its address. */
 export interface Place<Facts = unknown> {
+  /** The message that holds it. */
   readonly message: Message<Facts>;
   /** The block's number in its message. */
   readonly at: number;
+  /** The same as `message.blocks[at]`. */
   readonly block: Block;
 }
 
 /** A prompt and the messages that it caused. */
 export interface Turn {
+  /** From 0, in file order. */
   readonly number: number;
   /** The prompt, or the first message where there is none. */
   readonly anchor: Message;
@@ -73,14 +83,17 @@ export interface Turn {
 
 /** What a session's records say about the session as a whole. */
 export interface About {
+  /** The id in its header. */
   id?: string;
   /** The id on its lines, where the client goes by the file's name. It tells what a renamed file was called. */
   recordedId?: string;
-  /** The folder and the git branch at the start. */
+  /** The folder at the start. */
   cwd?: string;
+  /** The git branch at the start. */
   branch?: string;
-  /** The folder of the latest record that has one, and the one to which the client last said that it moved. */
+  /** The folder of the latest record that has one. */
   lastCwd?: string;
+  /** The folder to which the client last said that it moved. */
   movedTo?: string;
   /** The name that the user gave it. */
   title?: string;
@@ -94,6 +107,7 @@ export interface About {
   model?: string;
   /** The context size that the latest usage counters claim. */
   usage?: number;
+  /** It is the transcript of a subagent. */
   subagent?: boolean;
 }
 
@@ -105,27 +119,35 @@ export interface Tenure {
 
 /** Where a session is. */
 export interface SessionFile {
+  /** Whose format it has. */
   readonly agent: Agent;
   /** Absolute. */
   readonly path: string;
   /** Known from the file's name, or needed because the file holds several sessions. */
   readonly id?: string;
-  /** A name that the agent keeps outside the file: the user's, or one that it made up. */
+  /** A name that the user gave it, and that the agent keeps outside the file. */
   readonly title?: string;
+  /** A name outside the file that the agent made up. */
   readonly autoTitle?: string;
+  /** Its place shows that it is a subagent's. */
   readonly subagent?: boolean;
   /** When it had last changed as it was located, in milliseconds, where that is known and `stamp` would cost more. */
   readonly modified?: number;
-  /** Gives the lines, where the file is not in its agent's own form: a snapshot. */
+  /** @internal Gives the lines, where the file is not in its agent's own form: a snapshot. */
   readonly open?: () => Promise<ByteSource>;
 }
 
 /** The index of a session: everything about it but the bodies of its lines. */
 export interface Session<Facts = unknown, Links = unknown> {
+  /** Whose format it has. */
   readonly agent: Agent<Facts, Links>;
+  /** Absolute. A database holds many sessions. */
   readonly path: string;
+  /** The id by which its client resumes it. */
   readonly id: string;
+  /** What its records say about it as a whole. */
   readonly about: About;
+  /** @internal Its bytes. */
   readonly source: ByteSource;
   /** `messages[i].index` is `i`. */
   readonly messages: readonly Message<Facts>[];
@@ -134,15 +156,17 @@ export interface Session<Facts = unknown, Links = unknown> {
    * a broken link.
    */
   readonly thread: readonly Message<Facts>[];
+  /** Those of all branches, in file order. */
   readonly turns: readonly Turn[];
-  /** The messages that are not as their own records describe them, because of what other messages show. */
+  /** @internal The messages that are not as their own records describe them, because of what other messages show. */
   readonly revised: MessageSet;
   /** Faults in how the lines hang together. `checkSession` gives these and all the others. */
   readonly linkFaults: readonly Fault[];
-  /** The agent's own notes on how the messages hang together. */
+  /** @internal The agent's own notes on how the messages hang together. */
   readonly links: Links;
-  /** What its model's API makes of a cl100k token. */
+  /** @internal What its model's API makes of a cl100k token. */
   readonly rates: Rates;
+  /** @internal */
   readonly cache: SessionCache;
 }
 

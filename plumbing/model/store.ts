@@ -6,6 +6,7 @@ export type Found = Omit<SessionFile, "agent">;
 
 /** The settings that say where sessions are. */
 export interface FolderSettings {
+  /** Further folders in which Claude Code keeps sessions. */
   readonly claude?: { readonly configDirs?: readonly string[] };
   /** One folder of project folders, in place of all others. Only an agent that keeps such a folder looks there. */
   readonly projectsDir?: string;

@@ -10,6 +10,7 @@ import { pairClosure } from "../plan/pair_closure.ts";
 import { completePlan } from "../plan/relink.ts";
 import { checkSession } from "../read/check_session.ts";
 
+/** What to mend besides errors. */
 export interface RepairOptions {
   /** Also remove all reasoning, which another account cannot send. */
   readonly dropThinking?: boolean;

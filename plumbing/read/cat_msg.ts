@@ -9,7 +9,8 @@ import { messageAt } from "./address.ts";
 
 const PREVIEW_LENGTH = 400;
 
-export interface MessageRecord {
+/** A message with its text, as `cat-msg` prints it. */
+export type MessageRecord = {
   readonly path: string;
   readonly session_id: string;
   readonly index: number;
@@ -28,7 +29,7 @@ export interface MessageRecord {
   readonly tool_result_ids: readonly string[];
   readonly text: string;
   readonly truncated: boolean;
-}
+};
 
 /**
  * One record for each of these messages, by default all. With `preview`, the text is one line of 400 characters.

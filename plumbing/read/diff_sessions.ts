@@ -6,7 +6,7 @@ import { countTokens } from "../tokens/count_tokens.ts";
 import { type Alignment, alignSessions } from "./align_sessions.ts";
 
 /** A message of the origin that the fork lacks, or has less of. */
-export interface Loss {
+export type Loss = {
   readonly index: number;
   readonly id: string | null;
   readonly turn: number | null;
@@ -20,10 +20,10 @@ export interface Loss {
   /** What the fork saves on it. */
   readonly context_tokens: number;
   readonly preview: string;
-}
+};
 
 /** What a fork lacks of its origin. */
-export interface SessionDiff {
+export type SessionDiff = {
   readonly path: string;
   readonly session_id: string;
   readonly origin_path: string;
@@ -37,7 +37,7 @@ export interface SessionDiff {
   readonly fork_continued: number;
   /** In the origin's order. */
   readonly lost: readonly Loss[];
-}
+};
 
 /**
  * What `fork` lacks of `origin`, block by block. It needs no line ids. If `fork` knows when it was made from `origin`,

@@ -27,6 +27,7 @@ export const LARGE_BYTES = 64 * 2 ** 20;
 const HELD_ANSWER = 1000;
 const NO_BLOCKS: readonly Block[] = [];
 
+/** Which lines to read. */
 export interface IndexOptions {
   /** The caller needs only the thread, so a large session's compacted history need not be remembered. */
   readonly liveOnly?: boolean;

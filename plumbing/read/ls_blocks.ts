@@ -6,7 +6,8 @@ import type { Session } from "../model/session.ts";
 import { stepAt } from "../model/steps.ts";
 import { oneLine } from "../model/text.ts";
 
-export interface BlockRecord {
+/** A block with its size, as `ls-blocks` prints it. */
+export type BlockRecord = {
   readonly path: string;
   readonly session_id: string;
   readonly index: number;
@@ -23,7 +24,7 @@ export interface BlockRecord {
   readonly target: string | null;
   readonly failed: boolean;
   readonly preview: string;
-}
+};
 
 /**
  * One record for each block, in file order.

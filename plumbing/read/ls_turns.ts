@@ -3,7 +3,8 @@ import { messagePreview } from "../model/describe_message.ts";
 import type { Session } from "../model/session.ts";
 import { lineTokens } from "./line_tokens.ts";
 
-export interface TurnRecord {
+/** A turn with its size, as `ls-turns` prints it. */
+export type TurnRecord = {
   readonly path: string;
   readonly session_id: string;
   readonly turn: number;
@@ -20,7 +21,7 @@ export interface TurnRecord {
   readonly context_tokens: number;
   readonly has_tool_use: boolean;
   readonly preview: string;
-}
+};
 
 /**
  * One record for each turn, in file order.

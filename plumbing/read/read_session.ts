@@ -13,8 +13,9 @@ import { refuseKnownForms } from "./unreadable_cause.ts";
 const DETECTION_LINES = 200;
 const DETECTION_BYTES = 256;
 
+/** How much of a session to read. */
 export interface ReadOptions extends IndexOptions {
-  /** Called with the session's bytes before they are indexed, to start other work on them. */
+  /** @internal Called with the session's bytes before they are indexed, to start other work on them. */
   readonly onOpen?: (source: ByteSource) => void;
   /** Reads only this many bytes, to see a growing session as an earlier read saw it. */
   readonly size?: number;

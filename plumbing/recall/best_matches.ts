@@ -9,7 +9,7 @@ import { bestLines, type MatchedLine, patternsOf } from "./matching_lines.ts";
 import type { Segment } from "./recall.ts";
 
 /** A folded step, prompt, answer or report that has the words. */
-export interface FoldedMatch {
+export type FoldedMatch = {
   /** What `recall` takes to print it whole. */
   readonly ref: string;
   readonly kind: BlockKind;
@@ -17,7 +17,7 @@ export interface FoldedMatch {
   readonly subject: string | null;
   readonly failed: boolean;
   readonly lines: readonly (MatchedLine & { readonly kind: BlockKind })[];
-}
+};
 
 const MOST_MATCHES = 8;
 const MOST_LINES = 4;

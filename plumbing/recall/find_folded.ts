@@ -6,14 +6,15 @@ import { unfoldRange } from "./held_items.ts";
 import { SourceReader } from "./source_reader.ts";
 import { foldedBy, type Unfolded, warningsOf } from "./unfold.ts";
 
-export interface FindRecord {
+/** What `recall --find` found. */
+export type FindRecord = {
   /** The best first. */
   readonly matches: readonly FoldedMatch[];
   /** How many have any of the words, and how many were searched. */
   readonly total: number;
   readonly searched: number;
   readonly warnings: readonly string[];
-}
+};
 
 /**
  * Searches all that `session` has folded or stubbed, or its client has summarised: steps, prompts and answers, through

@@ -1,11 +1,11 @@
 /** A line of a text, cut to what lies around its first match. */
-export interface MatchedLine {
+export type MatchedLine = {
   /** From 1. */
   readonly line: number;
   readonly text: string;
   /** How many of the words it has. */
   readonly words: number;
-}
+};
 
 const LINE_LENGTH = 200;
 const MOST_WORDS = 16;

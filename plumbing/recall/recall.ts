@@ -17,7 +17,8 @@ import type { Session } from "../model/session.ts";
 import { stepAt } from "../model/steps.ts";
 import { placesMeant } from "../storage/former_checks.ts";
 
-export interface RecalledBlock {
+/** One block of what a reference stands for. */
+export type RecalledBlock = {
   readonly index: number;
   readonly block: number;
   readonly kind: BlockKind;
@@ -26,9 +27,10 @@ export interface RecalledBlock {
   /** Exactly as it was. For a call, its input. */
   readonly text: string;
   readonly image?: Part["image"];
-}
+};
 
-export interface RecallRecord {
+/** A step that has been recalled. */
+export type RecallRecord = {
   readonly ref: string;
   readonly path: string;
   readonly session_id: string;
@@ -36,7 +38,7 @@ export interface RecallRecord {
   readonly blocks: readonly RecalledBlock[];
   /** For a name: references to earlier steps that have it too, the latest first. */
   readonly others: readonly string[];
-}
+};
 
 /** Items in order, with the session that they lie in. */
 export interface Segment {

@@ -17,18 +17,18 @@ import { type RecalledFile, stepFilesOf } from "./step_files.ts";
 import { foldedBy, warningsOf } from "./unfold.ts";
 
 /** A step or a block, with the files that hold more of it if there are any. */
-export interface StepRecord extends RecallRecord {
+export type StepRecord = RecallRecord & {
   readonly files?: readonly RecalledFile[];
-}
+};
 
 /** A stretch of folded steps, told at greater length than its log does. */
-export interface RangeRecord {
+export type RangeRecord = {
   readonly ref: string;
   readonly path: string;
   readonly session_id: string;
   readonly text: string;
   readonly warnings: readonly string[];
-}
+};
 
 /** Claude Code's shell passes 30,000 characters on to the model. */
 const LONGEST_RANGE = 28_000;

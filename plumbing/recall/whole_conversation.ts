@@ -12,13 +12,15 @@ import { unfoldEach } from "./unfold.ts";
 
 /** Some blocks of one message, in the session that has them. */
 export interface Moment {
+  /** The session that has it, which for something folded is a source. */
   readonly session: Session;
+  /** Its message in that session. */
   readonly message: Message;
   /** A log whose source is gone gives blocks that hold their own text, and are in no message. */
   readonly places: readonly Place[];
   /** The steps that these blocks start, or stand for. */
   readonly steps: number;
-  /** The folded step that it stands for, if it is one. */
+  /** @internal The folded step that it stands for, if it is one. */
   readonly step?: Step;
 }
 

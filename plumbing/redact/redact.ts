@@ -9,19 +9,20 @@ import { refusalByForm, STRUCTURAL } from "./refusals.ts";
 import { type FileRecord, searchFiles } from "./search_files.ts";
 import { type TracedFile, TracedFiles, type TraceOptions } from "./traced_files.ts";
 
+/** Where to mask a secret, and whether to write. */
 export interface RedactOptions extends TraceOptions, Watch {
   /** Search, and write nothing. */
   readonly dryRun?: boolean;
 }
 
 /** What `redact` did, or would do. It holds no part of a secret. */
-export interface RedactRecord {
+export type RedactRecord = {
   readonly files: readonly FileRecord[];
   readonly files_searched: number;
   /** No file has a `problem`. */
   readonly clean: boolean;
   readonly dry_run: boolean;
-}
+};
 
 /** An agent may write a secret again while its file is being masked. */
 const MOST_ROUNDS = 4;

@@ -13,7 +13,7 @@ import { type FileRecord, searchFiles } from "./search_files.ts";
 import { TracedFiles, type TraceOptions } from "./traced_files.ts";
 
 /** Something that looks like a secret, and that `redact` would accept. */
-export interface Suspect {
+export type Suspect = {
   readonly secret: string;
   /** What it seems to be, in words that hold none of it but a prefix that all such keys have. */
   readonly description: string;
@@ -23,8 +23,9 @@ export interface Suspect {
   readonly context: string;
   /** Their `found` is about this secret alone. */
   readonly files: readonly FileRecord[];
-}
+};
 
+/** Where to look for secrets. */
 export interface ScanOptions extends TraceOptions, Watch {
   /** Is told of each file or folder that could not be scanned. */
   readonly onUnread?: (path: string, problem: string) => void;

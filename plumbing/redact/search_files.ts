@@ -11,7 +11,7 @@ import { refusalByCount, STRUCTURAL } from "./refusals.ts";
 import type { TracedFile, TracedFiles } from "./traced_files.ts";
 
 /** A file that holds secrets, or may. */
-export interface FileRecord {
+export type FileRecord = {
   /** With any secret in it masked. */
   readonly path: string;
   /** Set if the file is a session, or pare's copy of one. */
@@ -24,7 +24,7 @@ export interface FileRecord {
   readonly masked: boolean;
   /** Why a secret may still be there, or come back. Null once the file is clean, or would be. */
   readonly problem: string | null;
-}
+};
 
 export interface Search {
   /** `masked` says whether a file can be masked. */

@@ -17,6 +17,7 @@ export interface TracedFile {
   readonly failure?: string;
 }
 
+/** Whose files to search. */
 export interface TraceOptions {
   /** Where the agents' folders are. */
   readonly settings?: FolderSettings;

@@ -5,7 +5,7 @@ import { isDropped, type Plan } from "../model/plan.ts";
 import { type Session, UNREADABLE } from "../model/session.ts";
 
 /** What an edit did, or would do. Every editing command prints this with `--json`. */
-export interface ForkRecord {
+export type ForkRecord = {
   readonly path: string;
   readonly session_id: string;
   readonly source_path: string;
@@ -33,7 +33,7 @@ export interface ForkRecord {
   readonly dry_run: boolean;
   readonly saved: boolean;
   readonly warnings: readonly string[];
-}
+};
 
 /** The record of an edit that finds nothing to do. */
 export function unchangedRecord(session: Session, dryRun: boolean): ForkRecord {

@@ -18,6 +18,7 @@ import { damageWarnings } from "./fork_warnings.ts";
 import { Leftovers } from "./leftovers.ts";
 import type { LineWriter } from "./line_writer.ts";
 
+/** Where and how a fork is written. */
 export interface WriteOptions {
   /** Check everything and write nothing. The id, path and command are a preview. */
   readonly dryRun?: boolean;

@@ -17,7 +17,7 @@ import { openStamped, type StampedFile } from "./stamp_files.ts";
 const TITLE_LENGTH = 200;
 
 /** A session as a listing shows it. What is unknown is null. */
-export interface Entry {
+export type Entry = {
   /** The agent's own name for the project. */
   readonly project: string;
   readonly session_id: string;
@@ -50,7 +50,7 @@ export interface Entry {
   readonly is_subagent: boolean;
   /** Nothing was asked in it. */
   readonly is_empty: boolean;
-}
+};
 
 /** An entry that was read from its file, with the row that the cache lacks. */
 export interface FreshEntry {

@@ -9,10 +9,13 @@ const SLICE_MS = 4;
 /** Work on one file. Its result must survive a structured clone. */
 export type Task<Result> = (stamped: StampedFile) => Promise<Result>;
 
+/** How a caller follows work on many files. */
 export interface Oversight {
+  /** Called now and then with the files that are done. */
   readonly onProgress?: (done: number, total: number) => void;
   /** Stops the work, which then throws. Work that has one also leaves the event loop free for a keyboard. */
   readonly signal?: AbortSignal;
+  /** Told of each file that is passed over. */
   readonly onUnreadable?: OnUnreadable;
 }
 

@@ -32,7 +32,7 @@ const ROLES: Readonly<Record<BlockKind, Role>> = {
 };
 
 /** A message that holds words of a query. */
-export interface Match {
+export type Match = {
   readonly index: number;
   /** Who spoke, and in what kind of block. */
   readonly role: Role;
@@ -44,7 +44,7 @@ export interface Match {
   readonly exact: boolean;
   /** Its place among the session's matches, from 1 for the best. */
   readonly rank: number;
-}
+};
 
 export interface Finding {
   readonly entry: Entry;

@@ -2,8 +2,10 @@ import { PareError } from "../../errors.ts";
 
 /** What a trim must keep is larger than the budget. */
 export class BudgetError extends PareError {
+  /** The least budget that would do. */
   readonly floor: number;
 
+  /** Both are context tokens. */
   constructor(budget: number, floor: number) {
     super(
       "over-budget",

@@ -6,6 +6,7 @@ import type { KeepOptions } from "./find_cuts.ts";
 import { fitBudget } from "./fit_budget.ts";
 import { editsOf, usualTrim } from "./usual_trim.ts";
 
+/** How much a trim keeps. */
 export interface TrimOptions extends KeepOptions {
   /** Keep as much as fits in this many context tokens. Throws a `BudgetError` if even the least does not fit. */
   readonly budget?: number;

@@ -6,6 +6,7 @@ import { findTriggers, type Trigger } from "./triggers.ts";
 
 /** A message that is worth cutting. */
 export interface Suggestion {
+  /** The message to cut. */
   readonly message: Message;
   /** As `cut` takes it. */
   readonly number: number;

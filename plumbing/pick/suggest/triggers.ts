@@ -7,6 +7,7 @@ import { resultOf, type Step, stepAt } from "../../model/steps.ts";
 import { grouped } from "../../model/text.ts";
 import { type Correction, findCorrection } from "./find_correction.ts";
 
+/** The name of a reason to cut a message. */
 export type TriggerId =
   | "high_token_cost"
   | "repeated_file_edit"
@@ -16,6 +17,7 @@ export type TriggerId =
 
 /** One sign that a message is worth cutting. */
 export interface Trigger {
+  /** Which reason it is. */
   readonly id: TriggerId;
   /** About 1 for an ordinary sign. */
   readonly score: number;
