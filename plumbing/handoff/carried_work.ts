@@ -107,7 +107,9 @@ function ofStep(session: Session, plan: Plan, step: Step): Addition | undefined 
   if (uses.includes("load") && !uses.includes("reply")) return undefined;
   const outcome = uses.includes("reply") ? "The user's reply" : result?.block.failed ? "It failed" : "Its result";
   const text = `${blockText(session, call)}\n\n${outcome}:\n${output}`;
-  const lasts = uses.some((use) => use === "reply" || use === "plan" || use === "tasks" || use === "task");
+  const lasts = uses.some((use) =>
+    use === "reply" || use === "plan" || use === "draft" || use === "tasks" || use === "task"
+  );
   return recalling(session, result ?? call, `a call of ${call.block.tool}`, text, lasts);
 }
 

@@ -27,7 +27,7 @@ export const NO_EXCERPT: Excerpt = { excerpt: [] };
 
 /** All of an action's result, if that has at most `room` characters. */
 export function wholeResult({ kind, isShort, content }: Action, room: number): Excerpt | undefined {
-  const whole = isShort && kind !== "edit" ? content(room).whole?.join("\n") : undefined;
+  const whole = isShort && kind !== "edit" && kind !== "read" ? content(room).whole?.join("\n") : undefined;
   if (whole === undefined || whole.length > room || (!whole && kind !== "run" && kind !== "search")) return undefined;
   return { excerpt: whole ? maskedText(whole).split("\n") : [], isWhole: true };
 }
@@ -66,12 +66,11 @@ export class Excerpter {
     }
     const excerpt = this.#choose(lines, allowance, scoreReport);
     // Some clients deliver a report twice.
-    this.remember(lines);
+    this.#remember(lines);
     return { excerpt };
   }
 
-  /** Says that these lines are shown elsewhere. */
-  remember(lines: readonly string[]): void {
+  #remember(lines: readonly string[]): void {
     if (!this.compares) return;
     for (const line of lines) this.#shown.add(line.slice(0, LINE_KEY));
   }
@@ -79,7 +78,7 @@ export class Excerpter {
   /** Chooses among the lines that no later excerpt has. */
   #choose(lines: readonly string[], allowance: number, score: Scorer): string[] {
     const chosen = chooseLines(lines.filter((line) => !this.#shown.has(line.slice(0, LINE_KEY))), allowance, score);
-    this.remember(chosen);
+    this.#remember(chosen);
     return chosen;
   }
 }

@@ -53,6 +53,13 @@ export function isTaskStep({ call }: Step): boolean {
   return use === "tasks" || use === "task" || use === "task-done";
 }
 
+/** Whether it is what a subagent found. */
+export function isReport({ place: { block }, step }: Item): boolean {
+  if (!step) return block.use === "report" && block.tool === undefined;
+  const asked = step.call?.block.use === "delegate" || block.use === "delegate";
+  return asked && block.kind === "result" && block.use !== "launch" && !block.failed && block.task === undefined;
+}
+
 /** An answer without words, of which a log says nothing. */
 export function isBlank({ block }: Place): boolean {
   return block.kind === "answer" && block.flaw === "empty-content";

@@ -30,6 +30,7 @@ export const GAP = " … ";
 /** Stands before each line of a result that is whole. */
 export const INDENT = "  ";
 export const NO_OUTPUT = "(no output)";
+export const STATE_HEADING = "STATE AT THIS POINT";
 export const [QUOTE, QUOTE_START, QUOTE_END] = ["> ", ">>>", "<<<"];
 
 /** Whether a log can hold these words of the assistant's unchanged. */

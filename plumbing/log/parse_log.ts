@@ -23,6 +23,7 @@ import {
   QUOTE,
   QUOTE_END,
   QUOTE_START,
+  STATE_HEADING,
   VERBS,
 } from "./log_text.ts";
 
@@ -40,6 +41,7 @@ export function parseLog(note: string): LogEntry[] {
   let tag = /pare recall (\d{6}):/.exec(heading)?.[1];
   for (let at = 0; at < lines.length; at++) {
     const line = lines[at];
+    if (line === STATE_HEADING) break;
     if (line === QUOTE_START) {
       const found = lines.indexOf(QUOTE_END, at), end = found < 0 ? lines.length : found;
       entries.push({ kind: "narration", text: lines.slice(at + 1, end).join("\n"), steps: 0 });

@@ -23,6 +23,9 @@ const HALVING_REPORTS = 3;
 /** Whatever the detail, the latest result is shown whole if it has at most so many characters. Older ones must be shorter. */
 const SHORT_RESULT = { characters: 500, halfAge: 10, least: 100 };
 
+/** A log without excerpts names steps for this share of the usual ages. */
+const LEAST_MEMORY = 0.5;
+
 interface Treatment {
   /** Its share of the detail. */
   readonly weight: number;
@@ -58,11 +61,11 @@ export class Shortener {
   #reports = 0;
   /** The commands that were run, and the files that were read or changed, later. */
   readonly #later = new Set<string>();
-  readonly excerpter: Excerpter;
+  readonly #excerpter: Excerpter;
 
   /** With `ages` false, every entry is treated as if it were the only one. */
   constructor(readonly ages = true) {
-    this.excerpter = new Excerpter(ages);
+    this.#excerpter = new Excerpter(ages);
   }
 
   /** Says that a closing answer lies before the entries so far. It tells much of what the steps before it found. */
@@ -79,7 +82,7 @@ export class Shortener {
   /** Whether the next step is only counted if it is of this kind, and neither failed nor was a milestone. */
   isPastNaming(kind: "read" | "run", { detail = DEFAULT_DETAIL }: LogSize): boolean {
     const { nameAge, least } = TREATMENTS[kind];
-    return this.#age > nameAge * Math.max(1, detail / DEFAULT_DETAIL) && this.#allowance(kind, detail) < least;
+    return this.#age > nameAge * memoryAt(detail) && this.#allowance(kind, detail) < least;
   }
 
   shorten(entry: LogEntry, size: LogSize): LogLine {
@@ -111,12 +114,12 @@ export class Shortener {
     // Why something failed takes one line, and keeps the model from trying it again.
     const hasRoom = allowance >= (failed && !isSuperseded ? least / 3 : least);
     const excerpt = (isSuperseded ? undefined : this.#whole(action, hasRoom ? allowance : 0)) ??
-      (hasRoom ? this.excerpter.excerptOf(action, allowance, isSuperseded) : NO_EXCERPT);
+      (hasRoom ? this.#excerpter.excerptOf(action, allowance, isSuperseded) : NO_EXCERPT);
     if (this.ages && !failed && outcome !== "unanswered" && kind !== "report") this.#later.add(subject);
     if (this.ages && kind === "report" && excerpt.excerpt.length) this.#reports++;
     if (!excerpt.excerpt.length && !lasts) {
       const isMoot = isSuperseded && (kind === "edit" ? failed : kind !== "read" && !failed);
-      const isForgotten = !failed && this.#age > nameAge * Math.max(1, detail / DEFAULT_DETAIL);
+      const isForgotten = !failed && this.#age > nameAge * memoryAt(detail);
       if (isMoot || isForgotten) return { kind: "unlisted", steps, silent: true };
     }
     return lineOf(action, excerpt, allowance);
@@ -132,6 +135,11 @@ export class Shortener {
     const age = isLookup(kind) ? this.#steps : this.#age, reports = kind === "report" ? this.#reports : 0;
     return detail * TREATMENTS[kind].weight / (1 + age / halfAge) / (1 + reports / HALVING_REPORTS);
   }
+}
+
+/** How much longer than usual a step is named. */
+function memoryAt(detail: number): number {
+  return Math.max(LEAST_MEMORY, detail / DEFAULT_DETAIL);
 }
 
 export function lineOf(action: Action, { excerpt, tally, isWhole }: Excerpt, allowance: number): ActionLine {

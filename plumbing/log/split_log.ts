@@ -3,6 +3,8 @@ import type { LogLine } from "./entry.ts";
 import type { Item } from "./items.ts";
 import type { LogPart } from "./parts_of.ts";
 import { writeLog } from "./log_text.ts";
+import type { State } from "./state/state.ts";
+import { printState } from "./state/state_text.ts";
 
 interface LogText {
   readonly command: string;
@@ -10,15 +12,16 @@ interface LogText {
 }
 
 interface Setting {
-  /** The last of the logs tells how to search. */
-  readonly teaches: boolean;
+  /** The last log of a session tells how to recall, and has the state. */
+  readonly isLast: boolean;
+  readonly state?: State;
   /** The most bytes of a result that the client sends whole. */
   readonly longest?: number;
   readonly commandOf: (items: readonly Item[]) => string;
 }
 
 /** For a client with no limit of its own. A later trim reads and writes a log whole. */
-const LONGEST_LOG = 40_000;
+export const LONGEST_LOG = 40_000;
 /** A call's target is cut after 400 characters, and a log's must stay whole. */
 const LONGEST_COMMAND = 380;
 /** Parts are packed by an estimate, and each log has a heading of its own. */
@@ -26,13 +29,29 @@ const FILL = 0.9;
 
 /** One log, or several if one would be too long. */
 export function logTexts(parts: readonly LogPart[], setting: Setting): LogText[] {
-  const { teaches, longest = LONGEST_LOG, commandOf } = setting, lines = parts.flatMap(({ lines }) => lines);
-  const output = wrapNote(writeLog(lines, teaches)), command = commandOf(parts.map(({ item }) => item));
-  const excess = Math.max(Buffer.byteLength(output) / longest, command.length / LONGEST_COMMAND);
-  if (excess <= 1) return [{ command, output }];
-  const groups = parts.length > 1 ? packed(parts, excess / FILL) : divided(parts[0]);
-  if (!groups.length) return [{ command, output }];
-  return groups.flatMap((group, at) => logTexts(group, { ...setting, teaches: teaches && at === groups.length - 1 }));
+  const { isLast, state, longest = LONGEST_LOG, commandOf } = setting;
+  const log = writeLog(parts.flatMap(({ lines }) => lines), isLast), command = commandOf(parts.map(({ item }) => item));
+  const split = (groups: readonly (readonly LogPart[])[]): LogText[] =>
+    groups.flatMap((group, at) =>
+      logTexts(group, at === groups.length - 1 ? setting : { isLast: false, longest, commandOf })
+    );
+  const excess = Math.max(overrun(wrapNote(log), longest), command.length / LONGEST_COMMAND);
+  const groups = excess <= 1 ? [] : parts.length > 1 ? packed(parts, excess / FILL) : divided(parts[0]);
+  if (groups.length) return split(groups);
+  const closed = (state?: State): string =>
+    wrapNote([log, state && printState(state)].filter(Boolean).join("\n")).toWellFormed();
+  let output = closed(state);
+  if (!state || overrun(output, longest) <= 1) return [{ command, output }];
+  if (parts.length > 1) return split([parts.slice(0, -1), parts.slice(-1)]);
+  for (let count = state.passages.length - 1; count >= -1 && overrun(output, longest) > 1; count--) {
+    output = closed(count < 0 ? undefined : { ...state, passages: state.passages.slice(0, count) });
+  }
+  return [{ command, output }];
+}
+
+/** How many times `longest` bytes a text has, if it may have too many. */
+function overrun(text: string, longest: number): number {
+  return 3 * text.length <= longest ? 0 : new TextEncoder().encode(text).length / longest;
 }
 
 /** Groups that each have at most one part in `count` of the whole, where the parts allow it. */

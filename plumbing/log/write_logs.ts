@@ -6,8 +6,9 @@ import type { Message, Place, Session } from "../model/session.ts";
 import type { Rates } from "../tokens/rates.ts";
 import { recallCommands } from "./recall_command.ts";
 import { Shortener } from "./shorten.ts";
-import { logTexts } from "./split_log.ts";
+import { logTexts, LONGEST_LOG } from "./split_log.ts";
 import { partsOf } from "./parts_of.ts";
+import { stateOf } from "./state/state_of.ts";
 import { stretchesOf } from "./stretches.ts";
 import { Repeats } from "./without_repeats.ts";
 
@@ -16,6 +17,9 @@ export interface PlacedLog {
   readonly after: Message;
   readonly addition: Addition;
 }
+
+/** The bytes that the last log needs for its heading, a line and the facts. */
+const BESIDE_PASSAGES = 2000;
 
 /** The most bytes of a result that the client sends whole, beside a message. */
 type LongestAt = (message: Message) => number | undefined;
@@ -54,6 +58,8 @@ function logsOf(
   const areSentAlike = (one: Message, other: Message): boolean => longestAt(one) === longestAt(other);
   const stretches = stretchesOf(session, (block) => sizes.has(block), isGone, areSentAlike);
   const isTold = (place: Place): boolean => sizes.has(place.block) || !isGone(place);
+  const last = stretches.at(-1);
+  if (!last) return [];
   const shortener = new Shortener();
   // The shortener goes from the latest to the oldest.
   const parts = stretches.toReversed().map(({ items }, at) => {
@@ -61,10 +67,17 @@ function logsOf(
     if (next && hasAnswerBetween(session, items.at(-1)!.place.message, next)) shortener.passAnswer();
     return partsOf(session, items, { sizes, shortener, isTold });
   }).reverse();
+  const most = (longestAt(last.after) ?? LONGEST_LOG) - BESIDE_PASSAGES;
+  // The logs have the lines of reports that the state would repeat. They never rely on it, since it is replaced.
+  const shown = parts.flat().flatMap(({ lines }) =>
+    lines.flatMap((line) => line.kind === "report" ? line.excerpt : [])
+  );
+  const state = stateOf(session, last.items.at(-1)!, { sizes, isGone, most, shown });
   const commandOf = recallCommands(session), repeats = new Repeats();
   return stretches.flatMap(({ after }, at) => {
     const told = parts[at].map(({ item, lines }) => ({ item, lines: lines.map((line) => repeats.without(line)) }));
-    const texts = logTexts(told, { teaches: at === stretches.length - 1, longest: longestAt(after), commandOf });
+    const isLast = at === stretches.length - 1;
+    const texts = logTexts(told, { isLast, state: isLast ? state : undefined, longest: longestAt(after), commandOf });
     return texts.map((text): PlacedLog => ({ after, addition: { kind: "step", ...text } }));
   });
 }

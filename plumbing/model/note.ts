@@ -35,6 +35,7 @@ export const MISSING_RESULT = "[pare: no output was recorded for this call]";
 
 /** What opens a conversation whose first prompt is gone. */
 export const MISSING_OPENING: string = wrapNote("The start of this conversation was removed.");
+export const FOLDED_OPENING: string = wrapNote("The start of this conversation is folded into a log.");
 
 const REMOVAL_LEAD = "The user removed some messages here, and left this note:\n";
 /** How the lists of folded calls and of names start, which pare 0.1 put into notes. */

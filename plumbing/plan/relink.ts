@@ -1,7 +1,8 @@
+import { dropOutdatedStates } from "../log/state/drop_outdated_states.ts";
 import { writeLogs } from "../log/write_logs.ts";
 import type { Agent } from "../model/agent.ts";
 import { DROP, type Edit, editOf } from "../model/edit.ts";
-import { MISSING_OPENING, wrapNote } from "../model/note.ts";
+import { FOLDED_OPENING, MISSING_OPENING, wrapNote } from "../model/note.ts";
 import { hasFix, isDropped, type Plan } from "../model/plan.ts";
 import { type Message, type Session, UNREADABLE } from "../model/session.ts";
 import { addEdits, makePlan, moveRelinks } from "./make_plan.ts";
@@ -44,7 +45,10 @@ export function completePlan(session: Session, edits: readonly Edit[], resumer: 
   const longestAt = (message: Message): number | undefined =>
     (isOwn ? longestResultAt?.(session, message) : undefined) ?? longestResult;
   const logs = writeLogs(session, plan, edits, longestAt);
-  placeAdditions(session, plan, [...logs, ...requestedNotes(session, edits)]);
+  const opening: WantedAddition[] = logs.length && opensWithLog(session, plan, edits)
+    ? [{ after: logs[0].after, addition: { kind: "note", text: FOLDED_OPENING } }]
+    : [];
+  placeAdditions(session, plan, [...opening, ...logs, ...requestedNotes(session, edits)]);
   return complete;
 }
 
@@ -55,11 +59,12 @@ function withRepairs(session: Session, edits: readonly Edit[]): CompletePlan {
     addEdits(session, plan, repairs);
     for (const repair of repairs) added.push(Object.assign(repair, { added_by: "relink" as const }));
   };
+  dropOutdatedStates(session, plan, edits);
   add(unreadable(session, plan));
   add(pastRefusals(session, plan));
   add(staleThinking(session, plan, edits));
   add(format.repairs?.(session, plan));
-  add(lostOpening(session, plan));
+  if (!opensWithLog(session, plan, edits)) add(lostOpening(session, plan));
   if (!plan.flat) add(format.relinks?.(session, plan));
   if (!plan.flat) add(moveRelinks(session, plan));
   return { edits: edits.concat(added), added, plan };
@@ -83,6 +88,20 @@ function lostOpening(session: Session, plan: Plan): Edit[] {
   if (!opener || opener === format.assistantOpener?.(thread)) return [];
   if (hasFix(plan, opener, "assistant-first")) return [];
   return [editOf(session, opener, { op: "mend", fix: "assistant-first" }, "bookkeeping")];
+}
+
+/** Whether the first prompt is folded, where the API wants the user to speak before a log's call. */
+function opensWithLog({ agent: { format }, messages, thread }: Session, plan: Plan, edits: readonly Edit[]): boolean {
+  const folded = edits.filter(({ op, index, block = 0 }) =>
+    op === "fold" && messages[index].blocks[block]?.kind === "prompt"
+  );
+  if (!folded.length) return false;
+  const indices = new Set(folded.map(({ index }) => index));
+  const sent = thread.flatMap((message): Message[] => {
+    if (!isDropped(plan, message)) return [message];
+    return indices.has(message.index) ? [{ ...message, role: "assistant" }] : [];
+  });
+  return indices.has(format.assistantOpener?.(sent)?.index ?? -1);
 }
 
 function requestedNotes({ messages }: Session, edits: readonly Edit[]): WantedAddition[] {

@@ -7,7 +7,7 @@ import { PiForgetter } from "./forget.ts";
 import { learn, listing } from "./learn.ts";
 import { assistantOpener, demands, link, type Links } from "./link.ts";
 import { meter } from "./meter.ts";
-import { parts } from "./parts.ts";
+import { parts, unwrap } from "./parts.ts";
 import { relinks } from "./relinks.ts";
 import { flatten, repairs } from "./repairs.ts";
 import { store } from "./store.ts";
@@ -22,6 +22,7 @@ export const pi: Agent<Facts, Links> = {
     recognises,
     describe,
     parts,
+    unwrap,
     learn,
     listing,
     link,

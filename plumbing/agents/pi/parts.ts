@@ -167,3 +167,11 @@ function imagePart(node: Json, callId?: string): PiPart {
   const image = { mediaType: asString(node.mimeType) ?? "", base64: asString(node.data) ?? "" };
   return { kind: "image", callId, text: "", image, node };
 }
+
+const REMARK = /\n*(?:Command exited with code \d+|(?:\.\.\. \(|\[)(?:\d+ more lines|Showing lines) [^\n]*)\s*$/;
+
+/** A result without the line in which Pi says how it ended, or how to read on. */
+export function unwrap(text: string): string {
+  const start = Math.max(0, text.length - 300);
+  return text.slice(0, start) + text.slice(start).replace(REMARK, "");
+}

@@ -5,7 +5,7 @@ import type { SimpleCommand } from "./simple_commands.ts";
 const MILESTONE =
   /\b(?:git (?:commit|push|merge|rebase|cherry-pick|tag|revert)(?!-)|(?:pr|mr|issue|release) (?:create|merge|close)|publish|deploy)\b/;
 const CHECK =
-  /^(?:\S*\/)?(?:\w*(?:test|check|lint)s?|--check|build|vet|make|tsc|mypy|ruff|clippy|jest|rspec|verify|compile|golangci-lint)(?:[:-][\w:-]+|\.sh)?$/;
+  /^(?:\S*\/)?(?:\w*(?:test|check|lint)s?|--check|build|vet|make|tsc|mypy|ruff|clippy|jest|rspec|verify|compile|golangci-lint|pyright|rubocop|credo|dialyzer|biome)(?:[:-][\w:-]+|\.sh)?$/;
 /** The words that follow these are names or text, and no programs. */
 const TAKES_TEXT = /^(?:git|gh|echo|printf|cat|rg|grep|find|ls|cd|rm|cp|mv|mkdir|touch|which|for|if|test|\[)$/;
 const SETTING = /^\w+=/;

@@ -30,12 +30,13 @@ const RULE = /([-=+*_.#~])\1{3,}/g;
 export function outputContent(text: string, room: number): Content {
   const lines = textLines(text, room);
   if (text.length > LONGEST_WHOLE || /^\s*(?:\[\s*)?\{\s*"/m.test(text)) return { lines };
-  const whole = text.replace(COLOUR, "").split(/\r?\n/).map(asPrinted).filter((line) => line && !SAYS_EMPTY.test(line));
-  return { lines, whole };
+  return { lines, whole: printedLines(text).filter((line) => line && !SAYS_EMPTY.test(line)) };
 }
 
-function asPrinted(line: string): string {
-  return line.slice(line.lastIndexOf("\r") + 1).replace(CONTROL, "").trimEnd();
+/** The lines of a text as a terminal would leave them. */
+export function printedLines(text: string): string[] {
+  const lines = text.replace(COLOUR, "").split(/\r?\n/);
+  return lines.map((line) => line.slice(line.lastIndexOf("\r") + 1).replace(CONTROL, "").trimEnd());
 }
 
 /** The lines of some output that say anything, each tidied. `room` is the length of the excerpt that they are for. */

@@ -1,9 +1,9 @@
 import { purposesOf } from "../../log/actions_of.ts";
 import { CARRIED_OPENING, isFromHandoff } from "../../log/carried_steps.ts";
 import { isLog } from "../../log/find_logs.ts";
-import { isFoldableText } from "../../log/items.ts";
+import { isFoldableText, isReport, placeOf } from "../../log/items.ts";
 import type { Use } from "../../model/block.ts";
-import { blockText, threadPlaces } from "../../model/bodies.ts";
+import { blockText, readParts, threadPlaces } from "../../model/bodies.ts";
 import { DROP, type Operation } from "../../model/edit.ts";
 import type { Place, Session } from "../../model/session.ts";
 import { isStepBlock, placesOfStep, resultOf, type Step, threadSteps } from "../../model/steps.ts";
@@ -24,6 +24,8 @@ export const UNSEEN_TOKENS = 2000;
 /** What stays of what a command of the user's printed, or of a report that cannot be folded. */
 const OPENING: Operation = { op: "stub", keep: 300 };
 const STUB: Operation = { op: "stub" };
+/** A step that is shorter than this share of the plan's file only sums that up. */
+const RESTATED_SHARE = 0.8;
 /** A shorter text stays whole. */
 const SHORT_TOKENS = 250;
 
@@ -43,7 +45,7 @@ export function findCuts(session: Session, options: KeepOptions, latestTokens?: 
   const recentFrom = firstRecent ? places.findIndex(({ message }) => message === firstRecent.message) : places.length;
   // A report that the model has not yet spoken of may be what it is working from.
   const spoke = options.keep === undefined && latestTokens === undefined ? lastSpoken(session) : Infinity;
-  const isFreshStep = (step: Step): boolean => isReport(step) && placesOfStep(step).at(-1)!.message.index > spoke;
+  const isFreshStep = (step: Step): boolean => isReportStep(step) && placesOfStep(step).at(-1)!.message.index > spoke;
   const isFreshText = ({ message, block }: Place): boolean => block.use === "report" && message.index > spoke;
   const lasting = lastingSteps(session, steps, options);
   const folds = steps.slice(0, older).filter((step) => step.call && !lasting.has(step) && !isFreshStep(step)).map(
@@ -87,21 +89,18 @@ export function hasUse(step: Step, use: Use): boolean {
   return step.call?.block.use === use || resultOf(step)?.block.use === use;
 }
 
-/** Whether its result is what a subagent found. */
-function isReport(step: Step): boolean {
-  const result = resultOf(step)?.block;
-  return hasUse(step, "delegate") && !hasUse(step, "launch") && result !== undefined && !result.failed &&
-    result.task === undefined;
+function isReportStep(step: Step): boolean {
+  return isReport({ place: placeOf(step), step });
 }
 
 export function foldOf(step: Step): Cut {
-  const reason = isLog(step) ? "old-log" : isReport(step) ? "old-report" : "old-step";
+  const reason = isLog(step) ? "old-log" : isReportStep(step) ? "old-report" : "old-step";
   return { operation: FOLD, reason, place: step.call!, places: placesOfStep(step) };
 }
 
 /** The steps that stay however old they are. */
 function lastingSteps(session: Session, steps: readonly Step[], options: KeepOptions): Set<Step> {
-  const lasting = currentPlans(steps);
+  const lasting = new Set([...currentPlans(steps), ...currentDrafts(session, steps)]);
   for (const step of steps) {
     const loads = hasUse(step, "load") && !resultOf(step)?.block.failed;
     const counts = hasUse(step, "reply") || isFromHandoff(session, step, CARRIED_OPENING);
@@ -126,6 +125,18 @@ function currentPlans(steps: readonly Step[]): Set<Step> {
     else latest.set(task, created ? [created, step] : [step]);
   }
   return new Set([...latest.values()].flat());
+}
+
+/** The steps that wrote the plan's file as it stands, unless a later step has stated that plan in full. */
+function currentDrafts(session: Session, steps: readonly Step[]): Step[] {
+  const drafts = steps.filter((step) => step.call?.block.use === "draft" && resultOf(step)?.block.failed !== true);
+  const writesWhole = ({ call }: Step): boolean =>
+    readParts(session, call!.message)[call!.at]?.changes?.()[0]?.before === "";
+  const current = drafts.slice(Math.max(0, drafts.findLastIndex(writesWhole)));
+  if (!current.length) return [];
+  const plan = steps.slice(steps.indexOf(current.at(-1)!)).findLast(({ call }) => call?.block.use === "plan");
+  const sizeOf = (step: Step): number => tokensOf(session, placesOfStep(step));
+  return plan && sizeOf(plan) >= RESTATED_SHARE * sizeOf(current[0]) ? [] : current;
 }
 
 /** Shortens the longest results until all fit in `tokens`. What a short one leaves of its share goes to the others. */

@@ -58,7 +58,9 @@ for (const dialect of ALL_DIALECTS) {
     const own = session.turns.find(({ anchor }) => sent({ ...session, thread: [anchor] })[0]?.includes(prompt))!;
     const gone = outputsIn(sent({ ...session, thread: own.messages }).join());
     const left = outputsIn(sent((await forkOf(fork, [anchor.index])).session).join());
-    assert.deepEqual(left, outputsIn(sent(fork).join()).difference(gone));
+    // The state goes too if it follows the turn, since it may quote that.
+    const inLogs = outputsIn(sent(fork).map((text) => text.split("STATE AT THIS POINT")[0]).join()).difference(gone);
+    assert(left.isDisjointFrom(gone) && left.isSupersetOf(inLogs));
   });
 
   holds("every reference in a log can be recalled, and so can its call", async (session) => {

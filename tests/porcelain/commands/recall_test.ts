@@ -113,6 +113,7 @@ Deno.test("a range of a Codex session is printed in no more than Codex sends who
   const { path } = install(home, codex, [turn("Build", "Built.", steps)]);
   const fork = (await pareJson(["trim", path, "--keep", "0"], { home })).new_path;
   const printed = succeeded(await pare(["recall", (await rangesIn(fork))[0]], { home }));
-  assert.match(printed, /make 0 [^]*make 39 /);
+  // The last step is in a log of its own, with the state.
+  assert.match(printed, /make 0 [^]*make 38 /);
   assert.ok(printed.length > 6000 && Buffer.byteLength(printed) < 11_900);
 });

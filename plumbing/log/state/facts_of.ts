@@ -1,0 +1,126 @@
+import { asObjects, asString, parseObject } from "../../jsonl/json.ts";
+import { blockText } from "../../model/bodies.ts";
+import type { Session } from "../../model/session.ts";
+import { resultOf, type Step } from "../../model/steps.ts";
+import { actionsOf, purposesOf } from "../actions_of.ts";
+import { backgroundOf } from "../background_work.ts";
+import { isCheck } from "../command/role_of.ts";
+import { simpleCommands } from "../command/simple_commands.ts";
+import type { Action } from "../entry.ts";
+import { maskedLine } from "../excerpt/masked_line.ts";
+import { isLog, logOf } from "../find_logs.ts";
+import { isTaskStep } from "../items.ts";
+import { MARKS, VERBS } from "../log_text.ts";
+import { withRelativePaths } from "../output_of.ts";
+import type { Facts } from "./state.ts";
+import { stateIn } from "./state_text.ts";
+
+const MOST_FILES = 100;
+const MOST_RUNNING = 20;
+const MOST_TASKS = 40;
+const LONGEST_LINE = 120;
+const CLOSED = /^(?:completed|done|cancelled|deleted)$/;
+const NO_FACTS: Facts = { hasPlan: false, tasks: [], running: [], files: [], editedSince: [], commandsSince: 0 };
+
+/** Where the work stands after `steps`. An older state among them speaks for all before it. */
+export function factsOf(session: Session, steps: readonly Step[], isKept: (step: Step) => boolean): Facts {
+  const from = steps.findLastIndex((step) => isLog(step) && stateIn(session, step));
+  const older = from < 0 ? NO_FACTS : stateIn(session, steps[from])!.facts, later = steps.slice(from + 1);
+  const taskSteps = steps.filter((step) => isTaskStep(step) && !resultOf(step)?.block.failed);
+  return {
+    hasPlan: steps.some((step) =>
+      (step.call?.block.use === "plan" || step.call?.block.use === "draft") && isKept(step)
+    ),
+    tasks: (taskSteps.length ? openTasks(session, taskSteps) : older.tasks).slice(0, MOST_TASKS),
+    running: runningWork(session, steps, older.running).slice(-MOST_RUNNING),
+    files: editedFiles(session, later, older.files),
+    ...lastCheck(session, later, older),
+  };
+}
+
+function openTasks(session: Session, steps: readonly Step[]): string[] {
+  const list = steps.findLast(({ call }) => call!.block.use === "tasks");
+  const open = new Map<string, string>();
+  for (const step of steps.filter(({ call }) => call!.block.use !== "tasks")) {
+    const { use, task, target = "" } = step.call!.block, created = resultOf(step)?.block.task;
+    if (use === "task-done") open.delete(task ?? "");
+    else if (created) open.set(created, `#${created} ${target}`);
+  }
+  return [...list ? openInList(blockText(session, list.call!)) : [], ...open.values()].map((task) =>
+    maskedLine(task, LONGEST_LINE)
+  );
+}
+
+/** The input of every agent's list is an array of objects with a status, or a Markdown checklist. */
+function openInList(input: string): string[] {
+  const tasks = asObjects(parseObject(`{"tasks":${/^\w+: (\[\{.*\])$/m.exec(input)?.[1]}}`)?.tasks);
+  const named = tasks.filter(({ status }) => !CLOSED.test(String(status))).flatMap(
+    ({ content, step, title, status }) => {
+      const name = asString(content ?? step ?? title);
+      return name ? name + (status === "in_progress" ? " (in progress)" : "") : [];
+    },
+  );
+  return [...named, ...Array.from(input.matchAll(/[-*] \[ \] (.+)/g), ([, name]) => name)];
+}
+
+function runningWork(session: Session, steps: readonly Step[], older: readonly string[]): string[] {
+  const { works } = backgroundOf(session), told = new Set(works.length ? steps : []);
+  const carried = older.flatMap((line) => {
+    const work = works.find(({ ids, start }) => !start && line.startsWith(`${ids[0]}, `));
+    if (work?.end) return [];
+    return work ? work.ids.at(-1) + line.slice(work.ids[0].length) : line;
+  });
+  const started = works.filter(({ start, end }) => start && !end && told.has(start)).map(({ ids, start }) => {
+    const [{ kind, subject }] = purposesOf(session, start!);
+    return `${ids.at(-1)}, ${VERBS[kind]}${maskedLine(subject, LONGEST_LINE)}`;
+  });
+  return [...carried, ...started];
+}
+
+function editedFiles(session: Session, steps: readonly Step[], older: readonly string[]): string[] {
+  const latestFirst = new Set([...older, ...steps.flatMap((step) => editedBy(session, step))].reverse());
+  const paths = [...latestFirst].slice(0, MOST_FILES).reverse();
+  return [...new Set(paths.map((path) => withRelativePaths(session, path).replace(/\s+/g, " ")))];
+}
+
+function editedBy(session: Session, step: Step): readonly string[] {
+  const { use, target, otherTargets = [] } = step.call?.block ?? {}, result = resultOf(step)?.block;
+  if (use === "edit") return target && result && !result.failed ? [target, ...otherTargets] : [];
+  return logOf(session, step)?.entries.flatMap((entry) => isDoneEdit(entry) ? entry.subject.split(", ") : []) ?? [];
+}
+
+function isDoneEdit(entry: { readonly kind: string; readonly outcome?: string }): entry is Action {
+  return entry.kind === "edit" && entry.outcome !== "failed" && entry.outcome !== "unanswered";
+}
+
+function lastCheck(
+  session: Session,
+  steps: readonly Step[],
+  older: Facts,
+): Pick<Facts, "check" | "editedSince" | "commandsSince"> {
+  const edited: string[] = [];
+  let commandsSince = 0;
+  for (const action of actionsBackwards(session, steps)) {
+    if (isDoneEdit(action)) edited.unshift(...action.subject.split(", "));
+    const { kind, role, subject, outcome } = action as Action;
+    if (kind !== "run" || outcome === "unanswered") continue;
+    if (role === "check" || (role && simpleCommands(subject).some(isCheck))) {
+      const check = `$ ${maskedLine(subject, LONGEST_LINE)} (${MARKS[outcome]})`;
+      return { check, editedSince: editedFiles(session, [], edited), commandsSince };
+    }
+    commandsSince++;
+  }
+  const editedSince = editedFiles(session, [], [...older.editedSince, ...edited]);
+  return { check: older.check, editedSince, commandsSince: older.commandsSince + commandsSince };
+}
+
+function* actionsBackwards(session: Session, steps: readonly Step[]): Generator<Action> {
+  const { byStep } = backgroundOf(session);
+  for (const step of steps.toReversed()) {
+    const log = logOf(session, step), use = step.call?.block.use, work = byStep.get(step);
+    if (log) yield* log.entries.filter((entry) => "subject" in entry).reverse();
+    else if (use === "edit" || use === "run") {
+      yield* actionsOf(session, work ? steps.filter((other) => byStep.get(other) === work) : [step]).reverse();
+    }
+  }
+}

@@ -1,0 +1,76 @@
+import { blockText } from "../../model/bodies.ts";
+import type { Session } from "../../model/session.ts";
+import { opening } from "../../model/text.ts";
+import { purposesOf } from "../actions_of.ts";
+import { baseName } from "../log_text.ts";
+import { withRelativePaths } from "../output_of.ts";
+import type { Aged } from "./known_texts.ts";
+
+/** What the work is about at its end. Each map gives a weight, which is about 1 for what the last step had in hand. */
+export interface Focus {
+  readonly files: ReadonlyMap<string, number>;
+  /** The names that were spoken of, searched for or reported as wrong. */
+  readonly names: ReadonlyMap<string, number>;
+  /** The lines of the latest edits, without their indentation. */
+  readonly lines: ReadonlyMap<string, number>;
+}
+
+/** In steps. */
+const [REACH, HALF_AGE] = [30, 6];
+const MOST_FILES = 6;
+const MOST_NAMES = 100;
+const MOST_SPEECHES = 6;
+const LONGEST_TEXT = 6000;
+/** A name in code: one in backticks, or with a capital or an underscore inside. */
+const NAME = /(?<=`)[A-Za-z_]\w{3,}(?=[`(])|\b[A-Za-z][a-z\d]*(?:[A-Z]|_[A-Za-z])\w{2,}/g;
+const FILE_NAME = /[\w-]+\.[a-z]{1,5}\b/g;
+
+export function focusOf(session: Session, items: readonly Aged[]): Focus {
+  const files = new Map<string, number>(), names = new Map<string, number>(), lines = new Map<string, number>();
+  const spoken = new Map<string, number>();
+  const hear = (text: string, weight: number): void => {
+    for (const name of new Set(opening(text, LONGEST_TEXT).match(NAME))) add(names, name, weight);
+    for (const name of new Set(opening(text, LONGEST_TEXT).match(FILE_NAME))) add(spoken, name, weight);
+  };
+  const speeches = items.filter(({ place: { block } }) => block.kind === "prompt" || block.kind === "answer");
+  for (const [later, { place, age }] of speeches.slice(-MOST_SPEECHES).reverse().entries()) {
+    hear(blockText(session, place), weightAt(age + 2 * later));
+  }
+  for (const { step, place, age } of items.filter(({ age }) => age < REACH)) {
+    const use = step?.call?.block.use, weight = weightAt(age);
+    if (!step?.call || place.block.use === "log") continue;
+    for (const { kind, subject } of purposesOf(session, step)) {
+      if (kind !== "edit" && kind !== "read") hear(subject, weight);
+      else for (const path of subject.split(", ")) add(files, path, weight * (kind === "edit" ? 1 : 0.7));
+    }
+    if (place.block.failed) hear(blockText(session, place).slice(-LONGEST_TEXT), weight);
+    if (use !== "edit" && (use === "run" || age > HALF_AGE)) continue;
+    const input = opening(blockText(session, step.call), LONGEST_TEXT);
+    hear(input, use === "edit" ? weight / 4 : weight);
+    for (const line of use === "edit" ? input.split("\n") : []) {
+      lines.set(line.replace(/^[+-]|^\w+: /, "").trim(), weight);
+    }
+  }
+  for (const path of touchedFiles(items)) {
+    const weight = spoken.get(baseName(path));
+    if (weight) add(files, withRelativePaths(session, path), weight / 2);
+  }
+  return { files: heaviest(files, MOST_FILES), names: heaviest(names, MOST_NAMES), lines };
+}
+
+export function weightAt(age: number, halfAge = HALF_AGE): number {
+  return 1 / (1 + age / halfAge);
+}
+
+function touchedFiles(items: readonly Aged[]): Set<string> {
+  const calls = items.flatMap(({ step }) => step?.call?.block ?? []);
+  return new Set(calls.flatMap(({ use, target }) => (use === "edit" || use === "read") && target || []));
+}
+
+function add(weights: Map<string, number>, key: string, weight: number): void {
+  weights.set(key, (weights.get(key) ?? 0) + weight);
+}
+
+function heaviest(weights: ReadonlyMap<string, number>, count: number): Map<string, number> {
+  return new Map([...weights].sort((a, b) => b[1] - a[1]).slice(0, count));
+}

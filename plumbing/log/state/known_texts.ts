@@ -1,0 +1,196 @@
+import type { FileChange } from "../../model/block.ts";
+import { blockText, readParts } from "../../model/bodies.ts";
+import { referenceTo, stateTag } from "../../model/reference.ts";
+import type { Place, Session } from "../../model/session.ts";
+import type { Step } from "../../model/steps.ts";
+import { opening } from "../../model/text.ts";
+import { type Purpose, purposesOf } from "../actions_of.ts";
+import { maskedLine } from "../excerpt/masked_line.ts";
+import { isLog } from "../find_logs.ts";
+import { isTaskStep, type Item } from "../items.ts";
+import { baseName, VERBS } from "../log_text.ts";
+import { outputOf, withRelativePaths } from "../output_of.ts";
+import type { Focus } from "./focus_of.ts";
+import type { Passage } from "./state.ts";
+import { stateIn } from "./state_text.ts";
+
+/** A text that was folded, and that passages can be taken from. */
+export interface KnownText extends Passage {
+  kind: Passage["kind"];
+  text: string;
+  /** The steps that followed it. */
+  readonly age: number;
+  /** Its step failed, or may have. */
+  readonly failed?: boolean;
+  /** Lines that an edit has since removed, where the edit could not be applied to this text. */
+  readonly outdated: Set<string>;
+}
+
+/** An item with its age. */
+export interface Aged extends Item {
+  readonly age: number;
+  readonly isFolded: boolean;
+}
+
+/** How far back, in steps, texts of each kind are looked for. The files in focus are followed further. */
+export const REACH = { output: 16, file: 50, report: 150 };
+/** Texts are gathered from the latest back, until they have so many characters. */
+const MOST_CHARACTERS = 100_000;
+const LONGEST_TEXT = 60_000;
+/** A shorter result has a line in its log. */
+const LEAST_TOKENS = 40;
+/** So many steps after a prompt may fetch what it points to. */
+const FETCHING_STEPS = 6;
+const MOST_TASKS = 2;
+const LONGEST_SUBJECT = 100;
+const LINE_NUMBER = /^ *\d+(?:→|\t|[:.|] ?)/gm;
+/** A document, an address, a ticket or an issue. */
+const POINTER =
+  /[\w.-]+\.(?:mdx?|txt|rst|adoc|pdf)\b|https?:\/\/[^\s)>"']+|\b[A-Za-z]+-(?=[a-z]*\d)[\da-z.]*\w|(?<=#|(?:issue|PR|ticket) )\d+/g;
+
+/** The folded texts that may matter now, oldest first. Files have the edits applied that came after they were read. */
+export function knownTexts(session: Session, items: readonly Aged[], focus: Focus): KnownText[] {
+  const tasks = taskItems(session, items), reached = new Set(withinReach(items, focus, tasks));
+  let texts: KnownText[] = [];
+  for (const item of items) {
+    const { step, place, age, isFolded } = item;
+    if (step?.call?.block.use === "edit") {
+      if (place.block.kind !== "result" || place.block.failed) continue;
+      // No text may miss an edit, however old.
+      const { target = "", otherTargets = [] } = step.call.block, names = [target, ...otherTargets].map(baseName);
+      const isKnown = texts.some(({ subject }) => names.some((name) => subject.includes(name)));
+      if (isKnown || reached.has(item)) texts = afterEdit(session, texts, item);
+    } else if (step && isLog(step)) {
+      const passages = stateIn(session, step)?.passages ?? [];
+      texts.push(...passages.map((passage) => ({ ...passage, age, outdated: new Set<string>() })));
+    } else {
+      if (step?.call?.block.use === "run") doubtNamed(session, texts, step);
+      if (isFolded && reached.has(item)) texts.push(...textOf(session, item, tasks.has(item)) ?? []);
+    }
+  }
+  return texts;
+}
+
+/** A command that names a file, and neither looks at it nor checks or commits it, may have changed it. */
+function doubtNamed(session: Session, texts: readonly KnownText[], step: Step): void {
+  const { target = "" } = step.call!.block;
+  const named = texts.filter(({ kind, subject }) =>
+    kind === "file" && subject.split(", ").some((path) => target.includes(baseName(path)))
+  );
+  if (!named.length || !purposesOf(session, step).some(({ kind, role }) => kind === "run" && !role)) return;
+  for (const text of named) text.kind = "doubtful";
+}
+
+/** The items to read, by the index alone. */
+function withinReach(items: readonly Aged[], { files }: Focus, tasks: ReadonlySet<Aged>): Aged[] {
+  const names = [...files.keys()].map(baseName);
+  let room = MOST_CHARACTERS;
+  return items.toReversed().filter((item) => {
+    const { step, place: { block }, age } = item, { use, target = "", textTokens = 0 } = step?.call?.block ?? {};
+    if (tasks.has(item)) return true;
+    if (room <= 0 || block.use === "log" || (step ? isTaskStep(step) : block.use !== "report")) return false;
+    const isReport = block.use === "report" || block.use === "delegate" || use === "delegate" || use === "poll";
+    const isOfFile = use === "read" || use === "edit" || use === "run";
+    const isInFocus = isOfFile && names.some((name) => target.includes(name));
+    if (!isInFocus && age > (isReport ? REACH.report : isOfFile ? REACH.file : REACH.output)) return false;
+    room -= Math.min(LONGEST_TEXT, 4 * (use === "edit" ? textTokens : block.textTokens));
+    return true;
+  }).reverse();
+}
+
+/** The latest steps that fetched what a prompt pointed to. */
+function taskItems(session: Session, items: readonly Aged[]): Set<Aged> {
+  const tasks = new Set<Aged>();
+  for (let at = items.length - 1; at >= 0 && tasks.size < MOST_TASKS; at--) {
+    if (items[at].place.block.kind !== "prompt") continue;
+    const pointers = (opening(blockText(session, items[at].place), 4000).match(POINTER) ?? [])
+      .map((pointer) => pointer.split(/[/#]/).findLast(Boolean)!);
+    const following = pointers.length ? items.slice(at, at + 4 * FETCHING_STEPS).filter(({ step }) => step?.call) : [];
+    const fetching = following.slice(0, FETCHING_STEPS).filter(({ step, place: { block } }) => {
+      const { use, target = "" } = step!.call!.block,
+        words = use === "read" ? [baseName(target)] : target.replace(/^cd \S+|[\w.-]+\//g, "").split(/[^\w.-]+/);
+      const isFetch = use === "read" || use === "run" || use === undefined;
+      return isFetch && !block.failed && block.use === undefined && block.textTokens > LEAST_TOKENS &&
+        pointers.some((pointer) => words.includes(pointer));
+    });
+    for (const item of fetching.slice(0, MOST_TASKS)) tasks.add(item);
+  }
+  return tasks;
+}
+
+function textOf(session: Session, { step, place, age }: Aged, isTask: boolean): KnownText[] | undefined {
+  const purposes: readonly Purpose[] = step
+    ? purposesOf(session, step)
+    : [{ kind: "report", subject: place.block.target ?? "a subagent" }];
+  const [{ kind, subject, role }] = purposes, call = step?.call;
+  const isFile = purposes.every(({ kind }) => kind === "read") && !/\| *(?:rg|e?grep) /.test(call?.block.target ?? "");
+  const isReport = kind === "report" && !(step === undefined && place.block.tool);
+  if (!isFile && !isReport && !isTask && age > REACH.output) return undefined;
+  // What a tool is given can be the model's own findings.
+  const source =
+    kind === "other" && call && place.block.task === undefined && call.block.textTokens > 3 * place.block.textTokens
+      ? call
+      : place;
+  if (
+    (source.block.textTokens < LEAST_TOKENS && !isFile) || source.block.stubbed || kind === "list" ||
+    (isFile && place.block.failed)
+  ) return undefined;
+  const named = purposes.map(({ kind, subject }) => VERBS[kind] + subject).join("; ");
+  const output = opening(outputOf(session, source), LONGEST_TEXT).replaceAll("\r\n", "\n");
+  return [{
+    kind: isTask ? "task" : isFile ? "file" : isReport ? "report" : "output",
+    subject: isFile ? subject : maskedLine(named, LONGEST_SUBJECT),
+    reference: isFile && !isTask ? undefined : referenceTo(stateTag(session), place),
+    text: isFile ? withoutLineNumbers(output) : withRelativePaths(session, output),
+    age,
+    failed: place.block.failed ?? role === "check",
+    outdated: new Set(),
+  }];
+}
+
+function withoutLineNumbers(text: string): string {
+  const numbers = text.slice(0, 4000).match(LINE_NUMBER)?.length ?? 0;
+  return numbers > 0.8 * text.slice(0, 4000).trimEnd().split("\n").length - 1 ? text.replace(LINE_NUMBER, "") : text;
+}
+
+/** The changes of an edit, by the path of their file. */
+function changesOf(session: Session, { message, at, block }: Place): Map<string, FileChange[]> {
+  const changes = readParts(session, message)[at]?.changes?.() ?? [];
+  return Map.groupBy(changes, ({ path }) => withRelativePaths(session, path ?? block.target ?? ""));
+}
+
+function afterEdit(session: Session, known: readonly KnownText[], { step, age, isFolded }: Aged): KnownText[] {
+  let texts = [...known];
+  for (const [path, changes] of changesOf(session, step!.call!)) {
+    const isOfFile = (text: KnownText): boolean =>
+      text.kind !== "report" && text.kind !== "output" && text.subject.split(", ").includes(path);
+    for (const change of changes) {
+      const before = change.before.replaceAll("\r\n", "\n"), after = change.after.replaceAll("\r\n", "\n");
+      if (!before && changes.length === 1) texts = texts.filter((text) => !isOfFile(text));
+      const applied = texts.filter(isOfFile).filter((text) => apply(text, before, after, change.path === undefined));
+      if (applied.length || !isFolded || !after.trim()) continue;
+      texts.push({
+        kind: "file",
+        subject: path,
+        text: opening(after, LONGEST_TEXT),
+        age,
+        outdated: new Set(),
+      });
+    }
+  }
+  return texts;
+}
+
+/** A replacement that fits in several places was made in all. A patch does not say in which. */
+function apply(known: KnownText, before: string, after: string, replacesAll: boolean): boolean {
+  const pieces = before ? known.text.split(before) : [];
+  if (pieces.length === 2 || (pieces.length > 2 && replacesAll)) {
+    known.text = pieces.join(after);
+    return true;
+  }
+  const stay = new Set(after.split("\n").map((line) => line.trim()));
+  const lines = before.split("\n").map((line) => line.trim()), removed = lines.filter((line) => !stay.has(line));
+  // Where lines were only added, those around them no longer follow one another.
+  for (const line of removed.length ? removed : lines) known.outdated.add(line);
+  return false;
+}
