@@ -2,7 +2,7 @@ import { agentNamed } from "../agents/mod.ts";
 import { PareError } from "../errors.ts";
 import { AmbiguousSessionError } from "../find/find_session.ts";
 import type { SessionFile } from "../model/session.ts";
-import type { FolderSettings } from "../model/store.ts";
+import type { FolderSettings, LeftText } from "../model/store.ts";
 import { exists, isSamePath } from "../storage/paths.ts";
 import { lockState } from "../storage/state_folder.ts";
 import { stateFolder } from "../storage/user_folders.ts";
@@ -43,6 +43,8 @@ export interface RmRecord {
   readonly purged_sources: readonly PurgedSource[];
   /** The sessions that hold references which a purge has left without a source. */
   readonly lose_recall: readonly { readonly path: string; readonly session_id: string | null }[];
+  /** The agents' own databases that still have text of the purged sessions. pare never writes those. */
+  readonly text_left: readonly LeftText[];
   readonly dry_run: boolean;
 }
 
@@ -84,6 +86,7 @@ export async function rm(given: readonly SessionFile[], options: RmOptions = {})
       only_copy: !exists(path),
     })),
     lose_recall: holders.map(({ path, id }) => ({ path, session_id: id ?? null })),
+    text_left: purge ? going.flatMap((file) => file.agent.store.leftInDatabases?.(file) ?? []) : [],
     dry_run: dryRun,
   };
 }

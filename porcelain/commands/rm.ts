@@ -9,7 +9,7 @@ import { watched } from "../cli/watched.ts";
 import { dryRunFlag } from "../edit/flags.ts";
 import { removalLine } from "../listing/removal_line.ts";
 import { counted } from "../output/numbers.ts";
-import { plainLine } from "../output/plain.ts";
+import { plain, plainLine } from "../output/plain.ts";
 import { print, printJson, writeErr } from "../output/print.ts";
 import { yellow } from "../output/style.ts";
 
@@ -38,6 +38,7 @@ export default command({
       requireYes(purge ? "Remove for good?" : "Remove, after a snapshot?", "removed");
     }
     const record = await run(dryRun);
+    if (record.text_left.length && !dryRun) Deno.exitCode = 1;
     if (json) return printJson(record);
     print(...describe(record), ...dryRun ? ["", "Dry run: nothing was removed."] : undoLines(record));
   },
@@ -55,7 +56,7 @@ async function sessionNamed(name: string, options: FindOptions, purge: boolean):
   }
 }
 
-function describe({ removed, purged, purged_sources, lose_recall, dry_run }: RmRecord): string[] {
+function describe({ removed, purged, purged_sources, lose_recall, text_left, dry_run }: RmRecord): string[] {
   const verb = dry_run ? "Would remove" : "Removed";
   const forks = lose_recall.map(({ session_id, path }) => `  ${plainLine(session_id ?? path)}`);
   const lose = dry_run ? "would lose" : forks.length === 1 ? "has lost" : "have lost";
@@ -68,7 +69,14 @@ function describe({ removed, purged, purged_sources, lose_recall, dry_run }: RmR
       )
     ),
     ...forks.length ? [yellow(`${counted(forks.length, "fork")} ${lose} recall:`), ...forks] : [],
+    ...textLeftLines(text_left),
   ];
+}
+
+function textLeftLines(left: RmRecord["text_left"]): string[] {
+  const byHint = Map.groupBy(left, ({ hint }) => hint);
+  const lines = [...byHint].flatMap(([hint, all]) => [...new Set(all.map(({ path }) => `  ${path}`)), hint].map(plain));
+  return left.length ? [yellow("Text stays in the agent's own databases, which pare never writes:"), ...lines] : [];
 }
 
 function undoLines({ removed }: RmRecord): string[] {
