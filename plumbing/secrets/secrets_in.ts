@@ -37,8 +37,8 @@ const ASSIGNS = String.raw`(?:[_-]\w{1,20})?${QUOTE}?\]?(?:${GAP}(?:=>|:=|[:=])$
 const HOOK = String
   .raw`(?:hooks\.slack\.com/\w+|hooks\.zapier\.com/hooks|discord(?:app)?\.com/api/webhooks|office\.com/webhookb2|api\.telegram\.org)/`;
 
-/** Random text that is no secret: the ids of calls and responses, checksums, sealed reasoning. */
-const ID_PREFIX = /^(?:(?:srv)?toolu|tooluse|msg|req|resp|call|chatcmpl|gen|fc|rs|ses|prt|sha\d+)[_-]/;
+/** Random text that is no secret: the ids of calls and responses, checksums, sealed reasoning, what a mask left. */
+const ID_PREFIX = /^(?:(?:srv)?toolu|tooluse|msg|req|resp|call|chatcmpl|gen|fc|rs|ses|prt|sha\d+)[_-]|REDACTED/;
 const ID_LABEL =
   /(?:ids?|ref|hash|sum|digest|signature|integrity|cursor|etag|nonce|data|opaque|encrypted_?content|base64|sha\d*|h1)\W{1,8}$/i;
 
