@@ -1,84 +1,185 @@
 import { entryOf } from "../../plumbing/find/ls_sessions.ts";
 import { type Session, type SessionFile, UNREADABLE } from "../../plumbing/model/session.ts";
+import { threadSteps } from "../../plumbing/model/steps.ts";
 import { messageAt } from "../../plumbing/read/address.ts";
 import { currentBranch } from "../../plumbing/read/current_branch.ts";
+import { sentParts } from "../../plumbing/read/sent_parts.ts";
 import { ConversationReader, momentsOf } from "../../plumbing/recall/whole_conversation.ts";
-import { command, parsedFlag, parseIndex, switchFlag } from "../cli/command.ts";
+import { command, parsedFlag, parseIndex, switchFlag, usageError } from "../cli/command.ts";
 import { currentSettings } from "../cli/current_settings.ts";
 import { chooseSession, loadSession, sessionFlags } from "../cli/open_session.ts";
+import { parseRanges, type Range } from "../edit/ranges.ts";
 import { notify } from "../output/notify.ts";
+import { counted } from "../output/numbers.ts";
 import { printLines } from "../output/print.ts";
 import { terminalWidth } from "../output/style.ts";
 import { followSession } from "../reading/follow_session.ts";
-import { markdownHeader, markdownPassage } from "../reading/markdown_lines.ts";
 import { type Passage, passagesAround, passagesOf } from "../reading/passages.ts";
-import { headerLines, passageLines } from "../reading/reader_lines.ts";
+import { headerFacts, headerLines, passageLines } from "../reading/reader_lines.ts";
+import { sentLines } from "../reading/sent_lines.ts";
 import { hasTerminal } from "../tui/require_terminal.ts";
+
+/** What is printed first. */
+interface Reading {
+  readonly session: Session;
+  readonly file: SessionFile;
+  /** The whole conversation, and the part of it that was asked for. */
+  readonly all: readonly Passage[];
+  readonly shown: readonly Passage[];
+  /** Which part that is, unless it is all. */
+  readonly scope?: string;
+}
+
+/** Prints the passages that a session has gained. */
+type Sequel = (passages: readonly Passage[]) => void;
+
+const EXCLUSIVE = [["sent", "markdown", "html"], ["follow", "sent"], ["follow", "html"], ["turn", "at"], [
+  "turn",
+  "follow",
+]];
 
 export default command({
   args: "[SESSION]",
-  description: "Prints the prompts and answers of a session's current branch, with the number of tool steps between\n" +
-    "them. For a trimmed fork, it brings back from the sources all that was not dropped. Lines are wrapped at the\n" +
-    "`readingWidth` setting.",
+  description:
+    "Prints a session's prompts and answers, turn by turn, with the number of tool steps between them. For a\n" +
+    "trimmed fork, it brings back from the sources all that was not dropped. --markdown and --html are for sharing:\n" +
+    "they fold the steps, and mask what looks like a secret. Lines are wrapped at the `readingWidth` setting.",
   examples: [
     "pare read 1e0a84da | less",
-    "pare read 1e0a84da --at @212",
+    "pare read 1e0a84da --turn 7-9 --tools",
+    "pare read 1e0a84da --sent",
+    "pare read 1e0a84da --html > session.html",
     "pare read --follow",
-    "pare read 1e0a84da --markdown > session.md",
   ],
   flags: {
+    turn: parsedFlag("TURNS", "Only these turns, such as 7 or 7-9,12", parseRanges),
     at: parsedFlag(
       "INDEX",
       "Start at this message, as `search` gives it. A terminal can scroll back from it",
       parseIndex,
     ),
+    tools: switchFlag("Open the steps: their commands, diffs and results"),
+    sent: switchFlag("Print what the model will get when the session is resumed"),
     follow: switchFlag("Go on printing as the session grows, until Ctrl-C", "f"),
-    markdown: switchFlag("Print Markdown, unwrapped"),
+    markdown: switchFlag("Print Markdown to share"),
+    html: switchFlag("Print a web page to share: one file that loads nothing"),
     ...sessionFlags,
   },
   async run(flags, [name]): Promise<void> {
+    refuseConflicts(flags);
     const file = await chooseSession(flags, name), session = await loadSession(file, { quiet: flags.follow });
     const target = flags.at === undefined ? undefined : messageAt(session, flags.at);
-    // Printing the rest would scroll the message out of sight.
-    if (target && !flags.markdown && !flags.follow && Deno.stdout.isTerminal() && hasTerminal()) {
-      return (await import("../tui/read_at.ts")).readAt(file, target.index);
+    const isChosen = turnFilter(session, flags.turn), isShared = flags.markdown || flags.html;
+    if (flags.sent) {
+      const parts = sentParts(session).filter(({ message }) => isChosen(message) && message.index >= (flags.at ?? 0));
+      return printLines(sentLines(session, parts));
     }
-    const width = Math.min((await currentSettings()).readingWidth, terminalWidth(Infinity));
-    const [header, body] = flags.markdown ? [markdownHeader, markdownPassage] : [headerLines, passageLines];
-    let previous: Passage | undefined;
-    const show = (passages: readonly Passage[]): void =>
-      printLines(
-        passages.values().flatMap((passage) => {
-          const lines = body(passage, previous, width);
-          previous = passage;
-          return lines;
-        }),
-      );
+    // Printing the rest would scroll the message out of sight.
+    if (target && !isShared && !flags.follow && Deno.stdout.isTerminal() && hasTerminal()) {
+      return (await import("../tui/read_at.ts")).readAt(file, target.index, flags.tools);
+    }
     const moments = await new ConversationReader({ settings: await currentSettings() }).walk(session);
+    const opensSteps = flags.tools || isShared;
     const { passages, first } = target
-      ? passagesAround(moments, session, target)
-      : { passages: passagesOf(moments), first: 0 };
-    printLines(header(session, await entryOf(file), passages, width));
-    if (first) printLines(["", `⋯ from @${flags.at} on`]);
-    show(passages.slice(first));
-    if (flags.follow) await follow(file, session, show);
+      ? passagesAround(moments, session, target, { opensSteps })
+      : { passages: passagesOf(moments, session, { opensSteps }), first: 0 };
+    const shown = passages.slice(first).filter(isChosen);
+    if (flags.turn && !shown.length) throw offBranchError(session, flags.turn);
+    const scope = first ? `from @${flags.at} on` : flags.turn && `only ${turnsText(flags.turn)}`;
+    const reading = { session, file, all: passages, shown, scope };
+    const sequel = isShared ? await share(reading, flags.html) : await show(reading);
+    if (flags.follow) await follow(reading, opensSteps, sequel);
   },
 });
 
-async function follow(
-  file: SessionFile,
-  first: Session,
-  show: (news: Passage[]) => void,
-): Promise<void> {
+function refuseConflicts(flags: Readonly<Record<string, unknown>>): void {
+  for (const names of EXCLUSIVE) {
+    const [one, other] = names.filter((name) => flags[name] !== undefined && flags[name] !== false);
+    if (other) throw usageError(`--${one} and --${other} do not go together`);
+  }
+  if (flags.html && Deno.stdout.isTerminal()) {
+    throw usageError("--html prints a web page, which needs a file", "Add this to the command: > session.html");
+  }
+}
+
+function turnFilter({ turns }: Session, ranges?: readonly Range[]): (one: { readonly turn: number | null }) => boolean {
+  if (!ranges) return () => true;
+  if (!ranges.length) throw usageError("--turn names no turn", "Ranges look like 5-7,9.");
+  // A range may run past the end.
+  const missing = ranges.find(({ from }) => from >= turns.length);
+  if (missing) {
+    const known = turns.length ? `its turns are 0 to ${turns.length - 1}` : "it has none";
+    throw usageError(`the session has no turn ${missing.from}: ${known}`);
+  }
+  return ({ turn }) => turn !== null && ranges.some(({ from, to }) => turn >= from && turn <= to);
+}
+
+function turnsText(ranges: readonly Range[]): string {
+  const text = ranges.map(({ from, to }) => from === to ? from : `${from}-${to}`).join(",");
+  return `${/\D/.test(text) ? "turns" : "turn"} ${text}`;
+}
+
+function offBranchError({ turns }: Session, ranges: readonly Range[]): Error {
+  const hint = `\`pare read --at @${turns[ranges[0].from].anchor.index}\` shows its start all the same.`;
+  return usageError(`the conversation has nothing of ${turnsText(ranges)}, as after a rewind`, hint);
+}
+
+async function show({ session, file, all, shown, scope }: Reading): Promise<Sequel> {
+  const width = Math.min((await currentSettings()).readingWidth, terminalWidth(Infinity));
+  let previous: Passage | undefined;
+  const sequel: Sequel = (passages) =>
+    printLines(
+      passages.values().flatMap((passage) => {
+        const lines = passageLines(passage, previous, width);
+        previous = passage;
+        return lines;
+      }),
+    );
+  printLines([...headerLines(session, await entryOf(file), all, width), ...scope ? ["", `⋯ ${scope}`] : []]);
+  sequel(shown);
+  return sequel;
+}
+
+async function share({ session, file, all, shown, scope }: Reading, asPage: boolean): Promise<Sequel> {
+  const { Sharing } = await import("../reading/sharing.ts"), sharing = new Sharing(), entry = await entryOf(file);
+  const { markdownCover, markdownLines } = await import("../reading/markdown_lines.ts");
+  sharing.learn(all);
+  const speeches = sharing.speechesOf(shown);
+  const cover = sharing.coverOf(entry.title, [...headerFacts(session, entry, all), ...scope ? [scope] : []]);
+  if (asPage) printLines((await import("../reading/html_page.ts")).htmlPage(cover, speeches));
+  else printLines([...markdownCover(cover), ...speeches.flatMap(markdownLines)]);
+  if (cover.masked) notify(`masked what looked like a secret in ${counted(cover.masked, "place")}`);
+  return (passages) => {
+    sharing.learn(passages);
+    printLines(sharing.speechesOf(passages).flatMap(markdownLines));
+  };
+}
+
+async function follow({ file, session: first }: Reading, opensSteps: boolean, sequel: Sequel): Promise<void> {
   let from = wholeLines(first);
   for await (const session of followSession(file)) {
-    if (wholeLines(session) < from) notify("the session was rewritten. Following it from its new end.");
-    else show(passagesOf(momentsOf(session, currentBranch(session).filter(({ index }) => index >= from)), from > 0));
-    from = wholeLines(session);
+    const to = opensSteps ? Math.max(from, settledLines(session)) : wholeLines(session);
+    if (wholeLines(session) < from) {
+      notify("the session was rewritten. Following it from its new end.");
+      from = wholeLines(session);
+      continue;
+    }
+    const news = currentBranch(session).filter(({ index }) => index >= from && index < to);
+    sequel(passagesOf(momentsOf(session, news), session, { goesOn: from > 0, opensSteps }));
+    from = to;
   }
 }
 
 /** The number of messages, without a last one that the agent is still writing. */
 function wholeLines({ messages }: Session): number {
   return messages.length - Number(messages.at(-1)?.type === UNREADABLE);
+}
+
+/** The same, up to a call of the last turn that still runs: an open step is printed once, with its result. */
+function settledLines(session: Session): number {
+  const lastTurn = session.turns.at(-1)?.number;
+  const running = threadSteps(session).find(({ call, outputs }) =>
+    call?.block.callId !== undefined && call.message.turn === lastTurn && !outputs.length
+  );
+  return running?.call?.message.index ?? wholeLines(session);
 }

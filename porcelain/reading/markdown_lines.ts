@@ -1,29 +1,51 @@
-import type { Entry } from "../../plumbing/find/listing/entry.ts";
-import type { Session } from "../../plumbing/model/session.ts";
-import { counted } from "../output/numbers.ts";
-import { plain, plainLine } from "../output/plain.ts";
-import { type Passage, passageText } from "./passages.ts";
-import { headerFacts, newSpeaker } from "./reader_lines.ts";
+import { type Cover, escaped, lostText, type Speech, stepSummary, type Work, workTitle } from "./sharing.ts";
+import type { Section, StepView } from "./view_step.ts";
 
-export function markdownHeader(session: Session, entry: Entry, passages: readonly Passage[]): string[] {
-  return [`# ${plainLine(entry.title)}`, "", headerFacts(session, entry, passages).join(" · ")];
+const LANGUAGES: Record<Section["kind"], string> = { command: "sh", input: "", diff: "diff", result: "" };
+const FENCE = /^\s*(?:[-*>] +|\d+\. +)?(`{3,}(?!.*`)|~{3,})(.*)$/;
+/** Code in a line, or the start of a tag. */
+const CODE_OR_TAG = /(?<!`)(`{1,8})(?!`).*?(?<!`)\1(?!`)|\\.|(<)(?![a-z]+:\/\/)(?=[a-z/!?])/gi;
+
+export function markdownCover({ title, facts, notice }: Cover): string[] {
+  return [`# ${withTagsAsText(title)}`, "", withTagsAsText(facts.join(" · ")), "", `_${notice}_`];
 }
 
-/** One passage, after a blank line. Agents write Markdown, so the text stays as it is. */
-export function markdownPassage(passage: Passage, previous: Passage | undefined): string[] {
-  const speaker = newSpeaker(passage, previous);
-  const text = passage.kind === "steps"
-    ? `_${counted(passage.count, "tool step")}_`
-    : withFenceClosed(plain(passageText(passage.session, passage.places)));
-  return [...speaker ? ["", `## ${speaker}`] : [], ...text ? ["", text] : []];
+/** Each block comes after a blank line. */
+export function markdownLines({ speaker, turn, parts }: Speech): string[] {
+  const heading = speaker ? [turn === undefined ? `## ${speaker}` : `## ${speaker} · turn ${turn}`] : [];
+  const blocks = parts.flatMap((part) => "words" in part ? selfContained(part.words) : workBlocks(part));
+  return [...heading, ...blocks].flatMap((block) => ["", block]);
 }
 
-/** A code block that is left open would swallow the rest of the document. */
-function withFenceClosed(text: string): string {
+function workBlocks(work: Work): string[] {
+  const blocks = [...work.steps.flatMap(stepBlocks), ...work.lost ? [`_${lostText(work.lost)}_`] : []];
+  if (work.steps.length < 2) return blocks;
+  return [`<details>\n<summary>${escaped(workTitle(work))}</summary>`, ...blocks, "</details>"];
+}
+
+function stepBlocks(step: StepView): string[] {
+  return [`<details>\n${stepSummary(step)}`, ...step.sections.map(codeBlock), "</details>"];
+}
+
+/** Its fence is longer than any in the text. */
+function codeBlock({ kind, text }: Section): string {
+  const longest = (text.match(/`{3,}/g) ?? []).reduce((most, { length }) => Math.max(most, length), 2);
+  const fence = "`".repeat(longest + 1);
+  return `${fence}${LANGUAGES[kind]}\n${text}\n${fence}`;
+}
+
+/** Agents write Markdown, so that stays. But a tag, or a code block that is left open, would swallow what follows. */
+function selfContained(text: string): string {
   let open: string | undefined;
-  for (const [, fence, rest] of text.matchAll(/^ {0,3}(`{3,}(?!.*`)|~{3,})(.*)$/gm)) {
+  const lines = text.split("\n").map((line) => {
+    const [, fence, rest] = FENCE.exec(line) ?? [], wasOpen = open !== undefined;
     if (open === undefined) open = fence;
-    else if (fence.startsWith(open) && !rest.trim()) open = undefined;
-  }
-  return open ? `${text}\n${open}` : text;
+    else if (fence?.startsWith(open) && !rest.trim()) open = undefined;
+    return wasOpen || fence ? line : withTagsAsText(line);
+  });
+  return [...lines, ...open ? [open] : []].join("\n");
+}
+
+function withTagsAsText(line: string): string {
+  return line.replace(CODE_OR_TAG, (match, _ticks, tag) => tag ? "\\<" : match);
 }

@@ -119,9 +119,9 @@ const narrated = (name: string) => ({
 const COMPACTED = [narrated("a"), narrated("b"), compaction("First."), narrated("c"), compaction("Second.")]
   .concat(["d", "e", "f", "g"].map(narrated));
 
-/** Without the title and the facts. */
+/** Without the title, the facts, and the times and turn numbers, which are each session's own. */
 const conversation = async (home: Scratch, path: string) =>
-  succeeded(await pare(["read", path, "--markdown"], { home })).split("\n").slice(3).join("\n");
+  succeeded(await pare(["read", path], { home })).replace(/^[^]*?\n\n| {2}\d\d:\d\d.*/g, "");
 
 for (const dialect of DIALECTS) {
   Deno.test(`${dialect.name}: a fork of a fork reads as its source did, after the clean-up too`, async () => {

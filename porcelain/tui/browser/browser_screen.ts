@@ -22,7 +22,7 @@ import { editingBindings } from "./editing_bindings.ts";
 import { entryDetail } from "./entry_detail.ts";
 import { dayRows, entryRows, listLine, type ListRow } from "./list_rows.ts";
 import { Previews } from "./previews.ts";
-import type { Reading } from "./reader_screen.ts";
+import type { ReadingStyle } from "./reading_style.ts";
 import { type Found, isSameSession, SessionSearch } from "./session_search.ts";
 
 const POLL_MS = 1000;
@@ -47,7 +47,7 @@ export class BrowserScreen implements Screen {
   #rows: readonly ListRow[] = [];
   readonly #cursor = new Cursor(() => this.#rows.length, (at) => this.#rows[at].kind === "title");
 
-  constructor(readonly app: App, readonly catalog: Catalog, readonly reading: Reading) {
+  constructor(readonly app: App, readonly catalog: Catalog, readonly reading: ReadingStyle) {
     const selected = (): Entry => this.#selected();
     this.#showsAll = !catalog.here.length;
     if (this.#showsAll && catalog.entries.length) {

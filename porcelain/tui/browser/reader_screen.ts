@@ -6,7 +6,7 @@ import { currentSettings } from "../../cli/current_settings.ts";
 import { wrapStyled } from "../../output/columns.ts";
 import { dim, yellow } from "../../output/style.ts";
 import { followSession } from "../../reading/follow_session.ts";
-import { passagesAround, passagesOf, passageText } from "../../reading/passages.ts";
+import { type Passage, passagesAround, passagesOf, passageText } from "../../reading/passages.ts";
 import { headerFacts, passageLines } from "../../reading/reader_lines.ts";
 import type { App } from "../frame/app.ts";
 import { patternOf } from "../frame/layout.ts";
@@ -15,11 +15,7 @@ import { linePieces } from "../frame/scroll.ts";
 import { resumableOfEntry, sessionBindings } from "../session_bindings.ts";
 import { titleLine } from "../title_line.ts";
 import { editingBindings } from "./editing_bindings.ts";
-
-/** The reading width, which lasts from one session to the next. */
-export interface Reading {
-  width: number;
-}
+import type { ReadingStyle } from "./reading_style.ts";
 
 /** The message at which to open, and the search that found it. */
 export interface Landing {
@@ -36,11 +32,14 @@ export class ReaderScreen extends Pager {
   #facts = "";
   /** The passages of the message at which it opens. */
   #landed: number[] = [];
+  #passages: readonly Passage[] = [];
+  #read?: { readonly session: Session; readonly moments: readonly Moment[] };
 
-  constructor(app: App, entry: Entry, readonly reading: Reading, readonly landing?: Landing) {
+  constructor(app: App, entry: Entry, readonly reading: ReadingStyle, readonly landing?: Landing) {
     super(app, "reader", linePieces([]), [
       ...editingBindings(app, () => entry),
       ...sessionBindings(app, () => resumableOfEntry(entry)),
+      { keys: ["s", "tab"], help: "Open or close the tool steps", hint: "steps", run: () => this.#toggleSteps() },
       { keys: ["+", "=", "]"], help: "Wider lines", hint: "wider", run: () => this.#widen(WIDTH.step) },
       { keys: ["-", "["], help: "Narrower lines", hint: "narrower", run: () => this.#widen(-WIDTH.step) },
     ]);
@@ -96,8 +95,10 @@ export class ReaderScreen extends Pager {
   #show(session: Session, moments: readonly Moment[], entry: Entry): void {
     const target = this.landing && session.messages[this.landing.index];
     const { passages, first } = target
-      ? passagesAround(moments, session, target)
-      : { passages: passagesOf(moments), first: -1 };
+      ? passagesAround(moments, session, target, this.reading)
+      : { passages: passagesOf(moments, session, this.reading), first: -1 };
+    this.#read = { session, moments };
+    this.#passages = passages;
     this.#landed = [...passages.keys()].filter((at) => at === first || (at > first && passages[at].message === target));
     this.#entry = entry;
     this.#facts = headerFacts(session, entry, passages).filter((fact) => fact !== session.agent.label).join(" · ");
@@ -107,16 +108,24 @@ export class ReaderScreen extends Pager {
         if (at !== first) return passageLines(passages[at], passages[at - 1], width);
         return ["", yellow(`▸ @${target!.index}`), ...passageLines(passages[at], undefined, width).slice(1)];
       },
-      text: (at) => {
-        const passage = passages[at];
-        return passage.kind === "steps" ? "" : passageText(passage.session, passage.places);
-      },
+      text: (at) => passageText(passages[at]),
     });
+  }
+
+  /** The view stays with the passage that was at its top, or with the steps that it belongs to. */
+  #toggleSteps(): void {
+    const { scroll, reading } = this, top = this.#passages[scroll.position()], { session, moments } = this.#read!;
+    reading.opensSteps = !reading.opensSteps;
+    this.#show(session, moments, this.#entry);
+    if (scroll.isPinned || !top) return;
+    const order = new Map(moments.map(({ message }, at) => [message, at]));
+    const rankOf = ({ message }: Passage): number => order.get(message) ?? Infinity;
+    scroll.show(Math.max(0, this.#passages.findLastIndex((passage) => rankOf(passage) <= rankOf(top))), []);
   }
 
   #widen(by: number): void {
     const { reading, app } = this, most = app.terminal.size.columns - 2;
     reading.width = Math.max(WIDTH.least, Math.min(most, Math.min(most, reading.width) + by));
-    app.say(`Reading width: ${reading.width}. The setting readingWidth keeps it.`);
+    app.say(`Reading width: ${reading.width}`);
   }
 }

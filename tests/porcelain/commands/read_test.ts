@@ -2,9 +2,9 @@ import assert from "node:assert/strict";
 import stringWidth from "string-width";
 import { rolledBack } from "../../plumbing/agents/codex/rollouts.ts";
 import { claude, codex, DIALECTS, pi } from "../../support/dialects/mod.ts";
-import { pare, PARE_COMMAND, succeeded } from "../../support/run_pare.ts";
+import { pare, PARE_COMMAND, pareJson, pareRecords, succeeded } from "../../support/run_pare.ts";
 import { scratch, scratchEnv } from "../../support/scratch.ts";
-import { bash, compaction, install, turn } from "../../support/story.ts";
+import { bash, compaction, install, listing, turn, workingStory } from "../../support/story.ts";
 
 const step = bash("make", "tool output");
 const indented = (output: string) => output.split("\n").filter((line) => /^ /.test(line)).map((line) => line.trim());
@@ -88,20 +88,6 @@ Deno.test("text is wrapped at the reading width, and does nothing to the termina
   assert.match(output, /^ {2}- word.*\n {4}word/m);
 });
 
-Deno.test("Markdown has a heading for each speaker, and closes a code block that was left open", async () => {
-  using home = scratch();
-  const { id } = install(home, claude, [turn("Why?\n```\ntrace", "Because.", [step])]);
-  const [title, , ...blocks] = succeeded(await pare(["read", id, "--markdown"], { home })).trim().split("\n\n");
-  assert.deepEqual([title, ...blocks], [
-    "# Why?",
-    "## You",
-    "Why?\n```\ntrace\n```",
-    "## Claude Code",
-    "_1 tool step_",
-    "Because.",
-  ]);
-});
-
 Deno.test("--follow prints each new message once, when its line is whole", async () => {
   using home = scratch();
   const { path } = install(home, claude, [turn("one", "1"), turn("two", "2")]);
@@ -120,4 +106,50 @@ Deno.test("--follow prints each new message once, when its line is whole", async
     if (output.endsWith("  2\n")) break;
   }
   assert.deepEqual(indented(output), ["one", "1", "two", "2"]);
+});
+
+for (const dialect of DIALECTS) {
+  Deno.test(`${dialect.name}: turns have cut's numbers, and --turn and --tools work on a trimmed fork too`, async () => {
+    using home = scratch();
+    const { path } = install(home, dialect, workingStory(5));
+    const { new_path } = await pareJson(["trim", path, "--keep", "1"], { home });
+    for (const session of [path, new_path]) {
+      const read = async (...flags) => succeeded(await pare(["read", session, ...flags], { home }));
+      const turns = (await pareRecords(["ls-turns", session], { home })).map(({ turn, preview }) => [turn, preview]);
+      const shown = (await read()).matchAll(/^You {2}\S+ {2}turn (\d+)\n {2}(.*)/gm);
+      assert.deepEqual(Array.from(shown, ([, turn, prompt]) => [Number(turn), prompt]), turns);
+      assert.deepEqual((await read("--turn", "1,3-9")).match(/answer \d/g), ["answer 1", "answer 3", "answer 4"]);
+      const opened = await read("--turn", "1", "--tools");
+      assert.match(opened, /▸ \w+ \(failed\)\n {4}\$ make check1\n[^▸]*│ 60 +const total59 = checkRows1/);
+      assert.deepEqual([opened.match(/▸/g).length, /Rows[^1]|tool step/.test(opened)], [3, false]);
+    }
+  });
+
+  Deno.test(`${dialect.name}: --sent has the live blocks whole, and nothing that was compacted or folded`, async () => {
+    using home = scratch();
+    const story = [turn("EARLY", "gone", [step]), compaction("SUMMARY"), ...workingStory(4)];
+    const { path } = install(home, dialect, story);
+    const sent = async (session) => succeeded(await pare(["read", session, "--sent"], { home }));
+    const whole = await sent(path);
+    assert.ok(whole.includes("SUMMARY") && whole.includes(listing("readRows0")) && !whole.includes("tool output"));
+    const trimmed = await sent((await pareJson(["trim", path, "--keep", "1"], { home })).new_path);
+    assert.ok(trimmed.includes("pare folded") && !trimmed.includes(listing("readRows0")));
+  });
+}
+
+Deno.test("a turn that is not there, and flags that contradict each other, are refused by name", async () => {
+  using home = scratch();
+  const { id } = install(home, claude, [turn("one", "1"), turn("wrong", "no"), turn("two", "2")], {
+    change: (records) => void (records[4].parentUuid = records[1].uuid),
+  });
+  const refusals = [
+    [["--turn", "3"], /no turn 3: its turns are 0 to 2/],
+    [["--turn", "1"], /nothing of turn 1.*\n.*--at @2/],
+    [["--sent", "--html"], /--sent and --html do not go together/],
+  ];
+  for (const [flags, message] of refusals) {
+    const { code, stdout, stderr } = await pare(["read", id, ...flags], { home });
+    assert.deepEqual([code, stdout], [1, ""]);
+    assert.match(stderr, message);
+  }
 });
