@@ -258,6 +258,8 @@ withClients(
     assert.ok(!textsOf(last, "answer").includes("Answer to: endof_1_"), "nothing has had to leave");
     const seen = new Set([...summariesOf({ requests }), last].flatMap((request) => textsOf(request, "answer")));
     assert.deepEqual(prompts.map((_, round) => `Answer to: endof_${round}_`).filter((answer) => !seen.has(answer)), []);
-    assert.match(textsOf(last, "result").at(-1)!, /Answer to: endof_1_/);
+    const [prompt, answer] = textsOf(last, "result").slice(-2);
+  assert.match(prompt, /PROMPT_1_ w1x0/);
+  assert.match(answer, /Answer to: endof_1_/);
   },
 );
