@@ -25,12 +25,6 @@ export function compactWhenItPays(pi, summariser, compactions) {
     ctx.model && ctx.sessionManager.getSessionFile() && compactionSettings(pi, ctx).enabled &&
     !noted(ctx.sessionManager, "undone");
 
-  /** What was written ahead. A fork has another id, and may lack what the summary tells of. */
-  function summaryAhead({ sessionManager }) {
-    const ahead = noted(sessionManager, "ahead");
-    return ahead?.session === sessionManager.getSessionId() ? ahead : undefined;
-  }
-
   function adviceAt(at, ctx, signal) {
     const { model, sessionManager } = ctx, tokens = ctx.getContextUsage()?.tokens, first = firstKept(pi, ctx);
     if (!first || !(tokens > retryTokens)) return undefined;
@@ -50,7 +44,7 @@ export function compactWhenItPays(pi, summariser, compactions) {
     const summarise = summariser.prepare(ctx, { signal });
     const why = await adviceAt("turn-end", ctx, signal);
     if (!why || signal.aborted) return;
-    const ahead = { session: sessionManager.getSessionId(), through, why };
+    const ahead = { through, place: placeOf(sessionManager, through), why };
     if (why.action === "summarise") {
       ctx.ui.setStatus("pare", "pare: writing a summary in the background");
       const { text, usage } = await summarise();
@@ -114,6 +108,16 @@ export function compactWhenItPays(pi, summariser, compactions) {
     if (writing && !entriesAfter(ctx.sessionManager, writing.through)) stopWriting();
     if (!writing) showStatus(ctx);
   });
+}
+
+/** What was written ahead, unless an edit may since have removed something that it tells of. */
+function summaryAhead({ sessionManager }) {
+  const ahead = noted(sessionManager, "ahead");
+  return ahead && ahead.place === placeOf(sessionManager, ahead.through) ? ahead : undefined;
+}
+
+function placeOf(sessionManager, id) {
+  return `${sessionManager.getSessionId()}:${sessionManager.getBranch().findIndex((entry) => entry.id === id)}`;
 }
 
 /** In milliseconds, if Pi knows it. */
