@@ -1,5 +1,6 @@
 import { AGENTS } from "../../plumbing/agents/mod.ts";
 import { PareError } from "../../plumbing/errors.ts";
+import { loadSettings } from "../../plumbing/settings/load_settings.ts";
 import { requireYes } from "../cli/ask.ts";
 import { command, jsonFlag, switchFlag, usageError } from "../cli/command.ts";
 import { plainLine } from "../output/plain.ts";
@@ -26,6 +27,7 @@ export default command({
     const chosen = choose(names, flags);
     if (!flags.status && chosen.length) {
       const plan = chosen.flatMap(flags.remove ? removalLines : installationLines);
+      if (!flags.remove) plan.push(...await settingsLines());
       writeErr(plan.map((line) => `${line}\n`).join(""));
       if (!flags.yes) requireYes(flags.remove ? "Remove?" : "Install?");
     }
@@ -65,6 +67,17 @@ function installationLines(installation: Installation): string[] {
     ...installation.commands("installing").map((line) => dim(`    ${line}`)),
     "",
   ];
+}
+
+/** Where the user's settings make things go otherwise than the agents' lines say. */
+async function settingsLines(): Promise<string[]> {
+  // The check after installing reports a mistake in them.
+  const { compact } = await loadSettings().catch(() => undefined) ?? {}, lines: string[] = [];
+  if (compact?.when === "full") lines.push('Your "compact.when" is "full", so pare starts no compaction.');
+  if (compact?.summary === false) {
+    lines.push('Your "compact.summary" is false, so in Claude Code and Pi the record stands alone wherever it fits.');
+  }
+  return lines;
 }
 
 function removalLines(installation: Installation): string[] {

@@ -259,7 +259,7 @@ withClients(
     const seen = new Set([...summariesOf({ requests }), last].flatMap((request) => textsOf(request, "answer")));
     assert.deepEqual(prompts.map((_, round) => `Answer to: endof_${round}_`).filter((answer) => !seen.has(answer)), []);
     const [prompt, answer] = textsOf(last, "result").slice(-2);
-  assert.match(prompt, /PROMPT_1_ w1x0/);
-  assert.match(answer, /Answer to: endof_1_/);
+    assert.match(prompt, /PROMPT_1_ w1x0/);
+    assert.match(answer, /Answer to: endof_1_/);
   },
 );

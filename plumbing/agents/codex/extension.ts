@@ -15,6 +15,7 @@ export const extension: Extension<Facts, Links> = {
   program: "codex",
   gives: [
     "Typing `pare` writes a trimmed fork and gives its /resume line, with no model call.",
+    "Codex compacts when it does today. pare starts no compaction.",
     "After Codex's own compaction, the model gets its earlier answers, the changed files and a way to recall.",
   ],
   otherwise: ["Type `!pare trim` in Codex, and then `/resume ID` with the id that it prints."],

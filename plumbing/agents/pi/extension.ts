@@ -12,7 +12,7 @@ export const extension: Extension<Facts, Links> = {
     "Every compaction keeps Pi's own summary and the record: prompts and answers word for word, and logs of the steps.",
     "After a break that has let the cache expire, a large context is trimmed before your prompt is sent, with no model call.",
     "Once it pays, the model writes a summary in the background, and the next prompt compacts. You do not wait for it.",
-    "pare starts nothing while Pi's automatic compaction is off.",
+    `pare starts neither if Pi's automatic compaction is off, or with the setting "compact.when": "full".`,
     "The model recalls folded steps through a tool.",
     "/pare shows where the context goes, /pare trim compacts with no model call, and /pare undo takes a compaction back.",
   ],

@@ -2,7 +2,7 @@
 import process from "node:process";
 import { runner } from "../node.js";
 import { compaction } from "../shared.js";
-import { carry, firstKept, wholeAfter } from "./entries.js";
+import { carry, endsAt, firstKept, wholeAfter } from "./entries.js";
 
 /** Shows the user a line. */
 export function tell({ ui, mode, hasUI }, text) {
@@ -33,27 +33,29 @@ export class Compactions {
     }
   }
 
-  /**
-   * Compacts with no request to a model, beside a `summary` that was written ahead or without one. Says whether it has.
-   * The history is made first and the compaction then takes no time, since Pi refuses prompts while one is under way.
-   */
-  async start(ctx, { summary, why, seconds }) {
-    const { sessionManager } = ctx, first = firstKept(this.#pi, ctx);
-    if (!first) {
-      if (!why) tell(ctx, "nothing to trim: Pi keeps all of these latest messages");
-      return false;
-    }
-    const tail = wholeAfter(ctx, first), ids = sessionManager.getBranch().map(({ id }) => id);
+  /** Makes the history for a compaction that asks no model, beside a `summary` that was written ahead or without one. */
+  async prepare(ctx, { summary, why, seconds }) {
+    const first = firstKept(this.#pi, ctx);
+    if (!first) return { notice: "nothing to trim: Pi keeps all of these latest messages" };
+    const tail = wholeAfter(ctx, first), ids = ctx.sessionManager.getBranch().map(({ id }) => id);
     const through = summary && ids.find((id) => id === tail || id === summary.through);
     const options = { summary: summary && { text: summary.text, through }, wholeAfter: tail, why, seconds };
-    const { outcome, history, notice, leaf } = await this.#history(ctx, options);
-    if (outcome !== "trimmed") {
-      tell(ctx, notice.replace("the agent's summary stands alone", "nothing was compacted"));
+    const prepared = await this.#history(ctx, options);
+    return {
+      ...prepared,
+      notice: prepared.notice.replace("the agent's summary stands alone", "nothing was compacted"),
+    };
+  }
+
+  /** Compacts to a prepared history, and says whether it has. That takes no time, so no prompt finds Pi compacting. */
+  async start(ctx, prepared) {
+    if (prepared.outcome !== "trimmed") {
+      tell(ctx, prepared.notice);
       return false;
     }
     // A compaction would end a run that has begun meanwhile.
-    if (!ctx.isIdle() || !endsAt(leaf, sessionManager)) return false;
-    this.#ready = { history, notice, leaf };
+    if (!ctx.isIdle() || !endsAt(ctx.sessionManager, prepared.leaf)) return false;
+    this.#ready = prepared;
     const isDone = await new Promise((end) => ctx.compact({ onComplete: () => end(true), onError: () => end(false) }));
     this.#ready = undefined;
     return isDone;
@@ -63,7 +65,7 @@ export class Compactions {
     const { sessionManager } = ctx, { tokensBefore, firstKeptEntryId } = preparation;
     if (this.#ready) {
       const { history, notice, leaf } = this.#ready;
-      if (!endsAt(leaf, sessionManager)) return { cancel: true };
+      if (!endsAt(sessionManager, leaf)) return { cancel: true };
       this.#notice = notice;
       return { compaction: { ...carry(this.#pi, sessionManager, history), tokensBefore } };
     }
@@ -105,12 +107,6 @@ export class Compactions {
     });
     return { ...result, leaf };
   }
-}
-
-/** Whether no message has followed the entry `leaf`. Extensions may note things of their own at any time. */
-function endsAt(leaf, sessionManager) {
-  const counts = ({ id, type }) => id === leaf || (type !== "custom" && type !== "usage");
-  return sessionManager.getBranch().findLast(counts)?.id === leaf;
 }
 
 /** The tokens of the system prompt and the tools, by Pi's own rule of four characters to one. */

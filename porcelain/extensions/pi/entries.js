@@ -41,6 +41,11 @@ export function entriesAfter(sessionManager, id) {
   return at < 0 || at < branch.findLastIndex(isCompaction) ? undefined : branch.slice(at + 1);
 }
 
+/** Whether no message has followed the entry with this id. Extensions may note things of their own at any time. */
+export function endsAt(sessionManager, id) {
+  return entriesAfter(sessionManager, id)?.every(({ type }) => type === "custom" || type === "usage") ?? false;
+}
+
 /** Pi's settings for compaction, with the model's own laid over them. */
 export function compactionSettings(pi, { model }) {
   return SettingsManager.inMemory(pi.getSettings()).getCompactionSettings(model);

@@ -44,7 +44,7 @@ export default function (pi) {
       if (!word) return tell(ctx, await overview(ctx));
       if (word !== "trim" && word !== "undo") return tell(ctx, COMMAND_USAGE);
       await ctx.waitForIdle();
-      if (word === "trim") await compactions.start(ctx, {});
+      if (word === "trim") await compactions.start(ctx, await compactions.prepare(ctx, {}));
       else tell(ctx, await undo(pi, ctx));
     },
   });
