@@ -1,6 +1,6 @@
 import { mayHoldReferences } from "../../plumbing/archive/references_in.ts";
 import { PareError } from "../../plumbing/errors.ts";
-import { type Fault, FAULT_KINDS, type FaultCode, isMended } from "../../plumbing/model/fault.ts";
+import { type Fault, FAULT_KINDS, isMended } from "../../plumbing/model/fault.ts";
 import type { Session } from "../../plumbing/model/session.ts";
 import { checkSession } from "../../plumbing/read/check_session.ts";
 import { lineNumbers } from "../../plumbing/read/line_numbers.ts";
@@ -8,30 +8,18 @@ import { command, jsonFlag } from "../cli/command.ts";
 import { currentSettings } from "../cli/current_settings.ts";
 import { openSession, sessionFlags } from "../cli/open_session.ts";
 import { commandLine, pathWord } from "../inspect/command_line.ts";
+import { faultParagraphs, type PlacedFault } from "../output/fault_lines.ts";
 import { notify } from "../output/notify.ts";
 import { counted } from "../output/numbers.ts";
 import { plainLine } from "../output/plain.ts";
 import { print, printJson } from "../output/print.ts";
-import { bold, dim, green, red, yellow } from "../output/style.ts";
-
-/** A person sees this many faults of one kind. */
-const SHOWN = 10;
-/** The warnings that may well matter. */
-const HAS_EFFECT: readonly FaultCode[] = [
-  "dead-reference",
-  "hidden-branch",
-  "unexplained-refusal",
-  "dangling-thinking",
-  "unparsed-arguments",
-  "unknown-field",
-  "unknown-block",
-];
+import { bold, green } from "../output/style.ts";
 
 export default command({
   args: "[SESSION...]",
-  description: "Reports what would break or shorten a resume: where, with what effect, and the remedy.\n" +
-    "Exits with 1 if there are errors. A warning is something that the client copes with, such as a reference that\n" +
-    "can no longer be recalled.",
+  description:
+    "Reports what would keep a session from resuming whole: where it is, what it does, and the remedy. It changes\n" +
+    "nothing, and exits with 1 if there are errors. A session with only warnings usually resumes as it is.",
   examples: [
     "pare fsck 1e0a84da",
     "pare fsck --json ~/.codex/sessions/2026/*/*/*.jsonl | jq -r '.[].code' | sort | uniq -c",
@@ -60,9 +48,7 @@ export default command({
   },
 });
 
-type Found = Fault & { readonly line: number | null };
-
-async function faultsOf(session: Session): Promise<Found[]> {
+async function faultsOf(session: Session): Promise<PlacedFault[]> {
   const faults = [...checkSession(session), ...await deadReferencesOf(session)];
   const lines = lineNumbers(session, faults.map(({ index }) => index));
   return faults.map((fault, at) => ({ ...fault, line: lines[at] }));
@@ -75,14 +61,13 @@ async function deadReferencesOf(session: Session): Promise<Fault[]> {
   return deadReferences(session, await currentSettings());
 }
 
-function describe(session: Session, faults: readonly Found[]): string[] {
+function describe(session: Session, faults: readonly PlacedFault[]): string[] {
   const path = plainLine(session.agent.store.database?.holds(session.path) ? pathWord(session) : session.path);
   if (!faults.length) return [`${path}: ${green("no faults")}`];
   const errors = faults.filter(({ severity }) => severity === "error").length;
-  const kinds = Map.groupBy(faults, ({ code, severity }) => `${code} ${severity}`);
   return [
     bold(`${path}: ${counted(errors, "error")}, ${counted(faults.length - errors, "warning")}`),
-    ...[...kinds.values()].flatMap(describeKind),
+    ...faultParagraphs(faults).flatMap((lines) => ["", ...lines.map((line) => `  ${line}`)]),
     ...nextStep(session, faults),
   ];
 }
@@ -95,20 +80,4 @@ function nextStep(session: Session, faults: readonly Fault[]): string[] {
   if (faults.some(({ code }) => code === "too-long")) return ["", `To see what takes the room: ${line(["info"])}`];
   if (!faults.some((fault) => isMended(fault, true))) return [];
   return ["", `It resumes as it is. To mend the warnings in a fork: ${line(["repair"], ["--warnings"])}`];
-}
-
-function describeKind(faults: readonly Found[]): string[] {
-  const [{ code, severity }] = faults, { effect, remedy } = FAULT_KINDS[code];
-  return [
-    "",
-    `  ${(severity === "error" ? red : yellow)(severity)} ${code}`,
-    ...faults.slice(0, SHOWN).map(({ index, line, message }) =>
-      `    @${index}${line ? ` (line ${line})` : ""}: ${plainLine(message)}`
-    ),
-    ...faults.length > SHOWN ? [`    and ${faults.length - SHOWN} more`] : [],
-    dim(
-      `    Effect: ${severity === "error" || HAS_EFFECT.includes(code) ? effect : "None, with this client and model."}`,
-    ),
-    dim(`    Remedy: ${remedy}`),
-  ];
 }

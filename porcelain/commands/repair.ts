@@ -10,8 +10,8 @@ import { explain } from "../edit/explain.ts";
 import { editFlags, inPlaceFlag } from "../edit/flags.ts";
 import { repairFlags, repairWords } from "../edit/repair_flags.ts";
 import { applyEdit, prepare, reportEdit } from "../edit/run_edit.ts";
+import { faultParagraphs } from "../output/fault_lines.ts";
 import { counted } from "../output/numbers.ts";
-import { plainLine } from "../output/plain.ts";
 
 const NOUNS: Partial<Record<Removal["kind"], string>> = {
   thinking: "thinking block",
@@ -23,20 +23,21 @@ const NOUNS: Partial<Record<Removal["kind"], string>> = {
 /** The reasons that are no fault's code. */
 const REASONS: Record<string, string> = {
   "thinking": "as asked",
-  "stale-thinking": "the API refuses it after a change",
+  "stale-thinking": "the API refuses it once anything before it has changed",
   "tool-pair": "part of a mended step",
-  "dead-branch": "an abandoned branch, which would be resumed",
-  "not-live": "not sent on resume, and the links were too tangled to keep it",
-  "bookkeeping": "an error or a copy",
+  "dead-branch": "an abandoned branch, which a resume would otherwise take",
+  "not-live": "no longer sent to the model, and still in the source",
+  "bookkeeping": "a recorded error, or a second copy of what goes",
   "refused": "the API's error",
 };
 
 export default command({
   args: "[SESSION]",
   description:
-    "Mends what `fsck` finds, in a fork. It keeps all that can be kept, lists what it removes, and leaves a session\n" +
-    "that resumes whole alone. Exits with 1 if there is an error that it cannot mend.",
-  examples: ["pare repair 1e0a84da", "pare repair 1e0a84da --drop-thinking --resume"],
+    "Mends a session that does not resume, or resumes without part of its history. It writes a fork, keeps all that\n" +
+    "can be kept and lists what it removes. A session that resumes whole is left alone. --dry-run only reports.\n" +
+    "Exits with 1 if there is an error that it cannot mend.",
+  examples: ["pare repair 1e0a84da --dry-run", "pare repair 1e0a84da", "pare repair 1e0a84da --drop-thinking --resume"],
   flags: { ...repairFlags, inPlace: inPlaceFlag, ...editFlags },
   async run(flags, [name]): Promise<void> {
     const file = await chooseSession(flags, name);
@@ -52,16 +53,14 @@ export default command({
     const warnings = [...beyond.map(({ index, message }) => `cannot mend @${index}: ${message}`), ...written.warnings];
     if (beyond.length) Deno.exitCode = 1;
     const record = { ...written, warnings, mended, removed };
-    const summary = (): string[] => [...remedies(mended), ...losses(removed), contextChange(record)];
+    const summary = (): string[] => [
+      ...faultParagraphs(mended).flatMap((lines) => [...lines, ""]),
+      ...losses(removed),
+      contextChange(record),
+    ];
     await reportEdit(session, record, flags, () => edits.length ? summary() : nothingToDo(left));
   },
 });
-
-function remedies(faults: readonly Fault[]): string[] {
-  return [...Map.groupBy(faults, ({ code }) => code)].map(([code, all]) =>
-    `${code} (${counted(all.length, "time")}): ${FAULT_KINDS[code].remedy}`
-  );
-}
 
 function losses(removed: readonly Removal[]): string[] {
   if (!removed.length) return ["Nothing is removed."];
@@ -70,9 +69,8 @@ function losses(removed: readonly Removal[]): string[] {
     const what = kind === "image" && all.length > 1
       ? `${all.length} images or PDFs`
       : counted(all.length, NOUNS[kind] ?? kind);
-    return `${change === "dropped" ? "Removed" : "Stubbed"} ${what} (${REASONS[reason] ?? reason}): ${
-      listMessages(indices)
-    }`;
+    const done = change === "dropped" ? `Removed ${what}` : `Replaced ${what} by a reference for \`pare recall\``;
+    return `${done} (${REASONS[reason] ?? reason}): ${listMessages(indices)}`;
   });
 }
 
@@ -80,10 +78,8 @@ function nothingToDo(left: readonly Fault[]): string[] {
   if (!left.length) return ["Nothing to repair: the session has no faults. It is unchanged."];
   const mendable = left.filter((fault) => isMended(fault, true));
   return [
+    ...faultParagraphs(left).flatMap((lines) => [...lines, ""]),
     "Nothing to repair: the session has no errors. It is unchanged.",
-    ...left.filter((fault) => !mendable.includes(fault)).map(({ index, message }) =>
-      `At @${index}, ${plainLine(message)}`
-    ),
     ...mendable.length ? [`To mend its ${counted(mendable.length, "warning")} all the same, add --warnings.`] : [],
   ];
 }
