@@ -94,7 +94,7 @@ export function describe(line: Json): Description<Facts> {
   const record = unpacked(line), carried = record !== line, copyOf = asString(record.copyOf);
   const type = asString(record.type) ?? "unknown", message = asObject(type === "message" && record.message);
   const facts = type === "message" ? messageFacts(message) : entryFacts(type, record);
-  const lacks = missingField(message);
+  const lacks = missingField(record);
   return {
     type,
     role: ROLES.get(message.role) ?? "system",

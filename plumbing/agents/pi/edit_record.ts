@@ -14,7 +14,7 @@ export function editRecord(record: Json, change: Change): Map<string, string> {
   const body = bodyOf(record), renamed = new Map<string, string>();
   const nodes = nodesOf(body.content);
   if ("content" in body) body.content = nodes;
-  if (change.fixes.includes("missing-field")) fillIn(body);
+  if (change.fixes.includes("missing-field")) fillIn(record);
   const { blocks, fixes } = change, all = parts(record), texts = new Map(blocks);
   for (const [at, part] of all.entries()) mend(body, part, fixes, change.corrections?.get(at));
   if (all[0]?.flaw === "empty-error" && fixes.includes("empty-error") && !texts.has(0)) texts.set(0, MISSING_RESULT);

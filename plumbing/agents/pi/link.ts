@@ -179,6 +179,7 @@ function faultsOf(
 ): Fault[] {
   return [
     ...missingHeader(messages),
+    ...missingFields(messages.slice(0, 1).filter(({ facts }) => facts.kind === "header")),
     ...missingFields(branch.path.slice(window.from)),
     ...withReach(brokenLinks(branch, window), total, stranded),
     ...hiddenBranches(branch),

@@ -9,7 +9,9 @@ const SHORTEST = 32;
  */
 export function isCutSignature(signature: string): boolean {
   if (signature.length < SHORTEST) return true;
-  if (!/^(E|CA)[A-Za-z0-9+/]{11}/.test(signature) || signature.includes(".")) return false;
+  if (!/^(E|CA)[A-Za-z0-9+/]{11}/.test(signature) || signature.includes(".")) {
+    return sealFlaw(signature) !== undefined;
+  }
   const head = Uint8Array.fromBase64(signature.slice(0, 12)), field = head[0] === 0x08 ? 2 : 0;
   if (head[field] !== 0x12) return false;
   let length = 0;

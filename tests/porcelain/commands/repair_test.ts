@@ -7,13 +7,16 @@ import { scratch } from "../../support/scratch.ts";
 const endingIn = (home, text: string) =>
   installApiDamage(home, { dialect: claude, change: (all) => endInError(all, text) });
 
-Deno.test("info points to fsck, fsck to repair, and repair lists what it removes", async () => {
+Deno.test("info and fsck point to repair, which says what was wrong and what it removes", async () => {
   using home = scratch();
   const path = installApiDamage(home, API_DAMAGE.find(({ code }) => code === "server-tool")!);
-  assert.match(succeeded(await pare(["info", path], { home })), /will not resume whole\. At @3, .*\n {2}pare fsck/);
+  assert.match(succeeded(await pare(["info", path], { home })), /will not resume whole\. At @3, .*\n {2}pare repair/);
   assert.match((await pare(["fsck", path], { home })).stdout, /To mend it in a fork: pare repair/);
   const printed = succeeded(await pare(["repair", path], { home }));
-  assert.match(printed, /Removed 1 call \(server-tool\): @3\nRemoved 1 result \(.*\): @3\n/);
+  assert.match(
+    printed,
+    /error server-tool\n {2}@3: it is a call [^]*Removed 1 call \(server-tool\): @3\nRemoved 1 result \(.*\): @3\n/,
+  );
   const { removed, new_path } = await pareJson(["repair", path], { home });
   assert.deepEqual(removed.map(({ index, block, change }) => [index, block, change]), [[3, 0, "dropped"], [
     3,
