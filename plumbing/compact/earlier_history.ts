@@ -18,16 +18,20 @@ const LEAST_SHARE = 0.25;
 
 /**
  * The record of all that a client's own compactions have taken out, to stand before its summary. Later lines play no
- * part, so it stays the same until the next compaction, and so does the start of each request.
+ * part, so it stays the same until the next compaction, and so does the start of each request. Undefined if the client
+ * has kept everything.
  */
-export async function earlierHistory(file: SessionFile, options: EarlierOptions): Promise<HistoryRecord> {
+export async function earlierHistory(file: SessionFile, options: EarlierOptions): Promise<HistoryRecord | undefined> {
   const session = await readSession(file), { agent, source } = session;
   const left = leftBy(session, options.compaction);
   const link = agent.client.extension?.linkUncompacted ?? agent.format.link;
   const open = (): Promise<ByteSource> => Promise.resolve(source);
   const uncompacted = { ...file, agent: { ...agent, format: { ...agent.format, link } }, open };
-  const lines = Math.min(...left.map(({ index }) => index)), keepsSteps = lines < left[0].index;
-  return catHistory(await readSession(uncompacted, { lines }), {
+  const lines = Math.min(...left.map(({ index }) => index));
+  const earlier = await readSession(uncompacted, { lines });
+  if (!earlier.thread.some(({ blocks }) => blocks.length)) return undefined;
+  const keepsSteps = left.some(({ blocks }) => blocks.some(({ kind }) => kind === "call"));
+  return catHistory(earlier, {
     limit: Math.floor(Math.max(options.limit - contextTokens(session, left), options.limit * LEAST_SHARE)),
     summarised: true,
     keep: keepsSteps ? 0 : options.keep,

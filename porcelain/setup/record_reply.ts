@@ -14,6 +14,7 @@ export async function recordReply(agent: Agent, event: Json): Promise<Json> {
   const file = await findSession(asString(event.session) ?? "", { agent, settings });
   const limit = (asNumber(event.window) || USUAL_WINDOW) * settings.compact.share;
   const record = await earlierHistory(file, { compaction: asString(event.compaction) ?? "", limit, keep, keepTools });
+  if (!record) return { messages: [], notice: "the summary stands beside the whole conversation" };
   const [before, after] = [record.context_tokens_before, record.context_tokens_after].map(grouped);
   const notice =
     `beside the summary, a record of ${after} tokens stands for ${before}: prompts and answers kept, steps folded`;
