@@ -138,9 +138,14 @@ function resultOf({ outcome, history, summarised, kept, folded, ...sizes }, why,
     return { outcome: "failed", notice: `a trim leaves ${after} of ${before} tokens, which is too many, ${rest}` };
   }
   if (outcome !== "trimmed") throw new Error("this extension does not know its answer. Run `pare setup` again");
-  const done = `${before} → ${after} tokens, ${summary}. Kept ${listed(kept)}; folded ${listed(folded)}.`;
+  const done = described({ ...sizes, kept, folded }, summary);
   const notice = why ? `compacted because ${why.reason}. This ${why.saving}: ${done} /pare undo takes it back.` : done;
   return { outcome, history, tokens: sizes.context_tokens_after, notice };
+}
+
+/** What a history from pare has kept and folded, as a line for the user. `summary` is a few words on that. */
+export function described({ context_tokens_before: before, context_tokens_after: after, kept, folded }, summary) {
+  return `${grouped(before)} → ${grouped(after)} tokens, ${summary}. Kept ${listed(kept)}; folded ${listed(folded)}.`;
 }
 
 /** Such as "2 prompts, 1 answer and 14 steps". */

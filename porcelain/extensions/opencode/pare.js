@@ -2,7 +2,7 @@
 // Nothing is stored: pare works the record out from the session, and it comes out the same every time.
 import process from "node:process";
 import { addPareToPath, answerCheck, runner } from "../node.js";
-import { pare, recall, RECALL_TOOL } from "../shared.js";
+import { described, pare, recall, RECALL_TOOL } from "../shared.js";
 
 /** For each session, pare's reply for its latest compaction. A failure is kept too, so that only one request waits. */
 const replies = new Map();
@@ -13,9 +13,9 @@ async function recordBefore(compaction, { session, directory, windowOf, tell }) 
     try {
       const stdin = JSON.stringify({ session, compaction, window: await windowOf() });
       const options = { stdin, seconds: process.env.PARE_COMPACT_TIMEOUT };
-      const { messages, notice } = JSON.parse(await pare(runner(directory), ["answer-hook", "opencode"], options));
-      tell(notice);
-      return messages;
+      const reply = JSON.parse(await pare(runner(directory), ["answer-hook", "opencode"], options));
+      if (reply.history) tell(described(reply, "beside the summary"));
+      return reply.history?.messages ?? [];
     } catch (error) {
       tell(`the summary stands alone, because pare failed: ${error.message}`);
       return [];

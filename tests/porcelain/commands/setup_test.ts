@@ -1,6 +1,6 @@
 // What `setup` does with any client. The real ones are in tests/clients.
 import assert from "node:assert/strict";
-import { pareJson } from "../../support/run_pare.ts";
+import { pare, pareJson } from "../../support/run_pare.ts";
 import { scratch } from "../../support/scratch.ts";
 import { denoCommand, writeProgram } from "../../support/with_client.ts";
 
@@ -17,6 +17,18 @@ const PI = `
     const { health } = await import(pathToFileURL(JSON.parse(Deno.readTextFileSync(settings)).packages[0] + "/shared.js"));
     Deno.writeTextFileSync(Deno.env.get("PARE_CHECK"), await health(run));
   } else Deno.writeTextFileSync(settings, JSON.stringify({ packages: command === "install" ? [folder] : [] }));`;
+
+Deno.test("a Claude Code that is too old gets no extension, and is told to update", async () => {
+  using home = scratch();
+  const env = writeProgram(
+    home,
+    "claude",
+    denoCommand(home.write("claude.js", 'console.log("2.1.325 (Claude Code)")')),
+  );
+  const { stdout, code } = await pare(["setup", "claude", "--yes"], { home, env });
+  assert.match(stdout, /not installed: version 2\.1\.325 is too old[^]*claude update/);
+  assert.deepEqual([code, home.files(".local/state")], [1, []]);
+});
 
 Deno.test("pare carries the extension that it installs, and the extension can start it", async () => {
   using home = scratch();
