@@ -13,7 +13,7 @@ export interface Alternative {
 }
 
 /** A record's usual size. Measuring each would take a trim for every turn of every session. */
-const RECORD = { least: 8000, shareOfWork: 0.1, alone: 50_000 };
+const RECORD = { least: 13_000, shareOfWork: 0.1, alone: 50_000 };
 /** Without pare, a client with a large window compacts by itself at about this size. */
 const FULL_CONTEXT = 367_000;
 

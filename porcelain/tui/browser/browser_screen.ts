@@ -121,7 +121,7 @@ export class BrowserScreen implements Screen {
     if (this.#found) return this.#found.isDone ? "No session matches." : "";
     return this.catalog.entries.length
       ? "This project has no sessions. Press a for all projects."
-      : "No sessions were found. `pare pick FILE` opens one from anywhere.";
+      : "No sessions were found. `pare read FILE` opens one from anywhere.";
   }
 
   /** Whether sessions of other projects are listed. */
