@@ -12,7 +12,7 @@ import { checkOf } from "../plumbing/model/reference.ts";
 import type { Place } from "../plumbing/model/session.ts";
 import { resultOf, type Step, stepsOf } from "../plumbing/model/steps.ts";
 import { pickStale } from "../plumbing/pick/stale/pick_stale.ts";
-import { completePlan } from "../plumbing/plan/relink.ts";
+import { completePlan } from "../plumbing/plan/complete_plan.ts";
 import { filesIn } from "./judge/clients.ts";
 
 const USAGE = `deno run -A scripts/check_logs.ts FOLDER|SESSION...

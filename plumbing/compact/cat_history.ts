@@ -1,16 +1,18 @@
 import { PareError } from "../errors.ts";
 import type { Json } from "../jsonl/json.ts";
+import { isLog } from "../log/find_logs.ts";
+import { threadPlaces } from "../model/bodies.ts";
 import { additionTokens, contextTokens } from "../model/context_tokens.ts";
 import type { Edit } from "../model/edit.ts";
 import type { Compactor, History } from "../model/extension.ts";
-import type { Plan } from "../model/plan.ts";
+import { isRemoved, type Plan } from "../model/plan.ts";
 import type { Selection } from "../model/selection.ts";
-import type { Message, Session } from "../model/session.ts";
+import type { Message, Place, Session } from "../model/session.ts";
+import { threadSteps } from "../model/steps.ts";
 import { BudgetError } from "../pick/stale/budget_error.ts";
 import type { KeepOptions } from "../pick/stale/find_cuts.ts";
 import { fitHistory, type HistoryFit } from "../pick/stale/fit_history.ts";
 import { remainsOf } from "./remains_of.ts";
-import { type Tally, tallyOf } from "./tally_of.ts";
 
 /** What a compaction is to leave. */
 export interface HistoryOptions extends KeepOptions {
@@ -168,4 +170,27 @@ function historyAfter(
 ): PlannedHistory {
   const remains = remainsOf(session, selection, { summary, whole });
   return { ...compactorOf(session).history(remains, held), plan: remains.plan };
+}
+
+/** How much of a conversation there is. An answer is the assistant's last word before the next prompt. */
+export type Tally = {
+  prompts: number;
+  answers: number;
+  steps: number;
+};
+
+/** What a plan keeps of the thread, and what it folds. Logs are not counted. */
+function tallyOf(session: Session, plan: Plan): { kept: Tally; folded: Tally } {
+  const kept = { prompts: 0, answers: 0, steps: 0 }, folded = { ...kept };
+  const tallyFor = ({ message, at }: Place): Tally => isRemoved(plan, message, at) ? folded : kept;
+  const said = threadPlaces(session).filter(({ block: { kind } }) =>
+    kind === "prompt" || kind === "answer" || kind === "call"
+  );
+  for (const [at, place] of said.entries()) {
+    const { kind } = place.block, following = said[at + 1]?.block.kind ?? "prompt";
+    if (kind === "prompt") tallyFor(place).prompts++;
+    else if (kind === "answer" && following === "prompt") tallyFor(place).answers++;
+  }
+  for (const step of threadSteps(session)) if (step.call && !isLog(step)) tallyFor(step.call).steps++;
+  return { kept, folded };
 }

@@ -7,8 +7,8 @@ import { editOf } from "../model/edit.ts";
 import type { HistoryLine, Remains } from "../model/extension.ts";
 import type { Selection } from "../model/selection.ts";
 import type { Message, Session } from "../model/session.ts";
+import { completePlan } from "../plan/complete_plan.ts";
 import { pairClosure } from "../plan/pair_closure.ts";
-import { completePlan } from "../plan/relink.ts";
 import { currentBranch } from "../read/current_branch.ts";
 import { changedFiles, retell, type Said } from "./retell.ts";
 

@@ -15,17 +15,16 @@ import type { FolderSettings } from "../model/store.ts";
 import { BudgetError } from "../pick/stale/budget_error.ts";
 import { fitBudget } from "../pick/stale/fit_budget.ts";
 import { pickStale, type TrimOptions } from "../pick/stale/pick_stale.ts";
+import { completePlan } from "../plan/complete_plan.ts";
 import { makePlan } from "../plan/make_plan.ts";
 import { pairClosure } from "../plan/pair_closure.ts";
-import { completePlan } from "../plan/relink.ts";
 import { absolute, exists } from "../storage/paths.ts";
+import { type Destination, writeDestination, type Written } from "../write/destination.ts";
+import { unreadableWarnings } from "../write/fork_record.ts";
 import { handoffTitle } from "../write/fork_title.ts";
-import { unreadableWarnings } from "../write/fork_warnings.ts";
 import { type Carried, carriedWork, isCarried } from "./carried_work.ts";
-import { type Draft, draftOf, verifyDraft } from "./draft.ts";
-import { publishDraft } from "./publish_draft.ts";
+import { type Draft, draftOf, splitStep, verifyDraft } from "./draft.ts";
 import { hasSealedSummary, sealedHistory } from "./sealed_history.ts";
-import { splitStep } from "./split_step.ts";
 
 /** Which agent takes the session over, and how much it is given. */
 export interface HandoffOptions extends TrimOptions {
@@ -181,4 +180,28 @@ function warningsOf(source: Session, { cwd }: NewSession, history: readonly Addi
     warnings.push(`the summary of the compacted history is encrypted for ${source.agent.label}, and stays behind`);
   }
   return warnings;
+}
+
+/** Puts a draft where its agent looks, whole or not at all, and keeps its source for `recall`. */
+function publishDraft(
+  source: Session,
+  { lines, session }: Draft,
+  identity: NewSession,
+  options: { readonly settings?: FolderSettings; readonly signal?: AbortSignal },
+): Promise<Written> {
+  const { agent, path, id } = session, { store } = agent;
+  const destination: Destination = {
+    path,
+    own: true,
+    imports: store.database?.holds(path) ? { path, id } : undefined,
+    sideFiles: [],
+    manifest: store.manifest?.(path, identity, identity),
+    warnings: [],
+  };
+  return writeDestination(
+    { session: source, fork: identity, agent },
+    destination,
+    (add) => lines.forEach(add),
+    options,
+  );
 }

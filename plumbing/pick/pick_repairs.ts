@@ -6,8 +6,8 @@ import { DROP, type Edit, editOf, type Operation } from "../model/edit.ts";
 import { type Fault, FAULT_KINDS, isMended } from "../model/fault.ts";
 import { isRemoved, type Plan } from "../model/plan.ts";
 import { type Session, UNREADABLE } from "../model/session.ts";
+import { completePlan } from "../plan/complete_plan.ts";
 import { pairClosure } from "../plan/pair_closure.ts";
-import { completePlan } from "../plan/relink.ts";
 import { checkSession } from "../read/check_session.ts";
 
 /** What to mend besides errors. */

@@ -2,8 +2,9 @@ import { PareError } from "../errors.ts";
 import type { Edit } from "../model/edit.ts";
 import { missingStage } from "../model/selection.ts";
 import type { Session } from "../model/session.ts";
+import { completePlan } from "./complete_plan.ts";
 import { pairClosure } from "./pair_closure.ts";
-import { type CompletePlan, completePlan } from "./relink.ts";
+import type { CompletePlan } from "./relink.ts";
 
 export function emptyPlan(): PareError {
   return new PareError("empty-plan", "the plan is empty: nothing was selected");

@@ -1,12 +1,8 @@
 import { dropOutdatedStates } from "../log/state/drop_outdated_states.ts";
-import { writeLogs } from "../log/write_logs.ts";
-import type { Agent } from "../model/agent.ts";
 import { DROP, type Edit, editOf } from "../model/edit.ts";
-import { FOLDED_OPENING, MISSING_OPENING, wrapNote } from "../model/note.ts";
 import { hasFix, isDropped, type Plan } from "../model/plan.ts";
 import { type Message, type Session, UNREADABLE } from "../model/session.ts";
 import { addEdits, makePlan, moveRelinks } from "./make_plan.ts";
-import { placeAdditions, type WantedAddition } from "./place_additions.ts";
 import { staleThinking } from "./stale_thinking.ts";
 
 /**
@@ -33,26 +29,8 @@ export interface CompletePlan {
   readonly plan: Plan;
 }
 
-/** What `relink` gives, together with its finished plan, whose logs suit the agent that will resume it. A writer only reads that. */
-export function completePlan(session: Session, edits: readonly Edit[], resumer: Agent = session.agent): CompletePlan {
-  const complete = withRepairs(session, edits), { plan } = complete;
-  for (const change of plan.changes.values()) {
-    if (change.fixes.includes("assistant-first") && !change.dropped) {
-      change.before = [{ kind: "note", text: MISSING_OPENING }];
-    }
-  }
-  const { longestResult, longestResultAt } = resumer.format, isOwn = resumer === session.agent;
-  const longestAt = (message: Message): number | undefined =>
-    (isOwn ? longestResultAt?.(session, message) : undefined) ?? longestResult;
-  const logs = writeLogs(session, plan, edits, longestAt);
-  const opening: WantedAddition[] = logs.length && opensWithLog(session, plan, edits)
-    ? [{ after: logs[0].after, addition: { kind: "note", text: FOLDED_OPENING } }]
-    : [];
-  placeAdditions(session, plan, [...opening, ...logs, ...requestedNotes(session, edits)]);
-  return complete;
-}
-
-function withRepairs(session: Session, edits: readonly Edit[]): CompletePlan {
+/** The edits with their repairs, and a plan that lacks only what is to be added. */
+export function withRepairs(session: Session, edits: readonly Edit[]): CompletePlan {
   const { format } = session.agent, plan = makePlan(session, edits), added: Edit[] = [];
   // Each kind of repair sees what those before it have added.
   const add = (repairs: readonly Edit[] = []): void => {
@@ -91,7 +69,11 @@ function lostOpening(session: Session, plan: Plan): Edit[] {
 }
 
 /** Whether the first prompt is folded, where the API wants the user to speak before a log's call. */
-function opensWithLog({ agent: { format }, messages, thread }: Session, plan: Plan, edits: readonly Edit[]): boolean {
+export function opensWithLog(
+  { agent: { format }, messages, thread }: Session,
+  plan: Plan,
+  edits: readonly Edit[],
+): boolean {
   const folded = edits.filter(({ op, index, block = 0 }) =>
     op === "fold" && messages[index].blocks[block]?.kind === "prompt"
   );
@@ -102,9 +84,4 @@ function opensWithLog({ agent: { format }, messages, thread }: Session, plan: Pl
     return indices.has(message.index) ? [{ ...message, role: "assistant" }] : [];
   });
   return indices.has(format.assistantOpener?.(sent)?.index ?? -1);
-}
-
-function requestedNotes({ messages }: Session, edits: readonly Edit[]): WantedAddition[] {
-  return edits.filter((edit) => edit.op === "note")
-    .map(({ index, text }) => ({ after: messages[index], addition: { kind: "note", text: wrapNote(text) } }));
 }

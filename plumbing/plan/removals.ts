@@ -1,4 +1,6 @@
 import type { BlockKind } from "../model/block.ts";
+import { blockTokens, messageTokens } from "../model/context_tokens.ts";
+import type { Edit } from "../model/edit.ts";
 import { MessageSet } from "../model/message_set.ts";
 import { type Session, UNREADABLE } from "../model/session.ts";
 import type { CompletePlan } from "./relink.ts";
@@ -33,4 +35,13 @@ export function removalsOf({ messages }: Session, { edits, plan }: CompletePlan)
     }
     return removals;
   });
+}
+
+/** What the messages and blocks that these edits are about cost on resume. No two of the edits may overlap. */
+export function removedTokens(session: Session, edits: readonly Edit[]): number {
+  return edits.reduce((sum, { index, block }) => {
+    const message = session.messages[index];
+    if (!message.live) return sum;
+    return sum + (block === undefined ? messageTokens(session, message) : blockTokens(session, message.blocks[block]));
+  }, 0);
 }

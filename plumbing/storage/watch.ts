@@ -5,3 +5,10 @@ export interface Watch {
   /** Called now and then with how far the work has come. */
   readonly onProgress?: (done: number, total: number) => void;
 }
+
+/** Throws if the work is to stop. */
+export async function heed(signal: AbortSignal | undefined): Promise<void> {
+  // Work that ends on another thread lets signals in. A timer would load `node:timers`, which takes 6 ms.
+  if (signal) await Deno.stat("/");
+  signal?.throwIfAborted();
+}

@@ -1,17 +1,19 @@
+import { addLineReferences, type References } from "../archive/references_in.ts";
+import type { Target } from "../archive/replace_file.ts";
 import { SourceKeeper } from "../archive/source_keeper.ts";
 import { statFile } from "../jsonl/byte_source.ts";
+import { decodeLine } from "../jsonl/parse_record.ts";
 import type { Agent } from "../model/agent.ts";
 import { Changes } from "../model/changes.ts";
 import type { Fork, Plan } from "../model/plan.ts";
 import type { Session } from "../model/session.ts";
 import { databaseAt, type FolderSettings, type Manifest, type SideFile, type StoredSession } from "../model/store.ts";
-import type { References } from "../archive/references_in.ts";
 import { AtomicFile, existsError } from "../storage/atomic_file.ts";
 import { NewFiles } from "../storage/new_files.ts";
 import { absolute, dirname, exists, modeOf } from "../storage/paths.ts";
-import type { Target } from "../archive/replace_file.ts";
-import type { Watch } from "../storage/watch.ts";
-import { LineWriter } from "./line_writer.ts";
+import { heed, type Watch } from "../storage/watch.ts";
+
+const NEWLINE = new Uint8Array([10]);
 
 /** Where a fork goes, and what goes with it. */
 export interface Destination {
@@ -88,16 +90,25 @@ export interface Written {
 export async function writeDestination(
   { session, plan, fork, agent = session.agent }: Writing,
   destination: Destination,
-  write: (writer: LineWriter) => Promise<void>,
+  write: (addLine: (line: string | Uint8Array) => void) => Promise<void> | void,
   options: Watch & { readonly settings?: FolderSettings } = {},
 ): Promise<Written> {
   const { path, replaces, imports } = destination, holder = { agent, path, id: fork.id };
   using keeper = new SourceKeeper(session, plan, options.settings);
-  let references!: References;
+  const references: References = new Map(), { document } = agent.store;
+  // The lines stand one below the other, or inside the agent's JSON document.
   const fill = async (file: AtomicFile): Promise<void> => {
-    const writer = new LineWriter(file, agent.store);
-    await write(writer);
-    references = writer.references;
+    let count = 0;
+    await write((line) => {
+      addLineReferences(references, typeof line === "string" ? line : decodeLine(line));
+      if (document) file.writeText(document.before(count++));
+      if (typeof line === "string") file.writeText(line);
+      else file.write(line);
+      if (!document) file.write(NEWLINE);
+    });
+    if (document) file.writeText(document.end(count));
+    file.sync();
+    await heed(options.signal);
   };
   const fillAndKeep = async (file: AtomicFile): Promise<void> => {
     await fill(file);

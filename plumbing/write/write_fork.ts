@@ -5,18 +5,17 @@ import { verifyFork } from "../fork/verify_fork.ts";
 import { breakdownOf, totalOf } from "../model/context_tokens.ts";
 import type { Edit } from "../model/edit.ts";
 import type { Fault } from "../model/fault.ts";
-import type { Fork, Plan } from "../model/plan.ts";
+import type { Fork } from "../model/plan.ts";
 import type { Session } from "../model/session.ts";
 import type { FolderSettings } from "../model/store.ts";
 import { checkPlan } from "../plan/check_plan.ts";
 import type { CompletePlan } from "../plan/relink.ts";
 import { basename } from "../storage/paths.ts";
+import { heed } from "../storage/watch.ts";
 import { checkDestination, destinationOf, writeDestination } from "./destination.ts";
-import { type ForkRecord, selectionOf, unchangedRecord } from "./fork_record.ts";
+import { damageWarnings, type ForkRecord, selectionOf, unchangedRecord } from "./fork_record.ts";
 import { forkTitle } from "./fork_title.ts";
-import { damageWarnings } from "./fork_warnings.ts";
 import { Leftovers } from "./leftovers.ts";
-import type { LineWriter } from "./line_writer.ts";
 
 /** Where and how a fork is written. */
 export interface WriteOptions {
@@ -58,22 +57,31 @@ const PAUSE_BYTES = 1 << 24;
  */
 export async function writeFork(
   session: Session,
-  planned: readonly Edit[] | CompletePlan,
+  edits: readonly Edit[],
   options: WriteOptions = {},
 ): Promise<ForkRecord> {
-  // The stages need not run again on a plan that `completePlan` made. Its fork is checked all the same.
-  const { edits, plan } = "plan" in planned ? planned : checkPlan(session, planned);
+  return await writePlan(session, checkPlan(session, edits), options);
+}
+
+/** The stages need not run again on a plan that `completePlan` made. Its fork is checked all the same. */
+export async function writePlan(
+  session: Session,
+  { edits, plan }: CompletePlan,
+  options: WriteOptions,
+): Promise<ForkRecord> {
   const { agent } = session, { dryRun = false } = options;
   const fork = { ...identityOf(session, { edits, plan }, options), recallTool: options.recallTool },
     destination = destinationOf(session, plan, fork, options);
   const leftovers = Leftovers.of(session, plan, edits);
   await checkDestination(session, destination);
   let built!: BuiltFork, inherited!: Fault[];
-  const fill = async (writer?: LineWriter): Promise<void> => {
-    built = await writeLines(session, plan, fork, { writer, leftovers }, options);
+  const fill = async (write?: (line: string | Uint8Array) => void): Promise<void> => {
+    const builder = new ForkBuilder(session, plan, fork, (line, origin) => {
+      write?.(line);
+      leftovers?.seeLine(line, origin);
+    });
+    built = await buildWithPauses(builder, options);
     inherited = verifyFork(session, plan, built);
-    writer?.file.sync();
-    if (session.source.size > PAUSE_BYTES) await pause(options.signal);
   };
   if (dryRun) await fill();
   const written = dryRun ? undefined : await writeDestination({ session, plan, fork }, destination, fill, options);
@@ -101,7 +109,7 @@ export async function writeFork(
     warnings: [
       ...damageWarnings(session, plan, inherited),
       ...idle && totalOf(after) >= before.context_tokens_before
-        ? ["the selection is not live, so removing it saves no context"]
+        ? ["the selection is not live: it was compacted or rewound, or is never sent, so removing it saves no context"]
         : [],
       ...leftovers?.warnings(fork.inPlace) ?? [],
       ...destination.warnings,
@@ -130,33 +138,14 @@ function identityOf(
   return { id: chosen, time: new Date().toISOString(), title: forkTitle(session, planned, chosen, inPlace), inPlace };
 }
 
-/** Builds the fork, with pauses in which it can be stopped. */
-async function writeLines(
-  session: Session,
-  plan: Plan,
-  fork: Fork,
-  { writer, leftovers }: { writer?: LineWriter; leftovers?: Leftovers },
-  options: WriteOptions,
-): Promise<BuiltFork> {
-  const builder = new ForkBuilder(session, plan, fork, (line, origin) => {
-    writer?.write(line);
-    leftovers?.seeLine(line, origin);
-  });
+async function buildWithPauses(builder: ForkBuilder, { signal, onProgress }: WriteOptions): Promise<BuiltFork> {
   let pausedAt = 0;
-  for (const message of plan.sequence) {
+  for (const message of builder.plan.sequence) {
     builder.add(message);
     if (message.offset - pausedAt < PAUSE_BYTES) continue;
     pausedAt = message.offset;
-    options.onProgress?.(pausedAt, session.source.size);
-    await pause(options.signal);
+    onProgress?.(pausedAt, builder.source.source.size);
+    await heed(signal);
   }
-  const built = builder.finish();
-  writer?.end();
-  return built;
-}
-
-async function pause(signal: AbortSignal | undefined): Promise<void> {
-  // Work that ends on another thread lets signals in. A timer would load `node:timers`, which takes 6 ms.
-  if (signal) await Deno.stat("/");
-  signal?.throwIfAborted();
+  return builder.finish();
 }

@@ -3,7 +3,7 @@ import { type FindOptions, findSession } from "../../plumbing/find/find_session.
 import type { Session, SessionFile } from "../../plumbing/model/session.ts";
 import { type ReadOptions, readSession } from "../../plumbing/read/read_session.ts";
 import { absolute } from "../../plumbing/storage/paths.ts";
-import { unreadableWarnings } from "../../plumbing/write/fork_warnings.ts";
+import { unreadableWarnings } from "../../plumbing/write/fork_record.ts";
 import { notify, warn } from "../output/notify.ts";
 import { Progress } from "../output/progress.ts";
 import { choiceFlag, type Flag, type Flags, textFlag, usageError } from "./command.ts";

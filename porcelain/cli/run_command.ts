@@ -1,6 +1,7 @@
-import type { PareError } from "../../plumbing/errors.ts";
-import { flagName, usageError } from "./command.ts";
-import { parseArguments } from "./parse_arguments.ts";
+import arg from "arg";
+import { PareError } from "../../plumbing/errors.ts";
+import { type Command, type Flag, flagName, type Flags, usageError } from "./command.ts";
+import { lostIndexHint } from "./lost_index_hint.ts";
 import { loadCommand, SUMMARIES } from "./routes.ts";
 
 /** A name that differs by more edits than this is not suggested. */
@@ -37,5 +38,65 @@ function checkCount(name: string, usage: string, args: readonly string[]): void 
   if (missing) throw usageError(`${name} needs ${missing.replace("...", "")}`, hint);
   if (args.length > words.length && !usage.includes("...")) {
     throw usageError(`unexpected argument "${args[words.length]}"`, hint);
+  }
+}
+
+interface Arguments {
+  readonly flags: Flags<Command["flags"]>;
+  readonly positionals: readonly string[];
+  /** Words that look like flags, and are none of the command's. */
+  readonly unknown: readonly string[];
+  readonly wantsHelp: boolean;
+}
+
+/** Splits a command's words into flags and the rest. Everything after `--` is positional. */
+function parseArguments(command: Command, words: readonly string[]): Arguments {
+  const table = Object.entries(command.flags), end = words.includes("--") ? words.indexOf("--") : words.length;
+  const spec: arg.Spec = { "--help": Boolean, "-h": "--help" };
+  for (const [key, flag] of table) {
+    const name = flagName(key);
+    spec[name] = flag.parse ? valueReader(name, flag) : Boolean;
+    if (flag.alias) spec[`-${flag.alias}`] = name;
+  }
+  const argv = words.slice(0, end);
+  checkValues(spec, argv);
+  const parsed = arg(spec, { argv, permissive: true });
+  const values = table.map(([key, { parse }]) => [key, parsed[flagName(key)] ?? (parse ? undefined : false)]);
+  return {
+    flags: Object.fromEntries(values),
+    positionals: [...parsed._.filter((word) => !isFlag(word)), ...words.slice(end + 1)],
+    unknown: parsed._.filter(isFlag).map((word) => word.split("=")[0]),
+    wantsHelp: parsed["--help"] === true,
+  };
+}
+
+function isFlag(word: string): boolean {
+  return word.length > 1 && word.startsWith("-");
+}
+
+function valueReader(name: string, { parse, repeats }: Flag<unknown>): arg.Handler {
+  return (text, _, earlier?: unknown[]): unknown => {
+    if (earlier !== undefined && !repeats) throw usageError(`${name} is given twice`);
+    try {
+      return repeats ? [...earlier ?? [], parse!(text)] : parse!(text);
+    } catch (error) {
+      throw error instanceof PareError ? usageError(`${name}: ${error.message}`, error.hint) : error;
+    }
+  };
+}
+
+/** `arg` would read `--yes=false` as `--yes`. */
+function checkValues(spec: arg.Spec, words: readonly string[]): void {
+  for (const [at, word] of words.entries()) {
+    const [name] = word.split("=");
+    if (!name.startsWith("--") || !spec[name]) continue;
+    const isSwitch = spec[name] === Boolean, next = words[at + 1];
+    if (isSwitch && name !== word) throw usageError(`${name} takes no value`);
+    if (!isSwitch && name === word && (next === undefined || isFlag(next))) {
+      throw usageError(
+        `${name} needs a value`,
+        lostIndexHint(`One that starts with a dash is written ${name}=-VALUE.`),
+      );
+    }
   }
 }

@@ -1,9 +1,11 @@
 import { PareError } from "../../plumbing/errors.ts";
-import { conversationOf, messageNumbers } from "../../plumbing/model/describe_message.ts";
+import { conversationOf, labelledText, messageNumbers } from "../../plumbing/model/describe_message.ts";
 import type { Edit } from "../../plumbing/model/edit.ts";
 import type { Message, Session } from "../../plumbing/model/session.ts";
+import { oneLine, shortId } from "../../plumbing/model/text.ts";
 import { missingCalls } from "../../plumbing/plan/missing_calls.ts";
 import type { ClosureOptions } from "../../plumbing/plan/pair_closure.ts";
+import { removedTokens } from "../../plumbing/plan/removals.ts";
 import { messageAt } from "../../plumbing/read/address.ts";
 import { freeSteps } from "../../plumbing/read/index_session.ts";
 import { noTerminalError, requireYes } from "../cli/ask.ts";
@@ -13,15 +15,16 @@ import { openSession } from "../cli/open_session.ts";
 import { contextChange } from "../edit/before_and_after.ts";
 import { explain } from "../edit/explain.ts";
 import { type EditFlags, editFlags, inPlaceFlag } from "../edit/flags.ts";
-import { numberedDiff } from "../edit/numbered_diff.ts";
 import { areIndices, formatIndices, formatRanges, parseRanges, type Range } from "../edit/ranges.ts";
 import { messagesOfTurns, prepareRemoval, removalFlags, selectionOf } from "../edit/removal.ts";
-import { removalSummary } from "../edit/removal_summary.ts";
+import { addedNotes, removalSummary, repairNotes } from "../edit/removal_summary.ts";
 import { applyEdit, type Prepared, reportEdit } from "../edit/run_edit.ts";
 import { requireSome, type Selected, selectRanges } from "../edit/select_ranges.ts";
+import { subjectPreview } from "../inspect/subject_preview.ts";
 import { warn } from "../output/notify.ts";
+import { plainLine } from "../output/plain.ts";
 import { printLines, writeErr } from "../output/print.ts";
-import { dim } from "../output/style.ts";
+import { dim, red } from "../output/style.ts";
 
 /** Digits alone can also be part of a session's id. */
 const LIKE_RANGES = /^\s*@|^[\d\s,.-]*$/;
@@ -146,4 +149,40 @@ async function confirmCut(
   const question = `\n${contextChange(trial)}\n${flags.inPlace ? "Rewrite the session" : "Write the fork"}?`;
   requireYes(question, "written");
   return trial.warnings;
+}
+
+const PREVIEW_LENGTH = 60;
+
+/** What a cut by numbers removes, a message to a line. It has excise's form, in which a "turn" is a message. */
+function numberedDiff(session: Session, edits: readonly Edit[]): string[] {
+  const drops = edits.filter(({ op, added_by }) => op === "drop" && added_by !== "relink");
+  const removed = [...Map.groupBy(drops, ({ index }) => index).values()], numbers = messageNumbers(session);
+  const pulledIn = removed.filter(isPulledIn).length;
+  return [
+    `Will remove ${removed.length} turn(s) (including ${pulledIn} pulled in by tool-call dependency):`,
+    ...removed.map((ofMessage) => `  ${red("-")} ${row(session, ofMessage, numbers)}`),
+    ...addedNotes(edits),
+    ...repairNotes(session, edits),
+  ];
+}
+
+function isPulledIn(edits: readonly Edit[]): boolean {
+  return edits.every(({ added_by }) => added_by === "pair-closure");
+}
+
+function row(session: Session, edits: readonly Edit[], numbers: ReadonlyMap<Message, number>): string {
+  const { index, block: at } = edits[0], message = session.messages[index];
+  const number = numbers.get(message), id = message.id ? shortId(message.id) : `@${index}`;
+  const preview = at === undefined
+    ? subjectPreview(session, message, PREVIEW_LENGTH)
+    : oneLine(labelledText(session, { message, at, block: message.blocks[at] }), PREVIEW_LENGTH);
+  const remarks = [
+    number && `number ${number}`,
+    `@${index}`,
+    isPulledIn(edits) && "dep",
+    at !== undefined && edits.length < message.blocks.length && "in part",
+    !message.live && "not live",
+  ].filter(Boolean).join(", ");
+  const tokens = removedTokens(session, edits);
+  return `${plainLine(id)}  [${message.role}] ~${tokens}t  ${plainLine(preview)} ${dim(`(${remarks})`)}`;
 }

@@ -1,5 +1,5 @@
 import { pairClosure } from "../../plumbing/plan/pair_closure.ts";
-import { fixedWarning } from "../../plumbing/write/fork_warnings.ts";
+import { fixedWarning } from "../../plumbing/write/fork_record.ts";
 import { choiceFlag, command, parseIndex } from "../cli/command.ts";
 import { openSession, sessionFlags } from "../cli/open_session.ts";
 import { readSelection } from "../cli/read_selection.ts";

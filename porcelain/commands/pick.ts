@@ -2,7 +2,7 @@ import { command, switchFlag } from "../cli/command.ts";
 import { openSession } from "../cli/open_session.ts";
 import { editFlags, inPlaceFlag } from "../edit/flags.ts";
 import { NO_PROPOSAL, suggestedProposal } from "../tui/editor/proposal.ts";
-import { requireTerminal } from "../tui/require_terminal.ts";
+import { requireTerminal } from "../tui/frame/terminal.ts";
 
 export default command({
   args: "[SESSION]",

@@ -1,7 +1,7 @@
 import { pickRepairs } from "../../plumbing/pick/pick_repairs.ts";
 import { command } from "../cli/command.ts";
 import { openSession, sessionFlags } from "../cli/open_session.ts";
-import { repairFlags } from "../edit/repair_flags.ts";
+import { repairFlags } from "../edit/flags.ts";
 import { printRecords } from "../output/print.ts";
 
 export default command({

@@ -17,7 +17,7 @@ import { followSession } from "../reading/follow_session.ts";
 import { type Passage, passagesAround, passagesOf } from "../reading/passages.ts";
 import { headerFacts, headerLines, passageLines } from "../reading/reader_lines.ts";
 import { sentLines } from "../reading/sent_lines.ts";
-import { hasTerminal } from "../tui/require_terminal.ts";
+import { hasTerminal } from "../tui/frame/terminal.ts";
 
 /** What is printed first. */
 interface Reading {

@@ -1,5 +1,5 @@
 import { asEdit } from "../../plumbing/model/selection.ts";
-import { emptyPlan } from "../../plumbing/plan/check_plan.ts";
+import { checkPlan, emptyPlan } from "../../plumbing/plan/check_plan.ts";
 import { command, textFlag } from "../cli/command.ts";
 import { toolFlag } from "../cli/open_session.ts";
 import { readSelection } from "../cli/read_selection.ts";
@@ -22,7 +22,7 @@ export default command({
   async run(flags): Promise<void> {
     const input = await readSelection(flags);
     if (!input) throw emptyPlan();
-    const record = await save(input.session, input.selection.map(asEdit), flags);
+    const record = await save(input.session, checkPlan(input.session, input.selection.map(asEdit)), flags);
     record.warnings.forEach(warn);
     printRecords([record]);
   },

@@ -1,3 +1,4 @@
+import type { RepairOptions } from "../../plumbing/pick/pick_repairs.ts";
 import { type Flag, type Flags, jsonFlag, switchFlag } from "../cli/command.ts";
 import { sessionFlags } from "../cli/open_session.ts";
 
@@ -14,3 +15,13 @@ export const editFlags = {
 };
 
 export type EditFlags = Partial<Flags<typeof editFlags>> & { readonly inPlace?: boolean };
+
+/** The flags that `repair` shares with `pick-repairs`. */
+export const repairFlags: Record<keyof RepairOptions, Flag<boolean>> = {
+  dropThinking: switchFlag("Also remove all reasoning, to resume under another account"),
+  warnings: switchFlag("Also mend faults that do not keep the agent from resuming"),
+};
+
+export function repairWords({ dropThinking, warnings }: RepairOptions): string[] {
+  return [...dropThinking ? ["--drop-thinking"] : [], ...warnings ? ["--warnings"] : []];
+}

@@ -6,7 +6,7 @@ import type { Edit } from "../../plumbing/model/edit.ts";
 import type { Place, Session, Turn } from "../../plumbing/model/session.ts";
 import { type Step, stepAt } from "../../plumbing/model/steps.ts";
 import { grouped, oneLine } from "../../plumbing/model/text.ts";
-import { removedTokens } from "../../plumbing/plan/removed_tokens.ts";
+import { removedTokens } from "../../plumbing/plan/removals.ts";
 import { stepSubject } from "../inspect/subject_preview.ts";
 import { compact, counted } from "../output/numbers.ts";
 import { plainLine } from "../output/plain.ts";

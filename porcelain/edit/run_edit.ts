@@ -2,10 +2,15 @@ import { PareError } from "../../plumbing/errors.ts";
 import { folderOf } from "../../plumbing/model/listing.ts";
 import type { Selection } from "../../plumbing/model/selection.ts";
 import type { Session } from "../../plumbing/model/session.ts";
+import { completePlan } from "../../plumbing/plan/complete_plan.ts";
 import { type ClosureOptions, pairClosure } from "../../plumbing/plan/pair_closure.ts";
-import { type CompletePlan, completePlan } from "../../plumbing/plan/relink.ts";
-import { type ForkRecord, unchangedRecord } from "../../plumbing/write/fork_record.ts";
-import { fixedWarning, unreadableWarnings } from "../../plumbing/write/fork_warnings.ts";
+import type { CompletePlan } from "../../plumbing/plan/relink.ts";
+import {
+  fixedWarning,
+  type ForkRecord,
+  unchangedRecord,
+  unreadableWarnings,
+} from "../../plumbing/write/fork_record.ts";
 import { warn } from "../output/notify.ts";
 import { print, printJson } from "../output/print.ts";
 import type { EditFlags } from "./flags.ts";

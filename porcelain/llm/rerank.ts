@@ -1,3 +1,5 @@
+import { PareError } from "../../plumbing/errors.ts";
+import { asObject, asString, parseObject } from "../../plumbing/jsonl/json.ts";
 import type { Settings } from "../../plumbing/settings/settings.ts";
 import { warn } from "../output/notify.ts";
 import { counted } from "../output/numbers.ts";
@@ -7,7 +9,6 @@ import type { Endpoint } from "./choose_endpoint.ts";
 import type { LlmFlags } from "./llm_flags.ts";
 import { loadEndpoint, readKey } from "./load_endpoint.ts";
 import { maskedExcerpt } from "./masked_excerpt.ts";
-import { readRanking } from "./read_ranking.ts";
 
 export interface Candidate {
   readonly id: number;
@@ -65,4 +66,25 @@ async function rankShortlist(shortlist: readonly Candidate[], endpoint: Endpoint
   const answer = await askModel(endpoint, key, prompt, counted(shown.length, "masked excerpt"));
   const reasons = readRanking(answer, shortlist.map(({ id }) => id));
   return Promise.all([...reasons].map(async ([id, reason]) => ({ id, reason: await short(reason) || null })));
+}
+
+/**
+ * The model's reasons by id, in its order. Only `ids` count, each once. Throws when the answer ranks none of them.
+ * Small models wrap their JSON in prose, a fence or reasoning, drop its outer object and quote numbers; all are read.
+ */
+function readRanking(answer: string, ids: readonly number[]): Map<number, string> {
+  const reasons = new Map<number, string>();
+  for (const item of itemsOf(answer.split("</think>").at(-1)!)) {
+    const { id: given = item, reason } = asObject(item);
+    const id = ids.find((id) => id === given || `${id}` === given);
+    if (id !== undefined && !reasons.has(id)) reasons.set(id, asString(reason) ?? "");
+  }
+  if (!reasons.size) throw new PareError("llm", "the model's answer is not a ranking of the shortlist");
+  return reasons;
+}
+
+function itemsOf(text: string): unknown[] {
+  const between = (open: string, close: string): string => text.slice(text.indexOf(open), text.lastIndexOf(close) + 1);
+  const object = parseObject(between("{", "}")) ?? parseObject(`{"ranking":${between("[", "]")}}`) ?? {};
+  return [object.ranking, ...Object.values(object)].find(Array.isArray) ?? [object];
 }

@@ -3,7 +3,7 @@ import { BrowserScreen } from "./browser/browser_screen.ts";
 import { Catalog } from "./browser/catalog.ts";
 import { ReadingStyle } from "./browser/reading_style.ts";
 import { App } from "./frame/app.ts";
-import { requireTerminal } from "./require_terminal.ts";
+import { requireTerminal } from "./frame/terminal.ts";
 
 /** Runs the terminal UI from its list of sessions, and ends the program. */
 export async function browse(): Promise<void> {

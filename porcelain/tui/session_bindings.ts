@@ -1,10 +1,11 @@
 import { agentOf, type Entry } from "../../plumbing/find/ls_sessions.ts";
 import { folderOf } from "../../plumbing/model/listing.ts";
 import type { Session } from "../../plumbing/model/session.ts";
+import { env } from "../../plumbing/storage/user_folders.ts";
 import { checkResumable, type Resumable, resumeSession } from "../cli/resume_session.ts";
-import { copyText } from "./copy_text.ts";
 import type { App } from "./frame/app.ts";
 import type { Binding } from "./frame/screen.ts";
+import type { Terminal } from "./frame/terminal.ts";
 
 export function resumableOf(session: Session): Resumable {
   return { agent: session.agent, path: session.path, id: session.id, cwd: folderOf(session) };
@@ -32,4 +33,27 @@ export function sessionBindings(app: App, current: () => Resumable): [Binding, B
     { keys: ["r"], help: "Resume it in its folder", hint: "resume", run: resume },
     { keys: ["c"], help: "Copy its id", hint: "copy id", run: copy },
   ];
+}
+
+function clipboardCommand(): string[] {
+  if (Deno.build.os === "darwin") return ["pbcopy"];
+  if (Deno.build.os === "windows") return ["clip"];
+  if (env("WSL_DISTRO_NAME")) return ["clip.exe"];
+  return env("WAYLAND_DISPLAY") ? ["wl-copy"] : ["xclip", "-selection", "clipboard"];
+}
+
+/**
+ * Puts text on the clipboard in two ways, since neither works everywhere: OSC 52 reaches through SSH, and the platform's
+ * command serves the terminals that ignore it.
+ */
+function copyText(terminal: Terminal, text: string): void {
+  const bytes = new TextEncoder().encode(text);
+  terminal.send(`\x1b]52;c;${bytes.toBase64()}\x07`);
+  pipeTo(clipboardCommand(), bytes).catch(() => {});
+}
+
+async function pipeTo([program, ...args]: string[], bytes: Uint8Array<ArrayBuffer>): Promise<void> {
+  const child = new Deno.Command(program, { args, stdin: "piped", stdout: "null", stderr: "null" }).spawn();
+  child.unref();
+  await new Blob([bytes]).stream().pipeTo(child.stdin);
 }

@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
+import { updateAdvice } from "../../porcelain/commands/update.ts";
 import { fetchInstaller, installerCommand, installerUrl } from "../../porcelain/update/installer.ts";
-import { updateAdvice } from "../../porcelain/update/update_advice.ts";
 import { lacks } from "../support/lacks.ts";
 import { pare, run, succeeded } from "../support/run_pare.ts";
 import { scratch } from "../support/scratch.ts";

@@ -9,8 +9,7 @@ import { seedBeside } from "../shared/ids.ts";
 import { originOfFork } from "../shared/origin.ts";
 import { assistantRecord, userRecord } from "./compose.ts";
 import { type ClaudeMessage, type Facts, isChained, isResponse } from "./describe.ts";
-import { editBoundary } from "./edit_boundary.ts";
-import { editRecord } from "./edit_record.ts";
+import { editBoundary, editRecord } from "./edit_record.ts";
 import { envelopePatches } from "./envelope.ts";
 import type { ClaudeSession } from "./link.ts";
 

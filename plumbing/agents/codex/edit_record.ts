@@ -1,8 +1,11 @@
 import { asObject, asObjects, isObject, type Json } from "../../jsonl/json.ts";
+import { readRecord } from "../../model/bodies.ts";
 import { MISSING_RESULT } from "../../model/note.ts";
-import type { Change } from "../../model/plan.ts";
+import { type Change, isChanged, isDropped, type Plan } from "../../model/plan.ts";
 import { withClosingTag } from "../shared/wrapped_text.ts";
+import { type CodexMessage, type Facts, shownPart } from "./describe.ts";
 import { contentList, mendArguments } from "./item_rules.ts";
+import type { CodexSession } from "./link.ts";
 import { type CodexPart, parts, PASSTHROUGH } from "./parts.ts";
 import { isImageLabel } from "./wrappers.ts";
 
@@ -88,4 +91,79 @@ export function prune(holder: Json, values: ReadonlySet<unknown>, except: readon
     if (Array.isArray(value)) holder[field] = value.filter((element) => !isNamed(element));
     else if (isObject(value)) prune(value, values);
   }
+}
+
+const OUTPUT_FIELDS = ["aggregated_output", "stdout", "formatted_output", "stderr"];
+
+/** Makes an event repeat only what is left of `original`. */
+export function editEvent(
+  session: CodexSession,
+  plan: Plan,
+  { facts }: CodexMessage,
+  payload: Json,
+  original: CodexMessage,
+): void {
+  const shown = shownPart(payload), stub = plan.changes.get(original.index)?.blocks.get(0);
+  if (facts.kind === "end") payload.last_agent_message = null;
+  else if (facts.quotes && stub) stubOutput(shown, stub);
+  else if (facts.shows === "prompt" || facts.shows === "answer") {
+    removeFromMessage(shown, parts(readRecord(session, original)).filter((_, at) => isChanged(plan, original, at)));
+  }
+}
+
+function stubOutput(shown: Json, stub: string): void {
+  const [first, ...others] = OUTPUT_FIELDS.filter((field) => field in shown);
+  shown[first] = stub;
+  for (const field of others) shown[field] = "";
+}
+
+function removeFromMessage(shown: Json, gone: readonly CodexPart[]): void {
+  prune(shown, new Set(gone.map(({ kind, text, node }) => kind === "image" ? node?.image_url : text)));
+  // A legacy event has the texts joined.
+  if (typeof shown.message === "string") {
+    shown.message = gone.reduce((left, { text }) => left.replace(text, ""), shown.message);
+  }
+}
+
+const HISTORY = ["replacement_history", "replacement_history_metadata"];
+
+/** The ids of the removed or stubbed items, calls and turns, by which a compaction names its further copies of them. */
+export function removedIds({ messages }: CodexSession, plan: Plan<Facts>): Set<unknown> {
+  const ids = new Set<unknown>();
+  if (!plan.sequence.some(({ type }) => type === "compacted")) return ids;
+  for (const index of plan.changes.keys()) {
+    const line = messages[index];
+    if (line.facts.kind === "start" && isDropped(plan, line)) ids.add(line.facts.turnId);
+    for (const [at, { kind, callId }] of line.blocks.entries()) {
+      if (kind !== "image" && isChanged(plan, line, at)) ids.add(line.id ?? undefined).add(callId);
+    }
+  }
+  ids.delete(undefined);
+  return ids;
+}
+
+/** Brings what a compaction holds beside its history in line with the fork, and says whether that changed it. */
+export function editCompaction(
+  session: CodexSession,
+  line: CodexMessage,
+  payload: Json,
+  removed: Set<unknown>,
+): boolean {
+  const rest = (): string => JSON.stringify(payload, (field, value) => HISTORY.includes(field) ? 0 : value);
+  const before = rest();
+  prune(payload, removed, HISTORY);
+  updateModel(session, line, payload);
+  return rest() !== before;
+}
+
+/**
+ * A switch of model compacts, and the compaction names the old model. Once the turns after it are gone, Codex would
+ * take the switch for new and compact again.
+ */
+function updateModel(session: CodexSession, { index }: CodexMessage, { resume_metadata }: Json): void {
+  const next = session.messages.slice(index + 1, index + 4).find(({ type }) => type === "turn_context");
+  const previous = asObject(asObject(resume_metadata).previous_turn_settings);
+  if (!next || previous.model === undefined) return;
+  const { model, comp_hash } = asObject(readRecord(session, next).payload);
+  if (model !== previous.model) Object.assign(previous, { model, comp_hash });
 }

@@ -9,9 +9,7 @@ import { type Fork, isChanged, isRemoved, type Plan } from "../../model/plan.ts"
 import type { Session } from "../../model/session.ts";
 import { type Copies, copiesOf } from "./copies.ts";
 import type { CodexMessage, Facts } from "./describe.ts";
-import { editCompaction, removedIds } from "./edit_compaction.ts";
-import { editEvent } from "./edit_event.ts";
-import { editRecord, mendRecord } from "./edit_record.ts";
+import { editCompaction, editEvent, editRecord, mendRecord, removedIds } from "./edit_record.ts";
 import { currentHome, defaultProvider, homeOf } from "./folders.ts";
 import type { CodexSession } from "./link.ts";
 import { itemOf, parts } from "./parts.ts";

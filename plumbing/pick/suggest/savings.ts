@@ -2,7 +2,7 @@ import { placesOf } from "../../model/bodies.ts";
 import { blockTokens } from "../../model/context_tokens.ts";
 import type { Message, Session } from "../../model/session.ts";
 import { pairClosure } from "../../plan/pair_closure.ts";
-import { removedTokens } from "../../plan/removed_tokens.ts";
+import { removedTokens } from "../../plan/removals.ts";
 
 /** Context tokens that a cut saves. */
 export interface Saving {

@@ -3,20 +3,21 @@ import type { Session } from "../../../plumbing/model/session.ts";
 import type { ForkRecord } from "../../../plumbing/write/fork_record.ts";
 import { beforeAndAfter, contextChange } from "../../edit/before_and_after.ts";
 import { explain } from "../../edit/explain.ts";
+import { outcome } from "../../edit/outcome.ts";
 import { prepareRemoval, type Removal } from "../../edit/removal.ts";
 import { removalSummary } from "../../edit/removal_summary.ts";
 import { applyEdit, type Prepared, reportEdit } from "../../edit/run_edit.ts";
 import { clip, widthOf, wrapStyled } from "../../output/columns.ts";
 import { counted } from "../../output/numbers.ts";
 import { plainLine } from "../../output/plain.ts";
-import { bold, yellow } from "../../output/style.ts";
+import { bold, green, yellow } from "../../output/style.ts";
 import type { App } from "../frame/app.ts";
 import { Pager } from "../frame/pager.ts";
 import type { Binding, Screen } from "../frame/screen.ts";
 import { linePieces } from "../frame/scroll.ts";
+import { resumableOf, sessionBindings } from "../session_bindings.ts";
 import type { Editing } from "./editor_screen.ts";
 import { type Mark, tally } from "./mark.ts";
-import { savedScreen } from "./saved_screen.ts";
 
 /** The diff and the warnings for these marks, from a dry run. `y` then saves them. Throws if they cannot be saved. */
 export async function reviewScreen(
@@ -81,4 +82,28 @@ async function save(app: App, editing: Editing, prepared: Removal): Promise<void
   editing.onSave?.();
   if (!record?.saved || flags.json || flags.resume) app.quit();
   else app.replace(2, savedScreen(app, session, record));
+}
+
+/** Where the result is, and the offer to resume it. Declining leads back to the list, if there is one. */
+function savedScreen(app: App, session: Session, record: ForkRecord): Screen {
+  const fork = { ...resumableOf(session), path: record.new_path!, id: record.new_session_id! };
+  const [resume, copy] = sessionBindings(app, () => fork), canResume = record.resume_command !== null;
+  const lines = [
+    contextChange(record),
+    ...record.warnings.map((warning) => yellow(`Warning: ${plainLine(warning)}`)),
+    ...outcome(session, record),
+    ...canResume ? ["", bold("Resume it now? (y/n)")] : [],
+  ];
+  const bindings: Binding[] = [
+    ...canResume ? [{ ...resume, keys: ["y", "r"] }] : [],
+    {
+      keys: ["n", "enter", "escape"],
+      help: "Not now",
+      hint: canResume ? "not now" : "close",
+      run: () => app.pop(app.depth > 1 ? 1 : 0),
+    },
+    copy,
+    { keys: ["q"], help: "Quit", hint: "quit", run: () => app.quit() },
+  ];
+  return new Pager(app, bold(green("Saved")), linePieces(lines), bindings);
 }

@@ -1,4 +1,5 @@
 import { StdinBuffer } from "@earendil-works/pi-tui/dist/stdin-buffer.js";
+import { PareError } from "../../../plumbing/errors.ts";
 import { writeAll } from "../../../plumbing/storage/write_all.ts";
 
 export interface Size {
@@ -80,4 +81,14 @@ export class Terminal {
     this.#shown = lines.slice(0, -1);
     this.send(`\x1b[?2026h\x1b[?25l${changes.join("")}\x1b[0m${rest}\x1b[?2026l`);
   }
+}
+
+export function hasTerminal(): boolean {
+  const hasScreen = (Deno.stdout.isTerminal() || Deno.stderr.isTerminal()) && Deno.env.get("TERM") !== "dumb";
+  return hasScreen && Deno.stdin.isTerminal();
+}
+
+/** Throws unless there is a keyboard and a screen. `instead` says what does the job without them. */
+export function requireTerminal(command: string, instead: string): void {
+  if (!hasTerminal()) throw new PareError("usage", `${command} needs a terminal`, instead);
 }

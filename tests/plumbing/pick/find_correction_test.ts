@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { findCorrection } from "../../../plumbing/pick/suggest/find_correction.ts";
+import { findCorrection } from "../../../plumbing/pick/suggest/triggers.ts";
 
 Deno.test("a prompt that turns the reply down is a correction, in English or Chinese", () => {
   for (

@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { checkSession, pairClosure, pickRepairs, readSession, type Session } from "../../../mod.ts";
-import { completePlan } from "../../../plumbing/plan/relink.ts";
+import { completePlan } from "../../../plumbing/plan/complete_plan.ts";
 import { removalsOf } from "../../../plumbing/plan/removals.ts";
 import { API_DAMAGE, endInError, installApiDamage, WHOLE } from "../../support/api_damage.ts";
 import { claude, codex, pi } from "../../support/dialects/mod.ts";
