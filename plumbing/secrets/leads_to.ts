@@ -13,24 +13,25 @@ const MOST_NEAR = 16;
 /** Few, so that needles share their sieves. */
 const STRETCH_LENGTHS = [SHORTEST_PIECE, 8, 5];
 
+export function literalLead(word: string): Lead {
+  const shortest = Math.min(unescaped(word).text.length, SHORTEST_PIECE);
+  return { word, gram: Math.min(GRAM, shortest), shortest, enough: shortest };
+}
+
 /** The needle as it is leads to it and to a piece that was cut off. Its runs lead to it in any other spelling. */
 export function leadsTo({ text, runs, telling }: Needle): Lead[] {
-  const literal = (word: string): Lead => {
-    const shortest = Math.min(unescaped(word).text.length, SHORTEST_PIECE);
-    return { word, gram: Math.min(GRAM, shortest), shortest, enough: shortest };
-  };
   const [longest = "", ...others] = runs.toSorted((a, b) => b.length - a.length);
-  if (longest.length < 2) return [literal(text)];
+  if (longest.length < 2) return [literalLead(text)];
   // A colour code or a line's end may halve the longest run, or cut less than a gram off one.
   const inRuns = runs.filter(({ length }) => length >= GRAM).join("").length - (GRAM - 1);
   if (inRuns < GRAM) {
     const isRare = (run: string): boolean => /[A-Z\d]/.test(run) && run.length >= Math.min(3, longest.length);
-    return [literal(text), literal([longest, ...others].find(isRare) ?? longest)];
+    return [literalLead(text), literalLead([longest, ...others].find(isRare) ?? longest)];
   }
   const shortest = STRETCH_LENGTHS.find((length) => length <= Math.ceil(longest.length / 2)) ?? GRAM;
   const enough = Math.min(inRuns, shortestCounted(telling.at(-1)!));
   const byRuns = { word: text, gram: GRAM, shortest, enough: Math.max(shortest, enough) };
-  return enough > SHORTEST_PIECE ? [byRuns, literal(text)] : [byRuns];
+  return enough > SHORTEST_PIECE ? [byRuns, literalLead(text)] : [byRuns];
 }
 
 /** The fewest letters and digits for which `judgeMatch` has a verdict, apart from a piece that was cut off. */

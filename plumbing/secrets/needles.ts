@@ -33,9 +33,10 @@ export function linesOf(secret: string): string[] {
   return (lines ?? []).map((line) => line.replace(/^[\s"\\]+|(?<![\s"\\])[\s"\\]+$/g, "").toWellFormed());
 }
 
-export function needlesOf(secret: string): Needle[] {
+export function needlesOf(secret: string, asWritten: boolean): Needle[] {
   return linesOf(secret).flatMap((line) => {
     const needle = needleOf(utf8Of(line));
+    if (asWritten) return needle;
     // Without any run to know it by, it is known by those of its codes.
     const encoded = needle.runs.some((run) => run.length > 1) ? [] : [encodeURIComponent(line)];
     return [needle, ...[...encoded, ...inBase64(needle.text)].map(wholeNeedleOf)];

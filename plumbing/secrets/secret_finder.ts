@@ -1,7 +1,7 @@
 import type { ByteSource } from "../jsonl/byte_source.ts";
 import { followNeedle, isContinuation, isPlain } from "./follow_needle.ts";
 import { judgeMatch } from "./judge_match.ts";
-import { leadsTo } from "./leads_to.ts";
+import { leadsTo, literalLead } from "./leads_to.ts";
 import { type Needle, needlesOf } from "./needles.ts";
 import { GRAM, Sieve } from "./sieve.ts";
 import type { Span } from "./spans.ts";
@@ -41,11 +41,12 @@ export class SecretFinder {
   readonly #longest: number;
   #buffer?: Uint8Array;
 
-  constructor(secrets: readonly string[]) {
-    const all = secrets.flatMap((text, secret) => needlesOf(text).map((needle) => ({ ...needle, secret })));
+  /** `asWritten` is for a quick look: it may miss a secret that has other escapes than JSON's, or is in base64. */
+  constructor(secrets: readonly string[], { asWritten = false }: { readonly asWritten?: boolean } = {}) {
+    const all = secrets.flatMap((text, secret) => needlesOf(text, asWritten).map((needle) => ({ ...needle, secret })));
     const sought = all.filter(({ text }) => text.length > GRAM), sieves = new Map<string, Sieve>();
     for (const needle of sought) {
-      for (const { word, gram, shortest, enough } of leadsTo(needle)) {
+      for (const { word, gram, shortest, enough } of asWritten ? [literalLead(needle.text)] : leadsTo(needle)) {
         const sieve = sieves.getOrInsertComputed(
           `${gram} ${shortest} ${enough}`,
           () => new Sieve(gram, shortest, enough),

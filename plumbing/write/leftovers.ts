@@ -36,7 +36,7 @@ export class Leftovers {
   }
 
   private constructor(secrets: ReadonlyMap<string, Message>) {
-    this.#finder = new SecretFinder([...secrets.keys()]);
+    this.#finder = new SecretFinder([...secrets.keys()], { asWritten: true });
     this.#sources = [...secrets.values()];
   }
 
