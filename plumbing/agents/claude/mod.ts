@@ -1,4 +1,5 @@
 import type { Agent } from "../../model/agent.ts";
+import { asSent } from "./as_sent.ts";
 import { client } from "./client.ts";
 import { assemble, compose } from "./compose.ts";
 import { describe, type Facts, recognises } from "./describe.ts";
@@ -24,6 +25,7 @@ export const claude: Agent<Facts, Links> = {
     recognises,
     describe,
     parts,
+    asSent,
     unwrap,
     learn,
     listing,

@@ -1,4 +1,5 @@
 import type { Agent } from "../../model/agent.ts";
+import { asSent } from "./as_sent.ts";
 import { unwrap } from "./calls.ts";
 import { client } from "./client.ts";
 import { assemble, compose } from "./compose.ts";
@@ -22,6 +23,7 @@ export const copilot: Agent<Facts, Links> = {
     recognises,
     describe,
     parts,
+    asSent,
     resolve,
     unwrap,
     learn,

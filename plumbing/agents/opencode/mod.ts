@@ -1,4 +1,5 @@
 import type { Agent } from "../../model/agent.ts";
+import { asSent } from "./as_sent.ts";
 import { client } from "./client.ts";
 import type { Facts } from "./common/describe.ts";
 import { unwrap } from "./common/parts.ts";
@@ -19,6 +20,7 @@ export const opencode: Agent<Facts> = {
     recognises,
     describe,
     parts,
+    asSent,
     unwrap,
     learn,
     link,
