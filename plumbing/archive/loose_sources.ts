@@ -4,7 +4,7 @@ import { fileError } from "../errors.ts";
 import { type ByteSource, fileSource, statFile } from "../jsonl/byte_source.ts";
 import { tagOf } from "../model/reference.ts";
 import type { Session } from "../model/session.ts";
-import { removeQuietly } from "../storage/atomic_file.ts";
+import { removeQuietly, temporaryPathIn, wherePossible } from "../storage/atomic_file.ts";
 import { chunksOf } from "../storage/chunks_of.ts";
 import type { Needs } from "../storage/needs.ts";
 import { filesUnder, modeOf, statOf } from "../storage/paths.ts";
@@ -26,15 +26,36 @@ import {
 /** A copy of a larger file could fill the disk, and would take longer than the edit. */
 const LARGEST_COPY = 256 * 2 ** 20;
 
+/** For a smaller file, another thread costs more than it saves. */
+const LEAST_EARLY_COPY = 2 ** 20;
+
+/** A copy of a source that the system makes while the fork is written. */
+export interface EarlyCopy extends Disposable {
+  /** Undefined if it failed. The failure shows when the copy is made again. */
+  readonly path: Promise<string | undefined>;
+}
+
+export interface Copying {
+  /** A link will do, since only the session itself needs its lines. */
+  readonly link?: boolean;
+  readonly early?: EarlyCopy;
+}
+
+export function startCopy({ file, size }: ByteSource): EarlyCopy | undefined {
+  if (file === undefined || size < LEAST_EARLY_COPY || size > LARGEST_COPY) return undefined;
+  let to = "";
+  const path = Promise.try(() => Deno.copyFile(file, to = temporaryPathIn(makeStateFolder())));
+  return { path: path.then(() => to, () => void removeQuietly(to)), [Symbol.dispose]: () => removeQuietly(to) };
+}
+
 /**
  * Keeps a session as it was read, with the files that hold more of its steps, in the snapshot that has an earlier state of
- * it if there is one. It is copied, since a hard link would change with a file that is overwritten. `link` is for a session
- * that needs only its own lines.
+ * it if there is one. It is copied, since a hard link would change with a file that is overwritten.
  */
 export async function archiveSession(
   session: Session,
   needs: Needs,
-  link = false,
+  { link = false, early }: Copying = {},
 ): Promise<{ id: string; isNew: boolean }> {
   const { agent, path, id: session_id, source } = session, tag = tagOf(session_id);
   const mayLink = link || source.size > LARGEST_COPY;
@@ -45,7 +66,7 @@ export async function archiveSession(
   try {
     makeStateFolder("archive", tag, `${id}.loose`);
     if (known && !linked) append(source, paths.lines);
-    else if (!mayLink || !(linked || tryLink(source, paths.lines))) await copy(source, paths.lines);
+    else if (!mayLink || !(linked || tryLink(source, paths.lines))) copy(source, paths.lines, await early?.path);
     const sides = agent.store.stepFiles?.(session).map(({ path }) => path) ?? [];
     const facts = {
       created: new Date().toISOString(),
@@ -56,7 +77,7 @@ export async function archiveSession(
       session_id,
       needs: { ...needs, sources: [...new Set([...known?.needs?.sources ?? [], ...needs.sources])] },
       ranges: known?.ranges,
-      loose: await addSides(id, known?.loose ?? [], sides),
+      loose: addSides(id, known?.loose ?? [], sides),
     };
     // The label comes last: a folder without one is not a snapshot.
     writeWhole(paths.label, labelOf(facts));
@@ -84,13 +105,14 @@ function append(source: ByteSource, path: string): void {
 }
 
 /** It replaces a link that is there. The system's own copy takes no space on a file system that can clone. */
-async function copy(source: ByteSource, path: string): Promise<void> {
+function copy(source: ByteSource, path: string, early?: string): void {
   const temporary = `${path}.new`, { file, info } = source;
   removeQuietly(temporary);
   try {
     if (file !== undefined && info) {
-      await Deno.copyFile(file, temporary);
-      await Deno.chmod(temporary, 0o600).catch(() => {});
+      if (early) Deno.renameSync(early, temporary);
+      else Deno.copyFileSync(file, temporary);
+      wherePossible(() => Deno.chmodSync(temporary, 0o600));
       // A file that has changed since it was read gives its lines, or an error, through `source`.
       const now = statFile(file);
       if (!isSameFile(now, info) || now.size !== source.size) Deno.removeSync(temporary);
@@ -117,17 +139,17 @@ function tryLink({ file, info }: ByteSource, to: string): boolean {
 }
 
 /** Agents write these files once, or append to them, so a link will do. */
-async function addSides(
+function addSides(
   id: string,
   known: NonNullable<Snapshot["loose"]>,
   paths: readonly string[],
-): Promise<Snapshot["loose"]> {
+): Snapshot["loose"] {
   const sides = [...known], had = new Set(known.map(({ path }) => path));
   for (const path of new Set(paths)) {
     const info = had.has(path) ? undefined : statOf(path);
     if (!info?.isFile) continue;
     const kept = looseSidePath(id, sides.length, path), side = fileSource(path, info);
-    if (!tryLink(side, kept)) await copy(side, kept);
+    if (!tryLink(side, kept)) copy(side, kept);
     sides.push({ path, mode: modeOf(info) });
   }
   return sides;

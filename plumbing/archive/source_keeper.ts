@@ -11,7 +11,7 @@ import { lockState } from "../storage/state_folder.ts";
 import type { Source, SourceFinder } from "./find_sources.ts";
 import { historyAfter } from "./history_after.ts";
 import { type Holder, isSameSession, needsOf } from "./holdings.ts";
-import { archiveSession } from "./loose_sources.ts";
+import { archiveSession, type Copying, type EarlyCopy, startCopy } from "./loose_sources.ts";
 import { addReferences, heldReferences, isRange, type References } from "./references_in.ts";
 import type { Records } from "./replace_file.ts";
 import { removeSnapshot } from "./snapshots.ts";
@@ -27,11 +27,13 @@ export class SourceKeeper {
   archived = false;
   readonly warnings: string[] = [];
   readonly #archivist: Archivist;
+  readonly #early?: EarlyCopy;
   #lock?: Disposable;
 
   /** `plan` is left out if the new session is no edit of the source's lines, as after a hand-off. */
   constructor(readonly source: Session, readonly plan?: Plan, readonly settings?: FolderSettings) {
     this.#archivist = new Archivist(settings);
+    if (!plan || plan.flat) this.#early = startCopy(source.source);
   }
 
   /** Archives what the fork refers to, and logs the fork. The state folder stays locked until `finish`. */
@@ -56,7 +58,8 @@ export class SourceKeeper {
   /** For `replaceFile`, which has locked the state folder: what to record of replacing the file at `target`. */
   async replacing(references: References, target: Holder, fork: Holder): Promise<Records> {
     const needs = await this.#needs(references), subject = { needs: needsOf(target) };
-    if (target.path !== this.source.path) this.#logFork(fork, needs);
+    // A side-car is a fork too, but it is undone as an edit is.
+    if (target.path !== this.source.path) this.#logFork(fork, needs, true);
     return { subject, needs };
   }
 
@@ -70,6 +73,7 @@ export class SourceKeeper {
   [Symbol.dispose](): void {
     // Without the lock, another fork may have come to need it by the time of a failure. A sweep finds it then.
     if (this.#lock) this.#archivist.made.splice(0).forEach(removeSnapshot);
+    this.#early?.[Symbol.dispose]();
     this.#lock?.[Symbol.dispose]();
     this.#lock = undefined;
   }
@@ -79,14 +83,14 @@ export class SourceKeeper {
     const { own, sources } = await archivist.keepReferenced(source, references, sourceNeeds);
     const wanted = plan ? historyAfter(source, plan, sourceNeeds.history) : null;
     const needsSource = own.length > 0 || (wanted !== null && !("source" in wanted));
-    if (needsSource) sources.unshift(await archivist.archive(source, sourceNeeds, own));
+    if (needsSource) sources.unshift(await archivist.archive(source, sourceNeeds, own, { early: this.#early }));
     const history = wanted && { source: sources[0], ...wanted };
     if (history) sources.push(history.source);
     this.archived = sources.length > 0;
     return { sources: [...new Set(sources)], history };
   }
 
-  #logFork(fork: Holder & { readonly size?: number }, needs: Needs): void {
+  #logFork(fork: Holder & { readonly size?: number }, needs: Needs, final?: true): void {
     const { source, plan } = this;
     appendToEditLog({
       event: "fork",
@@ -101,6 +105,7 @@ export class SourceKeeper {
       fork_id: fork.id,
       fork_agent: fork.agent === source.agent ? undefined : fork.agent.name,
       needs,
+      final,
     });
   }
 }
@@ -170,8 +175,8 @@ export class Archivist {
   }
 
   /** Archives a session under these tags, and returns its snapshot's id. */
-  async archive(session: Session, needs: Needs, tags: readonly Tagged[], link = false): Promise<string> {
-    const { id, isNew } = await archiveSession(session, needs, link);
+  async archive(session: Session, needs: Needs, tags: readonly Tagged[], how?: Copying): Promise<string> {
+    const { id, isNew } = await archiveSession(session, needs, how);
     if (isNew) this.made.push(id);
     for (const tagged of tags) addTag(id, tagged);
     return id;
@@ -191,7 +196,7 @@ export async function keepCompacted(session: Session, written: string): Promise<
     using _lock = await lockState();
     const known = await archivist.needsOf(session);
     const { own, sources } = await archivist.keepReferenced(session, references, known);
-    if (own.length) sources.push(await archivist.archive(session, known, own, true));
+    if (own.length) sources.push(await archivist.archive(session, known, own, { link: true }));
     const added = sources.filter((id) => !known.sources.includes(id));
     if (added.length) archivist.log(session, { ...known, sources: [...new Set([...known.sources, ...added])] });
   } catch (error) {

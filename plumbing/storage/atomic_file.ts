@@ -31,10 +31,7 @@ export class AtomicFile {
   #replaced = false;
 
   constructor(readonly path: string, mode: number) {
-    const folder = dirname(path);
-    this.#temporary = join(folder, `.pare-${Deno.pid}-${crypto.randomUUID().slice(0, 8)}.tmp`);
-    // First, because what it removes may be what fills the disk.
-    removeAbandoned(folder);
+    this.#temporary = temporaryPathIn(dirname(path));
     this.#attempt(() => this.#file = Deno.openSync(this.#temporary, { write: true, createNew: true, mode }));
     // The mode of a new file is subject to the umask.
     wherePossible(() => Deno.chmodSync(this.#temporary, mode));
@@ -132,6 +129,12 @@ export class AtomicFile {
   }
 }
 
+/** A new name that no agent lists. What killed processes left there goes first, since it may be what fills the disk. */
+export function temporaryPathIn(folder: string): string {
+  removeAbandoned(folder);
+  return join(folder, `.pare-${Deno.pid}-${crypto.randomUUID().slice(0, 8)}.tmp`);
+}
+
 /** Windows refuses while another program, such as a virus scanner, has the target open. That is mostly for a moment. */
 function renameOver(from: string, to: string): void {
   const deadline = performance.now() + RENAME_PATIENCE_MS;
@@ -147,7 +150,7 @@ function renameOver(from: string, to: string): void {
 }
 
 /** For steps that some file systems or users cannot take, and that the result can do without. */
-function wherePossible(step: () => void): void {
+export function wherePossible(step: () => void): void {
   try {
     step();
   } catch { /* see above */ }

@@ -13,6 +13,8 @@ import { writeAll } from "./write_all.ts";
  */
 export type EditLogEvent =
   & { readonly path: string; readonly agent?: string; readonly session_id?: string; readonly needs?: Needs }
+  /** It was undone, is an undoing, or came before something that cannot be undone. */
+  & { readonly final?: boolean }
   & (
     /** `snapshot` has what was there before, and `size` is that of the new file. */
     | { readonly event: "edit"; readonly snapshot: string; readonly size: number }
@@ -66,6 +68,11 @@ function endsTorn(log: Deno.FsFile): boolean {
   const last = new Uint8Array(1);
   log.seekSync(Math.max(0, log.statSync().size - 1), Deno.SeekMode.Start);
   return log.readSync(last) === 1 && last[0] !== 10;
+}
+
+/** Puts these entries out of the reach of `undo`. The state folder must be locked. */
+export function makeFinal(which: (entry: EditLogEntry) => boolean): void {
+  rewriteEditLog(readEditLog().map((entry) => which(entry) ? { ...entry, final: true } : entry));
 }
 
 /** Replaces the log by these entries, or removes it if there are none. The state folder must be locked. */
