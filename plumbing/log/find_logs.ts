@@ -1,6 +1,7 @@
 import { blockText } from "../model/bodies.ts";
-import type { Session } from "../model/session.ts";
-import { resultOf, type Step } from "../model/steps.ts";
+import { hasTag, parsePointer } from "../model/reference.ts";
+import type { Message, Place, Session } from "../model/session.ts";
+import { resultOf, type Step, stepsOf } from "../model/steps.ts";
 import type { LogEntry } from "./entry.ts";
 import { parseLog } from "./parse_log.ts";
 
@@ -45,4 +46,25 @@ function readLog(session: Session, step: Step): Log {
     entries,
     references: entries.flatMap((entry) => "reference" in entry && entry.reference ? [entry.reference] : []),
   };
+}
+
+/** Gives the results of the logs with which compactions inside the agent stand for a message of the same session. */
+export function logsTelling(session: Session): (message: Message) => Place[] {
+  const restated = session.messages.filter(({ restated }) => restated), ownTags = new Map<string, boolean>();
+  const logs = stepsOf(restated).filter(isLog).map((step) => {
+    const result = resultOf(step)!, { tag, recalls } = logOf(session, step)!, { index, turn } = result.message;
+    const next = restated.find((later) => later.index > index && later.turn !== null && later.turn !== turn);
+    const pointers = ownTags.getOrInsertComputed(tag, () => hasTag(session, tag))
+      ? recalls.map(parsePointer)
+      : undefined;
+    // A log can take in the turns after its own. A lower turn starts the next compaction.
+    return { result, pointers, first: turn ?? 0, end: next && next.turn! > (turn ?? 0) ? next.turn! : (turn ?? 0) + 1 };
+  });
+  return ({ index, turn }) =>
+    logs.filter(({ result, pointers, first, end }) => {
+      if (result.message.index <= index) return false;
+      // In a fork, the indices are those of its source.
+      if (!pointers) return turn !== null && first <= turn && turn < end;
+      return pointers.some((one) => "from" in one! ? one.from <= index && index <= one.to : one!.index === index);
+    }).map(({ result }) => result);
 }

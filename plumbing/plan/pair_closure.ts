@@ -1,4 +1,5 @@
 import { PareError } from "../errors.ts";
+import { logsTelling } from "../log/find_logs.ts";
 import { isFoldableText } from "../log/items.ts";
 import type { Block } from "../model/block.ts";
 import { placesOf } from "../model/bodies.ts";
@@ -124,6 +125,7 @@ class Closure {
 
   /** By turn. */
   readonly #restated: Map<number | null, Message[]>;
+  #logsTelling?: (message: Message) => Place[];
 
   constructor(readonly session: Session, readonly options: ClosureOptions) {
     const { messages } = session;
@@ -194,15 +196,22 @@ class Closure {
   #widenToCopies({ op, index, block, added_by }: Edit): void {
     const { session } = this, message = session.messages[index];
     if (op !== "drop" || added_by === "relink" || message.live || message.turn === null) return;
-    const restated = this.#restated.get(message.turn);
-    if (!restated) return;
+    if (!this.#restated.size) return;
     const gone = placesOf([message]).filter(({ at }) => at === (block ?? at));
-    for (const other of restated.filter((other) => other.index > index)) {
+    let hasCopy = false;
+    for (const other of this.#restated.get(message.turn)?.filter((other) => other.index > index) ?? []) {
       const copies = placesOf([other]).filter((place) => gone.some((original) => isCopy(session, place, original)));
+      hasCopy ||= copies.length > 0;
       const whole = block === undefined && copies.length > 0 && copies.length === other.blocks.length;
       for (const at of whole ? [undefined] : copies.map(({ at }) => at)) {
         this.add(editOf(session, other, DROP, "copy", at, STAGE));
       }
+    }
+    if (hasCopy || !gone.some((place) => place.block.kind === "result" || isFoldableText(session, place))) return;
+    // A log would go on quoting it, and its range would recall it.
+    this.#logsTelling ??= logsTelling(session);
+    for (const { message: host, at } of this.#logsTelling(message)) {
+      this.add(editOf(session, host, DROP, "copy", at, STAGE));
     }
   }
 

@@ -1,6 +1,7 @@
 import { shellWord } from "../../plumbing/agents/shell_command.ts";
 import { queryPattern } from "../../plumbing/find/search/query.ts";
 import { searchSessions } from "../../plumbing/find/search/search_sessions.ts";
+import { searchArchived } from "../../plumbing/recall/search_archived.ts";
 import { command, jsonFlag, switchFlag, usageError } from "../cli/command.ts";
 import { listFlags, runListing } from "../listing/list_flags.ts";
 import { bestMatches } from "../listing/matches.ts";
@@ -34,7 +35,7 @@ export default command({
     const hideSuperseded = !flags.all && !flags.json;
     const { entries, ids } = await runListing(
       flags,
-      (options) => searchSessions(query, { ...options, content, hideSuperseded }),
+      (options) => searchSessions(query, { ...options, content, hideSuperseded, searchBeyond: searchArchived }),
     );
     if (flags.json) return printJsonArray(entries);
     if (!entries.length) {

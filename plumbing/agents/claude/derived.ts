@@ -54,9 +54,9 @@ export function derivedLines(session: ClaudeSession, plan: Plan<Facts>): Set<Cla
   return derived;
 }
 
-/** A reminder lists the tasks that earlier calls made. Those of a call that is only folded still stand. */
+/** A reminder lists the tasks that earlier calls made, which may be in a log. Those of a call that is only folded still stand. */
 function remindersOfTasks(session: ClaudeSession, dropped: readonly Place<Facts>[]): Set<ClaudeMessage> {
-  const calls = dropped.filter(({ block: { use } }) => use === "task" || use === "tasks");
+  const calls = dropped.filter(({ block: { use } }) => use === "task" || use === "tasks" || use === "log");
   if (!calls.length) return new Set();
   const first = calls.reduce((least, { message }) => Math.min(least, message.index), Infinity);
   return new Set(session.messages.slice(first).filter(({ blocks }) => TASK_REMINDERS.has(blocks[0]?.series)));

@@ -5,6 +5,7 @@ import { type Fork, isDropped, type Plan } from "../../model/plan.ts";
 import type { Place } from "../../model/session.ts";
 import type { SideFile } from "../../model/store.ts";
 import { basename, dirname, filesUnder, join } from "../../storage/paths.ts";
+import { readIfThere } from "../shared/store.ts";
 import { droppedStepBlocks } from "./derived.ts";
 import type { ClaudeMessage, Facts } from "./describe.ts";
 import { configOf } from "./folders.ts";
@@ -26,9 +27,10 @@ export function sideFiles(session: ClaudeSession, plan: Plan<Facts>, fork: Fork)
   };
   const dropped = (): Place<Facts>[] => droppedStepBlocks(session, plan);
   const subagents = (id: string): string => join(project, id, "subagents");
+  const tasks = (id: string): string => join(config!, "tasks", id);
   return [
     ...config ? copies((id) => join(config, "file-history", id), () => unreachedBackups(session, plan)) : [],
-    ...config ? copies((id) => join(config, "tasks", id), () => unreachedTasks(dropped())) : [],
+    ...config ? copies(tasks, (files) => unreachedTasks(tasks(session.id), files, dropped())) : [],
     ...copies(subagents, (files) => unreachedSubagents(session, subagents(session.id), files, dropped())),
     // A fork reads oversized outputs where they are, by their whole path.
     ...fork.inPlace
@@ -49,9 +51,12 @@ function unreachedBackups(session: ClaudeSession, plan: Plan<Facts>): Set<string
   return named.difference(backupsIn(session, history.filter((line) => !isDropped(plan, line))));
 }
 
-function unreachedTasks(dropped: readonly Place[]): Set<string> {
+/** A trim folds the steps of a task only once it is completed, and its log does not say which they were. */
+function unreachedTasks(folder: string, files: readonly string[], dropped: readonly Place[]): Set<string> {
+  const isCompleted = (file: string): boolean => parseObject(readIfThere(join(folder, file)))?.status === "completed";
+  const folded = dropped.some(({ block }) => block.use === "log") ? files.filter(isCompleted) : [];
   const made = dropped.filter(({ block }) => block.kind === "result" && block.task !== undefined);
-  return new Set([".lock", ...made.map(({ block }) => `${block.task}.json`)]);
+  return new Set([".lock", ...folded, ...made.map(({ block }) => `${block.task}.json`)]);
 }
 
 function unreachedOutputs(session: ClaudeSession, dropped: readonly Place<Facts>[]): Set<string> {

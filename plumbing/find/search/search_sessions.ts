@@ -1,3 +1,4 @@
+import type { FolderSettings } from "../../model/store.ts";
 import { Lineages } from "../lineages.ts";
 import { FILES_WORTH_A_CACHE, RowCache } from "../listing/row_cache.ts";
 import { shareWork } from "../listing/share_work.ts";
@@ -21,6 +22,12 @@ export interface SearchOptions extends ListOptions {
   readonly content?: boolean;
   /** Leave out a session if the one that has superseded it is found too. */
   readonly hideSuperseded?: boolean;
+  /** Finds those of these sessions that match by what lies outside their own files. */
+  readonly searchBeyond?: (
+    files: readonly StampedFile[],
+    query: Query,
+    settings?: FolderSettings,
+  ) => Promise<Finding[]>;
 }
 
 export interface SearchEntry extends Entry {
@@ -56,7 +63,12 @@ export async function searchSessions(query: string, given: SearchOptions = {}): 
   if (options.within ?? options.project) files = [...(await listEntries(files, options)).keys()];
   const asked = { text: query, content, cached: files.length >= FILES_WORTH_A_CACHE };
   const whole = await findIn(files, asked, options);
-  let found = whole.findings.sort((a, b) => a.tier - b.tier || b.score - a.score).map(withMatches);
+  const beyond = await given.searchBeyond?.(whole.searched, asked, given.settings) ?? [];
+  const isNew = ({ entry }: Finding): boolean => !whole.findings.some((finding) => isSame(finding.entry, entry));
+  const findings = whole.findings.concat(
+    beyond.filter((finding) => isNew(finding) && isWanted(finding.entry, options)),
+  );
+  let found = findings.sort((a, b) => a.tier - b.tier || b.score - a.score).map(withMatches);
   if (!found.length) found = await nearMisses(whole.searched, asked, options);
   for (const entry of found) lineages.learn(entry);
   found = found.map((entry) => lineages.marked(entry));
@@ -90,8 +102,7 @@ async function nearMisses(files: readonly StampedFile[], query: Query, options: 
   const terms = keyTermsOf(query.text), hasPhrase = terms.some(({ isQuoted }) => isQuoted);
   const similar = hasPhrase ? [] : await similarEntries([...(await listEntries(files, options)).values()], query.text);
   const { findings = [] } = terms.length > 1 ? await findIn(files, { ...query, partial: true }, options) : {};
-  const isNew = ({ entry }: Finding): boolean =>
-    !similar.some(({ path, session_id }) => path === entry.path && session_id === entry.session_id);
+  const isNew = ({ entry }: Finding): boolean => !similar.some((other) => isSame(other, entry));
   const partial = bestByRarity(findings, files.length).filter(isNew).map((finding) => ({
     ...withMatches(finding),
     missing_words: terms.flatMap(({ words }, at) => finding.counts[at] ? [] : words),
@@ -134,6 +145,10 @@ function bestByRarity(findings: readonly Finding[], total: number): Finding[] {
  */
 export async function searchContent(query: string, options: ListOptions = {}): Promise<SearchEntry[]> {
   return query.trim() ? await searchSessions(query, { ...options, content: true }) : [];
+}
+
+function isSame(a: Entry, b: Entry): boolean {
+  return a.path === b.path && a.session_id === b.session_id;
 }
 
 function withoutMatches(entry: Entry): SearchEntry {

@@ -55,7 +55,8 @@ export class Catalog {
   /** What `pare search --content` finds. */
   async search(query: string, signal: AbortSignal): Promise<SearchEntry[]> {
     const { searchSessions } = await import("../../../plumbing/find/search/search_sessions.ts");
-    return searchSessions(query, { ...this.where, content: true, cache: this.#cache, signal });
+    const { searchArchived: searchBeyond } = await import("../../../plumbing/recall/search_archived.ts");
+    return searchSessions(query, { ...this.where, searchBeyond, content: true, cache: this.#cache, signal });
   }
 
   originOf({ agent, fork_origin }: Entry): Entry | undefined {
