@@ -26,10 +26,12 @@ function branchOf({ messages, thread }: Session): readonly Message[] {
   for (const message of earlier) unseen.delete(message.id ?? message);
   const branch = earlier.concat(thread.filter((message) => unseen.has(message.id ?? message)));
   if (summary) return branch.filter(({ restated }) => !restated);
-  // What was restated is all that counts since the last summary: the user may have gone back before a turn's copy.
-  const turns = new Set(thread.map(({ turn }) => turn));
+  // The user may have gone back before a turn's copy. A turn that is only missing from the thread may be in a log.
+  const onBranch = new MessageSet(messages, branch);
+  const givenUp = new Set(messages.filter((one) => one.restated && !onBranch.has(one)).map(({ turn }) => turn));
+  for (const turn of [null, ...thread.map(({ turn }) => turn)]) givenUp.delete(turn);
   const summarised = branch.findLastIndex((message) => !message.restated && isSummary(message));
-  return branch.filter(({ restated, turn }, at) => !restated && (at < summarised || turn === null || turns.has(turn)));
+  return branch.filter(({ restated, turn }, at) => !restated && (at < summarised || !givenUp.has(turn)));
 }
 
 /** Whether a message stands for earlier ones: as a summary, or as a boundary that repeats some of them. */

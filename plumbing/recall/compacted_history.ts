@@ -59,11 +59,20 @@ function leftBehind(session: Session, dropped: ReadonlySet<number>): Earlier {
     dropped.size > 0 && isSummary(message) && message.blocks.some(isSpoken);
   return {
     session,
-    messages: branch.filter((message) =>
+    messages: withoutRecord(session, branch).filter((message) =>
       !sent.has(message) && !dropped.has(message.index) && !mayRepeatDropped(message)
     ),
     isFirst: opening.some(({ index }) => dropped.has(index)),
   };
+}
+
+/** A compaction by pare leaves a record of all since the client's last own one, and a fork has that record. */
+function withoutRecord({ thread, messages }: Session, branch: readonly Message[]): readonly Message[] {
+  if (!thread.some(({ restated }) => restated)) return branch;
+  const spoken = messages.filter(({ blocks }) => blocks.length),
+    positions = new Map(spoken.map((one, at) => [one, at]));
+  const isBesideRecord = (at: number): boolean => Boolean(spoken[at - 1]?.restated || spoken[at + 1]?.restated);
+  return branch.slice(0, branch.findLastIndex((one) => isSummary(one) && !isBesideRecord(positions.get(one)!)) + 1);
 }
 
 /** The position of the summary with which these messages start, after any prompts that it repeats. Otherwise -1. */
