@@ -62,10 +62,12 @@ export { type HandoffOptions, type HandoffRecord, writeHandoff } from "./plumbin
 // Afterwards
 export { recall, type RecalledBlock, type RecallRecord } from "./plumbing/recall/recall.ts";
 export { type RangeRecord, recallReference } from "./plumbing/recall/recall_reference.ts";
+export { searchArchived } from "./plumbing/recall/search_archived.ts";
 export { findFolded, type FindRecord } from "./plumbing/recall/find_folded.ts";
 export type { FoldedMatch } from "./plumbing/recall/best_matches.ts";
 export { diffSessions, type SessionDiff } from "./plumbing/read/diff_sessions.ts";
 export { rollback, type RollbackOptions, type RollbackRecord } from "./plumbing/archive/rollback.ts";
+export { undo, type UndoneSession, type UndoOptions, type UndoRecord } from "./plumbing/archive/undo.ts";
 export { rm, type RmOptions, type RmRecord } from "./plumbing/archive/rm.ts";
 export { gc, type GcOptions, type GcRecord } from "./plumbing/archive/gc.ts";
 export { type Moment, wholeConversation } from "./plumbing/recall/whole_conversation.ts";

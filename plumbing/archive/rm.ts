@@ -3,6 +3,7 @@ import { PareError } from "../errors.ts";
 import { AmbiguousSessionError } from "../find/find_session.ts";
 import type { SessionFile } from "../model/session.ts";
 import type { FolderSettings, LeftText } from "../model/store.ts";
+import { makeFinal } from "../storage/edit_log.ts";
 import { exists, isSamePath } from "../storage/paths.ts";
 import { lockState } from "../storage/state_folder.ts";
 import { stateFolder } from "../storage/user_folders.ts";
@@ -21,6 +22,8 @@ export interface RmOptions extends Watch {
   readonly dryRun?: boolean;
   /** Keep nothing: take no snapshot, and remove those that there are. */
   readonly purge?: boolean;
+  /** Leave the sessions that cannot be removed now, and remove the others. */
+  readonly skip?: boolean;
   readonly settings?: FolderSettings;
 }
 
@@ -36,6 +39,8 @@ export interface PurgedSource {
 /** What `rm` did, or would do. */
 export interface RmRecord {
   readonly removed: readonly RemovedSession[];
+  /** With `skip`: for each session that was left, why. */
+  readonly skipped: readonly string[];
   readonly purge: boolean;
   /** The ids of the snapshots and archived sources that a purge removed. */
   readonly purged: readonly string[];
@@ -64,8 +69,8 @@ export interface RmRecord {
  */
 export async function rm(given: readonly SessionFile[], options: RmOptions = {}): Promise<RmRecord> {
   const { settings, dryRun = false, purge = false } = options, files = distinct(given);
-  const removables: Removable[] = [], onlyKept = purge ? files.filter((file) => !isStored(file)) : [];
-  for (const file of files) if (!onlyKept.includes(file)) removables.push(await checkRemovable(file, files));
+  const onlyKept = purge ? files.filter((file) => !isStored(file)) : [];
+  const { removables, skipped } = await checkAll(files.filter((file) => !onlyKept.includes(file)), options);
   // Their forks from an earlier pare must first get what they need. Without a purge, a dry run has no use for that.
   const caughtUp = dryRun && !purge ? undefined : await catchUp(options);
   const going = [...removables.map(({ file }) => file), ...onlyKept];
@@ -77,6 +82,7 @@ export async function rm(given: readonly SessionFile[], options: RmOptions = {})
   const { own = [], others = [], holders = [] } = losses ?? {};
   return {
     removed,
+    skipped,
     purge,
     purged: [...own, ...others].map(({ id }) => id),
     purged_sources: others.map(({ id, session_id = null, path }) => ({
@@ -89,6 +95,26 @@ export async function rm(given: readonly SessionFile[], options: RmOptions = {})
     text_left: purge ? going.flatMap((file) => file.agent.store.leftInDatabases?.(file) ?? []) : [],
     dry_run: dryRun,
   };
+}
+
+async function checkAll(
+  files: readonly SessionFile[],
+  options: RmOptions,
+): Promise<{ removables: Removable[]; skipped: string[] }> {
+  const removables: Removable[] = [], skipped: string[] = [], passed: SessionFile[] = [];
+  for (const file of files) {
+    try {
+      removables.push(await checkRemovable(file, files));
+      passed.push(file);
+    } catch (error) {
+      if (!options.skip || !(error instanceof PareError)) throw error;
+      skipped.push(error.message);
+    }
+  }
+  if (!skipped.length) return { removables, skipped };
+  // One that stays may be read from the files of another.
+  const again = await checkAll(passed, options);
+  return { removables: again.removables, skipped: [...skipped, ...again.skipped] };
 }
 
 /** If one cannot be removed after all, the error names those that are gone by then. */
@@ -137,6 +163,8 @@ async function removeKept({ own, others }: Losses, settings: FolderSettings | un
   {
     using _lock = await lockState();
     for (const { id } of own) removeSnapshot(id);
+    // An `undo` that followed would otherwise take back some earlier edit.
+    makeFinal(() => true);
   }
   await freeUnneeded(settings, ({ id }) => others.some((other) => other.id === id));
 }

@@ -10,7 +10,7 @@ import type { Entry } from "./listing/entry.ts";
 import type { StampedFile } from "./listing/stamp_files.ts";
 
 /** Where a session ended at some moment. */
-interface End {
+export interface End {
   /** In milliseconds. No line had a later time. */
   readonly time: number;
   /** In bytes, if that was recorded. */
@@ -98,7 +98,7 @@ export class Lineages {
 }
 
 /** Whether a session has a prompt, an answer or a step in the lines after `end`, or is not what it was up to there. */
-function hasWorkAfter({ agent, path, size, last_active }: Entry, end: End): boolean {
+export function hasWorkAfter({ agent, path, size, last_active }: Entry, end: End): boolean {
   const { format } = agentNamed(agent)!, isLater = (time: string | null): boolean => Date.parse(time ?? "") > end.time;
   const isPlainFile = size !== null && path.endsWith(".jsonl"), knownSize = isPlainFile ? end.size : undefined;
   if (knownSize !== undefined && size! < knownSize) return true;

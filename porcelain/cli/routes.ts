@@ -24,6 +24,7 @@ export const MAIN_ROUTES: Routes = {
     "repair": "Mend a session that will not resume, in a fork",
     "redact": "Mask a secret everywhere on disk",
     "rm": "Remove sessions",
+    "undo": "Take back pare's last edit",
   },
 };
 

@@ -11,6 +11,7 @@ import { byteSize, counted } from "../output/numbers.ts";
 import { plainLine } from "../output/plain.ts";
 import { print, printJson, writeErr } from "../output/print.ts";
 import { bold, dim } from "../output/style.ts";
+import { undoLine } from "../output/undo_line.ts";
 
 /** A person sees the largest so many. */
 const SHOWN = 10;
@@ -57,7 +58,7 @@ function movedLines({ moved, dry_run }: GcRecord): string[] {
   return [
     heading,
     ...moved.map(removalLine),
-    ...dry_run ? [] : [dim("`pare rollback --list` shows how to get one back.")],
+    ...dry_run ? [] : [`${undoLine()}${dim(" (`pare rollback --list` shows how to get one back later)")}`],
   ];
 }
 

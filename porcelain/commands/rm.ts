@@ -1,44 +1,65 @@
 import { findKeptSession, rm, type RmRecord } from "../../plumbing/archive/rm.ts";
 import { PareError } from "../../plumbing/errors.ts";
 import { type FindOptions, findSession } from "../../plumbing/find/find_session.ts";
+import { fileOf, lsSessions } from "../../plumbing/find/ls_sessions.ts";
 import type { SessionFile } from "../../plumbing/model/session.ts";
 import { requireYes } from "../cli/ask.ts";
-import { command, jsonFlag, switchFlag } from "../cli/command.ts";
-import { findOptions, toolFlag } from "../cli/open_session.ts";
+import { command, flagName, jsonFlag, switchFlag, usageError } from "../cli/command.ts";
+import { findOptions } from "../cli/open_session.ts";
 import { watched } from "../cli/watched.ts";
 import { dryRunFlag } from "../edit/flags.ts";
+import { listFlags, runListing } from "../listing/list_flags.ts";
 import { removalLine } from "../listing/removal_line.ts";
 import { counted } from "../output/numbers.ts";
 import { plain, plainLine } from "../output/plain.ts";
 import { print, printJson, writeErr } from "../output/print.ts";
 import { yellow } from "../output/style.ts";
+import { undoLine } from "../output/undo_line.ts";
+
+/** The flags of which one must be there to choose sessions. `--all` and `--tool` alone would choose too many. */
+const FILTERS = ["project", "here", "since", "until", "branch", "file", "limit"] as const;
 
 export default command({
-  args: "SESSION...",
+  args: "[SESSION...]",
   description:
-    "Removes sessions with their side files, after a snapshot that `rollback` restores for 30 days. Their\n" +
-    "forks keep recall. It refuses a session that is open, and one that lies in its agent's database.",
-  examples: ["pare rm 1e0a84da", "pare rm 1e0a84da 7c41f2b0 --yes", "pare rm 1e0a84da --purge --dry-run"],
+    "Removes sessions with their side files: those that are named, or all that pass the filters of `list`, replaced\n" +
+    "ones included. It shows them and asks. `pare undo` restores them, for 30 days, and their forks keep recall. It\n" +
+    "leaves a session that is open, and one that lies in its agent's database.",
+  examples: ["pare rm 1e0a84da", "pare rm --project shop --until 3mo --dry-run", "pare rm 1e0a84da --purge --dry-run"],
   flags: {
+    ...listFlags,
     purge: switchFlag("Keep nothing, not even what forks recall from. This cannot be undone"),
     dryRun: dryRunFlag,
     yes: switchFlag("Do not ask", "y"),
     json: jsonFlag,
-    tool: toolFlag,
   },
   async run(flags, names): Promise<void> {
-    const { purge, dryRun, json } = flags, options = await findOptions(flags), files: SessionFile[] = [];
+    const { purge, dryRun, json } = flags, options = await findOptions(flags), skip = !names.length;
+    const filter = FILTERS.find((name) => flags[name]);
+    if (filter && names.length) {
+      throw usageError(`${flagName(filter)} chooses among sessions, so it does not go with SESSION`);
+    }
+    if (!filter && !names.length) throw usageError("rm needs a SESSION, or a filter such as --project or --until");
+    const files: SessionFile[] = [];
     for (const name of names) files.push(await sessionNamed(name, options, purge));
+    if (filter) {
+      files.push(...(await runListing(flags, (list) => lsSessions({ ...list, sort: "activity" }))).entries.map(fileOf));
+    }
+    if (!files.length) {
+      throw new PareError("session-not-found", "no session matches", "`pare list` takes the same filters.");
+    }
     const run = (dryRun: boolean): Promise<RmRecord> => {
       const activity = dryRun ? "checking" : "removing";
-      return watched(activity, (watch) => rm(files, { settings: options.settings, purge, dryRun, ...watch }));
+      return watched(activity, (watch) => rm(files, { settings: options.settings, purge, dryRun, skip, ...watch }));
     };
     if (!dryRun && !flags.yes) {
-      writeErr(`${describe(await run(true)).join("\n")}\n`);
+      const trial = await run(true);
+      writeErr(`${describe(trial).join("\n")}\n`);
+      if (skip && !trial.removed.length) throw new PareError("rm-refused", "none of them can be removed now");
       requireYes(purge ? "Remove for good?" : "Remove, after a snapshot?", "removed");
     }
     const record = await run(dryRun);
-    if (record.text_left.length && !dryRun) Deno.exitCode = 1;
+    if ((record.text_left.length && !dryRun) || (skip && !record.removed.length)) Deno.exitCode = 1;
     if (json) return printJson(record);
     print(...describe(record), ...dryRun ? ["", "Dry run: nothing was removed."] : undoLines(record));
   },
@@ -56,12 +77,13 @@ async function sessionNamed(name: string, options: FindOptions, purge: boolean):
   }
 }
 
-function describe({ removed, purged, purged_sources, lose_recall, text_left, dry_run }: RmRecord): string[] {
+function describe({ removed, skipped, purged, purged_sources, lose_recall, text_left, dry_run }: RmRecord): string[] {
   const verb = dry_run ? "Would remove" : "Removed";
   const forks = lose_recall.map(({ session_id, path }) => `  ${plainLine(session_id ?? path)}`);
   const lose = dry_run ? "would lose" : forks.length === 1 ? "has lost" : "have lost";
   return [
     ...removed.length ? [`${verb} ${counted(removed.length, "session")}:`, ...removed.map(removalLine)] : [],
+    ...skipped.map((cause) => yellow(`Left alone, as pare ${plainLine(cause)}`)),
     ...purged.length ? [`${verb} ${counted(purged.length, "copy", "copies")} that pare had kept.`] : [],
     ...purged_sources.map(({ id, session_id, path, only_copy }) =>
       plainLine(
@@ -80,5 +102,6 @@ function textLeftLines(left: RmRecord["text_left"]): string[] {
 }
 
 function undoLines({ removed }: RmRecord): string[] {
-  return removed.flatMap(({ snapshot }) => snapshot ? `Undo with: pare rollback ${snapshot}` : []);
+  const [first, ...others] = removed;
+  return first?.snapshot ? [undoLine(others.length ? null : first.snapshot)] : [];
 }

@@ -9,6 +9,7 @@ import { byteSize } from "../output/numbers.ts";
 import { plainLine } from "../output/plain.ts";
 import { print, printJson, printLines } from "../output/print.ts";
 import { bold, dim } from "../output/style.ts";
+import { undoLine } from "../output/undo_line.ts";
 
 export default command({
   args: "[ID]",
@@ -44,6 +45,6 @@ function summary({ path, size, side_files, snapshot }: RollbackRecord): string[]
   return [
     `Restored ${plainLine(path)} (${byteSize(size)})`,
     ...side_files.map((side) => `Restored ${plainLine(side)}`),
-    ...snapshot ? [`Undo with: pare rollback ${snapshot}`] : [],
+    ...snapshot ? [undoLine(snapshot)] : [],
   ];
 }

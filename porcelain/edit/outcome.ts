@@ -5,6 +5,7 @@ import { resumingLines } from "../cli/inside_client.ts";
 import type { Resumable } from "../cli/resume_session.ts";
 import { plain } from "../output/plain.ts";
 import { dim } from "../output/style.ts";
+import { undoLine } from "../output/undo_line.ts";
 
 export const DRY_RUN_LINE = "Dry run: nothing was written, and the source is unchanged.";
 
@@ -13,21 +14,26 @@ export function outcome(source: Session, record: ForkRecord): string[] {
   const { new_path: path, new_session_id: id } = record, { agent } = source;
   if (path === null || id === null) return [];
   if (record.dry_run) return ["", DRY_RUN_LINE];
-  const remarks = [
-    ...record.archived ? [dim("What it refers to stays in pare's private archive for as long as it exists.")] : [],
-    ...record.snapshot ? [`Undo with: pare rollback ${record.snapshot}`] : [],
-  ];
-  return ["", ...writtenLines(source, { agent, path, id, cwd: folderOf(source) }, remarks)];
+  const remarks = record.archived
+    ? [dim("What it refers to stays in pare's private archive for as long as it exists.")]
+    : [];
+  return ["", ...writtenLines(source, { agent, path, id, cwd: folderOf(source) }, remarks, record.snapshot)];
 }
 
-/** Where a fork or a hand-off of `source` is, then the remarks, then how to resume it. */
-export function writtenLines(source: Session, written: Resumable, remarks: readonly string[] = []): string[] {
+/** Where a fork or a hand-off of `source` is, then the remarks, then how to undo it and to resume it. */
+export function writtenLines(
+  source: Session,
+  written: Resumable,
+  remarks: readonly string[] = [],
+  snapshot: string | null = null,
+): string[] {
   const { agent, path, id } = written, { forkNote } = agent.client, resuming = resumingLines(written);
   const isImported = agent.store.database?.holds(path), isInPlace = path === source.path && !isImported;
   return [
     isImported ? `Added ${id} to ${agent.label}'s sessions` : `${isInPlace ? "Rewrote" : "Wrote"} ${plain(path)}`,
     ...isInPlace ? [] : ["The source is unchanged."],
     ...remarks,
+    undoLine(snapshot),
     ...resuming.length && forkNote && !isImported ? [dim(forkNote)] : [],
     ...resuming.length ? ["", ...resuming] : [],
   ];

@@ -19,9 +19,9 @@ export async function askToRemove(
   await rm(files, { settings, dryRun: true });
   const remove = async (): Promise<void> => {
     try {
-      const { removed: [{ snapshot }] } = await app.during("Removing", () => rm(files, { settings }));
+      await app.during("Removing", () => rm(files, { settings }));
       await onRemoved();
-      app.say(`Removed. Undo with: pare rollback ${snapshot}`);
+      app.say("Removed. Undo with: pare undo");
     } finally {
       app.pop();
     }

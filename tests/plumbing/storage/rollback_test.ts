@@ -21,7 +21,10 @@ Deno.test("rollback restores the exact bytes, odd ones included, and can itself 
   const undo = await pareJson(["rollback", snapshot.slice(-6)], { home });
   assert.deepEqual([bytesOf(path), undo.warnings], [original, []]);
   assert.deepEqual((await snapshots(home)).map(({ id }: { id: string }) => id), [undo.snapshot, snapshot]);
-  assert.match(succeeded(await pare(["rollback", undo.snapshot], { home })), /Undo with: pare rollback \d{8}-/);
+  assert.match(
+    succeeded(await pare(["rollback", undo.snapshot], { home })),
+    /Undo with: pare undo .*pare rollback \d{8}-/,
+  );
   assert.deepEqual(bytesOf(path), trimmed);
 });
 

@@ -51,7 +51,9 @@ Deno.test("rm takes a session's side files and no other's, and rollback restores
   const { code, stderr } = await pare(["rm", id], { home });
   assert.match(stderr, /Would remove 1 session:\n.*prompt 0.*3 side files[^]*--yes/);
   assert.deepEqual([code, contents(home), held(home)], [1, files, []]);
-  const [, snapshot] = /Undo with: pare rollback (\S+)/.exec(succeeded(await pare(["rm", id, "-y"], { home })))!;
+  const [, snapshot] = /Undo with: pare undo .*pare rollback ([\w-]+)/.exec(
+    succeeded(await pare(["rm", id, "-y"], { home })),
+  )!;
   assert.deepEqual(contents(home), others);
   await pareJson(["rollback", snapshot], { home });
   assert.deepEqual(contents(home), files);

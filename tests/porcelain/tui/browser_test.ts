@@ -136,6 +136,6 @@ terminalTest("a lineage has one row until s shows its members, and x removes a s
   tmux.press("s", "x");
   await tmux.until(/Remove ".edited. prompt 0.*\(y\/n\)/);
   tmux.press("n", "x", "y");
-  assert.match(await tmux.until("Undo with: pare rollback"), /> . prompt 0/);
+  assert.match(await tmux.until("Undo with: pare undo"), /> . prompt 0/);
   assert.deepEqual((await pareJson(["rollback", "--list"], { home })).map(({ path }) => path), [new_path]);
 });

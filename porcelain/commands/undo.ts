@@ -1,0 +1,57 @@
+import { undo, type UndoOptions, type UndoRecord } from "../../plumbing/archive/undo.ts";
+import { PareError } from "../../plumbing/errors.ts";
+import { localTime } from "../../plumbing/find/listing/local_time.ts";
+import { requireYes } from "../cli/ask.ts";
+import { command, jsonFlag, switchFlag } from "../cli/command.ts";
+import { currentSettings } from "../cli/current_settings.ts";
+import { watched } from "../cli/watched.ts";
+import { dryRunFlag } from "../edit/flags.ts";
+import { plainLine } from "../output/plain.ts";
+import { print, printJson, writeErr } from "../output/print.ts";
+import { dim, yellow } from "../output/style.ts";
+
+const NAMES: Readonly<Record<UndoRecord["undone"], string>> = {
+  fork: "the fork",
+  handoff: "the hand-off",
+  edit: "the edit in place",
+  removal: "the removal",
+  rollback: "the rollback",
+};
+
+export default command({
+  args: "",
+  description:
+    "Takes back pare's last edit: it removes a fork or a hand-off, and restores a session that was edited in place or\n" +
+    "removed. If the session has had more work since, it asks first. Run it again for the edit before.\n" +
+    "A compaction inside an agent is undone there, with /pare undo.",
+  examples: ["pare undo", "pare undo --dry-run"],
+  flags: { dryRun: dryRunFlag, yes: switchFlag("Do not ask, even if later work goes too", "y"), json: jsonFlag },
+  async run({ dryRun, yes, json }): Promise<void> {
+    const settings = await currentSettings();
+    const run = (options: UndoOptions): Promise<UndoRecord> =>
+      watched("undoing", (watch) => undo({ settings, ...options, ...watch }));
+    const record = await run({ dryRun, force: yes }).catch(async (error) => {
+      if (!(error instanceof PareError) || error.code !== "later-work") throw error;
+      const trial = await run({ dryRun: true });
+      writeErr(`${describe(trial).join("\n")}\n`);
+      requireYes("Undo it all the same?");
+      return run({ force: trial.time });
+    });
+    if (json) printJson(record);
+    else print(...describe(record), ...dryRun ? ["", "Dry run: nothing was changed."] : []);
+  },
+});
+
+function describe({ undone, time, sessions, source_session_id, risks, dry_run }: UndoRecord): string[] {
+  const verbs = dry_run ? { removed: "Remove", restored: "Restore" } : { removed: "Removed", restored: "Restored" };
+  const kept = risks.length ? sessions.flatMap(({ snapshot }) => snapshot ?? []) : [];
+  return [
+    `${dry_run ? "Would undo" : "Undid"} ${NAMES[undone]} of ${localTime(time)}:`,
+    ...sessions.map(({ action, path }) => `  ${verbs[action]} ${plainLine(path)}`),
+    ...dry_run ? risks.map((risk) => yellow(`But ${plainLine(risk)}.`)) : [],
+    ...kept.map((snapshot) => dim(`To get back what went with it: pare rollback ${snapshot}`)),
+    ...source_session_id && !dry_run && !risks.length
+      ? [`Go on with: pare resume ${plainLine(source_session_id)}`]
+      : [],
+  ];
+}
