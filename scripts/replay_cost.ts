@@ -3,7 +3,7 @@ import { basename } from "pathe";
 import { catHistory } from "../plumbing/compact/cat_history.ts";
 import { ledgerReader } from "../plumbing/cost/read_ledger.ts";
 import { type Assumptions, replay } from "../plumbing/cost/replay.ts";
-import type { Action } from "../plumbing/cost/rule.ts";
+import type { CompactionKind } from "../plumbing/cost/rule.ts";
 import { type Request, sentTokens } from "../plumbing/model/meter.ts";
 import type { Message, Session } from "../plumbing/model/session.ts";
 import { indexLines, linkSession } from "../plumbing/read/index_session.ts";
@@ -40,7 +40,7 @@ async function subjectOf(path: string): Promise<Subject | undefined> {
   const peak = requests.reduce((most, request) => Math.max(most, sentTokens(request)), 0);
   if (peak <= (ledger.compactions.length ? BEYOND_SMALL_WINDOW : LARGE_CONTEXT)) return undefined;
   const known = new Map<string, number>();
-  const recordTokens = (action: Action, at: number): number => {
+  const recordTokens = (action: CompactionKind, at: number): number => {
     const key = `${action} ${at}`;
     if (!known.has(key)) known.set(key, measure(sessionBefore(session, requests[at]), action));
     return known.get(key)!;
@@ -61,7 +61,7 @@ function sessionBefore(session: Session, request: Request | undefined): Session 
 }
 
 /** As `advise-compaction` measures it. */
-function measure(session: Session, action: Action): number {
+function measure(session: Session, action: CompactionKind): number {
   const summarised = action === "summarise";
   return catHistory(session, { limit: LIMIT, summarised, lastResort: !summarised }).context_tokens_after;
 }

@@ -3,11 +3,11 @@ import type { SessionFile } from "../model/session.ts";
 import { openSession } from "../read/read_session.ts";
 import { loadPriceList, type Prices, USUAL_PRICES } from "./prices.ts";
 import { ledgerReader } from "./read_ledger.ts";
-import { type Action, BEST_SIZES, type Context, pays, type Sizes, SMALL_CONTEXT, tokensAfter } from "./rule.ts";
-import { termsOf } from "./terms.ts";
+import { BEST_SIZES, type CompactionKind, type Context, pays, type Sizes, SMALL_CONTEXT, tokensAfter } from "./rule.ts";
+import { cacheTermsOf } from "./terms.ts";
 
 /** A boundary between turns, with what the client knows there. The session's usage stands in for the rest. */
-export interface Moment {
+export interface TurnBoundary {
   readonly at: "prompt" | "turn-end";
   /** In milliseconds. */
   readonly now?: number;
@@ -22,7 +22,7 @@ export interface Moment {
 }
 
 export type Advice = { readonly action: "none" } | {
-  readonly action: Action;
+  readonly action: CompactionKind;
   /** Ends a sentence that starts "pare compacted because". */
   readonly reason: string;
   /** Ends one that starts "This". */
@@ -42,8 +42,8 @@ const TAIL_BYTES = 32 << 20;
  */
 export async function adviseCompaction(
   file: SessionFile,
-  moment: Moment,
-  measure: (action: Action) => Sizes | Promise<Sizes>,
+  moment: TurnBoundary,
+  measure: (action: CompactionKind) => Sizes | Promise<Sizes>,
 ): Promise<Advice> {
   const action = moment.at === "prompt" ? "trim" : "summarise";
   if (action === "trim" && moment.cold === false) return NONE;
@@ -55,7 +55,7 @@ export async function adviseCompaction(
   // A trim pays at any model's prices, so a prompt does not wait for their list.
   const listed = action === "summarise" && answered ? answered : undefined;
   const prices = givenPrices(moment) ?? (listed && (await loadPriceList())(listed)) ?? USUAL_PRICES;
-  const terms = termsOf(all, prices, moment.lifetime);
+  const terms = cacheTermsOf(all, prices, moment.lifetime);
   const pause = latest?.time ? (moment.now ?? Date.now()) - latest.time : 0;
   if (action === "trim" && !(moment.cold ?? pause > terms.lifetime)) return NONE;
 
@@ -88,7 +88,7 @@ async function contextRequests(file: SessionFile): Promise<{ all: Request[]; rec
 }
 
 /** A client gives 0 for a price that it does not know. */
-function givenPrices({ prices = {} }: Moment): Prices | undefined {
+function givenPrices({ prices = {} }: TurnBoundary): Prices | undefined {
   const { input, output, cacheRead, cacheWrite, hourWrite } = prices;
   if (!input || !output) return undefined;
   return {

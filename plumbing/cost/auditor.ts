@@ -5,7 +5,7 @@ import type { PriceList } from "./prices.ts";
 import type { Ledger } from "./read_ledger.ts";
 import { hasShrunk } from "./replay.ts";
 import { continuesContext, type Rate, rater, Spending } from "./spending.ts";
-import { missedCache, SHORT_LIFETIME, termsOf } from "./terms.ts";
+import { cacheTermsOf, missedCache, SHORT_LIFETIME } from "./terms.ts";
 
 /** A weight, and the part of it that is known to be dollars. */
 export interface Amount {
@@ -92,7 +92,7 @@ export class Auditor {
     const placesOf = (by: Point["compaction"]): Set<number> =>
       new Set(points.flatMap(({ compaction }, at) => compaction === by ? at : []));
     const largest = requests.reduce((most, request) => sentTokens(request) > sentTokens(most) ? request : most);
-    const { prices } = this.#rateOf(largest), terms = termsOf(ledger.requests.filter(sendsContext), prices);
+    const { prices } = this.#rateOf(largest), terms = cacheTermsOf(ledger.requests.filter(sendsContext), prices);
     const alternative = estimateSaving(requests, terms, placesOf("pare"), placesOf("agent"));
     for (const [at, saving] of alternative.savings.entries()) {
       if (!counted.has(requests[at])) continue;

@@ -1,6 +1,6 @@
 import { type Request, sentTokens } from "../model/meter.ts";
 import { replay } from "./replay.ts";
-import { type Action, REREAD_TOKENS, SMALL_CONTEXT, summaryCost } from "./rule.ts";
+import { type CompactionKind, REREAD_TOKENS, SMALL_CONTEXT, summaryCost } from "./rule.ts";
 import { missedCache, type Terms } from "./terms.ts";
 
 /** How a session would have gone the other way: without pare if it had pare's compactions, and else with it. */
@@ -35,7 +35,7 @@ export function estimateSaving(
 function usualRecord(
   tokens: readonly number[],
   compacted: ReadonlySet<number>,
-): (action: Action, at: number) => number {
+): (action: CompactionKind, at: number) => number {
   let start = 0;
   const work = tokens.map((size, at) => {
     if (compacted.has(at)) start = at;

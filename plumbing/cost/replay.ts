@@ -1,5 +1,13 @@
 import { type Request, sentTokens } from "../model/meter.ts";
-import { type Action, BEST_SIZES, type Carried, pays, rereadingCost, SUMMARY_TOKENS, summaryCost } from "./rule.ts";
+import {
+  BEST_SIZES,
+  type CarryingRequest,
+  type CompactionKind,
+  pays,
+  rereadingCost,
+  SUMMARY_TOKENS,
+  summaryCost,
+} from "./rule.ts";
 import { missedCache, type Terms } from "./terms.ts";
 
 /** What a replay takes for granted. It also assumes that the agent does the same work after a compaction. */
@@ -8,14 +16,14 @@ export interface Assumptions {
   /** The tokens that the agent reads again after each compaction. */
   readonly reread: number;
   /** The tokens of the record that an action would leave after so many requests. Without it, none is taken. */
-  readonly recordTokens?: (action: Action, at: number) => number;
+  readonly recordTokens?: (action: CompactionKind, at: number) => number;
 }
 
 export interface Replay {
   /** For each request, in the unit of the terms, with what a compaction beside it cost. */
   readonly costs: readonly number[];
   /** Each comes before the request with this number. */
-  readonly compactions: readonly { readonly at: number; readonly action: Action }[];
+  readonly compactions: readonly { readonly at: number; readonly action: CompactionKind }[];
   /** The size of the context at each request. */
   readonly tokens: readonly number[];
 }
@@ -43,11 +51,11 @@ export function hasShrunk(request: Request, before: Request): boolean {
  */
 export function replay(requests: readonly Request[], { terms, reread, recordTokens }: Assumptions): Replay {
   const fixed = requests.length ? sentTokens(requests[0]) : 0;
-  const compactions: { at: number; action: Action }[] = [], sizes: number[] = [], costs: number[] = [];
-  let tokens = 0, turns = 0, carried: Carried[] = [], pending: Pending | undefined;
+  const compactions: { at: number; action: CompactionKind }[] = [], sizes: number[] = [], costs: number[] = [];
+  let tokens = 0, turns = 0, carried: CarryingRequest[] = [], pending: Pending | undefined;
 
   /** What the action takes out, if the rule is for it. */
-  function surplusOf(action: Action, at: number): number | undefined {
+  function surplusOf(action: CompactionKind, at: number): number | undefined {
     // The latest response is history too, and the record has it.
     const context = { tokens: tokens + requests[at - 1].output, carried, turnLength: at / (turns || 1), terms };
     if (!recordTokens || !pays(action, context, BEST_SIZES)) return undefined;

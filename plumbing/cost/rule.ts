@@ -20,10 +20,10 @@ export const REREAD_TOKENS = 20_000;
 const REREAD_STEP = { tokens: 5000, output: 200 };
 
 /** A trim needs no model. A summary is written while the cache is warm, and stands beside the record. */
-export type Action = "trim" | "summarise";
+export type CompactionKind = "trim" | "summarise";
 
 /** A request that carried the context. */
-export interface Carried {
+export interface CarryingRequest {
   readonly tokens: number;
   /** How many of them the cache had. */
   readonly cached: number;
@@ -32,7 +32,7 @@ export interface Carried {
 export interface Context {
   readonly tokens: number;
   /** The requests since the latest compaction. */
-  readonly carried: readonly Carried[];
+  readonly carried: readonly CarryingRequest[];
   /** The mean number of requests in the turns so far. */
   readonly turnLength: number;
   readonly terms: Terms;
@@ -48,12 +48,12 @@ export interface Sizes {
 export const BEST_SIZES: Sizes = { before: Infinity, after: 0 };
 
 /** The tokens of the context right after the action. What is not history, such as the system prompt, stays. */
-export function tokensAfter(action: Action, tokens: number, { before, after }: Sizes): number {
+export function tokensAfter(action: CompactionKind, tokens: number, { before, after }: Sizes): number {
   return Math.max(0, tokens - before) + after + (action === "summarise" ? SUMMARY_TOKENS : 0);
 }
 
 /** Whether a trim on a cold return pays, or a summary at the end of a turn. */
-export function pays(action: Action, { tokens, carried, turnLength, terms }: Context, sizes: Sizes): boolean {
+export function pays(action: CompactionKind, { tokens, carried, turnLength, terms }: Context, sizes: Sizes): boolean {
   const kept = tokensAfter(action, tokens, sizes) + REREAD_TOKENS, surplus = tokens - kept;
   if (tokens < SMALL_CONTEXT || surplus < tokens * LEAST_SURPLUS) return false;
   const rereading = rereadingCost(REREAD_TOKENS, kept, terms);
@@ -74,7 +74,7 @@ export function rereadingCost(reread: number, tokens: number, { read, output }: 
 }
 
 /** What it has cost to send again all that lay beyond `kept` tokens. The first sending was no waste. */
-function rentPaid(carried: readonly Carried[], kept: number, { read, write }: Terms): number {
+function rentPaid(carried: readonly CarryingRequest[], kept: number, { read, write }: Terms): number {
   let rent = 0;
   for (let at = 1; at < carried.length; at++) {
     const resent = Math.min(carried[at].tokens, carried[at - 1].tokens), surplus = Math.max(0, resent - kept);

@@ -22,7 +22,7 @@ export function missedCache(request: Request, before: Request): boolean {
 }
 
 /** The terms that these requests of one context show. The client's word for the cache's lifetime is better. */
-export function termsOf(requests: readonly Request[], prices: Prices, lifetime?: number): Terms {
+export function cacheTermsOf(requests: readonly Request[], prices: Prices, lifetime?: number): Terms {
   const written = requests.findLast(({ cacheWrite }) => cacheWrite > 0);
   const isLong = lifetime === undefined ? Boolean(written?.hourWrite) : lifetime >= LONG_LIFETIME;
   const hasCache = !requests.length || written !== undefined || requests.some(({ cacheRead }) => cacheRead > 0);

@@ -2,7 +2,7 @@ import type { ByteSource } from "../jsonl/byte_source.ts";
 import type { Fork, NewSession, Plan } from "./plan.ts";
 import type { About, Session, SessionFile } from "./session.ts";
 
-export type Found = Omit<SessionFile, "agent">;
+export type LocatedFile = Omit<SessionFile, "agent">;
 
 /** The settings that say where sessions are. */
 export interface FolderSettings {
@@ -125,7 +125,7 @@ export interface Store<Facts = unknown, Links = unknown> {
   /** The folders under which the agent keeps sessions, whether or not they exist. */
   folders(settings: FolderSettings): string[];
   /** Every session in those folders, from names alone wherever possible. Subagents' only if asked. */
-  locate(settings: FolderSettings, subagents: boolean): Found[] | Promise<Found[]>;
+  locate(settings: FolderSettings, subagents: boolean): LocatedFile[] | Promise<LocatedFile[]>;
   /** The session at `path`, with the id and title that are kept outside its content. */
   identify(path: string): Pick<SessionFile, "id" | "title" | "autoTitle" | "subagent">;
   /** The agent's own name for the session's project. */

@@ -32,7 +32,7 @@ function isUtf16([first, second]: Uint8Array): boolean {
 }
 
 /** What a file holds, unpacked, as it was when it was opened. */
-export class Content {
+export class FileContent {
   source: ByteSource;
   kind: "text" | "database" | "git" | "binary" = "text";
   readonly #files: Deno.FsFile[];
@@ -40,8 +40,8 @@ export class Content {
   #isGzip = false;
   #isZstd = false;
 
-  static async open(path: string): Promise<Content> {
-    const content = new Content(path);
+  static async open(path: string): Promise<FileContent> {
+    const content = new FileContent(path);
     try {
       await content.#unpack();
       return content;
@@ -145,10 +145,10 @@ export class Content {
 /** Gives `use` the content of a file. Returns why that failed, if it did and the file is still there. */
 export async function withContent(
   path: string,
-  use: (content: Content) => void | Promise<void>,
+  use: (content: FileContent) => void | Promise<void>,
 ): Promise<string | undefined> {
   try {
-    using content = await Content.open(path);
+    using content = await FileContent.open(path);
     await use(content);
   } catch (error) {
     if (exists(path)) return fileError("clean", "it", error).message.replaceAll(path, "it");

@@ -5,24 +5,24 @@ import { scanLines } from "../jsonl/scan_lines.ts";
 import { agentOfLines } from "../read/read_session.ts";
 import { opaqueSpans } from "../secrets/opaque_spans.ts";
 import type { Occurrence, SecretFinder } from "../secrets/secret_finder.ts";
-import type { Content } from "./content.ts";
+import type { FileContent } from "./content.ts";
 import { type MaskedSession, maskSession } from "./mask_session.ts";
 import { masksOf, type Patch } from "./patches.ts";
 import type { TracedFile } from "./traced_files.ts";
 
 /** Why a secret stays in a file. With `piece` and `opaque`, its other occurrences are masked. */
-export type Obstacle = "database" | "freed" | "git" | "binary" | "setting" | "linked" | "piece" | "opaque";
+export type MaskObstacle = "database" | "freed" | "git" | "binary" | "setting" | "linked" | "piece" | "opaque";
 
 /** What a file holds of the secrets, and what it takes to mask them. */
 export interface Examination {
   readonly occurrences: readonly Occurrence[];
-  readonly obstacle?: Obstacle;
+  readonly obstacle?: MaskObstacle;
   readonly patches: readonly Patch[];
   readonly masked?: MaskedSession;
 }
 
 export async function examine(
-  { source, kind }: Content,
+  { source, kind }: FileContent,
   { path, keptAs }: TracedFile,
   finder: SecretFinder,
 ): Promise<Examination> {

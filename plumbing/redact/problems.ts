@@ -7,12 +7,12 @@ import type { SecretFinder } from "../secrets/secret_finder.ts";
 import { findWriter } from "../storage/find_writer.ts";
 import { isInside, isSamePath, realPath } from "../storage/paths.ts";
 import { stateFolder } from "../storage/user_folders.ts";
-import type { Examination, Obstacle } from "./examine.ts";
+import type { Examination, MaskObstacle } from "./examine.ts";
 import type { MaskedSession } from "./mask_session.ts";
 
 const MOST_SESSIONS = 5;
 
-const PROBLEMS: Record<Obstacle, string> = {
+const PROBLEMS: Record<MaskObstacle, string> = {
   database: "it is an agent's database, which pare never edits",
   freed: "deleted rows of this database still hold the secret. Close the agent, and run `sqlite3 FILE VACUUM` on it",
   git:

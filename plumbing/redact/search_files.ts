@@ -26,7 +26,7 @@ export type FileRecord = {
   readonly problem: string | null;
 };
 
-export interface Search {
+export interface SecretSearch {
   /** `masked` says whether a file can be masked. */
   readonly records: ReadonlyMap<TracedFile, FileRecord>;
   /** By secret: why it must not be masked. */
@@ -38,7 +38,7 @@ export async function searchFiles(
   traced: TracedFiles,
   secrets: readonly string[],
   { signal, onProgress, settings = {} }: Watch & { readonly settings?: FolderSettings } = {},
-): Promise<Search> {
+): Promise<SecretSearch> {
   const records = new Map<TracedFile, FileRecord>(), refusals = new Map<number, string>();
   const counts = secrets.map(() => 0), paths = traced.all.map(({ path }) => path);
   using cleanFiles = CleanFiles.shared({ paths, secrets, temporary: traced.temporaryNames.kinds });

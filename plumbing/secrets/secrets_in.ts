@@ -12,7 +12,7 @@ interface Rule {
 }
 
 /** Where a rule has found something. */
-export interface Finding {
+export interface RuleMatch {
   readonly span: Span;
   /** Its form or its label says that it is a secret. Otherwise it only looks like one, as many ids do. */
   readonly isSure: boolean;
@@ -100,7 +100,7 @@ export function secretsIn(text: string): Span[] {
 }
 
 /** What each rule finds, in no order. Images and encrypted data are not looked at. */
-export function findingsIn(given: string): Finding[] {
+export function findingsIn(given: string): RuleMatch[] {
   const text = withoutOpaque(given);
   const findings = barePasswords(text).concat(randomWords(text)).map((span) => ({ span, isSure: false }));
   for (const { form, accepts, isSure } of RULES) {

@@ -5,7 +5,7 @@ import { type Key, KEYS, SECTIONS } from "./keys.ts";
 import type { FileSettings } from "./settings.ts";
 
 /** One key of a settings file, by its dotted name. */
-export interface Entry {
+export interface KeyEntry {
   readonly name: string;
   readonly value: unknown;
   /** Asked only for a report, because finding it means a search. */
@@ -22,7 +22,7 @@ export function mistake(file: SettingsFile, line: number, message: string, hint?
 }
 
 /** The settings that a file's entries give, without those that a project may not set. Throws at the first mistake. */
-export function checkEntries(file: SettingsFile, entries: readonly Entry[]): Checked {
+export function checkEntries(file: SettingsFile, entries: readonly KeyEntry[]): Checked {
   const settings: Json = {}, ignored = new Map<string, string[]>();
   // The last of a repeated key counts, as in JSON.
   for (const entry of new Map(entries.map((entry) => [entry.name, entry])).values()) {
@@ -41,7 +41,7 @@ export function checkEntries(file: SettingsFile, entries: readonly Entry[]): Che
   return { settings, warnings };
 }
 
-function readValue(file: SettingsFile, { name, value, line }: Entry, key: Key): unknown {
+function readValue(file: SettingsFile, { name, value, line }: KeyEntry, key: Key): unknown {
   try {
     return key.read(value, file.path);
   } catch (error) {

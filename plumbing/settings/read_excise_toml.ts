@@ -1,6 +1,6 @@
 import { parse, TomlError } from "smol-toml";
 import { isObject, type Json } from "../jsonl/json.ts";
-import { type Checked, checkEntries, type Entry, mistake } from "./check_entries.ts";
+import { type Checked, checkEntries, type KeyEntry, mistake } from "./check_entries.ts";
 import type { SettingsFile } from "./find_file.ts";
 import { KEYS } from "./keys.ts";
 import { isOllamaPort } from "./parse_host.ts";
@@ -13,7 +13,7 @@ export function readExciseToml(file: SettingsFile): Checked {
   if (!isObject(llm)) throw mistake(file, lineOf("llm"), "llm: expected a table");
   // excise has a key of its own for a remote backend's address.
   const { base_url, ...table } = llm, remoteHost = llm.backend === "remote" && base_url;
-  const entries: Entry[] = Object.entries(table)
+  const entries: KeyEntry[] = Object.entries(table)
     .filter(([, value]) => value !== "" && value !== 0) // excise reads these as unset
     .map(([key, value]) => ({ name: `llm.${key}`, value, line: () => lineOf(key) }));
   if (remoteHost) entries.push({ name: "llm.host", value: remoteHost, line: () => lineOf("base_url") });

@@ -7,7 +7,7 @@ import {
   parseTree,
   printParseErrorCode,
 } from "jsonc-parser";
-import { type Checked, checkEntries, type Entry, mistake } from "./check_entries.ts";
+import { type Checked, checkEntries, type KeyEntry, mistake } from "./check_entries.ts";
 import type { SettingsFile } from "./find_file.ts";
 import { SECTIONS } from "./keys.ts";
 
@@ -40,7 +40,7 @@ function syntaxMistake(file: SettingsFile, { error, offset }: ParseError): Error
   return mistake(file, lineAt(file, offset), `not valid JSON${key && ` near ${key}`}: ${cause}`);
 }
 
-function* entriesOf(file: SettingsFile, node: Node, section: string): Generator<Entry> {
+function* entriesOf(file: SettingsFile, node: Node, section: string): Generator<KeyEntry> {
   if (node.type !== "object") {
     throw mistake(file, lineAt(file, node.offset), `${section && `${section}: `}expected an object, in braces`);
   }

@@ -68,7 +68,7 @@ export function unchangedRecord(session: Session, dryRun: boolean): ForkRecord {
 }
 
 /** Which messages were selected, which came with them, and which had to go besides. */
-export function selectionOf(
+export function indicesOf(
   { messages }: Session,
   plan: Plan,
   edits: readonly Edit[],

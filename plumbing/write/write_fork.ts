@@ -13,7 +13,7 @@ import type { CompletePlan } from "../plan/relink.ts";
 import { basename } from "../storage/paths.ts";
 import { heed } from "../storage/watch.ts";
 import { checkDestination, destinationOf, writeDestination } from "./destination.ts";
-import { damageWarnings, type ForkRecord, selectionOf, unchangedRecord } from "./fork_record.ts";
+import { damageWarnings, type ForkRecord, indicesOf, unchangedRecord } from "./fork_record.ts";
 import { forkTitle } from "./fork_title.ts";
 import { Leftovers } from "./leftovers.ts";
 
@@ -87,7 +87,7 @@ export async function writePlan(
   const written = dryRun ? undefined : await writeDestination({ session, plan, fork }, destination, fill, options);
   leftovers?.seeSideFiles(fork.inPlace ? agent.store.sideFiles?.(session, plan, fork) ?? [] : destination.sideFiles);
   const launch = agent.client.resume(destination.path, fork.id), after = breakdownOf(session, built.session.thread);
-  const selection = selectionOf(session, plan, edits);
+  const selection = indicesOf(session, plan, edits);
   const idle = selection.after_auto_pair.length > 0 && !plan.flat && edits.every(({ op }) => op !== "mend") &&
     selection.after_auto_pair.every((index) => !session.messages[index].live);
   const before = unchangedRecord(session, dryRun);

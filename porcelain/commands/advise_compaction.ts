@@ -1,5 +1,5 @@
 import { liveHistory } from "../../plumbing/compact/live_history.ts";
-import { adviseCompaction, type Moment } from "../../plumbing/cost/advise_compaction.ts";
+import { adviseCompaction, type TurnBoundary } from "../../plumbing/cost/advise_compaction.ts";
 import { SMALL_CONTEXT } from "../../plumbing/cost/rule.ts";
 import { asNumber, asObject, asString, type Json } from "../../plumbing/jsonl/json.ts";
 import { parseTokenAmount } from "../../plumbing/settings/parse_token_amount.ts";
@@ -45,7 +45,7 @@ export default command({
   },
 });
 
-function momentIn({ at, now, cold, lifetime, tokens, prices }: Json): Moment {
+function momentIn({ at, now, cold, lifetime, tokens, prices }: Json): TurnBoundary {
   if (at !== "prompt" && at !== "turn-end") throw usageError('"at" on stdin must be "prompt" or "turn-end"');
   return {
     at,

@@ -1,19 +1,19 @@
 import { type Command, type Flag, flagName } from "../cli/command.ts";
 import { loadCommand, SUMMARIES } from "../cli/routes.ts";
 
-export type Candidate = readonly [word: string, description: string];
+export type CompletionWord = readonly [word: string, description: string];
 
 /** The words that could stand under the cursor, or a request that the shell offer file names. */
-export type Completion = readonly Candidate[] | "files";
+export type Completion = readonly CompletionWord[] | "files";
 
-const HELP: Candidate = ["--help", "Show the help"];
+const HELP: CompletionWord = ["--help", "Show the help"];
 
-function startingWith(prefix: string, candidates: readonly Candidate[]): Candidate[] {
+function startingWith(prefix: string, candidates: readonly CompletionWord[]): CompletionWord[] {
   return candidates.filter(([word]) => word.startsWith(prefix));
 }
 
-function flagsOf({ flags }: Command): Candidate[] {
-  return [...Object.entries(flags).map(([key, { brief }]): Candidate => [flagName(key), brief]), HELP];
+function flagsOf({ flags }: Command): CompletionWord[] {
+  return [...Object.entries(flags).map(([key, { brief }]): CompletionWord => [flagName(key), brief]), HELP];
 }
 
 async function completeValue(expected: string, prefix: string): Promise<Completion> {

@@ -47,13 +47,17 @@ export function selectionOf(messages: readonly Message[], note?: string): Select
   return [{ indices }, ...host ? [{ op: "note", index: host.index, text: removalNote(note) } as const] : []];
 }
 
-export interface Removal extends Prepared {
+export interface PreparedRemoval extends Prepared {
   /** The start of a pipeline that does the same. */
   readonly selector: Selector;
 }
 
 /** Like `prepare`, and tells the user and the model of the changes that stay on disk. */
-export function prepareRemoval(session: Session, selection: readonly Selection[], options?: ClosureOptions): Removal {
+export function prepareRemoval(
+  session: Session,
+  selection: readonly Selection[],
+  options?: ClosureOptions,
+): PreparedRemoval {
   const closed = closeSelection(session, selection, options),
     { notes, warnings } = lastingChanges(session, closed.edits);
   const prepared = completed(session, {

@@ -31,7 +31,7 @@ function notEmpty(text: string): string {
   throw usageError("the value is empty");
 }
 
-export interface Listing<Found extends Entry> {
+export interface ListedEntries<Found extends Entry> {
   readonly entries: readonly Found[];
   /** Those of every session, listed or not. A short id must differ from them all. */
   readonly ids: readonly string[];
@@ -41,7 +41,7 @@ export interface Listing<Found extends Entry> {
 export async function runListing<Found extends Entry>(
   flags: Flags<typeof listFlags>,
   list: (options: ListOptions) => Promise<Found[]>,
-): Promise<Listing<Found>> {
+): Promise<ListedEntries<Found>> {
   const { limit, project, all, here, since, until, branch, file } = flags;
   if (since && until && since > until) throw usageError("--since is later than --until");
   const failures: string[] = [], progress = new Progress("searching");

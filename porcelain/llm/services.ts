@@ -7,7 +7,7 @@ export interface Prompt {
   readonly user: string;
 }
 
-export interface Answer {
+export interface ModelReply {
   readonly text?: string;
   readonly refused?: boolean;
 }
@@ -21,7 +21,7 @@ export interface Service {
   readonly keyVariable?: string;
   headers(key?: string): Record<string, string>;
   body(model: string, prompt: Prompt): Json;
-  answer(reply: Json): Answer;
+  answer(reply: Json): ModelReply;
 }
 
 export type ServiceName = "ollama" | typeof PROVIDERS[number];

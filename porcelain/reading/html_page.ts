@@ -1,6 +1,6 @@
 import MarkdownIt from "markdown-it";
 import style from "./page.css" with { type: "text" };
-import { type Cover, escaped, lostText, type Speech, stepSummary, type Work, workTitle } from "./sharing.ts";
+import { type Cover, escaped, lostText, type Speech, type StepRun, stepSummary, workTitle } from "./sharing.ts";
 import type { Section, StepView } from "./view_step.ts";
 
 /** Whatever the page holds, a browser runs and fetches nothing for it. */
@@ -52,7 +52,7 @@ function speechHtml({ speaker = "", isUsers, turn, time, parts }: Speech): strin
   return [`<section class="${isUsers ? "user" : "agent"}">`, heading, ...body, "</section>"].join("\n");
 }
 
-function workHtml(work: Work): string {
+function workHtml(work: StepRun): string {
   const lost = work.lost ? [`<p class="lost">${lostText(work.lost)}</p>`] : [];
   const steps = [...work.steps.map(stepHtml), ...lost].join("\n");
   if (work.steps.length < 2) return steps;

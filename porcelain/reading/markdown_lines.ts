@@ -1,4 +1,4 @@
-import { type Cover, escaped, lostText, type Speech, stepSummary, type Work, workTitle } from "./sharing.ts";
+import { type Cover, escaped, lostText, type Speech, type StepRun, stepSummary, workTitle } from "./sharing.ts";
 import type { Section, StepView } from "./view_step.ts";
 
 const LANGUAGES: Record<Section["kind"], string> = { command: "sh", input: "", diff: "diff", result: "" };
@@ -17,7 +17,7 @@ export function markdownLines({ speaker, turn, parts }: Speech): string[] {
   return [...heading, ...blocks].flatMap((block) => ["", block]);
 }
 
-function workBlocks(work: Work): string[] {
+function workBlocks(work: StepRun): string[] {
   const blocks = [...work.steps.flatMap(stepBlocks), ...work.lost ? [`_${lostText(work.lost)}_`] : []];
   if (work.steps.length < 2) return blocks;
   return [`<details>\n<summary>${escaped(workTitle(work))}</summary>`, ...blocks, "</details>"];

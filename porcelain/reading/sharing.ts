@@ -22,7 +22,7 @@ export interface Speech {
   readonly isUsers: boolean;
   readonly turn?: number;
   readonly time?: string;
-  readonly parts: (Words | Work)[];
+  readonly parts: (Words | StepRun)[];
 }
 
 interface Words {
@@ -30,7 +30,7 @@ interface Words {
 }
 
 /** Steps in a row. */
-export interface Work {
+export interface StepRun {
   readonly steps: StepView[];
   /** Those that were folded, and whose source is gone. */
   lost: number;
@@ -94,7 +94,7 @@ export class Sharing {
 }
 
 /** Such as `12 tool steps: Bash, Edit (1 failed)`. */
-export function workTitle({ steps, lost }: Work): string {
+export function workTitle({ steps, lost }: StepRun): string {
   const tools = [...new Set(steps.map(({ tool }) => tool))], failed = steps.filter(({ mishap }) => mishap === "failed");
   const named = tools.length > MOST_TOOLS ? [...tools.slice(0, MOST_TOOLS), "…"] : tools;
   const title = `${counted(steps.length + lost, "tool step")}: ${named.join(", ")}`;

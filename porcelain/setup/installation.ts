@@ -8,7 +8,7 @@ import { AtomicFile, removeQuietly } from "../../plumbing/storage/atomic_file.ts
 import { dirname, exists, join, realPath } from "../../plumbing/storage/paths.ts";
 import { extensionFiles, type Files } from "../extensions/mod.ts";
 import { findProgram, ownCommand } from "./own_command.ts";
-import { type Outcome, runProgram } from "./run_program.ts";
+import { type ProgramRun, runProgram } from "./run_program.ts";
 
 /** How an extension's report starts if a call of its client has failed. */
 const CLIENT_LACKS = "client: ";
@@ -128,7 +128,7 @@ export class Installation {
     return stdout || stderr.replace(/^pare: /, "");
   }
 
-  #runPare(args: readonly string[], cwd: string): Promise<Outcome> {
+  #runPare(args: readonly string[], cwd: string): Promise<ProgramRun> {
     const command = Deno.build.os === "windows" ? ownCommand() : [join(this.folder, "bin/pare")];
     return runProgram({ argv: [...command, ...args] }, cwd);
   }

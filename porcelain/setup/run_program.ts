@@ -1,7 +1,7 @@
 import { spawn } from "node:child_process";
 import type { Probe } from "../../plumbing/model/extension.ts";
 
-export interface Outcome {
+export interface ProgramRun {
   readonly succeeded: boolean;
   readonly stdout: string;
   readonly stderr: string;
@@ -10,7 +10,7 @@ export interface Outcome {
 const TIMEOUT_MS = 60_000;
 
 /** Runs a client for a moment. A failure to start it is an outcome like any other. */
-export function runProgram({ argv: [name, ...args], env, input = [], until }: Probe, cwd: string): Promise<Outcome> {
+export function runProgram({ argv: [name, ...args], env, input = [], until }: Probe, cwd: string): Promise<ProgramRun> {
   // Unlike Node, Deno also finds and starts the batch file that npm installs on Windows, and quotes for it.
   const child = spawn(name, args, { cwd, env: { ...Deno.env.toObject(), ...env }, timeout: TIMEOUT_MS });
   let stdout = "", stderr = "";

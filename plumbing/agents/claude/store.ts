@@ -1,6 +1,6 @@
 import type { NewSession } from "../../model/plan.ts";
 import type { About, SessionFile } from "../../model/session.ts";
-import type { FolderSettings, Found, StepFile, Store } from "../../model/store.ts";
+import type { FolderSettings, LocatedFile, StepFile, Store } from "../../model/store.ts";
 import {
   basename,
   dirname,
@@ -40,8 +40,8 @@ export const store: Store<Facts, Links> = {
 };
 
 /** The client does not offer copies, so they count only where subagents' sessions do. */
-function locate(settings: FolderSettings, subagents: boolean): Found[] {
-  const found: Found[] = [];
+function locate(settings: FolderSettings, subagents: boolean): LocatedFile[] {
+  const found: LocatedFile[] = [];
   const add = (folder: string, name: string): void => {
     const subagent = name.startsWith("agent-");
     if (name.endsWith(".jsonl") && (subagents || !(subagent || COPY_NAME.test(name)))) {

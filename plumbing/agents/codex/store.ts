@@ -1,7 +1,7 @@
 import { asString, parseObject } from "../../jsonl/json.ts";
 import type { Fork } from "../../model/plan.ts";
 import type { SessionFile } from "../../model/session.ts";
-import type { Found, Store, UnreadSessions } from "../../model/store.ts";
+import type { LocatedFile, Store, UnreadSessions } from "../../model/store.ts";
 import { folderEntries } from "../../storage/paths.ts";
 import { isCompressed } from "../../storage/zstd.ts";
 import { UUIDS } from "../shared/ids.ts";
@@ -31,7 +31,7 @@ export const store: Store<Facts, Links> = {
 };
 
 /** One file for each thread. Only its header tells a subagent's from others, so those are among them. */
-function locate(): Found[] {
+function locate(): LocatedFile[] {
   const latest = new Map<string, Rollout>(), names = namesIn(currentHome());
   for (const rollout of rolloutsOfHome(currentHome())) {
     const other = latest.get(rollout.thread);

@@ -1,7 +1,7 @@
 import { parseObject } from "../../jsonl/json.ts";
 import { type Fork, isChanged, type Plan } from "../../model/plan.ts";
 import type { About, Session, SessionFile } from "../../model/session.ts";
-import type { Found, LeftText, Manifest, SideFile, Store, Traces, UnreadSessions } from "../../model/store.ts";
+import type { LeftText, LocatedFile, Manifest, SideFile, Store, Traces, UnreadSessions } from "../../model/store.ts";
 import { basename, dirname, exists, filesUnder, folderEntries, join } from "../../storage/paths.ts";
 import { hasRowsOf } from "../shared/database_rows.ts";
 import { UUIDS } from "../shared/ids.ts";
@@ -31,7 +31,7 @@ export const store: Store<Facts, Links> = {
 };
 
 /** The client makes a session's folder before anything is asked, and its events only then. */
-function locate(): Found[] {
+function locate(): LocatedFile[] {
   const home = currentHome();
   return folderEntries(`${home}/session-state`).flatMap(({ name: id }) => {
     const path = pathIn(home, id);

@@ -3,7 +3,7 @@ import { asObject, asString, type Json } from "../../jsonl/json.ts";
 import { parseRecord } from "../../jsonl/parse_record.ts";
 import { scanLines } from "../../jsonl/scan_lines.ts";
 import type { About, Session } from "../../model/session.ts";
-import type { FolderSettings, Found, Store, Traces, UnreadSessions } from "../../model/store.ts";
+import type { FolderSettings, LocatedFile, Store, Traces, UnreadSessions } from "../../model/store.ts";
 import { absolute, basename, dirname, exists, filesUnder, folderEntries, join } from "../../storage/paths.ts";
 import { configFolder, env, homeFolder } from "../../storage/user_folders.ts";
 import { UUIDS } from "../shared/ids.ts";
@@ -33,7 +33,7 @@ export const store: Store<Facts> = {
 };
 
 /** The editor also exports a transcript of each chat, under the same id and without the results. The chat wins. */
-function locate(_settings: FolderSettings, subagents: boolean): Found[] {
+function locate(_settings: FolderSettings, subagents: boolean): LocatedFile[] {
   const editor = editorFolder(), chats = chatsIn(join(editor, "state.vscdb")), ids = new Set(chats.map(({ id }) => id));
   const sideCars = folderEntries(editor).map(({ name }) => join(editor, name)).filter((path) =>
     path.endsWith(SIDE_CAR)
@@ -73,7 +73,7 @@ function folders(): string[] {
   return [editorFolder(), ...projectsFolders()];
 }
 
-function chatsIn(path: string): Found[] {
+function chatsIn(path: string): LocatedFile[] {
   try {
     return exists(path) ? readDatabase(path, chatIds).map((id) => ({ path, id })) : [];
   } catch {
@@ -88,7 +88,7 @@ function transcriptsIn(projects: string, ending: string): string[] {
   });
 }
 
-function identifyFile(path: string): Pick<Found, "id" | "subagent"> {
+function identifyFile(path: string): Pick<LocatedFile, "id" | "subagent"> {
   const id = (path.endsWith(SIDE_CAR) ? sideCarId(path) : undefined) ?? basename(path, ".jsonl");
   return { id, subagent: basename(dirname(path)) === "subagents" };
 }

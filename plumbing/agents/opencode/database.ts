@@ -2,7 +2,7 @@ import type { DatabaseSync } from "node:sqlite";
 import { PareError } from "../../errors.ts";
 import { type ByteSource, memorySource } from "../../jsonl/byte_source.ts";
 import { type Json, parseObject } from "../../jsonl/json.ts";
-import type { Found, StoredSession } from "../../model/store.ts";
+import type { LocatedFile, StoredSession } from "../../model/store.ts";
 import { hasTable, readSqlite, statement } from "../shared/sqlite.ts";
 import type { Version } from "./common/describe.ts";
 import type { Tables } from "./common/tables.ts";
@@ -25,13 +25,13 @@ export function databaseVersion(path: string): Version | undefined {
 }
 
 /** A database's sessions, the latest first. */
-export function sessionsIn(path: string): Found[] {
+export function sessionsIn(path: string): LocatedFile[] {
   const rows = readDatabase(
     path,
     (database, all) =>
       all.flatMap(({ sessions }) => statement(database, `SELECT id, parent_id, time_updated FROM ${sessions}`).all()),
   );
-  const found = new Map<unknown, Found>();
+  const found = new Map<unknown, LocatedFile>();
   for (const { id, parent_id, time_updated } of rows.sort((a, b) => Number(b.time_updated) - Number(a.time_updated))) {
     const session = { path, id: String(id), subagent: parent_id !== null, modified: Number(time_updated) };
     if (!found.has(id)) found.set(id, session);

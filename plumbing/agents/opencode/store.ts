@@ -1,7 +1,7 @@
 import { fileSource } from "../../jsonl/byte_source.ts";
 import type { Fork } from "../../model/plan.ts";
 import type { Session } from "../../model/session.ts";
-import type { FolderSettings, Found, StepFile, Store, Traces, UnreadSessions } from "../../model/store.ts";
+import type { FolderSettings, LocatedFile, StepFile, Store, Traces, UnreadSessions } from "../../model/store.ts";
 import { absolute, basename, dirname, exists, filesUnder, folderEntries, join } from "../../storage/paths.ts";
 import { env, homeFolder } from "../../storage/user_folders.ts";
 import { startsDatabase } from "../shared/sqlite.ts";
@@ -42,7 +42,7 @@ export const store: Store<Facts> = {
   },
 };
 
-function locate(_settings: FolderSettings, subagents: boolean): Found[] {
+function locate(_settings: FolderSettings, subagents: boolean): LocatedFile[] {
   const data = dataFolder(), names = folderEntries(data).map(({ name }) => name);
   const channels = names.filter((name) => DATABASE_NAME.test(name)).map((name) => join(data, name));
   const paths = [...new Set([usualDatabase(), ...channels])].filter(exists);
@@ -59,7 +59,7 @@ function unread(): UnreadSessions[] {
   }];
 }
 
-function sessionsOf(path: string): Found[] {
+function sessionsOf(path: string): LocatedFile[] {
   try {
     return sessionsIn(path);
   } catch {

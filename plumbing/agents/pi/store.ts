@@ -1,7 +1,7 @@
 import { asString } from "../../jsonl/json.ts";
 import type { Fork, NewSession } from "../../model/plan.ts";
 import type { About } from "../../model/session.ts";
-import type { FolderSettings, Found, Store, Traces } from "../../model/store.ts";
+import type { FolderSettings, LocatedFile, Store, Traces } from "../../model/store.ts";
 import { absolute, basename, dirname, filesUnder, folderEntries, isInside, join } from "../../storage/paths.ts";
 import { env } from "../../storage/user_folders.ts";
 import { UUIDS } from "../shared/ids.ts";
@@ -31,9 +31,9 @@ export const store: Store<Facts, Links> = {
 };
 
 /** Sessions lie in a folder for each project, or side by side in a chosen one. Extensions put subagents' deeper. */
-function locate(_settings: FolderSettings, subagents: boolean): Found[] {
+function locate(_settings: FolderSettings, subagents: boolean): LocatedFile[] {
   const [root] = folders();
-  const found = filesUnder(root).flatMap((file): Found | [] => {
+  const found = filesUnder(root).flatMap((file): LocatedFile | [] => {
     const path = `${root}/${file}`, subagent = file.indexOf("/") !== file.lastIndexOf("/");
     return file.endsWith(".jsonl") && (subagents || !subagent) ? { path, id: idIn(path), subagent } : [];
   });

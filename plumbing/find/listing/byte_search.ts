@@ -11,14 +11,14 @@ const CASE_BITS = 0x20202020;
 export type Search = (window: Window, from: number, to: number) => number;
 
 /** What to look for, as the ways in which each of its letters can be spelt, in bytes that are read as Latin-1. */
-export type Needle = readonly (readonly string[])[];
+export type BytePattern = readonly (readonly string[])[];
 
-export function plainNeedle(text: string): Needle {
+export function plainNeedle(text: string): BytePattern {
   return [[text]];
 }
 
 /** Whether a needle is long enough to be looked for by samples. */
-export function isQuick(needle: Needle): boolean {
+export function isQuick(needle: BytePattern): boolean {
   return byteCount(needle, Math.min) - GRAM + 1 >= MIN_STRIDE;
 }
 
@@ -29,7 +29,7 @@ export function isQuick(needle: Needle): boolean {
  * A table holds every four bytes that an occurrence can have, and the regular expression runs only around those. That
  * is three times as fast as running it over everything.
  */
-export function byteSearch(needles: readonly Needle[]): Search {
+export function byteSearch(needles: readonly BytePattern[]): Search {
   const pattern = new RegExp(needles.map(patternOf).join("|"), "i");
   if (!needles.every(isQuick)) return (window, from, to) => shifted(window.text.slice(from, to).search(pattern), from);
   const stride = Math.min(...needles.map((needle) => byteCount(needle, Math.min))) - GRAM + 1;
@@ -52,11 +52,11 @@ function shifted(found: number, by: number): number {
   return found < 0 ? found : found + by;
 }
 
-function patternOf(needle: Needle): string {
+function patternOf(needle: BytePattern): string {
   return needle.map((spellings) => `(?:${spellings.map(RegExp.escape).join("|")})`).join("");
 }
 
-function byteCount(needle: Needle, pick: (...lengths: number[]) => number): number {
+function byteCount(needle: BytePattern, pick: (...lengths: number[]) => number): number {
   return needle.reduce((sum, spellings) => sum + pick(...spellings.map(({ length }) => length)), 0);
 }
 
@@ -75,7 +75,7 @@ function slotOf(gram: number): number {
   return Math.imul(gram | CASE_BITS, 0x9e3779b1) >>> 32 - TABLE_BITS;
 }
 
-function gramsOf(needle: Needle): number[] {
+function gramsOf(needle: BytePattern): number[] {
   const grams: number[] = [];
   let endings = [""];
   for (const spellings of needle) {

@@ -8,7 +8,7 @@ import { sessionIdOf } from "../../read/read_session.ts";
 import { refuseKnownForms } from "../../read/unreadable_cause.ts";
 import { LineReader } from "./line_reader.ts";
 import { localTime } from "./local_time.ts";
-import type { Row } from "./row_cache.ts";
+import type { CacheRow } from "./row_cache.ts";
 import type { Task } from "./share_work.ts";
 import { PROMPT_LENGTH, type Skim, Skimmer } from "./skim.ts";
 import { rowOfSkim } from "./skim_row.ts";
@@ -55,7 +55,7 @@ export type Entry = {
 /** An entry that was read from its file, with the row that the cache lacks. */
 export interface FreshEntry {
   readonly entry: Entry;
-  readonly row?: Row;
+  readonly row?: CacheRow;
 }
 
 export async function readEntry(stamped: StampedFile, skimmer: Skimmer = new Skimmer()): Promise<Entry> {

@@ -11,7 +11,7 @@ const MOST_ROWS = 20_000;
 const [LENGTH, PATH, SIZE, MODIFIED, CHANGED, HEAD] = [0, 1, 2, 3, 4, 5];
 
 /** What is remembered of one file: positions in it, counts and times. */
-export type Row = ArrayLike<number>;
+export type CacheRow = ArrayLike<number>;
 
 /**
  * A row for each file, for as long as that is unchanged. It holds numbers alone, so a text that is masked or removed in
@@ -32,14 +32,14 @@ export class RowCache {
     } catch { /* see above */ }
   }
 
-  get({ file, size, modified, changed }: StampedFile): Row | undefined {
+  get({ file, size, modified, changed }: StampedFile): CacheRow | undefined {
     const row = this.#rows.get(hashOf(file.path));
     return row && row[SIZE] === size && row[MODIFIED] === modified && row[CHANGED] === changed
       ? row.subarray(HEAD)
       : undefined;
   }
 
-  set({ file, size = NaN, modified, changed = NaN }: StampedFile, row: Row): void {
+  set({ file, size = NaN, modified, changed = NaN }: StampedFile, row: CacheRow): void {
     const key = hashOf(file.path), stored = new Float64Array(HEAD + row.length);
     stored.set([stored.length, key, size, modified, changed]);
     stored.set(row, HEAD);

@@ -19,7 +19,7 @@ export interface Oversight {
   readonly onUnreadable?: OnUnreadable;
 }
 
-export interface Work<Argument, Result> {
+export interface SharedWork<Argument, Result> {
   readonly taskFor: (argument: Argument) => Task<Result>;
   /** It must survive a structured clone. */
   readonly argument: Argument;
@@ -39,7 +39,7 @@ interface Job<Argument> {
 /** Runs a task on each file, on two threads if there are many. The results are in order, without files that failed. */
 export async function shareWork<Argument, Result>(
   files: readonly StampedFile[],
-  { taskFor, argument, worker: url }: Work<Argument, Result>,
+  { taskFor, argument, worker: url }: SharedWork<Argument, Result>,
   oversight: Oversight,
 ): Promise<Map<StampedFile, Result>> {
   if (!files.length) return new Map();
@@ -63,7 +63,7 @@ export async function shareWork<Argument, Result>(
 }
 
 /** The worker's side of `shareWork`. */
-export function serveWork<Argument, Result>(taskFor: Work<Argument, Result>["taskFor"]): void {
+export function serveWork<Argument, Result>(taskFor: SharedWork<Argument, Result>["taskFor"]): void {
   serveJob(({ files, argument, cursor }: Job<Argument>) =>
     claimAll(files.map(withAgent), cursor, taskFor(argument), {})
   );

@@ -5,7 +5,7 @@ import { readFully } from "../../jsonl/byte_source.ts";
 import type { About } from "../../model/session.ts";
 import { opening } from "../../model/text.ts";
 import type { LineReader } from "./line_reader.ts";
-import type { Row } from "./row_cache.ts";
+import type { CacheRow } from "./row_cache.ts";
 import type { Skim } from "./skim.ts";
 import { byteText, GAP_BYTES } from "./window.ts";
 
@@ -43,7 +43,7 @@ const encoder = new TextEncoder(), decoder = new TextDecoder("utf-8", { ignoreBO
 const usualBuffer = new Uint8Array(1 << 16);
 
 /** The skim that a row stands for, unless its file can no longer be read so. */
-export function skimFromRow(path: string, row: Row): Skim | undefined {
+export function skimFromRow(path: string, row: CacheRow): Skim | undefined {
   try {
     return readSkim(path, row);
   } catch {
@@ -51,7 +51,7 @@ export function skimFromRow(path: string, row: Row): Skim | undefined {
   }
 }
 
-function readSkim(path: string, row: Row): Skim | undefined {
+function readSkim(path: string, row: CacheRow): Skim | undefined {
   let at = FIRST_TIME + TIMES.length, filled = 0, buffer = usualBuffer;
   using file = Deno.openSync(path);
   for (let count = row[at++]; count > 0; count--, at += 2) {
@@ -75,7 +75,7 @@ function readSkim(path: string, row: Row): Skim | undefined {
 }
 
 /** The row of a plain file's skim, unless one of its texts is spelt otherwise in the file than JSON usually is. */
-export function rowOfSkim(skim: Skim, lines: LineReader, lastWork: number): Row | undefined {
+export function rowOfSkim(skim: Skim, lines: LineReader, lastWork: number): CacheRow | undefined {
   const times = TIMES.map((name) => Date.parse(skim[name] ?? ""));
   if (TIMES.some((name, number) => timeText(times[number]) !== skim[name])) return undefined;
   const locator = new Locator(skim, lines), pieces: (Range[] | undefined)[] = [];

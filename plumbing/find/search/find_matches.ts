@@ -1,7 +1,7 @@
 import { byteSearch, isQuick, type Search } from "../listing/byte_search.ts";
 import { entryReader, type FreshEntry, toEntry } from "../listing/entry.ts";
 import { LineReader } from "../listing/line_reader.ts";
-import { type Row, RowCache } from "../listing/row_cache.ts";
+import { type CacheRow, RowCache } from "../listing/row_cache.ts";
 import type { Task } from "../listing/share_work.ts";
 import { SKIM_CACHE, skimFromRow } from "../listing/skim_row.ts";
 import { openStamped, outerTitle, plainSource, type StampedFile } from "../listing/stamp_files.ts";
@@ -30,8 +30,8 @@ export interface Query {
 
 export interface Outcome {
   readonly finding?: Finding;
-  readonly speechRow?: Row;
-  readonly skimRow?: Row;
+  readonly speechRow?: CacheRow;
+  readonly skimRow?: CacheRow;
 }
 
 /** Searches one session after another. A session has a finding if the terms of the query are somewhere in it. */
@@ -86,7 +86,7 @@ class MatchFinder {
     return isQuoted || !this.query.partial;
   }
 
-  #lacksWord(lines: LineReader, speech: Row | undefined, title: string): boolean {
+  #lacksWord(lines: LineReader, speech: CacheRow | undefined, title: string): boolean {
     // The search for the lines to parse is then the very same.
     if (speech && this.#terms.length === 1) return false;
     const has = (search: Search): boolean => speech ? lines.findIn(speech, search).length > 0 : lines.find(search) >= 0;

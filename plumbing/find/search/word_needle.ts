@@ -1,4 +1,4 @@
-import type { Needle } from "../listing/byte_search.ts";
+import type { BytePattern } from "../listing/byte_search.ts";
 import { byteText } from "../listing/window.ts";
 
 /** More letters would hardly narrow the search, and could take more bytes than `LineReader.find` allows. */
@@ -18,7 +18,7 @@ const ALSO_WRITTEN: Readonly<Record<string, readonly string[]>> = {
  * either encoding, and escaped in any way, also inside JSON that is itself in a string. A search for it misses no string
  * that holds the word, and also finds some that do not, so it only says which lines are worth decoding.
  */
-export function wordNeedle(word: string): Needle {
+export function wordNeedle(word: string): BytePattern {
   return word.match(/ss|./gsu)!.slice(0, MAX_LETTERS).map((letter) => {
     const forms = [letter, letter.toUpperCase(), ...ALSO_WRITTEN[letter] ?? []];
     const written = forms.flatMap((form) => [form, form.normalize("NFD")]).flatMap(escapings);

@@ -4,7 +4,7 @@ import type { ForkRecord } from "../../../plumbing/write/fork_record.ts";
 import { beforeAndAfter, contextChange } from "../../edit/before_and_after.ts";
 import { explain } from "../../edit/explain.ts";
 import { outcome } from "../../edit/outcome.ts";
-import { prepareRemoval, type Removal } from "../../edit/removal.ts";
+import { type PreparedRemoval, prepareRemoval } from "../../edit/removal.ts";
 import { removalSummary } from "../../edit/removal_summary.ts";
 import { applyEdit, type Prepared, reportEdit } from "../../edit/run_edit.ts";
 import { clip, widthOf, wrapStyled } from "../../output/columns.ts";
@@ -70,7 +70,7 @@ function historyWarnings({ turns }: Session, { edits }: Prepared): string[] {
   ];
 }
 
-async function save(app: App, editing: Editing, prepared: Removal): Promise<void> {
+async function save(app: App, editing: Editing, prepared: PreparedRemoval): Promise<void> {
   const { session, flags } = editing;
   let record: ForkRecord | undefined;
   if (flags.explain) {
