@@ -59,6 +59,7 @@ export function actionsOf(
       task: own === "background" ? work?.ids.at(-1) : undefined,
       steps: at ? 0 : steps.length,
       isShort: isSingle && fullest !== undefined && fullest.block.textTokens <= SHORT_RESULT_TOKENS,
+      tokens: at ? 0 : (kind === "edit" ? call : fullest)?.block.textTokens ?? 0,
       content: at && kind !== "run" ? noContent : remembering(content),
     };
   });
@@ -73,6 +74,7 @@ export function reportOf(session: Session, place: Place): Action {
     reference: referenceTo(stateTag(session), place),
     outcome: failed ? "failed" : "unknown",
     steps: 1,
+    tokens: textTokens,
     isShort: textTokens <= SHORT_RESULT_TOKENS,
     content: remembering((room) => contentOf(session, [place], room)),
   };

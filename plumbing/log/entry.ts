@@ -34,6 +34,8 @@ export interface Action {
   readonly steps: number;
   /** Its result may be short enough to show whole. */
   readonly isShort?: boolean;
+  /** The tokens that an excerpt would be chosen from. An older log does not know. */
+  readonly tokens?: number;
   /** Reads the step's bodies, as far as an excerpt of `room` characters needs them. */
   readonly content: (room: number) => Content;
 }
@@ -59,7 +61,7 @@ export interface Unlisted {
 export type LogEntry = Action | Narration | Unlisted;
 
 /** An action as it is written. */
-export interface ActionLine extends Omit<Action, "content" | "caption" | "isShort"> {
+export interface ActionLine extends Omit<Action, "content" | "caption" | "isShort" | "tokens"> {
   readonly tally?: string;
   readonly excerpt: readonly string[];
   /** The excerpt is all of the result. */

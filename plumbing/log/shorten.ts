@@ -26,6 +26,13 @@ const SHORT_RESULT = { characters: 500, halfAge: 10, least: 100 };
 /** A log without excerpts names steps for this share of the usual ages. */
 const LEAST_MEMORY = 0.5;
 
+/** A shorter report only says that its author is there. */
+const LEAST_REPORT_TOKENS = 50;
+/** The state's share of the room beside the usual excerpts, and its least room, in characters, once enough is folded. */
+const [BESIDE_EXCERPTS, LEAST_ROOM] = [0.65, 3000];
+/** The size of a step that only an older log tells of. */
+const USUAL_TOKENS = 200;
+
 interface Treatment {
   /** Its share of the detail. */
   readonly weight: number;
@@ -35,20 +42,22 @@ interface Treatment {
   readonly least: number;
   /** Past this age it is not even named, unless it failed or has an excerpt. */
   readonly nameAge: number;
+  /** The share of its allowance that an excerpt takes, as fitted on published sessions. */
+  readonly used: number;
 }
 
 /** A file can be read again, and the code at hand closes the log. Only a log with room to spare has its outline. */
-const LOOKUP: Treatment = { weight: 0.8, halfAge: 8, least: 450, nameAge: 60 };
+const LOOKUP: Treatment = { weight: 0.8, halfAge: 8, least: 450, nameAge: 60, used: 0.3 };
 const TREATMENTS: Record<Exclude<ActionKind, "prompt" | "answer">, Treatment> = {
   read: { ...LOOKUP, nameAge: 200 },
   search: { ...LOOKUP, least: 200 },
   list: LOOKUP,
   diff: LOOKUP,
-  edit: { weight: 1.3, halfAge: 25, least: 60, nameAge: Infinity },
-  run: { weight: 0.9, halfAge: 20, least: 60, nameAge: 100 },
+  edit: { weight: 1.3, halfAge: 25, least: 60, nameAge: Infinity, used: 0.88 },
+  run: { weight: 0.9, halfAge: 20, least: 60, nameAge: 100, used: 0.55 },
   // Findings cannot be looked up again, and often outlast the work that they were for.
-  report: { weight: 14, halfAge: 300, least: 80, nameAge: Infinity },
-  other: { weight: 0.7, halfAge: 20, least: 80, nameAge: 100 },
+  report: { weight: 14, halfAge: 300, least: 80, nameAge: Infinity, used: 1.2 },
+  other: { weight: 0.7, halfAge: 20, least: 80, nameAge: 100, used: 0.3 },
 };
 
 /** Cuts entries to size. It is given them from the latest to the oldest, since each one's age decides. */
@@ -61,11 +70,21 @@ export class Shortener {
   #reports = 0;
   /** The commands that were run, and the files that were read or changed, later. */
   readonly #later = new Set<string>();
+  #room = 0;
+  #leastRoom = 0;
   readonly #excerpter: Excerpter;
 
   /** With `ages` false, every entry is treated as if it were the only one. */
   constructor(readonly ages = true) {
     this.#excerpter = new Excerpter(ages);
+  }
+
+  /**
+   * The characters that the state may spend on passages. Logs without excerpts leave it the room that those would have
+   * taken, so that a record beside a summary is no larger than one alone was. With excerpts it gets a part of that.
+   */
+  get room(): number {
+    return Math.max(this.#room, this.#leastRoom);
   }
 
   /** Says that a closing answer lies before the entries so far. It tells much of what the steps before it found. */
@@ -111,18 +130,30 @@ export class Shortener {
     const failed = outcome === "failed", lasts = role === "milestone" || outcome === "background";
     const allowance = this.#allowance(kind, detail, role === "milestone" ? MILESTONE_HALF_AGE : undefined);
     const isSuperseded = !lasts && this.#later.has(subject);
+    this.#addRoom(action, kind, detail);
     // Why something failed takes one line, and keeps the model from trying it again.
     const hasRoom = allowance >= (failed && !isSuperseded ? least / 3 : least);
     const excerpt = (isSuperseded ? undefined : this.#whole(action, hasRoom ? allowance : 0)) ??
       (hasRoom ? this.#excerpter.excerptOf(action, allowance, isSuperseded) : NO_EXCERPT);
     if (this.ages && !failed && outcome !== "unanswered" && kind !== "report") this.#later.add(subject);
-    if (this.ages && kind === "report" && excerpt.excerpt.length) this.#reports++;
+    if (this.ages && kind === "report" && (action.tokens ?? Infinity) > LEAST_REPORT_TOKENS) this.#reports++;
     if (!excerpt.excerpt.length && !lasts) {
       const isMoot = isSuperseded && (kind === "edit" ? failed : kind !== "read" && !failed);
       const isForgotten = !failed && this.#age > nameAge * memoryAt(detail);
       if (isMoot || isForgotten) return { kind: "unlisted", steps, silent: true };
     }
     return lineOf(action, excerpt, allowance);
+  }
+
+  #addRoom({ tokens }: Action, kind: keyof typeof TREATMENTS, detail: number): void {
+    const { least, used } = TREATMENTS[kind],
+      usual = this.#allowance(kind, DEFAULT_DETAIL),
+      level = detail / DEFAULT_DETAIL;
+    const size = tokens ?? (kind === "report" ? usual : USUAL_TOKENS),
+      beside = kind === "report" ? BESIDE_EXCERPTS / 2 : BESIDE_EXCERPTS;
+    const share = level > 1 ? beside * level : 1 - (1 - beside) * level;
+    if (usual >= Math.min(least, 150)) this.#room += Math.min(usual, 2 * size) * used * share;
+    this.#leastRoom = Math.min(LEAST_ROOM * (level ? BESIDE_EXCERPTS : 1), this.#leastRoom + size);
   }
 
   #whole(action: Action, allowance: number): Excerpt | undefined {

@@ -67,12 +67,12 @@ function logsOf(
     if (next && hasAnswerBetween(session, items.at(-1)!.place.message, next)) shortener.passAnswer();
     return partsOf(session, items, { sizes, shortener, isTold });
   }).reverse();
-  const most = (longestAt(last.after) ?? LONGEST_LOG) - BESIDE_PASSAGES;
+  const room = Math.min(shortener.room, (longestAt(last.after) ?? LONGEST_LOG) - BESIDE_PASSAGES);
   // The logs have the lines of reports that the state would repeat. They never rely on it, since it is replaced.
   const shown = parts.flat().flatMap(({ lines }) =>
     lines.flatMap((line) => line.kind === "report" ? line.excerpt : [])
   );
-  const state = stateOf(session, last.items.at(-1)!, { sizes, isGone, most, shown });
+  const state = stateOf(session, last.items.at(-1)!, { sizes, isGone, room, shown });
   const commandOf = recallCommands(session), repeats = new Repeats();
   return stretches.flatMap(({ after }, at) => {
     const told = parts[at].map(({ item, lines }) => ({ item, lines: lines.map((line) => repeats.without(line)) }));

@@ -26,6 +26,8 @@ const LEAST_WORTH = 0.15;
 /** A section gains this share of the worth of the one beside it, so that what matters stays unbroken. */
 const NEIGHBOUR_SHARE = 0.4;
 const DEFINITION_WEIGHT = 3;
+/** Neither files nor other texts take more of the room while the others have something to show. */
+const FIRST_SHARES = { code: 0.75, prose: 0.45 };
 /** What the title and the fence of a source cost, in characters. */
 const TITLE = 90;
 
@@ -43,17 +45,27 @@ export function rankSections(texts: readonly KnownText[], focus: Focus): Section
 /** The best sections that fit in `room` characters and say something that is not `shown`, joined where they touch. */
 export function choosePassages(ranked: readonly Section[], room: number, shown: ReadonlySet<string>): Passage[] {
   const chosen = new Map<KnownText, Section[]>(), seen = new Set(shown), titled = new Set<string>();
-  for (const section of ranked) {
+  const spent = { code: 0, prose: 0 };
+  const take = (section: Section, shares: typeof spent): boolean => {
     const { source, text, keys } = section, cost = text.length + (titled.has(source.subject) ? 0 : TITLE);
-    if (cost > room || isMostlyIn(keys, seen, 0.8)) continue;
-    room -= cost;
+    const side = isFile(source) ? "code" : "prose";
+    if (spent.code + spent.prose + cost > room || spent[side] + cost > shares[side] * room) return false;
+    if (isMostlyIn(keys, seen, 0.8)) return false;
+    spent[side] += cost;
     titled.add(source.subject);
     chosen.getOrInsert(source, []).push(section);
     for (const key of keys) seen.add(key);
-  }
+    return true;
+  };
+  const left = ranked.filter((section) => !take(section, FIRST_SHARES));
+  for (const section of left) take(section, { code: 1, prose: 1 });
   return [...chosen].flatMap(([{ kind, subject, reference }, sections]) =>
     joined(sections).map((text) => ({ kind, subject, reference, text: maskedText(printedLines(text).join("\n")) }))
   );
+}
+
+function isFile({ kind }: KnownText): boolean {
+  return kind === "file" || kind === "doubtful";
 }
 
 function joined(sections: readonly Section[]): string[] {
@@ -90,7 +102,7 @@ export function keysOf(lines: readonly string[]): string[] {
 
 function sectionsOf(source: KnownText): Section[] {
   const lines = source.text.split("\n"), sections: Section[] = [];
-  const isCode = (source.kind === "file" || source.kind === "doubtful") && !DOCUMENT.test(source.subject);
+  const isCode = isFile(source) && !DOCUMENT.test(source.subject);
   const long = isCode ? SECTION.longCode : SECTION.longProse;
   const starts = (line: string): boolean =>
     isCode ? /^\S/.test(line) || MEMBER.test(line) : /^(?:#|\*\*|\d+\. |diff |@@)/.test(line);

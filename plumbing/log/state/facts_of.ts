@@ -104,8 +104,12 @@ function lastCheck(
     if (isDoneEdit(action)) edited.unshift(...action.subject.split(", "));
     const { kind, role, subject, outcome } = action as Action;
     if (kind !== "run" || outcome === "unanswered") continue;
-    if (role === "check" || (role && simpleCommands(subject).some(isCheck))) {
-      const check = `$ ${maskedLine(subject, LONGEST_LINE)} (${MARKS[outcome]})`;
+    const commands = role ? simpleCommands(subject) : [], checks = commands.filter(isCheck);
+    if (role === "check" || checks.length) {
+      const named = subject.length > LONGEST_LINE && checks.length
+        ? checks.map(({ words }) => words.join(" ")).join(" … ")
+        : subject;
+      const check = `$ ${maskedLine(named, LONGEST_LINE)} (${MARKS[outcome]})`;
       return { check, editedSince: editedFiles(session, [], edited), commandsSince };
     }
     commandsSince++;
