@@ -1,4 +1,4 @@
-import { type Action, type ActionLine, isLookup } from "./entry.ts";
+import { type Action, type ActionLine, isLookup, REMOVED } from "./entry.ts";
 import { chooseLines } from "./excerpt/choose_lines.ts";
 import { maskedText } from "./excerpt/masked_line.ts";
 import {
@@ -49,7 +49,10 @@ export class Excerpter {
     if (failed) return { excerpt: chooseLines(lines, allowance, scoreFailure) };
     if (kind === "edit") {
       const isProse = DOCUMENT.test(subject), share = this.compares ? shareOf(tally) * (isProse ? PROSE_SHARE : 1) : 1;
-      return { tally, excerpt: this.#choose(lines, allowance * share, isProse ? scoreProse : scoreChange) };
+      const excerpt = this.#choose(lines, allowance * share, isProse ? scoreProse : scoreChange);
+      // Lines that were replaced would, by themselves, look like a removal.
+      const misleads = tally?.startsWith("+") && excerpt.every((line) => line.startsWith(REMOVED));
+      return misleads ? NO_EXCERPT : { tally, excerpt };
     }
     if (kind === "run") {
       // A pipe hides a failure from the exit code.

@@ -46,7 +46,7 @@ function isOnlyCounted(session: Session, { step, place }: Item, shortener: Short
   const { use, target = "" } = step.call.block;
   if (place.block.failed || !shortener.isPastNaming("read", size)) return false;
   if (use === "read" || use === "search") return true;
-  return use === "run" && shortener.isPastNaming("run", size) && !target.endsWith("…") && !isMilestone(target);
+  return use === "run" && shortener.isPastNaming("run", size) && !isMilestone(target);
 }
 
 /** A log that would give only a number names its last action. */

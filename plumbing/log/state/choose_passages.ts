@@ -2,7 +2,7 @@ import { maskedText } from "../excerpt/masked_line.ts";
 import { isTrouble } from "../excerpt/scores.ts";
 import { printedLines } from "../excerpt/text_lines.ts";
 import { type Focus, weightAt } from "./focus_of.ts";
-import type { KnownText } from "./known_texts.ts";
+import { isSameFile, type KnownText } from "./known_texts.ts";
 import type { Passage } from "./state.ts";
 
 /** A definition, a paragraph or a section: what is shown whole or not at all. */
@@ -20,6 +20,7 @@ export interface Section {
 const SECTION = { least: 150, longProse: 600, longCode: 1800, most: 2600 };
 const MEMBER =
   /^(?:\t| {2}| {4})(?:@|\/\*\*|(?:defp?|fn|fun|pub|async|private|public|protected|static|override|it|test)\b)/;
+const DEFINITION = /^(?:\w+ ){0,3}(?:func|function|fn|defp?|class|type|interface|struct|enum|impl) /;
 const DOCUMENT = /\.(?:mdx?|txt|rst|adoc)$/;
 const LEAST_KEY = 12;
 const LEAST_WORTH = 0.15;
@@ -79,17 +80,26 @@ function joined(sections: readonly Section[]): string[] {
   return texts.map((text) => text.replace(/^\n+/, "").trimEnd());
 }
 
-/** Without those that an edit has outdated, or that a later text of the same file has again. */
+/** Without those that an edit has outdated, or that a later text of the same file has again, changed or not. */
 function currentSections(texts: readonly KnownText[]): Section[] {
   const later = new Map<string, Set<string>>();
   return texts.toReversed().flatMap((source) => {
-    const all = sectionsOf(source), seen = later.getOrInsert(source.subject, new Set());
-    const current = all.filter(({ keys }) =>
-      !isMostlyIn(keys, seen, 0.5) && !keys.some((key) => source.outdated.has(key))
+    const all = sectionsOf(source), isCode = isFile(source);
+    const seen = later.getOrInsert(
+      later.keys().find((path) => isCode && isSameFile(path, source.subject)) ?? source.subject,
+      new Set(),
     );
+    const isReplaced = (keys: readonly string[]): boolean =>
+      isMostlyIn(keys, seen, 0.5) || (isCode && DEFINITION.test(headOf(keys)) && seen.has(headOf(keys)));
+    const current = all.filter(({ keys }) => !isReplaced(keys) && !keys.some((key) => source.outdated.has(key)));
     for (const { keys } of all) for (const key of keys) seen.add(key);
     return current;
   });
+}
+
+/** The first line of code, which most often defines what a section is about. */
+function headOf(keys: readonly string[]): string {
+  return keys.find((key) => !/^[/*#@]/.test(key)) ?? "";
 }
 
 function isMostlyIn(keys: readonly string[], others: ReadonlySet<string>, share: number): boolean {
@@ -128,8 +138,7 @@ function nameMatches(sections: readonly Section[], { names }: Focus): number[] {
   const found = sections.map(({ text }) => [...new Set(text.match(anyName))]), counts = new Map<string, number>();
   for (const name of found.flat()) counts.set(name, (counts.get(name) ?? 0) + 1);
   return found.map((own, at) => {
-    // The first line of code most often defines what the section is about.
-    const head = own.length ? sections[at].keys.find((key) => !/^[/*#@]/.test(key)) ?? "" : "";
+    const head = own.length ? headOf(sections[at].keys) : "";
     return own.reduce(
       (sum, name) =>
         sum + names.get(name)! * (head.includes(name) ? DEFINITION_WEIGHT : 1) / Math.sqrt(counts.get(name)!),

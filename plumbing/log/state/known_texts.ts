@@ -35,7 +35,7 @@ export interface Aged extends Item {
 /** How far back, in steps, texts of each kind are looked for. The files in focus are followed further. */
 const REACH = { output: 16, file: 50, report: 150 };
 /** Texts are gathered from the latest back, until they have so many characters. */
-const MOST_CHARACTERS = 100_000;
+const MOST_CHARACTERS = { reports: 40_000, others: 100_000 };
 const LONGEST_TEXT = 60_000;
 /** A shorter result has a line in its log. */
 const LEAST_TOKENS = 40;
@@ -74,6 +74,7 @@ export function knownTexts(session: Session, items: readonly Aged[], focus: Focu
 /** A command that names a file, and neither looks at it nor checks or commits it, may have changed it. */
 function doubtNamed(session: Session, texts: readonly KnownText[], step: Step): void {
   const { target = "" } = step.call!.block;
+  if (/^git (?:add|status|log|blame) [^;&]*$/.test(target)) return;
   const named = texts.filter(({ kind, subject }) =>
     kind === "file" && subject.split(", ").some((path) => target.includes(baseName(path)))
   );
@@ -84,16 +85,18 @@ function doubtNamed(session: Session, texts: readonly KnownText[], step: Step): 
 /** The items to read, by the index alone. */
 function withinReach(items: readonly Aged[], { files }: Focus, tasks: ReadonlySet<Aged>): Aged[] {
   const names = [...files.keys()].map(baseName);
-  let room = MOST_CHARACTERS;
+  const room = { ...MOST_CHARACTERS };
   return items.toReversed().filter((item) => {
     const { step, place: { block }, age } = item, { use, target = "", textTokens = 0 } = step?.call?.block ?? {};
     if (tasks.has(item)) return true;
-    if (room <= 0 || block.use === "log" || (step ? isTaskStep(step) : block.use !== "report")) return false;
+    if (block.use === "log" || (step ? isTaskStep(step) : block.use !== "report")) return false;
     const isReport = block.use === "report" || block.use === "delegate" || use === "delegate" || use === "poll";
     const isOfFile = use === "read" || use === "edit" || use === "run";
     const isInFocus = isOfFile && names.some((name) => target.includes(name));
+    const side = isReport ? "reports" : "others";
+    if (room[side] <= 0) return false;
     if (!isInFocus && age > (isReport ? REACH.report : isOfFile ? REACH.file : REACH.output)) return false;
-    room -= Math.min(LONGEST_TEXT, 4 * (use === "edit" ? textTokens : block.textTokens));
+    room[side] -= Math.min(LONGEST_TEXT, 4 * (use === "edit" ? textTokens : block.textTokens));
     return true;
   }).reverse();
 }
@@ -163,7 +166,8 @@ function afterEdit(session: Session, known: readonly KnownText[], { step, age, i
   let texts = [...known];
   for (const [path, changes] of changesOf(session, step!.call!)) {
     const isOfFile = (text: KnownText): boolean =>
-      text.kind !== "report" && text.kind !== "output" && text.subject.split(", ").includes(path);
+      text.kind !== "report" && text.kind !== "output" &&
+      text.subject.split(", ").some((other) => isSameFile(other, path));
     for (const change of changes) {
       const before = change.before.replaceAll("\r\n", "\n"), after = change.after.replaceAll("\r\n", "\n");
       if (!before && changes.length === 1) texts = texts.filter((text) => !isOfFile(text));
@@ -179,6 +183,15 @@ function afterEdit(session: Session, known: readonly KnownText[], { step, age, i
     }
   }
   return texts;
+}
+
+/** A command names a file from the folder that it is in, and on Windows with either slash. */
+export function isSameFile(one: string, other: string): boolean {
+  const [shorter, longer] = [one, other].map((path) => `/${path.replaceAll("\\", "/").replace(/^\.?\//, "")}`).sort((
+    a,
+    b,
+  ) => a.length - b.length);
+  return longer.endsWith(shorter);
 }
 
 /** A replacement that fits in several places was made in all. A patch does not say in which. */
