@@ -9,14 +9,12 @@ import { type Project, subfolderIn } from "./listing/find_project.ts";
 import { FILES_WORTH_A_CACHE, RowCache } from "./listing/row_cache.ts";
 import { type Oversight, shareWork } from "./listing/share_work.ts";
 import { LAST_WORK, SKIM_CACHE, skimFromRow } from "./listing/skim_row.ts";
-import { outerTitle, type StampedFile, stampFile, stampFiles } from "./listing/stamp_files.ts";
+import { latestFirst, outerTitle, type StampedFile, stampFile, stampFiles } from "./listing/stamp_files.ts";
 
 export type { Entry };
 
 /** Entries by session, each with its file as it was then. Start with `new Map()`. */
 export type ListingCache = Map<string, { readonly stamped: StampedFile; readonly entry: Entry }>;
-
-type Listed = [StampedFile, Entry];
 
 /** Which sessions to list. */
 export interface ListOptions extends FindOptions, Oversight {
@@ -70,15 +68,15 @@ export async function stampedFiles(options: ListOptions): Promise<StampedFile[]>
   const files = await locateSessions(options, options.all);
   options.onLocated?.(files);
   const since = options.since?.getTime() ?? -Infinity;
-  const latestFirst = stampFiles(files, options.onUnreadable).filter(({ modified }) => modified >= since);
-  const stamped = options.sort === "size" ? largestFirst(latestFirst) : latestFirst;
+  const recent = stampFiles(files, options.onUnreadable).filter(({ modified }) => modified >= since);
+  const stamped = options.sort === "size" ? largestFirst(recent) : recent;
   if (options.branch === undefined && options.file === undefined) return stamped;
   return (await import("./search/filter_by_work.ts")).filterByWork(stamped, options);
 }
 
 function largestFirst(files: readonly StampedFile[]): StampedFile[] {
   const sized = files.map((stamped) => ({ ...stamped, size: stamped.size ?? stampFile(stamped.file).size }));
-  return sortedBy(sized, ({ size }) => size);
+  return sized.sort((a, b) => b.size - a.size);
 }
 
 /** The entries of those of `files` that the options keep, in the same order unless they are sorted by activity. */
@@ -88,39 +86,44 @@ export async function listEntries(
 ): Promise<Map<StampedFile, Entry>> {
   const { limit = Infinity } = options, byActivity = options.sort === "activity";
   const skims = given.length < FILES_WORTH_A_CACHE ? undefined : new RowCache(SKIM_CACHE);
-  const latestPossible = (stamped: StampedFile): number =>
-    Math.min(stamped.modified, skims?.get(stamped)?.[LAST_WORK] || Infinity);
-  const files = byActivity ? sortedBy(given, latestPossible) : given;
-  const lineages = new Lineages(files), entries: Listed[] = [], read: (Entry | undefined)[] = [];
+  const files = given.map((stamped) => ranked(stamped, byActivity ? skims?.get(stamped)?.[LAST_WORK] : undefined));
+  if (byActivity) files.sort(lastActiveFirst);
+  const lineages = new Lineages(given), read: (Entry | undefined)[] = [], kept: (Ranked & { entry: Entry })[] = [];
   // `settled` counts the entries that no later file can come before.
   for (let from = 0, settled = 0, to; from < files.length && settled < limit; from = to) {
     // As many as are missing, and more each time that filters leave the listing short.
     to = Math.min(files.length, from + Math.max(limit - settled, from >> 1));
-    for (const entry of await readEntries(files.slice(read.length, to + READ_BEYOND), skims, options)) {
+    const batch = files.slice(read.length, to + READ_BEYOND).map(({ stamped }) => stamped);
+    for (const entry of await readEntries(batch, skims, options)) {
       if (entry) lineages.learn(entry);
       read.push(entry);
     }
     for (let at = from; at < to; at++) {
-      const stamped = files[at], entry = read[at] && lineages.marked(read[at]!);
-      if (entry) options.cache?.set(keyOf(stamped), { stamped, entry });
-      if (entry && isWanted(entry, options)) entries.push([stamped, entry]);
+      if (!read[at]) continue;
+      const { stamped } = files[at], entry = lineages.marked(read[at]!);
+      options.cache?.set(keyOf(stamped), { stamped, entry });
+      if (isWanted(entry, options)) kept.push({ ...ranked(stamped, byActivity ? lastWork(entry) : undefined), entry });
     }
-    const isSettled = (found: Listed): boolean => lastActive(found) >= latestPossible(files[to]);
-    settled = byActivity && to < files.length ? entries.filter(isSettled).length : entries.length;
+    const next = byActivity ? files[to] : undefined;
+    settled = next ? kept.filter((one) => lastActiveFirst(one, next) <= 0).length : kept.length;
   }
   skims?.save();
-  return new Map((byActivity ? sortedBy(entries, lastActive) : entries).slice(0, limit));
+  if (byActivity) kept.sort(lastActiveFirst);
+  return new Map(kept.slice(0, limit).map(({ stamped, entry }) => [stamped, entry]));
 }
 
-function lastActive([{ modified }, entry]: Listed): number {
-  return Math.min(modified, lastWork(entry) || Infinity);
+/** A file, with the latest time at which its session can have been active. */
+interface Ranked {
+  readonly stamped: StampedFile;
+  readonly active: number;
 }
 
-/** The greatest first. Equals keep their order. */
-function sortedBy<Item>(items: readonly Item[], measure: (item: Item) => number): Item[] {
-  return items.map((item) => ({ item, value: measure(item) })).sort((a, b) => b.value - a.value).map(({ item }) =>
-    item
-  );
+function ranked(stamped: StampedFile, lastWork: number | undefined): Ranked {
+  return { stamped, active: Math.min(stamped.modified, lastWork || Infinity) };
+}
+
+function lastActiveFirst(a: Ranked, b: Ranked): number {
+  return b.active - a.active || latestFirst(a.stamped, b.stamped);
 }
 
 /** One session's entry. */

@@ -39,7 +39,11 @@ export function stampFiles(files: readonly SessionFile[], onUnreadable?: OnUnrea
       onUnreadable?.(file.path, error);
     }
   }
-  return stamped.sort((a, b) => b.modified - a.modified || (a.file.path < b.file.path ? 1 : -1));
+  return stamped.sort(latestFirst);
+}
+
+export function latestFirst(a: StampedFile, b: StampedFile): number {
+  return b.modified - a.modified || Number(a.file.path < b.file.path) - Number(a.file.path > b.file.path);
 }
 
 /** `openSession`, without asking the system again about a plain file. */
