@@ -13,6 +13,7 @@ interface FaultKind {
 
 const REFUSED = "The API refuses every prompt.";
 const MAYBE_REFUSED = "The API may refuse every prompt.";
+const RECALLABLE = "Replace it by a reference, from which it can be recalled.";
 const LOST = "The history before it is silently left out.";
 
 /** Every kind of fault, by its code. */
@@ -58,9 +59,12 @@ export const FAULT_KINDS = {
   "lone-surrogate": { effect: `${REFUSED} Or the line is skipped.`, remedy: "Replace the half character." },
   "bad-signature": { effect: REFUSED, remedy: "Drop the thinking." },
   "scrubbed-thinking": { effect: MAYBE_REFUSED, remedy: "Drop the thinking.", mended: "always" },
-  "oversized-image": { effect: REFUSED, remedy: "Stub it." },
-  "oversized-request": { effect: REFUSED, remedy: "Stub the oldest images and PDFs until the request fits." },
-  "bad-media": { effect: REFUSED, remedy: "Stub it." },
+  "oversized-image": { effect: REFUSED, remedy: RECALLABLE },
+  "oversized-request": {
+    effect: REFUSED,
+    remedy: "Replace the oldest images and PDFs by references until the request fits.",
+  },
+  "bad-media": { effect: REFUSED, remedy: RECALLABLE },
   "wrong-media-type": {
     effect: "Claude's API refuses every prompt.",
     remedy: "Declare the type that it has.",
@@ -74,7 +78,7 @@ export const FAULT_KINDS = {
   "missing-field": { effect: "The resume fails.", remedy: "Fill in what the line lacks." },
   "missing-base": { effect: "The resume fails.", remedy: "Restore the missing file: pare cannot.", mended: "never" },
   "refused": { effect: REFUSED, remedy: "Mend what the API names, and leave its error out." },
-  "refused-block": { effect: REFUSED, remedy: "Stub it, or drop it if it is thinking or a call." },
+  "refused-block": { effect: REFUSED, remedy: "Replace it by a reference, or drop it if it is thinking or a call." },
   "too-long": {
     effect: REFUSED,
     remedy: "Cut the session down, or resume it with a model that takes more.",
