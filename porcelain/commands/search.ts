@@ -43,7 +43,7 @@ export default command({
         `no session matches ${quoted(query)}${content ? "" : "\n--content also searches tool calls and output."}`,
       );
     }
-    if (entries[0].missing_words.length) notify("no session has every word. These have the rarer ones:");
+    if (entries[0].missing_words.length) notify("no session has every word. These come closest:");
     await printEntries(entries, { ...flags, ids, byDay: false, marked: queryPattern(query) });
     const best = bestMatches(entries[0].matches, 1)[0], id = entries[0].session_id;
     if (best) {

@@ -16,7 +16,10 @@ export interface DetailOptions {
 }
 
 /** `subdirectory · branch · time · duration`, and a fork's origin, without what is unknown. Safe for a terminal. */
-export function detailsLine(entry: Entry, { project, dated, sized }: DetailOptions = {}): string {
+export function detailsLine(
+  entry: Entry & { readonly missing_words?: readonly string[] },
+  { project, dated, sized }: DetailOptions = {},
+): string {
   const { cwd, branch, started, last_active, fork_origin } = entry, active = activeAt(entry);
   return plainLine(
     [
@@ -28,6 +31,7 @@ export function detailsLine(entry: Entry, { project, dated, sized }: DetailOptio
       fork_origin && `fork of ${shortId(fork_origin)}`,
       entry.superseded_by && `superseded by ${shortId(entry.superseded_by)}`,
       entry.is_subagent && "subagent",
+      entry.missing_words?.length && `lacks: ${entry.missing_words.join(", ")}`,
     ].filter(Boolean).join(" · "),
   );
 }

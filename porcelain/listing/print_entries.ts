@@ -54,9 +54,6 @@ function* entryLines(entries: readonly Row[], look: EntriesLook, clip: Clipper):
     const id = ids.get(plainLine(entry.session_id))!.padEnd(idWidth);
     yield `${margin}${cyan(agentOf(entry).mark)} ${yellow(id)}  ${clip(plainLine(entry.title), indent.length)}`;
     yield indent + dim(clip(detailsLine(entry, options), indent.length));
-    if (entry.missing_words?.length) {
-      yield indent + dim(clip(plainLine(`lacks: ${entry.missing_words.join(", ")}`), indent.length));
-    }
     for (const match of bestMatches(entry.matches ?? [], SHOWN_MATCHES)) {
       const label = `${`@${match.index}  `.padStart(indent.length)}${speakerOf(match.kind, agentOf(entry))}: `;
       const text = clip(plainLine(match.snippet), label.length);

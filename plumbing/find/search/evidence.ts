@@ -55,6 +55,8 @@ export interface Finding {
    * 2 if they stand together, as in an error message, and else 3.
    */
   readonly tier: number;
+  /** It has some word only inside other words, so it comes last in its tier. */
+  readonly isFaint: boolean;
   readonly score: number;
   /** For each term: how much the session mentions it, and whether its best match does. */
   readonly counts: readonly number[];
@@ -126,7 +128,8 @@ export class Evidence {
     return {
       entry,
       matches: (whole.length ? whole : best).map(toMatch).sort((a, b) => a.index - b.index),
-      tier: inTitle?.held === this.termCount ? 0 : isSpoken ? 1 : isExact ? 2 : 3,
+      tier: inTitle?.asWords === this.termCount ? 0 : isSpoken ? 1 : isExact ? 2 : 3,
+      isFaint: this.#spoken.asWord.some((isWord, at) => !isWord && !this.#other.asWord[at]),
       score: main.score + SLIGHT * minor.score,
       counts: this.counts,
       inBestMatch: best[0]?.mention.strengths.map(Boolean) ?? [],
@@ -164,9 +167,9 @@ export class Evidence {
 }
 
 /** Each term outweighs all those after it. */
-function meritOf({ held, exact, strengths }: Mention, isSpeech: boolean, weight: number): number {
+function meritOf({ held, asWords, exact, strengths }: Mention, isSpeech: boolean, weight: number): number {
   const strength = strengths.reduce((sum, one) => sum + one) / strengths.length;
-  return 100 * held + 40 * Number(isSpeech) + 20 * Number(exact) + weight * strength;
+  return 1000 * asWords + 100 * held + 40 * Number(isSpeech) + 20 * Number(exact) + weight * strength;
 }
 
 function toMatch({ index, timestamp, kind, text, mention: { at, length, exact } }: Candidate, order: number): Match {

@@ -3,7 +3,9 @@ import { phrasePattern, type Term } from "./query.ts";
 /** More occurrences in one text add nothing. */
 const MAX_COUNT = 8;
 /** What an occurrence is worth as the start of a longer word, and inside one. A whole word is worth 1. */
-const [AS_START, INSIDE] = [0.5, 0.1];
+const [AS_START, INSIDE] = [0.5, 0.01];
+/** Occurrences inside other words, such as `rust` in `untrusted`, never come to this strength. Any other has it. */
+const AS_WORD = 0.5;
 /** What the words are worth in one text, and side by side, beside their worth one by one. */
 const [TOGETHER, AS_PHRASE] = [0.5, 1.5];
 
@@ -13,6 +15,8 @@ export interface Mention {
   readonly strengths: readonly number[];
   /** How many of the terms it holds. */
   readonly held: number;
+  /** How many of those it holds as a word, or as the start of one. */
+  readonly asWords: number;
   /** The words stand together, as in the query. */
   readonly exact: boolean;
   /** Where to show it: the whole query, or else its longest term. */
@@ -28,9 +32,10 @@ export function mentionFinder(terms: readonly Term[], asTyped: readonly Term[]):
   return (text) => {
     const strengths = patterns.map((pattern) => strengthOf(pattern, text)), held = strengths.filter(Boolean).length;
     if (!held) return undefined;
+    const asWords = strengths.filter((strength) => strength >= AS_WORD).length;
     const together = held === terms.length ? whole.exec(text) : null;
     const shown = together ?? firstMatch(longestFirst.find((pattern) => firstMatch(pattern, text))!, text)!;
-    return { strengths, held, exact: together !== null, at: shown.index, length: shown[0].length };
+    return { strengths, held, asWords, exact: together !== null, at: shown.index, length: shown[0].length };
   };
 }
 
@@ -58,15 +63,21 @@ function isLetter(text: string, at: number): boolean {
 export class Tally {
   /** For each term. */
   readonly counts: number[];
+  /** For each term: whether it was mentioned other than inside another word. */
+  readonly asWord: boolean[];
   #together = 0;
   #asPhrase = 0;
 
   constructor(termCount: number) {
     this.counts = Array(termCount).fill(0);
+    this.asWord = Array(termCount).fill(false);
   }
 
   add({ strengths, exact }: Mention, weight: number): void {
-    for (const [at, strength] of strengths.entries()) this.counts[at] += weight * strength;
+    for (const [at, strength] of strengths.entries()) {
+      this.counts[at] += weight * strength;
+      this.asWord[at] ||= strength >= AS_WORD;
+    }
     const weakest = weight * Math.min(...strengths);
     this.#together += weakest;
     if (exact) this.#asPhrase += weakest;

@@ -33,7 +33,7 @@ export interface SearchOptions extends ListOptions {
 export interface SearchEntry extends Entry {
   /** The best 20, in file order: messages that hold every word or, if none does, some of them. */
   readonly matches: readonly Match[];
-  /** The words of the query that it lacks. Only a search that finds no session with them all gives one that lacks any. */
+  /** The words of the query that it lacks. Only where no session has them all, as words, is one given that lacks any. */
   readonly missing_words: readonly string[];
 }
 
@@ -68,11 +68,18 @@ export async function searchSessions(query: string, given: SearchOptions = {}): 
   const findings = whole.findings.concat(
     beyond.filter((finding) => isNew(finding) && isWanted(finding.entry, options)),
   );
-  let found = findings.sort((a, b) => a.tier - b.tier || b.score - a.score).map(withMatches);
+  let found = findings.sort(bestFirst).map(withMatches);
   if (!found.length) found = await nearMisses(whole.searched, asked, options);
+  else if (terms.length > 1 && findings.every(({ isFaint }) => isFaint)) {
+    found = distinct([...await partialMatches(whole.searched, asked, options), ...found]);
+  }
   for (const entry of found) lineages.learn(entry);
   found = found.map((entry) => lineages.marked(entry));
   return (given.hideSuperseded ? oneForEachLineage(found) : found).slice(0, limit);
+}
+
+function bestFirst(a: Finding, b: Finding): number {
+  return a.tier - b.tier || Number(a.isFaint) - Number(b.isFaint) || b.score - a.score;
 }
 
 /** `searched` leaves out the files that could not be read. */
@@ -101,13 +108,25 @@ function addRows(name: string, outcomes: ReadonlyMap<StampedFile, Outcome>, kind
 async function nearMisses(files: readonly StampedFile[], query: Query, options: ListOptions): Promise<SearchEntry[]> {
   const terms = keyTermsOf(query.text), hasPhrase = terms.some(({ isQuoted }) => isQuoted);
   const similar = hasPhrase ? [] : await similarEntries([...(await listEntries(files, options)).values()], query.text);
-  const { findings = [] } = terms.length > 1 ? await findIn(files, { ...query, partial: true }, options) : {};
-  const isNew = ({ entry }: Finding): boolean => !similar.some((other) => isSame(other, entry));
-  const partial = bestByRarity(findings, files.length).filter(isNew).map((finding) => ({
+  const partial = terms.length > 1 ? await partialMatches(files, query, options) : [];
+  return distinct([...similar.map(withoutMatches), ...partial]);
+}
+
+async function partialMatches(
+  files: readonly StampedFile[],
+  query: Query,
+  options: ListOptions,
+): Promise<SearchEntry[]> {
+  const { findings } = await findIn(files, { ...query, partial: true }, options), terms = keyTermsOf(query.text);
+  return bestByRarity(findings, files.length).map((finding) => ({
     ...withMatches(finding),
     missing_words: terms.flatMap(({ words }, at) => finding.counts[at] ? [] : words),
   }));
-  return [...similar.map(withoutMatches), ...partial];
+}
+
+/** Each session where it first stands. */
+function distinct(entries: readonly SearchEntry[]): SearchEntry[] {
+  return [...Map.groupBy(entries, ({ path, session_id }) => `${path}#${session_id}`).values()].map(([first]) => first);
 }
 
 /** The entries whose title or project matches a query fuzzily, best first. Equals keep their order. */

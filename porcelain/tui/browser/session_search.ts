@@ -8,7 +8,7 @@ import type { Catalog } from "./catalog.ts";
 const REST_MS = 120;
 const ID_PART = /^[\da-f][\da-f-]{3,}$/;
 
-export type Found = Entry & { readonly matches?: readonly Match[] };
+export type Found = Entry & { readonly matches?: readonly Match[]; readonly missing_words?: readonly string[] };
 
 /** One query in the browser. Ids and titles match at once, and whole transcripts once the typing rests. */
 export class SessionSearch {

@@ -203,3 +203,10 @@ for (const dialect of DIALECTS) {
     assert.match((await pareJson(["search", "quokka"], { home }))[0].matches[0].snippet, /quokka layout/);
   });
 }
+
+Deno.test("a word that stands only inside others comes last, however often", async () => {
+  using home = scratch();
+  install(home, claude, [turn("Untrusted input", "It is trusted, or untrusted. ".repeat(9))]);
+  install(home, claude, [turn("Set up CI", "It builds the Rust parts.")]);
+  assert.deepEqual(await titles(home, "rust"), ["Set up CI", "Untrusted input"]);
+});

@@ -21,7 +21,7 @@ terminalTest("the list shows this project by day, with the selected session's de
   const { id, cwd } = twoProjects(home);
   using tmux = launch(home, "pare", { cwd });
   const screen = await tmux.until(/Last answer +Shipped/);
-  assert.match(screen, /Today\n> . Fix the cart\n +api · .*\d\d:\d\d/);
+  assert.match(screen, /1 June 2026\n> . Fix the cart\n +api · .*\d\d:\d\d/);
   assert.match(screen, new RegExp(`${id}.*\n Folder +~/shop/api\n Last prompt +Now ship it`));
   assert.doesNotMatch(screen, /Write the post/);
   tmux.press("a");
@@ -37,6 +37,8 @@ terminalTest("a search looks through all projects as it is typed, and Escape end
   tmux.type("/POST");
   assert.doesNotMatch(await tmux.until("> ◆ Write the post"), /Fix the cart/);
   tmux.type(" zzqq");
+  await tmux.until("lacks: zzqq");
+  tmux.type(" qqzz");
   await tmux.until("No session matches");
   tmux.press("Escape");
   await tmux.until("Fix the cart");
@@ -103,7 +105,7 @@ terminalTest("a search finds words deep in a session, and Enter lands on them, a
   tmux.press("Enter", "Enter");
   await tmux.until(/^ +error: zebra crossing$/m);
   tmux.press("q", "Escape");
-  await tmux.until(/Today/);
+  await tmux.until(/1 June 2026/);
   tmux.type("/giraffe");
   await tmux.until("Claude Code: A giraffe.");
   tmux.press("Enter", "Enter");
@@ -134,7 +136,7 @@ terminalTest("a lineage has one row until s shows its members, and x removes a s
   tmux.press("s");
   await tmux.until("superseded by");
   tmux.press("s", "x");
-  await tmux.until(/Remove ".edited. prompt 0.*\(y\/n\)/);
+  await tmux.until(/Remove ".trimmed. prompt 0.*\(y\/n\)/);
   tmux.press("n", "x", "y");
   assert.match(await tmux.until("Undo with: pare undo"), /> . prompt 0/);
   assert.deepEqual((await pareJson(["rollback", "--list"], { home })).map(({ path }) => path), [new_path]);
