@@ -27,11 +27,11 @@ export function lastLineWith(
 }
 
 function lastIndexIn(source: ByteSource, text: string, end: number): number {
-  const buffer = Buffer.allocUnsafe(CHUNK_BYTES);
+  const buffer = new Uint8Array(CHUNK_BYTES), decoder = new TextDecoder("latin1");
   while (end >= text.length) {
     const start = Math.max(0, end - CHUNK_BYTES);
     source.read(buffer.subarray(0, end - start), start);
-    const chunk = buffer.toString("latin1", 0, end - start);
+    const chunk = decoder.decode(buffer.subarray(0, end - start));
     // V8 searches forwards several times faster than backwards.
     if (chunk.includes(text)) return start + chunk.lastIndexOf(text);
     if (!start) break;

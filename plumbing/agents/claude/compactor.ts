@@ -5,14 +5,14 @@ import { lastLineWith } from "../../jsonl/last_line_with.ts";
 import type { Block } from "../../model/block.ts";
 import { blockTokens, contextTokens } from "../../model/context_tokens.ts";
 import { type Edit, editOf } from "../../model/edit.ts";
-import type { Compactor, History, Remains } from "../../model/extension.ts";
+import type { Compactor, History, HistoryLine, Remains } from "../../model/extension.ts";
 import { isChanged, isRemoved } from "../../model/plan.ts";
 import { placesOfStep, stepAt, threadSteps } from "../../model/steps.ts";
 import { statOf } from "../../storage/paths.ts";
 import { buildRows, type Row, summaryRows } from "./build_rows.ts";
 import { lastPointer } from "./chain.ts";
 import { type ClaudeMessage, describe, type Facts, isTyped } from "./describe.ts";
-import { linesWorthKeeping, restoredBy } from "./leftovers.ts";
+import { linesWorthKeeping, type Restored, restoredBy } from "./leftovers.ts";
 import type { ClaudeSession, Links } from "./link.ts";
 
 // A mod sees a conversation as rows, one for each line that the user or the model wrote. It can hand a row back by its
@@ -141,9 +141,8 @@ function history(remains: Remains<Facts, Links>, held: Json): History {
   }
   const unwritten = new UnwrittenRows(source, rows), brought = new Set<ClaudeMessage | undefined>();
   const [first] = groups.values();
-  const lines = linesWorthKeeping(remains.lines, restoredBy(held));
-  const kept = new Set(lines.map(({ origin }) => origin)), keepsHandle = handleKeeper(remains, kept);
-  const bringsOpening = first && kept.has(first[0]) && keepsHandle(first);
+  const { lines, keepsHandle } = keptLines(remains, [...groups.values()], restoredBy(held));
+  const bringsOpening = first && lines.some(({ origin }) => origin === first[0]) && keepsHandle(first);
   const messages: Row[] = summary === undefined ? [] : summaryRows(summary);
   let tokens = 0;
   for (const line of lines) {
@@ -163,6 +162,29 @@ function history(remains: Remains<Facts, Links>, held: Json): History {
   }
   messages.push(...unwritten.takeBefore());
   return { history: { messages }, tokens: tokens + unwritten.tokens };
+}
+
+/**
+ * The lines that stay, and a test for the rows that stay the client's own. The client restores nothing unless that goes
+ * for its summary, or for one of the rows from its latest response on.
+ */
+function keptLines(
+  remains: Remains<Facts, Links>,
+  groups: readonly ClaudeMessage[][],
+  restored: Restored | undefined,
+): { lines: HistoryLine<Facts>[]; keepsHandle: (group: readonly ClaudeMessage[]) => boolean } {
+  const lines = linesWorthKeeping(remains.lines, restored), kept = new Set(lines.map(({ origin }) => origin));
+  const keepsHandle = handleKeeper(remains, kept);
+  const latest = groups.slice(groups.findLastIndex(([row]) => row.role === "assistant"));
+  if (!restored || remains.summary !== undefined || latest.some((group) => kept.has(group[0]) && keepsHandle(group))) {
+    return { lines, keepsHandle };
+  }
+  const anchor = latest.findLast(([row]) => !row.blocks.some((_, at) => isChanged(remains.plan, row, at)));
+  const worthKeeping = new Set(lines);
+  return {
+    lines: remains.lines.filter((line) => worthKeeping.has(line) || (anchor && line.origin === anchor[0])),
+    keepsHandle: (group) => group === anchor || keepsHandle(group),
+  };
 }
 
 /** Tells whether a row can stay the client's own, with the followers that it brings. */

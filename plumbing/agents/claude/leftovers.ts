@@ -11,7 +11,7 @@ const SET_UP = new Set(["environment", "model", "date", "instructions", "remote_
 const COMPACTING_COMMAND = /^<command-name>\/(compact|pare)<\/command-name>/;
 
 /** What the mod says of the client's own compaction, if that runs too. */
-interface Restored {
+export interface Restored {
   /** The openings of the skills that it will restore. It has forgotten those from before a resume. */
   readonly skills: readonly string[];
 }

@@ -117,14 +117,15 @@ export function restatedLines({ lines, ids, boundary }: Chain): Map<ClaudeMessag
   if (!boundary) return restated;
   // A prompt that was built anew names no original, and is known by its text.
   const prompts = new Map<number, ClaudeMessage>();
-  let restating = false;
+  let state: "outside" | "opening" | "restating" = "outside";
   for (const [at, line] of lines.entries()) {
     const { kind, copyOf, built, synthetic } = line.facts, [first] = line.blocks;
-    // The client's own summary may stand before what a mod restates.
-    if (restating && first?.use === "summary" && copyOf === undefined && !built && lines[at + 1]?.facts.built) continue;
-    if (kind === "boundary") restating = at > 0;
-    else if (copyOf === undefined && !built && !synthetic) restating = false;
-    if (restating && kind !== "boundary") {
+    // The client's own attachments and summary may stand before what a mod restates, which starts with a user's line.
+    const opens = line.type === "attachment" || first?.use === "summary";
+    if (kind === "boundary") state = at > 0 ? "opening" : "outside";
+    else if (copyOf !== undefined || built) state = state === "outside" ? state : "restating";
+    else if (state === "opening" ? !opens : !synthetic) state = "outside";
+    if (state === "restating") {
       const twin = first?.kind === "prompt" ? prompts.get(first.digest) : undefined;
       restated.set(line, ids.get(copyOf ?? "") ?? twin);
     } else if (first?.kind === "prompt") prompts.set(first.digest, line);

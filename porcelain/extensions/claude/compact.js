@@ -31,7 +31,9 @@ export async function compact($, e, next, order) {
 
   builtIn ??= await withoutModel($, e, next, { summary: result.summary, isSecond: hasAsked });
   if (builtIn?.skip) return builtIn;
-  if (!builtIn) {
+  // The client restores nothing unless one of the rows that its own compaction gave stays.
+  const stays = ({ handle }) => result.history.messages.some((row) => row.handle === handle);
+  if (!builtIn || !(result.summary || builtIn.messages.some(stays))) {
     const { obstacle } = result;
     result = await compaction(runner($), { ...request, held: { ...held, restores: false }, obstacle });
     if (result.outcome !== "trimmed") return { skip: result.notice };

@@ -5,6 +5,8 @@ import { compact, undo } from "./compact.js";
 import { conversation, runner } from "./client.js";
 
 const LIFETIMES = { "5m": 300_000, "1h": 3_600_000 };
+/** What follows `/compact` when pare runs that. */
+const BY_PARE = "(by pare)";
 /** A prompt that is queued behind a turn waits no longer than this for pare's advice. */
 const LONGEST_WAIT_MS = 600;
 /** After a summary has failed, no other is started for this long. */
@@ -24,15 +26,20 @@ let pausedUntil = 0;
 /** `/pare trim` and `/pare undo`. A compaction cannot start inside a command. */
 export function order($, what) {
   asked = what;
-  $.clock.after(0, () => $.command.run({ command: "compact" }).finally(() => asked = undefined));
+  $.clock.after(0, () => queueCompaction($));
+}
+
+/** A mod does not hear its own `$.session.compact()`, which would so leave the summary alone. */
+function queueCompaction($) {
+  return $.command.run({ command: "compact", args: BY_PARE }).catch(() => asked = undefined);
 }
 
 export function registerOrders(on) {
   on("session.compact", async ($, e, next) => {
     if (e.agentId && lowered) return { skip: "the session compacts, not its subagent" };
     if (e.agentId || e.trigger === "precompute") return compact($, e, next);
-    const isOwn = lowered !== undefined || (e.trigger === "plugin" && next.origin.plugin === "pare");
-    const { why, summary, isReady } = planned ?? {}, what = asked;
+    const isOwn = lowered !== undefined || e.instructions?.trim() === BY_PARE;
+    const { why, summary, isReady } = planned ?? {}, what = isOwn ? asked : undefined;
     asked = undefined;
     await restoreThreshold($);
     forgetPlan();
@@ -44,10 +51,8 @@ export function registerOrders(on) {
     await $.store.delete(await undoneKey($));
     if (what === "trim") return compact($, e, next, {});
     if (!isOwn) return compact($, e, next);
-    return isReady ? compact($, e, next, { why, summary }) : { skip: "the conversation has changed" };
+    return isReady ? compact($, e, next, { why, summary }) : { skip: "there is nothing left for pare to compact" };
   });
-
-  on("command.run", { command: "compact", origin: { name: "pare" } }, (_, e, next) => asked ? next(e) : {});
 
   on("prompt.submit", async ($, e, next) => {
     if (e.turnId) return next(e);
@@ -119,9 +124,8 @@ async function plan($) {
   // A run that ends with this turn is gone before the timer fires, and pays for no summary.
   $.clock.after(0, async () => {
     if (!own.isReady) {
-      const reply = await $.model.fork({ prompt: summaryRequest() }, { signal: controller.signal });
+      const text = await writeSummary($, controller.signal).catch(() => undefined);
       if (planned !== own) return;
-      const text = reply.isAnswered && summaryIn(reply.text);
       if (!text) {
         forgetPlan();
         pausedUntil = await $.clock.now() + PAUSE_MS;
@@ -133,7 +137,15 @@ async function plan($) {
   });
 }
 
-/** A fork repeats the latest request, and so may not see the response to it. */
+/** A headless client would hold the end of each turn until a `$.model.fork` is over. It does not wait for a stream. */
+async function writeSummary($, signal) {
+  const stream = $.model.stream({ from: {}, prompt: summaryRequest() }, { signal });
+  await Array.fromAsync(stream);
+  const { isAnswered, text } = await stream.result;
+  return isAnswered ? summaryIn(text) : undefined;
+}
+
+/** The summary's request repeats the latest one, and so may lack the response to it. */
 function lastBeforeResponse(rows) {
   return rows.findLast(({ role }) => role === "user")?.uuid;
 }
@@ -148,10 +160,11 @@ async function forgetIfRewound($) {
   if (through && "deny" in await $.session.messages({ after: through }) && planned === own) forgetPlan();
 }
 
-/** The client refuses in a turn, and in a headless run. The next prompt then has it done. */
+/** A program that drives the client would take a command's end for that of a turn. There, the next prompt has it done. */
 async function compactIfIdle($) {
   await forgetIfRewound($);
-  if (planned?.isReady && !isInTurn && await mayStart($)) await $.session.compact().catch(() => {});
+  const isTerminal = (await $.session.surfaces()).includes("terminal");
+  if (isTerminal && planned?.isReady && await mayStart($) && !isInTurn) await queueCompaction($);
 }
 
 /**

@@ -7,6 +7,8 @@ const SUMMARY_WORDS = "Respond with TEXT ONLY";
 const FLAGS = "--permission-mode default --allowedTools Bash,Read,Write,Edit,Agent,Skill".split(" ");
 const STREAMS = "-p --input-format stream-json --output-format stream-json --verbose".split(" ");
 const POLL_MS = 25;
+/** The client itself gives up on a mod's call after a minute, and a scene that waits for that has to fail. */
+const PATIENCE_MS = 55_000;
 
 /** Runs `scene(stage, input)`, which can use nothing else, and adds what it returns to the conversation as `result`. */
 export async function playInClaude(lab: Lab, scene, input?: unknown) {
@@ -26,7 +28,7 @@ export async function playInClaude(lab: Lab, scene, input?: unknown) {
 function gate() {
   const mock = Deno.env.get("ANTHROPIC_BASE_URL");
   const holds = [], refusals = { status: 0, count: 0 }, bodies: string[] = [];
-  const server = Deno.serve({ hostname: "127.0.0.1", port: 0, onListen() {} }, async (request) => {
+  const server = Deno.serve({ hostname: "127.0.0.1", port: 0, onListen() {} }, async (request, served) => {
     if (request.method !== "POST") return new Response(null, { status: 404 });
     const body = await request.text(), { messages = [], tools } = JSON.parse(body);
     const last = tools?.length ? JSON.stringify(messages.findLast(({ role }) => role === "user")) : "";
@@ -38,14 +40,22 @@ function gate() {
     const at = holds.findIndex(({ words }) => last.includes(words)), [held] = at < 0 ? [] : holds.splice(at, 1);
     held?.arrival.resolve();
     await held?.release.promise;
-    return fetch(mock + new URL(request.url).pathname, { method: "POST", body });
+    const response = await fetch(mock + new URL(request.url).pathname, { method: "POST", body });
+    served.completed.then(held?.answer.resolve);
+    return response;
   });
   Deno.env.set("ANTHROPIC_BASE_URL", `http://127.0.0.1:${server.addr.port}`);
-  /** Stops the next request that ends in these words, until it is released. */
+  /** Stops the next request that ends in these words, until it is released. That resolves once it is answered. */
   function hold(words: string) {
-    const arrival = Promise.withResolvers(), release = Promise.withResolvers();
-    holds.push({ words, arrival, release });
-    return { arrived: arrival.promise, release: release.resolve };
+    const arrival = Promise.withResolvers(), release = Promise.withResolvers(), answer = Promise.withResolvers();
+    holds.push({ words, arrival, release, answer });
+    return {
+      arrived: arrival.promise,
+      release() {
+        release.resolve(undefined);
+        return answer.promise;
+      },
+    };
   }
   return {
     hold,
@@ -57,10 +67,16 @@ function gate() {
 }
 
 async function until(test: () => unknown, describe = () => `${test}`): Promise<void> {
-  for (const deadline = Date.now() + 90_000; !await test();) {
+  for (const deadline = Date.now() + PATIENCE_MS; !await test();) {
     if (Date.now() > deadline) throw new Error(`gave up waiting for ${describe()}`);
     await new Promise((resolve) => setTimeout(resolve, POLL_MS));
   }
+}
+
+function inTime<T>(work: Promise<T>): Promise<T> {
+  const late = new Promise<never>((_, reject) => setTimeout(reject, PATIENCE_MS, new Error("the client is stuck")));
+  late.catch(() => {});
+  return Promise.race([work, late]);
 }
 
 /** A headless client. */
@@ -68,7 +84,7 @@ function open(...args: string[]) {
   const options = { args: [...STREAMS, ...FLAGS, ...args], stdin: "piped", stdout: "piped", stderr: "piped" } as const;
   const io = jsonLines(new Deno.Command("claude", options).spawn());
   const send = (content: string) => io.send({ type: "user", message: { role: "user", content } });
-  const ended = async () => (await io.next(({ type }) => type === "result")).result;
+  const ended = async () => (await inTime(io.next(({ type }) => type === "result"))).result;
   return {
     send,
     ended,
@@ -80,7 +96,7 @@ function open(...args: string[]) {
     },
     /** The next line that pare shows. */
     told: async () => (await io.next(({ subtype }) => subtype === "ui_log")).text,
-    quit: io.close,
+    quit: () => inTime(io.close()),
   };
 }
 
