@@ -4,7 +4,7 @@ import { AssistantMessageComponent, UserMessageComponent } from "@earendil-works
 import { addPareToPath, answerCheck, runner } from "../node.js";
 import { COMMAND_DESCRIPTION, COMMAND_USAGE, recall, RECALL_TOOL, show } from "../shared.js";
 import { Compactions, tell } from "./compactions.js";
-import { compactionSettings, firstKept, undo, withCarried } from "./entries.js";
+import { firstKept, undo, withCarried } from "./entries.js";
 import { Summariser } from "./summary.js";
 import { compactWhenItPays } from "./when.js";
 
@@ -17,7 +17,6 @@ export default function (pi) {
 
   pi.on("session_start", (_, ctx) =>
     answerCheck(async () => {
-      compactionSettings(pi, ctx);
       firstKept(pi, ctx);
       await summariser.rehearse(ctx);
     }));

@@ -5,7 +5,7 @@ import { collapseSystemMessages, isContextOverflow } from "@earendil-works/pi-ai
 // @ts-ignore: As above.
 import { compact, convertToLlm, sessionEntryToContextMessages } from "@earendil-works/pi-coding-agent";
 import { summaryIn } from "../shared.js";
-import { entriesAfter, withCarried } from "./entries.js";
+import { compactionSettings, entriesAfter, withCarried } from "./entries.js";
 
 const NO_TOOLS = "Respond with TEXT ONLY, and call no tool.";
 const EMPTY_CONVERSATION = /^<conversation>\s*<\/conversation>\s*/;
@@ -35,7 +35,7 @@ export class Summariser {
     const { model, modelRegistry, sessionManager } = ctx, level = this.#pi.getThinkingLevel();
     const { transport, thinkingBudgets, images } = this.#pi.getSettings();
     const all = this.#messages(sessionManager), whole = images?.blockImages ? all.map(withoutImages) : all;
-    const fileOps = filesOf(sessionManager.getBranch());
+    const fileOps = filesOf(sessionManager.getBranch()), settings = compactionSettings(this.#pi, ctx);
     const options = {
       sessionId: sessionManager.getSessionId(),
       reasoning: level === "off" ? undefined : level,
@@ -49,7 +49,13 @@ export class Summariser {
       const stream = (_, context, own) => ({
         result: async () => withBareSummary(reply = await send(context, own).result()),
       });
-      const preparation = { firstKeptEntryId: "unused", messagesToSummarize, turnPrefixMessages: [], fileOps };
+      const preparation = {
+        firstKeptEntryId: "unused",
+        messagesToSummarize,
+        turnPrefixMessages: [],
+        fileOps,
+        settings,
+      };
       const noKey = [undefined, undefined];
       const { summary, usage } = await compact(preparation, model, ...noKey, instructions, signal, level, stream);
       return { text: summary, usage };
