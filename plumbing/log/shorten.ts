@@ -153,7 +153,7 @@ export class Shortener {
       beside = kind === "report" ? BESIDE_EXCERPTS / 2 : BESIDE_EXCERPTS;
     const share = level > 1 ? beside * level : 1 - (1 - beside) * level;
     if (usual >= Math.min(least, 150)) this.#room += Math.min(usual, 2 * size) * used * share;
-    this.#leastRoom = Math.min(LEAST_ROOM * (level ? BESIDE_EXCERPTS : 1), this.#leastRoom + size);
+    this.#leastRoom = Math.min(LEAST_ROOM * (level ? BESIDE_EXCERPTS : 1), this.#leastRoom + 2 * size);
   }
 
   #whole(action: Action, allowance: number): Excerpt | undefined {

@@ -1,7 +1,8 @@
 import { blockText } from "../../model/bodies.ts";
 import type { Session } from "../../model/session.ts";
 import { opening } from "../../model/text.ts";
-import { purposesOf } from "../actions_of.ts";
+import { type Purpose, purposesOf } from "../actions_of.ts";
+import { logOf } from "../find_logs.ts";
 import { baseName } from "../log_text.ts";
 import { withRelativePaths } from "../output_of.ts";
 import type { Aged } from "./known_texts.ts";
@@ -17,6 +18,7 @@ export interface Focus {
 
 /** In steps. */
 const [REACH, HALF_AGE] = [30, 6];
+const READ_WEIGHT = 0.7;
 const MOST_FILES = 6;
 const MOST_NAMES = 100;
 const MOST_SPEECHES = 6;
@@ -32,17 +34,29 @@ export function focusOf(session: Session, items: readonly Aged[]): Focus {
     for (const name of new Set(opening(text, LONGEST_TEXT).match(NAME))) add(names, name, weight);
     for (const name of new Set(opening(text, LONGEST_TEXT).match(FILE_NAME))) add(spoken, name, weight);
   };
+  const see = ({ kind, subject }: Purpose, weight: number): void => {
+    if (kind !== "edit" && kind !== "read") return hear(subject, weight);
+    for (const path of subject.split(", ")) add(files, path, weight * (kind === "edit" ? 1 : READ_WEIGHT));
+  };
   const speeches = items.filter(({ place: { block } }) => block.kind === "prompt" || block.kind === "answer");
   for (const [later, { place, age }] of speeches.slice(-MOST_SPEECHES).reverse().entries()) {
     hear(blockText(session, place), weightAt(age + 2 * later));
   }
   for (const { step, place, age } of items.filter(({ age }) => age < REACH)) {
     const use = step?.call?.block.use, weight = weightAt(age);
-    if (!step?.call || place.block.use === "log") continue;
-    for (const { kind, subject } of purposesOf(session, step)) {
-      if (kind !== "edit" && kind !== "read") hear(subject, weight);
-      else for (const path of subject.split(", ")) add(files, path, weight * (kind === "edit" ? 1 : 0.7));
+    if (!step?.call) continue;
+    const log = logOf(session, step);
+    if (log) {
+      let entryAge = age;
+      for (const entry of log.entries.toReversed()) {
+        if (entryAge >= REACH) break;
+        if (entry.kind === "narration") hear(entry.text, weightAt(entryAge));
+        else if (entry.kind !== "unlisted") see(entry, weightAt(entryAge));
+        entryAge += entry.steps;
+      }
+      continue;
     }
+    for (const purpose of purposesOf(session, step)) see(purpose, weight);
     if (place.block.failed) hear(blockText(session, place).slice(-LONGEST_TEXT), weight);
     if (use !== "edit" && (use === "run" || age > HALF_AGE)) continue;
     const input = opening(blockText(session, step.call), LONGEST_TEXT);

@@ -5,18 +5,20 @@ import type { Place, Session } from "../../model/session.ts";
 import type { Step } from "../../model/steps.ts";
 import { opening } from "../../model/text.ts";
 import { type Purpose, purposesOf } from "../actions_of.ts";
+import { backgroundOf } from "../background_work.ts";
 import { maskedLine } from "../excerpt/masked_line.ts";
+import { isTrouble } from "../excerpt/scores.ts";
 import { isLog } from "../find_logs.ts";
 import { isTaskStep, type Item } from "../items.ts";
 import { baseName, VERBS } from "../log_text.ts";
 import { outputOf, withRelativePaths } from "../output_of.ts";
 import type { Focus } from "./focus_of.ts";
-import type { Passage } from "./state.ts";
+import type { Passage, TextKind } from "./state.ts";
 import { stateIn } from "./state_text.ts";
 
 /** A text that was folded, and that passages can be taken from. */
 export interface KnownText extends Passage {
-  kind: Passage["kind"];
+  kind: TextKind;
   text: string;
   /** The steps that followed it. */
   readonly age: number;
@@ -38,9 +40,10 @@ const REACH = { output: 16, file: 50, report: 150 };
 const MOST_CHARACTERS = { reports: 40_000, others: 100_000 };
 const LONGEST_TEXT = 60_000;
 /** A shorter result has a line in its log. */
-const LEAST_TOKENS = 40;
+const LEAST_CHARACTERS = 160;
 /** So many steps after a prompt may fetch what it points to. */
 const FETCHING_STEPS = 6;
+const CHECK_LINES = 100;
 const MOST_TASKS = 2;
 const LONGEST_SUBJECT = 100;
 const LINE_NUMBER = /^ *\d+(?:→|\t|[:.|] ?)/gm;
@@ -65,7 +68,7 @@ export function knownTexts(session: Session, items: readonly Aged[], focus: Focu
       texts.push(...passages.map((passage) => ({ ...passage, age, outdated: new Set<string>() })));
     } else {
       if (step?.call?.block.use === "run") doubtNamed(session, texts, step);
-      if (isFolded && reached.has(item)) texts.push(...textOf(session, item, tasks.has(item)) ?? []);
+      if (isFolded && reached.has(item)) texts.push(...textOf(session, item, tasks.has(item)));
     }
   }
   return texts;
@@ -113,7 +116,7 @@ function taskItems(session: Session, items: readonly Aged[]): Set<Aged> {
       const { use, target = "" } = step!.call!.block,
         words = use === "read" ? [baseName(target)] : target.replace(/^cd \S+|[\w.-]+\//g, "").split(/[^\w.-]+/);
       const isFetch = use === "read" || use === "run" || use === undefined;
-      return isFetch && !block.failed && block.use === undefined && block.textTokens > LEAST_TOKENS &&
+      return isFetch && !block.failed && block.use === undefined && 4 * block.textTokens > LEAST_CHARACTERS &&
         pointers.some((pointer) => words.includes(pointer));
     });
     for (const item of fetching.slice(0, MOST_TASKS)) tasks.add(item);
@@ -121,34 +124,54 @@ function taskItems(session: Session, items: readonly Aged[]): Set<Aged> {
   return tasks;
 }
 
-function textOf(session: Session, { step, place, age }: Aged, isTask: boolean): KnownText[] | undefined {
-  const purposes: readonly Purpose[] = step
-    ? purposesOf(session, step)
-    : [{ kind: "report", subject: place.block.target ?? "a subagent" }];
-  const [{ kind, subject, role }] = purposes, call = step?.call;
-  const isFile = purposes.every(({ kind }) => kind === "read") && !/\| *(?:rg|e?grep) /.test(call?.block.target ?? "");
-  const isReport = kind === "report" && !(step === undefined && place.block.tool);
-  if (!isFile && !isReport && !isTask && age > REACH.output) return undefined;
-  // What a tool is given can be the model's own findings.
-  const source =
-    kind === "other" && call && place.block.task === undefined && call.block.textTokens > 3 * place.block.textTokens
-      ? call
-      : place;
-  if (
-    (source.block.textTokens < LEAST_TOKENS && !isFile) || source.block.stubbed || kind === "list" ||
-    (isFile && place.block.failed)
-  ) return undefined;
-  const named = purposes.map(({ kind, subject }) => VERBS[kind] + subject).join("; ");
+function textOf(session: Session, item: Aged, isTask: boolean): KnownText[] {
+  const { step, place, age } = item, purposes = purposesOfItem(session, item), [{ subject, role }] = purposes;
+  const kind = isTask ? "task" : kindOf(item, purposes), source = sourceOf(item, purposes);
+  if (kind === undefined || source.block.stubbed || (kind === "output" && age > REACH.output)) return [];
   const output = opening(outputOf(session, source), LONGEST_TEXT).replaceAll("\r\n", "\n");
+  const outdated = new Set<string>();
+  if (kind === "file") return [{ kind, subject, text: withoutLineNumbers(output), age, outdated }];
+  // The log says how a check ended. Its output matters only for what it found.
+  const isClean = role === "check" && !place.block.failed && !output.split("\n").slice(-CHECK_LINES).some(isTrouble);
+  if (isClean || output.length < LEAST_CHARACTERS) return [];
+  const isRead = step?.call?.block.use === "read";
+  const named = isRead
+    ? subject
+    : purposes.map(({ kind, subject }) => (kind === "report" ? "" : VERBS[kind]) + subject).join("; ");
   return [{
-    kind: isTask ? "task" : isFile ? "file" : isReport ? "report" : "output",
-    subject: isFile ? subject : maskedLine(named, LONGEST_SUBJECT),
-    reference: isFile && !isTask ? undefined : referenceTo(stateTag(session), place),
-    text: isFile ? withoutLineNumbers(output) : withRelativePaths(session, output),
+    kind,
+    subject: maskedLine(named, LONGEST_SUBJECT),
+    reference: referenceTo(stateTag(session), place),
+    text: isRead ? withoutLineNumbers(output) : withRelativePaths(session, output),
     age,
-    failed: place.block.failed ?? role === "check",
-    outdated: new Set(),
+    failed: place.block.failed || role === "check",
+    outdated,
   }];
+}
+
+/** A poll is for what its command is for. */
+function purposesOfItem(session: Session, { step, place: { block } }: Aged): readonly Purpose[] {
+  if (!step) return [{ kind: block.tool ? "other" : "report", subject: block.target ?? "a subagent" }];
+  const start = backgroundOf(session).byStep.get(step)?.start;
+  if (!start || start === step) return purposesOf(session, step);
+  const purposes = purposesOf(session, start);
+  return start.call!.block.use === "run" ? purposes : [{ ...purposes[0], kind: "report" }];
+}
+
+function kindOf({ step, place }: Aged, purposes: readonly Purpose[]): TextKind | undefined {
+  const [{ kind }] = purposes;
+  if (kind === "report") return kind;
+  if (kind === "list") return undefined;
+  // What a search has picked from a file is not its text.
+  const isFiltered = /\| *(?:rg|e?grep) /.test(step?.call?.block.target ?? "");
+  if (isFiltered || purposes.some(({ kind }) => kind !== "read")) return "output";
+  return place.block.failed ? undefined : "file";
+}
+
+/** What a tool is given can be the model's own findings. */
+function sourceOf({ step, place }: Aged, [{ kind }]: readonly Purpose[]): Place {
+  const call = kind === "other" && place.block.task === undefined ? step?.call : undefined;
+  return call && call.block.textTokens > 3 * place.block.textTokens ? call : place;
 }
 
 function withoutLineNumbers(text: string): string {

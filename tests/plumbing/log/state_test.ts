@@ -137,8 +137,8 @@ Deno.test("the function that is being edited is there unbroken, as the edit left
     read("src/sum.ts", numbered(SOURCE)),
     ...padding(20),
     bash("change", "Edited."),
-    filler,
-    bash("date", noise(60)),
+    bash("make a", noise(60)),
+    bash("make b", noise(60)),
   ];
   return withSession(claude, [turn("go", "done", steps)], EDIT, async (session) => {
     for (const keep of [2, 0]) {
