@@ -79,7 +79,7 @@ function exportBytes(source: ByteSource): Uint8Array | undefined {
  */
 function rewriteAsLines(bytes: Uint8Array, extents?: Extent[]): number {
   // Bytes at this depth or deeper are in a line: 2 for `info`, 3 for a message, and none for any other member.
-  let lineDepth = 2, depth = 0, length = 0, nameStart = 0, lineStart = 0;
+  let lineDepth = 2, depth = 0, length = 0, nameStart = 0, lineStart = 0, writtenStart = 0;
   for (let at = 0; at < bytes.length; at++) {
     const byte = bytes[at];
     if (byte <= SPACE) continue;
@@ -95,11 +95,18 @@ function rewriteAsLines(bytes: Uint8Array, extents?: Extent[]): number {
     }
     const opens = byte === OPEN || byte === OPEN_ARRAY;
     if (opens && ++depth === 2 && length > 0) lineDepth = isMessages(bytes, nameStart) ? 3 : Infinity;
-    if (opens && depth === lineDepth) lineStart = at;
+    if (opens && depth === lineDepth) {
+      lineStart = at;
+      writtenStart = length;
+    }
     if (depth >= lineDepth) bytes[length++] = byte;
     if ((byte === CLOSE || byte === CLOSE_ARRAY) && depth-- === lineDepth) {
       bytes[length++] = NEWLINE;
-      extents?.push({ offset: lineStart, length: at + 1 - lineStart });
+      // Each line of a split record has an index.
+      const count = extents
+        ? splitLines(bytes.subarray(writtenStart, length)).filter((line) => String(line).trim()).length
+        : 0;
+      for (let n = 0; n < count; n++) extents!.push({ offset: lineStart, length: at + 1 - lineStart });
     }
   }
   // It ends between two messages, and that too must show.
@@ -107,15 +114,20 @@ function rewriteAsLines(bytes: Uint8Array, extents?: Extent[]): number {
   return length;
 }
 
-/** The offset after the string that opens at `open`. One that is torn ends with its line. */
+/** The offset after the string that opens at `open`. One with a raw line break is torn there, unless it closes as a value does. */
 function stringEnd(bytes: Uint8Array, open: number): number {
+  let lineEnd: number | undefined;
   for (let at = open + 1; at < bytes.length; at++) {
     const byte = bytes[at];
-    if (byte === QUOTE) return at + 1;
-    if (byte === NEWLINE) return at;
+    if (byte === QUOTE) return lineEnd === undefined || endsValue(bytes, at + 1) ? at + 1 : lineEnd;
+    if (byte === NEWLINE) lineEnd ??= at;
     if (byte === BACKSLASH) at++;
   }
-  return bytes.length;
+  return lineEnd ?? bytes.length;
+}
+
+function endsValue(bytes: Uint8Array, at: number): boolean {
+  return /^\s*[,}\]]/.test(new TextDecoder().decode(bytes.subarray(at, at + HEAD_BYTES)));
 }
 
 function isMessages(bytes: Uint8Array, at: number): boolean {

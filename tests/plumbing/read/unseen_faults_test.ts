@@ -1,5 +1,6 @@
 import assert from "node:assert/strict";
 import { checkSession, pickRepairs, readSession, type Session } from "../../../mod.ts";
+import { fileSource } from "../../../plumbing/jsonl/byte_source.ts";
 import { lineNumbers } from "../../../plumbing/read/line_numbers.ts";
 import { endInError, installApiDamage, WHOLE } from "../../support/api_damage.ts";
 import { claude, codex, copilot, DIALECTS, opencode, opencode1, pi } from "../../support/dialects/mod.ts";
@@ -89,6 +90,18 @@ for (const dialect of DIALECTS) {
     const { path } = install(home, dialect, [turn("first prompt", "first answer"), turn("second prompt", "ok")]);
     const session = await edited(path, (text) => text.replace("\n", '\n{"type":"mess\n'));
     assert.deepEqual([codes(session), said(session).length], [["unreadable-line"], 3]);
+  });
+}
+
+for (const dialect of [opencode, opencode1]) {
+  Deno.test(`${nameOf(dialect)}: a raw line break in an export loses nothing`, async () => {
+    using home = inHome(scratch());
+    const path = installApiDamage(home, { dialect, change: () => {} });
+    const session = await edited(path, (text) => text.replaceAll("first output", "first output\n\nend"));
+    const extents = session.agent.store.document!.extents(fileSource(path)), fork = await repair(session);
+    assert.deepEqual([codes(session), extents.length], [["split-record"], session.messages.length]);
+    assert.deepEqual([codes(fork.session), said(fork.session)], [[], WHOLE]);
+    assert(sent(fork.session).some((text) => text.includes("first output\n\nend")));
   });
 }
 
