@@ -9,6 +9,7 @@ import { GAP_BYTES, OPENING_BYTES, WIDE_BYTES, Window, WINDOW_BYTES } from "./wi
 /** `abridged` keeps this many pieces of a run, which is more than an entry shows of a prompt. */
 const [KEPT_PIECES, PIECE_BYTES] = [3, 1 << 13];
 
+const NOT_BASE64 = /[^A-Za-z0-9+/]/;
 const BLANK = /^(?:\xef\xbb\xbf)?[ \t\r\n]*$/;
 
 export interface Line {
@@ -99,30 +100,47 @@ export class LineReader {
     }
   }
 
-  /** The start, the end and the index of each line whose first bytes `skipped` does not match. Blank lines do not count. */
+  /**
+   * The start, the end and the line's index for each stretch that is worth searching. That is each line that is not blank.
+   * With `skipped` it is none whose first bytes that matches, and a long line is without its images.
+   */
   table(skipped?: RegExp): number[] {
     const table: number[] = [];
     for (let start = 0, index = 0, end; start < this.size; start = end) {
       end = this.next(start);
       const opening = this.opening(start, end);
       if (!opening.startsWith("{") && BLANK.test(opening)) continue;
-      if (!skipped?.test(opening)) table.push(start, end, index);
+      if (!skipped) table.push(start, end, index);
+      else if (!skipped.test(opening)) this.#addWithoutImages(table, { start, end }, index);
       index++;
     }
     return table;
   }
 
-  /** The positions in such a table of the lines in which `search` finds something. Lines that lie close are read at once. */
-  findIn(table: ArrayLike<number>, search: Search): number[] {
-    const found: number[] = [];
-    for (let at = 0; at < table.length; at += 3) {
-      const start = table[at], end = table[at + 1];
+  #addWithoutImages(table: number[], { start, end }: Line, index: number): void {
+    let from = start;
+    for (let piece = start + PIECE_BYTES; piece + PIECE_BYTES < end; piece += PIECE_BYTES) {
+      if (NOT_BASE64.test(this.#slice(piece, piece + PIECE_BYTES))) continue;
+      if (from < piece) table.push(from, piece, index);
+      from = piece + PIECE_BYTES;
+    }
+    table.push(from, end, index);
+  }
+
+  /** The lines of such a table in which `search` finds something. Stretches that lie close are read at once. */
+  findIn(table: ArrayLike<number>, search: Search): (Line & { readonly index: number })[] {
+    const found = [];
+    for (let at = 0, lineStart = 0; at < table.length; at += 3) {
+      const start = table[at], end = table[at + 1], index = table[at + 2];
+      if (at === 0 || table[at - 1] !== index) lineStart = start;
       if (!this.#holds(start, end) && end - start <= WIDE_BYTES) {
         let last = at;
         while (table[last + 3] - table[last + 1] <= GAP_BYTES && table[last + 4] - start <= WIDE_BYTES) last += 3;
         this.#load(start, table[last + 1]);
       }
-      if (this.find(search, start, end) >= 0) found.push(at);
+      if (this.find(search, start, end) < 0) continue;
+      while (table[at + 5] === index) at += 3;
+      found.push({ start: lineStart, end: table[at + 1], index });
     }
     return found;
   }

@@ -76,7 +76,7 @@ class MatchFinder {
     if (!hits.length && !title) return { speechRow };
     const evidence = new Evidence(format, this.#mentionIn, this.#terms.length, content);
     evidence.addName(title);
-    for (const at of hits) evidence.addRecord(lines.record(table[at], table[at + 1]) ?? {}, table[at + 2]);
+    for (const { start, end, index } of hits) evidence.addRecord(lines.record(start, end) ?? {}, index);
     if (!this.#isEnough(evidence.counts)) return { speechRow };
     const { entry, row: skimRow } = await this.#entryOf(stamped);
     return { speechRow, skimRow, finding: evidence.finding(entry) };

@@ -210,3 +210,19 @@ Deno.test("a word that stands only inside others comes last, however often", asy
   install(home, claude, [turn("Set up CI", "It builds the Rust parts.")]);
   assert.deepEqual(await titles(home, "rust"), ["Set up CI", "Untrusted input"]);
 });
+
+Deno.test("the words before and after a large image in a prompt are found", async () => {
+  using home = scratch();
+  const image = { type: "image", source: { type: "base64", media_type: "image/png", data: "QUJD".repeat(90_000) } };
+  const content = [{ type: "text", text: "before" }, image, { type: "text", text: "between" }, image, {
+    type: "text",
+    text: "behind",
+  }];
+  install(home, claude, [turn("Look", "Seen."), turn("x", "Seen.")], {
+    change: (all) => void (all[2].message.content = content),
+  });
+  for (const word of ["before", "between", "behind"]) {
+    const [{ matches }] = await pareJson(["search", word], { home });
+    assert.deepEqual(matches.map(({ index, snippet }) => [index, snippet]), [[2, word]]);
+  }
+});
