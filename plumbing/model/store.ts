@@ -53,7 +53,7 @@ export interface Traces {
 
 /** The files that an agent leaves in the system's temporary folder, which are known only from the sessions that name them. */
 export interface TemporaryFiles {
-  /** One of these stands in or beside each such path, as JSON spells it. Each has at least 7 characters. */
+  /** Each such path has one of these, as JSON spells it. Seven characters without a common word are found fastest. */
   readonly markers: readonly string[];
   /** How such a path ends, with forward slashes. */
   readonly name: RegExp;

@@ -50,8 +50,7 @@ export class Sieve {
     const found: Span[] = [], table = this.#table, shift = this.#shift, { gram, shortest } = this;
     const view = new DataView(bytes.buffer, bytes.byteOffset, bytes.length);
     const stride = shortest - gram + 1, last = bytes.length - GRAM;
-    for (let at = 0; at <= last; at += stride) {
-      if (table[slotOf(view.getInt32(at, true) << shift)] === 0) continue;
+    for (let at = 0; (at = nextHit(table, view, at, stride, shift)) <= last; at += stride) {
       let from = at, to = at;
       while (from > 0 && table[slotOf(view.getInt32(from - 1, true) << shift)]) from--;
       while (to < last && table[slotOf(view.getInt32(to + 1, true) << shift)]) to++;
@@ -77,6 +76,14 @@ export class Sieve {
     }
     return count;
   }
+}
+
+/** Nearly all the time goes here, and V8 compiles so small a function best. */
+function nextHit(table: Uint8Array, view: DataView, from: number, stride: number, shift: number): number {
+  const last = view.byteLength - GRAM;
+  let at = from;
+  while (at <= last && table[slotOf(view.getInt32(at, true) << shift)] === 0) at += stride;
+  return at;
 }
 
 function slotOf(gram: number): number {

@@ -1,5 +1,7 @@
 import assert from "node:assert/strict";
+import { opencode, opencode1 } from "../support/dialects/opencode.ts";
 import { pare, pareJson, succeeded } from "../support/run_pare.ts";
+import { compaction, install, turn, workingStory } from "../support/story.ts";
 import { CLIENTS, Lab, withClients } from "./harness/mod.ts";
 
 const PROMPTS = ["zero do:huge=900 TOOL", "one do:bash TOOL", "/compact", "two do:parallel PARALLEL", "three"];
@@ -40,7 +42,10 @@ for (const client of CLIENTS) {
   });
 }
 
-withClients("opencode: read --sent agrees with the request, also in what a compaction retells", async () => {
-  using lab = new Lab("opencode");
-  await assertAgrees(await lab.record(PROMPTS), lab);
-});
+for (const [client, dialect] of [["opencode", opencode], ["opencode1", opencode1]] as const) {
+  withClients(`${client}: read --sent agrees with the request, also in what a compaction keeps`, async () => {
+    using lab = new Lab(client);
+    const story = [...workingStory(2), compaction("the summary", true), turn("two do:parallel", "Done.")];
+    await assertAgrees(install(lab.home, dialect, story, { cwd: lab.cwd }).path, lab);
+  });
+}

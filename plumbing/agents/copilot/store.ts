@@ -119,7 +119,7 @@ function gitRoot(folder: string): string | undefined {
 
 const MASKABLE = ["session-state", "logs", "command-history-state.json"];
 /** All of an output that was too long to send. */
-const temporary = { markers: ["copilot-tool-output-"], name: /\/[\w-]*copilot-tool-output-[\w-]+\.txt/ };
+const temporary = { markers: ["pilot-t"], name: /\/[\w-]*copilot-tool-output-[\w-]+\.txt/ };
 
 function traces(): Traces {
   const home = currentHome();

@@ -12,7 +12,7 @@ export function asSent(session: OpenCodeSession, message: OpenCodeMessage, parts
     if (longest === undefined) return part;
     // What a compaction keeps, 2.x retells as text.
     if (part.kind === "thinking" || part.kind === "image") return { ...part, unsent: true, opaqueTokens: 0 };
-    const isCut = part.kind === "result" && part.text.length > longest;
+    const isCut = part.kind === "result" && !part.failed && part.text.length > longest;
     return isCut ? { ...part, text: `${part.text.slice(0, longest)}\n[truncated]` } : part;
   });
 }

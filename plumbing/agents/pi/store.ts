@@ -16,7 +16,7 @@ const MASKABLE = ["sessions", "pi-debug.log", "pi-crash.log"];
 /** Programs. */
 const SKIPPED = ["bin", "npm", "git", "node_modules", "extensions"];
 /** All of an output that was too long to send. */
-const TEMPORARY = { markers: ["pi-bash-", "fullOutputPath"], name: /\/pi-[\w-]+\.log/ };
+const TEMPORARY = { markers: ["pi-bash", "pi-outp", "pi-powe"], name: /\/pi-[\w-]+\.log/ };
 
 export const store: Store<Facts, Links> = {
   folders,
