@@ -108,7 +108,9 @@ function placesShown(passage: Passage): readonly Place[] {
 /** A summary that is no boundary, and that comes after words which are not on the branch, stands for those. */
 function isDetour(session: Session, message: Message): boolean {
   if (message.fixed || message.role === "assistant" || !isSummary(message)) return false;
-  const before = session.messages.findLast(({ index, blocks }) => index < message.index && blocks.some(isSpoken));
+  const before = session.messages.findLast(({ index, restated, blocks }) =>
+    index < message.index && !restated && blocks.some(isSpoken)
+  );
   return before !== undefined && !currentBranch(session).includes(before);
 }
 

@@ -60,7 +60,9 @@ withClients("Claude Code: a turn of 200 steps goes through ten compactions, and 
   );
 
   assert.equal(await promptsRead(path, lab), 2);
-  assert.match(succeeded(await pare(["read", path], lab)), /200 tool steps/);
+  const read = succeeded(await pare(["read", path], lab));
+  assert.equal([...read.matchAll(/(\d+) tool steps?/g)].reduce((sum, [, count]) => sum + Number(count), 0), 204);
+  assert.equal(read.match(/^Compacted /gm)!.length, compacted.length);
   assert.match(succeeded(await pare(["fsck", path], lab)), /no faults/);
   assert.equal((await pareRecords(["ls-turns", path], lab)).length, 2);
   assert.ok((await pareJson(["info", path], lab)).context_tokens < WINDOW);

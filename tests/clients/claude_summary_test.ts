@@ -171,12 +171,15 @@ withClients(`Claude Code: through ${PROMPTS} long answers, none leaves that no s
   const answersIn = (request) =>
     textsOf(request, "answer").flatMap((text) => /^Answer to TURN_(\d+)_/.exec(text)?.[1] ?? []);
   const given = new Set(), summarised = new Set(), sizes = [];
-  for (const [at, request] of run.requests.entries()) {
+  let length = 0;
+  for (const request of run.requests) {
     const answers = answersIn(request);
     for (const answer of answers) (request.summarises ? summarised : given).add(answer);
     if (request.summarises) continue;
     assert.deepEqual([...given].filter((answer) => !answers.includes(answer) && !summarised.has(answer)), []);
-    if (!run.requests[at - 1]?.summarises) continue;
+    const isCompacted = request.items.length < length;
+    length = request.items.length;
+    if (!isCompacted) continue;
     assert.equal(count("MOCK SUMMARY", request), 1);
     sizes.push(Math.ceil(JSON.stringify([request.body.system, request.body.tools, request.body.messages]).length / 4));
   }

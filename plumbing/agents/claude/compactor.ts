@@ -29,7 +29,7 @@ interface HeldRow {
 }
 
 /** A row stays the client's own although followers that a fork would lose come with it, up to this many tokens. */
-const TOLERATED_TOKENS = 1000;
+const TOLERATED_TOKENS = 100;
 const CHARACTERS_PER_TOKEN = 3;
 
 export const compactor: Compactor<Facts, Links> = {

@@ -126,3 +126,74 @@ Deno.test("the entries of a compaction that Pi gave up are not sent", async () =
   const { new_path } = await pareJson(["delete", path, "--indices", "3"], { home });
   assert.doesNotMatch(Deno.readTextFileSync(new_path), /"data"/);
 });
+
+for (const dialect of [claude, pi]) {
+  const idOf = (record) => record.uuid ?? record.id;
+
+  Deno.test(`${dialect.name}: a summary opens the history, replaces older ones, and lets old answers leave`, async () => {
+    using home = scratch();
+    const long = Array.from(
+      { length: 20 },
+      (_, n) => turn(`ask ${n}`, `reply ${n} ${"so it goes ".repeat(400)} end ${n}.`),
+    );
+    const { path } = install(home, dialect, [turn("early", "long ago"), compaction("OLD SUMMARY"), ...long]);
+    const flags = ["--window", "40k"], record = await history(home, path, { flags, held: { summary: "NEW SUMMARY" } });
+    const { messages, entries } = record.history, text = JSON.stringify(messages ?? entries);
+    assert.deepEqual([record.outcome, record.summarised, record.context_tokens_after <= 10_000], [
+      "trimmed",
+      true,
+      true,
+    ]);
+    assert.match(JSON.stringify((messages ?? entries)[0]), /NEW SUMMARY/);
+    assert.doesNotMatch(text, /OLD SUMMARY|end 0\./);
+    assert.match(text, /end 19\./);
+    assert.ok(record.folded.answers > 10);
+    const alone = await history(home, path, { flags });
+    assert.deepEqual([alone.outcome, alone.folded.answers], ["too-large", 0]);
+  });
+
+  Deno.test(`${dialect.name}: all that a summary's writer has not seen stays whole`, async () => {
+    using home = scratch();
+    const { path } = install(home, dialect, workingStory(8)), records = readRecords(path);
+    const seen = records[records.findIndex((record) => JSON.stringify(record).includes("prompt 5")) - 1];
+    const usual = await history(home, path, { held: { summary: "S" } });
+    const later = await history(home, path, { held: { summary: "S", whole_after: idOf(seen) } });
+    const steps = usual.kept.steps + usual.folded.steps;
+    assert.deepEqual([later.outcome, later.kept.steps], ["trimmed", steps * 3 / 8]);
+    assert.ok(usual.kept.steps < later.kept.steps);
+    assert.equal((await history(home, path, { held: { summary: "S", whole_after: "gone" } })).outcome, "unchanged");
+  });
+}
+
+Deno.test("an extension that can have a summary written is told to, unless the setting says otherwise", async () => {
+  using home = scratch();
+  const { path } = install(home, claude, workingStory(5)), held = { can_summarise: true };
+  assert.deepEqual(await history(home, path, { held }), { outcome: "wants-summary" });
+  home.write(".config/pare/config.jsonc", '{"compact.summary": false}');
+  assert.equal((await history(home, path, { held })).outcome, "trimmed");
+});
+
+Deno.test("Claude Code's history is that from before a compaction if the user has gone back there", async () => {
+  using home = scratch();
+  const { path } = install(home, claude, [...workingStory(3), compaction("THE SUMMARY"), turn("later", "yes")]);
+  const records = readRecords(path), boundary = records.findIndex(({ subtype }) => subtype === "compact_boundary");
+  assert.match(JSON.stringify(await history(home, path)), /THE SUMMARY/);
+  const parentUuid = records.slice(0, boundary).findLast(({ type }) => type === "assistant").uuid;
+  const prompt = records.find(({ message }) => message?.content === "later");
+  const again = { ...prompt, uuid: crypto.randomUUID(), parentUuid, message: { role: "user", content: "anew" } };
+  Deno.writeTextFileSync(path, toLines([again]), { append: true });
+  const text = JSON.stringify(await history(home, path));
+  assert.match(text, /prompt 0[^]*anew/);
+  assert.doesNotMatch(text, /THE SUMMARY/);
+});
+
+Deno.test("there is no compaction to undo in a session that has had none, nor one that would fill the window", async () => {
+  using home = scratch();
+  const { stderr } = await pare(["cat-history", "--undo", install(home, claude, workingStory(2)).path], { home });
+  assert.match(stderr, /no compaction to undo/);
+  const { path } = install(home, claude, [...workingStory(5), compaction("S"), turn("later", "yes")]);
+  const undone = await history(home, path, { flags: ["--undo"] });
+  const window = String(undone.context_tokens_after);
+  assert.match(JSON.stringify(undone.history), /checkRows0/);
+  assert.equal((await history(home, path, { flags: ["--undo", "--window", window] })).outcome, "too-large");
+});
