@@ -40,7 +40,7 @@ const REFUSAL =
 const INTERJECTION = /<system-reminder>\s*The user sent /;
 const NEW_TASK = /^Task #(\w+) created/;
 const IN_BACKGROUND =
-  /^(?:Command [^\n]{0,80}background(?:ed by user)? (?:with |\()ID: |Async agent launched[^]{0,300}?\nagentId: |Monitor started \(task |Workflow launched in background\. Task ID: )([\w-]+)/;
+  /^(?:Command [^\n]{0,80}background(?:ed by user)? (?:with |\()ID: |Async agent launched[^]{0,300}?\nagentId: |Spawned successfully[^]{0,100}?\nagent_id: |Monitor started \(task |Workflow launched in background\. Task ID: )([\w@-]+)/;
 const POLLED =
   /^(?:<(?:retrieval_status|task_id|task_type)>[^<]*<\/\w+>\s*)*<status>(\w+)<\/status>\s*(?:<exit_code>(-?\d+))?/;
 const PLAN_FILE = /claude[^\\/]*[\\/]plans[\\/][^\\/]+\.md$/;

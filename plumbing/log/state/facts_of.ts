@@ -6,6 +6,7 @@ import { actionsOf, purposesOf } from "../actions_of.ts";
 import { backgroundOf } from "../background_work.ts";
 import { isCheck } from "../command/role_of.ts";
 import { simpleCommands } from "../command/simple_commands.ts";
+import { MAY_WRITE, writtenFiles } from "../command/written_files.ts";
 import type { Action } from "../entry.ts";
 import { maskedLine } from "../excerpt/masked_line.ts";
 import { isLog, logOf } from "../find_logs.ts";
@@ -86,6 +87,9 @@ function editedFiles(session: Session, steps: readonly Step[], older: readonly s
 function editedBy(session: Session, step: Step): readonly string[] {
   const { use, target, otherTargets = [] } = step.call?.block ?? {}, result = resultOf(step)?.block;
   if (use === "edit") return target && result && !result.failed ? [target, ...otherTargets] : [];
+  if (use === "run" && result?.use !== "log") {
+    return result && !result.failed && MAY_WRITE.test(target ?? "") ? writtenFiles(simpleCommands(target!)) : [];
+  }
   return logOf(session, step)?.entries.flatMap((entry) => isDoneEdit(entry) ? entry.subject.split(", ") : []) ?? [];
 }
 
@@ -112,7 +116,11 @@ function lastCheck(
       const check = `$ ${maskedLine(named, LONGEST_LINE)} (${MARKS[outcome]})`;
       return { check, editedSince: editedFiles(session, [], edited), commandsSince };
     }
-    commandsSince++;
+    const written = outcome !== "failed" && MAY_WRITE.test(subject)
+      ? writtenFiles(simpleCommands(subject.replace(/<<.*/, "")))
+      : [];
+    if (written.length) edited.unshift(...written);
+    else commandsSince++;
   }
   const editedSince = editedFiles(session, [], [...older.editedSince, ...edited]);
   return { check: older.check, editedSince, commandsSince: older.commandsSince + commandsSince };

@@ -19,6 +19,8 @@ export interface Focus {
 /** In steps. */
 const [REACH, HALF_AGE] = [30, 6];
 const READ_WEIGHT = 0.7;
+/** A file that is spoken of is looked for among so many of the latest items. */
+const TOUCHED_ITEMS = 600;
 const MOST_FILES = 6;
 const MOST_NAMES = 100;
 const MOST_SPEECHES = 6;
@@ -65,7 +67,7 @@ export function focusOf(session: Session, items: readonly Aged[]): Focus {
       lines.set(line.replace(/^[+-]|^\w+: /, "").trim(), weight);
     }
   }
-  for (const path of touchedFiles(items)) {
+  for (const path of touchedFiles(items.slice(-TOUCHED_ITEMS))) {
     const weight = spoken.get(baseName(path));
     if (weight) add(files, withRelativePaths(session, path), weight / 2);
   }

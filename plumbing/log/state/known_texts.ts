@@ -44,6 +44,8 @@ const LEAST_CHARACTERS = 160;
 /** So many steps after a prompt may fetch what it points to. */
 const FETCHING_STEPS = 6;
 const CHECK_LINES = 100;
+/** So many of the latest prompts are looked at, and the first. */
+const LATEST_PROMPTS = 20;
 const MOST_TASKS = 2;
 const LONGEST_SUBJECT = 100;
 const LINE_NUMBER = /^ *\d+(?:→|\t|[:.|] ?)/gm;
@@ -64,7 +66,8 @@ export function knownTexts(session: Session, items: readonly Aged[], focus: Focu
       const isKnown = texts.some(({ subject }) => names.some((name) => subject.includes(name)));
       if (isKnown || reached.has(item)) texts = afterEdit(session, texts, item);
     } else if (step && isLog(step)) {
-      const passages = stateIn(session, step)?.passages ?? [];
+      // A new task takes the place of an older one.
+      const passages = stateIn(session, step)?.passages.filter(({ kind }) => kind !== "task" || !tasks.size) ?? [];
       texts.push(...passages.map((passage) => ({ ...passage, age, outdated: new Set<string>() })));
     } else {
       if (step?.call?.block.use === "run") doubtNamed(session, texts, step);
@@ -107,8 +110,9 @@ function withinReach(items: readonly Aged[], { files }: Focus, tasks: ReadonlySe
 /** The latest steps that fetched what a prompt pointed to. */
 function taskItems(session: Session, items: readonly Aged[]): Set<Aged> {
   const tasks = new Set<Aged>();
-  for (let at = items.length - 1; at >= 0 && tasks.size < MOST_TASKS; at--) {
-    if (items[at].place.block.kind !== "prompt") continue;
+  const prompts = items.flatMap(({ place }, at) => place.block.kind === "prompt" ? at : []);
+  for (const at of new Set([...prompts.slice(-LATEST_PROMPTS).reverse(), ...prompts.slice(0, 1)])) {
+    if (tasks.size >= MOST_TASKS) break;
     const pointers = (opening(blockText(session, items[at].place), 4000).match(POINTER) ?? [])
       .map((pointer) => pointer.split(/[/#]/).findLast(Boolean)!);
     const following = pointers.length ? items.slice(at, at + 4 * FETCHING_STEPS).filter(({ step }) => step?.call) : [];

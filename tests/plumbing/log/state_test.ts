@@ -60,6 +60,20 @@ for (const dialect of ALL_DIALECTS) {
     }));
 }
 
+Deno.test("files that a command plainly writes count as edited", async () => {
+  const steps = [
+    "make test",
+    "sed -i '' 's/a.b/c/' src/a.ts",
+    "cat > src/b.ts <<'EOF'\nif (a > b.c) {}\nEOF",
+    "date > /tmp/now.txt",
+  ];
+  const log = await logFor(steps.map((command) => bash(command, "")));
+  assert.match(
+    log,
+    /Files edited: src\/\{a\.ts, b\.ts\}\n.*\nEdited since that check: src\/\{a\.ts, b\.ts\}\. Other commands since: 1\n/,
+  );
+});
+
 const STARTED = (id: string) => `Command running in background with ID: ${id}. Output is being written to: /tmp/${id}`;
 
 Deno.test("work in the background is in the state with its id, through rounds, until it is seen to end", () => {
