@@ -12,7 +12,12 @@ import { readList } from "./read_list.ts";
 
 const SAYS_NOTHING: readonly LogEntry[] = [{ kind: "unlisted", steps: 1, silent: true }];
 
-const known = new WeakMap<Item, readonly LogEntry[]>();
+const remembered = new WeakMap<Session, Map<Item, readonly LogEntry[]>>();
+
+/** Keeps this session's entries from now on, for a caller that will ask for its logs again and again. */
+export function rememberEntries(session: Session): void {
+  remembered.getOrInsertComputed(session, () => new Map());
+}
 
 /** For each item, its entries. `keepOf` gives the characters that stay of a prompt or an answer, if not all. */
 export function entriesOf(
@@ -33,7 +38,7 @@ export function entryReader(
   items: readonly Item[],
   isTold: (call: Place) => boolean,
 ): (item: Item, keep?: number) => readonly LogEntry[] {
-  const { byStep } = backgroundOf(session);
+  const { byStep } = backgroundOf(session), known = remembered.get(session);
   const joined = Map.groupBy(
     items.flatMap(({ step }) => step && isJoined(step, byStep) ? step : []),
     (step) => byStep.get(step),
@@ -41,7 +46,9 @@ export function entryReader(
   return (item, keep) => {
     const { place, step } = item, { kind } = place.block;
     if (kind === "prompt" || kind === "answer") return speechEntries(session, place, kind, keep);
-    if (!step || !isJoined(step, byStep)) return known.getOrInsertComputed(item, () => ownEntries(session, item));
+    if (!step || !isJoined(step, byStep)) {
+      return known?.getOrInsertComputed(item, () => ownEntries(session, item)) ?? ownEntries(session, item);
+    }
     const work = byStep.get(step)!, steps = joined.get(work)!;
     if (steps[0] !== step) return [];
     return actionsOf(session, steps, step === work.start ? undefined : startPurposes(session, work, isTold));

@@ -4,6 +4,7 @@ import type { Edit, LogSize } from "../model/edit.ts";
 import { type Addition, isRemoved, type Plan } from "../model/plan.ts";
 import type { Message, Place, Session } from "../model/session.ts";
 import type { Rates } from "../tokens/rates.ts";
+import { rememberEntries } from "./entries_of.ts";
 import { recallCommands } from "./recall_command.ts";
 import { Shortener } from "./shorten.ts";
 import { logTexts, LONGEST_LOG } from "./split_log.ts";
@@ -43,6 +44,7 @@ export function logTokens(
   isGone: (place: Place) => boolean,
   rates: Rates = session.rates,
 ): number {
+  rememberEntries(session);
   const { longestResult, longestResultAt } = session.agent.format;
   const logs = logsOf(session, sizes, isGone, (message) => longestResultAt?.(session, message) ?? longestResult);
   return logs.reduce((sum, { addition }) => sum + additionTokens({ rates }, addition), 0);

@@ -7,7 +7,7 @@ import { backgroundOf } from "../background_work.ts";
 import { isCheck } from "../command/role_of.ts";
 import { simpleCommands } from "../command/simple_commands.ts";
 import { MAY_WRITE, writtenFiles } from "../command/written_files.ts";
-import type { Action } from "../entry.ts";
+import type { Action, LogEntry } from "../entry.ts";
 import { maskedLine } from "../excerpt/masked_line.ts";
 import { isLog, logOf } from "../find_logs.ts";
 import { isTaskStep } from "../items.ts";
@@ -34,7 +34,7 @@ export function factsOf(session: Session, steps: readonly Step[], isKept: (step:
     ),
     tasks: (taskSteps.length ? openTasks(session, taskSteps) : older.tasks).slice(0, MOST_TASKS),
     running: runningWork(session, steps, older.running).slice(-MOST_RUNNING),
-    files: editedFiles(session, later, older.files),
+    files: latestPaths(session, [...older.files, ...later.flatMap((step) => editedBy(session, step))]),
     ...lastCheck(session, later, older),
   };
 }
@@ -78,10 +78,10 @@ function runningWork(session: Session, steps: readonly Step[], older: readonly s
   return [...carried, ...started];
 }
 
-function editedFiles(session: Session, steps: readonly Step[], older: readonly string[]): string[] {
-  const latestFirst = new Set([...older, ...steps.flatMap((step) => editedBy(session, step))].reverse());
-  const paths = [...latestFirst].slice(0, MOST_FILES).reverse();
-  return [...new Set(paths.map((path) => withRelativePaths(session, path).replace(/\s+/g, " ")))];
+/** Each path once, where it came last. */
+function latestPaths(session: Session, paths: readonly string[]): string[] {
+  const latest = [...new Set(paths.toReversed())].slice(0, MOST_FILES).reverse();
+  return [...new Set(latest.map((path) => withRelativePaths(session, path).replace(/\s+/g, " ")))];
 }
 
 function editedBy(session: Session, step: Step): readonly string[] {
@@ -93,46 +93,40 @@ function editedBy(session: Session, step: Step): readonly string[] {
   return logOf(session, step)?.entries.flatMap((entry) => isDoneEdit(entry) ? entry.subject.split(", ") : []) ?? [];
 }
 
-function isDoneEdit(entry: { readonly kind: string; readonly outcome?: string }): entry is Action {
+function isDoneEdit(entry: LogEntry): entry is Action & { kind: "edit" } {
   return entry.kind === "edit" && entry.outcome !== "failed" && entry.outcome !== "unanswered";
 }
 
-function lastCheck(
-  session: Session,
-  steps: readonly Step[],
-  older: Facts,
-): Pick<Facts, "check" | "editedSince" | "commandsSince"> {
-  const edited: string[] = [];
+type LastCheck = Pick<Facts, "check" | "editedSince" | "commandsSince">;
+
+/** A log without a state may have left its last check out, so nothing is known from before one. */
+function lastCheck(session: Session, steps: readonly Step[], older: Facts): LastCheck {
+  const from = steps.findLastIndex(isLog), edited: string[] = [];
   let commandsSince = 0;
-  for (const action of actionsBackwards(session, steps)) {
+  for (const action of actionsBackwards(session, steps.slice(from + 1))) {
     if (isDoneEdit(action)) edited.unshift(...action.subject.split(", "));
-    const { kind, role, subject, outcome } = action as Action;
+    const { kind, role, subject, outcome } = action;
     if (kind !== "run" || outcome === "unanswered") continue;
-    const commands = role ? simpleCommands(subject) : [], checks = commands.filter(isCheck);
+    // A subject is on one line, where the end of a here-document cannot be told.
+    const commands = simpleCommands(subject.replace(/<<.*/, "")), checks = commands.filter(isCheck);
     if (role === "check" || checks.length) {
-      const named = subject.length > LONGEST_LINE && checks.length
-        ? checks.map(({ words }) => words.join(" ")).join(" … ")
-        : subject;
-      const check = `$ ${maskedLine(named, LONGEST_LINE)} (${MARKS[outcome]})`;
-      return { check, editedSince: editedFiles(session, [], edited), commandsSince };
+      const named = subject.length > LONGEST_LINE && checks.map(({ words }) => words.join(" ")).join(" … ");
+      const check = `$ ${maskedLine(named || subject, LONGEST_LINE)} (${MARKS[outcome]})`;
+      return { check, editedSince: latestPaths(session, edited), commandsSince };
     }
-    const written = outcome !== "failed" && MAY_WRITE.test(subject)
-      ? writtenFiles(simpleCommands(subject.replace(/<<.*/, "")))
-      : [];
+    const written = outcome === "failed" ? [] : writtenFiles(commands);
     if (written.length) edited.unshift(...written);
     else commandsSince++;
   }
-  const editedSince = editedFiles(session, [], [...older.editedSince, ...edited]);
-  return { check: older.check, editedSince, commandsSince: older.commandsSince + commandsSince };
+  const before = from < 0 ? older : NO_FACTS, editedSince = latestPaths(session, [...before.editedSince, ...edited]);
+  return { check: before.check, editedSince, commandsSince: before.commandsSince + commandsSince };
 }
 
 function* actionsBackwards(session: Session, steps: readonly Step[]): Generator<Action> {
   const { byStep } = backgroundOf(session);
   for (const step of steps.toReversed()) {
-    const log = logOf(session, step), use = step.call?.block.use, work = byStep.get(step);
-    if (log) yield* log.entries.filter((entry) => "subject" in entry).reverse();
-    else if (use === "edit" || use === "run") {
-      yield* actionsOf(session, work ? steps.filter((other) => byStep.get(other) === work) : [step]).reverse();
-    }
+    const use = step.call?.block.use, work = byStep.get(step);
+    if (use !== "edit" && use !== "run") continue;
+    yield* actionsOf(session, work ? steps.filter((other) => byStep.get(other) === work) : [step]).reverse();
   }
 }

@@ -14,9 +14,9 @@ const [TASK, RUNNING, FILES] = ["Open task: ", "Not seen to end: ", "Files edite
 const [CHECK, SINCE, NO_CHECK] = [
   "Last check: ",
   "Edited since that check: ",
-  "No known check has run since these edits.",
+  "Edited, with no known check since: ",
 ];
-const [NOTHING, COMMANDS] = ["nothing", ". Other commands since: "];
+const [NOTHING, ALL, COMMANDS] = ["nothing", "all of these", ". Other commands since: "];
 const LABELS: Record<TextKind, string> = {
   file: "From the latest known text of ",
   doubtful: "From the latest known text, which a command may have changed, of ",
@@ -30,7 +30,8 @@ const GAP = "⋯";
 export function printState({ facts, passages }: State): string {
   const sources = Map.groupBy(
     passages,
-    ({ kind, subject, reference }) => `${LABELS[kind]}${subject}${reference ? ` (${reference})` : ""}:`,
+    ({ kind, subject, reference }) =>
+      `${LABELS[kind]}${subject.replace(/\s+/g, " ")}${reference ? ` (${reference})` : ""}:`,
   );
   const lines = [
     ...facts.isUnfinished ? [UNFINISHED] : [],
@@ -47,7 +48,8 @@ function factLines({ hasPlan, tasks, running, files, check, editedSince, command
     ...running.map((work) => RUNNING + work),
   ];
   if (files.length) lines.push(FILES + byFolder(files));
-  if (check === undefined) return files.length ? [...lines, NO_CHECK] : lines;
+  const unchecked = editedSince.length === files.length ? ALL : byFolder(editedSince);
+  if (check === undefined) return editedSince.length ? [...lines, NO_CHECK + unchecked] : lines;
   const since = SINCE + (byFolder(editedSince) || NOTHING) + (commandsSince ? COMMANDS + commandsSince : "");
   return [...lines, CHECK + check, since];
 }
@@ -114,14 +116,15 @@ function parseState(lines: readonly string[]): State {
   }
   const after = (label: string): string[] =>
     told.filter((line) => line.startsWith(label)).map((line) => line.slice(label.length));
-  const [edited = NOTHING, commands = 0] = after(SINCE)[0]?.split(COMMANDS) ?? [];
+  const [edited = NOTHING, commands = 0] = [...after(SINCE), ...after(NO_CHECK)][0]?.split(COMMANDS) ?? [];
+  const files = after(FILES).flatMap(pathsIn), named = edited === ALL ? files : pathsIn(edited);
   const facts = {
     hasPlan: told.includes(PLAN),
     tasks: after(TASK),
     running: after(RUNNING),
-    files: after(FILES).flatMap(pathsIn),
+    files,
     check: after(CHECK)[0],
-    editedSince: edited === NOTHING ? [] : pathsIn(edited),
+    editedSince: edited === NOTHING ? [] : named,
     commandsSince: Number(commands),
   };
   return { facts, passages };
