@@ -123,7 +123,7 @@ export function toEntry({ file, modified, size }: StampedFile, ends: Skim): Entr
   };
 }
 
-function titleOf(file: SessionFile, { about, firstPrompt }: Skim): string {
+export function titleOf(file: SessionFile, { about, firstPrompt }: Skim): string {
   const names = [file.title, about.title, file.autoTitle, about.autoTitle, firstPrompt];
   const title = firstLine(names.find((name) => name?.trim()) ?? "", TITLE_LENGTH) || "(untitled)";
   if (about.origin === undefined) return title;

@@ -10,8 +10,6 @@ import { matchFinder, type Outcome, type Query, SPEECH_CACHE } from "./find_matc
 import { oneForEachLineage } from "./one_for_each_lineage.ts";
 import { keyTermsOf } from "./query.ts";
 
-/** Below this score, the letters of a query are merely scattered over a title. */
-const SIMILAR_ENOUGH = 0.25;
 /** Of the sessions that lack some words, this many are given at most, and none that scores less than half of the best. */
 const MOST_PARTIAL = 20;
 /** What a word's further mentions, and its place in the best match, add to its being there at all. */
@@ -107,7 +105,7 @@ function addRows(name: string, outcomes: ReadonlyMap<StampedFile, Outcome>, kind
 /** The sessions with a similar title or project, then the best of those that have some of the words. */
 async function nearMisses(files: readonly StampedFile[], query: Query, options: ListOptions): Promise<SearchEntry[]> {
   const terms = keyTermsOf(query.text), hasPhrase = terms.some(({ isQuoted }) => isQuoted);
-  const similar = hasPhrase ? [] : await similarEntries([...(await listEntries(files, options)).values()], query.text);
+  const similar = hasPhrase ? [] : await (await import("./similar_entries.ts")).similarEntries(files, query, options);
   const partial = terms.length > 1 ? await partialMatches(files, query, options) : [];
   return distinct([...similar.map(withoutMatches), ...partial]);
 }
@@ -127,17 +125,6 @@ async function partialMatches(
 /** Each session where it first stands. */
 function distinct(entries: readonly SearchEntry[]): SearchEntry[] {
   return [...Map.groupBy(entries, ({ path, session_id }) => `${path}#${session_id}`).values()].map(([first]) => first);
-}
-
-/** The entries whose title or project matches a query fuzzily, best first. Equals keep their order. */
-async function similarEntries(entries: readonly Entry[], query: string): Promise<Entry[]> {
-  const { go } = await import("fuzzysort"), targets = entries.map((entry, order) => ({ entry, order }));
-  const results = go(query.trim(), targets, {
-    keys: ["entry.title", "entry.project"],
-    limit: 0,
-    threshold: SIMILAR_ENOUGH,
-  });
-  return [...results].sort((a, b) => b.score - a.score || a.obj.order - b.obj.order).map(({ obj }) => obj.entry);
 }
 
 /** The fewer of `total` sessions have a word, the more it counts. */

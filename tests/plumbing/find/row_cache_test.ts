@@ -85,6 +85,9 @@ Deno.test("a search finds the same with its cache as without, and what was appen
   // One agent has too few sessions for a cache.
   const uncached = await searchSessions("quoted lines", { agent: agentNamed("codex") });
   assert.deepEqual(uncached, first.filter(({ agent }) => agent === "codex"));
+  const misspelt = await searchSessions("secrtword");
+  assert(misspelt.length > 10);
+  assert.deepEqual(await searchSessions("secrtword"), misspelt);
   const line = { type: "user", uuid: crypto.randomUUID(), message: { role: "user", content: "a quokka" } };
   Deno.writeTextFileSync(path, `${JSON.stringify(line)}\n`, { append: true });
   assert.deepEqual((await searchSessions("quokka")).map((entry) => entry.path), [path]);
