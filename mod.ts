@@ -32,7 +32,7 @@ export { AGENTS } from "./plumbing/agents/mod.ts";
 export { AmbiguousSessionError, type FindOptions, findSession } from "./plumbing/find/find_session.ts";
 export { currentEnd } from "./plumbing/find/current_end.ts";
 export { type Entry, type ListOptions, lsSessions } from "./plumbing/find/ls_sessions.ts";
-export type { Match } from "./plumbing/find/search/find_matches.ts";
+export type { Match, Query } from "./plumbing/find/search/find_matches.ts";
 export {
   searchContent,
   type SearchEntry,
@@ -45,7 +45,7 @@ export { type BlockRecord, lsBlocks } from "./plumbing/read/ls_blocks.ts";
 export { catMsg, type MessageRecord } from "./plumbing/read/cat_msg.ts";
 export { currentBranch } from "./plumbing/read/current_branch.ts";
 export { checkSession } from "./plumbing/read/check_session.ts";
-export { contextTokens } from "./plumbing/model/context_tokens.ts";
+export { type Breakdown, contextTokens } from "./plumbing/model/context_tokens.ts";
 export { countTokens } from "./plumbing/tokens/count_tokens.ts";
 
 // Planning and writing
@@ -56,25 +56,25 @@ export { type Suggestion, suggestions } from "./plumbing/pick/suggest/suggestion
 export { type ClosureOptions, pairClosure } from "./plumbing/plan/pair_closure.ts";
 export { relink } from "./plumbing/plan/relink.ts";
 export { writeFork, type WriteOptions } from "./plumbing/write/write_fork.ts";
-export { catHistory, type HistoryOptions, type HistoryRecord } from "./plumbing/compact/cat_history.ts";
+export { catHistory, type HistoryOptions, type HistoryRecord, type Tally } from "./plumbing/compact/cat_history.ts";
 export { type HandoffOptions, type HandoffRecord, writeHandoff } from "./plumbing/handoff/write_handoff.ts";
 
 // Afterwards
 export { recall, type RecalledBlock, type RecallRecord } from "./plumbing/recall/recall.ts";
-export { type RangeRecord, recallReference } from "./plumbing/recall/recall_reference.ts";
+export { type RangeRecord, recallReference, type StepRecord } from "./plumbing/recall/recall_reference.ts";
 export { searchArchived } from "./plumbing/recall/search_archived.ts";
 export { findFolded, type FindRecord } from "./plumbing/recall/find_folded.ts";
 export type { FoldedMatch } from "./plumbing/recall/best_matches.ts";
-export { diffSessions, type SessionDiff } from "./plumbing/read/diff_sessions.ts";
+export { diffSessions, type Loss, type SessionDiff } from "./plumbing/read/diff_sessions.ts";
 export { rollback, type RollbackOptions, type RollbackRecord } from "./plumbing/archive/rollback.ts";
 export { undo, type UndoneSession, type UndoOptions, type UndoRecord } from "./plumbing/archive/undo.ts";
-export { rm, type RmOptions, type RmRecord } from "./plumbing/archive/rm.ts";
-export { gc, type GcOptions, type GcRecord } from "./plumbing/archive/gc.ts";
+export { type PurgedSource, rm, type RmOptions, type RmRecord } from "./plumbing/archive/rm.ts";
+export { gc, type GcOptions, type GcRecord, type Holding, type MovedSource } from "./plumbing/archive/gc.ts";
 export { type Moment, wholeConversation } from "./plumbing/recall/whole_conversation.ts";
 
 // Secrets
 export { redact, type RedactOptions, type RedactRecord } from "./plumbing/redact/redact.ts";
-export { scanSecrets, type Suspect } from "./plumbing/redact/scan_secrets.ts";
+export { type ScanOptions, scanSecrets, type Suspect } from "./plumbing/redact/scan_secrets.ts";
 export type { FileRecord } from "./plumbing/redact/search_files.ts";
 export { secretsIn } from "./plumbing/secrets/secrets_in.ts";
 export type { Span } from "./plumbing/secrets/spans.ts";
@@ -82,9 +82,26 @@ export type { Span } from "./plumbing/secrets/spans.ts";
 // The model
 export { PareError } from "./plumbing/errors.ts";
 export type { Agent } from "./plumbing/model/agent.ts";
-export type { Edit, Operation } from "./plumbing/model/edit.ts";
-export type { Fault, FaultCode } from "./plumbing/model/fault.ts";
+export type { Edit, LogSize, Operation, Stage, StubSize } from "./plumbing/model/edit.ts";
+export { type Fault, FAULT_KINDS, type FaultCode, type Severity } from "./plumbing/model/fault.ts";
 export type { ForkRecord } from "./plumbing/write/fork_record.ts";
-export type { Block, BlockKind } from "./plumbing/model/block.ts";
-export type { Message, Session, SessionFile, Turn } from "./plumbing/model/session.ts";
+export { type Block, BLOCK_KINDS, type BlockKind, type BlockTraits } from "./plumbing/model/block.ts";
+export type { About, Description, Message, Place, Role, Session, SessionFile, Turn } from "./plumbing/model/session.ts";
 export type { Selection } from "./plumbing/model/selection.ts";
+
+// What the options and records above are made of
+export type { Finding } from "./plumbing/find/search/evidence.ts";
+export type { FolderSettings, LeftText, StepFile } from "./plumbing/model/store.ts";
+export type { Oversight } from "./plumbing/find/listing/share_work.ts";
+export type { Project } from "./plumbing/find/listing/find_project.ts";
+export type { OnUnreadable, StampedFile } from "./plumbing/find/listing/stamp_files.ts";
+export type { IndexOptions } from "./plumbing/read/index_session.ts";
+export type { KeepOptions } from "./plumbing/pick/stale/find_cuts.ts";
+export type { Trigger, TriggerId } from "./plumbing/pick/suggest/triggers.ts";
+export type { Json } from "./plumbing/jsonl/json.ts";
+export type { SourceOptions } from "./plumbing/archive/find_sources.ts";
+export type { MatchedLine } from "./plumbing/recall/matching_lines.ts";
+export type { Watch } from "./plumbing/storage/watch.ts";
+export type { RemovedSession } from "./plumbing/archive/remove_session.ts";
+export type { TraceOptions } from "./plumbing/redact/traced_files.ts";
+export type { RecalledFile } from "./plumbing/recall/step_files.ts";

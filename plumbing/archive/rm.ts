@@ -17,6 +17,7 @@ import { survey } from "./survey.ts";
 import { freeUnneeded } from "./sweep.ts";
 import { recordSweep, sweepIfDue } from "./sweep_if_due.ts";
 
+/** How sessions are removed. */
 export interface RmOptions extends Watch {
   /** Check everything, and change nothing. */
   readonly dryRun?: boolean;
@@ -24,20 +25,21 @@ export interface RmOptions extends Watch {
   readonly purge?: boolean;
   /** Leave the sessions that cannot be removed now, and remove the others. */
   readonly skip?: boolean;
+  /** Where the agents' folders are. */
   readonly settings?: FolderSettings;
 }
 
 /** pare's copy of an earlier session. */
-export interface PurgedSource {
+export type PurgedSource = {
   readonly id: string;
   readonly session_id: string | null;
   readonly path: string;
   /** The agent no longer has the session. */
   readonly only_copy: boolean;
-}
+};
 
 /** What `rm` did, or would do. */
-export interface RmRecord {
+export type RmRecord = {
   readonly removed: readonly RemovedSession[];
   /** With `skip`: for each session that was left, why. */
   readonly skipped: readonly string[];
@@ -51,7 +53,7 @@ export interface RmRecord {
   /** The agents' own databases that still have text of the purged sessions. pare never writes those. */
   readonly text_left: readonly LeftText[];
   readonly dry_run: boolean;
-}
+};
 
 /**
  * Removes sessions with their side files, each after a snapshot for `rollback`. If one is open or lies in a database, it

@@ -14,25 +14,27 @@ import { rm } from "./rm.ts";
 import { rollback } from "./rollback.ts";
 import { findSnapshot } from "./snapshots.ts";
 
+/** Which edit to take back, and how. */
 export interface UndoOptions extends Watch {
   /** Say what would be taken back, and change nothing. */
   readonly dryRun?: boolean;
   /** Go ahead in spite of `risks`. With an edit's `time`, only if that is still the last one. */
   readonly force?: boolean | string;
+  /** Where the agents' folders are. */
   readonly settings?: FolderSettings;
 }
 
 /** A session that `undo` removes or restores. */
-export interface UndoneSession {
+export type UndoneSession = {
   readonly path: string;
   readonly session_id: string | null;
   readonly action: "removed" | "restored";
   /** The snapshot of what was there until now, for `rollback`. */
   readonly snapshot: string | null;
-}
+};
 
 /** What `undo` did, or would do. */
-export interface UndoRecord {
+export type UndoRecord = {
   readonly undone: "fork" | "handoff" | "edit" | "removal" | "rollback";
   /** When that was done, RFC 3339. */
   readonly time: string;
@@ -42,7 +44,7 @@ export interface UndoRecord {
   /** What would go that the edit did not make, as sentences. */
   readonly risks: readonly string[];
   readonly dry_run: boolean;
-}
+};
 
 /** How to take one entry of the log back. */
 interface Reversal {

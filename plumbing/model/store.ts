@@ -60,11 +60,11 @@ export interface TemporaryFiles {
 }
 
 /** A database of an agent's that has text of a session whose own files are gone. */
-export interface LeftText {
+export type LeftText = {
   readonly path: string;
   /** How the user removes the text, as a sentence. */
   readonly hint: string;
-}
+};
 
 /** Lines of JSON that a file holds inside one JSON document. */
 export interface JsonDocument {

@@ -10,6 +10,7 @@ import { FORGOTTEN, type Message, type Place, type Session, UNREADABLE } from ".
 import { isStepBlock, placesOfStep, type Step, stepAt } from "../model/steps.ts";
 import { messageAt, targetOf, targetsOf } from "../read/address.ts";
 
+/** How a selection is widened. */
 export interface ClosureOptions {
   /** How far the drop of a whole message widens: to its turn (the default), or only to its tool pairs. */
   readonly scope?: "turn" | "pair";

@@ -1,9 +1,9 @@
 import { usualPath } from "../archive/holdings.ts";
 import { PareError } from "../errors.ts";
-import { isSpoken } from "../model/describe_message.ts";
 import { type Item, placeOf, placesOfItem } from "../log/items.ts";
-import type { BlockKind, Part } from "../model/block.ts";
+import type { BlockKind } from "../model/block.ts";
 import { blockText, readParts, threadPlaces } from "../model/bodies.ts";
+import { isSpoken } from "../model/describe_message.ts";
 import {
   hasTag,
   parseRange,
@@ -26,7 +26,7 @@ export type RecalledBlock = {
   readonly failed: boolean;
   /** Exactly as it was. For a call, its input. */
   readonly text: string;
-  readonly image?: Part["image"];
+  readonly image?: { readonly mediaType: string; readonly base64: string; readonly document?: boolean };
 };
 
 /** A step that has been recalled. */

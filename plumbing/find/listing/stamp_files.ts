@@ -5,6 +5,7 @@ import { openSession } from "../../read/read_session.ts";
 
 /** A session's file, with the facts that tell whether it has changed. */
 export interface StampedFile {
+  /** Where the session is. */
   readonly file: SessionFile;
   /** In milliseconds. */
   readonly modified: number;

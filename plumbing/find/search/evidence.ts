@@ -46,7 +46,9 @@ export type Match = {
   readonly rank: number;
 };
 
+/** A session that matches, with how well. */
 export interface Finding {
+  /** The session. */
   readonly entry: Entry;
   /** In file order. */
   readonly matches: readonly Match[];
@@ -57,9 +59,11 @@ export interface Finding {
   readonly tier: number;
   /** It has some word only inside other words, so it comes last in its tier. */
   readonly isFaint: boolean;
+  /** Orders the sessions of one tier. */
   readonly score: number;
-  /** For each term: how much the session mentions it, and whether its best match does. */
+  /** For each term: how much the session mentions it. */
   readonly counts: readonly number[];
+  /** For each term: whether its best match has it. */
   readonly inBestMatch: readonly boolean[];
 }
 

@@ -17,6 +17,7 @@ export type { Match } from "./evidence.ts";
 /** For each file, the table of the lines that may hold speech. The number is to be raised whenever a `silent` changes. */
 export const SPEECH_CACHE = "search-cache-1";
 
+/** What a search looks for. */
 export interface Query {
   /** It must have a word. */
   readonly text: string;

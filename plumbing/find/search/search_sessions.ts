@@ -15,6 +15,7 @@ const MOST_PARTIAL = 20;
 /** What a word's further mentions, and its place in the best match, add to its being there at all. */
 const [REPEATED, IN_BEST_MATCH] = [0.25, 0.5];
 
+/** What to search, and how. */
 export interface SearchOptions extends ListOptions {
   /** Also search thinking, tool calls and their results, which count least. */
   readonly content?: boolean;
@@ -28,6 +29,7 @@ export interface SearchOptions extends ListOptions {
   ) => Promise<Finding[]>;
 }
 
+/** A session that a search has found. */
 export interface SearchEntry extends Entry {
   /** The best 20, in file order: messages that hold every word or, if none does, some of them. */
   readonly matches: readonly Match[];

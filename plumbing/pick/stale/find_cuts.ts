@@ -10,6 +10,7 @@ import { isStepBlock, placesOfStep, resultOf, type Step, threadSteps } from "../
 import { type Cut, cutOf, FOLD, inFileOrder, tokensOf } from "./cut.ts";
 import { repeatedTexts } from "./repeated_texts.ts";
 
+/** The steps that a trim leaves whole. */
 export interface KeepOptions {
   /** The number of latest steps to keep word for word. By default, as many of the last five as are small. */
   readonly keep?: number;
