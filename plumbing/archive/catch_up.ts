@@ -8,12 +8,15 @@ import { exists, isInside, statOf } from "../storage/paths.ts";
 import { lockState } from "../storage/state_folder.ts";
 import type { Watch } from "../storage/watch.ts";
 import { AgentFolders, type Folder, foldersOf } from "./agent_folders.ts";
-import { type Source, SourceFinder } from "./find_sources.ts";
+import { Archivist } from "./archivist.ts";
+import { SourceFinder } from "./find_sources.ts";
 import { isSameSession, loggedHolder, storageKey } from "./holdings.ts";
+import { detachSource } from "./loose_sources.ts";
 import { type References, referencesIn } from "./references_in.ts";
-import { Archivist } from "./source_keeper.ts";
+import { listArchive } from "./snapshots.ts";
 import { type HolderNeeds, survey } from "./survey.ts";
 import { readSearched, type Searched } from "./sweep_if_due.ts";
+import type { Source } from "./tags.ts";
 
 export interface CatchUpOptions extends Watch {
   readonly settings?: FolderSettings;
@@ -52,18 +55,27 @@ export async function catchUp(
     }
     signal?.throwIfAborted();
     onProgress?.(done, changed.length);
-    const { references, size } = await search(holder);
+    const { references, size, isUnreadable } = await search(holder), needs = known.get(storageKey(holder));
     bytes += size + (references.size ? ADOPTION_BYTES : 0);
     const unkept = (await finder.resolve(holder, references)).sources.filter((one) => !isSameSession(one, holder));
-    const needs = known.get(storageKey(holder));
-    if (unkept.every(({ snapshot }) => snapshot && needs?.sources.includes(snapshot.replaces ?? snapshot.id))) continue;
+    // It may refer to any source that was there when it last changed.
+    const possible = isUnreadable
+      ? listArchive().filter(({ created }) => Date.parse(created) <= time + ROUNDING_MS)
+      : [];
+    const sources = new Set([...needs?.sources ?? [], ...possible.map(({ id }) => id)]);
+    const isKnown = ({ snapshot }: Source): boolean => !!snapshot && sources.has(snapshot.replaces ?? snapshot.id);
+    if (!possible.length && unkept.every(isKnown)) continue;
     if (dryRun) {
-      adoptions.push({ holder, sources: unkept.flatMap(({ snapshot }) => snapshot?.id ?? []), unkept });
+      adoptions.push({
+        holder,
+        sources: [...sources, ...unkept.flatMap(({ snapshot }) => snapshot?.id ?? [])],
+        unkept,
+      });
       continue;
     }
     using _lock = await lockState();
-    const sources = new Set(needs?.sources);
     for (const source of unkept) for (const id of await archivist.keepSource(source)) sources.add(id);
+    sources.forEach(detachSource);
     archivist.log(holder, { history: needs?.history, sources: [...sources] });
     adoptions.push({ holder, sources: [...sources], unkept: [] });
   }
@@ -104,13 +116,12 @@ function withChangeTime(file: SessionFile): { file: SessionFile; time: number } 
   }
 }
 
-async function search(file: SessionFile): Promise<{ references: References; size: number }> {
+async function search(file: SessionFile): Promise<{ references: References; size: number; isUnreadable?: boolean }> {
   try {
     const source = await openSession(file);
     return { references: referencesIn(source), size: source.size };
   } catch (error) {
-    // No agent can resume what cannot be read.
     if (!(error instanceof PareError)) throw error;
-    return { references: new Map(), size: 0 };
+    return { references: new Map(), size: 0, isUnreadable: error.code === "file" && exists(file.path) };
   }
 }

@@ -3,24 +3,20 @@ import { PareError } from "../errors.ts";
 import { type FindOptions, locateSessions } from "../find/find_session.ts";
 import { findState, hasState, sampledLines, tagOf } from "../model/reference.ts";
 import type { Session, SessionFile } from "../model/session.ts";
-import { openSession, type ReadOptions, readSession } from "../read/read_session.ts";
+import { type ReadOptions, readSession } from "../read/read_session.ts";
 import { readEditLog } from "../storage/edit_log.ts";
 import { basename, dirname, folderEntries } from "../storage/paths.ts";
 import { knownHome } from "../storage/user_folders.ts";
-import { isStored, neededSnapshots, needsOf, snapshotOf, snapshotSession, storageKey } from "./holdings.ts";
+import { formerSnapshots, formerSources } from "./former_sources.ts";
+import { isStored, neededSnapshots, needsOf, snapshotOf, storageKey } from "./holdings.ts";
 import { hasBlock, isRange, type References } from "./references_in.ts";
-import { findSnapshot, listArchive, listSnapshots, type Snapshot } from "./snapshots.ts";
-import { lookUpTag, type Tagged } from "./tags.ts";
+import { findSnapshot, listSnapshots } from "./snapshots.ts";
+import { lookUpTag, type Source, sourceIn, type Tagged } from "./tags.ts";
 
 /** Where to look for the sources of references. */
 export interface SourceOptions extends FindOptions {
   /** The session that holds the reference, or the source itself. By default the enclosing one, or the project's newest. */
   readonly holder?: SessionFile;
-}
-
-/** The lines that a tag names: in a snapshot, or in a session that the archive does not have. */
-export interface Source extends SessionFile, Tagged {
-  readonly snapshot?: Snapshot;
 }
 
 /** Where a session's references lead. */
@@ -47,7 +43,18 @@ export class SourceFinder {
   async *find(tag: string, given: SessionFile | undefined, range?: string): AsyncGenerator<Source[]> {
     yield await this.#needed(await this.#once(`archived ${tag}`, () => archivedStates(tag)), given);
     const holder = given ?? await this.sessionAtHand();
-    yield* this.#withIdTag(tag, holder, range);
+    const snapshots = await this.#once(
+      `former ${tag}`,
+      async () => formerSnapshots(tag, await this.#once("undo", listSnapshots)),
+    );
+    for (const group of formerSources(snapshots, holder && asSource(holder, { tag }), range)) {
+      yield await this.#needed(group, holder);
+    }
+    // A range that was recorded in a snapshot is of that state, whatever the session is now.
+    const files = (await this.filesWithId(tag)).filter(({ id }) =>
+      !snapshots.some((one) => one.id === id && one.ranges?.includes(range!))
+    );
+    yield files.map((file) => ({ ...file, tag }));
     if (holder) yield await this.#once(`lineage ${tag} ${storageKey(holder)}`, () => this.#inLineage(tag, holder));
   }
 
@@ -94,33 +101,9 @@ export class SourceFinder {
   /** Of several sources, those that the holder's record names, if it names any. */
   async #needed(sources: Source[], given: SessionFile | undefined): Promise<Source[]> {
     const holder = sources.length > 1 ? given ?? await this.sessionAtHand() : undefined;
-    const direct = (holder && needsOf(holder)?.sources) ?? [];
-    const among = (ids: readonly string[]): Source[] =>
-      sources.filter(({ snapshot }) => ids.includes(snapshot!.id) || ids.includes(snapshot!.replaces ?? ""));
-    if (among(direct).length) return among(direct);
-    const indirect = among(neededSnapshots(direct).map(({ id }) => id));
-    return indirect.length ? indirect : sources;
-  }
-
-  /**
-   * The reader of format 1, whose tag is that of the session's id and so fits all its states. A step has its check. A range
-   * has none, and so leads only to the snapshot in whose label it was recorded, if there is one.
-   */
-  async *#withIdTag(tag: string, holder: SessionFile | undefined, range?: string): AsyncGenerator<Source[]> {
-    const undoing = await this.#once("snapshots", listSnapshots);
-    const all = [...await this.#once(`archive ${tag}`, () => listArchive(tag)), ...undoing];
-    const snapshots = all.filter(({ session_id = "" }) => tagOf(session_id) === tag)
-      .flatMap((snapshot) => sourceIn(snapshot, { tag, ranges: snapshot.ranges }) ?? []);
-    const recorded = snapshots.filter(({ ranges }) => ranges?.includes(range!));
-    // A link that has shrunk was overwritten.
-    const isWhole = ({ snapshot, path }: Source): boolean =>
-      !snapshot!.loose || Deno.statSync(path).size >= snapshot!.size;
-    if (recorded.length) yield await this.#needed(recorded.filter(isWhole), holder);
-    const isOpen = (source: Source): boolean => !recorded.some(({ id }) => id === source.id);
-    if (holder?.id !== undefined && tagOf(holder.id) === tag) yield [asSource(holder, { tag })].filter(isOpen);
-    const others = snapshots.filter((source) => !recorded.includes(source) && isWhole(source));
-    yield await this.#needed(others, holder);
-    yield (await this.filesWithId(tag)).map((file): Source => ({ ...file, tag })).filter(isOpen);
+    const needed = neededSnapshots((holder && needsOf(holder)?.sources) ?? []).map(({ id }) => id);
+    const named = sources.filter(({ snapshot }) => snapshot && needed.includes(snapshot.id));
+    return named.length ? named : sources;
   }
 
   /** What the archive lacks may still be in the holder itself, or in a session that it descends from. */
@@ -171,26 +154,21 @@ async function isIntact(source: Source): Promise<boolean> {
   const { tag, lines } = source;
   if (lines === undefined) return true;
   const sampled = new Set([0, ...sampledLines(lines)]);
-  const session = await readSource(source, { only: (index) => sampled.has(index) }).catch(unlessExpected);
+  const session = await readSource(source, { only: (index) => sampled.has(index) }).catch(unlessDamaged);
   return session !== undefined && hasState(session, { tag, lines });
 }
 
 /** Those of these references, without their tag, that point into the source. */
 async function fitting(source: Source, rests: readonly string[]): Promise<string[]> {
   const indices = new Set(rests.map((rest) => parseInt(rest)));
-  const session = await readSource(source, { only: (index) => indices.has(index) }).catch(unlessExpected);
+  const session = await readSource(source, { only: (index) => indices.has(index) }).catch(
+    source.snapshot ? unlessDamaged : unlessExpected,
+  );
   const fitsRange = (range: string): boolean =>
     source.lines === undefined && source.ranges?.length
       ? source.ranges.includes(range)
       : Number(range.split("-")[1]) < session!.messages.length;
   return session ? rests.filter((rest) => isRange(rest) ? fitsRange(rest) : hasBlock(session, rest)) : [];
-}
-
-/** A packed one is unpacked once. */
-function sourceIn(snapshot: Snapshot, tagged: Tagged): Source | undefined {
-  const file = snapshotSession(snapshot);
-  let opened: ReturnType<typeof openSession> | undefined;
-  return file && { ...file, ...tagged, snapshot, open: () => opened ??= file.open!() };
 }
 
 /** A session that has been read gives its lines as they were then. */
@@ -221,4 +199,9 @@ function beside({ agent, path }: SessionFile, id: string): SessionFile[] {
 /** A session that cannot be found or read answers nothing. */
 function unlessExpected(error: unknown): undefined {
   if (!(error instanceof PareError)) throw error;
+}
+
+/** A snapshot that the system will not read now may still be the one that is needed. */
+function unlessDamaged(error: unknown): undefined {
+  if (!(error instanceof PareError) || error.code === "file") throw error;
 }

@@ -7,8 +7,9 @@ import type { Session } from "../model/session.ts";
 import { removeQuietly, temporaryPathIn, wherePossible } from "../storage/atomic_file.ts";
 import { chunksOf } from "../storage/chunks_of.ts";
 import type { Needs } from "../storage/needs.ts";
-import { filesUnder, modeOf, statOf } from "../storage/paths.ts";
+import { exists, filesUnder, join, modeOf, statOf } from "../storage/paths.ts";
 import { makeStateFolder, writeWhole } from "../storage/state_folder.ts";
+import { hasStateFolder, stateFolder } from "../storage/user_folders.ts";
 import type { Watch } from "../storage/watch.ts";
 import { writeAll } from "../storage/write_all.ts";
 import {
@@ -41,8 +42,10 @@ export interface Copying {
   readonly early?: EarlyCopy;
 }
 
-export function startCopy({ file, size }: ByteSource): EarlyCopy | undefined {
-  if (file === undefined || size < LEAST_EARLY_COPY || size > LARGEST_COPY) return undefined;
+export function startCopy({ id, source: { file, size } }: Session): EarlyCopy | undefined {
+  if (file === undefined || size < LEAST_EARLY_COPY || size > LARGEST_COPY || !hasStateFolder()) return undefined;
+  // An earlier state of it may need only the rest.
+  if (exists(join(stateFolder(), "archive", tagOf(id)))) return undefined;
   let to = "";
   const path = Promise.try(() => Deno.copyFile(file, to = temporaryPathIn(makeStateFolder())));
   return { path: path.then(() => to, () => void removeQuietly(to)), [Symbol.dispose]: () => removeQuietly(to) };
@@ -69,8 +72,9 @@ export async function archiveSession(
     else if (!mayLink || !(linked || tryLink(source, paths.lines))) copy(source, paths.lines, await early?.path);
     const sides = agent.store.stepFiles?.(session).map(({ path }) => path) ?? [];
     const facts = {
-      created: new Date().toISOString(),
+      created: known?.created ?? new Date().toISOString(),
       size: source.size,
+      modified: source.info?.mtime?.getTime(),
       path,
       mode: modeOf(source.info ?? statFile(path)),
       agent: agent.name,
@@ -89,8 +93,9 @@ export async function archiveSession(
   }
 }
 
-function startsWith(source: ByteSource, { snapshot_path }: Snapshot): boolean {
+function startsWith(source: ByteSource, { snapshot_path, modified }: Snapshot): boolean {
   const start = fileSource(snapshot_path);
+  if (start.size === source.size && modified !== undefined && modified === source.info?.mtime?.getTime()) return true;
   if (start.size > source.size) return false;
   const theirs = chunksOf(start);
   return chunksOf({ ...source, size: start.size }).every((chunk) => Buffer.compare(chunk, theirs.next().value) === 0);
@@ -123,6 +128,12 @@ function copy(source: ByteSource, path: string, early?: string): void {
     removeQuietly(temporary);
     throw error;
   }
+}
+
+/** Makes a copy of a source that is only linked, now that another session needs it. */
+export function detachSource(id: string): void {
+  const { lines } = pathsOf(id), info = statOf(lines);
+  if (info && isShared(lines) && info.size <= LARGEST_COPY) copy(fileSource(lines, info), lines);
 }
 
 /** It fails across file systems, on one without links, and if the file has been replaced since it was read. */

@@ -53,7 +53,7 @@ function checkIdle({ path, seen, session }: Target): void {
     new PareError(
       "in-place-refused",
       `cannot replace ${path}: ${cause}`,
-      "Write a new file instead: an edit does without --in-place, and a rollback with --to PATH.",
+      "Leave out --in-place to write a fork. (A rollback takes --to PATH.)",
     );
   if (session?.agent.store.database?.holds(path)) throw refuse(`pare never writes ${session.agent.label}'s database`);
   const cause = session?.agent.client.refusesInPlace?.({ path, id: session.id ?? "" });

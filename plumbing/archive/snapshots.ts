@@ -1,10 +1,10 @@
 // A snapshot is a session as pare keeps it. Those under `snapshots/` can undo an edit, and are always packed. Those under
 // `archive/TAG/` are sources of forks, and start loose (see `loose_sources.ts`). There, TAG is that of the session's id.
 import { fileError } from "../errors.ts";
-import { type ByteSource, readFully } from "../jsonl/byte_source.ts";
+import { type ByteSource, fileSource, memorySource, readFully } from "../jsonl/byte_source.ts";
 import { type Json, parseObject } from "../jsonl/json.ts";
 import { AtomicFile, removeQuietly, syncFolder } from "../storage/atomic_file.ts";
-import { gunzipped, gzip, readLabel } from "../storage/gzip.ts";
+import { gunzip, gunzipped, gzip, readLabel } from "../storage/gzip.ts";
 import type { Needs } from "../storage/needs.ts";
 import { basename, dirname, folderEntries, join } from "../storage/paths.ts";
 import { checkVersion, makeStateFolder, STORAGE_VERSION } from "../storage/state_folder.ts";
@@ -35,6 +35,8 @@ export interface Snapshot extends Subject {
   readonly created: string;
   /** In bytes, unpacked. */
   readonly size: number;
+  /** For a copy in the archive: when its file had last been modified, in milliseconds. */
+  readonly modified?: number;
   /** The gzip file, or the plain one of a loose snapshot. */
   readonly snapshot_path: string;
   /** Set while it is loose: its side files, which lie beside it under their position in this list. */
@@ -44,6 +46,7 @@ export interface Snapshot extends Subject {
 /** How long a snapshot can undo an edit or a removal. */
 export const SNAPSHOT_LIFE_MS = 30 * 24 * 60 * 60 * 1000;
 
+const MEMORY_BYTES = 8 * 2 ** 20;
 const PACKED = ".jsonl.gz";
 const LOOSE = ".loose";
 const LINES = "session.jsonl";
@@ -160,14 +163,21 @@ export function removeSnapshot(id: string): void {
   for (const path of [label, packed, loose, sides, unneeded]) removeQuietly(path, { recursive: true });
 }
 
-/** A snapshot's bytes at any offset. They stay readable until the process ends, even if a sweep removes the snapshot. */
+/** A snapshot's bytes at any offset. Only a large packed one holds a file open, since a search may go through thousands. */
 export async function openSnapshot(snapshot: Snapshot): Promise<ByteSource> {
-  const path = snapshot.snapshot_path;
+  const { loose, size, snapshot_path: path } = snapshot;
   try {
-    const file = snapshot.loose ? Deno.openSync(path) : await gunzipped(path);
+    if (loose) return { ...fileSource(path), file: undefined, info: undefined };
+    if (size <= MEMORY_BYTES) {
+      const chunks: Uint8Array[] = [];
+      await gunzip(path, { write: (bytes) => chunks.push(bytes) });
+      return memorySource(await new Blob(chunks as BlobPart[]).bytes());
+    }
+    const file = await gunzipped(path);
     return { size: file.statSync().size, read: (into, offset) => void readFully(file, into, offset) };
   } catch (error) {
-    const packed = snapshot.loose && readSnapshot(pathsOf(snapshot.id).packed);
+    // A sweep may have packed it since it was found.
+    const packed = loose && readSnapshot(pathsOf(snapshot.id).packed);
     if (packed) return openSnapshot(packed);
     throw fileError("unpack", path, error);
   }

@@ -1,4 +1,4 @@
-import { keepCompacted } from "../archive/source_keeper.ts";
+import { keepCompacted } from "../archive/archivist.ts";
 import type { Json } from "../jsonl/json.ts";
 import type { Session, SessionFile } from "../model/session.ts";
 import { openSession, readSession } from "../read/read_session.ts";

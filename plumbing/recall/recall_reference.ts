@@ -91,7 +91,7 @@ function fullerLog(segments: readonly Segment[], longest: number): string {
   for (;;) {
     const shortener = new Shortener(false), size = { detail: Math.max(LEAST_DETAIL, detail) };
     const text = writeLog(entries.map((entry) => shortener.shorten(entry, size)));
-    const bytes = Buffer.byteLength(text);
+    const bytes = new TextEncoder().encode(text).length;
     if (bytes <= longest || detail <= LEAST_DETAIL) return text;
     detail *= 0.8 * longest / bytes;
   }

@@ -1,5 +1,6 @@
-import { OPENING_LINES, readSource, type Source, SourceFinder, type SourceOptions } from "../archive/find_sources.ts";
+import { OPENING_LINES, readSource, SourceFinder, type SourceOptions } from "../archive/find_sources.ts";
 import { storageKey } from "../archive/holdings.ts";
+import type { Source } from "../archive/tags.ts";
 import { PareError } from "../errors.ts";
 import { type Item, itemsBetween } from "../log/items.ts";
 import {

@@ -15,7 +15,7 @@ export function outcome(source: Session, record: ForkRecord): string[] {
   if (path === null || id === null) return [];
   if (record.dry_run) return ["", DRY_RUN_LINE];
   const remarks = record.archived
-    ? [dim("What it refers to stays in pare's private archive for as long as it exists.")]
+    ? [dim("pare keeps a private copy of what was folded in its archive, for as long as the fork exists.")]
     : [];
   return ["", ...writtenLines(source, { agent, path, id, cwd: folderOf(source) }, remarks, record.snapshot)];
 }

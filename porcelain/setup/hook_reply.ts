@@ -1,5 +1,5 @@
 import { shellCommand } from "../../plumbing/agents/shell_command.ts";
-import { keepCompacted } from "../../plumbing/archive/source_keeper.ts";
+import { keepCompacted } from "../../plumbing/archive/archivist.ts";
 import { recallHint, refresher } from "../../plumbing/compact/refresher.ts";
 import { PareError } from "../../plumbing/errors.ts";
 import type { Agent } from "../../plumbing/model/agent.ts";

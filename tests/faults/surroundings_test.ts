@@ -94,7 +94,7 @@ Deno.test("without room for the snapshot, nothing is edited in place", { ignore 
     `mkdir disk && mount -t tmpfs -o size=8k tmpfs disk
      XDG_STATE_HOME=$PWD/disk pare trim ${path} --in-place; echo $?; find disk -type f -size +0`,
   );
-  assert.match(stderr, /^pare: cannot write .*\.gz: no space left on device\n/);
+  assert.match(stderr, /^pare: cannot (write|keep) .*: no space left on device\n/);
   assert.deepEqual([stdout, bytesOf(path), home.files(".claude").length], ["1\n", original, 1]);
 });
 

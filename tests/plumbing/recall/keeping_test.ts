@@ -245,3 +245,25 @@ Deno.test("pi: what left over several compactions is found and read once, in the
   await assertWhole(fork.path);
   await assertWhole(branch);
 });
+
+Deno.test("a compacted session is only linked into the archive, until a fork needs it", async () => {
+  using home = scratch();
+  const { path } = install(home, pi, workingStory(30));
+  const [{ history }] = await pareRecords(["cat-history", path, "--held"], { home, stdin: [{}] });
+  const [ref] = offeredIn(JSON.stringify(history)), before = await pareJson(["recall", ref], { home });
+  assert.equal((await pareJson(["gc"], { home })).bytes_after, 0);
+  const fork = await trim(home, path);
+  Deno.writeTextFileSync(path, "");
+  assert.deepEqual((await pareJson(["recall", ref], { home }))[0].blocks, before[0].blocks);
+  assert.deepEqual(await pareJson(["fsck", fork.path], { home }), []);
+});
+
+Deno.test("a source stays while a session that may be a copy of its fork cannot be read", {
+  ignore: lacks("symbolic links"),
+}, async () => {
+  using home = scratch();
+  const { path } = install(home, claude, TWO_TURNS), fork = await trim(home, path), id = crypto.randomUUID();
+  [path, fork.path].forEach(cleanUp);
+  Deno.symlinkSync(home.join("unmounted/copy.jsonl"), `${dirname(path)}/${id}.jsonl`);
+  assert.deepEqual((await pareJson(["gc"], { home })).kept.map(({ needed_by }) => needed_by), [[id]]);
+});

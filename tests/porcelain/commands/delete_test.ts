@@ -149,7 +149,8 @@ Deno.test("a script for cc-session finds its session under --projects-dir", asyn
 Deno.test("fsck looks for a fork's source under --projects-dir, as recall does", async () => {
   using home = scratch(), elsewhere = scratch();
   const { path } = install(elsewhere, claude, workingStory(12)), folder = elsewhere.join(".claude/projects");
-  const { new_path } = await pareJson(["trim", path], { home: elsewhere });
+  const { new_path: written } = await pareJson(["trim", path], { home: elsewhere });
+  const new_path = home.write("fork.jsonl", Deno.readFileSync(written));
   assert.equal((await pareJson(["fsck", new_path], { home }))[0].code, "dead-reference");
   assert.deepEqual(await pareJson(["fsck", new_path, "--projects-dir", folder], { home }), []);
 });

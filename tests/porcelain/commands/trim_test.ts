@@ -25,17 +25,14 @@ for (const dialect of ALL_DIALECTS) {
     assert.deepEqual(await result(), clean);
   });
 
-  Deno.test(`${dialect.label ?? dialect.name}: recall prints the call and its result, and says when the source has changed or gone`, async () => {
+  Deno.test(`${dialect.label ?? dialect.name}: recall prints the call and its result, whatever becomes of the source, or says that all is gone`, async () => {
     using home = scratch();
     const { path } = install(home, dialect, workingStory(5));
     const [ref] = referencesIn(Deno.readTextFileSync((await pareJson(["trim", path], { home })).new_path));
     const printed = succeeded(await pare(["recall", ref], { home }));
     assert(printed.includes("make check0") && printed.includes(listing("checkRows0")));
     Deno.writeTextFileSync(path, Deno.readTextFileSync(path).replaceAll("checkRows0", "otherRows0"));
-    // The archive has a link to a file of lines, and its own copy of an export's.
-    const changed = await pare(["recall", ref], { home });
-    if (dialect.file) assert.equal(changed.stdout, printed);
-    else assert.match(changed.stderr, /there is another message/);
+    assert.equal(succeeded(await pare(["recall", ref], { home })), printed);
     Deno.removeSync(path);
     Deno.removeSync(home.join(STATE), { recursive: true });
     const { code, stderr } = await pare(["recall", ref], { home });
