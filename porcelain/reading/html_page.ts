@@ -5,10 +5,11 @@ import type { Section, StepView } from "./view_step.ts";
 
 /** Whatever the page holds, a browser runs and fetches nothing for it. */
 const POLICY = "default-src 'none'; style-src 'unsafe-inline'; base-uri 'none'; form-action 'none'";
+const DEEPEST = 100;
 const LINE_CLASSES: Partial<Record<string, string>> = { "+": "added", "-": "removed", "@": "file" };
 
 // Tags are text by default. An image would be fetched, and the other two rules drop or change what was written.
-const answers = new MarkdownIt({ breaks: true }).disable(["image", "reference", "entity"]);
+const answers = new MarkdownIt({ breaks: true, maxNesting: DEEPEST }).disable(["image", "reference", "entity"]);
 /** People paste logs and code without marking them, so only what is marked as code is formatted. */
 const prompts = new MarkdownIt("zero").enable(["fence", "backticks"]);
 
@@ -45,11 +46,17 @@ ${style}</style>
 function speechHtml({ speaker = "", isUsers, turn, time, parts }: Speech): string {
   const link = turn === undefined ? "" : ` <a id="turn-${turn}" href="#turn-${turn}">turn ${turn}</a>`;
   const heading = `<h2>${escaped(speaker)}${link}${time ? ` <time>${escaped(time)}</time>` : ""}</h2>`;
-  const markdown = isUsers ? prompts : answers;
   const body = parts.map((part) =>
-    "words" in part ? `<div class="words">${markdown.render(part.words)}</div>` : workHtml(part)
+    "words" in part ? `<div class="words">${wordsHtml(part.words, isUsers)}</div>` : workHtml(part)
   );
   return [`<section class="${isUsers ? "user" : "agent"}">`, heading, ...body, "</section>"].join("\n");
+}
+
+function wordsHtml(words: string, isUsers: boolean): string {
+  const tokens = isUsers ? undefined : answers.parse(words, {});
+  // The library leaves out what lies past its limit of nesting.
+  const isWhole = tokens?.every(({ level }) => level < DEEPEST - 2);
+  return tokens && isWhole ? answers.renderer.render(tokens, answers.options, {}) : prompts.render(words);
 }
 
 function workHtml(work: StepRun): string {

@@ -29,7 +29,7 @@ export function traces(): Traces {
 export function leftInDatabases({ path, id }: SessionFile): LeftText[] {
   if (id === undefined) return [];
   const databases = databaseFiles(homeOf(path) ?? currentHome()).filter((file) => file.endsWith(".sqlite"));
-  const hint = `\`codex delete --force ${id}\` removes its rows.`;
+  const hint = `\`codex delete --force ${id}\` removes its rows, and SQLite's VACUUM then clears the freed pages.`;
   return databases.filter((database) => hasRowsOf(database, id)).map((path) => ({ path, hint }));
 }
 

@@ -163,3 +163,11 @@ Deno.test("--scan --yes masks what a rule is sure of, and shows a guess with its
   );
   assert.match(stdout, /Left 1 guess unmasked/);
 });
+
+Deno.test("rm --purge takes a session's pasted images and uploads, and no other session's", async () => {
+  using home = scratch();
+  const { path, id } = install(home, claude, printing("ok"));
+  for (const folder of [`image-cache/${id}`, `uploads/${id}`, "uploads/other"]) home.write(`.claude/${folder}/1`, KEY);
+  assert.deepEqual((await pareJson(["rm", path, "--purge", "--yes"], { home })).text_left, []);
+  assert.deepEqual(filesHolding(home, KEY), [".claude/uploads/other/1"]);
+});

@@ -75,3 +75,7 @@ Deno.test("transcript text stays text, and the page loads nothing", async () => 
   assert.doesNotMatch(rendered, /<script|<iframe|<img src=\/|<\/title/);
   assert.equal(rendered.match(/<\/?details>/g).length, 2);
 });
+
+Deno.test("text that nests too deeply to be formatted is still on the page", async () => {
+  assert.match(await shared([turn("Go", `${">".repeat(150)} deep down`)], ["--html"]), /deep down/);
+});
