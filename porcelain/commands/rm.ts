@@ -77,7 +77,8 @@ async function sessionNamed(name: string, options: FindOptions, purge: boolean):
   }
 }
 
-function describe({ removed, skipped, purged, purged_sources, lose_recall, text_left, dry_run }: RmRecord): string[] {
+function describe(record: RmRecord): string[] {
+  const { removed, skipped, purge, purged, purged_sources, lose_recall, text_left, dry_run } = record;
   const verb = dry_run ? "Would remove" : "Removed";
   const forks = lose_recall.map(({ session_id, path }) => `  ${plainLine(session_id ?? path)}`);
   const lose = dry_run ? "would lose" : forks.length === 1 ? "has lost" : "have lost";
@@ -92,6 +93,7 @@ function describe({ removed, skipped, purged, purged_sources, lose_recall, text_
     ),
     ...forks.length ? [yellow(`${counted(forks.length, "fork")} ${lose} recall:`), ...forks] : [],
     ...textLeftLines(text_left),
+    ...purge ? ["The agent's prompt history and logs stay. `pare redact` masks a secret in those too."] : [],
   ];
 }
 
