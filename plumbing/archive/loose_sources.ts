@@ -11,7 +11,7 @@ import { exists, filesUnder, join, modeOf, statOf } from "../storage/paths.ts";
 import { makeStateFolder, writeWhole } from "../storage/state_folder.ts";
 import { hasStateFolder, stateFolder } from "../storage/user_folders.ts";
 import type { Watch } from "../storage/watch.ts";
-import { writeAll } from "../storage/write_all.ts";
+import { writeAll } from "../storage/open_files.ts";
 import {
   addSideSnapshot,
   labelOf,

@@ -1,6 +1,5 @@
 import { derivedHex } from "../agents/shared/ids.ts";
-import { readParts } from "../model/bodies.ts";
-import { contentOf } from "../model/content.ts";
+import { contentOf, readParts } from "../model/bodies.ts";
 import { toToolName } from "../model/demands.ts";
 import type { FaultCode } from "../model/fault.ts";
 import { mediaTypeOf } from "../model/media.ts";

@@ -2,8 +2,7 @@ import { PareError } from "../errors.ts";
 import { logsTelling } from "../log/find_logs.ts";
 import { isFoldableText } from "../log/items.ts";
 import type { Block } from "../model/block.ts";
-import { placesOf } from "../model/bodies.ts";
-import { contentOf } from "../model/content.ts";
+import { contentOf, placesOf } from "../model/bodies.ts";
 import { DROP, type Edit, editOf, type Operation, unknownOp } from "../model/edit.ts";
 import type { Selection } from "../model/selection.ts";
 import { FORGOTTEN, type Message, type Place, type Session, UNREADABLE } from "../model/session.ts";
@@ -226,4 +225,19 @@ class Closure {
       if (!message.fixed) this.add(editOf(session, message, DROP, "turn", undefined, STAGE));
     }
   }
+}
+
+/** A selected message that holds a result, and the unselected one that holds its call. */
+interface MissingCall {
+  readonly result: Message;
+  readonly call: Message;
+}
+
+/** Where a selection has a result without its call. `cut` stops at these. */
+export function missingCalls(session: Session, selected: readonly Message[]): MissingCall[] {
+  const chosen = new Set(selected);
+  return placesOf(selected).flatMap(({ message, at, block }) => {
+    const call = block.kind === "result" ? stepAt(session, message, at)?.call?.message : undefined;
+    return call && !chosen.has(call) ? [{ result: message, call }] : [];
+  });
 }

@@ -1,6 +1,5 @@
 import type { Block } from "../model/block.ts";
-import { blockText, placesOf } from "../model/bodies.ts";
-import { contentOf, hashOf } from "../model/content.ts";
+import { blockText, contentOf, hashOf, placesOf } from "../model/bodies.ts";
 import { hasTag, parsePointer } from "../model/reference.ts";
 import type { Message, Place, Session } from "../model/session.ts";
 import { placesOfStep, resultOf, stepAt } from "../model/steps.ts";

@@ -1,7 +1,8 @@
 import { contextTokens } from "../model/context_tokens.ts";
 import { messagePreview } from "../model/describe_message.ts";
 import type { Session } from "../model/session.ts";
-import { lineTokens } from "./line_tokens.ts";
+import { type LineCounter, startLineCounter } from "../tokens/line_counter.ts";
+import type { ReadOptions } from "./read_session.ts";
 
 /** A turn with its size, as `ls-turns` prints it. */
 export type TurnRecord = {
@@ -53,4 +54,22 @@ export async function lsTurns(session: Session): Promise<TurnRecord[]> {
     has_tool_use: messages.some(({ blocks }) => blocks.some(({ kind }) => kind === "call")),
     preview: messagePreview(session, anchor, 120),
   }));
+}
+
+/** Reads a session with `read`, and starts the work of `lineTokens` early, so that it can run beside the indexing. */
+export async function readCounting(read: (options: ReadOptions) => Promise<Session>): Promise<Session> {
+  let counter: LineCounter | undefined;
+  try {
+    const session = await read({ onOpen: (source) => counter = startLineCounter(source) });
+    session.cache.lineCounter = counter;
+    return session;
+  } catch (error) {
+    counter?.[Symbol.dispose]();
+    throw error;
+  }
+}
+
+/** The whole-line cl100k count of every message, by index. It is counted once for each session. */
+export function lineTokens({ source, cache }: Session): Promise<Int32Array> {
+  return cache.lineTokens ??= (cache.lineCounter ?? startLineCounter(source)).finish();
 }

@@ -1,6 +1,5 @@
 import { PareError } from "../errors.ts";
-import { namelessFile } from "../storage/nameless_file.ts";
-import { writeAll } from "../storage/write_all.ts";
+import { namelessFile, writeAll } from "../storage/open_files.ts";
 
 const OBJECTS_FILE = /\/objects\/(?:[\da-f]{2}\/[\da-f]{38,62}|pack\/[^/]+\.pack)$/;
 const LARGEST_PACK = 2 ** 30;

@@ -1,8 +1,7 @@
 import { fileError, PareError } from "../errors.ts";
 import { isRunning } from "./is_running.ts";
 import { ageOf, dirname, exists, folderEntries, join } from "./paths.ts";
-import { syncFile } from "./sync_file.ts";
-import { writeAll } from "./write_all.ts";
+import { syncFile, writeAll } from "./open_files.ts";
 
 const BUFFER_BYTES = 1 << 18;
 const TEMPORARY = /^\.pare-(\d+)-[0-9a-f]{8}\.tmp$/;

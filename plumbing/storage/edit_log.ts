@@ -5,7 +5,7 @@ import type { Needs } from "./needs.ts";
 import { exists, join } from "./paths.ts";
 import { checkVersion, makeStateFolder, STORAGE_VERSION } from "./state_folder.ts";
 import { hasStateFolder, stateFolder } from "./user_folders.ts";
-import { writeAll } from "./write_all.ts";
+import { writeAll } from "./open_files.ts";
 
 /**
  * What the log records. `path` is the file that was written, and `needs` is what it needs from then on. No entry holds

@@ -8,9 +8,8 @@ import { checkOf, type StepReference } from "../model/reference.ts";
 import type { Place, Session } from "../model/session.ts";
 import { join } from "./paths.ts";
 import { makeStateFolder, STORAGE_VERSION } from "./state_folder.ts";
-import { syncFile } from "./sync_file.ts";
 import { stateFolder } from "./user_folders.ts";
-import { writeAll } from "./write_all.ts";
+import { syncFile, writeAll } from "./open_files.ts";
 
 const FILE = "former-checks.jsonl";
 

@@ -3,11 +3,9 @@ import { PareError } from "../errors.ts";
 import { type ByteSource, fileSource } from "../jsonl/byte_source.ts";
 import { type Json, parseObject } from "../jsonl/json.ts";
 import { chunksOf } from "./chunks_of.ts";
-import { namelessFile } from "./nameless_file.ts";
 import { exists } from "./paths.ts";
-
 import type { Watch } from "./watch.ts";
-import { writeAll } from "./write_all.ts";
+import { namelessFile, writeAll } from "./open_files.ts";
 
 interface Sink {
   write(bytes: Uint8Array): void;

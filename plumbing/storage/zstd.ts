@@ -1,7 +1,6 @@
 import { fileError } from "../errors.ts";
 import { type ByteSource, memorySource, readFully } from "../jsonl/byte_source.ts";
-import { namelessFile } from "./nameless_file.ts";
-import { writeAll } from "./write_all.ts";
+import { namelessFile, writeAll } from "./open_files.ts";
 
 const INPUT_BYTES = 1 << 14;
 const OUTPUT_BYTES = 1 << 18;

@@ -3,8 +3,7 @@ import { conversationOf, labelledText, messageNumbers } from "../../plumbing/mod
 import type { Edit } from "../../plumbing/model/edit.ts";
 import type { Message, Session } from "../../plumbing/model/session.ts";
 import { oneLine, shortId } from "../../plumbing/model/text.ts";
-import { missingCalls } from "../../plumbing/plan/missing_calls.ts";
-import type { ClosureOptions } from "../../plumbing/plan/pair_closure.ts";
+import { type ClosureOptions, missingCalls } from "../../plumbing/plan/pair_closure.ts";
 import { removedTokens } from "../../plumbing/plan/removals.ts";
 import { messageAt } from "../../plumbing/read/address.ts";
 import { freeSteps } from "../../plumbing/read/index_session.ts";

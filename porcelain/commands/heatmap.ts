@@ -3,15 +3,14 @@ import { blockTokens, breakdownOf, contextTokens, totalOf } from "../../plumbing
 import type { Session } from "../../plumbing/model/session.ts";
 import { placesOfStep, threadSteps } from "../../plumbing/model/steps.ts";
 import { grouped, oneLine } from "../../plumbing/model/text.ts";
-import { readCounting } from "../../plumbing/read/line_tokens.ts";
-import { lsTurns, type TurnRecord } from "../../plumbing/read/ls_turns.ts";
+import { lsTurns, readCounting, type TurnRecord } from "../../plumbing/read/ls_turns.ts";
 import { choiceFlag, command, countFlag, jsonFlag } from "../cli/command.ts";
 import { chooseSession, loadSession, sessionFlags } from "../cli/open_session.ts";
 import { advice } from "../inspect/advice.ts";
 import { hintLine } from "../inspect/command_line.ts";
 import { stepSubject } from "../inspect/subject_preview.ts";
-import { type Clipper, lineClipper } from "../output/line_clipper.ts";
 import { legend, stackedBar } from "../output/bars.ts";
+import { type Clipper, lineClipper } from "../output/line_clipper.ts";
 import { compact, counted, percent } from "../output/numbers.ts";
 import { plainLine } from "../output/plain.ts";
 import { printJson, printLines } from "../output/print.ts";

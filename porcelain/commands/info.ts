@@ -10,7 +10,7 @@ import type { Message, Session } from "../../plumbing/model/session.ts";
 import { orphanIndices } from "../../plumbing/model/steps.ts";
 import { grouped, oneLine } from "../../plumbing/model/text.ts";
 import { checkSession } from "../../plumbing/read/check_session.ts";
-import { lineTokens, readCounting } from "../../plumbing/read/line_tokens.ts";
+import { lineTokens, readCounting } from "../../plumbing/read/ls_turns.ts";
 import { command, jsonFlag } from "../cli/command.ts";
 import { chooseSession, loadSession, sessionFlags } from "../cli/open_session.ts";
 import { advice, heaviestTurns } from "../inspect/advice.ts";

@@ -1,5 +1,4 @@
-import { readCounting } from "../../plumbing/read/line_tokens.ts";
-import { lsTurns } from "../../plumbing/read/ls_turns.ts";
+import { lsTurns, readCounting } from "../../plumbing/read/ls_turns.ts";
 import { command } from "../cli/command.ts";
 import { openSession, sessionFlags } from "../cli/open_session.ts";
 import { printRecords } from "../output/print.ts";

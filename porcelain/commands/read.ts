@@ -1,9 +1,10 @@
 import { entryOf } from "../../plumbing/find/ls_sessions.ts";
+import { contextTokens } from "../../plumbing/model/context_tokens.ts";
 import { type Session, type SessionFile, UNREADABLE } from "../../plumbing/model/session.ts";
 import { threadSteps } from "../../plumbing/model/steps.ts";
 import { messageAt } from "../../plumbing/read/address.ts";
 import { currentBranch } from "../../plumbing/read/current_branch.ts";
-import { sentParts } from "../../plumbing/read/sent_parts.ts";
+import { type SentPart, sentParts } from "../../plumbing/read/sent_parts.ts";
 import { ConversationReader, momentsOf } from "../../plumbing/recall/whole_conversation.ts";
 import { command, parsedFlag, parseIndex, switchFlag, usageError } from "../cli/command.ts";
 import { currentSettings } from "../cli/current_settings.ts";
@@ -11,12 +12,12 @@ import { chooseSession, loadSession, sessionFlags } from "../cli/open_session.ts
 import { parseRanges, type Range } from "../edit/ranges.ts";
 import { notify } from "../output/notify.ts";
 import { counted } from "../output/numbers.ts";
+import { plain, plainLine } from "../output/plain.ts";
 import { printLines } from "../output/print.ts";
-import { terminalWidth } from "../output/style.ts";
+import { bold, dim, terminalWidth } from "../output/style.ts";
 import { followSession } from "../reading/follow_session.ts";
 import { type Passage, passagesAround, passagesOf } from "../reading/passages.ts";
 import { headerFacts, headerLines, passageLines } from "../reading/reader_lines.ts";
-import { sentLines } from "../reading/sent_lines.ts";
 import { hasTerminal } from "../tui/frame/terminal.ts";
 
 /** What is printed first. */
@@ -182,4 +183,41 @@ function settledLines(session: Session): number {
     call?.block.callId !== undefined && call.message.turn === lastTurn && !outputs.length
   );
   return running?.call?.message.index ?? wholeLines(session);
+}
+
+const LABELS = {
+  prompt: "Prompt",
+  answer: "Answer",
+  thinking: "Thinking",
+  call: "Call",
+  result: "Result",
+  image: "Image",
+  injected: "Context",
+};
+
+/** Each part under a heading, whole and unwrapped. */
+function* sentLines(session: Session, parts: Iterable<SentPart>): Generator<string> {
+  const tokens = counted(contextTokens(session, session.thread), "token");
+  yield bold(`What ${session.agent.label} sends when it resumes this session: about ${tokens}.`);
+  yield dim("It adds its system prompt, its tools and notes on the environment, and may put words of its own");
+  yield dim("around a summary or a reminder. Thinking goes only to the model that wrote it.");
+  for (const part of parts) {
+    const { kind, use, call, tool = call?.block.tool ?? "", text } = part;
+    const label = plainLine(`${use === "summary" ? "Summary" : LABELS[kind]} ${tool}`);
+    yield "";
+    yield `${bold(`── ${label}`)}  ${dim(factsOf(session, part))}`;
+    if (kind !== "image") yield plain(text) || dim(part.tokens ? "[encrypted]" : "[empty]");
+  }
+}
+
+function factsOf({ agent }: Session, { kind, text, message, tokens, isUnanswered, call }: SentPart): string {
+  const mayBeCut = kind === "result" && text.length > (agent.format.longestResult ?? Infinity);
+  return [
+    message.turn !== null && `turn ${message.turn}`,
+    `@${message.index}`,
+    call && call.message !== message && `answers @${call.message.index}`,
+    tokens > 0 && counted(tokens, "token"),
+    isUnanswered && "it has no result, so the client drops it or says that it was interrupted",
+    mayBeCut && "the client may cut its middle",
+  ].filter(Boolean).join(" · ");
 }

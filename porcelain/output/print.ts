@@ -1,4 +1,4 @@
-import { writeAll } from "../../plumbing/storage/write_all.ts";
+import { writeAll } from "../../plumbing/storage/open_files.ts";
 
 const encoder = new TextEncoder();
 const BATCH = 1 << 16;

@@ -1,6 +1,6 @@
 import { asObject, asObjects, asString, type Json } from "../../jsonl/json.ts";
 import type { BlockTraits, InjectedUse } from "../../model/block.ts";
-import { hashOf } from "../../model/content.ts";
+import { hashOf } from "../../model/bodies.ts";
 import { isNotification } from "./notifications.ts";
 
 const LISTINGS = new Set(["skill_listing", "agent_listing_delta", "deferred_tools_delta", "mcp_instructions_delta"]);

@@ -1,6 +1,6 @@
 import type { NewSession } from "../../model/plan.ts";
 import type { About, SessionFile } from "../../model/session.ts";
-import type { FolderSettings, LocatedFile, StepFile, Store } from "../../model/store.ts";
+import type { FolderSettings, LocatedFile, StepFile, Store, Traces } from "../../model/store.ts";
 import {
   basename,
   dirname,
@@ -12,13 +12,13 @@ import {
   join,
   realPath,
 } from "../../storage/paths.ts";
-import { env } from "../../storage/user_folders.ts";
+import { env, homeFolder } from "../../storage/user_folders.ts";
 import { UUIDS } from "../shared/ids.ts";
+import { homeTraces } from "../shared/store.ts";
 import type { Facts } from "./describe.ts";
 import { configOf, COPY_NAME, folders, project } from "./folders.ts";
 import type { ClaudeSession, Links } from "./link.ts";
 import { sideFiles } from "./side_files.ts";
-import { traces } from "./traces.ts";
 
 /** The folders under the Claude Code folder that have a folder for each session. */
 const BY_SESSION = ["file-history", "tasks", "session-env", "image-cache", "uploads"];
@@ -154,4 +154,46 @@ function projectName(cwd: string): string {
   let hash = 0;
   for (let at = 0; at < native.length; at++) hash = (Math.imul(31, hash) + native.charCodeAt(at)) | 0;
   return `${slug.slice(0, LONGEST_NAME)}-${Math.abs(hash).toString(36)}`;
+}
+
+const MASKABLE = [
+  "projects",
+  "history.jsonl",
+  "paste-cache",
+  "image-cache",
+  "uploads",
+  "file-history",
+  "tasks",
+  "todos",
+  "teams",
+  "plans",
+  "debug",
+  "shell-snapshots",
+  "session-env",
+  "telemetry",
+  "usage-data",
+];
+/** Programs, and the key files of running clients. */
+const SKIPPED = ["plugins", "local", "downloads", "sessions"];
+
+/** What a command in the background printed. */
+const temporary = { markers: ["/tasks/", "\\\\tasks\\\\"], name: /\/tasks\/[\w-]+\.output/ };
+
+function traces(settings: FolderSettings): Traces {
+  if (settings.projectsDir !== undefined) return { maskable: folders(settings), readOnly: [], temporary };
+  const configs = folders(settings).map(dirname), all = configs.map((config) => homeTraces(config, MASKABLE, SKIPPED));
+  // Beside `~/.claude`, these hold the settings, and in older versions the prompt history too.
+  const beside = configs.flatMap((config) => [`${config}.json`, `${config}.json.backup`]);
+  return {
+    maskable: [...all.flatMap(({ maskable }) => maskable), join(cacheFolder(), "claude-cli-nodejs")],
+    readOnly: [...all.flatMap(({ readOnly }) => readOnly), ...beside],
+    temporary,
+  };
+}
+
+/** The client logs its errors there, and what MCP servers say. */
+function cacheFolder(): string {
+  if (Deno.build.os === "darwin") return join(homeFolder(), "Library/Caches");
+  if (Deno.build.os === "windows") return env("LOCALAPPDATA") ?? join(homeFolder(), "AppData/Local");
+  return env("XDG_CACHE_HOME") ?? join(homeFolder(), ".cache");
 }

@@ -1,5 +1,4 @@
-import { blockText, placesOf } from "../../model/bodies.ts";
-import { contentOf, hashOf } from "../../model/content.ts";
+import { blockText, contentOf, hashOf, placesOf } from "../../model/bodies.ts";
 import type { Place, Session } from "../../model/session.ts";
 import type { CodexMessage, Facts, Shown } from "./describe.ts";
 import { historyOf } from "./history.ts";

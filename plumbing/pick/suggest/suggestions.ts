@@ -1,7 +1,7 @@
 import { messageTokens } from "../../model/context_tokens.ts";
 import { messageNumbers } from "../../model/describe_message.ts";
 import type { Message, Session } from "../../model/session.ts";
-import { missingCalls } from "../../plan/missing_calls.ts";
+import { missingCalls } from "../../plan/pair_closure.ts";
 import { findTriggers, type Trigger } from "./triggers.ts";
 
 /** A message that is worth cutting. */

@@ -1,6 +1,6 @@
 import { StdinBuffer } from "@earendil-works/pi-tui/dist/stdin-buffer.js";
 import { PareError } from "../../../plumbing/errors.ts";
-import { writeAll } from "../../../plumbing/storage/write_all.ts";
+import { writeAll } from "../../../plumbing/storage/open_files.ts";
 
 export interface Size {
   readonly columns: number;

@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { syncFile } from "../../../plumbing/storage/sync_file.ts";
+import { syncFile } from "../../../plumbing/storage/open_files.ts";
 import { lacks } from "../../support/lacks.ts";
 
 Deno.test("a volume that cannot sync can still be written to", { ignore: lacks("/proc") }, () => {
