@@ -25,6 +25,7 @@ const PATCHED_FILE_IN_SCRIPT = /\*\*\* (?:Add|Update|Delete) File: ((?:[^\n\\"`]
 const SCRIPT_CALL = /\btools\.(\w+)\(/g;
 const SCRIPT_SESSION = /\bsession_id"?\s*:\s*(\d+)/;
 const SCRIPT_TYPED = /\bchars"?\s*:\s*"((?:\\.|[^"\\]){0,400})/;
+const SCRIPT_PHRASE = /(?<=[[,]\s*)(")([\w./-]+ (?:\\.|[^"\\]){1,2000})"(?=\s*[\],])/g;
 const SCRIPT_COMMAND = /\bcmd"?\s*:\s*(["'`])((?:\\.|(?!\1)[^\\]){0,20000})(\1)?/gs;
 
 /** A call of any type. One without a `call_id` ran on the provider's side, and has no result. */
@@ -101,12 +102,14 @@ function scriptPurpose(script: string): Purpose {
 /** A script's commands as one, with the names of the calls that they leave out, since those may do anything. */
 function commandsIn(script: string, called: readonly string[]): string {
   const literals = [...script.matchAll(SCRIPT_COMMAND)];
-  const commands = literals.map(([, , literal]) => unescaped(literal));
+  // A script may hold its commands in a list, and give each to one call.
+  const listed = literals.length ? [] : [...script.matchAll(SCRIPT_PHRASE)];
+  const commands = [...literals, ...listed].map(([, , literal]) => unescaped(literal));
   const others = new Set(called.filter((tool) => tool !== "exec_command" && tool !== "apply_patch"));
   const isPartial = literals.some(({ 0: literal, 3: quote, index }) =>
     !quote || !/^\s*[,}]/.test(script.substr(index + literal.length, 40))
   );
-  if (isPartial || called.filter((tool) => tool === "exec_command").length > commands.length) {
+  if (isPartial || called.filter((tool) => tool === "exec_command").length > literals.length) {
     others.add("exec_command");
   }
   return [...commands, ...others].join("; ");

@@ -122,6 +122,12 @@ Deno.test("a script that reads a file and calls another tool is no read", async 
   assert.match(log, /\$ cat a\.ts; merge_pull/);
 });
 
+Deno.test("a script's commands are named also where it has them in a list", async () => {
+  const script =
+    `for (const [, cmd] of [["a", "git status"], ["b", "cat a.ts"]]) text(await tools.exec_command({ cmd }))`;
+  assert.match(await scriptLog([script, noise(60)]), /\$ git status; cat a\.ts; exec_command/);
+});
+
 Deno.test("a script's poll joins its command, however the script printed the process's id", async () => {
   for (
     const printed of ["SESSION_ID=4711", "still going as 4711", JSON.stringify(envelope("", { session_id: 4711 }))]
