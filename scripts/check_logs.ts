@@ -5,7 +5,7 @@ import { pairClosure, readSession, type Session } from "../mod.ts";
 import { asObject, asObjects, isObject, type Json, parseObject } from "../plumbing/jsonl/json.ts";
 import { entriesOf } from "../plumbing/log/entries_of.ts";
 import { placeOf } from "../plumbing/log/items.ts";
-import { writeLog } from "../plumbing/log/log_text.ts";
+import { printLog } from "../plumbing/log/print_log.ts";
 import { Shortener } from "../plumbing/log/shorten.ts";
 import { readRecord } from "../plumbing/model/bodies.ts";
 import { checkOf } from "../plumbing/model/reference.ts";
@@ -124,7 +124,7 @@ function faultOf(session: Session, line: string, step: Step, steps: readonly Ste
 function* linesOf(session: Session, steps: readonly Step[]): Generator<[string, Step]> {
   for (const step of steps) {
     const entries = entriesOf(session, [{ place: placeOf(step), step }], () => undefined).flat();
-    const lines = writeLog(entries.map((entry) => new Shortener().shorten(entry, {}))).split("\n").slice(1);
+    const lines = printLog(entries.map((entry) => new Shortener().shorten(entry, {}))).split("\n").slice(1);
     for (const line of lines.filter((line) => !line.startsWith(" "))) yield [line.replace(/^\d{6}:\S+ /, ""), step];
   }
   const byReference = new Map(

@@ -25,7 +25,7 @@ import {
   QUOTE_START,
   STATE_HEADING,
   VERBS,
-} from "./log_text.ts";
+} from "./print_log.ts";
 
 const KINDS = Object.keys(VERBS) as ActionKind[];
 const OUTCOMES = Object.keys(MARKS) as Outcome[];

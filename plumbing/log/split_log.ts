@@ -2,7 +2,7 @@ import { wrapNote } from "../model/note.ts";
 import type { LogLine } from "./entry.ts";
 import type { Item } from "./items.ts";
 import type { LogPart } from "./parts_of.ts";
-import { writeLog } from "./log_text.ts";
+import { printLog } from "./print_log.ts";
 import type { State } from "./state/state.ts";
 import { printState } from "./state/state_text.ts";
 
@@ -30,7 +30,7 @@ const FILL = 0.9;
 /** One log, or several if one would be too long. */
 export function logTexts(parts: readonly LogPart[], setting: Setting): LogText[] {
   const { isLast, state, longest = LONGEST_LOG, commandOf } = setting;
-  const log = writeLog(parts.flatMap(({ lines }) => lines), isLast), command = commandOf(parts.map(({ item }) => item));
+  const log = printLog(parts.flatMap(({ lines }) => lines), isLast), command = commandOf(parts.map(({ item }) => item));
   const split = (groups: readonly (readonly LogPart[])[]): LogText[] =>
     groups.flatMap((group, at) =>
       logTexts(group, at === groups.length - 1 ? setting : { isLast: false, longest, commandOf })

@@ -3,7 +3,7 @@ import { usualPath } from "../archive/holdings.ts";
 import { PareError } from "../errors.ts";
 import { entriesOf } from "../log/entries_of.ts";
 import { logOf } from "../log/find_logs.ts";
-import { writeLog } from "../log/log_text.ts";
+import { printLog } from "../log/print_log.ts";
 import { Shortener } from "../log/shorten.ts";
 import { type NameReference, type RangeReference, stateTag } from "../model/reference.ts";
 import type { Session } from "../model/session.ts";
@@ -90,7 +90,7 @@ function fullerLog(segments: readonly Segment[], longest: number): string {
   let detail = Math.min(MOST_DETAIL, 3 * longest / entries.length);
   for (;;) {
     const shortener = new Shortener(false), size = { detail: Math.max(LEAST_DETAIL, detail) };
-    const text = writeLog(entries.map((entry) => shortener.shorten(entry, size)));
+    const text = printLog(entries.map((entry) => shortener.shorten(entry, size)));
     const bytes = new TextEncoder().encode(text).length;
     if (bytes <= longest || detail <= LEAST_DETAIL) return text;
     detail *= 0.8 * longest / bytes;

@@ -11,7 +11,7 @@ import type { Action, LogEntry } from "../entry.ts";
 import { maskedLine } from "../excerpt/masked_line.ts";
 import { isLog, logOf } from "../find_logs.ts";
 import { isTaskStep } from "../items.ts";
-import { MARKS, VERBS } from "../log_text.ts";
+import { MARKS, VERBS } from "../print_log.ts";
 import { withRelativePaths } from "../output_of.ts";
 import type { Facts } from "./state.ts";
 import { stateIn } from "./state_text.ts";

@@ -3,7 +3,7 @@ import type { Session } from "../../model/session.ts";
 import { opening } from "../../model/text.ts";
 import { type Purpose, purposesOf } from "../actions_of.ts";
 import { logOf } from "../find_logs.ts";
-import { baseName } from "../log_text.ts";
+import { baseName } from "../print_log.ts";
 import { withRelativePaths } from "../output_of.ts";
 import type { Aged } from "./known_texts.ts";
 

@@ -10,7 +10,7 @@ import { maskedLine } from "../excerpt/masked_line.ts";
 import { isTrouble } from "../excerpt/scores.ts";
 import { isLog } from "../find_logs.ts";
 import { isTaskStep, type Item } from "../items.ts";
-import { baseName, VERBS } from "../log_text.ts";
+import { baseName, VERBS } from "../print_log.ts";
 import { outputOf, withRelativePaths } from "../output_of.ts";
 import type { Focus } from "./focus_of.ts";
 import type { Passage, TextKind } from "./state.ts";

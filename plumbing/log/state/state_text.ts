@@ -3,7 +3,7 @@ import { blockText } from "../../model/bodies.ts";
 import { unwrapNote } from "../../model/note.ts";
 import type { Session } from "../../model/session.ts";
 import { resultOf, type Step } from "../../model/steps.ts";
-import { baseName, QUOTE_END, QUOTE_START, STATE_HEADING } from "../log_text.ts";
+import { baseName, QUOTE_END, QUOTE_START, STATE_HEADING } from "../print_log.ts";
 import type { Facts, Passage, State, TextKind } from "./state.ts";
 
 /** Claude Code adds these words when it resumes a turn that was cut short. */

@@ -1,4 +1,4 @@
-import { isQuotable } from "../../log/log_text.ts";
+import { isQuotable } from "../../log/print_log.ts";
 import { blockText, threadPlaces } from "../../model/bodies.ts";
 import type { Session } from "../../model/session.ts";
 import { type Cut, cutOf, FOLD, foldsLog, inFileOrder, isFold } from "./cut.ts";

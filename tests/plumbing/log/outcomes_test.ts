@@ -3,7 +3,7 @@ import { lookupsOf } from "../../../plumbing/log/command/lookups_of.ts";
 import { hasOwnStatus, roleOf } from "../../../plumbing/log/command/role_of.ts";
 import { simpleCommands } from "../../../plumbing/log/command/simple_commands.ts";
 import { entriesOf } from "../../../plumbing/log/entries_of.ts";
-import { writeLog } from "../../../plumbing/log/log_text.ts";
+import { printLog } from "../../../plumbing/log/print_log.ts";
 import { parseLog } from "../../../plumbing/log/parse_log.ts";
 import { Shortener } from "../../../plumbing/log/shorten.ts";
 import { wrapNote } from "../../../plumbing/model/note.ts";
@@ -76,7 +76,7 @@ for (const dialect of ALL_DIALECTS) {
       threadSteps(session)[1].outputs = [];
       const step = threadSteps(session)[1],
         [entries] = entriesOf(session, [{ place: step.call!, step }], () => undefined);
-      const print = (some) => writeLog(some.map((entry) => new Shortener().shorten(entry, { detail: 0 })));
+      const print = (some) => printLog(some.map((entry) => new Shortener().shorten(entry, { detail: 0 })));
       assert.match(print(parseLog(wrapNote(print(entries)))), /edit src\/cart\.ts \(no result\)/);
     }));
 }
@@ -178,7 +178,7 @@ Deno.test("a log of version 1 is read without the claims that it made up", () =>
     "12mno answered → It is done",
   ].join("\n");
   const shortener = new Shortener(false);
-  assert.deepEqual(writeLog(parseLog(wrapNote(old)).map((entry) => shortener.shorten(entry, {}))).split("\n"), [
+  assert.deepEqual(printLog(parseLog(wrapNote(old)).map((entry) => shortener.shorten(entry, {}))).split("\n"), [
     "pare folded 4 steps.",
     "123456:4abc $ make",
     "6def $ git push (failed) → rejected … try again",

@@ -39,7 +39,7 @@ export function isQuotable(text: string): boolean {
 }
 
 /** A log's text, without the tag around it. One log of a session `teaches` what they all are, and how to recall. */
-export function writeLog(lines: readonly LogLine[], teaches = false): string {
+export function printLog(lines: readonly LogLine[], teaches = false): string {
   const referring = teaches ? lines.filter((line): line is ActionLine => "reference" in line && !!line.reference) : [];
   const example = (referring.find((line) => !isNameOnly(line)) ?? referring[0])?.reference;
   const printer = new LinePrinter(lines, example?.split(":")[0]);
