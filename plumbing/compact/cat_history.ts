@@ -61,6 +61,8 @@ interface PlannedHistory extends History {
 /** A history that keeps more than this share would soon be compacted again. */
 const HARDLY_SMALLER = 0.95;
 const MUCH_SMALLER = 0.7;
+/** A greater gap between the estimate and the usage has another cause than the tokenizer. */
+const LOWEST_ESTIMATE = 0.6;
 /** With no summary, the record keeps more than a trim does, up to this many tokens. More gains little in the exams. */
 const RECORD_ALONE = 50_000;
 
@@ -86,7 +88,7 @@ export function catHistory(session: Session, options: HistoryOptions = {}): Hist
   let built: PlannedHistory;
   if (selection || !whole) built = historyAfter(session, selection ?? [], options);
   else {
-    const share = limit - Math.min(options.overhead ?? 0, limit / 3);
+    const share = (limit - Math.min(options.overhead ?? 0, limit / 3)) * accountedFor(session, before, options);
     // However long the summary and the latest work are, the record has a third of the share.
     const room = Math.max(share - summaryTokens - wholeTokens, share / 3);
     const fit: HistoryFit = summarised ? { budget: room, summarised } : {
@@ -112,6 +114,15 @@ export function catHistory(session: Session, options: HistoryOptions = {}): Hist
     ...tallyOf(session, built.plan),
     history: built.history,
   };
+}
+
+/**
+ * The part of the tokens that the provider has counted which pare's estimate accounts for, if that is too low. An
+ * unknown model's tokenizer can make a third more of the same text.
+ */
+function accountedFor({ about: { usage = 0 } }: Session, estimate: number, { overhead }: HistoryOptions): number {
+  if (overhead === undefined || usage - overhead <= estimate) return 1;
+  return Math.max(LOWEST_ESTIMATE, estimate / (usage - overhead));
 }
 
 export function compactorOf({ agent }: Pick<Session, "agent">): Compactor {
