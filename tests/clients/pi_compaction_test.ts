@@ -251,16 +251,21 @@ withClients(
     using lab = new Lab("pi", { contextWindow: 40_000 });
     await setUp(lab);
     const words = (round: number) =>
-      `w${round}x0 ${"which small house would there never stand under water ".repeat(125)}`;
-    const prompts = Array.from({ length: 30 }, (_, round) => `PROMPT_${round}_ ${words(round)} TOOL\nENDOF_${round}_`);
+      `w${round}x0 ${"which small house would there never stand under water ".repeat(50)}`;
+    const prompts = Array.from(
+      { length: 30 },
+      (_, round) => `PROMPT_${round}_ ${words(round)} TOOL WORDS=900\nENDOF_${round}_`,
+    );
     const asked = ["PROMPT_1_", "to: endof_1_"].map((find) => calling("pare_recall", { find })).join(" ");
     const { requests, last } = await converse(lab, [...prompts, asked]);
     assert.ok(summariesOf({ requests }).length >= 2);
     // The mock counts more tokens in these words than a real tokenizer, and the share goes by the provider's count.
     const compacted = requests.filter((_, at) => requests[at - 1]?.summarises);
     assert.deepEqual(compacted.map((request) => textOf(request).length / 4).filter((tokens) => tokens > 10_000), []);
-    assert.ok(!textsOf(last, "answer").includes("Answer to: endof_1_"), "nothing has had to leave");
-    const seen = new Set([...summariesOf({ requests }), last].flatMap((request) => textsOf(request, "answer")));
+    const answersIn = (request) => textsOf(request, "answer").map((text) => text.split(" The change")[0]);
+    assert.ok(!answersIn(last).includes("Answer to: endof_1_"), "no answer has had to leave");
+    assert.ok(!textsOf(last, "prompt").includes(prompts[1]), "no prompt has had to leave");
+    const seen = new Set([...summariesOf({ requests }), last].flatMap(answersIn));
     assert.deepEqual(prompts.map((_, round) => `Answer to: endof_${round}_`).filter((answer) => !seen.has(answer)), []);
     const [prompt, answer] = textsOf(last, "result").slice(-2);
     assert.match(prompt, /PROMPT_1_ w1x0/);

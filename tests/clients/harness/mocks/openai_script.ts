@@ -5,6 +5,7 @@
 //   PATCH     apply_patch (Pi: write)       VIEW      look at pixel.png
 //   SPAWN     start a subagent (Codex)      REASON    put an encrypted reasoning item before every reply
 //   USAGE=N   report N input tokens         STEPS=N   N long shell steps first
+//   WORDS=N   pad the final answer
 //   CALL=BASE64URL of {name, input}: any other tool
 import { Buffer } from "node:buffer";
 import { newId } from "./new_id.ts";
@@ -105,8 +106,11 @@ export function openaiScript(body, turns, summary = "Summary of the earlier work
   );
   let made = input.slice(start).filter((i) => i.type in OUTPUT_OF).length;
   const command = turns.next(prompt, Number(/\bSTEPS=(\d+)/.exec(prompt)?.[1] ?? 0));
+  const padding = " The change looks right and the tests pass now.".repeat(
+    (/\bWORDS=(\d+)/.exec(prompt)?.[1] ?? 0) / 9,
+  );
   let output = (command ? callsFor(`RUN=${command}`, tools) : steps.find((calls) => (made -= calls.length) < 0)) ??
-    [say(`Answer to: ${prompt.trim().split("\n").at(-1).slice(0, 60).toLowerCase()}`)];
+    [say(`Answer to: ${prompt.trim().split("\n").at(-1).slice(0, 60).toLowerCase()}${padding}`)];
   if (/\bREASON\b/.test(prompt)) {
     output[0].id += "r";
     const reasoning = sealed("reasoning", "rs", { summary: [{ type: "summary_text", text: "Thinking it over." }] });
