@@ -4,7 +4,7 @@ import { MISSING_RESULT } from "../model/note.ts";
 import { referenceTo, stateTag } from "../model/reference.ts";
 import type { Place, Session } from "../model/session.ts";
 import { resultOf, type Step, stepAt } from "../model/steps.ts";
-import { digestOf, oneLine } from "../model/text.ts";
+import { digestOf, oneLine, opening } from "../model/text.ts";
 import { backgroundOf, type Work } from "./background_work.ts";
 import { lookupsOf } from "./command/lookups_of.ts";
 import { plainCommand } from "./command/plain_command.ts";
@@ -22,6 +22,8 @@ export interface Purpose extends Pick<Action, "kind" | "subject" | "role"> {
 }
 
 const LONGEST_SUBJECT = 1500;
+/** Nothing is claimed of a longer command. */
+const LONGEST_COMMAND = 50_000;
 /** A shorter line of an input is a setting. */
 const SHORT_FIELD = 40;
 /** A tool that is given more than this, and answers much less, is told by its input. */
@@ -104,11 +106,11 @@ function wholeTarget(session: Session, { message, at, block: { target = "" } }: 
 }
 
 function commandPurposes(session: Session, whole: string): Purpose[] {
-  const command = withRelativePaths(session, whole), commands = simpleCommands(command);
-  const lookups = command.endsWith("…") ? [] : lookupsOf(commands);
+  const command = withRelativePaths(session, opening(whole, LONGEST_COMMAND)), commands = simpleCommands(command);
+  const isWhole = whole.length <= LONGEST_COMMAND && !whole.endsWith("…"), lookups = isWhole ? lookupsOf(commands) : [];
   if (lookups.length) return lookups.map(({ kind, names }) => ({ kind, subject: names.join(", ") }));
   const role = roleOf(commands);
-  return [{ kind: "run", subject: plainCommand(command), role, hidesStatus: !hasOwnStatus(commands) }];
+  return [{ kind: "run", subject: plainCommand(command), role, hidesStatus: !isWhole || !hasOwnStatus(commands) }];
 }
 
 /** How the last of these steps ended, or the work that they started or waited for. */

@@ -88,7 +88,9 @@ function startPurposes(
   isTold: (call: Place) => boolean,
 ): Purpose[] | undefined {
   if (start) return isTold(start.call!) ? purposesOf(session, start) : undefined;
-  const entries = threadSteps(session).flatMap((step) => isTold(step.call!) && logOf(session, step)?.entries || []);
+  const entries = threadSteps(session).flatMap((step) =>
+    step.call && isTold(step.call) && logOf(session, step)?.entries || []
+  );
   const line = entries.findLast((entry): entry is Action => "task" in entry && entry.task === id);
   return line && [{ kind: line.kind, subject: line.subject, role: line.role, hidesStatus: true }];
 }

@@ -27,7 +27,7 @@ const MOST_SPEECHES = 6;
 const LONGEST_TEXT = 6000;
 /** A name in code: one in backticks, or with a capital or an underscore inside. */
 const NAME = /(?<=`)[A-Za-z_]\w{3,}(?=[`(])|\b[A-Za-z][a-z\d]*(?:[A-Z]|_[A-Za-z])\w{2,}/g;
-const FILE_NAME = /[\w-]+\.[a-z]{1,5}\b/g;
+const FILE_NAME = /\b[\w-]{1,80}\.[a-z]{1,5}\b/g;
 
 export function focusOf(session: Session, items: readonly Aged[]): Focus {
   const files = new Map<string, number>(), names = new Map<string, number>(), lines = new Map<string, number>();

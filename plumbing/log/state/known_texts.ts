@@ -51,7 +51,7 @@ const LONGEST_SUBJECT = 100;
 const LINE_NUMBER = /^ *\d+(?:→|\t|[:.|] ?)/gm;
 /** A document, an address, a ticket or an issue. */
 const POINTER =
-  /[\w.-]+\.(?:mdx?|txt|rst|adoc|pdf)\b|https?:\/\/[^\s)>"']+|\b[A-Za-z]+-(?=[a-z]*\d)[\da-z.]*\w|(?<=#|(?:issue|PR|ticket) )\d+/g;
+  /\b[\w.-]{1,80}\.(?:mdx?|txt|rst|adoc|pdf)\b|https?:\/\/[^\s)>"']+|\b[A-Za-z]+-(?=[a-z]*\d)[\da-z.]*\w|(?<=#|(?:issue|PR|ticket) )\d+/g;
 
 /** The folded texts that may matter now, oldest first. Files have the edits applied that came after they were read. */
 export function knownTexts(session: Session, items: readonly Aged[], focus: Focus): KnownText[] {
