@@ -7,7 +7,8 @@ export function opening(text: string, length: number): string {
 /** `text` on one line of at most `length` characters, ending in `…` if it was cut. Reads only the start of it. */
 export function oneLine(text: string, length: number): string {
   const trimmed = text.trim(), start = opening(trimmed, length * 8);
-  const line = start.replace(/\s+/g, " ");
+  // A single space is not matched, as most white space is that.
+  const line = start.replace(/ \s+|[^\S ]\s*/g, " ");
   return line.length <= length && start.length === trimmed.length ? line : `${opening(line, length - 1).trimEnd()}…`;
 }
 
