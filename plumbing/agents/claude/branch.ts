@@ -2,7 +2,7 @@ import type { Fault } from "../../model/fault.ts";
 import { MessageSet } from "../../model/message_set.ts";
 import type { MessagesById } from "../shared/messages_by_id.ts";
 import { withReach } from "../shared/parents.ts";
-import { type Chain, lastLine, lastPointer, linesOfCalls } from "./chain.ts";
+import { type CallFinder, type Chain, lastLine, lastPointer } from "./chain.ts";
 import { type ClaudeMessage, type Facts, isTyped } from "./describe.ts";
 import { type Walk, walkFrom } from "./walk.ts";
 import { type LoadedWindow, loadedWindow } from "./window.ts";
@@ -24,11 +24,11 @@ interface Leaf {
   readonly fault?: Fault;
 }
 
-export function branchOf(messages: readonly ClaudeMessage[], chain: Chain): Branch {
+export function branchOf(messages: readonly ClaudeMessage[], chain: Chain, findCall: CallFinder): Branch {
   const window = loadedWindow(messages, chain), { recent, carried, whole, anchor } = window;
   const { leaf, fault } = leafOf(messages, window);
   const { path, onPath, stranded, bridges, breaks } = walkFrom(leaf, messages, chain, window);
-  const lines = withParallels(path, onPath, recent, chain.ids, stranded);
+  const lines = withParallels(path, onPath, recent, chain.ids, findCall, stranded);
   const faults = [
     ...fault ? [fault] : [],
     ...withReach(breaks, lines.length, stranded.size),
@@ -109,6 +109,7 @@ function withParallels(
   onPath: MessageSet,
   recent: readonly ClaudeMessage[],
   ids: MessagesById<Facts>,
+  findCall: CallFinder,
   stranded: Set<ClaudeMessage>,
 ): ClaudeMessage[] {
   const beside = recent.filter((line) => !onPath.has(line) && line.facts.kind !== "silent");
@@ -116,14 +117,14 @@ function withParallels(
   // Each line is loaded through an owner: the first path line of its response.
   const responses = new Map<string | null, ClaudeMessage>(), owners = new Map<ClaudeMessage, ClaudeMessage>();
   const extras = new Map<ClaudeMessage, ClaudeMessage[]>();
-  const asked = new Set(beside.map(answeredBy)), calls = linesOfCalls(recent), answered = new Set<string | undefined>();
+  const asked = new Set(beside.map(answeredBy)), answered = new Set<string | undefined>();
   for (const line of path) {
     if (line.response !== null && !responses.has(line.response)) responses.set(line.response, line);
     for (const { kind, callId } of line.blocks) if (kind === "result" && asked.has(callId)) answered.add(callId);
   }
   const ownerOf = (line: ClaudeMessage | undefined): ClaudeMessage | undefined => {
-    const callId = line && answeredBy(line), member = callId === undefined ? line : calls.get(callId);
-    return member && responses.get(member.response);
+    const callId = line && answeredBy(line), member = callId === undefined ? line : findCall(callId);
+    return member && member.index >= recent[0].index ? responses.get(member.response) : undefined;
   };
   const ownerOfHook = (hook: ClaudeMessage): ClaudeMessage | undefined => {
     let parent = ids.get(hook.parentId ?? "");

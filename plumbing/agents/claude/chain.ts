@@ -94,9 +94,16 @@ export function lastPointer(messages: readonly ClaudeMessage[]): ClaudeMessage |
   return messages.findLast(({ facts }) => facts.kind === "pointer");
 }
 
-/** By a call's id, the last line that makes it. */
-export function linesOfCalls(lines: readonly ClaudeMessage[]): Map<string | undefined, ClaudeMessage> {
-  const calls = new Map<string | undefined, ClaudeMessage>();
-  for (const line of lines) for (const { kind, callId } of line.blocks) if (kind === "call") calls.set(callId, line);
-  return calls;
+/** Gives the last line that makes the call with this id. */
+export type CallFinder = (callId: string) => ClaudeMessage | undefined;
+
+/** Many sessions never ask, so its table is made at the first time. */
+export function callFinder({ lines }: Chain): CallFinder {
+  let calls: Map<string | undefined, ClaudeMessage> | undefined;
+  return (wanted) => {
+    if (calls) return calls.get(wanted);
+    calls = new Map();
+    for (const line of lines) for (const { kind, callId } of line.blocks) if (kind === "call") calls.set(callId, line);
+    return calls.get(wanted);
+  };
 }

@@ -6,7 +6,7 @@ import type { Session } from "../../model/session.ts";
 import { hiddenBranch } from "../shared/hidden_branch.ts";
 import { refusals } from "../shared/refusals.ts";
 import { type Branch, branchOf } from "./branch.ts";
-import { type Chain, chainOf } from "./chain.ts";
+import { callFinder, type Chain, chainOf } from "./chain.ts";
 import { type ClaudeMessage, type Facts, isResponse, isSpeaker } from "./describe.ts";
 import { commandsThatStartWork, restatedLines, turnAnchors } from "./turns.ts";
 
@@ -19,7 +19,7 @@ export interface Links {
 export type ClaudeSession = Session<Facts, Links>;
 
 export function link(messages: readonly ClaudeMessage[]): Linked<Facts, Links> {
-  const chain = chainOf(messages), branch = branchOf(messages, chain);
+  const chain = chainOf(messages), findCall = callFinder(chain), branch = branchOf(messages, chain, findCall);
   const commands = commandsThatStartWork(chain.lines), restated = restatedLines(chain);
   const revisions = commandsAsPrompts(commands);
   for (const line of restated.keys()) {
@@ -30,7 +30,7 @@ export function link(messages: readonly ClaudeMessage[]): Linked<Facts, Links> {
   return {
     thread: branch.lines,
     stranded: [...branch.stranded],
-    anchors: turnAnchors(messages, chain, branch, commands, restated),
+    anchors: turnAnchors(messages, chain, branch, findCall, commands, restated),
     revisions,
     faults: faultsOf(messages, chain, branch),
     links: { chain, branch },

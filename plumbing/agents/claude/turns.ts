@@ -1,6 +1,6 @@
 import { MessageSet } from "../../model/message_set.ts";
 import type { Branch } from "./branch.ts";
-import { type Chain, linesOfCalls } from "./chain.ts";
+import type { CallFinder, Chain } from "./chain.ts";
 import { type ClaudeMessage, isChained } from "./describe.ts";
 
 /** By index: the index of the prompt that caused the line. `working` are the commands that start work. */
@@ -8,15 +8,15 @@ export function turnAnchors(
   messages: readonly ClaudeMessage[],
   chain: Chain,
   { bridges }: Branch,
+  findCall: CallFinder,
   working: ReadonlySet<ClaudeMessage>,
   originals: ReadonlyMap<ClaudeMessage, ClaudeMessage | undefined>,
 ): (number | null)[] {
   const anchors = new Array<number | null>(messages.length).fill(null);
   // The turn that a line's children inherit. A summary or a setting has no turn itself, and passes one on.
   const passedOn = [...anchors];
-  let calls: Map<string | undefined, ClaudeMessage> | undefined;
   const turnOfCall = (callId: string | undefined): number | null => {
-    const call = callId === undefined ? undefined : (calls ??= linesOfCalls(chain.lines)).get(callId);
+    const call = callId === undefined ? undefined : findCall(callId);
     return call ? anchors[call.index] : null;
   };
   let previous: ClaudeMessage | undefined;
