@@ -38,10 +38,17 @@ export class SourceFinder {
 
   /**
    * The sources with this tag, from one kind of place after the other. A group has several only if their tags are equal by
-   * chance and the holder's record does not tell which it needs. `range` is the `FROM-TO` that is looked for, if any.
+   * chance and the holder's record does not tell which it needs. `range` is the `FROM-TO` that is looked for. It is left
+   * out for a step, which its own check verifies.
    */
   async *find(tag: string, given: SessionFile | undefined, range?: string): AsyncGenerator<Source[]> {
-    yield await this.#needed(await this.#once(`archived ${tag}`, () => archivedStates(tag)), given);
+    const archived = await this.#once(`archived ${tag}`, () => archivedStates(tag)), intact: Source[] = [];
+    for (const source of archived) {
+      const isVerified = range === undefined ||
+        await this.#once(`intact ${tag} ${source.path}`, () => isIntact(source));
+      if (isVerified) intact.push(source);
+    }
+    yield await this.#needed(intact, given);
     const holder = given ?? await this.sessionAtHand();
     const snapshots = await this.#once(
       `former ${tag}`,
@@ -137,12 +144,11 @@ export async function readSource(source: Source, options: ReadOptions = {}): Pro
   return session;
 }
 
-async function archivedStates(tag: string): Promise<Source[]> {
-  const sources: Source[] = [];
-  for (const [id, tagged] of lookUpTag(tag)) {
-    const snapshot = findSnapshot(id), source = snapshot && sourceIn(snapshot, tagged);
-    if (source && await isIntact(source)) sources.push(source);
-  }
+function archivedStates(tag: string): Source[] {
+  const sources = [...lookUpTag(tag)].flatMap(([id, tagged]) => {
+    const snapshot = findSnapshot(id);
+    return (snapshot && sourceIn(snapshot, tagged)) ?? [];
+  });
   // One state is kept twice if it was forked again after it was packed.
   return sources.map((source) => ({
     ...source,

@@ -69,8 +69,9 @@ export class SourceReader {
     reads: readonly ReadOptions[],
     find: (session: Session, read: ReadOptions) => Item[],
   ): Promise<Answer> {
+    const range = "from" in ref ? rangeText(ref) : "name" in ref ? "" : undefined;
     let failure: PareError | undefined;
-    for await (const group of this.finder.find(ref.tag, holder, "from" in ref ? rangeText(ref) : undefined)) {
+    for await (const group of this.finder.find(ref.tag, holder, range)) {
       const answers: Answer[] = [];
       for (const source of group) {
         try {
