@@ -85,24 +85,18 @@ export function catHistory(session: Session, options: HistoryOptions = {}): Hist
   const summaryTokens = summary === undefined ? 0 : additionTokens(session, { kind: "note", text: summary });
   const wholeTokens = contextTokens(session, whole ?? []);
 
-  let built: PlannedHistory;
-  if (selection || !whole) built = historyAfter(session, selection ?? [], options);
-  else {
-    const share = (limit - Math.min(options.overhead ?? 0, limit / 3)) * accountedFor(session, before, options);
-    // However long the summary and the latest work are, the record has a third of the share.
-    const room = Math.max(share - summaryTokens - wholeTokens, share / 3);
-    const fit: HistoryFit = summarised ? { budget: room, summarised } : {
-      budget: limit - Math.min(wholeTokens, limit / 2),
-      fill: Math.min(RECORD_ALONE, before / 2, share) - wholeTokens,
-    };
-    built = recordWithin(session, fit, whole, options);
-  }
+  const fits = fitsToTry(session, { ...options, summarised }, { before, summaryTokens, wholeTokens });
+  const built = selection || !whole
+    ? historyAfter(session, selection ?? [], options)
+    : recordWithin(session, fits, whole, options);
 
-  const after = built.tokens + summaryTokens;
+  const after = built.tokens + summaryTokens + (built.resent ?? 0);
+  // What the client itself would keep is no reason to give the record up.
+  const counted = built.tokens - (summarised || options.wholeAfter ? wholeTokens : 0);
+  const willDo = counted <= limit || (options.lastResort && after < before * MUCH_SMALLER);
   let outcome: HistoryRecord["outcome"] = "trimmed";
-  if (!whole || (!summarised && after > before * HARDLY_SMALLER)) outcome = "unchanged";
-  const exceeds = (summarised || options.wholeAfter ? built.tokens - wholeTokens : after) > limit;
-  if (whole && exceeds && !(options.lastResort && after < before * MUCH_SMALLER)) outcome = "too-large";
+  if (whole && !willDo) outcome = "too-large";
+  else if (!whole || (!summarised && after > before * HARDLY_SMALLER)) outcome = "unchanged";
   return {
     path: session.path,
     session_id: session.id,
@@ -148,10 +142,26 @@ function wholeMessages(
   return at < 0 ? undefined : thread.slice(at + 1);
 }
 
-/** The budget is for all but the `whole` messages. If nothing fits, the result is as small as it can be made. */
+/** The sizes to try for the record, the best first. Each is for all but the messages that stay whole. */
+function fitsToTry(
+  session: Session,
+  options: HistoryOptions,
+  { before, summaryTokens, wholeTokens }: { before: number; summaryTokens: number; wholeTokens: number },
+): HistoryFit[] {
+  const { limit = Infinity, overhead = 0, summarised } = options;
+  const share = (limit - Math.min(overhead, limit / 3)) * accountedFor(session, before, options);
+  // However long the summary and the latest work are, the record has a third of the share.
+  if (summarised) return [{ budget: Math.max(share - summaryTokens - wholeTokens, share / 3), summarised }];
+  const fill = Math.min(RECORD_ALONE, before / 2, share) - wholeTokens;
+  // If the prompts and answers alone exceed the share, the logs gain nothing by giving up their lines.
+  const sizes = new Set([Math.min(RECORD_ALONE, limit), limit, Infinity]);
+  return [...sizes].map((size) => ({ budget: size - Math.min(wholeTokens, size / 2), fill }));
+}
+
+/** The history for the first size that can be met, or else the least that was tried last. */
 function recordWithin(
   session: Session,
-  fit: HistoryFit,
+  fits: readonly HistoryFit[],
   whole: readonly Message[],
   options: HistoryOptions,
 ): PlannedHistory {
@@ -164,13 +174,14 @@ function recordWithin(
     latest = historyAfter(session, allowed, options, whole);
     return { tokens: latest.tokens - wholeTokens, built: latest };
   };
-  try {
-    return fitHistory(session, { ...fit, keep, keepTools }, build).built;
-  } catch (error) {
-    if (!(error instanceof BudgetError) || !latest) throw error;
-    // The least trim gives up the logs' lines. That is no use if it does not fit either, and a summariser reads them.
-    return fit.summarised ? latest : fitHistory(session, { budget: Infinity, keep, keepTools }, build).built;
+  for (const fit of fits) {
+    try {
+      return fitHistory(session, { ...fit, keep, keepTools }, build).built;
+    } catch (error) {
+      if (!(error instanceof BudgetError)) throw error;
+    }
   }
+  return latest!;
 }
 
 function historyAfter(

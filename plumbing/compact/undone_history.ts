@@ -1,7 +1,10 @@
+import { keepCompacted } from "../archive/archivist.ts";
 import { PareError } from "../errors.ts";
 import type { Json } from "../jsonl/json.ts";
+import { threadPlaces } from "../model/bodies.ts";
 import { contextTokens } from "../model/context_tokens.ts";
-import type { SessionFile } from "../model/session.ts";
+import { type Edit, editOf } from "../model/edit.ts";
+import type { Session, SessionFile } from "../model/session.ts";
 import { readSession } from "../read/read_session.ts";
 import { compactorOf, type HistoryRecord } from "./cat_history.ts";
 import { remainsOf } from "./remains_of.ts";
@@ -19,7 +22,8 @@ export async function undoneHistory(
   const session = await readSession(file), lines = undo.linesBefore(session);
   if (!lines) throw new PareError("no-compaction", "there is no compaction to undo");
   const earlier = await readSession(file, { lines });
-  const { history, tokens } = undo.history(remainsOf(earlier, []), session, held);
+  const { history, tokens } = undo.history(remainsOf(earlier, imageStubs(earlier)), session, held);
+  await keepCompacted(earlier, JSON.stringify(history));
   return {
     path: session.path,
     session_id: session.id,
@@ -29,4 +33,10 @@ export async function undoneHistory(
     limit: window === Infinity ? null : Math.floor(window * FULL),
     history,
   };
+}
+
+/** An extension cannot give an image back to its client, so a reference stands for each. */
+function imageStubs(session: Session): Edit[] {
+  return threadPlaces(session).filter(({ block }) => block.kind === "image")
+    .map(({ message, at }) => editOf(session, message, { op: "stub" }, "old-image", at));
 }

@@ -89,6 +89,8 @@ export interface History {
   readonly history: Json;
   /** Its context tokens, without the summary's. They exceed the fork's if the client cannot leave out all that it does. */
   readonly tokens: number;
+  /** Those of what it leaves out because the client sends that afresh. */
+  readonly resent?: number;
 }
 
 /** Turns what a plan leaves into a client's history. `held` is what the extension says that the client has in memory. */

@@ -22,9 +22,12 @@ export function restoredBy({ restores, skills }: Json): Restored | undefined {
 
 /** The lines of a history without what would pile up from one compaction to the next. */
 export function linesWorthKeeping(lines: readonly Line[], restored?: Restored): Line[] {
-  const comesAgain = (line: Line): boolean =>
-    isSetUp(line) || (restored !== undefined && (isRestored(line) || isSkillOf(restored, line)));
-  return withoutRepeats(withoutIdleCaveats(withoutOwnCommands(lines.filter((line) => !comesAgain(line)))));
+  return withoutRepeats(withoutIdleCaveats(withoutOwnCommands(lines.filter((line) => !comesAgain(line, restored)))));
+}
+
+/** Whether the client will say afresh what this line says. */
+export function comesAgain(line: Line, restored?: Restored): boolean {
+  return isSetUp(line) || (restored !== undefined && (isRestored(line) || isSkillOf(restored, line)));
 }
 
 function isSkillOf({ skills }: Restored, { record, message: { blocks: [block] } }: Line): boolean {

@@ -27,6 +27,8 @@ export function register(on) {
     const word = e.args.trim();
     if (!word) return { text: await show(runner($), await transcript($)).catch(({ message }) => message) };
     if (word !== "trim" && word !== "undo") return { text: COMMAND_USAGE };
+    const hasAnswer = (await $.session.messages()).some(({ role }) => role === "assistant");
+    if (!hasAnswer) return { text: `there is nothing to ${word} yet` };
     order($, word);
     return {};
   });
