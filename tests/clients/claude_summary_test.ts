@@ -150,11 +150,11 @@ withClients("Claude Code is sent the whole of a long recall", async () => {
   assert.match(textsOf(run.requests.at(-1), "result").at(-1), /^[^]{49000,}\[Cut here/);
 });
 
-// PARE_LONG_LIFE=400 is the full run, in about five minutes.
+// PARE_LONG_LIFE=400 is the full run, in about three minutes.
 const PROMPTS = Number(Deno.env.get("PARE_LONG_LIFE") ?? 45), WINDOW = PROMPTS > 100 ? 200_000 : 100_000;
 
 withClients(`Claude Code: through ${PROMPTS} long answers, none leaves that no summariser has seen`, async () => {
-  using lab = new Lab("claude", { contextWindow: WINDOW });
+  using lab = new Lab("claude", { contextWindow: WINDOW, brief: true });
   await setUp(lab);
   const run = await playInClaude(lab, async ({ open, calling }, prompts) => {
     const claude = open();
@@ -181,7 +181,7 @@ withClients(`Claude Code: through ${PROMPTS} long answers, none leaves that no s
     length = request.items.length;
     if (!isCompacted) continue;
     assert.equal(count("MOCK SUMMARY", request), 1);
-    sizes.push(Math.ceil(JSON.stringify([request.body.system, request.body.tools, request.body.messages]).length / 4));
+    sizes.push(request.tokens);
   }
   console.log(
     `${sizes.length} compactions, which left requests of ${Math.min(...sizes)} to ${Math.max(...sizes)} tokens`,

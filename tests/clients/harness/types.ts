@@ -19,6 +19,8 @@ export interface ClientOptions {
   contextWindow?: number;
   /** The mock refuses a request of more tokens than this as too long. */
   longestRequest?: number;
+  /** Claude Code: of each request, only its size and the opening of each item are reported, as a long run needs. */
+  brief?: boolean;
   /** Claude Code, Codex and Pi: what the mock writes when it is asked for a summary. */
   summary?: string;
 }
@@ -36,6 +38,8 @@ export interface ModelRequest {
   errors: string[];
   /** It asks for a summary of the conversation. */
   summarises?: boolean;
+  /** Claude Code: a quarter of its characters, which the mock reports as its tokens. */
+  tokens?: number;
   items: Item[];
   body: Record<string, unknown>;
 }

@@ -9,6 +9,9 @@ import { openaiReply } from "./openai_reply.ts";
 import { asksOpenaiForSummary } from "./openai_script.ts";
 import { estimate, refusal } from "./responses.ts";
 
+// A slice would keep the whole text in memory.
+const openingOf = (item) => ({ ...item, text: structuredClone(item.text.slice(0, 500)) });
+
 /** Serves both model APIs on loopback. `requests` gathers the conversation's requests, refused ones included. */
 export function serveModels({ project, options }: Job): { url: string; requests: ModelRequest[] } {
   const requests: ModelRequest[] = [];
@@ -21,7 +24,9 @@ export function serveModels({ project, options }: Job): { url: string; requests:
       if (tokens > longestRequest) errors.push(`prompt is too long: ${tokens} tokens > ${longestRequest} maximum`);
       // One without tools is a side request, such as for a title.
       if (body.tools?.length || summarises) {
-        requests.push({ errors, summarises, items: body.messages.flatMap(fromMessage), body });
+        const items = body.messages.flatMap(fromMessage);
+        const shown = options.brief ? { items: items.map(openingOf), body: {} } : { items, body };
+        requests.push({ errors, summarises, tokens, ...shown });
       }
       return errors.length ? refusal(errors[0]) : anthropicReply(body, project, turns, options.summary);
     },
