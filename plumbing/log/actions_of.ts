@@ -1,10 +1,9 @@
 import type { Use } from "../model/block.ts";
 import { blockText, readParts } from "../model/bodies.ts";
-import { MISSING_RESULT } from "../model/note.ts";
 import { referenceTo, stateTag } from "../model/reference.ts";
 import type { Place, Session } from "../model/session.ts";
 import { resultOf, type Step, stepAt } from "../model/steps.ts";
-import { digestOf, oneLine, opening } from "../model/text.ts";
+import { oneLine, opening } from "../model/text.ts";
 import { backgroundOf, type Work } from "./background_work.ts";
 import { lookupsOf } from "./command/lookups_of.ts";
 import { plainCommand } from "./command/plain_command.ts";
@@ -13,7 +12,7 @@ import { simpleCommands } from "./command/simple_commands.ts";
 import { type Action, type Content, noContent, type Outcome } from "./entry.ts";
 import { changedLines } from "./excerpt/changed_lines.ts";
 import { outputContent, textLines } from "./excerpt/text_lines.ts";
-import { outputOf, withRelativePaths } from "./output_of.ts";
+import { isApplied, MISSING_DIGEST, outputOf, withRelativePaths } from "./output_of.ts";
 
 /** What a call is for. */
 export interface Purpose extends Pick<Action, "kind" | "subject" | "role"> {
@@ -30,7 +29,9 @@ const SHORT_FIELD = 40;
 const SHORT_INPUT_TOKENS = 30;
 /** A result of more, with its envelope, is not short. */
 const SHORT_RESULT_TOKENS = 250;
-const MISSING_DIGEST = digestOf(MISSING_RESULT);
+const CHANGE_OF_FOLDER = /^\s*cd (?:"([^"]*)"|([^\s;&]+)) ?(?:&&|;|\n)/;
+/** The argument by which Codex and OpenCode run a command elsewhere, also inside a script. */
+const WORKING_FOLDER = /\bworkdir"?: ?"?([^"\n]+)/;
 
 /**
  * What a log says of one step, or of a command with the steps that waited for it. That is one action, unless the step
@@ -46,7 +47,9 @@ export function actionsOf(
   const fullest = results.toSorted((a, b) => a.block.textTokens - b.block.textTokens).at(-1);
   const reference = referenceTo(stateTag(session), fullest ?? call ?? outputs[0]), isSingle = purposes.length === 1;
   return purposes.map(({ kind, subject, role, hidesStatus }, at) => {
-    const own = narrowed(outcome, { kind, subject, hidesStatus }, isSingle);
+    const own = kind === "edit"
+      ? editOutcome(session, outcome, results.at(-1), isSingle)
+      : narrowed(outcome, { kind, subject, hidesStatus }, isSingle);
     const content = (room: number): Content => {
       if (kind === "edit" && own !== "failed") return editContent(session, call!, room);
       return own === "failed" || !call ? contentOf(session, results, room) : toldBy(session, kind, call, results, room);
@@ -54,7 +57,7 @@ export function actionsOf(
     return {
       kind,
       subject: oneLine(subject, LONGEST_SUBJECT),
-      caption: call?.block.use === "edit" ? undefined : call?.block.caption,
+      caption: call?.block.use === "edit" || scriptCommands(steps[0]) ? undefined : call?.block.caption,
       reference,
       outcome: own,
       role,
@@ -86,18 +89,25 @@ export function purposesOf(session: Session, step: Step): Purpose[] {
   const { call } = step;
   if (!call) return [{ kind: "other", subject: "a result without its call" }];
   const { use, tool = "", caption, otherTargets = [] } = call.block;
-  if (use === "run") return commandPurposes(session, wholeTarget(session, call));
+  if (use === "run") return commandPurposes(session, call, wholeTarget(session, call));
+  const commands = scriptCommands(step), alsoRuns = commands ? commandPurposes(session, call, commands) : [];
   const target = withRelativePaths(session, [call.block.target ?? "", ...otherTargets].join(", "));
   const result = resultOf(step)?.block, has = (wanted: Use): boolean => use === wanted || result?.use === wanted;
   if (has("delegate") && !has("launch") && result?.task === undefined) {
     return [{ kind: "report", subject: caption ?? (target || tool) }];
   }
   if ((use === "edit" || use === "draft") && target) {
-    const alsoRuns = caption?.startsWith("$ ") ? commandPurposes(session, caption.slice(2)) : [];
     return [{ kind: "edit", subject: target }, ...alsoRuns];
   }
+  if (commands) return alsoRuns;
   if ((use === "read" || use === "search") && target) return [{ kind: use, subject: target }];
   return [{ kind: "other", subject: `${tool} ${caption ?? target}` }];
+}
+
+/** The commands that a script runs beside what it is mainly for, such as a patch or a task list. */
+export function scriptCommands({ call }: Step): string | undefined {
+  const { use, caption } = call?.block ?? {};
+  return use !== "run" && caption?.startsWith("$ ") ? caption.slice(2) : undefined;
 }
 
 /** The index holds only the start of a long command, and all of it decides what it does. */
@@ -105,12 +115,27 @@ function wholeTarget(session: Session, { message, at, block: { target = "" } }: 
   return target.endsWith("…") ? readParts(session, message)[at]?.target ?? target : target;
 }
 
-function commandPurposes(session: Session, whole: string): Purpose[] {
-  const command = withRelativePaths(session, opening(whole, LONGEST_COMMAND)), commands = simpleCommands(command);
-  const isWhole = whole.length <= LONGEST_COMMAND && !whole.endsWith("…"), lookups = isWhole ? lookupsOf(commands) : [];
+function commandPurposes(session: Session, call: Place, whole: string): Purpose[] {
+  const command = withRelativePaths(session, opening(whole, LONGEST_COMMAND));
+  const isWhole = whole.length <= LONGEST_COMMAND && !whole.endsWith("…");
+  const commands = simpleCommands(isWhole ? command : `${command}…`), lookups = isWhole ? lookupsOf(commands) : [];
   if (lookups.length) return lookups.map(({ kind, names }) => ({ kind, subject: names.join(", ") }));
-  const role = roleOf(commands);
-  return [{ kind: "run", subject: plainCommand(command), role, hidesStatus: !isWhole || !hasOwnStatus(commands) }];
+  // A check that passes in one package says nothing of the same command in another.
+  const role = roleOf(commands), folder = role === "check" ? otherFolder(session, call, whole) : undefined;
+  const subject = (folder ? `cd ${folder} && ` : "") + plainCommand(command);
+  return [{ kind: "run", subject, role, hidesStatus: !isWhole || !hasOwnStatus(commands) }];
+}
+
+/** The name of the folder in which a command runs, unless that is the session's. */
+function otherFolder(session: Session, call: Place, command: string): string | undefined {
+  const [, quoted, bare] = CHANGE_OF_FOLDER.exec(command) ?? [];
+  const path = quoted ?? bare ?? WORKING_FOLDER.exec(blockText(session, call))?.[1] ?? ".";
+  const name = lastName(path);
+  return name === "." || name === lastName(session.about.cwd ?? "") ? undefined : name;
+}
+
+function lastName(path: string): string | undefined {
+  return path.split(/[\\/]/).findLast(Boolean);
 }
 
 /** How the last of these steps ended, or the work that they started or waited for. */
@@ -143,8 +168,14 @@ function narrowed(outcome: Outcome, { kind, hidesStatus }: Purpose, isSingle: bo
   if (outcome !== "failed" || kind === "run") return outcome;
   // A search fails if it finds nothing.
   if (kind === "search") return "unknown";
-  if (isSingle) return outcome;
-  return kind === "edit" ? "unanswered" : "unknown";
+  return isSingle ? outcome : "unknown";
+}
+
+/** An edit without a mark counts as made, so one that is not shown to be gets a mark. */
+function editOutcome(session: Session, outcome: Outcome, result: Place | undefined, isSingle: boolean): Outcome {
+  if (!result || (outcome !== "failed" && outcome !== "unknown")) return outcome;
+  if (isApplied(session, result)) return "unknown";
+  return isSingle ? "failed" : "unanswered";
 }
 
 function editContent(session: Session, { message, at }: Place, room: number): Content {

@@ -3,7 +3,7 @@ import { referenceTo, stateTag } from "../model/reference.ts";
 import type { Place, Session } from "../model/session.ts";
 import { resultOf, type Step, threadSteps } from "../model/steps.ts";
 import { oneLine } from "../model/text.ts";
-import { actionsOf, endOf, type Purpose, purposesOf, reportOf } from "./actions_of.ts";
+import { actionsOf, endOf, type Purpose, purposesOf, reportOf, scriptCommands } from "./actions_of.ts";
 import { backgroundOf, type Work } from "./background_work.ts";
 import { type Action, type LogEntry, noContent } from "./entry.ts";
 import { logOf } from "./find_logs.ts";
@@ -64,7 +64,7 @@ function isJoined(step: Step, byStep: ReadonlyMap<Step, Work>): boolean {
 function ownEntries(session: Session, { place, step }: Item): readonly LogEntry[] {
   if (!step) return place.block.use === "note" ? readList(blockText(session, place)) : [reportOf(session, place)];
   // A task list that was replaced tells nothing that the work itself does not.
-  if (isTaskStep(step)) return SAYS_NOTHING;
+  if (isTaskStep(step) && !scriptCommands(step)) return SAYS_NOTHING;
   const log = logOf(session, step);
   if (log) return log.entries.map((entry) => "task" in entry && entry.task ? withEnd(session, entry) : entry);
   const work = backgroundOf(session).byStep.get(step), result = resultOf(step)?.block, use = step.call?.block.use;

@@ -1,12 +1,22 @@
 import { blockText } from "../model/bodies.ts";
+import { MISSING_RESULT } from "../model/note.ts";
 import type { Place, Session } from "../model/session.ts";
+import { digestOf } from "../model/text.ts";
 
+export const MISSING_DIGEST: number = digestOf(MISSING_RESULT);
 const LONG_FOLDER = 16;
 
 /** What a result or a report says, without what its client wraps it in. */
 export function outputOf(session: Session, place: Place): string {
   const text = blockText(session, place);
   return session.agent.format.unwrap?.(text) ?? text;
+}
+
+/** Whether this result of an edit shows that the edit was made. */
+export function isApplied(session: Session, result: Place): boolean {
+  const { kind, failed, digest, stubbed } = result.block, { showsApplied } = session.agent.format;
+  if (kind !== "result" || digest === MISSING_DIGEST) return false;
+  return showsApplied && failed !== false && !stubbed ? showsApplied(blockText(session, result)) : !failed;
 }
 
 /** Text with paths relative to the session's folder. */

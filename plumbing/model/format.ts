@@ -98,6 +98,8 @@ export interface Format<Facts = unknown, Links = unknown> {
   resolve?(session: Session<Facts, Links>, record: Json): Json;
   /** What a result or a report says, without what the client wraps it in. A log takes its excerpts from this. */
   unwrap?(text: string): string;
+  /** For a client that does not flag a failed edit: whether this result of one shows that it was applied. */
+  showsApplied?(text: string): boolean;
   /** For `read --sent`: a message's parts as the model gets them, where the client sends other words than they hold. */
   asSent?(session: Session<Facts, Links>, message: Message<Facts>, parts: readonly Part[]): readonly Part[];
   /** Adds what the record says about the session. It is given records in file order, but a listing skips the middle. */

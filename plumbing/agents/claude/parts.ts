@@ -173,13 +173,14 @@ function resultPart(record: Json, node: Json, list: unknown[]): ClaudePart {
 
 /** How a call ended that the client does not flag as an error. */
 function outcomeOf({ toolUseResult }: Json, text: string): Outcome {
-  const running = IN_BACKGROUND.exec(text)?.[1];
+  const { interrupted, returnCodeInterpretation, backgroundTaskId } = asObject(toolUseResult);
+  // What a command printed before it went to the background comes first in the text.
+  const running = asString(backgroundTaskId) ?? IN_BACKGROUND.exec(text)?.[1];
   if (running) return { task: running };
   const [, status, code] = POLLED.exec(text) ?? [];
   if (status === "running" || status === "pending") return { task: "" };
   if (status) return { failed: code ? code !== "0" : status === "failed" || undefined };
   // For some programs the client takes an exit code of 1 for no error.
-  const { interrupted, returnCodeInterpretation } = asObject(toolUseResult);
   return interrupted || returnCodeInterpretation ? {} : { failed: false, task: NEW_TASK.exec(text)?.[1] };
 }
 

@@ -91,9 +91,14 @@ function scriptPurpose(script: string): Purpose {
   const called = Array.from(script.matchAll(SCRIPT_CALL), ([, tool]) => tool), tools = [...new Set(called)];
   const use = tools.map((tool) => USE_OF_TOOL.get(tool)).find(Boolean);
   const patch = tools.includes("apply_patch") ? patchPurpose(script, PATCHED_FILE_IN_SCRIPT) : undefined;
-  const commands = tools.includes("exec_command") ? commandsIn(script, called) : "";
-  if (patch) return { ...patch, use: use ?? patch.use, caption: commands ? `$ ${commands}` : undefined };
-  if (commands) return { use: use ?? "run", target: commands };
+  const unnamed = patch ? called.filter((tool) => tool !== "apply_patch") : called;
+  const commands = tools.includes("exec_command") ? commandsIn(script, unnamed) : "";
+  if (use && (patch || commands)) {
+    const patching = patch && ["apply_patch", patch.target, ...patch.otherTargets ?? []].join(" ");
+    return { use, target: patch?.target ?? commands, caption: `$ ${[patching, commands].filter(Boolean).join("; ")}` };
+  }
+  if (patch) return { ...patch, caption: commands ? `$ ${commands}` : undefined };
+  if (commands) return { use: "run", target: commands };
   const polled = use === undefined && tools.includes("write_stdin") ? SCRIPT_SESSION.exec(script)?.[1] : undefined;
   if (polled) return stdinPurpose(polled, SCRIPT_TYPED.exec(script)?.[1]);
   return { use, target: tools.join(", ") || script };
@@ -105,7 +110,7 @@ function commandsIn(script: string, called: readonly string[]): string {
   // A script may hold its commands in a list, and give each to one call.
   const listed = literals.length ? [] : [...script.matchAll(SCRIPT_PHRASE)];
   const commands = [...literals, ...listed].map(([, , literal]) => unescaped(literal));
-  const others = new Set(called.filter((tool) => tool !== "exec_command" && tool !== "apply_patch"));
+  const others = new Set(called.filter((tool) => tool !== "exec_command"));
   const isPartial = literals.some(({ 0: literal, 3: quote, index }) =>
     !quote || !/^\s*[,}]/.test(script.substr(index + literal.length, 40))
   );

@@ -8,7 +8,7 @@ import { link, type Links } from "./link.ts";
 import { meter } from "./meter.ts";
 import { parts } from "./parts.ts";
 import { repairs } from "./repairs.ts";
-import { unwrap } from "./results.ts";
+import { showsApplied, unwrap } from "./results.ts";
 import { store } from "./store.ts";
 import { CodexWriter } from "./write.ts";
 
@@ -22,6 +22,7 @@ export const codex: Agent<Facts, Links> = {
     describe,
     parts,
     unwrap,
+    showsApplied,
     learn,
     listing,
     link,

@@ -13,6 +13,8 @@ const EXIT_CODE = /^(?:Exit code:|Process exited with code) (-?\d+)/m;
 const RUNNING = /^(?:Process running with session ID (\d+)|Script running with cell ID (\w+))/m;
 const FAILURE = /^(?:(?:\w+ ){1,2}failed\b|aborted\b|failed to |unsupported call|execution error)|^aborted by user/m;
 const REFUSAL = /rejected by (?:the )?user|user (?:rejected|cancelled|declined)/;
+const PATCH_APPLIED = /Success\. Updated|^Done!/;
+const PATCH_ERROR = /apply_patch verification failed|patch rejected/;
 const REPORT = /^\{"status":\{"[^"]+":\{"completed":"|^\{"agents":.*"agent_status":\{"completed":"/;
 const SPAWNED = /^\{"(?:agent_id|task_name)":"([^"]+)"/;
 /** What a script has printed of the object that a command gave it. */
@@ -32,6 +34,12 @@ export function outcomeOf(text: string): Ending {
   if ((failed || isBrief) && REFUSAL.test(head)) return { failed: true, use: "reply" };
   if (failed) return { failed };
   return REPORT.test(head) ? { use: "delegate" } : { task: SPAWNED.exec(head)?.[1] };
+}
+
+/** A refusal, by a hook or a reviewer, can have any words. In a script a patch that fails throws, which may be caught. */
+export function showsApplied(text: string): boolean {
+  if (text.startsWith("Script completed")) return !PATCH_ERROR.test(text);
+  return PATCH_APPLIED.test(text.slice(0, 200));
 }
 
 function earlyExitCode(text: string): string | undefined {

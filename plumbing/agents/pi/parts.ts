@@ -18,7 +18,7 @@ export type PiPart = Part & { readonly node?: Json };
 const USE_OF_TOOL = nameTable<CallUse>({
   read: ["read"],
   search: ["grep", "find", "ls"],
-  run: ["bash"],
+  run: ["bash", "powershell"],
   edit: ["edit", "write"],
   tasks: ["todo"],
   delegate: ["subagent"],

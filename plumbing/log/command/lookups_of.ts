@@ -20,7 +20,7 @@ const KIND_OF_PROGRAM = new Map<string, LookupKind | undefined>([
 
 /** The options by which these programs write a file or run another. */
 const WRITING_OPTIONS: Readonly<Record<string, RegExp>> = {
-  sed: /^-(?:\w*[if]|-in-place|-file)/,
+  sed: /^-(?:\w*[iIf]|-in-place|-file)/,
   find: /^-(?:delete|exec|ok|fprint|fls)/,
   fd: /^-(?:\w*[xX]|-exec)/,
   sort: /^-(?:\w*o|-output)/,
@@ -30,6 +30,8 @@ const WRITING_OPTIONS: Readonly<Record<string, RegExp>> = {
 };
 /** A script for sed that only picks lines or changes them on their way. */
 const SED_PRINTS = /^(?:[\d,$+;\spqd=]|\/(?:\\.|[^/\\])*\/|s([^\w\s])(?:(?!\1).)*\1(?:(?!\1).)*\1[gI]?)*$/;
+/** In PowerShell a backslash ends a folder's name and escapes nothing, so another command follows. */
+const AFTER_FOLDER = /^[^"']*\w\\;|^"[^"]*\w\\"\s*[;\n]/;
 /** Options whose value is the next word. */
 const TAKES_VALUE = /^(?:-[ABCgmtT]|--(?:glob|type|include|exclude))$/;
 const GIT_SUMMARY = /^(?:--(?:\w*stat|name-|check|quiet|exit-code|no-patch)|-s$)/;
@@ -54,6 +56,7 @@ export function onlyLooks({ words: [program, ...rest] }: SimpleCommand): boolean
 
 /** Whether a word redirects to a file, or runs a command of its own. */
 function reachesOut(word: string): boolean {
+  if (AFTER_FOLDER.test(word)) return true;
   if (!/[<>$`]/.test(word)) return false;
   const expanded = word.replace(/\\.|'[^']*'|("(?:\\.|[^"\\])*")/gs, "$1");
   return /\$[({]|(?<!\\)`/.test(expanded) || />|<[<(]/.test(expanded.replace(/"(?:\\.|[^"\\])*"/gs, ""));

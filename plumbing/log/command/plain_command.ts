@@ -2,7 +2,7 @@ const LONG_SETTINGS =
   /(?<=^|\n|; |&& )(?:(?:env |export )?[A-Z_]+=[^\s$`()]{24,}(?: &&|;)?\s+|set -[a-z]+(?: pipefail)?;?\s+)+/g;
 const CHANGE_OF_FOLDER = /^cd (?:"[^"]*"|\S+) ?(?:&&|;|\n)\s*/;
 const CUT_OUTPUT = / 2>(?:&1|\/dev\/null)| \| (?:head|tail)(?: -n)? -?\d+(?=$|;| &&|\n)/g;
-const STAGING = /^git add [^&\n]*(?:&& |\n)(?=git commit)/;
+const STAGING = /^git add [^&;|\n]*(?:&& |\n)(?=git commit)/;
 /** A commit's message in a here-document, and the trailers at its end. */
 const MESSAGE = /"\$\(cat <<'?(\w+)'?\n([^]*?)\n\s*\1\s*\)"/;
 const TRAILER = /\s*^(?:[\w-]+-[Bb]y: |.{0,3}Generated with )[^\n"]*/gm;

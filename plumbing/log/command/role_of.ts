@@ -36,9 +36,11 @@ export function isCheck({ words }: SimpleCommand): boolean {
 /** Whether an exit code of 0 shows that every program which does anything has succeeded. A pipe or a `;` hides that. */
 export function hasOwnStatus(commands: readonly SimpleCommand[]): boolean {
   const first = commands.findIndex((command) => !isPreamble(command));
-  const failsPipes = commands.slice(0, first).some(({ words }) => words[0] === "set" && words.includes("pipefail"));
+  const pipefail = commands.slice(0, first).findLast(({ words }) => words[0] === "set" && words.includes("pipefail"));
+  const failsPipes = pipefail !== undefined && !pipefail.words.includes("+o");
   return commands.every(({ words, next }, at) => {
     if (next === "||" || next === "&" || words.some((word) => RUNS_OTHERS.test(word))) return false;
+    if (words[0] === "export" && isCheck({ words, next })) return false;
     return at < first || at === commands.length - 1 || next === "&&" || (next === "|" && failsPipes);
   });
 }

@@ -6,7 +6,8 @@ export interface SimpleCommand {
   readonly next: string;
 }
 
-const HERE_DOCUMENT = /<<-? ?(['"]?)(\w+)\1([^\n]*)\n[^]*?(?:\n\s*\2\b|$)/g;
+/** Without its closing line, `<<` is a shift or part of a pattern, unless the command was cut short. */
+const HERE_DOCUMENT = /(?<!<)<<-? ?(['"]?)(\w+)\1([^\n]*)\n(?:[^]*?\n)??(?:[ \t]*\2(?=\r?\n|\)|$)|.*…$)/g;
 const HARMLESS_REDIRECTION = /(?:\d|&)?> ?\/dev\/null\b|\d?>&\d|2>\$null\b|\\\n/g;
 const TOKEN = /#[^\n]*|(?:"(?:\\.|[^"\\])*"|'[^']*'|\\.|[^\s"'\\|&;])+|&&|\|\||[|&;\n]/gs;
 const OPERATOR = /^[|&;\n]/;

@@ -2,7 +2,7 @@ import { asObjects, asString, parseObject } from "../../jsonl/json.ts";
 import { blockText } from "../../model/bodies.ts";
 import type { Session } from "../../model/session.ts";
 import { resultOf, type Step } from "../../model/steps.ts";
-import { actionsOf, purposesOf } from "../actions_of.ts";
+import { actionsOf, purposesOf, scriptCommands } from "../actions_of.ts";
 import { backgroundOf } from "../background_work.ts";
 import { isCheck } from "../command/role_of.ts";
 import { simpleCommands } from "../command/simple_commands.ts";
@@ -12,7 +12,7 @@ import { maskedLine } from "../excerpt/masked_line.ts";
 import { isLog, logOf } from "../find_logs.ts";
 import { isTaskStep } from "../items.ts";
 import { MARKS, VERBS } from "../print_log.ts";
-import { withRelativePaths } from "../output_of.ts";
+import { isApplied, withRelativePaths } from "../output_of.ts";
 import type { Facts } from "./state.ts";
 import { stateIn } from "./state_text.ts";
 
@@ -85,10 +85,10 @@ function latestPaths(session: Session, paths: readonly string[]): string[] {
 }
 
 function editedBy(session: Session, step: Step): readonly string[] {
-  const { use, target, otherTargets = [] } = step.call?.block ?? {}, result = resultOf(step)?.block;
-  if (use === "edit") return target && result && !result.failed ? [target, ...otherTargets] : [];
-  if (use === "run" && result?.use !== "log") {
-    return result && !result.failed && MAY_WRITE.test(target ?? "") ? writtenFiles(simpleCommands(target!)) : [];
+  const { use, target, otherTargets = [] } = step.call?.block ?? {}, result = resultOf(step);
+  if (use === "edit") return target && result && isApplied(session, result) ? [target, ...otherTargets] : [];
+  if (use === "run" && result?.block.use !== "log") {
+    return result && !result.block.failed && MAY_WRITE.test(target ?? "") ? writtenFiles(simpleCommands(target!)) : [];
   }
   return logOf(session, step)?.entries.flatMap((entry) => isDoneEdit(entry) ? entry.subject.split(", ") : []) ?? [];
 }
@@ -106,7 +106,11 @@ function lastCheck(session: Session, steps: readonly Step[], older: Facts): Last
   for (const action of actionsBackwards(session, steps.slice(from + 1))) {
     if (isDoneEdit(action)) edited.unshift(...action.subject.split(", "));
     const { kind, role, subject, outcome } = action;
-    if (kind !== "run" || outcome === "unanswered") continue;
+    if (kind !== "run" || outcome === "unanswered") {
+      // A subagent, or a step that was cut short, may have changed files.
+      if (kind === "report" || outcome === "unanswered") commandsSince++;
+      continue;
+    }
     // A subject is on one line, where the end of a here-document cannot be told.
     const commands = simpleCommands(subject.replace(/<<.*/, "")), checks = commands.filter(isCheck);
     if (role === "check" || checks.length) {
@@ -126,7 +130,7 @@ function* actionsBackwards(session: Session, steps: readonly Step[]): Generator<
   const { byStep } = backgroundOf(session);
   for (const step of steps.toReversed()) {
     const use = step.call?.block.use, work = byStep.get(step);
-    if (use !== "edit" && use !== "run") continue;
+    if (use !== "edit" && use !== "run" && use !== "delegate" && !scriptCommands(step)) continue;
     yield* actionsOf(session, work ? steps.filter((other) => byStep.get(other) === work) : [step]).reverse();
   }
 }

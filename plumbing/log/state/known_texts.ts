@@ -6,12 +6,13 @@ import type { Step } from "../../model/steps.ts";
 import { opening } from "../../model/text.ts";
 import { type Purpose, purposesOf } from "../actions_of.ts";
 import { backgroundOf } from "../background_work.ts";
+import { MAY_WRITE } from "../command/written_files.ts";
 import { maskedLine } from "../excerpt/masked_line.ts";
 import { isTrouble } from "../excerpt/scores.ts";
 import { isLog } from "../find_logs.ts";
 import { isTaskStep, type Item } from "../items.ts";
 import { baseName, VERBS } from "../print_log.ts";
-import { outputOf, withRelativePaths } from "../output_of.ts";
+import { isApplied, outputOf, withRelativePaths } from "../output_of.ts";
 import type { Focus } from "./focus_of.ts";
 import type { Passage, TextKind } from "./state.ts";
 import { stateIn } from "./state_text.ts";
@@ -60,7 +61,7 @@ export function knownTexts(session: Session, items: readonly Aged[], focus: Focu
   for (const item of items) {
     const { step, place, age, isFolded } = item;
     if (step?.call?.block.use === "edit") {
-      if (place.block.kind !== "result" || place.block.failed) continue;
+      if (!isApplied(session, place)) continue;
       // No text may miss an edit, however old.
       const { target = "", otherTargets = [] } = step.call.block, names = [target, ...otherTargets].map(baseName);
       const isKnown = texts.some(({ subject }) => names.some((name) => subject.includes(name)));
@@ -84,7 +85,8 @@ function doubtNamed(session: Session, texts: readonly KnownText[], step: Step): 
   const named = texts.filter(({ kind, subject }) =>
     kind === "file" && subject.split(", ").some((path) => target.includes(baseName(path)))
   );
-  if (!named.length || !purposesOf(session, step).some(({ kind, role }) => kind === "run" && !role)) return;
+  const mayChange = ({ kind, role }: Purpose): boolean => kind === "run" && (!role || MAY_WRITE.test(target));
+  if (!named.length || !purposesOf(session, step).some(mayChange)) return;
   for (const text of named) text.kind = "doubtful";
 }
 

@@ -34,6 +34,10 @@ Deno.test("all of a command decides whether it only reads", () => {
     "find . -name '*.o' -delete",
     "fd -e o -x rm",
     "git diff --output=a.patch main",
+    "grep -n '<<<<<<< HEAD' a.ts\ngit checkout --theirs a.ts",
+    'rg "1 << shift" src\nrm a.ts',
+    "Get-ChildItem .\\src\\; Remove-Item a.ts",
+    "sed -I '' 's/a/b/' a.ts",
   ];
   for (const command of writes) assert.equal(kinds(command), "", command);
 });
@@ -42,6 +46,7 @@ Deno.test("an exit code is a command's own unless something after it can hide a 
   const isOwn = (command: string) => hasOwnStatus(simpleCommands(command));
   const own = ["make", "cd a; CI=1 make 2>&1 && make test\n", "set -o pipefail; make | tail", "echo 'a|b'; make"];
   const hidden = ["make | tail", "make; echo done", "make || true", "make &", "make\nls", "sh -c 'make; ls'", "! make"];
+  hidden.push("set +o pipefail; make | tail", "export OUT=$(npm test -s)");
   assert.deepEqual([own.filter(isOwn), hidden.filter(isOwn)], [own, []]);
 });
 
@@ -142,6 +147,52 @@ Deno.test("a script's poll joins its command, however the script printed the pro
     assert.match(log, /\$ cargo test \(failed\)[^]*1 failed/, printed);
     assert.doesNotMatch(log, /exec session/);
   }
+});
+
+const patch = `tools.apply_patch("*** Begin Patch\\n*** Update File: cart.ts\\n@@\\n-a\\n+b\\n*** End Patch")`;
+
+Deno.test("a script's patch has an outcome of its own", async () => {
+  const caught = await scriptLog([`await ${patch}.catch(text)`, "Error: apply_patch verification failed: no lines"]);
+  assert.match(caught, /edit cart\.ts \(failed\)/);
+  assert.doesNotMatch(caught, /Files edited/);
+  const failing = JSON.stringify(envelope("1 failed", { exit_code: 1 }));
+  const applied = await scriptLog([`await ${patch}; text(await ${run("cargo test")})`, failing]);
+  assert.match(applied, /edit cart\.ts(?! \()[^]*cargo test \(failed\)[^]*Files edited: cart\.ts/);
+});
+
+Deno.test("a patch that Codex refuses in any words is not called done", async () => {
+  const refused = (records) => {
+    records.findLast(({ payload }) => payload.type === "custom_tool_call_output").payload.output = "Blocked by a hook.";
+  };
+  const log = await logFor([edit("src/cart.ts")], codex, refused);
+  assert.match(log, /edit src\/cart\.ts \(failed\)/);
+  assert.doesNotMatch(log, /Files edited/);
+});
+
+Deno.test("a script is no read if it applies a patch that it has built", async () => {
+  assert.match(
+    await scriptLog([`await tools.apply_patch(p); await ${run("cat a.ts")}`, noise(60)]),
+    /\$ .*apply_patch/,
+  );
+});
+
+Deno.test("a script that also updates the plan is told by its work", async () => {
+  const plan = "await tools.update_plan({ plan: [] })";
+  assert.match(await scriptLog([`${plan}; await ${run("git push")}`, noise(60)], [plan, "{}"]), /\$ git push/);
+});
+
+Deno.test("the same check in two folders is two checks", async () => {
+  const log = await logFor([bash("cd web && npm test", noise(60), true), bash("cd api && npm test", noise(60))]);
+  assert.match(log, /cd web && npm test \(failed\)[^]*Last check: \$ cd api && npm test \(exit 0\)/);
+  const script = `await tools.exec_command({ cmd: "npm test", workdir: "/src/web" })`;
+  assert.match(await scriptLog([script, noise(60)]), /cd web && npm test/);
+});
+
+Deno.test("a command that printed something before it went to the background has not succeeded", async () => {
+  const moved = (records) => {
+    records.findLast(({ toolUseResult }) => toolUseResult).toolUseResult = { backgroundTaskId: "b1" };
+  };
+  assert.match(await logFor([bash("make", noise(60))], claude, moved), /\$ make \(in background: b1\)/);
 });
 
 const STARTED = "Command running in background with ID: b1. Output is being written to: /tmp/b1";
