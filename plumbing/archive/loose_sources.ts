@@ -1,17 +1,16 @@
 // A source enters the archive loose, as a plain file, and a sweep packs it later. Every function here that writes wants the
 // state folder locked.
 import { fileError } from "../errors.ts";
-import { type ByteSource, fileSource, statFile } from "../jsonl/byte_source.ts";
+import { type ByteSource, chunksOf, fileSource, statFile } from "../jsonl/byte_source.ts";
 import { tagOf } from "../model/reference.ts";
 import type { Session } from "../model/session.ts";
 import { removeQuietly, temporaryPathIn, wherePossible } from "../storage/atomic_file.ts";
-import { chunksOf } from "../storage/chunks_of.ts";
 import type { Needs } from "../storage/needs.ts";
+import { writeAll } from "../storage/open_files.ts";
 import { exists, filesUnder, join, modeOf, statOf } from "../storage/paths.ts";
 import { makeStateFolder, writeWhole } from "../storage/state_folder.ts";
 import { hasStateFolder, stateFolder } from "../storage/user_folders.ts";
 import type { Watch } from "../storage/watch.ts";
-import { writeAll } from "../storage/open_files.ts";
 import {
   addSideSnapshot,
   labelOf,

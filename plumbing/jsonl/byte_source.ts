@@ -60,3 +60,15 @@ export function fileSource(path: string, info: Deno.FileInfo = statFile(path)): 
 export function memorySource(bytes: Uint8Array): ByteSource {
   return { size: bytes.length, read: (into, offset) => into.set(bytes.subarray(offset, offset + into.length)) };
 }
+
+const CHUNK_BYTES = 1 << 20;
+
+/** All of `source` in order. Each chunk overwrites the one before: fresh ones would pile up between collections. */
+export function* chunksOf(source: ByteSource): Generator<Uint8Array> {
+  const buffer = new Uint8Array(Math.min(CHUNK_BYTES, source.size));
+  for (let offset = 0; offset < source.size; offset += CHUNK_BYTES) {
+    const chunk = buffer.subarray(0, source.size - offset);
+    source.read(chunk, offset);
+    yield chunk;
+  }
+}

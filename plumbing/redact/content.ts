@@ -1,11 +1,10 @@
 import { startsDatabase } from "../agents/shared/sqlite.ts";
 import { fileError, PareError } from "../errors.ts";
-import { type ByteSource, readFully } from "../jsonl/byte_source.ts";
+import { type ByteSource, chunksOf, readFully } from "../jsonl/byte_source.ts";
 import { AtomicFile, syncFolder } from "../storage/atomic_file.ts";
-import { chunksOf } from "../storage/chunks_of.ts";
 import { gunzipped, gzip, readLabel } from "../storage/gzip.ts";
-import { dirname, exists, modeOf, statOf } from "../storage/paths.ts";
 import { syncFile, writeAll } from "../storage/open_files.ts";
+import { dirname, exists, modeOf, statOf } from "../storage/paths.ts";
 import { compress, decompress, isCompressed } from "../storage/zstd.ts";
 import { holdsGitObjects, inflatedObjects } from "./git_objects.ts";
 import { type Patch, patchedSource } from "./patches.ts";

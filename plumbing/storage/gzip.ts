@@ -1,11 +1,10 @@
 // Gzip files with a label: JSON in the comment field of the header (RFC 1952), which every gunzip passes over.
 import { PareError } from "../errors.ts";
-import { type ByteSource, fileSource } from "../jsonl/byte_source.ts";
+import { type ByteSource, chunksOf, fileSource } from "../jsonl/byte_source.ts";
 import { type Json, parseObject } from "../jsonl/json.ts";
-import { chunksOf } from "./chunks_of.ts";
+import { namelessFile, writeAll } from "./open_files.ts";
 import { exists } from "./paths.ts";
 import type { Watch } from "./watch.ts";
-import { namelessFile, writeAll } from "./open_files.ts";
 
 interface Sink {
   write(bytes: Uint8Array): void;

@@ -53,3 +53,18 @@ Deno.test("a program that pare starts sees the user's variables and none of the 
   assert.deepEqual(await seen({}), [`PATH=${PATH}`]);
   assert.deepEqual(await seen({ DENO_DIR: "/mine" }), ["DENO_DIR=/mine", `PATH=${PATH}`]);
 });
+
+Deno.test("a timed command starts from a few files, which load none of Node's modules", { ignore }, () => {
+  for (const command of ["trim", "cut", "delete", "fsck", "list"]) {
+    const files = new Set([`./${command}.js`]);
+    // The loop also visits the files that it adds.
+    for (const file of files) {
+      const code = Deno.readTextFileSync(`${program}.d/${file}`);
+      for (const [, imported] of code.matchAll(/(?:\bfrom|\bimport) ?"(\.\/[^"]+\.js|node:\w+)"/g)) {
+        assert.doesNotMatch(imported, /^node:/, command);
+        files.add(imported);
+      }
+    }
+    assert(files.size >= 2 && files.size <= 4, `${command} starts from ${files.size} files`);
+  }
+});

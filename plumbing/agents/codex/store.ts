@@ -1,16 +1,26 @@
 import { asString, parseObject } from "../../jsonl/json.ts";
 import type { Fork } from "../../model/plan.ts";
 import type { SessionFile } from "../../model/session.ts";
-import type { LocatedFile, Store, UnreadSessions } from "../../model/store.ts";
-import { folderEntries } from "../../storage/paths.ts";
+import type { LeftText, LocatedFile, Store, Traces, UnreadSessions } from "../../model/store.ts";
+import { absolute, folderEntries, join } from "../../storage/paths.ts";
+import { env, homeFolder } from "../../storage/user_folders.ts";
 import { isCompressed } from "../../storage/zstd.ts";
+import { hasRowsOf } from "../shared/database_rows.ts";
 import { UUIDS } from "../shared/ids.ts";
-import { projectByFolder, readIfThere } from "../shared/store.ts";
+import { homeTraces, projectByFolder, readIfThere } from "../shared/store.ts";
 import type { Facts } from "./describe.ts";
-import { currentHome, folders, homeOf, type Rollout, ROLLOUT_NAME, rolloutsNear, rolloutsOfHome } from "./folders.ts";
+import {
+  currentHome,
+  folders,
+  homeOf,
+  type Rollout,
+  ROLLOUT_NAME,
+  rolloutsNear,
+  rolloutsOfHome,
+  settingOf,
+} from "./folders.ts";
 import type { CodexSession, Links } from "./link.ts";
 import { baseOf, open } from "./open.ts";
-import { leftInDatabases, traces } from "./traces.ts";
 
 export const store: Store<Facts, Links> = {
   folders,
@@ -99,4 +109,41 @@ async function dependants({ path, id }: SessionFile): Promise<string[]> {
     if (base !== undefined && own.includes(base)) found.add(other.thread);
   }
   return [...found];
+}
+
+const MASKABLE = [
+  "sessions",
+  "archived_sessions",
+  "history.jsonl",
+  "session_index.jsonl",
+  "log",
+  "shell_snapshots",
+  "memories",
+];
+/** Programs, and checkouts of the user's projects. */
+const SKIPPED = ["plugins", "packages", "bin", "tmp", ".tmp", "vendor_imports", "worktrees"];
+
+const DATABASE_NAME = /\.sqlite(?:-wal|-journal)?$/;
+
+function traces(): Traces {
+  const { maskable, readOnly } = homeTraces(currentHome(), MASKABLE, SKIPPED);
+  return { maskable, readOnly: [...readOnly, ...databaseFiles(currentHome())] };
+}
+
+/** Codex keeps a thread's first prompt for its picker, and all of it for its display. */
+function leftInDatabases({ path, id }: SessionFile): LeftText[] {
+  if (id === undefined) return [];
+  const databases = databaseFiles(homeOf(path) ?? currentHome()).filter((file) => file.endsWith(".sqlite"));
+  const hint = `\`codex delete --force ${id}\` removes its rows, and SQLite's VACUUM then clears the freed pages.`;
+  return databases.filter((database) => hasRowsOf(database, id)).map((path) => ({ path, hint }));
+}
+
+/** A setting or a variable may move them into any folder, and the desktop app has its own. Older ones stay behind. */
+function databaseFiles(home: string): string[] {
+  const setting = settingOf(home, "sqlite_home")?.replace(/^~(?=$|[/\\])/, homeFolder) ?? home;
+  const variable = env("CODEX_SQLITE_HOME") ?? home;
+  const folders = new Set([home, join(home, "sqlite"), absolute(home, setting), absolute(variable)]);
+  return [...folders].flatMap((folder) =>
+    folderEntries(folder).filter(({ name }) => DATABASE_NAME.test(name)).map(({ name }) => join(folder, name))
+  );
 }
