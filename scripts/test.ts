@@ -32,6 +32,9 @@ const SHORT = {
 /** These take longest, so they start first. */
 const SLOW = /^tests\/(clients|ship|faults)\//;
 
+/** For what calls the library in its own process, which must not meet the user's sessions or state. */
+const EMPTY_HOME = "--preload=./tests/support/empty_home.ts";
+
 const read = (path: string): string => Deno.readTextFileSync(join(ROOT, path));
 const totals = { passed: 0, failed: 0, skipped: 0 }, failures: string[] = [];
 
@@ -59,7 +62,10 @@ async function testFiles(files: readonly string[], flags: readonly string[]): Pr
   const waiting = files.toSorted((a, b) => Number(SLOW.test(b)) - Number(SLOW.test(a))).values();
   const jobs = Number(Deno.env.get("DENO_JOBS")) || navigator.hardwareConcurrency + 1;
   const work = async (): Promise<void> => {
-    for (const file of waiting) await denoTest(["--no-check", ...flags, file], files.length > 1);
+    for (const file of waiting) {
+      const home = file.startsWith("tests/plumbing/") ? [EMPTY_HOME] : [];
+      await denoTest(["--no-check", ...home, ...flags, file], files.length > 1);
+    }
   };
   await Promise.all(Array.from({ length: jobs }, work));
 }
@@ -110,7 +116,7 @@ const isPath = (arg: string, at: number): boolean => args[at - 1] !== "--filter"
 const paths = args.filter(isPath), flags = args.filter((arg, at) => !isPath(arg, at));
 if (flags.includes("--windows")) testOnWindows(paths, flags.filter((flag) => flag !== "--windows"));
 await testFiles((paths.length ? paths : ["tests"]).flatMap(testsIn), flags);
-if (!paths.length) await denoTest(["--doc", "--preload=./tests/support/empty_home.ts", ...flags, "mod.ts", "plumbing"]);
+if (!paths.length) await denoTest(["--doc", EMPTY_HOME, ...flags, "mod.ts", "plumbing"]);
 for (const path of failures) console.log(`FAILED in ${path}`);
 console.log(`${totals.passed} passed, ${totals.failed} failed${totals.skipped ? `, ${totals.skipped} skipped` : ""}`);
 Deno.exit(totals.failed ? 1 : 0);
