@@ -20,14 +20,14 @@ export function stretchesOf(
   const items = new Map(threadItems(session).map((item) => [item.place.block, item]));
   const stretches: (Stretch & { items: Item[] })[] = [];
   let open: typeof stretches[number] | undefined, previous: Item | undefined;
+  let turn: number | null = null;
   for (const place of threadPlaces(session)) {
+    // A turn whose opening is folded, or was in an earlier round, becomes part of the one before.
+    if (place.message.turn !== turn && !isFolded(place.block) && !isGone(place)) open = undefined;
+    turn = place.message.turn;
     const item = items.get(place.block);
     if (item && isFolded(place.block)) {
-      const last = open?.items.at(-1)?.place.message;
-      // A turn whose prompt is folded becomes part of the one before.
-      const opener = last?.turn === place.message.turn ? place.block : openerOf(session, place.message);
-      const continues = opener !== undefined && isFolded(opener);
-      if (open && continues && areSentAlike(last!, place.message)) open.items.push(item);
+      if (open && areSentAlike(open.items[0].place.message, place.message)) open.items.push(item);
       else {
         open = { items: [item], after: hostOf(session, item, previous, isGone) };
         stretches.push(open);
@@ -36,13 +36,6 @@ export function stretchesOf(
     previous = item ?? previous;
   }
   return stretches;
-}
-
-/** The prompt, or the report, that starts the turn of a message. */
-function openerOf({ turns }: Session, { turn }: Message): Block | undefined {
-  return turn === null
-    ? undefined
-    : turns[turn].anchor.blocks.find(({ kind, use }) => kind === "prompt" || use === "report");
 }
 
 /** A log stands where its first call stood, and so before the parallel calls that stay. */
