@@ -3,6 +3,7 @@ import { additionTokens } from "../model/context_tokens.ts";
 import type { Edit, LogSize } from "../model/edit.ts";
 import { type Addition, isRemoved, type Plan } from "../model/plan.ts";
 import type { Message, Place, Session } from "../model/session.ts";
+import { estimateTokens } from "../tokens/estimate_tokens.ts";
 import type { Rates } from "../tokens/rates.ts";
 import { rememberEntries } from "./entries_of.ts";
 import { recallCommands } from "./recall_command.ts";
@@ -47,7 +48,15 @@ export function logTokens(
   rememberEntries(session);
   const { longestResult, longestResultAt } = session.agent.format;
   const logs = logsOf(session, sizes, isGone, (message) => longestResultAt?.(session, message) ?? longestResult);
-  return logs.reduce((sum, { addition }) => sum + additionTokens({ rates }, addition), 0);
+  const framing = Math.round(logs.length * framingTokens(session) * rates.factor);
+  return logs.reduce((sum, { addition }) => sum + additionTokens({ rates }, addition), framing);
+}
+
+/** What the agent's call has beside its command: the names of its arguments, and perhaps a description. */
+function framingTokens({ agent: { format } }: Session): number {
+  const command = "pare recall 123456:1-2", stamp = { seed: "0".repeat(30), time: new Date(0).toISOString() };
+  const parts = format.compose({ kind: "step", command, output: "" }, stamp).flatMap((record) => format.parts(record));
+  return estimateTokens(parts.find(({ kind }) => kind === "call")?.text ?? command) - estimateTokens(command);
 }
 
 function logsOf(
