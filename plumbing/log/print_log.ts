@@ -40,10 +40,11 @@ export function isQuotable(text: string): boolean {
 
 /** A log's text, without the tag around it. One log of a session `teaches` what they all are, and how to recall. */
 export function printLog(lines: readonly LogLine[], teaches = false): string {
-  const referring = teaches ? lines.filter((line): line is ActionLine => "reference" in line && !!line.reference) : [];
-  const example = (referring.find((line) => !isNameOnly(line)) ?? referring[0])?.reference;
-  const printer = new LinePrinter(lines, example?.split(":")[0]);
-  for (const line of lines) printer.add(line);
+  const referring = lines.filter((line): line is ActionLine => "reference" in line && line.reference !== undefined);
+  const first = referring.find((line) => !isNameOnly(line)) ?? referring[0];
+  const example = teaches ? first?.reference : undefined, printer = new LinePrinter(lines, example?.split(":")[0]);
+  // The only step of a log has its reference, even if it is only named.
+  for (const line of lines) printer.add(line, line === first && referring.length === 1);
   const heading = [headingOf(lines), ...teaches ? lessonOf(example) : []].join(" ");
   return defused([heading, ...printer.finish()].join("\n")).toWellFormed();
 }
@@ -115,9 +116,9 @@ class LinePrinter {
     this.#pathsByName = Map.groupBy(new Set(paths), baseName);
   }
 
-  add(line: LogLine): void {
+  add(line: LogLine, showsReference: boolean): void {
     if (line.kind === "unlisted") return;
-    if (line.kind !== "narration" && isNameOnly(line)) return this.#addNames(line);
+    if (line.kind !== "narration" && isNameOnly(line) && !showsReference) return this.#addNames(line);
     this.#printNames();
     if (line.kind === "narration") this.#printed.push(quoted(line.text));
     else this.#addAction(line);
