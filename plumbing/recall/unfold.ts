@@ -128,9 +128,10 @@ export async function foldedBy(given: Session, sources: SourceReader): Promise<U
     part = part.isFirst || read.has(key) ? undefined : await compactedHistory(part.session, sources.finder);
     read.add(key);
   }
-  // A compaction says the prompts and answers again that it keeps.
+  // A compaction repeats the steps that it keeps. What was said is always found: a model cannot tell what of it has left.
   const restated = session.thread.filter((message) => message.restated || isSummary(message));
-  const seen = new Set(itemsAmong(session, restated).map((item) => contentKey(session, item)));
+  const kept = itemsAmong(session, restated).filter(({ place }) => !place.message.restated || !isSpoken(place.block));
+  const seen = new Set(kept.map((item) => contentKey(session, item)));
   const isNew = (key: string): boolean => {
     if (seen.has(key)) return false;
     seen.add(key);
