@@ -49,9 +49,9 @@ async function ledgersOf(files: readonly StampedFile[], oversight: Oversight): P
   const cached = cachedLedgers(files), changed = files.filter((stamped) => !cached.has(stamped));
   const worker = new URL("./ledger_worker.ts", import.meta.url);
   const read = await shareWork(changed, { taskFor: ledgerTask, argument: undefined, worker }, oversight);
-  const ledgers = new Map([...cached, ...read]);
-  if (read.size) cacheLedgers(ledgers);
-  return ledgers;
+  const lasting = [...read].filter(([, { hasBase }]) => !hasBase);
+  if (lasting.length) cacheLedgers(new Map([...cached, ...lasting]));
+  return new Map([...cached, ...read]);
 }
 
 /** The session that a subagent worked for in the end. Sessions that name each other stand for themselves. */

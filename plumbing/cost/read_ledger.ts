@@ -20,6 +20,8 @@ export interface Ledger {
   readonly bills: readonly Bill[];
   /** For a subagent's session, the id of the one that it worked for. */
   readonly parent?: string;
+  /** It also depends on another file, so no cache may keep it. */
+  readonly hasBase?: boolean;
 }
 
 /** Reads the ledger of a session's lines, from the first line that starts after `from`. */
@@ -33,7 +35,7 @@ export function ledgerReader(meter: Meter): LedgerReader {
     using lines = new LineReader(source, window);
     const ledger = readLedger(lines, from && lines.next(from), meter, marks, note);
     const isSubagent = ledger.requests.every(({ kind }) => kind === "subagent");
-    return isSubagent ? { ...ledger, parent: parentIn(lines, meter) } : ledger;
+    return { ...ledger, parent: isSubagent ? parentIn(lines, meter) : undefined, hasBase: source.hasBase };
   };
 }
 

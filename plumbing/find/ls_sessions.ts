@@ -101,7 +101,7 @@ export async function listEntries(
     for (let at = from; at < to; at++) {
       if (!read[at]) continue;
       const { stamped } = files[at], entry = lineages.marked(read[at]!);
-      options.cache?.set(keyOf(stamped), { stamped, entry });
+      if (options.cache?.has(keyOf(stamped))) options.cache.set(keyOf(stamped), { stamped, entry });
       if (isWanted(entry, options)) kept.push({ ...ranked(stamped, byActivity ? lastWork(entry) : undefined), entry });
     }
     const next = byActivity ? files[to] : undefined;
@@ -155,7 +155,12 @@ async function readEntries(
   const work = { taskFor: entryReader, argument: skims !== undefined, worker };
   const read = await shareWork(files.filter((_, at) => !known[at]), work, options);
   for (const [stamped, { row }] of read) if (row) skims?.set(stamped, row);
-  return files.map((stamped, at) => known[at] ?? read.get(stamped)?.entry);
+  return files.map((stamped, at) => {
+    const fresh = read.get(stamped), entry = known[at] ?? fresh?.entry;
+    if (entry && !fresh?.hasBase) options.cache?.set(keyOf(stamped), { stamped, entry });
+    else options.cache?.delete(keyOf(stamped));
+    return entry;
+  });
 }
 
 function heldEntry(now: StampedFile, cache: ListingCache): Entry | undefined {

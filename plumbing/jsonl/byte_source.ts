@@ -8,6 +8,8 @@ export interface ByteSource {
   readonly file?: string;
   /** What that file was like at the time, by which a later change is noticed. */
   readonly info?: Deno.FileInfo;
+  /** They continue another file, or would if that were there. They can then change while their own file does not. */
+  readonly hasBase?: boolean;
   /** Fills `into` from `offset`. The range must lie within `size`. */
   read(into: Uint8Array, offset: number): void;
 }

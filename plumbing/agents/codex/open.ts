@@ -36,7 +36,7 @@ export async function open({ path }: SessionFile): Promise<ByteSource> {
     [source, to] = [earlier, cut];
     ({ end, base } = readHeader(earlier));
   }
-  if (source === own) return own;
+  if (source === own) return base ? { ...own, hasBase: true } : own;
   const lineEnd = { source: memorySource(Uint8Array.of(LF)), from: 0, to: 1 };
   return joined([{ source: own, from: 0, to: first.end }, lineEnd, { source, from: base ? 0 : end, to }, ...pieces]);
 }
@@ -96,5 +96,5 @@ function joined(pieces: readonly Piece[]): ByteSource {
       start += lengthOf(piece);
     }
   };
-  return { size: pieces.reduce((sum, piece) => sum + lengthOf(piece), 0), read };
+  return { size: pieces.reduce((sum, piece) => sum + lengthOf(piece), 0), hasBase: true, read };
 }

@@ -12,7 +12,7 @@ import type { CacheRow } from "./row_cache.ts";
 import type { Task } from "./share_work.ts";
 import { PROMPT_LENGTH, type Skim, Skimmer } from "./skim.ts";
 import { rowOfSkim } from "./skim_row.ts";
-import { openStamped, type StampedFile } from "./stamp_files.ts";
+import { isPlain, openStamped, type StampedFile } from "./stamp_files.ts";
 
 const TITLE_LENGTH = 200;
 
@@ -56,6 +56,8 @@ export type Entry = {
 export interface FreshEntry {
   readonly entry: Entry;
   readonly row?: CacheRow;
+  /** It also depends on another file, so no cache may keep it. */
+  readonly hasBase?: boolean;
 }
 
 export async function readEntry(stamped: StampedFile, skimmer: Skimmer = new Skimmer()): Promise<Entry> {
@@ -68,7 +70,7 @@ export function entryReader(forCache: boolean): Task<FreshEntry> {
   return async (stamped) => {
     const source = await openStamped(stamped, true);
     const skim = checkedSkim(stamped, source, skimmer), entry = toEntry(stamped, skim);
-    if (!forCache || source.file !== stamped.file.path) return { entry };
+    if (!forCache || !isPlain(stamped, source)) return { entry, hasBase: source.hasBase };
     using lines = new LineReader(source, skimmer.window);
     return { entry, row: rowOfSkim(skim, lines, lastWork(entry)) };
   };

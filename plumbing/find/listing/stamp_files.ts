@@ -53,6 +53,11 @@ export function openStamped(stamped: StampedFile, ends = false): ByteSource | Pr
   return size === undefined || (file.open ?? open ?? document) ? openSession(file, ends) : plainSource(stamped);
 }
 
+/** Whether a session's lines are the bytes of its file, for as long as that is unchanged. */
+export function isPlain({ file }: StampedFile, source: ByteSource): boolean {
+  return source.file === file.path && !source.hasBase;
+}
+
 /** The bytes of a file that is known to hold its session's lines as they are. */
 export function plainSource({ file, size = 0 }: StampedFile): ByteSource {
   return { size, file: file.path, read: (into, offset) => fileSource(file.path).read(into, offset) };

@@ -4,7 +4,7 @@ import { LineReader } from "../listing/line_reader.ts";
 import { type CacheRow, RowCache } from "../listing/row_cache.ts";
 import type { Task } from "../listing/share_work.ts";
 import { SKIM_CACHE, skimFromRow } from "../listing/skim_row.ts";
-import { openStamped, outerTitle, plainSource, type StampedFile } from "../listing/stamp_files.ts";
+import { isPlain, openStamped, outerTitle, plainSource, type StampedFile } from "../listing/stamp_files.ts";
 import { Window } from "../listing/window.ts";
 import { Evidence, type Finding } from "./evidence.ts";
 import { foldCase } from "./fold_case.ts";
@@ -65,11 +65,11 @@ class MatchFinder {
   }
 
   async search(stamped: StampedFile): Promise<Outcome> {
-    const { agent: { format }, path } = stamped.file, known = this.#speech?.get(stamped), { content } = this.query;
+    const { format } = stamped.file.agent, known = this.#speech?.get(stamped), { content } = this.query;
     const source = known ? plainSource(stamped) : await openStamped(stamped);
     using lines = new LineReader(source, this.#window);
     const silent = content ? undefined : format.listing?.silent, title = outerTitle(stamped.file);
-    const speechRow = this.#speech && !known && source.file === path ? lines.table(silent) : undefined;
+    const speechRow = this.#speech && !known && isPlain(stamped, source) ? lines.table(silent) : undefined;
     const speech = known ?? speechRow;
     if (this.#lacksWord(lines, speech, title)) return { speechRow };
 

@@ -1,15 +1,17 @@
 import assert from "node:assert/strict";
 import { lsSessions, searchSessions } from "../../../mod.ts";
 import { agentNamed } from "../../../plumbing/agents/mod.ts";
+import { findAccounts } from "../../../plumbing/cost/find_accounts.ts";
 import { RowCache } from "../../../plumbing/find/listing/row_cache.ts";
 import { SKIM_CACHE } from "../../../plumbing/find/listing/skim_row.ts";
 import { SPEECH_CACHE } from "../../../plumbing/find/search/find_matches.ts";
 import { stampedFiles } from "../../../plumbing/find/ls_sessions.ts";
 import { stateFolder } from "../../../plumbing/storage/user_folders.ts";
-import { claude, DIALECTS } from "../../support/dialects/mod.ts";
+import { claude, codex, DIALECTS } from "../../support/dialects/mod.ts";
 import { inHome } from "../../support/forks.ts";
 import { scratch } from "../../support/scratch.ts";
 import { bash, having, install, turn } from "../../support/story.ts";
+import { continued } from "../agents/codex/rollouts.ts";
 
 const PROMPTS = ["SECRETWORD", 'two\nlines, "quoted" \\ é 🙂', "\ufeffmarked", "long 🙂".repeat(5000), " "];
 const cachePath = () => `${stateFolder()}/${SKIM_CACHE}`;
@@ -91,4 +93,25 @@ Deno.test("a search finds the same with its cache as without, and what was appen
   const line = { type: "user", uuid: crypto.randomUUID(), message: { role: "user", content: "a quokka" } };
   Deno.writeTextFileSync(path, `${JSON.stringify(line)}\n`, { append: true });
   assert.deepEqual((await searchSessions("quokka")).map((entry) => entry.path), [path]);
+});
+
+Deno.test("no cache hides that the file which a Codex session continues has come or gone", async () => {
+  const { home } = filledHome(), cache = new Map();
+  using _ = home;
+  const base = install(home, codex, [turn("a quokka", "ok")], { usage: 2000 }).path, text = Deno.readTextFileSync(base);
+  const path = continued(home, base, 1, [turn("a wombat", "ok")], "00000000-0000-7000-8000-00000000000b");
+  const own = (entries) => entries.find((entry) => entry.path === path);
+  const seen = async () => ({
+    listed: own(await lsSessions()).first_prompt,
+    browsed: own(await lsSessions({ cache })).first_prompt,
+    isFound: own(await searchSessions("quokka")) !== undefined,
+    requests: (await findAccounts(0, {})).find(({ stamped }) => stamped.file.path === path)!.ledger.requests.length,
+  });
+  const whole = { listed: "a quokka", browsed: "a quokka", isFound: true, requests: 2 };
+  const alone = { listed: "a wombat", browsed: "a wombat", isFound: false, requests: 1 };
+  for (const expected of [alone, whole, alone]) {
+    if (expected === whole) Deno.writeTextFileSync(base, text);
+    else Deno.removeSync(base);
+    assert.deepEqual(await seen(), expected);
+  }
 });
