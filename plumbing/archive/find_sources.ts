@@ -1,6 +1,7 @@
 import { agentNamed } from "../agents/mod.ts";
 import { PareError } from "../errors.ts";
 import { type FindOptions, locateSessions } from "../find/find_session.ts";
+import { fileSource } from "../jsonl/byte_source.ts";
 import { findState, hasState, sampledLines, tagOf } from "../model/reference.ts";
 import type { Session, SessionFile } from "../model/session.ts";
 import { type ReadOptions, readSession } from "../read/read_session.ts";
@@ -42,6 +43,17 @@ export class SourceFinder {
    * out for a step, which its own check verifies.
    */
   async *find(tag: string, given: SessionFile | undefined, range?: string): AsyncGenerator<Source[]> {
+    for await (const group of this.#groups(tag, given, range)) {
+      const unsorted: Source[] = [];
+      for (const source of group) {
+        unsorted.push(...await this.#once(`unsorted ${tag} ${storageKey(source)}`, () => inFileOrder(source)));
+      }
+      if (unsorted.length) yield unsorted;
+      yield group;
+    }
+  }
+
+  async *#groups(tag: string, given: SessionFile | undefined, range?: string): AsyncGenerator<Source[]> {
     const archived = await this.#once(`archived ${tag}`, () => archivedStates(tag)), intact: Source[] = [];
     for (const source of archived) {
       const isVerified = range === undefined ||
@@ -73,7 +85,7 @@ export class SourceFinder {
       for await (const group of this.find(tag, holder, [...rests].find(isRange))) {
         const wanted = [...missing];
         for (const source of group) {
-          const key = `fitting ${tag} ${storageKey(source)} ${wanted}`;
+          const key = `fitting ${tag} ${storageKey(source)} ${source.unsorted} ${wanted}`;
           const found = await this.#once(key, () => fitting(source, wanted));
           if (found.length) sources.push({ ...source, ranges: found.filter(isRange) });
           for (const rest of found) missing.delete(rest);
@@ -142,6 +154,19 @@ export async function readSource(source: Source, options: ReadOptions = {}): Pro
   const session = await readSession(source, { ...options, lines: Number.isFinite(lines) ? lines : undefined });
   session.cache.tag = source.tag;
   return session;
+}
+
+/** References of format 1 count a document's messages in the order of the file. None if that is the client's order too. */
+async function inFileOrder(source: Source): Promise<Source[]> {
+  const { document } = source.agent.store;
+  if (!document || source.lines !== undefined) return [];
+  try {
+    const lines = document.unsortedLines(await source.open?.() ?? fileSource(source.path));
+    return lines ? [{ ...source, unsorted: true, open: () => Promise.resolve(lines) }] : [];
+  } catch (error) {
+    // Reading the source itself names the cause.
+    return unlessExpected(error) ?? [];
+  }
 }
 
 function archivedStates(tag: string): Source[] {

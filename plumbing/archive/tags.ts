@@ -23,6 +23,8 @@ export interface Tagged {
 /** The lines that a tag names: in a snapshot, or in a session that the archive does not have. */
 export interface Source extends SessionFile, Tagged {
   readonly snapshot?: Snapshot;
+  /** Its lines come in the order of the file, which is not the client's. */
+  readonly unsorted?: boolean;
 }
 
 /** A packed one is unpacked once. */

@@ -70,6 +70,8 @@ export type LeftText = {
 export interface JsonDocument {
   /** The lines in `source`, or `source` itself if it is no such document. */
   lines(source: ByteSource): ByteSource;
+  /** The same in the order of the file, if that is not the order in which the client reads them. */
+  unsortedLines(source: ByteSource): ByteSource | undefined;
   /** Where each of those lines lies in `source`. None if it is no such document. */
   extents(source: ByteSource): Extent[];
   /** What stands before the line with this index. */

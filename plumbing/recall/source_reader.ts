@@ -96,7 +96,7 @@ export class SourceReader {
     reads: readonly ReadOptions[],
     find: (session: Session, read: ReadOptions) => Item[],
   ): Promise<Answer | undefined> {
-    const earlier = this.#reads.getOrInsert(`${storageKey(source)} ${source.tag}`, []);
+    const earlier = this.#reads.getOrInsert(`${storageKey(source)} ${source.tag} ${source.unsorted}`, []);
     for (const { options, session } of earlier) {
       const items = find(session, options);
       if (items.length) return { source, session, items };

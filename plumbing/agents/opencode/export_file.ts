@@ -9,6 +9,7 @@ const [NEWLINE, SPACE, QUOTE, OPEN_ARRAY, BACKSLASH, CLOSE_ARRAY, OPEN, CLOSE] =
 /** An export is `{"info": {…}, "messages": [{…}, …]}`. Its lines are `info` and each message. */
 export const EXPORT_FILE: JsonDocument = {
   lines,
+  unsortedLines,
   extents,
   before: (index) => ['{"info":', ',\n"messages":[\n'][index] ?? ",\n",
   end: (count) => count > 1 ? "\n]}\n" : ',\n"messages":[]}\n',
@@ -24,6 +25,11 @@ function lines(source: ByteSource): ByteSource {
   const written = bytes.subarray(0, rewriteAsLines(bytes)), each = splitLines(written), order = clientsOrder(each);
   const sorted = order ? Buffer.concat(order.map((at) => each[at])) : written;
   return { ...memorySource(sorted), info: source.info };
+}
+
+function unsortedLines(source: ByteSource): ByteSource | undefined {
+  const bytes = exportBytes(source), written = bytes?.subarray(0, rewriteAsLines(bytes));
+  return written && clientsOrder(splitLines(written)) && memorySource(written);
 }
 
 function extents(source: ByteSource): Extent[] {
