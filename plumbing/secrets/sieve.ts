@@ -82,6 +82,14 @@ export class Sieve {
 function nextHit(table: Uint8Array, view: DataView, from: number, stride: number, shift: number): number {
   const last = view.byteLength - GRAM;
   let at = from;
+  // Four looks at a time share one branch, and the checks that V8 makes in each round of a loop.
+  for (const end = last - 3 * stride; at <= end; at += 4 * stride) {
+    const hits = table[slotOf(view.getInt32(at, true) << shift)] |
+      table[slotOf(view.getInt32(at + stride, true) << shift)] |
+      table[slotOf(view.getInt32(at + 2 * stride, true) << shift)] |
+      table[slotOf(view.getInt32(at + 3 * stride, true) << shift)];
+    if (hits) break;
+  }
   while (at <= last && table[slotOf(view.getInt32(at, true) << shift)] === 0) at += stride;
   return at;
 }

@@ -24,8 +24,10 @@ ${findDeno}
 # Deno keeps compiled code in DENO_DIR. Beside the bundle it serves every HOME, and leaves nothing in any.
 pare_cache=$pare_folder/pare.d/cache
 [ -w "$pare_folder/pare.d" ] || pare_cache=\${XDG_CACHE_HOME:-\${HOME-}/.cache}/pare
+# One loop over every session is worth TurboFan. Code that is cached under other flags would displace the usual one.
+case \${1-} in redact) pare_v8=,--max-opt=3 pare_cache=$pare_cache/redact ;; *) pare_v8= ;; esac
 ${variables.join(" \\\n  ")} \\
-  exec "$pare_deno" run ${DENO_FLAGS.join(" ")} \\
+  exec "$pare_deno" run ${DENO_FLAGS.join(" ")}$pare_v8 \\
   "$pare_folder/pare.d/main.js" "$@"
 `;
 }
