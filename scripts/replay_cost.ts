@@ -1,7 +1,7 @@
 import { parseArgs } from "node:util";
 import { basename } from "pathe";
 import { catHistory } from "../plumbing/compact/cat_history.ts";
-import { ledgerReader } from "../plumbing/cost/read_ledger.ts";
+import { readLedger } from "../plumbing/cost/read_ledger.ts";
 import { type Assumptions, replay } from "../plumbing/cost/replay.ts";
 import type { CompactionKind } from "../plumbing/cost/rule.ts";
 import { type Request, sentTokens } from "../plumbing/model/meter.ts";
@@ -35,7 +35,7 @@ interface Subject {
 async function subjectOf(path: string): Promise<Subject | undefined> {
   const session = await readSession(path), { name, format } = session.agent;
   if (name !== "claude" || !format.meter) return undefined;
-  const ledger = ledgerReader(format.meter)(session.source);
+  const ledger = readLedger(session.source, format.meter);
   const requests = ledger.requests.filter(({ kind }) => kind === "conversation");
   const peak = requests.reduce((most, request) => Math.max(most, sentTokens(request)), 0);
   if (peak <= (ledger.compactions.length ? BEYOND_SMALL_WINDOW : LARGE_CONTEXT)) return undefined;

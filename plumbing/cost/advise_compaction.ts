@@ -2,7 +2,7 @@ import { type Request, sendsContext, sentTokens } from "../model/meter.ts";
 import type { SessionFile } from "../model/session.ts";
 import { openSession } from "../read/read_session.ts";
 import { loadPriceList, type Prices, USUAL_PRICES } from "./prices.ts";
-import { ledgerReader } from "./read_ledger.ts";
+import { readLedger } from "./read_ledger.ts";
 import { BEST_SIZES, type CompactionKind, type Context, pays, type Sizes, SMALL_CONTEXT, tokensAfter } from "./rule.ts";
 import { cacheTermsOf } from "./terms.ts";
 
@@ -83,7 +83,7 @@ async function contextRequests(file: SessionFile): Promise<{ all: Request[]; rec
   const { meter } = file.agent.format;
   if (!meter) return { all: [], recent: [] };
   const source = await openSession(file);
-  const { requests, compactions } = ledgerReader(meter)(source, Math.max(0, source.size - TAIL_BYTES));
+  const { requests, compactions } = readLedger(source, meter, Math.max(0, source.size - TAIL_BYTES));
   return { all: requests.filter(sendsContext), recent: requests.slice(compactions.at(-1)?.after).filter(sendsContext) };
 }
 

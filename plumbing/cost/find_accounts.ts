@@ -1,14 +1,12 @@
 import { type FindOptions, locateSessions } from "../find/find_session.ts";
 import { LineReader } from "../find/listing/line_reader.ts";
-import { type Oversight, shareWork, type Task } from "../find/listing/share_work.ts";
+import { type Oversight, shareWork } from "../find/listing/share_work.ts";
 import { openStamped, type StampedFile, stampFile, stampFiles } from "../find/listing/stamp_files.ts";
-import { Window } from "../find/listing/window.ts";
 import type { ListOptions } from "../find/ls_sessions.ts";
-import type { Meter } from "../model/meter.ts";
 import type { SessionFile } from "../model/session.ts";
 import { filesUnder, join, statOf } from "../storage/paths.ts";
 import { cachedLedgers, cacheLedgers } from "./ledger_cache.ts";
-import { type Ledger, type LedgerReader, ledgerReader, parentIn } from "./read_ledger.ts";
+import { type Ledger, parentIn, readLedger } from "./read_ledger.ts";
 
 /** A session's ledger, with those of its subagents. */
 export interface Account {
@@ -19,13 +17,8 @@ export interface Account {
 
 export type AccountOptions = FindOptions & Oversight & Pick<ListOptions, "onLocated">;
 
-export function ledgerTask(): Task<Ledger> {
-  const readers = new Map<Meter, LedgerReader>();
-  return async (stamped) => {
-    const meter = stamped.file.agent.format.meter!;
-    if (!readers.has(meter)) readers.set(meter, ledgerReader(meter));
-    return readers.get(meter)!(await openStamped(stamped));
-  };
+export async function ledgerOf(stamped: StampedFile): Promise<Ledger> {
+  return readLedger(await openStamped(stamped), stamped.file.agent.format.meter!);
 }
 
 /** The account of each session that records usage and has changed since then, each before its forks and copies. */
@@ -48,7 +41,7 @@ export async function findAccounts(since: number, options: AccountOptions): Prom
 async function ledgersOf(files: readonly StampedFile[], oversight: Oversight): Promise<Map<StampedFile, Ledger>> {
   const cached = cachedLedgers(files), changed = files.filter((stamped) => !cached.has(stamped));
   const worker = new URL("./ledger_worker.ts", import.meta.url);
-  const read = await shareWork(changed, { taskFor: ledgerTask, argument: undefined, worker }, oversight);
+  const read = await shareWork(changed, { task: ledgerOf, argument: undefined, worker }, oversight);
   const lasting = [...read].filter(([, { hasBase }]) => !hasBase);
   if (lasting.length) cacheLedgers(new Map([...cached, ...lasting]));
   return new Map([...cached, ...read]);
@@ -76,19 +69,19 @@ function oldestFirst(accounts: readonly Account[]): Account[] {
 
 /** One session's account. Its agent must have a meter. `ids` are those by which its subagents may name it. */
 export async function accountOf(file: SessionFile, ids: readonly string[], options: FindOptions): Promise<Account> {
-  const read = ledgerTask(), stamped = stampFile(file), ledger = await read(stamped), subagents: Ledger[] = [];
+  const stamped = stampFile(file), ledger = await ledgerOf(stamped), subagents: Ledger[] = [];
   const { agent } = file, meter = agent.format.meter!;
   if (!meter.parentOf || !ledger.requests.length) return { stamped, ledger, subagents };
 
   const located = (await locateSessions({ ...options, agent }, true)).filter(({ subagent }) => subagent !== false);
   const candidates = stampFiles([...filesBeside(file), ...located])
     .filter(({ modified }) => modified >= Math.min(ledger.requests[0].time, stamped.modified));
-  const children = new Map<string | undefined, StampedFile[]>(), window = new Window();
+  const children = new Map<string | undefined, StampedFile[]>();
   for (const candidate of candidates) {
     try {
-      using lines = new LineReader(await openStamped(candidate, true), window);
+      using lines = new LineReader(await openStamped(candidate, true));
       const parent = parentIn(lines, meter);
-      if (parent !== undefined) children.set(parent, [...children.get(parent) ?? [], candidate]);
+      if (parent !== undefined) children.getOrInsert(parent, []).push(candidate);
     } catch { /* what cannot be read cannot be shown to be this session's */ }
   }
 
@@ -96,7 +89,7 @@ export async function accountOf(file: SessionFile, ids: readonly string[], optio
   for (const id of family) {
     for (const child of children.get(id) ?? []) {
       if (child.file.path === file.path && child.file.id === file.id) continue;
-      subagents.push(await read(child));
+      subagents.push(await ledgerOf(child));
       family.add(child.file.id);
     }
   }

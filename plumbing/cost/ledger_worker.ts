@@ -1,4 +1,4 @@
 import { serveWork } from "../find/listing/share_work.ts";
-import { ledgerTask } from "./find_accounts.ts";
+import { ledgerOf } from "./find_accounts.ts";
 
-serveWork(ledgerTask);
+serveWork(ledgerOf);

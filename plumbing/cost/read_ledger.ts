@@ -1,6 +1,5 @@
-import { byteSearch, plainNeedle, type Search } from "../find/listing/byte_search.ts";
+import { textSearch } from "../find/listing/byte_search.ts";
 import { LineReader } from "../find/listing/line_reader.ts";
-import { Window } from "../find/listing/window.ts";
 import type { ByteSource } from "../jsonl/byte_source.ts";
 import { type Bill, type Meter, type Request, sentTokens } from "../model/meter.ts";
 import { NOTE_TAG } from "../model/note.ts";
@@ -24,30 +23,19 @@ export interface Ledger {
   readonly hasBase?: boolean;
 }
 
-/** Reads the ledger of a session's lines, from the first line that starts after `from`. */
-export type LedgerReader = (source: ByteSource, from?: number) => Ledger;
-
-/** One reader serves any number of an agent's sessions. It parses only the lines that the meter needs. */
-export function ledgerReader(meter: Meter): LedgerReader {
-  const window = new Window(), marks = byteSearch(meter.marks.map(plainNeedle));
-  const note = byteSearch([plainNeedle(`<${NOTE_TAG}>`)]);
-  return (source, from = 0) => {
-    using lines = new LineReader(source, window);
-    const ledger = readLedger(lines, from && lines.next(from), meter, marks, note);
-    const isSubagent = ledger.requests.every(({ kind }) => kind === "subagent");
-    return { ...ledger, parent: isSubagent ? parentIn(lines, meter) : undefined, hasBase: source.hasBase };
-  };
-}
+const NOTE = [`<${NOTE_TAG}>`];
 
 export function parentIn(lines: LineReader, meter: Meter): string | undefined {
   return meter.parentOf?.(lines.abridged(0, lines.next(0)) ?? {});
 }
 
-function readLedger(lines: LineReader, from: number, meter: Meter, marks: Search, note: Search): Ledger {
+/** A session's ledger, from the first line that starts after `from`. It parses only the lines that the meter needs. */
+export function readLedger(source: ByteSource, meter: Meter, from = 0): Ledger {
+  using lines = new LineReader(source);
   const read = meter.reader(), requests = new Map<string, Request>();
   const compacted: { after: number; from: number; to?: number }[] = [];
   let bills: readonly Bill[] = [];
-  for (const { start, end } of lines.linesWith(marks, from)) {
+  for (const { start, end } of lines.linesWith(textSearch(meter.marks), from && lines.next(from))) {
     const reading = read(lines.record(start, end) ?? {});
     if (!reading) continue;
     const { request } = reading, latest = compacted.at(-1);
@@ -62,8 +50,12 @@ function readLedger(lines: LineReader, from: number, meter: Meter, marks: Search
     }
     bills = reading.bills ?? bills;
   }
-  const compactions = compacted.map(({ after, from, to }) => ({ after, byPare: lines.find(note, from, to) >= 0 }));
-  return { requests: [...requests.values()], compactions, bills };
+  const compactions = compacted.map(({ after, from, to }) => ({
+    after,
+    byPare: lines.find(textSearch(NOTE), from, to) >= 0,
+  }));
+  const parent = requests.values().every(({ kind }) => kind === "subagent") ? parentIn(lines, meter) : undefined;
+  return { requests: [...requests.values()], compactions, bills, parent, hasBase: source.hasBase };
 }
 
 /** A response's counters grow from line to line, and a copy may have lost some. */

@@ -1,7 +1,7 @@
 import { PareError } from "../errors.ts";
 import type { FindOptions } from "../find/find_session.ts";
 import { type Entry, readEntry, toEntry } from "../find/listing/entry.ts";
-import { skim, Skimmer } from "../find/listing/skim.ts";
+import { skim } from "../find/listing/skim.ts";
 import { stampFile } from "../find/listing/stamp_files.ts";
 import { sentTokens } from "../model/meter.ts";
 import type { SessionFile } from "../model/session.ts";
@@ -88,11 +88,11 @@ export async function costOverview(options: OverviewOptions = {}): Promise<CostO
   const accounts = await findAccounts(since, options), auditor = new Auditor(accounts, await loadPriceList(), since);
   const weightOf = ({ totals }: Audit): number => sumOf(totals.all.weights);
   const audits = accounts.flatMap((account) => auditor.audit(account) ?? []).sort((a, b) => weightOf(b) - weightOf(a));
-  const skimmer = new Skimmer(), sessions: SessionCost[] = [];
+  const sessions: SessionCost[] = [];
   for (const audit of audits.slice(0, options.limit)) {
     const { stamped } = audit.account;
     try {
-      sessions.push(recordOf(audit, await readEntry(stamped, skimmer)));
+      sessions.push(recordOf(audit, await readEntry(stamped)));
     } catch (error) {
       options.onUnreadable?.(stamped.file.path, error);
     }

@@ -2,7 +2,7 @@ import type { SessionFile } from "../model/session.ts";
 import type { FindOptions } from "./find_session.ts";
 import { Lineages } from "./lineages.ts";
 import { readEntry } from "./listing/entry.ts";
-import { type StampedFile, stampFile } from "./listing/stamp_files.ts";
+import { stampFile } from "./listing/stamp_files.ts";
 import { stampedFiles } from "./ls_sessions.ts";
 
 /** No more files than this are read in search of a fork that the log does not know. */
@@ -27,18 +27,14 @@ export async function currentEnd(file: SessionFile, options: FindOptions = {}): 
     if (!entry) return stamped.file;
     lineages.learn(entry);
     // A fork that supersedes it was written after its last prompt.
-    await learnSince(Date.parse(entry.last_prompt_at ?? ""), unread, lineages);
+    for (const other of unread) {
+      if (other.modified < Date.parse(entry.last_prompt_at ?? "")) break;
+      unread.delete(other);
+      await readEntry(other).then((read) => lineages.learn(read), () => {});
+    }
     const next = lineages.successorOf(entry);
     if (!next || seen.has(next.id)) return stamped.file;
     seen.add(next.id);
     stamped = stampFile(next);
-  }
-}
-
-async function learnSince(time: number, unread: Set<StampedFile>, lineages: Lineages): Promise<void> {
-  for (const stamped of unread) {
-    if (stamped.modified < time) return;
-    unread.delete(stamped);
-    await readEntry(stamped).then((entry) => lineages.learn(entry), () => {});
   }
 }

@@ -23,7 +23,7 @@ export async function defaultSession(
 }
 
 /** The session that this process runs inside, if any. */
-export async function enclosingSession(options: FindOptions): Promise<SessionFile | undefined> {
+async function enclosingSession(options: FindOptions): Promise<SessionFile | undefined> {
   for (const agent of options.agent ? [options.agent] : AGENTS) {
     const name = agent.client.enclosing();
     try {

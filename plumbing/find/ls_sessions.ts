@@ -4,11 +4,11 @@ import type { SessionFile } from "../model/session.ts";
 import { sessionFileAt } from "../read/read_session.ts";
 import { type FindOptions, locateSessions } from "./find_session.ts";
 import { Lineages } from "./lineages.ts";
-import { type Entry, entryReader, lastWork, readEntry, toEntry } from "./listing/entry.ts";
+import { type Entry, freshEntry, lastWork, readEntry, toEntry } from "./listing/entry.ts";
 import { type Project, subfolderIn } from "./listing/find_project.ts";
 import { FILES_WORTH_A_CACHE, RowCache } from "./listing/row_cache.ts";
 import { type Oversight, shareWork } from "./listing/share_work.ts";
-import { LAST_WORK, SKIM_CACHE, skimFromRow } from "./listing/skim_row.ts";
+import { cachedSkim, LAST_WORK, SKIM_CACHE } from "./listing/skim_row.ts";
 import { latestFirst, outerTitle, type StampedFile, stampFile, stampFiles } from "./listing/stamp_files.ts";
 
 export type { Entry };
@@ -147,12 +147,12 @@ async function readEntries(
   options: ListOptions,
 ): Promise<(Entry | undefined)[]> {
   const known = files.map((stamped) => {
-    const held = options.cache && heldEntry(stamped, options.cache), row = held ? undefined : skims?.get(stamped);
-    const skim = row && skimFromRow(stamped.file.path, row);
+    const held = options.cache && heldEntry(stamped, options.cache),
+      skim = held ? undefined : cachedSkim(skims, stamped);
     return skim ? toEntry(stamped, skim) : held;
   });
   const worker = new URL("./listing/entry_worker.ts", import.meta.url);
-  const work = { taskFor: entryReader, argument: skims !== undefined, worker };
+  const work = { task: freshEntry, argument: skims !== undefined, worker };
   const read = await shareWork(files.filter((_, at) => !known[at]), work, options);
   for (const [stamped, { row }] of read) if (row) skims?.set(stamped, row);
   return files.map((stamped, at) => {

@@ -6,13 +6,13 @@ import { PareError } from "../errors.ts";
 import { readEntry } from "../find/listing/entry.ts";
 import type { StampedFile } from "../find/listing/stamp_files.ts";
 import type { Finding } from "../find/search/evidence.ts";
-import { matchFinder, type Query } from "../find/search/find_matches.ts";
+import { findMatches, type Query } from "../find/search/find_matches.ts";
 import { memorySource } from "../jsonl/byte_source.ts";
 import type { Agent } from "../model/agent.ts";
 import { readBytes } from "../model/bodies.ts";
 import type { Message, Session } from "../model/session.ts";
-import type { FolderSettings } from "../model/store.ts";
 import { placesOfStep } from "../model/steps.ts";
+import type { FolderSettings } from "../model/store.ts";
 import { readSession } from "../read/read_session.ts";
 import { readEditLog } from "../storage/edit_log.ts";
 import { ConversationReader } from "./whole_conversation.ts";
@@ -28,10 +28,10 @@ export async function searchArchived(
   query: Query,
   settings?: FolderSettings,
 ): Promise<Finding[]> {
-  const search = matchFinder({ ...query, cached: false }), matching: Snapshot[] = [];
+  const uncached = { ...query, cached: false }, matching: Snapshot[] = [];
   // A snapshot that is damaged is no reason to give up the whole search.
   const findIn = (stamped: StampedFile): Promise<Finding | undefined> =>
-    Promise.try(search, stamped).then(({ finding }) => finding, () => undefined);
+    findMatches(stamped, uncached).then(({ finding }) => finding, () => undefined);
   for (const snapshot of onlyArchived()) {
     const file = snapshotSession(snapshot);
     if (file && await findIn({ file, modified: 0 })) matching.push(snapshot);

@@ -13,8 +13,15 @@ export type Search = (window: Window, from: number, to: number) => number;
 /** What to look for, as the ways in which each of its letters can be spelt, in bytes that are read as Latin-1. */
 export type BytePattern = readonly (readonly string[])[];
 
+const textSearches = new WeakMap<readonly string[], Search>();
+
 export function plainNeedle(text: string): BytePattern {
   return [[text]];
+}
+
+/** Searches for any of these ASCII texts. The search is made once for each list. */
+export function textSearch(texts: readonly string[]): Search {
+  return textSearches.getOrInsertComputed(texts, () => byteSearch(texts.map(plainNeedle)));
 }
 
 /** Whether a needle is long enough to be looked for by samples. */
@@ -31,7 +38,12 @@ export function isQuick(needle: BytePattern): boolean {
  */
 export function byteSearch(needles: readonly BytePattern[]): Search {
   const pattern = new RegExp(needles.map(patternOf).join("|"), "i");
-  if (!needles.every(isQuick)) return (window, from, to) => shifted(window.text.slice(from, to).search(pattern), from);
+  if (!needles.every(isQuick)) {
+    return (window, from, to) => {
+      const found = window.text.slice(from, to).search(pattern);
+      return found < 0 ? -1 : from + found;
+    };
+  }
   const stride = Math.min(...needles.map((needle) => byteCount(needle, Math.min))) - GRAM + 1;
   const longest = Math.max(...needles.map((needle) => byteCount(needle, Math.max)));
   const table = new Uint8Array(1 << TABLE_BITS);
@@ -46,10 +58,6 @@ export function byteSearch(needles: readonly BytePattern[]): Search {
     }
     return -1;
   };
-}
-
-function shifted(found: number, by: number): number {
-  return found < 0 ? found : found + by;
 }
 
 function patternOf(needle: BytePattern): string {

@@ -1,16 +1,13 @@
 import { shellCommand } from "../../agents/shell_command.ts";
-import type { ByteSource } from "../../jsonl/byte_source.ts";
 import { folderOf } from "../../model/listing.ts";
 import type { SessionFile } from "../../model/session.ts";
 import { firstLine, opening } from "../../model/text.ts";
 import { EDITED, splitMark, withMark } from "../../model/title_mark.ts";
 import { sessionIdOf } from "../../read/read_session.ts";
 import { refuseKnownForms } from "../../read/unreadable_cause.ts";
-import { LineReader } from "./line_reader.ts";
 import { localTime } from "./local_time.ts";
 import type { CacheRow } from "./row_cache.ts";
-import type { Task } from "./share_work.ts";
-import { PROMPT_LENGTH, type Skim, Skimmer } from "./skim.ts";
+import { PROMPT_LENGTH, type Skim, skim } from "./skim.ts";
 import { rowOfSkim } from "./skim_row.ts";
 import { isPlain, openStamped, type StampedFile } from "./stamp_files.ts";
 
@@ -60,26 +57,22 @@ export interface FreshEntry {
   readonly hasBase?: boolean;
 }
 
-export async function readEntry(stamped: StampedFile, skimmer: Skimmer = new Skimmer()): Promise<Entry> {
-  return toEntry(stamped, checkedSkim(stamped, await openStamped(stamped, true), skimmer));
+export async function readEntry(stamped: StampedFile): Promise<Entry> {
+  return (await freshEntry(stamped, false)).entry;
 }
 
-/** `readEntry` for many files. With `forCache`, a plain file also gets its row. */
-export function entryReader(forCache: boolean): Task<FreshEntry> {
-  const skimmer = new Skimmer();
-  return async (stamped) => {
-    const source = await openStamped(stamped, true);
-    const skim = checkedSkim(stamped, source, skimmer), entry = toEntry(stamped, skim);
-    if (!forCache || !isPlain(stamped, source)) return { entry, hasBase: source.hasBase };
-    using lines = new LineReader(source, skimmer.window);
-    return { entry, row: rowOfSkim(skim, lines, lastWork(entry)) };
-  };
+/** With `forCache`, a plain file also gets its row. */
+export async function freshEntry(stamped: StampedFile, forCache: boolean): Promise<FreshEntry> {
+  const source = await openStamped(stamped, true), ends = skim(stamped.file.agent, source);
+  if (!ends.asked) refuseKnownForms(source, stamped.file.path);
+  const entry = toEntry(stamped, ends);
+  const row = forCache && isPlain(stamped, source) ? rowOfSkim(ends, source, lastWork(entry)) : undefined;
+  return { entry, row, hasBase: source.hasBase };
 }
 
-function checkedSkim({ file }: StampedFile, source: ByteSource, skimmer: Skimmer): Skim {
-  const skim = skimmer.skim(file.agent, source);
-  if (!skim.asked) refuseKnownForms(source, file.path);
-  return skim;
+/** A database holds many sessions, and copies of a session have its id. */
+export function isSameEntry(a: Entry, b: Entry): boolean {
+  return a.path === b.path && a.session_id === b.session_id;
 }
 
 /**

@@ -1,4 +1,4 @@
-import { entryReader } from "./entry.ts";
+import { freshEntry } from "./entry.ts";
 import { serveWork } from "./share_work.ts";
 
-serveWork(entryReader);
+serveWork(freshEntry);

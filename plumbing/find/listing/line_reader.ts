@@ -12,6 +12,9 @@ const [KEPT_PIECES, PIECE_BYTES] = [3, 1 << 13];
 const NOT_BASE64 = /[^A-Za-z0-9+/]/;
 const BLANK = /^(?:\xef\xbb\xbf)?[ \t\r\n]*$/;
 
+/** The windows of readers that have been disposed of. Taking one over spares a reader its allocation. */
+const spareWindows: Window[] = [];
+
 export interface Line {
   readonly start: number;
   readonly end: number;
@@ -23,12 +26,11 @@ export class LineReader {
   readonly #source: ByteSource;
   /** A source opens its file for each read, which would double the time of a listing. */
   readonly #file?: Deno.FsFile;
-  readonly #window: Window;
+  readonly #window: Window = spareWindows.pop() ?? new Window();
   #offset = 0;
 
-  constructor(source: ByteSource, window: Window = new Window()) {
-    this.#window = window;
-    window.reset(0);
+  constructor(source: ByteSource) {
+    this.#window.reset(0);
     this.size = source.size;
     this.#source = source;
     this.#file = source.file === undefined ? undefined : Deno.openSync(source.file);
@@ -176,6 +178,7 @@ export class LineReader {
 
   [Symbol.dispose](): void {
     this.#file?.close();
+    spareWindows.push(this.#window);
   }
 
   #holds(from: number, to: number): boolean {

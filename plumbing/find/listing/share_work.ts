@@ -6,8 +6,8 @@ import type { OnUnreadable, StampedFile } from "./stamp_files.ts";
 /** Work that can be stopped gives way to other events this often. */
 const SLICE_MS = 4;
 
-/** Work on one file. Its result must survive a structured clone. */
-export type Task<Result> = (stamped: StampedFile) => Promise<Result>;
+/** Work on one file. Its argument and its result must survive a structured clone. */
+export type Task<Argument, Result> = (stamped: StampedFile, argument: Argument) => Promise<Result>;
 
 /** How a caller follows work on many files. */
 export interface Oversight {
@@ -19,14 +19,6 @@ export interface Oversight {
   readonly onUnreadable?: OnUnreadable;
 }
 
-export interface SharedWork<Argument, Result> {
-  readonly taskFor: (argument: Argument) => Task<Result>;
-  /** It must survive a structured clone. */
-  readonly argument: Argument;
-  /** A module that calls `serveWork` with the same `taskFor`. */
-  readonly worker: URL;
-}
-
 type SentFile = Omit<StampedFile, "file"> & { readonly file: Omit<SessionFile, "agent"> & { readonly agent: string } };
 
 interface Job<Argument> {
@@ -36,25 +28,32 @@ interface Job<Argument> {
   readonly cursor: Int32Array;
 }
 
-/** Runs a task on each file, on two threads if there are many. The results are in order, without files that failed. */
+/**
+ * Runs a task on each file, on two threads if there are many. `worker` calls `serveWork` with the same task. The results
+ * are in order, without files that failed.
+ */
 export async function shareWork<Argument, Result>(
   files: readonly StampedFile[],
-  { taskFor, argument, worker: url }: SharedWork<Argument, Result>,
+  { task, argument, worker }: { task: Task<Argument, Result>; argument: Argument; worker: URL },
   oversight: Oversight,
 ): Promise<Map<StampedFile, Result>> {
   if (!files.length) return new Map();
   const cursor = new Int32Array(new SharedArrayBuffer(4));
   using helper = files.length < FILES_WORTH_A_THREAD
     ? undefined
-    : new SecondThread<Job<Argument>, Map<number, Result>>(url, { files: files.map(withAgentName), argument, cursor });
-  const task = taskFor(argument), mine = await claimAll(files, cursor, task, oversight);
+    : new SecondThread<Job<Argument>, Map<number, Result>>(worker, {
+      files: files.map(withAgentName),
+      argument,
+      cursor,
+    });
+  const mine = await claimAll(files, cursor, (stamped) => task(stamped, argument), oversight);
   const others = mine.size < files.length ? await helper?.answer : undefined;
   const results = new Map<StampedFile, Result>();
   for (const [at, stamped] of files.entries()) {
     const done = mine.has(at) ? mine : others?.has(at) ? others : undefined;
     try {
       // Errors lose their type between threads, so a task that failed runs again here for its cause.
-      results.set(stamped, done ? done.get(at)! : await task(stamped));
+      results.set(stamped, done ? done.get(at)! : await task(stamped, argument));
     } catch (error) {
       oversight.onUnreadable?.(stamped.file.path, error);
     }
@@ -63,9 +62,9 @@ export async function shareWork<Argument, Result>(
 }
 
 /** The worker's side of `shareWork`. */
-export function serveWork<Argument, Result>(taskFor: SharedWork<Argument, Result>["taskFor"]): void {
+export function serveWork<Argument, Result>(task: Task<Argument, Result>): void {
   serveJob(({ files, argument, cursor }: Job<Argument>) =>
-    claimAll(files.map(withAgent), cursor, taskFor(argument), {})
+    claimAll(files.map(withAgent), cursor, (stamped) => task(stamped, argument))
   );
 }
 
@@ -80,8 +79,8 @@ function withAgent(sent: SentFile): StampedFile {
 async function claimAll<Result>(
   files: readonly StampedFile[],
   cursor: Int32Array,
-  task: Task<Result>,
-  { onProgress, signal }: Oversight,
+  task: (stamped: StampedFile) => Promise<Result>,
+  { onProgress, signal }: Oversight = {},
 ): Promise<Map<number, Result>> {
   const results = new Map<number, Result>();
   let sliceEnd = 0;

@@ -7,7 +7,6 @@ import type { About } from "../../model/session.ts";
 import { opening } from "../../model/text.ts";
 import { byteSearch, plainNeedle, type Search } from "./byte_search.ts";
 import { type Line, LineReader } from "./line_reader.ts";
-import { Window } from "./window.ts";
 
 /** The search for a prompt or a label ends this far from either end. */
 const FAR_BYTES = 1 << 28;
@@ -30,75 +29,39 @@ export interface Skim {
   readonly lines: readonly Line[];
 }
 
-/** One session's skim. */
+/** Reads a session from each end as far as the nearest prompt, and between those its latest labels. */
 export function skim(agent: Agent, source: ByteSource): Skim {
-  return new Skimmer().skim(agent, source);
-}
-
-/** Skims one session after another, parsing as few lines as it can. */
-export class Skimmer {
-  /** Any reader may use it between skims. */
-  readonly window: Window = new Window();
-  readonly #labelSearches = new Map<readonly string[], Search>();
-
-  /** Reads a session from each end as far as the nearest prompt, and between those its latest labels. */
-  skim(agent: Agent, source: ByteSource): Skim {
-    using lines = new LineReader(source, this.window);
-    const head = new End(agent, lines), tail = new End(agent, lines), floor = head.readForwards();
-    // A fork of a compacted session may have all its prompts inside a line that passes for traffic.
-    if (!head.asked && agent.format.listing?.traffic && lines.size <= TRAFFIC_BYTES) {
-      const listing = { ...agent.format.listing, traffic: undefined };
-      return this.skim({ ...agent, format: { ...agent.format, listing } }, source);
-    }
-    const end = tail.readBackwards(floor);
-    this.#readLabels(tail, end, Math.max(floor, lines.size - FAR_BYTES));
-    return {
-      about: aboutOf(head, tail),
-      firstPrompt: startOf(head.prompt),
-      lastPrompt: startOf(tail.prompt ?? head.prompt),
-      lastPromptAt: tail.prompt === undefined ? head.promptTime : tail.promptTime,
-      started: head.time,
-      lastActive: tail.time ?? latestTime(agent, head.records),
-      asked: head.asked || floor < lines.size,
-      lines: [...head.taken.toReversed(), ...tail.taken.toReversed()],
-    };
+  using lines = new LineReader(source);
+  const head = new End(agent, lines), tail = new End(agent, lines), floor = head.readForwards();
+  // A fork of a compacted session may have all its prompts inside a line that passes for traffic.
+  if (!head.asked && agent.format.listing?.traffic && lines.size <= TRAFFIC_BYTES) {
+    const listing = { ...agent.format.listing, traffic: undefined };
+    return skim({ ...agent, format: { ...agent.format, listing } }, source);
   }
-
-  #readLabels(tail: End, end: number, floor: number): void {
-    const { lines, agent } = tail, labels = agent.format.listing?.labels ?? [];
-    let missing = labels.filter((label) => !tail.types.has(label));
-    if (!missing.length) return;
-    const search = this.#labelSearches.getOrInsertComputed(
-      labels,
-      () => byteSearch(labels.map((label) => plainNeedle(`"${label}"`))),
-    );
-    for (const hit of lines.findBack(search, end, floor)) {
-      const found = lines.opening(hit, end);
-      if (!missing.some((label) => found.startsWith(`"${label}"`))) continue;
-      tail.takeLabel(lines.lineAround(hit, 0), missing);
-      missing = missing.filter((label) => !tail.types.has(label));
-      if (!missing.length) return;
-    }
-  }
-}
-
-function aboutOf(head: End, tail: End): About {
+  tail.readLabels(tail.readBackwards(floor), Math.max(floor, lines.size - FAR_BYTES));
   const about: About = {};
-  for (const record of [...head.records, ...tail.records.toReversed()]) head.agent.format.learn(record, about);
-  return about;
+  for (const { record } of [...head.taken, ...tail.taken.toReversed()]) agent.format.learn(record, about);
+  return {
+    about,
+    firstPrompt: startOf(head.prompt),
+    lastPrompt: startOf(tail.prompt ?? head.prompt),
+    lastPromptAt: tail.prompt === undefined ? head.promptTime : tail.promptTime,
+    started: head.time,
+    lastActive: tail.time ?? head.taken.findLast(({ time }) => time)?.time,
+    asked: head.asked || floor < lines.size,
+    lines: [...head.taken.toReversed(), ...tail.taken.toReversed()],
+  };
 }
+
+const labelSearches = new WeakMap<readonly string[], Search>();
 
 /** What one end of a session says, given its lines from that end inwards. */
 class End {
-  readonly records: Json[] = [];
-  /** The lines of the records. */
-  readonly taken: Line[] = [];
+  readonly taken: (Line & { readonly record: Json; readonly type: string; readonly time?: string })[] = [];
   prompt?: string;
   promptTime?: string;
   time?: string;
   asked = false;
-  /** Those of the records. */
-  readonly types = new Set<string>();
 
   constructor(readonly agent: Agent, readonly lines: LineReader) {}
 
@@ -126,11 +89,23 @@ class End {
     return end;
   }
 
-  takeLabel({ start, end }: Line, wanted: readonly string[]): void {
-    const record = end - start <= TRAFFIC_BYTES ? this.lines.abridged(start, end) : undefined;
-    const type = record && this.agent.format.describe(record).type;
-    if (!type || !wanted.includes(type)) return;
-    this.#add(record, type, { start, end });
+  /** Takes the latest line of each label that has not been seen, from between `floor` and `end`. */
+  readLabels(end: number, floor: number): void {
+    const { agent: { format }, lines } = this, labels = format.listing?.labels ?? [];
+    const missing = new Set(labels.filter((label) => !this.taken.some(({ type }) => type === label)));
+    if (!missing.size) return;
+    const search = labelSearches.getOrInsertComputed(
+      labels,
+      () => byteSearch(labels.map((label) => plainNeedle(`"${label}"`))),
+    );
+    for (const hit of lines.findBack(search, end, floor)) {
+      if (!missing.has(lines.opening(hit, end).split('"', 2)[1])) continue;
+      const line = lines.lineAround(hit, 0);
+      const record = line.end - line.start <= TRAFFIC_BYTES ? lines.abridged(line.start, line.end) : undefined;
+      const type = record && format.describe(record).type;
+      if (type && missing.delete(type)) this.taken.push({ ...line, record, type });
+      if (!missing.size) return;
+    }
   }
 
   #take(start: number, end: number): void {
@@ -139,17 +114,11 @@ class End {
     const mayDate = this.time === undefined && end - start <= TRAFFIC_BYTES;
     const record = (mayAsk || mayDate) && lines.abridged(start, end);
     if (!record) return;
-    const { type, timestamp } = format.describe(record);
-    this.#add(record, type, { start, end });
-    this.time ??= timestamp ?? undefined;
+    const { type, timestamp } = format.describe(record), time = timestamp ?? undefined;
+    this.taken.push({ start, end, record, type, time });
+    this.time ??= time;
     if (mayAsk) this.#lookForPrompt(record, end);
-    if (this.prompt !== undefined) this.promptTime = timestamp ?? undefined;
-  }
-
-  #add(record: Json, type: string, line: Line): void {
-    this.records.push(record);
-    this.taken.push(line);
-    this.types.add(type);
+    if (this.prompt !== undefined) this.promptTime = time;
   }
 
   #lookForPrompt(record: Json, end: number): void {
@@ -181,8 +150,4 @@ function startOf(prompt: string | undefined): string | undefined {
 
 function isPrompt({ kind, flaw }: Part): boolean {
   return kind === "prompt" && flaw !== "empty-content";
-}
-
-function latestTime(agent: Agent, records: readonly Json[]): string | undefined {
-  return records.map((record) => agent.format.describe(record).timestamp).findLast(Boolean) ?? undefined;
 }

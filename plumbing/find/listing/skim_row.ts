@@ -1,12 +1,13 @@
 // A listing of thousands of sessions spends its time finding the few texts that it shows. A skim's row says where in
 // its file each of them is, so that the next listing reads only those bytes.
 
-import { readFully } from "../../jsonl/byte_source.ts";
+import { type ByteSource, readFully } from "../../jsonl/byte_source.ts";
 import type { About } from "../../model/session.ts";
 import { opening } from "../../model/text.ts";
-import type { LineReader } from "./line_reader.ts";
-import type { CacheRow } from "./row_cache.ts";
+import { LineReader } from "./line_reader.ts";
+import { type CacheRow, RowCache } from "./row_cache.ts";
 import type { Skim } from "./skim.ts";
+import type { StampedFile } from "./stamp_files.ts";
 import { byteText, GAP_BYTES } from "./window.ts";
 
 /** The number is to be raised whenever a row, or the skim of any file, would come out differently. */
@@ -42,10 +43,11 @@ type Range = [start: number, length: number];
 const encoder = new TextEncoder(), decoder = new TextDecoder("utf-8", { ignoreBOM: true });
 const usualBuffer = new Uint8Array(1 << 16);
 
-/** The skim that a row stands for, unless its file can no longer be read so. */
-export function skimFromRow(path: string, row: CacheRow): Skim | undefined {
+/** The skim that the cache has for a file, unless that can no longer be read so. */
+export function cachedSkim(cache: RowCache | undefined, stamped: StampedFile): Skim | undefined {
+  const row = cache?.get(stamped);
   try {
-    return readSkim(path, row);
+    return row && readSkim(stamped.file.path, row);
   } catch {
     return undefined;
   }
@@ -75,12 +77,13 @@ function readSkim(path: string, row: CacheRow): Skim | undefined {
 }
 
 /** The row of a plain file's skim, unless one of its texts is spelt otherwise in the file than JSON usually is. */
-export function rowOfSkim(skim: Skim, lines: LineReader, lastWork: number): CacheRow | undefined {
+export function rowOfSkim(skim: Skim, source: ByteSource, lastWork: number): CacheRow | undefined {
   const times = TIMES.map((name) => Date.parse(skim[name] ?? ""));
   if (TIMES.some((name, number) => timeText(times[number]) !== skim[name])) return undefined;
-  const locator = new Locator(skim, lines), pieces: (Range[] | undefined)[] = [];
+  using lines = new LineReader(source);
+  const find = textFinder(skim, lines), pieces: (Range[] | undefined)[] = [];
   for (const text of [...TEXTS.map((name) => skim[name]), ...FACTS.map((name) => skim.about[name])]) {
-    const found = text === undefined ? undefined : locator.piecesOf(text);
+    const found = text === undefined ? undefined : piecesOf(text, find);
     if (text !== undefined && !found) return undefined;
     pieces.push(found);
   }
@@ -91,43 +94,33 @@ export function rowOfSkim(skim: Skim, lines: LineReader, lastWork: number): Cach
   return row;
 }
 
-/** Finds texts in the lines that a skim was read from. */
-class Locator {
-  /** By the line's number among those, as `byteText` gives it. */
-  readonly #texts: string[] = [];
-
-  constructor(readonly skim: Skim, readonly lines: LineReader) {}
-
-  /** Ranges of the file that hold the parts of `text` in order, each as in a JSON string. */
-  piecesOf(text: string): Range[] | undefined {
-    const pieces: Range[] = [];
-    for (let rest = text; rest;) {
-      const piece = this.#find(rest) ? rest : this.#longestStart(rest);
-      if (!piece || pieces.length === MOST_PIECES) return undefined;
-      pieces.push(this.#find(piece)!);
-      rest = rest.slice(piece.length);
-    }
-    return pieces;
-  }
-
-  #longestStart(text: string): string {
-    let [found, missing] = [0, text.length];
-    while (missing - found > 1) {
-      const middle = (found + missing) >> 1;
-      if (this.#find(opening(text, middle))) found = middle;
-      else missing = middle;
-    }
-    return opening(text, found);
-  }
-
-  #find(text: string): Range | undefined {
+/** Finds a text in the lines that a skim was read from, spelt as in a JSON string. */
+function textFinder(skim: Skim, lines: LineReader): (text: string) => Range | undefined {
+  const lineTexts: string[] = [];
+  return (text) => {
     const written = byteText(encoder.encode(JSON.stringify(text).slice(1, -1)));
-    for (const [number, { start, end }] of this.skim.lines.entries()) {
-      this.#texts[number] ??= byteText(this.lines.bytes(start, Math.min(end, start + LONGEST_LINE)));
-      const at = this.#texts[number].indexOf(written);
+    for (const [number, { start, end }] of skim.lines.entries()) {
+      lineTexts[number] ??= byteText(lines.bytes(start, Math.min(end, start + LONGEST_LINE)));
+      const at = lineTexts[number].indexOf(written);
       if (at >= 0) return [start + at, written.length];
     }
+  };
+}
+
+/** Ranges of the file that hold `text` in order, each as long as it can be. Undefined if that takes too many. */
+function piecesOf(text: string, find: (text: string) => Range | undefined, most = MOST_PIECES): Range[] | undefined {
+  if (!text) return [];
+  const whole = find(text);
+  if (whole) return [whole];
+  let [found, missing] = [0, text.length];
+  while (missing - found > 1) {
+    const middle = (found + missing) >> 1;
+    if (find(opening(text, middle))) found = middle;
+    else missing = middle;
   }
+  const first = opening(text, found);
+  const rest = first && most > 1 ? piecesOf(text.slice(first.length), find, most - 1) : undefined;
+  return rest && [find(first)!, ...rest];
 }
 
 /** The fewest ranges that cover these, in order. */

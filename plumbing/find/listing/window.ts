@@ -9,7 +9,7 @@ export const OPENING_BYTES = 1000;
 const FEW_LINES_BYTES = 1 << 12;
 const LF = 10;
 
-/** A stretch of a file. Readers that work one after another can share one, which spares each an allocation. */
+/** A stretch of a file. */
 export class Window {
   readonly bytes: Uint8Array = new Uint8Array(WIDE_BYTES + OPENING_BYTES);
   readonly view: DataView = new DataView(this.bytes.buffer);

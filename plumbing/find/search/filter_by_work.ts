@@ -1,4 +1,6 @@
 import { pathsChangedBy } from "../../agents/shared/file_changes.ts";
+import type { ByteSource } from "../../jsonl/byte_source.ts";
+import type { Agent } from "../../model/agent.ts";
 import type { Part } from "../../model/block.ts";
 import type { Format } from "../../model/format.ts";
 import type { About } from "../../model/session.ts";
@@ -6,10 +8,9 @@ import { absolute, basename, comparable, exists, isAbsolute, join, normalize, re
 import { byteSearch, plainNeedle, type Search } from "../listing/byte_search.ts";
 import { findProject, subfolderIn } from "../listing/find_project.ts";
 import { LineReader } from "../listing/line_reader.ts";
-import { type Oversight, shareWork, type Task } from "../listing/share_work.ts";
+import { type Oversight, shareWork } from "../listing/share_work.ts";
 import { skim } from "../listing/skim.ts";
 import { openStamped, type StampedFile } from "../listing/stamp_files.ts";
-import { Window } from "../listing/window.ts";
 import { foldCase } from "./fold_case.ts";
 import { wordNeedle } from "./word_needle.ts";
 
@@ -33,7 +34,7 @@ export async function filterByWork(
 ): Promise<StampedFile[]> {
   const argument = { branch: options.branch, file: options.file === undefined ? undefined : wantedFile(options.file) };
   const worker = new URL("./filter_worker.ts", import.meta.url);
-  const passes = await shareWork(files, { taskFor: workTest, argument, worker }, options);
+  const passes = await shareWork(files, { task: passesFilters, argument, worker }, options);
   return files.filter((stamped) => passes.get(stamped));
 }
 
@@ -49,45 +50,38 @@ function wantedFile(given: string): WantedFile {
   };
 }
 
-export function workTest({ branch, file }: Wanted): Task<boolean> {
-  const window = new Window(), searchFor = (text: string): Search => byteSearch([wordNeedle(foldCase(text))]);
-  const branchSearch = branch && searchFor(branch), fileSearch = file?.name && searchFor(file.name);
-  return async (stamped) => {
-    const { agent } = stamped.file, source = await openStamped(stamped);
-    using lines = new LineReader(source, window);
-    if (branch !== undefined && !(branchSearch && wasOn(branch, branchSearch, lines, agent.format))) return false;
-    if (!file) return true;
-    let about: About | undefined;
-    const folders = (): string[] => {
-      about ??= skim(agent, source).about;
-      return [about.cwd ?? "/", about.lastCwd ?? "/"];
-    };
-    return fileSearch ? changed(file, fileSearch, lines, agent.format, folders) : false;
-  };
+const nameSearches = new Map<string, Search>();
+
+function searchFor(name: string): Search {
+  return nameSearches.getOrInsertComputed(name, () => byteSearch([wordNeedle(foldCase(name))]));
 }
 
-function wasOn(branch: string, search: Search, lines: LineReader, format: Format): boolean {
-  return lines.linesWith(search).some(({ start, end }) => {
+export async function passesFilters(stamped: StampedFile, { branch, file }: Wanted): Promise<boolean> {
+  if (branch === "" || file?.name === "") return false;
+  const { agent } = stamped.file, source = await openStamped(stamped);
+  return (!branch || wasOn(branch, agent, source)) && (!file || changed(file, agent, source));
+}
+
+function wasOn(branch: string, { format }: Agent, source: ByteSource): boolean {
+  using lines = new LineReader(source);
+  return lines.linesWith(searchFor(branch)).some(({ start, end }) => {
     const about: About = {};
     format.learn(lines.abridged(start, end) ?? {}, about);
     return about.branch === branch;
   });
 }
 
-/** `folders` gives those that a relative path may start from. */
-function changed(
-  file: WantedFile,
-  search: Search,
-  lines: LineReader,
-  format: Format,
-  folders: () => string[],
-): boolean {
+function changed(file: WantedFile, agent: Agent, source: ByteSource): boolean {
+  using lines = new LineReader(source);
+  const { format } = agent;
+  let about: About | undefined;
   const isWanted = (target: string): boolean => {
     if (comparable(basename(target)) !== comparable(file.name)) return false;
-    const paths = (isAbsolute(target) ? ["/"] : folders()).map((folder) => comparable(absolute(folder, target)));
+    const { cwd = "/", lastCwd = "/" } = isAbsolute(target) ? {} : about ??= skim(agent, source).about;
+    const paths = [cwd, lastCwd].map((folder) => comparable(absolute(folder, target)));
     return paths.some((path) => file.paths.includes(path) || (file.ending !== undefined && path.endsWith(file.ending)));
   };
-  return lines.linesWith(search).some(({ start, end }) =>
+  return lines.linesWith(searchFor(file.name)).some(({ start, end }) =>
     format.parts(lines.abridged(start, end) ?? {}).some((part) =>
       pathsChangedBy(part).some(isWanted) && !hasFailed(part, end, lines, format)
     )

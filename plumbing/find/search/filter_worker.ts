@@ -1,4 +1,4 @@
 import { serveWork } from "../listing/share_work.ts";
-import { workTest } from "./filter_by_work.ts";
+import { passesFilters } from "./filter_by_work.ts";
 
-serveWork(workTest);
+serveWork(passesFilters);

@@ -1,11 +1,9 @@
 import { byteSearch, isQuick, type Search } from "../listing/byte_search.ts";
-import { entryReader, type FreshEntry, toEntry } from "../listing/entry.ts";
+import { type FreshEntry, freshEntry, toEntry } from "../listing/entry.ts";
 import { LineReader } from "../listing/line_reader.ts";
 import { type CacheRow, RowCache } from "../listing/row_cache.ts";
-import type { Task } from "../listing/share_work.ts";
-import { SKIM_CACHE, skimFromRow } from "../listing/skim_row.ts";
+import { cachedSkim, SKIM_CACHE } from "../listing/skim_row.ts";
 import { isPlain, openStamped, outerTitle, plainSource, type StampedFile } from "../listing/stamp_files.ts";
-import { Window } from "../listing/window.ts";
 import { Evidence, type Finding } from "./evidence.ts";
 import { foldCase } from "./fold_case.ts";
 import { mentionFinder } from "./mentions.ts";
@@ -35,10 +33,11 @@ export interface Outcome {
   readonly skimRow?: CacheRow;
 }
 
-/** Searches one session after another. A session has a finding if the terms of the query are somewhere in it. */
-export function matchFinder(query: Query): Task<Outcome> {
-  const finder = new MatchFinder(query);
-  return (stamped) => finder.search(stamped);
+const finders = new WeakMap<Query, MatchFinder>();
+
+/** A session has a finding if the terms of the query are somewhere in it. Pass the same query for every session. */
+export function findMatches(stamped: StampedFile, query: Query): Promise<Outcome> {
+  return finders.getOrInsertComputed(query, () => new MatchFinder(query)).search(stamped);
 }
 
 class MatchFinder {
@@ -47,10 +46,8 @@ class MatchFinder {
   readonly #anyTerm: Search;
   /** The words that a session must have, the longest first. Most lack that one, and one pass over their bytes shows it. */
   readonly #required: { word: string; search: Search }[];
-  readonly #window = new Window();
   readonly #speech?: RowCache;
   #skims?: RowCache;
-  #readEntry?: Task<FreshEntry>;
 
   constructor(readonly query: Query) {
     const { text, content, partial, cached } = query;
@@ -67,7 +64,7 @@ class MatchFinder {
   async search(stamped: StampedFile): Promise<Outcome> {
     const { format } = stamped.file.agent, known = this.#speech?.get(stamped), { content } = this.query;
     const source = known ? plainSource(stamped) : await openStamped(stamped);
-    using lines = new LineReader(source, this.#window);
+    using lines = new LineReader(source);
     const silent = content ? undefined : format.listing?.silent, title = outerTitle(stamped.file);
     const speechRow = this.#speech && !known && isPlain(stamped, source) ? lines.table(silent) : undefined;
     const speech = known ?? speechRow;
@@ -100,9 +97,9 @@ class MatchFinder {
   }
 
   async #entryOf(stamped: StampedFile): Promise<FreshEntry> {
-    const { cached } = this.query, row = cached ? (this.#skims ??= new RowCache(SKIM_CACHE)).get(stamped) : undefined;
-    const skim = row && skimFromRow(stamped.file.path, row);
-    return skim ? { entry: toEntry(stamped, skim) } : await (this.#readEntry ??= entryReader(cached))(stamped);
+    if (this.query.cached) this.#skims ??= new RowCache(SKIM_CACHE);
+    const skim = cachedSkim(this.#skims, stamped);
+    return skim ? { entry: toEntry(stamped, skim) } : await freshEntry(stamped, this.query.cached);
   }
 }
 

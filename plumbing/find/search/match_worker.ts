@@ -1,4 +1,4 @@
 import { serveWork } from "../listing/share_work.ts";
-import { matchFinder } from "./find_matches.ts";
+import { findMatches } from "./find_matches.ts";
 
-serveWork(matchFinder);
+serveWork(findMatches);

@@ -1,12 +1,13 @@
 import type { FolderSettings } from "../../model/store.ts";
 import { Lineages } from "../lineages.ts";
+import { isSameEntry } from "../listing/entry.ts";
 import { FILES_WORTH_A_CACHE, RowCache } from "../listing/row_cache.ts";
 import { shareWork } from "../listing/share_work.ts";
 import { SKIM_CACHE } from "../listing/skim_row.ts";
 import type { StampedFile } from "../listing/stamp_files.ts";
 import { type Entry, isWanted, listEntries, type ListOptions, stampedFiles } from "../ls_sessions.ts";
 import type { Finding, Match } from "./evidence.ts";
-import { matchFinder, type Outcome, type Query, SPEECH_CACHE } from "./find_matches.ts";
+import { findMatches, type Outcome, type Query, SPEECH_CACHE } from "./find_matches.ts";
 import { oneForEachLineage } from "./one_for_each_lineage.ts";
 import { keyTermsOf } from "./query.ts";
 
@@ -64,7 +65,7 @@ export async function searchSessions(query: string, given: SearchOptions = {}): 
   const asked = { text: query, content, cached: files.length >= FILES_WORTH_A_CACHE };
   const whole = await findIn(files, asked, options);
   const beyond = await given.searchBeyond?.(whole.searched, asked, given.settings) ?? [];
-  const isNew = ({ entry }: Finding): boolean => !whole.findings.some((finding) => isSame(finding.entry, entry));
+  const isNew = ({ entry }: Finding): boolean => !whole.findings.some((finding) => isSameEntry(finding.entry, entry));
   const findings = whole.findings.concat(
     beyond.filter((finding) => isNew(finding) && isWanted(finding.entry, options)),
   );
@@ -89,7 +90,7 @@ async function findIn(
   options: ListOptions,
 ): Promise<{ findings: Finding[]; searched: StampedFile[] }> {
   const worker = new URL("./match_worker.ts", import.meta.url);
-  const outcomes = await shareWork(files, { taskFor: matchFinder, argument: query, worker }, options);
+  const outcomes = await shareWork(files, { task: findMatches, argument: query, worker }, options);
   addRows(SPEECH_CACHE, outcomes, "speechRow");
   addRows(SKIM_CACHE, outcomes, "skimRow");
   const findings = [...outcomes.values()].flatMap(({ finding }) =>
@@ -153,10 +154,6 @@ function bestByRarity(findings: readonly Finding[], total: number): Finding[] {
  */
 export async function searchContent(query: string, options: ListOptions = {}): Promise<SearchEntry[]> {
   return query.trim() ? await searchSessions(query, { ...options, content: true }) : [];
-}
-
-function isSame(a: Entry, b: Entry): boolean {
-  return a.path === b.path && a.session_id === b.session_id;
 }
 
 function withoutMatches(entry: Entry): SearchEntry {

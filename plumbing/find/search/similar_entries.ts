@@ -1,7 +1,7 @@
 import { go } from "fuzzysort";
 import { type Entry, titleOf } from "../listing/entry.ts";
 import { RowCache } from "../listing/row_cache.ts";
-import { SKIM_CACHE, skimFromRow } from "../listing/skim_row.ts";
+import { cachedSkim, SKIM_CACHE } from "../listing/skim_row.ts";
 import type { StampedFile } from "../listing/stamp_files.ts";
 import { listEntries, type ListOptions } from "../ls_sessions.ts";
 import type { Query } from "./find_matches.ts";
@@ -18,7 +18,7 @@ export async function similarEntries(
   // The cache gives those two in half the time of a whole entry, and they rule most sessions out.
   const skims = query.cached ? new RowCache(SKIM_CACHE) : undefined;
   const named = files.flatMap((stamped) => {
-    const { file } = stamped, row = skims?.get(stamped), skim = row && skimFromRow(file.path, row);
+    const { file } = stamped, skim = cachedSkim(skims, stamped);
     return skim
       ? { stamped, title: titleOf(file, skim), project: file.agent.store.project(file.path, skim.about) }
       : [];
