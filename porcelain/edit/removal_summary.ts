@@ -73,7 +73,8 @@ function itemsOf(session: Session, edits: readonly Edit[]): Item[] {
 }
 
 function turnItem(session: Session, { number, anchor }: Turn, places: readonly Place[]): Item {
-  const preview = (): string => messagePreview(session, anchor, PREVIEW_LENGTH);
+  // Escape sequences take room until a row removes them.
+  const preview = (): string => messagePreview(session, anchor, 20 * PREVIEW_LENGTH);
   return { noun: "turn", label: `turn ${number} @${anchor.index}`, preview, places };
 }
 
