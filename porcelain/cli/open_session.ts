@@ -5,7 +5,7 @@ import { type ReadOptions, readSession } from "../../plumbing/read/read_session.
 import { absolute } from "../../plumbing/storage/paths.ts";
 import { unreadableWarnings } from "../../plumbing/write/fork_record.ts";
 import { notify, warn } from "../output/notify.ts";
-import { Progress } from "../output/progress.ts";
+import { withProgress } from "../output/progress.ts";
 import { choiceFlag, type Flag, type Flags, textFlag, usageError } from "./command.ts";
 import { currentSettings } from "./current_settings.ts";
 
@@ -51,8 +51,7 @@ export interface LoadOptions extends ReadOptions {
 
 /** Reads a session, with progress if that is slow and a warning for lines that cannot be read. */
 export async function loadSession(file: SessionFile, options: LoadOptions = {}): Promise<Session> {
-  using progress = new Progress("reading");
-  const session = await readSession(file, { ...options, onProgress: progress.show });
+  const session = await withProgress("reading", (onProgress) => readSession(file, { ...options, onProgress }));
   if (!options.quiet) unreadableWarnings(session).forEach(warn);
   return session;
 }

@@ -1,17 +1,31 @@
+import { agentNamed, AGENTS } from "../../plumbing/agents/mod.ts";
 import { shellCommand } from "../../plumbing/agents/shell_command.ts";
 import { PareError } from "../../plumbing/errors.ts";
+import { isLocatable } from "../../plumbing/find/find_session.ts";
+import type { Entry } from "../../plumbing/find/listing/entry.ts";
 import type { Agent } from "../../plumbing/model/agent.ts";
 import type { Launch } from "../../plumbing/model/client.ts";
-import { exists } from "../../plumbing/storage/paths.ts";
+import { folderOf } from "../../plumbing/model/listing.ts";
+import type { Session } from "../../plumbing/model/session.ts";
+import { dirname, exists, isSamePath } from "../../plumbing/storage/paths.ts";
 import { notify } from "../output/notify.ts";
+import { plainLine } from "../output/plain.ts";
 import { print, writeErr } from "../output/print.ts";
-import { enclosingAgent, resumingLines } from "./inside_client.ts";
+import { bold, dim } from "../output/style.ts";
 
 export interface Resumable {
   readonly agent: Agent;
   readonly path: string;
   readonly id: string;
   readonly cwd?: string;
+}
+
+export function resumableOf(session: Session): Resumable {
+  return { agent: session.agent, path: session.path, id: session.id, cwd: folderOf(session) };
+}
+
+export function resumableOfEntry(entry: Entry): Resumable {
+  return { agent: agentNamed(entry.agent)!, path: entry.path, id: entry.session_id, cwd: entry.cwd ?? undefined };
 }
 
 export function launchOf({ agent, path, id }: Resumable): Launch {
@@ -43,7 +57,7 @@ function environmentWith(changes: Launch["env"]): Record<string, string> {
  * client it starts nothing, and says how to go on unless that has been `explained`.
  */
 export async function resumeSession(session: Resumable, { json = false, explained = false } = {}): Promise<void> {
-  const outer = enclosingAgent();
+  const outer = AGENTS.find(isInside);
   if (outer) {
     launchOf(session);
     notify(
@@ -65,4 +79,26 @@ export async function resumeSession(session: Resumable, { json = false, explaine
     if ((error as { code?: string }).code !== "ENOENT") throw error;
     throw new PareError("no-client", `cannot start ${session.agent.label}: \`${program}\` is not on the PATH`);
   }
+}
+
+/** Whether this command runs inside the client of that agent. */
+function isInside({ client }: Agent): boolean {
+  return client.enclosing() !== undefined || (client.encloses?.() ?? false);
+}
+
+/** How a person goes on in a session: in the client that they are in if that can, and else from a shell. */
+export function resumingLines({ agent, path, id, cwd }: Resumable): string[] {
+  const launch = agent.client.resume(path, id), enclosing = agent.client.enclosing() ?? "";
+  if (!launch) return [];
+  const isInReach = isInside(agent) && (isLocatable({ agent, path }) || dirname(enclosing) === dirname(path));
+  const [typed, ...others] = isInReach ? agent.client.switchTo?.(path, id) ?? [] : [];
+  if (typed) {
+    return [
+      `To go on in it, type this in ${agent.label}:`,
+      `  ${bold(plainLine(typed))}`,
+      ...others.map((other) => dim(`  ${other}`)),
+    ];
+  }
+  const isHere = cwd === undefined || isSamePath(cwd, Deno.cwd());
+  return ["Resume it with:", `  ${bold(shellCommand(launch, isHere ? undefined : cwd))}`];
 }

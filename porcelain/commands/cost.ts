@@ -1,15 +1,12 @@
 import { costOverview, sessionCost } from "../../plumbing/cost/session_costs.ts";
-import { fileError } from "../../plumbing/errors.ts";
 import { localTime } from "../../plumbing/find/listing/local_time.ts";
 import { command, countFlag, type Flags, jsonFlag, parsedFlag, switchFlag, usageError } from "../cli/command.ts";
 import { chooseSession, findOptions, sessionFlags } from "../cli/open_session.ts";
 import { overviewReport, sessionReport } from "../inspect/cost_report.ts";
+import { overSessions, refuseBesideSession } from "../listing/list_flags.ts";
 import { parseTime } from "../listing/parse_time.ts";
 import { lineClipper } from "../output/line_clipper.ts";
-import { warn } from "../output/notify.ts";
-import { counted } from "../output/numbers.ts";
 import { print, printJson, printLines } from "../output/print.ts";
-import { Progress } from "../output/progress.ts";
 
 const DAYS = 30;
 const SHOWN = 12;
@@ -36,8 +33,7 @@ export default command({
   async run(flags, [name]): Promise<void> {
     if (flags.all && flags.since) throw usageError("--all does not go with --since");
     if (name === undefined && flags.session === undefined) return await showOverview(flags);
-    const stray = (["since", "all", "limit"] as const).find((key) => flags[key]);
-    if (stray) throw usageError(`--${stray} chooses among sessions, so it does not go with SESSION`);
+    refuseBesideSession(flags, ["since", "all", "limit"]);
     const cost = await sessionCost(await chooseSession(flags, name), await findOptions(flags));
     if (flags.json) printJson(cost);
     else printLines(sessionReport(cost));
@@ -45,18 +41,9 @@ export default command({
 });
 
 async function showOverview(flags: Flags<typeof costFlags>): Promise<void> {
-  const since = flags.all ? undefined : flags.since ?? parseTime(`${DAYS}d`, "start"), failures: string[] = [];
-  const progress = new Progress("reading");
-  let ids: string[] = [];
-  const overview = await costOverview({
-    ...await findOptions(flags),
-    since,
-    limit: flags.limit ?? (flags.json ? undefined : SHOWN),
-    onUnreadable: (path, error) => failures.push(fileError("read", path, error).message),
-    onLocated: (files) => ids = files.map(({ id = "" }) => id),
-    onProgress: progress.show,
-  }).finally(() => progress[Symbol.dispose]());
-  if (failures.length) warn(`left out ${counted(failures.length, "file")}: ${failures[0]}${failures[1] ? ", …" : ""}`);
+  const since = flags.all ? undefined : flags.since ?? parseTime(`${DAYS}d`, "start");
+  const options = { ...await findOptions(flags), since, limit: flags.limit ?? (flags.json ? undefined : SHOWN) };
+  const { result: overview, ids } = await overSessions("reading", (more) => costOverview({ ...options, ...more }));
   if (flags.json) return printJson({ since: since?.toISOString() ?? null, ...overview });
   const period = flags.all ? "in all" : flags.since ? `since ${localTime(+flags.since)}` : `in the last ${DAYS} days`;
   if (overview.session_count) return printLines(overviewReport(overview, period, ids, await lineClipper()));

@@ -15,10 +15,16 @@ import { contextChange } from "../edit/before_and_after.ts";
 import { explain } from "../edit/explain.ts";
 import { type EditFlags, editFlags, inPlaceFlag } from "../edit/flags.ts";
 import { areIndices, formatIndices, formatRanges, parseRanges, type Range } from "../edit/ranges.ts";
-import { messagesOfTurns, prepareRemoval, removalFlags, selectionOf } from "../edit/removal.ts";
+import {
+  messagesOfTurns,
+  prepareRemoval,
+  removalFlags,
+  type Selected,
+  selectionOf,
+  selectRanges,
+} from "../edit/removal.ts";
 import { addedNotes, removalSummary, repairNotes } from "../edit/removal_summary.ts";
 import { applyEdit, type Prepared, reportEdit } from "../edit/run_edit.ts";
-import { requireSome, type Selected, selectRanges } from "../edit/select_ranges.ts";
 import { subjectPreview } from "../inspect/subject_preview.ts";
 import { warn } from "../output/notify.ts";
 import { plainLine } from "../output/plain.ts";
@@ -59,15 +65,15 @@ export default command({
     }
     const session = await openSession(flags, name, { quiet: true });
     const selected = byNumber ? selectNumbers(session, ranges) : selectIndices(session, ranges);
-    const messages = [...selected.messages, ...messagesOfTurns(session, flags.turn)];
-    requireSome({ ...selected, messages });
-    const dependency = byNumber ? dependencyWarning(session, messages) : undefined;
+    const selection = selectionOf(session, selected, flags);
+    const dependency = byNumber &&
+      dependencyWarning(session, [...selected.messages, ...messagesOfTurns(session, flags.turn)]);
     if (dependency && !flags.force) {
       const hint = "Nothing was written. Select the call too, or pass --force to take it.";
       throw new PareError("dependency", dependency, hint);
     }
     const widening: ClosureOptions = ranges.length ? { scope: "pair" } : {};
-    const removal = prepareRemoval(session, selectionOf(messages, flags.note), widening), { edits } = removal;
+    const removal = prepareRemoval(session, selection, widening), { edits } = removal;
     if (flags.explain) return explain(session, removal.selector, flags, widening);
     const warnings = [...selected.warnings, ...dependency ? [dependency] : [], ...removal.warnings];
     const prepared = { ...removal, warnings };

@@ -6,10 +6,9 @@ import { contextChange } from "../edit/before_and_after.ts";
 import { explain } from "../edit/explain.ts";
 import { editFlags } from "../edit/flags.ts";
 import { parseRanges, type Range } from "../edit/ranges.ts";
-import { messagesOfTurns, prepareRemoval, removalFlags, selectionOf } from "../edit/removal.ts";
+import { prepareRemoval, removalFlags, selectionOf, selectRanges } from "../edit/removal.ts";
 import { removalSummary } from "../edit/removal_summary.ts";
 import { applyEdit, reportEdit } from "../edit/run_edit.ts";
-import { requireSome, selectRanges } from "../edit/select_ranges.ts";
 
 export default command({
   args: "[SESSION]",
@@ -42,17 +41,19 @@ export default command({
     }
     const session = await openSession(flags, name, { quiet: true });
     for (const { to } of given) messageAt(session, to);
-    const { messages: ranged, warnings } = selectRanges(
+    const selected = selectRanges(
       { messages: session.messages, first: 0, naming: (indices) => `--indices ${indices.join(",")}` },
       [...given, ...ends(session.messages.length, fromTop, fromBottom)],
     );
-    const messages = [...ranged, ...messagesOfTurns(session, flags.turn)];
-    requireSome({ messages, warnings });
-    const prepared = prepareRemoval(session, selectionOf(messages, flags.note));
+    const prepared = prepareRemoval(session, selectionOf(session, selected, flags));
     if (flags.explain) return explain(session, prepared.selector, flags);
     const summary = flags.json ? [] : removalSummary(session, prepared.edits, { done: !flags.dryRun });
     freeSteps(session);
-    const record = await applyEdit(session, { ...prepared, warnings: [...warnings, ...prepared.warnings] }, flags);
+    const record = await applyEdit(
+      session,
+      { ...prepared, warnings: [...selected.warnings, ...prepared.warnings] },
+      flags,
+    );
     await reportEdit(session, record, flags, () => [...summary, "", contextChange(record)]);
   },
 });

@@ -1,6 +1,7 @@
 import { HANDOFF_TARGETS } from "../../plumbing/handoff/write_handoff.ts";
 import { choiceFlag, command, jsonFlag, switchFlag, usageError } from "../cli/command.ts";
 import { chooseSession, loadSession, sessionFlags } from "../cli/open_session.ts";
+import { resumeSession } from "../cli/resume_session.ts";
 import { dryRunFlag } from "../edit/flags.ts";
 import { handoffReport, resumableOfHandoff, saveHandoff } from "../edit/run_handoff.ts";
 import { trimFlags, trimOptions } from "../edit/trim_flags.ts";
@@ -33,7 +34,6 @@ export default command({
     if (flags.json) printJson(record);
     else print(...handoffReport(session, record));
     if (!flags.resume || dryRun) return;
-    const { resumeSession } = await import("../cli/resume_session.ts");
     await resumeSession(resumableOfHandoff(record), { json: flags.json, explained: !flags.json });
   },
 });

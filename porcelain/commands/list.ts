@@ -1,8 +1,8 @@
 import { AGENTS } from "../../plumbing/agents/mod.ts";
 import { lsSessions } from "../../plumbing/find/ls_sessions.ts";
-import { choiceFlag, command, flagName, jsonFlag, switchFlag, usageError } from "../cli/command.ts";
+import { choiceFlag, command, jsonFlag, switchFlag } from "../cli/command.ts";
 import { openSession, sessionFlags } from "../cli/open_session.ts";
-import { listFlags, runListing } from "../listing/list_flags.ts";
+import { listFlags, refuseBesideSession, runListing } from "../listing/list_flags.ts";
 import { printEntries, SHOWN } from "../listing/print_entries.ts";
 import { notify } from "../output/notify.ts";
 import { counted } from "../output/numbers.ts";
@@ -30,10 +30,7 @@ export default command({
   },
   async run(flags, [name]): Promise<void> {
     if (name !== undefined || flags.session !== undefined) {
-      const stray = (["project", "here", "since", "until", "branch", "file", "all", "sort"] as const).find((key) =>
-        flags[key]
-      );
-      if (stray) throw usageError(`${flagName(stray)} chooses among sessions, so it does not go with SESSION`);
+      refuseBesideSession(flags, ["project", "here", "since", "until", "branch", "file", "all", "sort"]);
       return (await import("../listing/print_messages.ts")).printMessages(await openSession(flags, name), flags);
     }
     const sort = flags.sort ?? (flags.json ? "time" : "activity"), sized = sort === "size";

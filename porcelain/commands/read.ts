@@ -1,6 +1,7 @@
 import { entryOf } from "../../plumbing/find/ls_sessions.ts";
 import { contextTokens } from "../../plumbing/model/context_tokens.ts";
-import { type Session, type SessionFile, UNREADABLE } from "../../plumbing/model/session.ts";
+import { wholeLines } from "../../plumbing/model/reference.ts";
+import type { Session, SessionFile } from "../../plumbing/model/session.ts";
 import { threadSteps } from "../../plumbing/model/steps.ts";
 import { messageAt } from "../../plumbing/read/address.ts";
 import { currentBranch } from "../../plumbing/read/current_branch.ts";
@@ -34,10 +35,7 @@ interface Reading {
 /** Prints the passages that a session has gained. */
 type Sequel = (passages: readonly Passage[]) => void;
 
-const EXCLUSIVE = [["sent", "markdown", "html"], ["follow", "sent"], ["follow", "html"], ["turn", "at"], [
-  "turn",
-  "follow",
-]];
+const EXCLUSIVE = ["sent markdown html", "follow sent", "follow html", "turn at", "turn follow"];
 
 export default command({
   args: "[SESSION]",
@@ -95,7 +93,7 @@ export default command({
 
 function refuseConflicts(flags: Readonly<Record<string, unknown>>): void {
   for (const names of EXCLUSIVE) {
-    const [one, other] = names.filter((name) => flags[name] !== undefined && flags[name] !== false);
+    const [one, other] = names.split(" ").filter((name) => flags[name] !== undefined && flags[name] !== false);
     if (other) throw usageError(`--${one} and --${other} do not go together`);
   }
   if (flags.html && Deno.stdout.isTerminal()) {
@@ -171,12 +169,7 @@ async function follow({ file, session: first }: Reading, opensSteps: boolean, se
   }
 }
 
-/** The number of messages, without a last one that the agent is still writing. */
-function wholeLines({ messages }: Session): number {
-  return messages.length - Number(messages.at(-1)?.type === UNREADABLE);
-}
-
-/** The same, up to a call of the last turn that still runs: an open step is printed once, with its result. */
+/** The number of whole lines, up to a call of the last turn that still runs: an open step is printed once, with its result. */
 function settledLines(session: Session): number {
   const lastTurn = session.turns.at(-1)?.number;
   const running = threadSteps(session).find(({ call, outputs }) =>

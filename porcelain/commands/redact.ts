@@ -8,7 +8,7 @@ import { readSecrets } from "../cli/read_secrets.ts";
 import { counted } from "../output/numbers.ts";
 import { plainLine } from "../output/plain.ts";
 import { print, printJson, printLines, writeErr } from "../output/print.ts";
-import { Progress } from "../output/progress.ts";
+import { withProgress } from "../output/progress.ts";
 import { bold, dim } from "../output/style.ts";
 
 const MOST_PLACES = 5;
@@ -43,9 +43,8 @@ export default command({
   },
 });
 
-async function run(secrets: readonly string[], options: RedactOptions): Promise<RedactRecord> {
-  using progress = new Progress("searching");
-  return await redact(secrets, { ...options, onProgress: progress.show });
+function run(secrets: readonly string[], options: RedactOptions): Promise<RedactRecord> {
+  return withProgress("searching", (onProgress) => redact(secrets, { ...options, onProgress }));
 }
 
 function report(record: RedactRecord, json: boolean): void {
@@ -74,11 +73,8 @@ async function redactSuspects(
 
 async function scanned(options: RedactOptions): Promise<Suspect[]> {
   const { scanSecrets } = await import("../../plumbing/redact/scan_secrets.ts"), unread = new Map<string, string>();
-  let suspects: Suspect[];
-  {
-    using progress = new Progress("scanning");
-    suspects = await scanSecrets({ ...options, onProgress: progress.show, onUnread: unread.set.bind(unread) });
-  }
+  const onUnread = unread.set.bind(unread);
+  const suspects = await withProgress("scanning", (onProgress) => scanSecrets({ ...options, onProgress, onUnread }));
   for (const [path, problem] of unread) writeErr(`Not scanned: ${plainLine(`${path}: ${problem}`)}\n`);
   if (unread.size) Deno.exitCode = 1;
   return suspects;

@@ -3,7 +3,7 @@ import { entryOf } from "../../plumbing/find/ls_sessions.ts";
 import { exists } from "../../plumbing/storage/paths.ts";
 import { command, switchFlag } from "../cli/command.ts";
 import { chooseSession, sessionFlags } from "../cli/open_session.ts";
-import { launchOf, resumeSession } from "../cli/resume_session.ts";
+import { launchOf, resumableOfEntry, resumeSession } from "../cli/resume_session.ts";
 import { warn } from "../output/notify.ts";
 import { print } from "../output/print.ts";
 
@@ -13,8 +13,7 @@ export default command({
   examples: ["pare resume", "pare resume 1e0a84da --print"],
   flags: { print: switchFlag("Print the shell command instead of running it"), ...sessionFlags },
   async run(flags, [name]): Promise<void> {
-    const file = await chooseSession(flags, name), entry = await entryOf(file), cwd = entry.cwd ?? undefined;
-    const session = { agent: file.agent, path: file.path, id: entry.session_id, cwd };
+    const session = resumableOfEntry(await entryOf(await chooseSession(flags, name))), { cwd } = session;
     if (!flags.print) return resumeSession(session);
     print(shellCommand(launchOf(session), cwd));
     if (cwd !== undefined && !exists(cwd)) warn(`the session's folder is gone: ${cwd}`);

@@ -4,11 +4,11 @@ import { type FindOptions, findSession } from "../../plumbing/find/find_session.
 import { fileOf, lsSessions } from "../../plumbing/find/ls_sessions.ts";
 import type { SessionFile } from "../../plumbing/model/session.ts";
 import { requireYes } from "../cli/ask.ts";
-import { command, flagName, jsonFlag, switchFlag, usageError } from "../cli/command.ts";
+import { command, jsonFlag, switchFlag, usageError } from "../cli/command.ts";
 import { findOptions } from "../cli/open_session.ts";
 import { watched } from "../cli/watched.ts";
 import { dryRunFlag } from "../edit/flags.ts";
-import { listFlags, runListing } from "../listing/list_flags.ts";
+import { listFlags, refuseBesideSession, runListing } from "../listing/list_flags.ts";
 import { removalLine } from "../listing/removal_line.ts";
 import { counted } from "../output/numbers.ts";
 import { plain, plainLine } from "../output/plain.ts";
@@ -35,14 +35,13 @@ export default command({
   },
   async run(flags, names): Promise<void> {
     const { purge, dryRun, json } = flags, options = await findOptions(flags), skip = !names.length;
-    const filter = FILTERS.find((name) => flags[name]);
-    if (filter && names.length) {
-      throw usageError(`${flagName(filter)} chooses among sessions, so it does not go with SESSION`);
+    if (names.length) refuseBesideSession(flags, FILTERS);
+    else if (!FILTERS.some((name) => flags[name])) {
+      throw usageError("rm needs a SESSION, or a filter such as --project or --until");
     }
-    if (!filter && !names.length) throw usageError("rm needs a SESSION, or a filter such as --project or --until");
     const files: SessionFile[] = [];
     for (const name of names) files.push(await sessionNamed(name, options, purge));
-    if (filter) {
+    if (!names.length) {
       files.push(...(await runListing(flags, (list) => lsSessions({ ...list, sort: "activity" }))).entries.map(fileOf));
     }
     if (!files.length) {

@@ -4,7 +4,7 @@ import { command, textFlag } from "../cli/command.ts";
 import { toolFlag } from "../cli/open_session.ts";
 import { readSelection } from "../cli/read_selection.ts";
 import { dryRunFlag, inPlaceFlag } from "../edit/flags.ts";
-import { save } from "../edit/save.ts";
+import { save } from "../edit/run_edit.ts";
 import { warn } from "../output/notify.ts";
 import { printRecords } from "../output/print.ts";
 

@@ -5,6 +5,7 @@ import { type Edit, editOf } from "../../plumbing/model/edit.ts";
 import type { Session } from "../../plumbing/model/session.ts";
 import { resultOf, type Step, stepAt } from "../../plumbing/model/steps.ts";
 import { listed, oneLine } from "../../plumbing/model/text.ts";
+import { inProject } from "../inspect/subject_preview.ts";
 import { counted } from "../output/numbers.ts";
 
 /** What removed steps did to the disk. Removing them from a session undoes none of it. */
@@ -56,7 +57,7 @@ function droppedSteps(session: Session, edits: readonly Edit[]): Step[] {
 
 function changesOf(session: Session, steps: readonly Step[]): Changes {
   const changes: Changes = { files: new Set(), commands: 0 };
-  const addFile = (path: string): unknown => changes.files.add(shortPath(path, session.about.cwd));
+  const addFile = (path: string): unknown => changes.files.add(oneLine(inProject(session, path), LONGEST_PATH));
   for (const step of steps) {
     const { message, at, block } = step.call!, log = logOf(session, step);
     if (log) {
@@ -70,11 +71,6 @@ function changesOf(session: Session, steps: readonly Step[]): Changes {
     } else if (block.use === "run" && writes(block.target ?? "")) changes.commands++;
   }
   return changes;
-}
-
-function shortPath(path: string, folder: string | undefined): string {
-  const isInside = folder !== undefined && path.startsWith(folder) && /[\\/]/.test(path.charAt(folder.length));
-  return oneLine(isInside ? path.slice(folder.length + 1) : path, LONGEST_PATH);
 }
 
 function writes(command: string): boolean {

@@ -1,23 +1,25 @@
-import { folderOf } from "../../plumbing/model/listing.ts";
 import type { Session } from "../../plumbing/model/session.ts";
 import type { ForkRecord } from "../../plumbing/write/fork_record.ts";
-import { resumingLines } from "../cli/inside_client.ts";
-import type { Resumable } from "../cli/resume_session.ts";
+import { type Resumable, resumableOf, resumingLines } from "../cli/resume_session.ts";
 import { plain } from "../output/plain.ts";
 import { dim } from "../output/style.ts";
 import { undoLine } from "../output/undo_line.ts";
 
 export const DRY_RUN_LINE = "Dry run: nothing was written, and the source is unchanged.";
 
+/** The fork that an edit wrote, or else its source. */
+export function resultOfEdit(source: Session, { new_path, new_session_id }: ForkRecord): Resumable {
+  return { ...resumableOf(source), path: new_path ?? source.path, id: new_session_id ?? source.id };
+}
+
 /** Where the result of an edit is, and how to go on with it. */
 export function outcome(source: Session, record: ForkRecord): string[] {
-  const { new_path: path, new_session_id: id } = record, { agent } = source;
-  if (path === null || id === null) return [];
+  if (record.new_path === null) return [];
   if (record.dry_run) return ["", DRY_RUN_LINE];
   const remarks = record.archived
     ? [dim("pare keeps a private copy of what was folded in its archive, for as long as the fork exists.")]
     : [];
-  return ["", ...writtenLines(source, { agent, path, id, cwd: folderOf(source) }, remarks, record.snapshot)];
+  return ["", ...writtenLines(source, resultOfEdit(source, record), remarks, record.snapshot)];
 }
 
 /** Where a fork or a hand-off of `source` is, then the remarks, then how to undo it and to resume it. */

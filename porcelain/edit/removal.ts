@@ -4,12 +4,12 @@ import { removalNote } from "../../plumbing/model/note.ts";
 import type { Selection } from "../../plumbing/model/selection.ts";
 import type { Message, Session } from "../../plumbing/model/session.ts";
 import type { ClosureOptions } from "../../plumbing/plan/pair_closure.ts";
-import { listFlag, parsedFlag, usageError } from "../cli/command.ts";
+import { type Flags, listFlag, parsedFlag, usageError } from "../cli/command.ts";
 import { counted } from "../output/numbers.ts";
 import type { Selector } from "./explain.ts";
 import { lastingChanges } from "./lasting_changes.ts";
-import { areIndices, parseRanges } from "./ranges.ts";
-import { closeSelection, completed, type Prepared } from "./run_edit.ts";
+import { areIndices, parseRanges, type Range } from "./ranges.ts";
+import { prepare, type Prepared } from "./run_edit.ts";
 
 const TURN_HINT = "`pare read` shows the turns' numbers.";
 
@@ -38,8 +38,16 @@ export function messagesOfTurns({ turns }: Session, given: readonly string[] = [
   });
 }
 
-/** The drop of these messages, with the user's note that stands for them. */
-export function selectionOf(messages: readonly Message[], note?: string): Selection[] {
+/** The drop of the selected messages and of the turns of `--turn`, with the note that stands for them. Throws if there are none. */
+export function selectionOf(
+  session: Session,
+  selected: Selected,
+  { turn, note }: Flags<typeof removalFlags>,
+): Selection[] {
+  const messages = [...selected.messages, ...messagesOfTurns(session, turn)];
+  if (!messages.length) {
+    throw new PareError("empty-plan", ["no messages are selected", ...selected.warnings].join("; "));
+  }
   const indices = [...new Set(messages.map(({ index }) => index))].sort((a, b) => a - b);
   if (note === undefined) return indices;
   const removable = messages.filter(({ fixed }) => !fixed);
@@ -58,12 +66,8 @@ export function prepareRemoval(
   selection: readonly Selection[],
   options?: ClosureOptions,
 ): PreparedRemoval {
-  const closed = closeSelection(session, selection, options),
-    { notes, warnings } = lastingChanges(session, closed.edits);
-  const prepared = completed(session, {
-    edits: closed.edits.concat(notes),
-    warnings: [...closed.warnings, ...warnings],
-  });
+  const prepared = prepare(session, selection, options, (edits) => lastingChanges(session, edits));
+  const notes = prepared.edits.filter(({ reason }) => reason === "lasting-changes");
   const indices = selection.filter((one) => typeof one === "number");
   const records = [
     ...indices.length ? [{ indices }] : [],
@@ -71,4 +75,39 @@ export function prepareRemoval(
     ...notes.map(({ path: _path, session_id: _id, ...note }) => note),
   ];
   return { ...prepared, selector: indices.length && records.length === 1 ? { indices } : { records } };
+}
+
+export interface Selected {
+  /** In file order. */
+  readonly messages: readonly Message[];
+  readonly warnings: readonly string[];
+}
+
+/** How a command counts messages. */
+interface Counting {
+  readonly messages: readonly Message[];
+  /** The number of the first. */
+  readonly first: 0 | 1;
+  /** The words with which the command would name these messages one by one. */
+  readonly naming: (numbers: readonly number[]) => string;
+}
+
+/**
+ * The messages in these ranges, which must lie within the list. A compaction summary is all that is left of the history
+ * before it, so a range passes over it: it is selected only by its own number.
+ */
+export function selectRanges({ messages, first, naming }: Counting, ranges: readonly Range[]): Selected {
+  const chosen = new Set<Message>(), spanned = new Map<Message, number>();
+  for (const { from, to, named } of ranges) {
+    for (let number = from; number <= to; number++) {
+      const message = messages[number - first];
+      if (named || message.fixed || !message.blocks.some(({ use }) => use === "summary")) chosen.add(message);
+      else spanned.set(message, number);
+    }
+  }
+  const spared = [...spanned].filter(([message]) => !chosen.has(message)).map(([, number]) => number);
+  const warnings = spared.length
+    ? [`kept the compaction summary, which a range never removes: to remove it, name it with ${naming(spared)}`]
+    : [];
+  return { messages: [...chosen].sort((a, b) => a.index - b.index), warnings };
 }

@@ -1,5 +1,6 @@
+import { hasRecallTool } from "../../plumbing/agents/shared/extension_folder.ts";
 import { PareError } from "../../plumbing/errors.ts";
-import { folderOf } from "../../plumbing/model/listing.ts";
+import type { Edit } from "../../plumbing/model/edit.ts";
 import type { Selection } from "../../plumbing/model/selection.ts";
 import type { Session } from "../../plumbing/model/session.ts";
 import { completePlan } from "../../plumbing/plan/complete_plan.ts";
@@ -11,49 +12,41 @@ import {
   unchangedRecord,
   unreadableWarnings,
 } from "../../plumbing/write/fork_record.ts";
+import { type WriteOptions, writePlan } from "../../plumbing/write/write_fork.ts";
+import { currentSettings } from "../cli/current_settings.ts";
+import { resumeSession } from "../cli/resume_session.ts";
+import { watched } from "../cli/watched.ts";
 import { warn } from "../output/notify.ts";
 import { print, printJson } from "../output/print.ts";
 import type { EditFlags } from "./flags.ts";
-import { outcome } from "./outcome.ts";
-import { save } from "./save.ts";
+import { outcome, resultOfEdit } from "./outcome.ts";
 
 /** A selection that has been through `pair-closure` and `relink`. */
 export interface Prepared extends CompletePlan {
   readonly warnings: readonly string[];
 }
 
-/** One that has only been through `pair-closure`. */
-type Closed = Pick<Prepared, "edits" | "warnings">;
-
-export function prepare(session: Session, selection: readonly Selection[], options?: ClosureOptions): Prepared {
-  return completed(session, closeSelection(session, selection, options));
-}
-
-export function closeSelection(
+/** `remarksOn` is given the closed selection, and may add notes and warnings. */
+export function prepare(
   session: Session,
   selection: readonly Selection[],
   { scope }: ClosureOptions = {},
-): Closed {
+  remarksOn?: (edits: readonly Edit[]) => { notes: Edit[]; warnings: string[] },
+): Prepared {
   const fixed: number[] = [];
   const edits = pairClosure(session, selection, { scope, onFixed: ({ index }) => fixed.push(index) });
   if (fixed.length && !edits.length) {
     throw new PareError("empty-plan", `nothing can be removed; ${fixedWarning(fixed)}`);
   }
-  return { edits, warnings: fixed.length ? [fixedWarning(fixed)] : [] };
-}
-
-export function completed(session: Session, { edits, warnings }: Closed): Prepared {
-  const complete = completePlan(session, edits);
+  const { notes = [], warnings = [] } = remarksOn?.(edits) ?? {};
+  if (fixed.length) warnings.unshift(fixedWarning(fixed));
+  const complete = completePlan(session, edits.concat(notes));
   // With nothing selected, nothing needs repairing.
   return { ...complete, edits: edits.length ? complete.edits : [], warnings };
 }
 
 /** Writes the fork, or says that there is nothing to do if there are no edits. */
-export async function applyEdit(
-  session: Session,
-  prepared: Prepared,
-  flags: EditFlags,
-): Promise<ForkRecord> {
+export async function applyEdit(session: Session, prepared: Prepared, flags: EditFlags): Promise<ForkRecord> {
   if (flags.resume && !session.agent.client.resume(session.path, session.id)) {
     const cause = `${session.agent.label} cannot resume an edited session`;
     throw new PareError("cannot-resume", cause, "Nothing was written. Leave out --resume.");
@@ -75,11 +68,15 @@ export async function reportEdit(
   if (flags.json) printJson(record);
   else print(...describe(), ...outcome(session, record));
   if (!flags.resume || record.dry_run) return;
-  const { resumeSession } = await import("../cli/resume_session.ts");
-  await resumeSession({
-    agent: session.agent,
-    path: record.new_path ?? session.path,
-    id: record.new_session_id ?? session.id,
-    cwd: folderOf(session),
-  }, { json: flags.json, explained: !flags.json && record.new_path !== null });
+  const explained = !flags.json && record.new_path !== null;
+  await resumeSession(resultOfEdit(session, record), { json: flags.json, explained });
+}
+
+/** Applies a plan for a command: with progress, and stopped cleanly by a signal. */
+export async function save(session: Session, plan: CompletePlan, options: WriteOptions): Promise<ForkRecord> {
+  const all = { ...options, settings: await currentSettings(), recallTool: hasRecallTool(session.agent) };
+  return await watched(
+    options.dryRun ? "checking" : "writing",
+    (watch) => writePlan(session, plan, { ...all, ...watch }),
+  );
 }

@@ -20,3 +20,9 @@ export function stepSubject(session: Session, step: Step): string {
   const log = logOf(session, step);
   return log ? `log of ${counted(log.steps, "folded step")}, ${log.recalls[0]}` : subjectOf(session, step.call!);
 }
+
+/** A path from the session's folder, if it lies in that. */
+export function inProject({ about: { cwd } }: Session, path: string): string {
+  const isInside = cwd && (path.startsWith(`${cwd}/`) || path.startsWith(`${cwd}\\`));
+  return isInside ? path.slice(cwd.length + 1) : path;
+}

@@ -1,10 +1,14 @@
 import { activeAt, type Entry } from "../../plumbing/find/listing/entry.ts";
 import { type Project, subfolderIn } from "../../plumbing/find/listing/find_project.ts";
+import type { SearchEntry } from "../../plumbing/find/search/search_sessions.ts";
 import { shortId } from "../../plumbing/model/text.ts";
 import { isInside, normalize } from "../../plumbing/storage/paths.ts";
 import { knownHome } from "../../plumbing/storage/user_folders.ts";
 import { byteSize } from "../output/numbers.ts";
 import { plainLine } from "../output/plain.ts";
+
+/** An entry of a listing, or of a search. */
+export type ShownEntry = Entry & Partial<SearchEntry>;
 
 export interface DetailOptions {
   /** Folders in this project are shown from its top. Others are shown whole. */
@@ -16,10 +20,7 @@ export interface DetailOptions {
 }
 
 /** `subdirectory · branch · time · duration`, and a fork's origin, without what is unknown. Safe for a terminal. */
-export function detailsLine(
-  entry: Entry & { readonly missing_words?: readonly string[] },
-  { project, dated, sized }: DetailOptions = {},
-): string {
+export function detailsLine(entry: ShownEntry, { project, dated, sized }: DetailOptions = {}): string {
   const { cwd, branch, started, last_active, fork_origin } = entry, active = activeAt(entry);
   return plainLine(
     [

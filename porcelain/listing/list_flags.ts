@@ -1,12 +1,13 @@
 import { fileError } from "../../plumbing/errors.ts";
 import { type FindOptions, locateSessions, unreadSessions } from "../../plumbing/find/find_session.ts";
 import { findProject } from "../../plumbing/find/listing/find_project.ts";
+import type { Oversight } from "../../plumbing/find/listing/share_work.ts";
 import type { Entry, ListOptions } from "../../plumbing/find/ls_sessions.ts";
-import { countFlag, type Flags, parsedFlag, switchFlag, textFlag, usageError } from "../cli/command.ts";
+import { countFlag, flagName, type Flags, parsedFlag, switchFlag, textFlag, usageError } from "../cli/command.ts";
 import { findOptions, toolFlag } from "../cli/open_session.ts";
 import { warn } from "../output/notify.ts";
 import { counted } from "../output/numbers.ts";
-import { Progress } from "../output/progress.ts";
+import { withProgress } from "../output/progress.ts";
 import { parseTime } from "./parse_time.ts";
 
 /** The flags of every command that lists sessions. */
@@ -31,46 +32,44 @@ function notEmpty(text: string): string {
   throw usageError("the value is empty");
 }
 
-export interface ListedEntries<Found extends Entry> {
-  readonly entries: readonly Found[];
-  /** Those of every session, listed or not. A short id must differ from them all. */
-  readonly ids: readonly string[];
+/** Throws if one of these flags is set. */
+export function refuseBesideSession<Name extends string>(flags: Record<Name, unknown>, names: readonly Name[]): void {
+  const stray = names.find((name) => flags[name]);
+  if (stray) throw usageError(`${flagName(stray)} chooses among sessions, so it does not go with SESSION`);
 }
 
-/** Runs a listing or a search under the flags, with progress, and one warning for the files that it could not read. */
+/**
+ * Runs work on all sessions, with progress, and one warning for the files that it could not read. `ids` are those of
+ * every session, from all of which a short id must differ.
+ */
+export async function overSessions<Result>(
+  activity: string,
+  work: (options: Oversight & Pick<ListOptions, "onLocated">) => Promise<Result>,
+): Promise<{ result: Result; ids: readonly string[] }> {
+  const failures: string[] = [];
+  let ids: string[] = [];
+  const result = await withProgress(activity, (onProgress) =>
+    work({
+      onLocated: (files) => ids = files.map(({ id = "" }) => id),
+      onUnreadable: (path, error) => failures.push(fileError("read", path, error).message),
+      onProgress,
+    }));
+  if (failures.length) warn(`left out ${counted(failures.length, "file")}: ${failures[0]}${failures[1] ? ", …" : ""}`);
+  return { result, ids };
+}
+
+/** Runs a listing or a search under the flags. */
 export async function runListing<Found extends Entry>(
   flags: Flags<typeof listFlags>,
   list: (options: ListOptions) => Promise<Found[]>,
-): Promise<ListedEntries<Found>> {
+): Promise<{ entries: Found[]; ids: readonly string[] }> {
   const { limit, project, all, here, since, until, branch, file } = flags;
   if (since && until && since > until) throw usageError("--since is later than --until");
-  const failures: string[] = [], progress = new Progress("searching");
-  let ids: string[] = [];
-  try {
-    const where = await findOptions(flags);
-    const entries = await list({
-      ...where,
-      limit,
-      project,
-      all,
-      since,
-      until,
-      branch,
-      file,
-      within: here ? findProject() : undefined,
-      onLocated: (files) => ids = files.map(({ id = "" }) => id),
-      onUnreadable: (path, error) => failures.push(fileError("read", path, error).message),
-      onProgress: progress.show,
-    });
-    progress[Symbol.dispose]();
-    await warnOfUnread(where, ids);
-    return { entries, ids };
-  } finally {
-    progress[Symbol.dispose]();
-    if (failures.length) {
-      warn(`left out ${counted(failures.length, "file")}: ${failures[0]}${failures[1] ? ", …" : ""}`);
-    }
-  }
+  const where = await findOptions(flags), within = here ? findProject() : undefined;
+  const options = { ...where, limit, project, all, since, until, branch, file, within };
+  const { result: entries, ids } = await overSessions("searching", (oversight) => list({ ...options, ...oversight }));
+  await warnOfUnread(where, ids);
+  return { entries, ids };
 }
 
 async function warnOfUnread(where: FindOptions, listed: readonly string[]): Promise<void> {

@@ -1,22 +1,19 @@
 import { activeAt } from "../../plumbing/find/listing/entry.ts";
 import { findProject } from "../../plumbing/find/listing/find_project.ts";
-import { agentOf, type Entry } from "../../plumbing/find/ls_sessions.ts";
-import type { Match } from "../../plumbing/find/search/find_matches.ts";
+import { agentOf } from "../../plumbing/find/ls_sessions.ts";
 import { grouped, shortId } from "../../plumbing/model/text.ts";
+import { type Clipper, lineClipper } from "../output/line_clipper.ts";
 import { notify } from "../output/notify.ts";
 import { plainLine } from "../output/plain.ts";
 import { printLines } from "../output/print.ts";
 import { bold, cyan, dim, yellow } from "../output/style.ts";
 import { dayLabel } from "./day_label.ts";
-import { detailsLine } from "./details_line.ts";
-import { type Clipper, lineClipper } from "../output/line_clipper.ts";
+import { detailsLine, type ShownEntry } from "./details_line.ts";
 import { bestMatches, speakerOf } from "./matches.ts";
 
 /** How many sessions a person is shown without `--limit`. */
 export const SHOWN = 500;
 const SHOWN_MATCHES = 3;
-
-type Row = Entry & { readonly matches?: readonly Match[]; readonly missing_words?: readonly string[] };
 
 export interface EntriesLook {
   /** Under a heading for each day. Otherwise each entry has its date. */
@@ -32,13 +29,13 @@ export interface EntriesLook {
 }
 
 /** Prints entries for a person: the agent's mark, a short id and the title, then the details and any snippets. */
-export async function printEntries(entries: readonly Row[], look: EntriesLook): Promise<void> {
+export async function printEntries(entries: readonly ShownEntry[], look: EntriesLook): Promise<void> {
   const shown = entries.slice(0, look.limit ?? SHOWN);
   printLines(entryLines(shown, look, await lineClipper()));
   if (shown.length < entries.length) notify(`these are the first ${grouped(SHOWN)}. --limit N shows more.`);
 }
 
-function* entryLines(entries: readonly Row[], look: EntriesLook, clip: Clipper): Generator<string> {
+function* entryLines(entries: readonly ShownEntry[], look: EntriesLook, clip: Clipper): Generator<string> {
   const { byDay, here, marked } = look,
     ids = shortIds(entries.map(({ session_id }) => plainLine(session_id)), look.ids);
   const idWidth = [...ids.values()].reduce((widest, { length }) => Math.max(widest, length), 0);

@@ -14,3 +14,8 @@ export function plain(text: string): string {
 export function plainLine(text: string): string {
   return plain(text).replace(/\s+/g, " ").trim();
 }
+
+/** The first line keeps its indent. */
+export function withoutBlankEnds(text: string): string {
+  return text.trimEnd().replace(/^\s*\n/, "");
+}

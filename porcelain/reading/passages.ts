@@ -8,7 +8,7 @@ import { authorOf } from "../../plumbing/read/author_of.ts";
 import { currentBranch, isSummary } from "../../plumbing/read/current_branch.ts";
 import type { Moment } from "../../plumbing/recall/whole_conversation.ts";
 import { speakerOf } from "../listing/matches.ts";
-import { plain } from "../output/plain.ts";
+import { plain, withoutBlankEnds } from "../output/plain.ts";
 
 /**
  * What one side said in one message, or what came between. A detour is the summary of a branch that was left.
@@ -129,7 +129,7 @@ export function passageText(passage: Passage): string {
     const text = noteWords(session, place) ?? labelledText(session, place);
     return kind === "prompt" ? requestIn(session.agent, text) : text;
   };
-  return placesShown(passage).map((place) => plain(textOf(place)).trimEnd().replace(/^\s*\n/, "")).join("\n\n");
+  return placesShown(passage).map((place) => withoutBlankEnds(plain(textOf(place)))).join("\n\n");
 }
 
 /** Whose passage this is, unless it goes on from the agent's `previous` one. */

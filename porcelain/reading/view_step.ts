@@ -5,7 +5,8 @@ import { labelledText } from "../../plumbing/model/describe_message.ts";
 import type { Place, Session } from "../../plumbing/model/session.ts";
 import { resultOf, type Step } from "../../plumbing/model/steps.ts";
 import { oneLine } from "../../plumbing/model/text.ts";
-import { plain } from "../output/plain.ts";
+import { inProject } from "../inspect/subject_preview.ts";
+import { plain, withoutBlankEnds } from "../output/plain.ts";
 
 /** A step as a person reads it. All its text is safe for a terminal. */
 export interface StepView {
@@ -44,17 +45,8 @@ export function viewStep(session: Session, step: Step, clean: (text: string) => 
       SUBJECT_LENGTH,
     ),
     mishap: isFailed ? "failed" : isOpen ? "no result" : undefined,
-    sections: sections.map(({ kind, text }) => ({ kind, text: trimmed(text) })).filter(({ text }) => text),
+    sections: sections.map(({ kind, text }) => ({ kind, text: withoutBlankEnds(text) })).filter(({ text }) => text),
   };
-}
-
-function inProject({ about: { cwd } }: Session, path: string): string {
-  const isInside = cwd && (path.startsWith(`${cwd}/`) || path.startsWith(`${cwd}\\`));
-  return isInside ? path.slice(cwd.length + 1) : path;
-}
-
-function trimmed(text: string): string {
-  return text.trimEnd().replace(/^\s*\n/, "");
 }
 
 function outputText(session: Session, place: Place): string {

@@ -1,19 +1,8 @@
-import { agentOf, type Entry } from "../../plumbing/find/ls_sessions.ts";
-import { folderOf } from "../../plumbing/model/listing.ts";
-import type { Session } from "../../plumbing/model/session.ts";
 import { env } from "../../plumbing/storage/user_folders.ts";
 import { checkResumable, type Resumable, resumeSession } from "../cli/resume_session.ts";
 import type { App } from "./frame/app.ts";
 import type { Binding } from "./frame/screen.ts";
 import type { Terminal } from "./frame/terminal.ts";
-
-export function resumableOf(session: Session): Resumable {
-  return { agent: session.agent, path: session.path, id: session.id, cwd: folderOf(session) };
-}
-
-export function resumableOfEntry(entry: Entry): Resumable {
-  return { agent: agentOf(entry), path: entry.path, id: entry.session_id, cwd: entry.cwd ?? undefined };
-}
 
 /** The keys that work on any session: resume it, and copy its id. */
 export function sessionBindings(app: App, current: () => Resumable): [Binding, Binding] {
@@ -32,6 +21,18 @@ export function sessionBindings(app: App, current: () => Resumable): [Binding, B
   return [
     { keys: ["r"], help: "Resume it in its folder", hint: "resume", run: resume },
     { keys: ["c"], help: "Copy its id", hint: "copy id", run: copy },
+  ];
+}
+
+/** The keys of a screen that offers to resume what was just written. Declining leads back to the list, if there is one. */
+export function resumeOffer(app: App, written: Resumable, canResume = true): Binding[] {
+  const [resume, copy] = sessionBindings(app, () => written);
+  const decline = (): void => app.pop(app.depth > 1 ? 1 : 0);
+  return [
+    ...canResume ? [{ ...resume, keys: ["y", "r"] }] : [],
+    { keys: ["n", "enter", "escape"], help: "Not now", hint: canResume ? "not now" : "close", run: decline },
+    copy,
+    { keys: ["q"], help: "Quit", hint: "quit", run: () => app.quit() },
   ];
 }
 

@@ -1,9 +1,11 @@
 import { PareError } from "../../../plumbing/errors.ts";
+import { isSameEntry } from "../../../plumbing/find/listing/entry.ts";
 import type { Entry } from "../../../plumbing/find/ls_sessions.ts";
 import { oneForEachLineage } from "../../../plumbing/find/search/one_for_each_lineage.ts";
 import { keywordsOf } from "../../../plumbing/find/search/query.ts";
 import { grouped } from "../../../plumbing/model/text.ts";
-import { fromHome } from "../../listing/details_line.ts";
+import { resumableOfEntry } from "../../cli/resume_session.ts";
+import { fromHome, type ShownEntry } from "../../listing/details_line.ts";
 import { bestMatches } from "../../listing/matches.ts";
 import { wrapStyled } from "../../output/columns.ts";
 import { counted } from "../../output/numbers.ts";
@@ -16,14 +18,14 @@ import { type Detail, panes } from "../frame/panes.ts";
 import { type Binding, motions, type Screen } from "../frame/screen.ts";
 import { SearchBox } from "../frame/search_box.ts";
 import type { Size } from "../frame/terminal.ts";
-import { resumableOfEntry, sessionBindings } from "../session_bindings.ts";
+import { sessionBindings } from "../session_bindings.ts";
 import type { Catalog } from "./catalog.ts";
 import { editingBindings } from "./editing_bindings.ts";
 import { entryDetail } from "./entry_detail.ts";
 import { dayRows, entryRows, listLine, type ListRow } from "./list_rows.ts";
 import { Previews } from "./previews.ts";
 import type { ReadingStyle } from "./reading_style.ts";
-import { type Found, isSameSession, SessionSearch } from "./session_search.ts";
+import { SessionSearch } from "./session_search.ts";
 
 const POLL_MS = 1000;
 const DETAIL_SHARE = 0.3;
@@ -43,7 +45,7 @@ export class BrowserScreen implements Screen {
   #showsAll: boolean;
   #showsSuperseded = false;
   #found: SessionSearch | undefined;
-  #entries: readonly Found[] = [];
+  #entries: readonly ShownEntry[] = [];
   #rows: readonly ListRow[] = [];
   readonly #cursor = new Cursor(() => this.#rows.length, (at) => this.#rows[at].kind === "title");
 
@@ -129,11 +131,11 @@ export class BrowserScreen implements Screen {
     return this.#showsAll || this.search.text !== "";
   }
 
-  #current(): Found | undefined {
+  #current(): ShownEntry | undefined {
     return this.#rows[this.#cursor.at]?.entry;
   }
 
-  #selected(): Found {
+  #selected(): ShownEntry {
     const entry = this.#current();
     if (entry) return entry;
     throw new PareError("usage", "No session is selected");
@@ -148,7 +150,7 @@ export class BrowserScreen implements Screen {
     this.#entries = found ?? (this.#showsAll ? catalog.entries : catalog.here).filter(isShown);
     this.#rows = text ? entryRows(this.#entries) : dayRows(this.#entries);
     const isTarget = ({ entry }: ListRow): boolean =>
-      target !== null && entry !== undefined && isSameSession(entry, target);
+      target !== null && entry !== undefined && isSameEntry(entry, target);
     this.#cursor.moveTo(this.#rows.findIndex(isTarget));
   }
 

@@ -1,7 +1,7 @@
 import { agentOf, type Entry } from "../../../plumbing/find/ls_sessions.ts";
 import type { Part } from "../../../plumbing/model/block.ts";
 import { oneLine, opening, shortId } from "../../../plumbing/model/text.ts";
-import { fromHome } from "../../listing/details_line.ts";
+import { fromHome, type ShownEntry } from "../../listing/details_line.ts";
 import { bestMatches, speakerOf } from "../../listing/matches.ts";
 import { compact } from "../../output/numbers.ts";
 import { plainLine } from "../../output/plain.ts";
@@ -9,10 +9,9 @@ import { bold, cyan, dim, green } from "../../output/style.ts";
 import { firstLines, highlight, wrap } from "../frame/layout.ts";
 import type { Detail } from "../frame/panes.ts";
 import type { Size } from "../frame/terminal.ts";
-import type { Found } from "./session_search.ts";
 
 export interface EntryFacts {
-  readonly entry: Found;
+  readonly entry: ShownEntry;
   readonly origin?: Entry;
   /** The latest first. Empty until they have been read. */
   readonly words: readonly Part[];

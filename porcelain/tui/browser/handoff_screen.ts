@@ -6,12 +6,13 @@ import { handoffReport, resumableOfHandoff, saveHandoff } from "../../edit/run_h
 import { trimOptions } from "../../edit/trim_flags.ts";
 import { plainLine } from "../../output/plain.ts";
 import { print } from "../../output/print.ts";
-import { bold, cyan, green, yellow } from "../../output/style.ts";
+import { bold, cyan, green } from "../../output/style.ts";
 import type { App } from "../frame/app.ts";
+import { warningLine } from "../frame/layout.ts";
 import { Pager } from "../frame/pager.ts";
 import type { Binding, Screen } from "../frame/screen.ts";
 import { linePieces } from "../frame/scroll.ts";
-import { sessionBindings } from "../session_bindings.ts";
+import { resumeOffer } from "../session_bindings.ts";
 
 /** Asks which agent goes on with a session, and writes the hand-off as the command does without flags. */
 export function handoffScreen(app: App, file: SessionFile, title: string): Screen {
@@ -37,14 +38,7 @@ async function handOff(app: App, file: SessionFile, { name: to }: Agent): Promis
   const session = await readSession(file, { liveOnly: true });
   const record = await saveHandoff(session, { ...await trimOptions({}), to }), report = handoffReport(session, record);
   app.afterwards(() => print(...report));
-  const [resume, copy] = sessionBindings(app, () => resumableOfHandoff(record));
-  const warnings = record.warnings.map((warning) => yellow(`Warning: ${plainLine(warning)}`));
-  const bindings: Binding[] = [
-    { ...resume, keys: ["y", "r"] },
-    { keys: ["n", "enter", "escape"], help: "Not now", hint: "not now", run: () => app.pop(1) },
-    copy,
-    { keys: ["q"], help: "Quit", hint: "quit", run: () => app.quit() },
-  ];
   const heading = `${bold(green("Saved."))} ${bold("Resume it now? (y/n)")}`;
-  app.replace(1, new Pager(app, heading, linePieces([...warnings, ...report]), bindings));
+  const lines = linePieces([...record.warnings.map(warningLine), ...report]);
+  app.replace(1, new Pager(app, heading, lines, resumeOffer(app, resumableOfHandoff(record))));
 }

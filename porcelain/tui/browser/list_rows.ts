@@ -2,19 +2,18 @@ import { activeAt } from "../../../plumbing/find/listing/entry.ts";
 import { agentOf, type Entry } from "../../../plumbing/find/ls_sessions.ts";
 import type { Match } from "../../../plumbing/find/search/find_matches.ts";
 import { dayLabel } from "../../listing/day_label.ts";
-import { type DetailOptions, detailsLine } from "../../listing/details_line.ts";
+import { type DetailOptions, detailsLine, type ShownEntry } from "../../listing/details_line.ts";
 import { bestMatches, speakerOf } from "../../listing/matches.ts";
 import { clipStart } from "../../output/columns.ts";
 import { plainLine } from "../../output/plain.ts";
 import { bold, cyan, dim } from "../../output/style.ts";
 import { fit, highlight, pointer, reversed } from "../frame/layout.ts";
-import type { Found } from "./session_search.ts";
 
 /** A line of the list. A session takes two: its title, and its details. A search adds its best match. */
 export type ListRow =
   | { readonly kind: "day"; readonly label: string; readonly entry?: undefined }
-  | { readonly kind: "title" | "details"; readonly entry: Found }
-  | { readonly kind: "match"; readonly entry: Found; readonly match: Match };
+  | { readonly kind: "title" | "details"; readonly entry: ShownEntry }
+  | { readonly kind: "match"; readonly entry: ShownEntry; readonly match: Match };
 
 export interface ListLook extends DetailOptions {
   readonly width: number;
@@ -22,7 +21,7 @@ export interface ListLook extends DetailOptions {
   readonly pattern?: RegExp;
 }
 
-export function entryRows(entries: readonly Found[]): ListRow[] {
+export function entryRows(entries: readonly ShownEntry[]): ListRow[] {
   return entries.flatMap((entry): ListRow[] => [
     { kind: "title", entry },
     { kind: "details", entry },

@@ -1,18 +1,17 @@
+import { isSameEntry } from "../../../plumbing/find/listing/entry.ts";
 import type { Entry } from "../../../plumbing/find/ls_sessions.ts";
 import { foldCase } from "../../../plumbing/find/search/fold_case.ts";
 import { keywordsOf } from "../../../plumbing/find/search/query.ts";
-import type { Match } from "../../../plumbing/find/search/find_matches.ts";
+import type { ShownEntry } from "../../listing/details_line.ts";
 import type { Catalog } from "./catalog.ts";
 
 /** Longer than the time between two keys of a word. */
 const REST_MS = 120;
 const ID_PART = /^[\da-f][\da-f-]{3,}$/;
 
-export type Found = Entry & { readonly matches?: readonly Match[]; readonly missing_words?: readonly string[] };
-
 /** One query in the browser. Ids and titles match at once, and whole transcripts once the typing rests. */
 export class SessionSearch {
-  entries: readonly Found[];
+  entries: readonly ShownEntry[];
   isDone = false;
   /** Settles when `entries` are complete, or the search was stopped. */
   readonly finished: Promise<void>;
@@ -36,14 +35,10 @@ export class SessionSearch {
     try {
       signal.throwIfAborted();
       const found = await catalog.search(this.query, signal);
-      this.entries = [...byId, ...found.filter((entry) => !byId.some((other) => isSameSession(entry, other)))];
+      this.entries = [...byId, ...found.filter((entry) => !byId.some((other) => isSameEntry(entry, other)))];
       this.isDone = true;
     } catch (error) {
       if (!signal.aborted) throw error;
     }
   }
-}
-
-export function isSameSession(a: Entry, b: Entry): boolean {
-  return a.path === b.path && a.session_id === b.session_id;
 }

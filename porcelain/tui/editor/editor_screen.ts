@@ -1,6 +1,7 @@
 import { PareError } from "../../../plumbing/errors.ts";
 import { BLOCK_KINDS } from "../../../plumbing/model/block.ts";
 import type { Place, Session } from "../../../plumbing/model/session.ts";
+import { resumableOf } from "../../cli/resume_session.ts";
 import type { EditFlags } from "../../edit/flags.ts";
 import { legend } from "../../output/bars.ts";
 import { counted } from "../../output/numbers.ts";
@@ -12,7 +13,7 @@ import { panes } from "../frame/panes.ts";
 import { type Binding, motions, type Screen } from "../frame/screen.ts";
 import type { SearchBox } from "../frame/search_box.ts";
 import type { Size } from "../frame/terminal.ts";
-import { resumableOf, sessionBindings } from "../session_bindings.ts";
+import { sessionBindings } from "../session_bindings.ts";
 import { titleLine } from "../title_line.ts";
 import { Gauge } from "./gauge.ts";
 import { type MarkChange, type MarkOp, removal } from "./mark.ts";

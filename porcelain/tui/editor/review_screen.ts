@@ -3,19 +3,19 @@ import type { Session } from "../../../plumbing/model/session.ts";
 import type { ForkRecord } from "../../../plumbing/write/fork_record.ts";
 import { beforeAndAfter, contextChange } from "../../edit/before_and_after.ts";
 import { explain } from "../../edit/explain.ts";
-import { outcome } from "../../edit/outcome.ts";
+import { outcome, resultOfEdit } from "../../edit/outcome.ts";
 import { type PreparedRemoval, prepareRemoval } from "../../edit/removal.ts";
 import { removalSummary } from "../../edit/removal_summary.ts";
 import { applyEdit, type Prepared, reportEdit } from "../../edit/run_edit.ts";
 import { clip, widthOf, wrapStyled } from "../../output/columns.ts";
 import { counted } from "../../output/numbers.ts";
-import { plainLine } from "../../output/plain.ts";
-import { bold, green, yellow } from "../../output/style.ts";
+import { bold, green } from "../../output/style.ts";
 import type { App } from "../frame/app.ts";
+import { warningLine } from "../frame/layout.ts";
 import { Pager } from "../frame/pager.ts";
 import type { Binding, Screen } from "../frame/screen.ts";
 import { linePieces } from "../frame/scroll.ts";
-import { resumableOf, sessionBindings } from "../session_bindings.ts";
+import { resumeOffer } from "../session_bindings.ts";
 import type { Editing } from "./editor_screen.ts";
 import { type Mark, tally } from "./mark.ts";
 
@@ -32,7 +32,7 @@ export async function reviewScreen(
   const warnings = [...record.warnings, ...historyWarnings(session, prepared)];
   const lines = [
     contextChange(record),
-    ...warnings.map((warning) => yellow(`Warning: ${plainLine(warning)}`)),
+    ...warnings.map(warningLine),
     "",
     ...beforeAndAfter(record),
     "",
@@ -72,38 +72,27 @@ function historyWarnings({ turns }: Session, { edits }: Prepared): string[] {
 
 async function save(app: App, editing: Editing, prepared: PreparedRemoval): Promise<void> {
   const { session, flags } = editing;
-  let record: ForkRecord | undefined;
-  if (flags.explain) {
-    app.afterwards(() => explain(session, prepared.selector, flags));
-  } else {
-    const saved = record = await app.during("Writing", () => applyEdit(session, prepared, flags));
-    app.afterwards(() => reportEdit(session, saved, flags, () => [contextChange(saved)]));
-  }
+  const record = flags.explain ? undefined : await app.during("Writing", () => applyEdit(session, prepared, flags));
+  if (record) app.afterwards(() => reportEdit(session, record, flags, () => [contextChange(record)]));
+  else app.afterwards(() => explain(session, prepared.selector, flags));
   editing.onSave?.();
   if (!record?.saved || flags.json || flags.resume) app.quit();
   else app.replace(2, savedScreen(app, session, record));
 }
 
-/** Where the result is, and the offer to resume it. Declining leads back to the list, if there is one. */
+/** Where the result is, and the offer to resume it. */
 function savedScreen(app: App, session: Session, record: ForkRecord): Screen {
-  const fork = { ...resumableOf(session), path: record.new_path!, id: record.new_session_id! };
-  const [resume, copy] = sessionBindings(app, () => fork), canResume = record.resume_command !== null;
+  const canResume = record.resume_command !== null;
   const lines = [
     contextChange(record),
-    ...record.warnings.map((warning) => yellow(`Warning: ${plainLine(warning)}`)),
+    ...record.warnings.map(warningLine),
     ...outcome(session, record),
     ...canResume ? ["", bold("Resume it now? (y/n)")] : [],
   ];
-  const bindings: Binding[] = [
-    ...canResume ? [{ ...resume, keys: ["y", "r"] }] : [],
-    {
-      keys: ["n", "enter", "escape"],
-      help: "Not now",
-      hint: canResume ? "not now" : "close",
-      run: () => app.pop(app.depth > 1 ? 1 : 0),
-    },
-    copy,
-    { keys: ["q"], help: "Quit", hint: "quit", run: () => app.quit() },
-  ];
-  return new Pager(app, bold(green("Saved")), linePieces(lines), bindings);
+  return new Pager(
+    app,
+    bold(green("Saved")),
+    linePieces(lines),
+    resumeOffer(app, resultOfEdit(session, record), canResume),
+  );
 }

@@ -1,7 +1,7 @@
 // Lines that may hold colours, measured and cut in terminal columns.
 import { clip, widthOf, wrapStyled } from "../../output/columns.ts";
-import { plain } from "../../output/plain.ts";
-import { cyan, dim, type Style } from "../../output/style.ts";
+import { plain, plainLine } from "../../output/plain.ts";
+import { cyan, dim, type Style, yellow } from "../../output/style.ts";
 
 /** Reverse video and underlining are not colours, and stay under `NO_COLOR`. */
 export const reversed: Style = (text) => `\x1b[7m${text.replaceAll("\x1b[0m", "\x1b[0;7m")}\x1b[27m`;
@@ -39,6 +39,10 @@ export function wrap(text: string, width: number): string[] {
 export function firstLines(lines: readonly string[], height: number, width: number): string[] {
   const kept = lines.slice(0, Math.max(0, height));
   return lines.length > height && height > 0 ? kept.with(-1, clip(`${kept.at(-1)} …`, width)) : kept;
+}
+
+export function warningLine(warning: string): string {
+  return yellow(`Warning: ${plainLine(warning)}`);
 }
 
 /** The gutter that shows which row the cursor is on. */
