@@ -172,7 +172,7 @@ function recordWithin(
     const adjusted = compactor.adjust?.(session, edits, held) ?? edits;
     const allowed = adjusted.filter(({ op, index }) => (op !== "fold" && op !== "stub") || !spared.has(index));
     latest = historyAfter(session, allowed, options, whole);
-    return { tokens: latest.tokens - wholeTokens, built: latest };
+    return { tokens: latest.tokens + (latest.margin ?? 0) - wholeTokens, built: latest };
   };
   for (const fit of fits) {
     try {

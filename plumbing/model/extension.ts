@@ -91,6 +91,8 @@ export interface History {
   readonly tokens: number;
   /** Those of what it leaves out because the client sends that afresh. */
   readonly resent?: number;
+  /** How many more it may have than is estimated. A budget leaves room for them. */
+  readonly margin?: number;
 }
 
 /** Turns what a plan leaves into a client's history. `held` is what the extension says that the client has in memory. */

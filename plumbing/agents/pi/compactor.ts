@@ -3,12 +3,15 @@ import { asObject, type Json } from "../../jsonl/json.ts";
 import { contextTokens } from "../../model/context_tokens.ts";
 import type { Compactor, History, HistoryLine, Remains } from "../../model/extension.ts";
 import { wrapNote } from "../../model/note.ts";
+import { isClaude } from "../../tokens/rates.ts";
 import type { Facts } from "./describe.ts";
 import type { Links, PiSession } from "./link.ts";
 import { nodesOf } from "./parts.ts";
 
 export const compactor: Compactor<Facts, Links> = { history, lastWritten };
 
+/** The tokens around a call and its result, if they are as many as for Claude. */
+const UNKNOWN_FRAMING = 80;
 const LEAD = "These are the prompts and answers. The tool calls are sent only while pare's extension is loaded.";
 
 /**
@@ -29,7 +32,18 @@ function history({ source, fork, summary, lines, retold }: Remains<Facts, Links>
   const tokensBefore = contextTokens(source, source.thread), now = new Date();
   const message = { role: "compactionSummary", summary, tokensBefore, timestamp: now.getTime() };
   const opening = { timestamp: now.toISOString(), message };
-  return { history: { entries: [opening, ...entries], summary: `${summary}\n\n${text}` }, tokens };
+  return {
+    history: { entries: [opening, ...entries], summary: `${summary}\n\n${text}` },
+    tokens,
+    margin: marginOf(source, lines),
+  };
+}
+
+/** Pi runs many models whose framing of a step is not known, and the record of a long life has many small steps. */
+function marginOf({ rates, about: { model = "" } }: PiSession, lines: readonly HistoryLine<Facts>[]): number {
+  if (isClaude(model) || /gpt|codex|^o\d/i.test(model)) return 0;
+  const calls = lines.flatMap(({ message }) => message.blocks).filter(({ kind }) => kind === "call");
+  return calls.length * (UNKNOWN_FRAMING - rates.perStep);
 }
 
 /** Pi names any entry of its branch. A failed response is in no thread, and a compaction stands at its start. */
