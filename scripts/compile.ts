@@ -1,5 +1,5 @@
 // deno task compile [--out FILE] [--rehearse]
-// Makes the standalone binary for this machine, by default dist/standalone/pare. docs/releasing.md has the details.
+// Makes the standalone binary for this machine, by default dist/standalone/pare. docs/architecture.md says more.
 import { parseArgs } from "node:util";
 import { dirname, resolve } from "pathe";
 import { VERSION } from "../porcelain/version.ts";

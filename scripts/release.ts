@@ -1,5 +1,5 @@
 // deno task release [--url URL] [--target NAME]... [--version V] [--out FOLDER] [--rehearse]
-// Writes an archive for each platform, the installers and SHA256SUMS. docs/releasing.md has the details.
+// Writes an archive for each platform, the installers and SHA256SUMS. docs/architecture.md says more.
 import { createHash } from "node:crypto";
 import { parseArgs } from "node:util";
 import { join, resolve } from "pathe";

@@ -1,5 +1,5 @@
 // deno task screenshot
-// Draws docs/editor.svg: the real editor, in tmux, on the sample session.
+// Draws assets/editor.svg: the real editor, in tmux, on the sample session.
 import { join } from "pathe";
 import { quote } from "shlex";
 import { screenSvg } from "./screenshot/screen_svg.ts";
@@ -22,7 +22,10 @@ try {
   await tmux.until("Suggested");
   tmux.press(...KEYS);
   await tmux.until(/Turns \d+ → \d+ +Tokens \S+ → \d[^]*> ◇ fold +▾/);
-  Deno.writeTextFileSync(join(ROOT, "docs/editor.svg"), screenSvg(tmux.screen({ styled: true }), SIZE.columns, TITLE));
+  Deno.writeTextFileSync(
+    join(ROOT, "assets/editor.svg"),
+    screenSvg(tmux.screen({ styled: true }), SIZE.columns, TITLE),
+  );
 } finally {
   Deno.removeSync(home, { recursive: true });
 }

@@ -30,8 +30,8 @@ for (const dialect of DIALECTS) {
         home.files(dialect.path({ id: "", cwd: "", start: 0, usage: 0 }).split("/")[0]).filter((file) =>
           !file.endsWith(".yaml")
         ).length,
-        6,
-        "five forks",
+        5,
+        "four forks",
       );
     },
   });
