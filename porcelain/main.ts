@@ -10,7 +10,7 @@ async function route([name, ...args]: readonly string[]): Promise<void> {
   if (name === "--version" || name === "-V") return print(`pare ${VERSION}`);
   if (name === "help" && args.length && !args[0].startsWith("-")) return route([args[0], "--help"]);
   if (name === undefined && Deno.stdin.isTerminal() && Deno.stdout.isTerminal()) {
-    return (await import("./tui/browse.ts")).browse();
+    return (await import("./tui/browser/browser_screen.ts")).browse();
   }
   if (name === undefined || ["help", "--help", "-h"].includes(name)) {
     return (await import("./cli/help.ts")).printHelp(args.includes("--all"));

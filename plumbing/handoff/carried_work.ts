@@ -3,6 +3,7 @@ import { CARRIED_OPENING, COPIED_OPENING, isFromHandoff } from "../log/carried_s
 import { isLog } from "../log/find_logs.ts";
 import type { Block } from "../model/block.ts";
 import { blockText, placesOf, readParts } from "../model/bodies.ts";
+import { isSpoken } from "../model/describe_message.ts";
 import { MISSING_RESULT, wordsOfNote, wrapNote } from "../model/note.ts";
 import { type Addition, isRemoved, type Plan } from "../model/plan.ts";
 import { referenceTo, stateTag } from "../model/reference.ts";
@@ -10,7 +11,7 @@ import type { Message, Place, Session } from "../model/session.ts";
 import { resultOf, type Step, stepAt } from "../model/steps.ts";
 import { stubText } from "../plan/stub_text.ts";
 import { ORIGIN_OPENING } from "../read/author_of.ts";
-import { hasSealedSummary } from "./sealed_history.ts";
+import { currentBranch } from "../read/current_branch.ts";
 
 const NO_SUMMARY = "[The prompts above were answered. Their summary is encrypted, and could not be carried here.]";
 const SUMMARY_HEADING = "A summary of our conversation up to here:\n\n";
@@ -128,4 +129,25 @@ function wellFormed(addition: Carried): Carried {
   return addition.kind === "step"
     ? { ...addition, output: addition.output.toWellFormed() }
     : { ...addition, text: addition.text.toWellFormed() };
+}
+
+/** Whether a message holds a summary that only its provider can read. */
+export function hasSealedSummary({ blocks }: Message): boolean {
+  return blocks.some(({ use, textTokens }) => use === "summary" && textTokens === 0);
+}
+
+/** What an encrypted summary stands for, if the file still has that: each prompt, and the answer that closed its work. */
+export function sealedHistory(session: Session): (Addition & { readonly from: Message })[] {
+  const summary = session.thread.findLast(hasSealedSummary);
+  if (!summary) return [];
+  const branch = currentBranch(session), earlier = branch.slice(0, branch.indexOf(summary));
+  // Compactions repeat prompts, in lines that are fixed.
+  const spoken = placesOf(earlier.filter(({ fixed }) => !fixed)).filter(({ block }) => isSpoken(block));
+  const closing = spoken.filter(({ block }, at) => block.kind === "prompt" || spoken[at + 1]?.block.kind !== "answer");
+  if (!closing.some(({ block }) => block.kind === "answer")) return [];
+  return closing.map((place) => ({
+    kind: place.block.kind === "prompt" ? "prompt" : "answer",
+    text: blockText(session, place),
+    from: place.message,
+  }));
 }

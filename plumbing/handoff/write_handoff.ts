@@ -22,9 +22,8 @@ import { absolute, exists } from "../storage/paths.ts";
 import { type Destination, writeDestination, type Written } from "../write/destination.ts";
 import { unreadableWarnings } from "../write/fork_record.ts";
 import { handoffTitle } from "../write/fork_title.ts";
-import { type Carried, carriedWork, isCarried } from "./carried_work.ts";
+import { type Carried, carriedWork, hasSealedSummary, isCarried, sealedHistory } from "./carried_work.ts";
 import { type Draft, draftOf, splitStep, verifyDraft } from "./draft.ts";
-import { hasSealedSummary, sealedHistory } from "./sealed_history.ts";
 
 /** Which agent takes the session over, and how much it is given. */
 export interface HandoffOptions extends TrimOptions {

@@ -1,3 +1,4 @@
+import { userShell } from "../../plumbing/agents/user_shell.ts";
 import { PareError } from "../../plumbing/errors.ts";
 
 /** A flag whose value reaches the command as a `T`. Without `parse` it is a switch. */
@@ -80,3 +81,8 @@ export function choiceFlag<const T extends string>(choices: readonly T[], brief:
 }
 
 export const jsonFlag: Flag<boolean> = switchFlag("Print one JSON value");
+
+/** `hint`, for a missing argument. PowerShell takes `@32` for a variable's name, and passes nothing in its place. */
+export function lostIndexHint(hint: string): string {
+  return userShell() === "powershell" ? `${hint} In PowerShell, quote an index: '@32'.` : hint;
+}

@@ -1,7 +1,6 @@
 import arg from "arg";
 import { PareError } from "../../plumbing/errors.ts";
-import { type Command, type Flag, flagName, type Flags, usageError } from "./command.ts";
-import { lostIndexHint } from "./lost_index_hint.ts";
+import { type Command, type Flag, flagName, type Flags, lostIndexHint, usageError } from "./command.ts";
 import { loadCommand, SUMMARIES } from "./routes.ts";
 
 /** A name that differs by more edits than this is not suggested. */

@@ -5,8 +5,8 @@ import { chooseSession, findOptions, sessionFlags } from "../cli/open_session.ts
 import { overviewReport, sessionReport } from "../inspect/cost_report.ts";
 import { overSessions, refuseBesideSession } from "../listing/list_flags.ts";
 import { parseTime } from "../listing/parse_time.ts";
-import { lineClipper } from "../output/line_clipper.ts";
 import { print, printJson, printLines } from "../output/print.ts";
+import { lineClipper } from "../output/style.ts";
 
 const DAYS = 30;
 const SHOWN = 12;

@@ -8,12 +8,11 @@ import { removedTokens } from "../../plumbing/plan/removals.ts";
 import { messageAt } from "../../plumbing/read/address.ts";
 import { freeSteps } from "../../plumbing/read/index_session.ts";
 import { noTerminalError, requireYes } from "../cli/ask.ts";
-import { command, switchFlag, usageError } from "../cli/command.ts";
-import { lostIndexHint } from "../cli/lost_index_hint.ts";
+import { command, lostIndexHint, switchFlag, usageError } from "../cli/command.ts";
 import { openSession } from "../cli/open_session.ts";
-import { contextChange } from "../edit/before_and_after.ts";
 import { explain } from "../edit/explain.ts";
 import { type EditFlags, editFlags, inPlaceFlag } from "../edit/flags.ts";
+import { contextChange } from "../edit/outcome.ts";
 import { areIndices, formatIndices, formatRanges, parseRanges, type Range } from "../edit/ranges.ts";
 import {
   messagesOfTurns,

@@ -5,11 +5,10 @@ import { findOrigin } from "../../plumbing/recall/find_origin.ts";
 import { command, jsonFlag, switchFlag } from "../cli/command.ts";
 import { chooseSession, findOptions, loadSession, openSession, sessionFlags } from "../cli/open_session.ts";
 import { subjectPreview } from "../inspect/subject_preview.ts";
-import { type Clipper, lineClipper } from "../output/line_clipper.ts";
 import { counted } from "../output/numbers.ts";
 import { plainLine } from "../output/plain.ts";
 import { printJsonEndingIn, printLines } from "../output/print.ts";
-import { bold, cyan, dim, red, type Style, terminalWidth, yellow } from "../output/style.ts";
+import { bold, type Clipper, cyan, dim, lineClipper, red, type Style, terminalWidth, yellow } from "../output/style.ts";
 
 const STYLES: Readonly<Record<BareLoss["change"], Style>> = { removed: red, folded: cyan, shortened: yellow };
 /** The columns before the preview. */

@@ -2,16 +2,16 @@ import { gc, type GcOptions, type GcRecord, type Holding } from "../../plumbing/
 import { requireYes } from "../cli/ask.ts";
 import { command, jsonFlag, switchFlag } from "../cli/command.ts";
 import { currentSettings } from "../cli/current_settings.ts";
-import { watched } from "../cli/watched.ts";
 import { dryRunFlag } from "../edit/flags.ts";
+import { undoLine } from "../edit/outcome.ts";
 import { fromHome } from "../listing/details_line.ts";
 import { removalLine } from "../listing/removal_line.ts";
 import { warn } from "../output/notify.ts";
 import { byteSize, counted } from "../output/numbers.ts";
 import { plainLine } from "../output/plain.ts";
 import { print, printJson, writeErr } from "../output/print.ts";
+import { watched } from "../output/progress.ts";
 import { bold, dim } from "../output/style.ts";
-import { undoLine } from "../output/undo_line.ts";
 
 /** A person sees the largest so many. */
 const SHOWN = 10;

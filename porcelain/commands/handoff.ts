@@ -2,9 +2,8 @@ import { HANDOFF_TARGETS } from "../../plumbing/handoff/write_handoff.ts";
 import { choiceFlag, command, jsonFlag, switchFlag, usageError } from "../cli/command.ts";
 import { chooseSession, loadSession, sessionFlags } from "../cli/open_session.ts";
 import { resumeSession } from "../cli/resume_session.ts";
-import { dryRunFlag } from "../edit/flags.ts";
+import { dryRunFlag, trimFlags, trimOptions } from "../edit/flags.ts";
 import { handoffReport, resumableOfHandoff, saveHandoff } from "../edit/run_handoff.ts";
-import { trimFlags, trimOptions } from "../edit/trim_flags.ts";
 import { warn } from "../output/notify.ts";
 import { print, printJson } from "../output/print.ts";
 

@@ -10,11 +10,10 @@ import { advice } from "../inspect/advice.ts";
 import { hintLine } from "../inspect/command_line.ts";
 import { stepSubject } from "../inspect/subject_preview.ts";
 import { legend, stackedBar } from "../output/bars.ts";
-import { type Clipper, lineClipper } from "../output/line_clipper.ts";
 import { compact, counted, percent } from "../output/numbers.ts";
 import { plainLine } from "../output/plain.ts";
 import { printJson, printLines } from "../output/print.ts";
-import { bold, dim, terminalWidth } from "../output/style.ts";
+import { bold, type Clipper, dim, lineClipper, terminalWidth } from "../output/style.ts";
 
 /** The columns before the bar. */
 const FIGURES_WIDTH = 30;

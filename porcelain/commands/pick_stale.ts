@@ -1,7 +1,7 @@
 import { pickStale } from "../../plumbing/pick/stale/pick_stale.ts";
 import { command } from "../cli/command.ts";
 import { openSession, sessionFlags } from "../cli/open_session.ts";
-import { trimFlags, trimOptions } from "../edit/trim_flags.ts";
+import { trimFlags, trimOptions } from "../edit/flags.ts";
 import { printRecords } from "../output/print.ts";
 
 export default command({

@@ -75,7 +75,7 @@ export default command({
     }
     // Printing the rest would scroll the message out of sight.
     if (target && !isShared && !flags.follow && Deno.stdout.isTerminal() && hasTerminal()) {
-      return (await import("../tui/read_at.ts")).readAt(file, target.index, flags.tools);
+      return (await import("../tui/browser/reader_screen.ts")).readAt(file, target.index, flags.tools);
     }
     const moments = await new ConversationReader({ settings: await currentSettings() }).walk(session);
     const opensSteps = flags.tools || isShared;

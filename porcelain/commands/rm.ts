@@ -6,15 +6,15 @@ import type { SessionFile } from "../../plumbing/model/session.ts";
 import { requireYes } from "../cli/ask.ts";
 import { command, jsonFlag, switchFlag, usageError } from "../cli/command.ts";
 import { findOptions } from "../cli/open_session.ts";
-import { watched } from "../cli/watched.ts";
 import { dryRunFlag } from "../edit/flags.ts";
+import { undoLine } from "../edit/outcome.ts";
 import { listFlags, refuseBesideSession, runListing } from "../listing/list_flags.ts";
 import { removalLine } from "../listing/removal_line.ts";
 import { counted } from "../output/numbers.ts";
 import { plain, plainLine } from "../output/plain.ts";
 import { print, printJson, writeErr } from "../output/print.ts";
+import { watched } from "../output/progress.ts";
 import { yellow } from "../output/style.ts";
-import { undoLine } from "../output/undo_line.ts";
 
 /** The flags of which one must be there to choose sessions. `--all` and `--tool` alone would choose too many. */
 const FILTERS = ["project", "here", "since", "until", "branch", "file", "limit"] as const;

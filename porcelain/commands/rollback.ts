@@ -1,15 +1,15 @@
 import { rollback, type RollbackRecord } from "../../plumbing/archive/rollback.ts";
-import { localTime } from "../../plumbing/find/listing/local_time.ts";
 import { listSnapshots, type Snapshot } from "../../plumbing/archive/snapshots.ts";
+import { localTime } from "../../plumbing/find/listing/local_time.ts";
 import { command, jsonFlag, switchFlag, textFlag, usageError } from "../cli/command.ts";
 import { currentSettings } from "../cli/current_settings.ts";
-import { watched } from "../cli/watched.ts";
+import { undoLine } from "../edit/outcome.ts";
 import { warn } from "../output/notify.ts";
 import { byteSize } from "../output/numbers.ts";
 import { plainLine } from "../output/plain.ts";
 import { print, printJson, printLines } from "../output/print.ts";
+import { watched } from "../output/progress.ts";
 import { bold, dim } from "../output/style.ts";
-import { undoLine } from "../output/undo_line.ts";
 
 export default command({
   args: "[ID]",

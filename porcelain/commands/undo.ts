@@ -4,10 +4,10 @@ import { localTime } from "../../plumbing/find/listing/local_time.ts";
 import { requireYes } from "../cli/ask.ts";
 import { command, jsonFlag, switchFlag } from "../cli/command.ts";
 import { currentSettings } from "../cli/current_settings.ts";
-import { watched } from "../cli/watched.ts";
 import { dryRunFlag } from "../edit/flags.ts";
 import { plainLine } from "../output/plain.ts";
 import { print, printJson, writeErr } from "../output/print.ts";
+import { watched } from "../output/progress.ts";
 import { dim, yellow } from "../output/style.ts";
 
 const NAMES: Readonly<Record<UndoRecord["undone"], string>> = {

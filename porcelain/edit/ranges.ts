@@ -1,5 +1,4 @@
-import { parseCount, usageError } from "../cli/command.ts";
-import { lostIndexHint } from "../cli/lost_index_hint.ts";
+import { lostIndexHint, parseCount, usageError } from "../cli/command.ts";
 
 /** Both ends are included. */
 export interface Range {

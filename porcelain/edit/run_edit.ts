@@ -15,9 +15,9 @@ import {
 import { type WriteOptions, writePlan } from "../../plumbing/write/write_fork.ts";
 import { currentSettings } from "../cli/current_settings.ts";
 import { resumeSession } from "../cli/resume_session.ts";
-import { watched } from "../cli/watched.ts";
 import { warn } from "../output/notify.ts";
 import { print, printJson } from "../output/print.ts";
+import { watched } from "../output/progress.ts";
 import type { EditFlags } from "./flags.ts";
 import { outcome, resultOfEdit } from "./outcome.ts";
 

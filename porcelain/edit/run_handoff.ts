@@ -7,11 +7,10 @@ import {
 import type { Session } from "../../plumbing/model/session.ts";
 import { currentSettings } from "../cli/current_settings.ts";
 import type { Resumable } from "../cli/resume_session.ts";
-import { watched } from "../cli/watched.ts";
 import { counted } from "../output/numbers.ts";
+import { watched } from "../output/progress.ts";
 import { bold } from "../output/style.ts";
-import { beforeAndAfter, contextChange } from "./before_and_after.ts";
-import { DRY_RUN_LINE, writtenLines } from "./outcome.ts";
+import { beforeAndAfter, contextChange, DRY_RUN_LINE, writtenLines } from "./outcome.ts";
 
 /** Writes a hand-off for a command, stopped cleanly by a signal. */
 export async function saveHandoff(session: Session, options: HandoffOptions): Promise<HandoffRecord> {

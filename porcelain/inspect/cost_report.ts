@@ -11,10 +11,9 @@ import { PARTS, type Parts } from "../../plumbing/cost/spending.ts";
 import { listed, oneLine } from "../../plumbing/model/text.ts";
 import { shortIds } from "../listing/print_entries.ts";
 import { bar } from "../output/bars.ts";
-import type { Clipper } from "../output/line_clipper.ts";
 import { compact, counted, percent } from "../output/numbers.ts";
 import { plainLine } from "../output/plain.ts";
-import { bold, dim, terminalWidth } from "../output/style.ts";
+import { bold, type Clipper, dim, terminalWidth } from "../output/style.ts";
 import { contextChart } from "./context_chart.ts";
 
 const PART_LABELS: Record<keyof Parts, string> = {

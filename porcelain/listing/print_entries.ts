@@ -2,13 +2,11 @@ import { activeAt } from "../../plumbing/find/listing/entry.ts";
 import { findProject } from "../../plumbing/find/listing/find_project.ts";
 import { agentOf } from "../../plumbing/find/ls_sessions.ts";
 import { grouped, shortId } from "../../plumbing/model/text.ts";
-import { type Clipper, lineClipper } from "../output/line_clipper.ts";
 import { notify } from "../output/notify.ts";
 import { plainLine } from "../output/plain.ts";
 import { printLines } from "../output/print.ts";
-import { bold, cyan, dim, yellow } from "../output/style.ts";
-import { dayLabel } from "./day_label.ts";
-import { detailsLine, type ShownEntry } from "./details_line.ts";
+import { bold, type Clipper, cyan, dim, lineClipper, yellow } from "../output/style.ts";
+import { dayLabel, detailsLine, type ShownEntry } from "./details_line.ts";
 import { bestMatches, speakerOf } from "./matches.ts";
 
 /** How many sessions a person is shown without `--limit`. */

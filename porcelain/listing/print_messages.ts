@@ -6,8 +6,7 @@ import { catMsg } from "../../plumbing/read/cat_msg.ts";
 import { compact } from "../output/numbers.ts";
 import { plainLine } from "../output/plain.ts";
 import { printJsonArray, printLines } from "../output/print.ts";
-import { cyan, dim, green } from "../output/style.ts";
-import { lineClipper } from "../output/line_clipper.ts";
+import { cyan, dim, green, lineClipper } from "../output/style.ts";
 
 const PREVIEW_LENGTH = 200;
 

@@ -5,9 +5,8 @@ import { warn } from "../output/notify.ts";
 import { counted } from "../output/numbers.ts";
 import { plainLine } from "../output/plain.ts";
 import { askModel } from "./ask_model.ts";
-import type { Endpoint } from "./choose_endpoint.ts";
+import { type Endpoint, loadEndpoint, readKey } from "./choose_endpoint.ts";
 import type { LlmFlags } from "./llm_flags.ts";
-import { loadEndpoint, readKey } from "./load_endpoint.ts";
 import { maskedExcerpt } from "./masked_excerpt.ts";
 
 export interface Candidate {

@@ -11,8 +11,8 @@ import { completePlan } from "../../plumbing/plan/complete_plan.ts";
 import { pairClosure } from "../../plumbing/plan/pair_closure.ts";
 import { readSession, sessionFileAt } from "../../plumbing/read/read_session.ts";
 import { currentSettings } from "../cli/current_settings.ts";
+import { trimOptions } from "../edit/flags.ts";
 import { save } from "../edit/run_edit.ts";
-import { trimOptions } from "../edit/trim_flags.ts";
 import { findProgram, ownCommand } from "./own_command.ts";
 
 /** Does what a client's hook asks. */

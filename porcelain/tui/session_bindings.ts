@@ -1,3 +1,4 @@
+import { type Entry, fileOf } from "../../plumbing/find/ls_sessions.ts";
 import { env } from "../../plumbing/storage/user_folders.ts";
 import { checkResumable, type Resumable, resumeSession } from "../cli/resume_session.ts";
 import type { App } from "./frame/app.ts";
@@ -57,4 +58,24 @@ async function pipeTo([program, ...args]: string[], bytes: Uint8Array<ArrayBuffe
   const child = new Deno.Command(program, { args, stdin: "piped", stdout: "null", stderr: "null" }).spawn();
   child.unref();
   await new Blob([bytes]).stream().pipeTo(child.stdin);
+}
+
+/** The keys that make a new session from one: as `pick`, `trim -i` and `handoff` do. */
+export function editingBindings(app: App, current: () => Entry): Binding[] {
+  const open = (mode: "pick" | "trim") => (): Promise<void> => {
+    const entry = current();
+    return app.during("Reading", async () => {
+      const { openEditor } = await import("./edit_session.ts");
+      app.push(await openEditor(app, fileOf(entry), entry.title, mode));
+    });
+  };
+  const handOff = async (): Promise<void> => {
+    const entry = current(), { handoffScreen } = await import("./browser/handoff_screen.ts");
+    app.push(handoffScreen(app, fileOf(entry), entry.title));
+  };
+  return [
+    { keys: ["e"], help: "Edit it", hint: "edit", run: open("pick") },
+    { keys: ["T"], help: "Review a trim of it", hint: "trim", run: open("trim") },
+    { keys: ["H"], help: "Hand it to another agent", run: handOff },
+  ];
 }

@@ -5,8 +5,8 @@ import { requestIn } from "../../model/listing.ts";
 import { userWordsOf } from "../../model/note.ts";
 import type { About, Role } from "../../model/session.ts";
 import type { Entry } from "../listing/entry.ts";
-import { foldCase, unfoldedOffset } from "./fold_case.ts";
 import { type Mention, Tally } from "./mentions.ts";
+import { foldCase, unfoldedOffset } from "./query.ts";
 
 /** A session keeps this many of its matches. */
 const MAX_MATCHES = 20;

@@ -11,7 +11,7 @@ import { LineReader } from "../listing/line_reader.ts";
 import { type Oversight, shareWork } from "../listing/share_work.ts";
 import { skim } from "../listing/skim.ts";
 import { openStamped, type StampedFile } from "../listing/stamp_files.ts";
-import { foldCase } from "./fold_case.ts";
+import { foldCase } from "./query.ts";
 import { wordNeedle } from "./word_needle.ts";
 
 interface Wanted {

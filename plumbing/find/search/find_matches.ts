@@ -5,9 +5,8 @@ import { type CacheRow, RowCache } from "../listing/row_cache.ts";
 import { cachedSkim, SKIM_CACHE } from "../listing/skim_row.ts";
 import { isPlain, openStamped, outerTitle, plainSource, type StampedFile } from "../listing/stamp_files.ts";
 import { Evidence, type Finding } from "./evidence.ts";
-import { foldCase } from "./fold_case.ts";
 import { mentionFinder } from "./mentions.ts";
-import { keyTermsOf, stemmed, type Term, termsOf } from "./query.ts";
+import { foldCase, keyTermsOf, stemmed, type Term, termsOf } from "./query.ts";
 import { wordNeedle } from "./word_needle.ts";
 
 export type { Match } from "./evidence.ts";

@@ -1,5 +1,3 @@
-import { foldCase } from "./fold_case.ts";
-
 /** Words that only join others, which a person does not recall exactly, and those that make a question of a topic. */
 const FILLER = new Set(
   `a about an and as at by for from in into of on or the to versus vs with
@@ -56,4 +54,27 @@ export function phrasePattern(words: readonly string[]): string {
 export function queryPattern(query: string): RegExp {
   const patterns = keyTermsOf(query).flatMap((term) => [term, stemmed(term)]).map(({ words }) => phrasePattern(words));
   return new RegExp(patterns.join("|") || "(?!)", "giu");
+}
+
+/** Any character but ASCII, punctuation, arrows, box drawing, dingbats and emoji, for which lower case is enough. */
+// deno-lint-ignore no-control-regex
+const NEEDS_FOLDING = /[^\x00-\x7f\u2010-\u2027\u2190-\u21ff\u2500-\u27bf\ud83c-\ud83e\udc00-\udfff]/;
+
+/** Text in the form in which searches compare it: the same for any letter case, and however its accents are encoded. */
+export function foldCase(text: string): string {
+  if (!NEEDS_FOLDING.test(text)) return text.toLowerCase();
+  // By way of upper case, so that ß meets SS. Lower case then leaves a dot of İ behind, and a sigma by its position.
+  return text.toLowerCase().toUpperCase().toLowerCase().replaceAll("i\u0307", "i").replaceAll("ς", "σ").normalize();
+}
+
+/** The offset in `text` that corresponds to `offset` in `foldCase(text)`. */
+export function unfoldedOffset(text: string, offset: number): number {
+  if (!NEEDS_FOLDING.test(text.slice(0, offset))) return offset;
+  let at = 0;
+  for (const step of [4096, 64, 1]) {
+    for (let length; at < text.length && (length = foldCase(text.slice(at, at + step)).length) <= offset; at += step) {
+      offset -= length;
+    }
+  }
+  return at;
 }

@@ -1,5 +1,5 @@
 import type { FolderSettings } from "../../model/store.ts";
-import { Lineages } from "../lineages.ts";
+import { Lineages, oneForEachLineage } from "../lineages.ts";
 import { isSameEntry } from "../listing/entry.ts";
 import { FILES_WORTH_A_CACHE, RowCache } from "../listing/row_cache.ts";
 import { shareWork } from "../listing/share_work.ts";
@@ -8,7 +8,6 @@ import type { StampedFile } from "../listing/stamp_files.ts";
 import { type Entry, isWanted, listEntries, type ListOptions, stampedFiles } from "../ls_sessions.ts";
 import type { Finding, Match } from "./evidence.ts";
 import { findMatches, type Outcome, type Query, SPEECH_CACHE } from "./find_matches.ts";
-import { oneForEachLineage } from "./one_for_each_lineage.ts";
 import { keyTermsOf } from "./query.ts";
 
 /** Of the sessions that lack some words, this many are given at most, and none that scores less than half of the best. */

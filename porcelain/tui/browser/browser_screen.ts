@@ -1,9 +1,10 @@
 import { PareError } from "../../../plumbing/errors.ts";
+import { oneForEachLineage } from "../../../plumbing/find/lineages.ts";
 import { isSameEntry } from "../../../plumbing/find/listing/entry.ts";
 import type { Entry } from "../../../plumbing/find/ls_sessions.ts";
-import { oneForEachLineage } from "../../../plumbing/find/search/one_for_each_lineage.ts";
 import { keywordsOf } from "../../../plumbing/find/search/query.ts";
 import { grouped } from "../../../plumbing/model/text.ts";
+import { findOptions } from "../../cli/open_session.ts";
 import { resumableOfEntry } from "../../cli/resume_session.ts";
 import { fromHome, type ShownEntry } from "../../listing/details_line.ts";
 import { bestMatches } from "../../listing/matches.ts";
@@ -11,27 +12,23 @@ import { wrapStyled } from "../../output/columns.ts";
 import { counted } from "../../output/numbers.ts";
 import { plainLine } from "../../output/plain.ts";
 import { bold, dim, yellow } from "../../output/style.ts";
-import type { App } from "../frame/app.ts";
+import { App } from "../frame/app.ts";
 import { Cursor } from "../frame/cursor.ts";
-import { patternOf, spread } from "../frame/layout.ts";
-import { type Detail, panes } from "../frame/panes.ts";
+import { type Detail, panes, patternOf, spread } from "../frame/layout.ts";
 import { type Binding, motions, type Screen } from "../frame/screen.ts";
 import { SearchBox } from "../frame/search_box.ts";
-import type { Size } from "../frame/terminal.ts";
-import { sessionBindings } from "../session_bindings.ts";
-import type { Catalog } from "./catalog.ts";
-import { editingBindings } from "./editing_bindings.ts";
-import { entryDetail } from "./entry_detail.ts";
+import { requireTerminal, type Size } from "../frame/terminal.ts";
+import { editingBindings, sessionBindings } from "../session_bindings.ts";
+import { Catalog, SessionSearch } from "./catalog.ts";
+import { entryDetail, Previews } from "./entry_detail.ts";
 import { dayRows, entryRows, listLine, type ListRow } from "./list_rows.ts";
-import { Previews } from "./previews.ts";
-import type { ReadingStyle } from "./reading_style.ts";
-import { SessionSearch } from "./session_search.ts";
+import { ReadingStyle } from "./reading_style.ts";
 
 const POLL_MS = 1000;
 const DETAIL_SHARE = 0.3;
 
 /** The list of sessions. */
-export class BrowserScreen implements Screen {
+class BrowserScreen implements Screen {
   readonly name = "sessions";
   readonly bindings: readonly Binding[];
   readonly search: SearchBox = new SearchBox({
@@ -225,4 +222,14 @@ export class BrowserScreen implements Screen {
       app.push(reader);
     });
   }
+}
+
+/** Runs the terminal UI from its list of sessions, and ends the program. */
+export async function browse(): Promise<void> {
+  requireTerminal("the session browser", "Use `pare list`, or see `pare --help`.");
+  const catalog = new Catalog(await findOptions({})), app = new App();
+  await catalog.start();
+  await app.run(new BrowserScreen(app, catalog, await ReadingStyle.load()));
+  // A reader that was following a session may still be waiting for its next look.
+  Deno.exit();
 }

@@ -1,4 +1,5 @@
-import { agentOf, type Entry } from "../../../plumbing/find/ls_sessions.ts";
+import { latestWords } from "../../../plumbing/find/listing/skim.ts";
+import { agentOf, type Entry, fileOf } from "../../../plumbing/find/ls_sessions.ts";
 import type { Part } from "../../../plumbing/model/block.ts";
 import { oneLine, opening, shortId } from "../../../plumbing/model/text.ts";
 import { fromHome, type ShownEntry } from "../../listing/details_line.ts";
@@ -6,8 +7,7 @@ import { bestMatches, speakerOf } from "../../listing/matches.ts";
 import { compact } from "../../output/numbers.ts";
 import { plainLine } from "../../output/plain.ts";
 import { bold, cyan, dim, green } from "../../output/style.ts";
-import { firstLines, highlight, wrap } from "../frame/layout.ts";
-import type { Detail } from "../frame/panes.ts";
+import { type Detail, firstLines, highlight, wrap } from "../frame/layout.ts";
 import type { Size } from "../frame/terminal.ts";
 
 export interface EntryFacts {
@@ -55,4 +55,33 @@ function preview(words: readonly Part[], agent: string, { columns, rows }: Size)
     lines.unshift(bold(kind === "prompt" ? green("You") : cyan(agent)), ...body.map((line) => `  ${line}`), "");
   }
   return lines;
+}
+
+const MESSAGES = 12;
+/** Longer than the time between the repeats of a key that is held down. */
+const REST_MS = 40;
+
+/** The latest messages of the sessions on which the cursor rests. No key waits for a file. */
+export class Previews {
+  readonly #words = new WeakMap<Entry, readonly Part[]>();
+  #timer: ReturnType<typeof setTimeout> | undefined;
+
+  constructor(readonly onRead: () => void) {}
+
+  /** Empty until they have been read, which `onRead` announces. */
+  of(entry: Entry): readonly Part[] {
+    this.dispose();
+    if (!this.#words.has(entry)) this.#timer = setTimeout(() => this.#read(entry), REST_MS);
+    return this.#words.get(entry) ?? [];
+  }
+
+  dispose(): void {
+    clearTimeout(this.#timer);
+  }
+
+  async #read(entry: Entry): Promise<void> {
+    // A file that cannot be read has no preview. Opening it names the cause.
+    this.#words.set(entry, await Promise.try(() => latestWords(fileOf(entry), MESSAGES)).catch(() => []));
+    this.onRead();
+  }
 }

@@ -1,8 +1,7 @@
 import { activeAt } from "../../../plumbing/find/listing/entry.ts";
 import { agentOf, type Entry } from "../../../plumbing/find/ls_sessions.ts";
 import type { Match } from "../../../plumbing/find/search/find_matches.ts";
-import { dayLabel } from "../../listing/day_label.ts";
-import { type DetailOptions, detailsLine, type ShownEntry } from "../../listing/details_line.ts";
+import { dayLabel, type DetailOptions, detailsLine, type ShownEntry } from "../../listing/details_line.ts";
 import { bestMatches, speakerOf } from "../../listing/matches.ts";
 import { clipStart } from "../../output/columns.ts";
 import { plainLine } from "../../output/plain.ts";

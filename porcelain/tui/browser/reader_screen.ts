@@ -1,6 +1,6 @@
 import { type Entry, entryOf, fileOf } from "../../../plumbing/find/ls_sessions.ts";
 import { keywordsOf } from "../../../plumbing/find/search/query.ts";
-import type { Session } from "../../../plumbing/model/session.ts";
+import type { Session, SessionFile } from "../../../plumbing/model/session.ts";
 import { ConversationReader, type Moment } from "../../../plumbing/recall/whole_conversation.ts";
 import { currentSettings } from "../../cli/current_settings.ts";
 import { resumableOfEntry } from "../../cli/resume_session.ts";
@@ -9,14 +9,12 @@ import { dim, yellow } from "../../output/style.ts";
 import { followSession } from "../../reading/follow_session.ts";
 import { type Passage, passagesAround, passagesOf, passageText } from "../../reading/passages.ts";
 import { headerFacts, passageLines } from "../../reading/reader_lines.ts";
-import type { App } from "../frame/app.ts";
-import { patternOf } from "../frame/layout.ts";
+import { App } from "../frame/app.ts";
+import { patternOf, titleLine } from "../frame/layout.ts";
 import { Pager } from "../frame/pager.ts";
 import { linePieces } from "../frame/scroll.ts";
-import { sessionBindings } from "../session_bindings.ts";
-import { titleLine } from "../title_line.ts";
-import { editingBindings } from "./editing_bindings.ts";
-import type { ReadingStyle } from "./reading_style.ts";
+import { editingBindings, sessionBindings } from "../session_bindings.ts";
+import { ReadingStyle } from "./reading_style.ts";
 
 /** The message at which to open, and the search that found it. */
 export interface Landing {
@@ -129,4 +127,15 @@ export class ReaderScreen extends Pager {
     reading.width = Math.max(WIDTH.least, Math.min(most, Math.min(most, reading.width) + by));
     app.say(`Reading width: ${reading.width}`);
   }
+}
+
+/** Runs the browser's reader on one session, at the message with this index, and ends the program. */
+export async function readAt(file: SessionFile, index: number, opensSteps: boolean): Promise<void> {
+  const app = new App(), reading = await ReadingStyle.load();
+  reading.opensSteps = opensSteps;
+  const reader = new ReaderScreen(app, await entryOf(file), reading, { index, query: "" });
+  await reader.start();
+  await app.run(reader);
+  // The reader may still be waiting for its next look at the file.
+  Deno.exit();
 }

@@ -8,24 +8,21 @@ import { counted } from "../../output/numbers.ts";
 import { cyan, dim } from "../../output/style.ts";
 import type { App } from "../frame/app.ts";
 import { Finder } from "../frame/finder.ts";
+import { panes, titleLine } from "../frame/layout.ts";
 import { Pager } from "../frame/pager.ts";
-import { panes } from "../frame/panes.ts";
 import { type Binding, motions, type Screen } from "../frame/screen.ts";
 import type { SearchBox } from "../frame/search_box.ts";
 import type { Size } from "../frame/terminal.ts";
 import { sessionBindings } from "../session_bindings.ts";
-import { titleLine } from "../title_line.ts";
-import { Gauge } from "./gauge.ts";
+import { Gauge, sizeLine } from "./gauge.ts";
 import { type MarkChange, type MarkOp, removal } from "./mark.ts";
-import { clearing, marking, toggling } from "./marking.ts";
+import { clearing, marking, Notes, toggling } from "./marking.ts";
 import { Marks } from "./marks.ts";
-import { Notes } from "./notes.ts";
 import { Outline } from "./outline.ts";
 import type { Proposal } from "./proposal.ts";
 import { rowDetail, rowPieces, titleOf } from "./row_detail.ts";
 import { REMOVED, rowLine } from "./row_line.ts";
 import { isLive, type Row } from "./rows.ts";
-import { sizeLine } from "./size_line.ts";
 import { SOURCE_LOOKS, standingOf } from "./standing.ts";
 
 /** What is being edited, and how it is to be saved. */

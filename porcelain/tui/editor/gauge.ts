@@ -1,8 +1,11 @@
 import type { Selection } from "../../../plumbing/model/selection.ts";
 import { FORGOTTEN, type Session } from "../../../plumbing/model/session.ts";
-import { type Figures, figuresOf } from "./figures.ts";
+import { grouped } from "../../../plumbing/model/text.ts";
+import { counted, percent } from "../../output/numbers.ts";
+import { bold, dim, green } from "../../output/style.ts";
+import { spread } from "../frame/layout.ts";
 import type { GaugeReply, GaugeRequest } from "./gauge_worker.ts";
-import { type MarkChange, setting } from "./mark.ts";
+import { type Figures, figuresOf, type MarkChange, setting } from "./mark.ts";
 import type { Marks } from "./marks.ts";
 
 /**
@@ -61,4 +64,17 @@ export class Gauge {
     const edits = changes.map(([address, mark]) => [address, mark?.edit] as const);
     this.#worker.postMessage({ serial: ++this.#serial, edits, start } satisfies GaugeRequest);
   }
+}
+
+/** `Turns 24 → 21   Tokens 212,400 → 31,900 (85% less)`, with `~` before a figure that is still an estimate. */
+export function sizeLine({ before, after, isExact, marks }: Gauge, mode: string, columns: number): string {
+  const change = (label: string, key: keyof Figures): string => {
+    const isSame = after[key] === before[key] && !marks.count;
+    return `${dim(label)} ${grouped(before[key])}${
+      isSame ? "" : ` → ${isExact ? "" : "~"}${bold(grouped(after[key]))}`
+    }`;
+  };
+  const saved = before.tokens - after.tokens, less = saved > 0 ? green(` (${percent(saved, before.tokens)} less)`) : "";
+  const remark = mode || (marks.count ? counted(marks.count, "mark") : "");
+  return spread(` ${change("Turns", "turns")}   ${change("Tokens", "tokens")}${less}`, `${remark} `, columns);
 }

@@ -6,8 +6,7 @@ import { completePlan } from "../../../plumbing/plan/complete_plan.ts";
 import { pairClosure } from "../../../plumbing/plan/pair_closure.ts";
 import { readSession, sessionFileAt } from "../../../plumbing/read/read_session.ts";
 import { lastingChanges } from "../../edit/lasting_changes.ts";
-import { type Figures, figuresOf } from "./figures.ts";
-import { addressOf, type MarkEdit } from "./mark.ts";
+import { addressOf, type Figures, figuresOf, type MarkEdit } from "./mark.ts";
 
 export interface GaugeRequest {
   readonly serial: number;

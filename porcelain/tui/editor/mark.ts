@@ -1,4 +1,6 @@
+import { contextTokens } from "../../../plumbing/model/context_tokens.ts";
 import type { Operation } from "../../../plumbing/model/edit.ts";
+import type { Session } from "../../../plumbing/model/session.ts";
 import { grouped } from "../../../plumbing/model/text.ts";
 
 /** The operations that a mark can ask for, weakest first. */
@@ -45,4 +47,17 @@ export function removal({ edit }: Mark): MarkChange {
 export function tally(marks: readonly Mark[]): string {
   const byOp = Object.groupBy(marks, ({ edit }) => edit.op);
   return MARK_OPS.toReversed().flatMap((op) => byOp[op] ? `${grouped(byOp[op].length)} to ${op}` : []).join(", ");
+}
+
+/** A session's size as the header shows it, or a change of that size. */
+export interface Figures {
+  readonly turns: number;
+  readonly tokens: number;
+}
+
+export function figuresOf(session: Session): Figures {
+  return {
+    turns: session.turns.filter(({ messages }) => messages.some(({ blocks }) => blocks.length)).length,
+    tokens: contextTokens(session, session.thread),
+  };
 }

@@ -1,9 +1,8 @@
 import type { Selection } from "../../../plumbing/model/selection.ts";
 import type { Session } from "../../../plumbing/model/session.ts";
 import type { ForkRecord } from "../../../plumbing/write/fork_record.ts";
-import { beforeAndAfter, contextChange } from "../../edit/before_and_after.ts";
 import { explain } from "../../edit/explain.ts";
-import { outcome, resultOfEdit } from "../../edit/outcome.ts";
+import { beforeAndAfter, contextChange, outcome, resultOfEdit } from "../../edit/outcome.ts";
 import { type PreparedRemoval, prepareRemoval } from "../../edit/removal.ts";
 import { removalSummary } from "../../edit/removal_summary.ts";
 import { applyEdit, type Prepared, reportEdit } from "../../edit/run_edit.ts";

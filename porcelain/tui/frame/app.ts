@@ -173,7 +173,7 @@ export class App {
   }
 
   async #help(): Promise<void> {
-    const { helpScreen } = await import("./help_screen.ts");
+    const { helpScreen } = await import("./pager.ts");
     this.push(helpScreen(this, this.#screens.at(-1)!, this.#everywhere));
   }
 

@@ -1,7 +1,10 @@
 // Lines that may hold colours, measured and cut in terminal columns.
+import type { Session } from "../../../plumbing/model/session.ts";
+import { shortId } from "../../../plumbing/model/text.ts";
 import { clip, widthOf, wrapStyled } from "../../output/columns.ts";
 import { plain, plainLine } from "../../output/plain.ts";
-import { cyan, dim, type Style, yellow } from "../../output/style.ts";
+import { bold, cyan, dim, type Style, yellow } from "../../output/style.ts";
+import type { Size } from "./terminal.ts";
 
 /** Reverse video and underlining are not colours, and stay under `NO_COLOR`. */
 export const reversed: Style = (text) => `\x1b[7m${text.replaceAll("\x1b[0m", "\x1b[0;7m")}\x1b[27m`;
@@ -61,4 +64,42 @@ export function highlight(line: string, pattern: RegExp | undefined): string {
   if (!pattern) return line;
   // deno-lint-ignore no-control-regex
   return line.split(/(\x1b\[[\d;]*m)/).map((piece, at) => at % 2 ? piece : piece.replace(pattern, found)).join("");
+}
+
+/** What the second pane says about the selected row. */
+export interface Detail {
+  readonly title: string;
+  readonly remark?: string;
+  readonly lines: readonly string[];
+}
+
+const SIDE_BY_SIDE_COLUMNS = 140;
+const FEWEST_ROWS_FOR_DETAIL = 12;
+
+/** A list and its detail: side by side on a wide screen. On a narrow one, the detail takes `share` of the rows. */
+export function panes(
+  { columns, rows }: Size,
+  list: (size: Size) => string[],
+  detail: (size: Size) => Detail,
+  share = 0.36,
+): string[] {
+  if (columns >= SIDE_BY_SIDE_COLUMNS) {
+    const left = Math.floor(columns * 0.55), right = columns - left - 3;
+    const listed = fill(list({ columns: left, rows: rows - 1 }), rows - 1);
+    const { title, remark, lines } = detail({ columns: right, rows: rows - 1 });
+    return [
+      rule(left + 1) + dim("┬") + rule(right + 1, title, remark),
+      ...listed.map((line, row) => `${fit(line, left)} ${dim("│")} ${clip(lines[row] ?? "", right)}`),
+    ];
+  }
+  const below = rows < FEWEST_ROWS_FOR_DETAIL ? 0 : Math.floor(rows * share), above = rows - below - 1;
+  const listed = [rule(columns), ...fill(list({ columns, rows: above }), above)];
+  if (!below) return listed;
+  const { title, remark, lines } = detail({ columns: columns - 2, rows: below - 1 });
+  return [...listed, rule(columns, title, remark), ...fill(lines, below - 1).map((line) => ` ${line}`)];
+}
+
+/** A session's title, with its agent and the start of its id. */
+export function titleLine({ agent, id }: Pick<Session, "agent" | "id">, title: string, columns: number): string {
+  return spread(` ${bold(plainLine(title))}`, dim(`${agent.label} · ${shortId(plainLine(id))} `), columns);
 }

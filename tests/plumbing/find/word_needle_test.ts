@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import * as fc from "fast-check";
 import { byteSearch } from "../../../plumbing/find/listing/byte_search.ts";
 import { LineReader } from "../../../plumbing/find/listing/line_reader.ts";
-import { foldCase } from "../../../plumbing/find/search/fold_case.ts";
+import { foldCase } from "../../../plumbing/find/search/query.ts";
 import { wordNeedle } from "../../../plumbing/find/search/word_needle.ts";
 import { memorySource } from "../../../plumbing/jsonl/byte_source.ts";
 

@@ -1,6 +1,5 @@
 import assert from "node:assert/strict";
-import { loadLlmSettings } from "../../../plumbing/settings/load_llm_settings.ts";
-import { loadSettings } from "../../../plumbing/settings/load_settings.ts";
+import { loadLlmSettings, loadSettings } from "../../../plumbing/settings/load_settings.ts";
 import { scratch } from "../../support/scratch.ts";
 
 const USER = ".config/pare/config.jsonc", USER_TOML = ".config/excise/excise.toml";

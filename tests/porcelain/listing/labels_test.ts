@@ -1,6 +1,5 @@
 import assert from "node:assert/strict";
-import { dayLabel } from "../../../porcelain/listing/day_label.ts";
-import { duration } from "../../../porcelain/listing/details_line.ts";
+import { dayLabel, duration } from "../../../porcelain/listing/details_line.ts";
 import { shortIds } from "../../../porcelain/listing/print_entries.ts";
 
 Deno.test("days are named by how long ago they were", () => {

@@ -1,7 +1,6 @@
 import assert from "node:assert/strict";
 import { parseHost } from "../../../plumbing/settings/parse_host.ts";
-import { chooseEndpoint, describeEndpoint } from "../../../porcelain/llm/choose_endpoint.ts";
-import { readKey } from "../../../porcelain/llm/load_endpoint.ts";
+import { chooseEndpoint, describeEndpoint, readKey } from "../../../porcelain/llm/choose_endpoint.ts";
 
 Deno.test("the default is Ollama on this machine, with no key", () => {
   const { url, keyVariable } = chooseEndpoint({}, { api_key_env: "MINE" });
