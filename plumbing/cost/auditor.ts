@@ -1,5 +1,5 @@
 import { type Request, sendsContext, sentTokens } from "../model/meter.ts";
-import { type Alternative, estimateSaving } from "./estimate_saving.ts";
+import { type Alternative, estimateSaving, type Point } from "./estimate_saving.ts";
 import type { Account } from "./find_accounts.ts";
 import type { PriceList } from "./prices.ts";
 import type { Ledger } from "./read_ledger.ts";
@@ -20,14 +20,6 @@ export class Totals {
   readonly saved: Amount = { weight: 0, dollars: 0 };
   readonly wouldSave: Amount = { weight: 0, dollars: 0 };
   coldReturns = 0;
-}
-
-/** One request of a session's own conversation. */
-export interface Point {
-  readonly request: Request;
-  /** It followed a pause, and the cache had lost the context. */
-  readonly isCold: boolean;
-  readonly compaction?: "pare" | "agent";
 }
 
 export interface Audit {
@@ -53,15 +45,16 @@ export class Auditor {
   audit(account: Account): Audit | undefined {
     const { ledger, subagents, stamped } = account, totals = new Totals(), counted = new Set<Request>();
     // A session can repeat its subagents' responses with early counters, so their own files go first.
-    const ownIds = new Set(subagents.length ? conversationOf(ledger).map(({ id }) => id) : []);
+    const ownIds = new Set(
+      subagents.length ? ledger.requests.flatMap(({ kind, id }) => kind === "conversation" ? id : []) : [],
+    );
     for (const subagent of subagents) this.#count(subagent, totals, counted, ownIds);
     this.#count(ledger, totals, counted, new Set());
     if (!counted.size) return undefined;
 
-    const points = pointsOf(ledger),
-      coldReturns = points.filter(({ request, isCold }) => isCold && counted.has(request));
-    totals.coldReturns = coldReturns.length;
-    this.totals.coldReturns += coldReturns.length;
+    const points = pointsOf(ledger);
+    totals.coldReturns = points.filter(({ request, isCold }) => isCold && counted.has(request)).length;
+    this.totals.coldReturns += totals.coldReturns;
     const canCompact = points[0]?.request.kind === "conversation" &&
       stamped.file.agent.format.meter!.guidesCompaction;
     const alternative = canCompact ? this.#estimate(ledger, points, totals, counted) : undefined;
@@ -89,11 +82,9 @@ export class Auditor {
 
   #estimate(ledger: Ledger, points: readonly Point[], totals: Totals, counted: ReadonlySet<Request>): Alternative {
     const requests = points.map(({ request }) => request);
-    const placesOf = (by: Point["compaction"]): Set<number> =>
-      new Set(points.flatMap(({ compaction }, at) => compaction === by ? at : []));
     const largest = requests.reduce((most, request) => sentTokens(request) > sentTokens(most) ? request : most);
     const { prices } = this.#rateOf(largest), terms = cacheTermsOf(ledger.requests.filter(sendsContext), prices);
-    const alternative = estimateSaving(requests, terms, placesOf("pare"), placesOf("agent"));
+    const alternative = estimateSaving(points, terms);
     for (const [at, saving] of alternative.savings.entries()) {
       if (!counted.has(requests[at])) continue;
       // A session can change its model.
@@ -106,10 +97,6 @@ export class Auditor {
     }
     return alternative;
   }
-}
-
-function conversationOf({ requests }: Ledger): Request[] {
-  return requests.filter(({ kind }) => kind === "conversation");
 }
 
 function pointsOf({ requests, compactions, parent }: Ledger): Point[] {

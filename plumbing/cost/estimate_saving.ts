@@ -17,29 +17,29 @@ const RECORD = { least: 13_000, shareOfWork: 0.1, alone: 50_000 };
 /** Without pare, a client with a large window compacts by itself at about this size. */
 const FULL_CONTEXT = 367_000;
 
-/** `parePlaces` has the numbers of the requests that follow a compaction by pare, and `otherPlaces` those of the rest. */
-export function estimateSaving(
-  requests: readonly Request[],
-  terms: Terms,
-  parePlaces: ReadonlySet<number>,
-  otherPlaces: ReadonlySet<number>,
-): Alternative {
-  if (parePlaces.size) return withoutPare(requests, terms, parePlaces, otherPlaces);
-  const tokens = requests.map(sentTokens);
+/** One request of a session's own conversation. */
+export interface Point {
+  readonly request: Request;
+  /** It followed a pause, and the cache had lost the context. */
+  readonly isCold: boolean;
+  /** Who made the compaction that came before it. */
+  readonly compaction?: "pare" | "agent";
+}
+
+export function estimateSaving(points: readonly Point[], terms: Terms): Alternative {
+  if (points.some(({ compaction }) => compaction === "pare")) return withoutPare(points, terms);
+  const requests = points.map(({ request }) => request), tokens = requests.map(sentTokens);
   if (tokens.every((size) => size < SMALL_CONTEXT)) return { withPare: true, savings: [], tokens };
   const recorded = replay(requests, { terms, reread: REREAD_TOKENS });
-  const ruled = replay(requests, { terms, reread: REREAD_TOKENS, recordTokens: usualRecord(tokens, otherPlaces) });
+  const ruled = replay(requests, { terms, reread: REREAD_TOKENS, recordTokens: usualRecord(points) });
   return { withPare: true, savings: recorded.costs.map((cost, at) => cost - ruled.costs[at]), tokens: ruled.tokens };
 }
 
-function usualRecord(
-  tokens: readonly number[],
-  compacted: ReadonlySet<number>,
-): (action: CompactionKind, at: number) => number {
-  let start = 0;
-  const work = tokens.map((size, at) => {
-    if (compacted.has(at)) start = at;
-    return Math.max(0, size - tokens[start]);
+function usualRecord(points: readonly Point[]): (action: CompactionKind, at: number) => number {
+  let start = points[0].request;
+  const work = points.map(({ request, compaction }) => {
+    if (compaction) start = request;
+    return Math.max(0, sentTokens(request) - sentTokens(start));
   });
   return (action, at) => {
     const record = RECORD.least + RECORD.shareOfWork * work[at - 1];
@@ -47,26 +47,21 @@ function usualRecord(
   };
 }
 
-function withoutPare(
-  requests: readonly Request[],
-  terms: Terms,
-  parePlaces: ReadonlySet<number>,
-  otherPlaces: ReadonlySet<number>,
-): Alternative {
+function withoutPare(points: readonly Point[], terms: Terms): Alternative {
   const savings: number[] = [], tokens: number[] = [];
   // What pare had taken out, and would still have been sent.
   let surplus = 0;
-  for (const [at, request] of requests.entries()) {
-    const before = requests[at - 1] as Request | undefined, sent = sentTokens(request);
+  for (const [at, { request, compaction }] of points.entries()) {
+    const before = points[at - 1]?.request as Request | undefined, sent = sentTokens(request);
     const isCold = before !== undefined && request.time - before.time > terms.lifetime;
     // pare starts no compaction in mid-turn, so there the agent would have compacted too.
-    const isOwn = before !== undefined && parePlaces.has(at) && request.prompted === true;
+    const isOwn = before !== undefined && compaction === "pare" && request.prompted === true;
     let saving = 0;
     if (isOwn) {
       surplus += Math.max(0, sentTokens(before) - sent - REREAD_TOKENS);
       const rewriting = (sent - request.cacheRead) * (terms.write - terms.read);
       if (!isCold) saving -= summaryCost(sentTokens(before), terms) + rewriting;
-    } else if (parePlaces.has(at) || otherPlaces.has(at)) surplus = 0;
+    } else if (compaction) surplus = 0;
     if (sent + surplus > FULL_CONTEXT) surplus = 0;
     const missed = before !== undefined && (isOwn ? isCold : missedCache(request, before));
     savings.push(saving + surplus * (missed ? terms.write : terms.read));

@@ -54,7 +54,8 @@ function topOf(account: Account, byId: ReadonlyMap<string | undefined, Account>)
     const parent = top.ledger.parent === undefined ? undefined : byId.get(top.ledger.parent);
     if (!parent) return top;
     if (seen.has(parent)) return account;
-    seen.add(top = parent);
+    seen.add(parent);
+    top = parent;
   }
 }
 

@@ -5,7 +5,7 @@ import type { StampedFile } from "../find/listing/stamp_files.ts";
 import type { Request } from "../model/meter.ts";
 import { digestOf } from "../model/text.ts";
 import { join } from "../storage/paths.ts";
-import { makeStateFolder } from "../storage/state_folder.ts";
+import { makeStateFolder, writeWhole } from "../storage/state_folder.ts";
 import { stateFolder } from "../storage/user_folders.ts";
 import type { Ledger } from "./read_ledger.ts";
 
@@ -30,13 +30,9 @@ export function cachedLedgers(files: readonly StampedFile[]): Map<StampedFile, L
 }
 
 export function cacheLedgers(ledgers: ReadonlyMap<StampedFile, Ledger>): void {
-  const stored = [...ledgers].map((
-    [file, ledger],
-  ) => [keyOf(file), { ...ledger, requests: ledger.requests.map(rowOf) }]);
+  const stored = [...ledgers].map(([file, one]) => [keyOf(file), { ...one, requests: one.requests.map(rowOf) }]);
   try {
-    const path = join(makeStateFolder(), NAME), draft = `${path}.new`;
-    Deno.writeTextFileSync(draft, JSON.stringify(stored), { mode: 0o600 });
-    Deno.renameSync(draft, path);
+    writeWhole(join(makeStateFolder(), NAME), stored);
   } catch { /* see above */ }
 }
 

@@ -42,8 +42,8 @@ export class Spending {
   readonly weights: Parts = { reads: 0, rewrites: 0, new_input: 0, output: 0 };
   readonly dollars: Parts = { reads: 0, rewrites: 0, new_input: 0, output: 0 };
 
-  /** `before` is the latest request with the same context. Returns the request's weight. */
-  add(request: Request, before: Request | undefined, { prices, isKnown }: Rate): number {
+  /** `before` is the latest request with the same context. */
+  add(request: Request, before: Request | undefined, { prices, isKnown }: Rate): void {
     const { input, cacheRead, cacheWrite, output } = request, uncached = input + cacheWrite;
     const rewritten = before ? Math.max(0, Math.min(sentTokens(before), sentTokens(request)) - cacheRead) : 0;
     const uncachedPrice = uncached && uncachedCost(request, prices) / uncached;
@@ -57,7 +57,6 @@ export class Spending {
     this.#addPart("rewrites", rewritten, uncachedPrice, isKnown);
     this.#addPart("new_input", uncached - rewritten, uncachedPrice, isKnown);
     this.#addPart("output", output, prices.output, isKnown);
-    return costOf(request, prices);
   }
 
   #addPart(part: keyof Parts, tokens: number, price: number, isKnown: boolean): void {

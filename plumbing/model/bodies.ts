@@ -79,3 +79,8 @@ export function hashOf(text: string): string {
   }
   return `${(low >>> 0).toString(36)}.${(high >>> 0).toString(36)}`;
 }
+
+/** The block that an edit names, or all those of its message. */
+export function placesOfEdit({ messages }: Session, { index, block }: { index: number; block?: number }): Place[] {
+  return placesOf([messages[index]]).filter(({ at }) => block === undefined || at === block);
+}

@@ -4,7 +4,7 @@ import { stampFile } from "../../plumbing/find/listing/stamp_files.ts";
 import { type LogTotals, logTotals } from "../../plumbing/log/log_totals.ts";
 import { BLOCK_KINDS, type BlockKind } from "../../plumbing/model/block.ts";
 import { type Breakdown, breakdownOf, totalOf } from "../../plumbing/model/context_tokens.ts";
-import { isVisible, messagePreview } from "../../plumbing/model/describe_message.ts";
+import { isVisible } from "../../plumbing/model/describe_message.ts";
 import type { Fault } from "../../plumbing/model/fault.ts";
 import type { Message, Session } from "../../plumbing/model/session.ts";
 import { orphanIndices } from "../../plumbing/model/steps.ts";
@@ -13,7 +13,7 @@ import { checkSession } from "../../plumbing/read/check_session.ts";
 import { lineTokens, readCounting } from "../../plumbing/read/ls_turns.ts";
 import { command, jsonFlag } from "../cli/command.ts";
 import { chooseSession, loadSession, sessionFlags } from "../cli/open_session.ts";
-import { advice, heaviestTurns } from "../inspect/advice.ts";
+import { advice, heaviestTurns, type HeavyTurn } from "../inspect/advice.ts";
 import { hintLine } from "../inspect/command_line.ts";
 import { bar, KIND_LOOKS } from "../output/bars.ts";
 import { compact, counted, percent } from "../output/numbers.ts";
@@ -39,16 +39,6 @@ interface Counts {
   readonly model: string | null;
 }
 
-interface HeavyTurn {
-  readonly turn: number;
-  readonly anchor_idx: number;
-  readonly steps: number;
-  readonly context_tokens: number;
-  readonly preview: string;
-}
-
-const MOST_TURNS = 5;
-
 export default command({
   args: "[SESSION]",
   description:
@@ -62,7 +52,7 @@ export default command({
     const entry = toEntry(stampFile(file), { ...skim(session.agent, session.source), about: session.about });
     const logs = logTotals(session), counts = await countsOf(session, logs);
     const errors = checkSession(session).filter(({ severity }) => severity === "error");
-    const turns = heavyTurns(session);
+    const turns = heaviestTurns(session);
     if (flags.json) return printJson({ ...entry, ...counts, heaviest_turns: turns, error_count: errors.length });
     const line = await hintLine(file, flags, name);
     print(
@@ -138,16 +128,6 @@ function facts({ agent }: Session, entry: Entry, counts: Counts): string[] {
   return Object.entries(rows).flatMap(([label, value]) =>
     value ? `  ${dim(label.padEnd(9))} ${plain(value).replaceAll("\n", " ")}` : []
   );
-}
-
-function heavyTurns(session: Session): HeavyTurn[] {
-  return heaviestTurns(session).slice(0, MOST_TURNS).map(({ turn: { number, anchor, messages }, tokens }) => ({
-    turn: number,
-    anchor_idx: anchor.index,
-    steps: messages.flatMap(({ live, blocks }) => live ? blocks : []).filter(({ kind }) => kind === "call").length,
-    context_tokens: tokens,
-    preview: messagePreview(session, anchor, 120),
-  }));
 }
 
 function turnRows(turns: readonly HeavyTurn[], total: number): string[] {

@@ -1,6 +1,6 @@
 import { pathsChangedBy } from "../../plumbing/agents/shared/file_changes.ts";
 import { logOf } from "../../plumbing/log/find_logs.ts";
-import { readParts } from "../../plumbing/model/bodies.ts";
+import { placesOfEdit, readParts } from "../../plumbing/model/bodies.ts";
 import { type Edit, editOf } from "../../plumbing/model/edit.ts";
 import type { Session } from "../../plumbing/model/session.ts";
 import { resultOf, type Step, stepAt } from "../../plumbing/model/steps.ts";
@@ -43,16 +43,9 @@ export function lastingChanges(session: Session, edits: readonly Edit[]): { warn
 }
 
 function droppedSteps(session: Session, edits: readonly Edit[]): Step[] {
-  const steps = new Set<Step>();
-  for (const { op, index, block } of edits) {
-    if (op !== "drop") continue;
-    const message = session.messages[index];
-    for (const at of block === undefined ? message.blocks.keys() : [block]) {
-      const step = message.blocks[at].kind === "call" ? stepAt(session, message, at) : undefined;
-      if (step) steps.add(step);
-    }
-  }
-  return [...steps];
+  const places = edits.filter(({ op }) => op === "drop").flatMap((edit) => placesOfEdit(session, edit));
+  const calls = places.filter(({ block }) => block.kind === "call");
+  return [...new Set(calls.flatMap(({ message, at }) => stepAt(session, message, at) ?? []))];
 }
 
 function changesOf(session: Session, steps: readonly Step[]): Changes {

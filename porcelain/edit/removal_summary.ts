@@ -1,5 +1,5 @@
 import { isLog } from "../../plumbing/log/find_logs.ts";
-import { placesOf } from "../../plumbing/model/bodies.ts";
+import { placesOf, placesOfEdit } from "../../plumbing/model/bodies.ts";
 import { blockTokens } from "../../plumbing/model/context_tokens.ts";
 import { labelledText, messagePreview } from "../../plumbing/model/describe_message.ts";
 import type { Edit } from "../../plumbing/model/edit.ts";
@@ -25,18 +25,16 @@ interface Item {
   readonly places: readonly Place[];
 }
 
-export interface SummaryOptions {
-  /** It has been done. */
-  readonly done?: boolean;
-  readonly mostRows?: number;
-}
-
 /**
  * What a plan removes, in turns and steps: a heading, a row for each, then the notes and what else goes. The lines are
- * safe for a terminal, and are not cut to its width.
+ * safe for a terminal, and are not cut to its width. With `done`, it speaks of the past.
  */
-export function removalSummary(session: Session, edits: readonly Edit[], options: SummaryOptions = {}): string[] {
-  const { done = false, mostRows = 15 } = options, selected = edits.filter(({ added_by }) => added_by !== "relink");
+export function removalSummary(
+  session: Session,
+  edits: readonly Edit[],
+  { done = false, mostRows = 15 } = {},
+): string[] {
+  const selected = edits.filter(({ added_by }) => added_by !== "relink");
   const groups = [
     { op: "drop", verb: done ? "Removed" : "Will remove", mark: red("-") },
     { op: "fold", verb: done ? "Folded" : "Will fold", mark: yellow("~") },
@@ -62,9 +60,7 @@ function isThought({ noun }: Item): boolean {
 }
 
 function itemsOf(session: Session, edits: readonly Edit[]): Item[] {
-  const places = edits.flatMap(({ index, block }) =>
-    placesOf([session.messages[index]]).filter(({ at }) => block === undefined || at === block)
-  );
+  const places = edits.flatMap((edit) => placesOfEdit(session, edit));
   return [...Map.groupBy(places, ({ message }) => message.turn)].flatMap(([number, own]) => {
     const turn = number === null ? undefined : session.turns[number];
     const isWhole = turn && own.length >= placesOf(turn.messages.filter(({ fixed }) => !fixed)).length;

@@ -1,6 +1,7 @@
 import { logTotals } from "../../plumbing/log/log_totals.ts";
 import { type Breakdown, breakdownOf, contextTokens, totalOf } from "../../plumbing/model/context_tokens.ts";
-import type { Session, Turn } from "../../plumbing/model/session.ts";
+import { messagePreview } from "../../plumbing/model/describe_message.ts";
+import type { Session } from "../../plumbing/model/session.ts";
 import { threadSteps } from "../../plumbing/model/steps.ts";
 import { savings } from "../../plumbing/pick/suggest/savings.ts";
 import { suggestions } from "../../plumbing/pick/suggest/suggestions.ts";
@@ -17,16 +18,27 @@ const SMALL_CONTEXT = 10_000;
 const NOTABLE_SHARE = 0.25;
 const FEW_STEPS = 20;
 const MOST_SUGGESTIONS = 3;
+const MOST_TURNS = 5;
 
-export interface WeighedTurn {
-  readonly turn: Turn;
-  readonly tokens: number;
+export interface HeavyTurn {
+  readonly turn: number;
+  readonly anchor_idx: number;
+  readonly steps: number;
+  readonly context_tokens: number;
+  readonly preview: string;
 }
 
-/** The turns that are sent, heaviest first. */
-export function heaviestTurns(session: Session): WeighedTurn[] {
-  return session.turns.map((turn) => ({ turn, tokens: contextTokens(session, turn.messages) }))
-    .filter(({ tokens }) => tokens > 0).sort((a, b) => b.tokens - a.tokens);
+/** The heaviest of the turns that are sent, in that order. */
+export function heaviestTurns(session: Session): HeavyTurn[] {
+  const weighed = session.turns.map((turn) => ({ turn, tokens: contextTokens(session, turn.messages) }));
+  const heaviest = weighed.filter(({ tokens }) => tokens > 0).sort((a, b) => b.tokens - a.tokens).slice(0, MOST_TURNS);
+  return heaviest.map(({ turn: { number, anchor, messages }, tokens }) => ({
+    turn: number,
+    anchor_idx: anchor.index,
+    steps: messages.flatMap(({ live, blocks }) => live ? blocks : []).filter(({ kind }) => kind === "call").length,
+    context_tokens: tokens,
+    preview: messagePreview(session, anchor, 120),
+  }));
 }
 
 /** The commands that would shrink this session most, each after the reason for it. */
@@ -72,11 +84,10 @@ async function trimGains(session: Session): Promise<boolean> {
 
 function turnAdvice(session: Session, total: number, line: CommandLine): string[] {
   const [heaviest, ...others] = heaviestTurns(session);
-  if (!others.length || heaviest.tokens < NOTABLE_SHARE * total) return [];
-  const { number } = heaviest.turn;
+  if (!others.length || heaviest.context_tokens < NOTABLE_SHARE * total) return [];
   return [
-    `Turn ${number} holds ${percent(heaviest.tokens, total)}. If the work no longer needs it:`,
-    commandRow(line(["cut"], ["--turn", String(number)])),
+    `Turn ${heaviest.turn} holds ${percent(heaviest.context_tokens, total)}. If the work no longer needs it:`,
+    commandRow(line(["cut"], ["--turn", String(heaviest.turn)])),
   ];
 }
 

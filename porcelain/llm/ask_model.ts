@@ -46,11 +46,6 @@ function isAboutMissingModel(status: number, complaint: string): boolean {
   return /model/i.test(complaint) && (status === 404 || status === 410 || isGone.test(complaint));
 }
 
-interface Reply {
-  readonly status: number;
-  readonly text: string;
-}
-
 const MAX_BYTES = 1 << 20;
 
 /** Posts `body` and reads a reply of up to 1 MiB, all within `seconds`. A redirect is returned, never followed. */
@@ -59,7 +54,7 @@ async function postJson(
   headers: Record<string, string>,
   body: unknown,
   seconds: number,
-): Promise<Reply> {
+): Promise<{ status: number; text: string }> {
   trustSystemCertificates();
   const signal = AbortSignal.timeout(Math.ceil(seconds * 1000)), client = clientFor(url);
   try {

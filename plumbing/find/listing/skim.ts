@@ -136,7 +136,8 @@ class End {
   #isAnswered(start: number): boolean {
     const { agent, lines } = this;
     while (start < lines.size) {
-      const record = lines.abridged(start, start = lines.next(start)) ?? {}, about: About = {};
+      const end = lines.next(start), record = lines.abridged(start, end) ?? {}, about: About = {};
+      start = end;
       if (agent.format.parts(record).some((part) => isPrompt(part) || part.command)) return false;
       agent.format.learn(record, about);
       if (about.model !== undefined) return true;

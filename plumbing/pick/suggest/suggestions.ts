@@ -31,8 +31,8 @@ export interface Suggestion {
  * ```
  */
 export function suggestions(session: Session): Suggestion[] {
-  const numbers = messageNumbers(session), live = session.thread.filter(({ live }) => live);
-  const fired = Map.groupBy(findTriggers({ session, live }), ([message]) => message);
+  const numbers = messageNumbers(session);
+  const fired = Map.groupBy(findTriggers(session), ([message]) => message);
   return [...fired].filter(([message]) => numbers.has(message) && !message.fixed).map(([message, findings]) => {
     const triggers = findings.map(([, trigger]) => trigger).sort((a, b) => b.score - a.score)
       .filter(({ id }, at, all) => all.findIndex((other) => other.id === id) === at);

@@ -3,7 +3,7 @@ import { blockText, placesOf } from "../../model/bodies.ts";
 import { messageTokens } from "../../model/context_tokens.ts";
 import { isVisible } from "../../model/describe_message.ts";
 import type { Message, Place, Session } from "../../model/session.ts";
-import { resultOf, type Step, stepAt } from "../../model/steps.ts";
+import { resultOf, stepAt } from "../../model/steps.ts";
 import { grouped } from "../../model/text.ts";
 
 /** The name of a reason to cut a message. */
@@ -24,14 +24,7 @@ export interface Trigger {
   readonly reason: string;
 }
 
-/** What the triggers look at. */
-export interface Scene {
-  readonly session: Session;
-  /** The live messages, in the order in which they are sent. */
-  readonly live: readonly Message[];
-}
-
-type Finding = readonly [Message, Trigger];
+type Fired = readonly [Message, Trigger];
 
 const HEAVY_TOKENS = 2000;
 const EDITS_IN_A_ROW = 3;
@@ -40,48 +33,50 @@ const DRIFT_MESSAGES = 5;
 const RECENT_STEPS = 5;
 
 /** Every trigger that fires, with the message that it fires on. */
-export function findTriggers(scene: Scene): Finding[] {
+export function findTriggers(session: Session): Fired[] {
+  const live = session.thread.filter(({ live }) => live);
   // A log is pare's doing, and all that is left of the steps in it.
-  const places = placesOf(scene.live).filter((place) => !isInLog(scene, place));
+  const places = placesOf(live).filter((place) => !isInLog(session, place));
   const calls = places.filter(({ block }) => block.kind === "call");
-  return [...heavy(scene, calls), ...repeatedEdits(scene, calls), ...corrected(scene, places), ...drifts(scene)];
+  return [
+    ...heavy(session, live, calls),
+    ...repeatedEdits(session, calls),
+    ...corrected(session, places),
+    ...drifts(live),
+  ];
 }
 
-function finding(message: Message, id: TriggerId, score: number, reason: string): Finding {
+function fired(message: Message, id: TriggerId, score: number, reason: string): Fired {
   return [message, { id, score: Math.round(score * 100) / 100, reason }];
 }
 
-function stepOf({ session }: Scene, { message, at }: Place): Step | undefined {
-  return stepAt(session, message, at);
-}
-
-function isInLog(scene: Scene, place: Place): boolean {
-  const step = stepOf(scene, place);
+function isInLog(session: Session, place: Place): boolean {
+  const step = stepAt(session, place.message, place.at);
   return step !== undefined && isLog(step);
 }
 
-function hasFailed(scene: Scene, call: Place): boolean {
-  return resultOf(stepOf(scene, call)!)?.block.failed ?? false;
+function hasFailed(session: Session, call: Place): boolean {
+  return resultOf(stepAt(session, call.message, call.at)!)?.block.failed ?? false;
 }
 
-function* heavy(scene: Scene, calls: readonly Place[]): Generator<Finding> {
+function* heavy(session: Session, live: readonly Message[], calls: readonly Place[]): Generator<Fired> {
   const latest = new Map(calls.map((call) => [call.block.target, call]));
-  const lastSpoken = scene.live.findLast(isVisible)?.index ?? -1;
-  for (const message of scene.live) {
-    const tokens = messageTokens(scene.session, message);
-    if (tokens < HEAVY_TOKENS || placesOf([message]).some((place) => isInLog(scene, place))) continue;
+  const lastSpoken = live.findLast(isVisible)?.index ?? -1;
+  for (const message of live) {
+    const tokens = messageTokens(session, message);
+    if (tokens < HEAVY_TOKENS || placesOf([message]).some((place) => isInLog(session, place))) continue;
     if (message.role !== "assistant" && !message.blocks.some(({ kind }) => kind === "result")) continue;
     const [factor, remark] = message.index > lastSpoken
       ? [0.3, ", but the agent is still working with it"]
-      : staleness(scene, message, latest);
+      : staleness(session, message, latest);
     const score = factor * (1 + 0.4 * Math.log2(tokens / HEAVY_TOKENS));
-    yield finding(message, "high_token_cost", score, `takes ${grouped(tokens)} tokens of context${remark}`);
+    yield fired(message, "high_token_cost", score, `takes ${grouped(tokens)} tokens of context${remark}`);
   }
 }
 
 /** How much more or less readily than its weight says a heavy message can go, and why. */
-function staleness(scene: Scene, message: Message, latest: ReadonlyMap<unknown, Place>): [number, string] {
-  const call = placesOf([message]).map((place) => stepOf(scene, place)?.call).find(Boolean);
+function staleness(session: Session, message: Message, latest: ReadonlyMap<unknown, Place>): [number, string] {
+  const call = message.blocks.map((_, at) => stepAt(session, message, at)?.call).find(Boolean);
   const uses = [call?.block.use, ...message.blocks.map(({ use }) => use)];
   if (uses.includes("reply")) return [0.3, ", but holds the user's own words"];
   if (uses.includes("load")) return [0.3, ", but loads a tool or a skill"];
@@ -90,7 +85,7 @@ function staleness(scene: Scene, message: Message, latest: ReadonlyMap<unknown, 
   if (!call) {
     return message.blocks.some(({ kind }) => kind === "answer") ? [0.5, ", but is an answer to the user"] : [0.7, ""];
   }
-  if (hasFailed(scene, call)) return [1.3, ", and the call failed"];
+  if (hasFailed(session, call)) return [1.3, ", and the call failed"];
   // A bare word may be any argument. A path or a command is what a call is about.
   const isPathOrCommand = /[./\\ ]/.test(call.block.target ?? "");
   const later = isPathOrCommand ? latest.get(call.block.target) : undefined;
@@ -99,49 +94,49 @@ function staleness(scene: Scene, message: Message, latest: ReadonlyMap<unknown, 
   return [1.2, `, and @${later.message.index} ${again}`];
 }
 
-function* repeatedEdits(scene: Scene, calls: readonly Place[]): Generator<Finding> {
+function* repeatedEdits(session: Session, calls: readonly Place[]): Generator<Fired> {
   const edits = calls.filter(({ block }) => block.use === "edit" && block.target);
   for (const run of runsOf(edits, ({ block }) => block.target)) {
     if (run.length < EDITS_IN_A_ROW) continue;
     const span = `@${run[0].message.index}-${run.at(-1)!.message.index}`;
     for (const [at, edit] of run.entries()) {
       // Most such runs are ordinary work, and the last edit is the one that stands.
-      const failed = hasFailed(scene, edit), score = failed ? 1.2 : at === run.length - 1 ? 0.3 : 0.6;
+      const failed = hasFailed(session, edit), score = failed ? 1.2 : at === run.length - 1 ? 0.3 : 0.6;
       const reason = `${failed ? "failed " : ""}edit ${at + 1} of ${run.length} in a row to one file (${span})`;
-      yield finding(edit.message, "repeated_file_edit", score, reason);
+      yield fired(edit.message, "repeated_file_edit", score, reason);
     }
   }
 }
 
-function* corrected(scene: Scene, places: readonly Place[]): Generator<Finding> {
+function* corrected(session: Session, places: readonly Place[]): Generator<Fired> {
   let replies: Place[] = [];
   for (const place of places) {
     const { kind } = place.block;
     if (kind === "answer" || kind === "call") replies.push(place);
     if (kind !== "prompt" || !replies.length) continue;
     const last = replies.at(-1)!;
-    const asked = last.block.kind === "answer" && /[?？]\W{0,3}$/.test(blockText(scene.session, last).slice(-8));
-    const correction = findCorrection(blockText(scene.session, place), asked);
-    if (correction) yield* correctedBy(scene, replies, place.message, correction);
+    const asked = last.block.kind === "answer" && /[?？]\W{0,3}$/.test(blockText(session, last).slice(-8));
+    const correction = findCorrection(blockText(session, place), asked);
+    if (correction) yield* correctedBy(session, replies, place.message, correction);
     replies = [];
   }
 }
 
 function* correctedBy(
-  scene: Scene,
+  session: Session,
   replies: readonly Place[],
   prompt: Message,
   { phrase, weight }: Correction,
-): Generator<Finding> {
+): Generator<Fired> {
   const says = `the next prompt (@${prompt.index}) says "${phrase}"`;
-  yield finding(replies.at(-1)!.message, "user_correction_follows_up", 0.6 + weight, says);
+  yield fired(replies.at(-1)!.message, "user_correction_follows_up", 0.6 + weight, says);
   for (const call of replies.filter(({ block }) => block.kind === "call").slice(-RECENT_STEPS)) {
-    if (!hasFailed(scene, call)) continue;
-    yield finding(call.message, "tool_use_error_then_correction", 0.7 + weight, `the call failed, and ${says}`);
+    if (!hasFailed(session, call)) continue;
+    yield fired(call.message, "tool_use_error_then_correction", 0.7 + weight, `the call failed, and ${says}`);
   }
 }
 
-function* drifts({ live }: Scene): Generator<Finding> {
+function* drifts(live: readonly Message[]): Generator<Fired> {
   const speaks = ({ blocks }: Message): boolean => blocks.some(({ kind }) => kind === "answer");
   const interrupts = ({ blocks }: Message): boolean =>
     blocks.some(({ kind, use }) => kind === "call" || kind === "prompt" || use === "note");
@@ -152,7 +147,7 @@ function* drifts({ live }: Scene): Generator<Finding> {
     if (run.length < DRIFT_MESSAGES || interrupts(run[0]) || listed.has(run[0].turn)) continue;
     const span = `@${run[0].index}-${run.at(-1)!.index}`;
     const reason = `one of ${run.length} assistant messages in a row without a call (${span})`;
-    for (const message of run) yield finding(message, "long_drift_no_tool_calls", 0.9, reason);
+    for (const message of run) yield fired(message, "long_drift_no_tool_calls", 0.9, reason);
   }
 }
 

@@ -4,6 +4,7 @@ import { isSameEntry } from "../../../plumbing/find/listing/entry.ts";
 import type { Entry } from "../../../plumbing/find/ls_sessions.ts";
 import { keywordsOf } from "../../../plumbing/find/search/query.ts";
 import { grouped } from "../../../plumbing/model/text.ts";
+import { currentSettings } from "../../cli/current_settings.ts";
 import { findOptions } from "../../cli/open_session.ts";
 import { resumableOfEntry } from "../../cli/resume_session.ts";
 import { fromHome, type ShownEntry } from "../../listing/details_line.ts";
@@ -169,10 +170,14 @@ class BrowserScreen implements Screen {
   }
 
   async #reread(): Promise<void> {
+    await this.#refresh();
+    this.app.say(this.catalog.failures[0] ?? "The list is up to date.");
+  }
+
+  async #refresh(target?: Entry | null): Promise<void> {
     await this.catalog.refresh();
     this.#startSearch(this.search.text);
-    this.#arrange();
-    this.app.say(this.catalog.failures[0] ?? "The list is up to date.");
+    this.#arrange(target);
   }
 
   #toggleScope(): void {
@@ -188,15 +193,9 @@ class BrowserScreen implements Screen {
 
   async #remove(): Promise<void> {
     const entry = this.#selected(), { askToRemove } = await import("./removal_screen.ts");
-    await askToRemove(this.app, this, entry, this.catalog.where.settings, () => this.#afterRemoval());
-  }
-
-  /** The cursor stays where it was, on the next session. */
-  async #afterRemoval(): Promise<void> {
-    const at = this.#entries.indexOf(this.#selected()), next = this.#entries[at + 1] ?? this.#entries[at - 1];
-    await this.catalog.refresh();
-    this.#startSearch(this.search.text);
-    this.#arrange(next ?? null);
+    // The cursor stays where it was, on the next session.
+    const at = this.#entries.indexOf(entry), next = this.#entries[at + 1] ?? this.#entries[at - 1] ?? null;
+    await askToRemove(this.app, this, entry, this.catalog.where.settings, () => this.#refresh(next));
   }
 
   #endSearch(): void {
@@ -227,9 +226,9 @@ class BrowserScreen implements Screen {
 /** Runs the terminal UI from its list of sessions, and ends the program. */
 export async function browse(): Promise<void> {
   requireTerminal("the session browser", "Use `pare list`, or see `pare --help`.");
-  const catalog = new Catalog(await findOptions({})), app = new App();
+  const catalog = new Catalog(await findOptions({})), app = new App(), { readingWidth } = await currentSettings();
   await catalog.start();
-  await app.run(new BrowserScreen(app, catalog, await ReadingStyle.load()));
+  await app.run(new BrowserScreen(app, catalog, new ReadingStyle(readingWidth)));
   // A reader that was following a session may still be waiting for its next look.
   Deno.exit();
 }

@@ -131,7 +131,7 @@ export class ReaderScreen extends Pager {
 
 /** Runs the browser's reader on one session, at the message with this index, and ends the program. */
 export async function readAt(file: SessionFile, index: number, opensSteps: boolean): Promise<void> {
-  const app = new App(), reading = await ReadingStyle.load();
+  const app = new App(), reading = new ReadingStyle((await currentSettings()).readingWidth);
   reading.opensSteps = opensSteps;
   const reader = new ReaderScreen(app, await entryOf(file), reading, { index, query: "" });
   await reader.start();

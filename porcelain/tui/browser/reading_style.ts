@@ -2,7 +2,6 @@ import { parseObject } from "../../../plumbing/jsonl/json.ts";
 import { join } from "../../../plumbing/storage/paths.ts";
 import { makeStateFolder } from "../../../plumbing/storage/state_folder.ts";
 import { stateFolder } from "../../../plumbing/storage/user_folders.ts";
-import { currentSettings } from "../../cli/current_settings.ts";
 
 const FILE = "reader.json";
 
@@ -11,11 +10,7 @@ export class ReadingStyle {
   opensSteps = false;
   #width: number;
 
-  static async load(): Promise<ReadingStyle> {
-    return new ReadingStyle((await currentSettings()).readingWidth);
-  }
-
-  private constructor(readonly setting: number) {
+  constructor(readonly setting: number) {
     this.#width = setting;
     try {
       const saved = parseObject(Deno.readTextFileSync(join(stateFolder(), FILE)));

@@ -1,4 +1,4 @@
-// What the marking keys do to the rows under them.
+// What the marking keys do to the rows under them, and the notes on those.
 import { PareError } from "../../../plumbing/errors.ts";
 import { removalNote } from "../../../plumbing/model/note.ts";
 import type { Selection } from "../../../plumbing/model/selection.ts";
@@ -70,10 +70,7 @@ export function clearing(marks: Marks, rows: readonly Row[]): MarkChange[] {
 export class Notes {
   readonly #texts = new Map<Row, string>();
   #typingFor: Row | undefined;
-  readonly box: SearchBox = new SearchBox(
-    { change: () => {}, cancel: () => {}, accept: () => this.#accept() },
-    "Note: ",
-  );
+  readonly box: SearchBox = new SearchBox({ accept: () => this.#accept() }, "Note: ");
 
   constructor(readonly marks: Marks) {}
 

@@ -1,3 +1,4 @@
+import { placesOfEdit } from "../../../plumbing/model/bodies.ts";
 import type { Place, Session } from "../../../plumbing/model/session.ts";
 import { stepAt } from "../../../plumbing/model/steps.ts";
 import { pairClosure } from "../../../plumbing/plan/pair_closure.ts";
@@ -162,11 +163,8 @@ function reachOf(session: Session, mark: Mark): Reach {
   const reach: Reach = [];
   for (const edit of pairClosure(session, [mark.edit])) {
     if (!isMarkOp(edit.op)) continue;
-    const message = session.messages[edit.index];
     const effect = { mark, op: edit.op, pulledBy: addressOf(edit) === addressOf(mark.edit) ? undefined : edit.reason };
-    message.blocks.forEach((block, at) =>
-      at === (edit.block ?? at) && reach.push({ place: { message, at, block }, effect })
-    );
+    for (const place of placesOfEdit(session, edit)) reach.push({ place, effect });
   }
   return reach;
 }

@@ -1,5 +1,5 @@
 // What rows are called, and the text behind them.
-import { isObject, parseObject } from "../../../plumbing/jsonl/json.ts";
+import { parseObject } from "../../../plumbing/jsonl/json.ts";
 import { blockText, readParts } from "../../../plumbing/model/bodies.ts";
 import { isSpoken, sizeText } from "../../../plumbing/model/describe_message.ts";
 import type { Place, Session } from "../../../plumbing/model/session.ts";
@@ -63,7 +63,7 @@ export function fullText(session: Session, place: Place): string {
 /** A call's input as a line for each field, since escaped JSON hides the code in it. */
 function spelledOut(input: string): string {
   const fields = parseObject(input);
-  if (!isObject(fields)) return input;
+  if (!fields) return input;
   return Object.entries(fields).map(([name, value]) => {
     const text = typeof value === "string" ? value : JSON.stringify(value, null, 2);
     return `${name}:${text.includes("\n") ? "\n" : " "}${text}`;

@@ -28,13 +28,8 @@ export function placeTokens(session: Session, { message, block }: Place): number
 }
 
 function rowOf(session: Session, kind: Row["kind"], places: readonly Place[], rest: Partial<Row> = {}): Row {
-  return {
-    kind,
-    places,
-    tokens: places.reduce((sum, place) => sum + placeTokens(session, place), 0),
-    cache: {},
-    ...rest,
-  };
+  const tokens = places.reduce((sum, place) => sum + placeTokens(session, place), 0);
+  return { kind, places, tokens, cache: {}, ...rest };
 }
 
 /** What is sent outside turns, as one row, and then the turns and summaries in file order. */

@@ -72,7 +72,8 @@ const GAP = 3;
 export function helpScreen(app: App, screen: Screen, everywhere: readonly Binding[]): Screen {
   const taken = new Set<string>();
   const entries = [...screen.bindings, ...everywhere].flatMap(({ keys, help }) => {
-    const names = keys.filter((key) => !taken.has(key) && taken.add(key)).map(keyName).join(" ");
+    const names = keys.filter((key) => !taken.has(key)).map(keyName).join(" ");
+    for (const key of keys) taken.add(key);
     return names ? [{ names, help }] : [];
   });
   const keyWidth = Math.max(...entries.map(({ names }) => widthOf(names)));

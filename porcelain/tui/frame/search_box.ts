@@ -5,11 +5,11 @@ import { patternOf } from "./layout.ts";
 
 export interface SearchHandlers {
   /** The text has changed. */
-  change(): unknown;
+  change?(): unknown;
   /** Enter was pressed. */
   accept?(): unknown;
   /** Escape was pressed, and the text is empty again. */
-  cancel(): unknown;
+  cancel?(): unknown;
 }
 
 // pi-tui brackets the character under the cursor for a renderer of its own.
@@ -47,13 +47,13 @@ export class SearchBox {
     }
     if (key === "escape" || (key === "backspace" && !this.#input!.getValue())) {
       this.clear();
-      return this.handlers.cancel();
+      return this.handlers.cancel?.();
     }
     this.#input!.handleInput(sequence);
     const text = plainLine(this.#input!.getValue());
     if (text === this.text) return;
     this.setText(text);
-    return this.handlers.change();
+    return this.handlers.change?.();
   }
 
   draw(columns: number): string {
