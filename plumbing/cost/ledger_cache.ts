@@ -13,8 +13,20 @@ import type { Ledger } from "./read_ledger.ts";
 const NAME = "cost-cache-1";
 
 /** A request without its field names, which would take more room than its values. */
-type Row = [Request["kind"], string, number, string | null, boolean, number, number, number, number, number, number];
-type Stored = Omit<Ledger, "requests"> & { readonly requests: readonly Row[] };
+type StoredRequest = [
+  Request["kind"],
+  string,
+  number,
+  string | null,
+  boolean,
+  number,
+  number,
+  number,
+  number,
+  number,
+  number,
+];
+type Stored = Omit<Ledger, "requests"> & { readonly requests: readonly StoredRequest[] };
 
 /** The ledgers of those of `files` that have not changed. */
 export function cachedLedgers(files: readonly StampedFile[]): Map<StampedFile, Ledger> {
@@ -30,7 +42,9 @@ export function cachedLedgers(files: readonly StampedFile[]): Map<StampedFile, L
 }
 
 export function cacheLedgers(ledgers: ReadonlyMap<StampedFile, Ledger>): void {
-  const stored = [...ledgers].map(([file, one]) => [keyOf(file), { ...one, requests: one.requests.map(rowOf) }]);
+  const stored = [...ledgers].map((
+    [file, one],
+  ) => [keyOf(file), { ...one, requests: one.requests.map(storedRequest) }]);
   try {
     writeWhole(join(makeStateFolder(), NAME), stored);
   } catch { /* see above */ }
@@ -40,13 +54,13 @@ function keyOf({ file, size, modified, changed }: StampedFile): string {
   return `${digestOf(file.path)} ${file.id} ${size} ${modified} ${changed}`;
 }
 
-function rowOf(request: Request): Row {
+function storedRequest(request: Request): StoredRequest {
   const { kind, id, time, model = null, prompted = false, dollars = 0 } = request;
   const { input, cacheRead, cacheWrite, hourWrite, output } = request;
   return [kind, id, time, model, prompted, dollars, input, cacheRead, cacheWrite, hourWrite, output];
 }
 
-function requestOf(row: Row): Request {
+function requestOf(row: StoredRequest): Request {
   const [kind, id, time, model, prompted, dollars, input, cacheRead, cacheWrite, hourWrite, output] = row;
   return {
     kind,

@@ -89,10 +89,10 @@ export async function listEntries(
   const files = given.map((stamped) => ranked(stamped, byActivity ? skims?.get(stamped)?.[LAST_WORK] : undefined));
   if (byActivity) files.sort(lastActiveFirst);
   const lineages = new Lineages(given), read: (Entry | undefined)[] = [], kept: (Ranked & { entry: Entry })[] = [];
-  // `settled` counts the entries that no later file can come before.
-  for (let from = 0, settled = 0, to; from < files.length && settled < limit; from = to) {
+  // `certain` counts the entries that no later file can come before.
+  for (let from = 0, certain = 0, to; from < files.length && certain < limit; from = to) {
     // As many as are missing, and more each time that filters leave the listing short.
-    to = Math.min(files.length, from + Math.max(limit - settled, from >> 1));
+    to = Math.min(files.length, from + Math.max(limit - certain, from >> 1));
     const batch = files.slice(read.length, to + READ_BEYOND).map(({ stamped }) => stamped);
     for (const entry of await readEntries(batch, skims, options)) {
       if (entry) lineages.learn(entry);
@@ -105,7 +105,7 @@ export async function listEntries(
       if (isWanted(entry, options)) kept.push({ ...ranked(stamped, byActivity ? lastWork(entry) : undefined), entry });
     }
     const next = byActivity ? files[to] : undefined;
-    settled = next ? kept.filter((one) => lastActiveFirst(one, next) <= 0).length : kept.length;
+    certain = next ? kept.filter((one) => lastActiveFirst(one, next) <= 0).length : kept.length;
   }
   skims?.save();
   if (byActivity) kept.sort(lastActiveFirst);

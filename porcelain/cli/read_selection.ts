@@ -10,7 +10,7 @@ import { stdinLines } from "./stdin.ts";
 const HELD_SESSIONS = 32;
 
 /** Records with the session that they are about. */
-export interface SessionSelection {
+interface SessionSelection {
   readonly session: Session;
   readonly selection: Selection[];
 }

@@ -33,7 +33,7 @@ interface Reading {
 }
 
 /** Prints the passages that a session has gained. */
-type Sequel = (passages: readonly Passage[]) => void;
+type PrintMore = (passages: readonly Passage[]) => void;
 
 const EXCLUSIVE = ["sent markdown html", "follow sent", "follow html", "turn at", "turn follow"];
 
@@ -86,8 +86,8 @@ export default command({
     if (flags.turn && !shown.length) throw offBranchError(session, flags.turn);
     const scope = first ? `from @${flags.at} on` : flags.turn && `only ${turnsText(flags.turn)}`;
     const reading = { session, file, all: passages, shown, scope };
-    const sequel = isShared ? await share(reading, flags.html) : await show(reading);
-    if (flags.follow) await follow(reading, opensSteps, sequel);
+    const printMore = isShared ? await share(reading, flags.html) : await show(reading);
+    if (flags.follow) await follow(reading, opensSteps, printMore);
   },
 });
 
@@ -123,10 +123,10 @@ function offBranchError({ turns }: Session, ranges: readonly Range[]): Error {
   return usageError(`the conversation has nothing of ${turnsText(ranges)}, as after a rewind`, hint);
 }
 
-async function show({ session, file, all, shown, scope }: Reading): Promise<Sequel> {
+async function show({ session, file, all, shown, scope }: Reading): Promise<PrintMore> {
   const width = Math.min((await currentSettings()).readingWidth, terminalWidth(Infinity));
   let previous: Passage | undefined;
-  const sequel: Sequel = (passages) =>
+  const printMore: PrintMore = (passages) =>
     printLines(
       passages.values().flatMap((passage) => {
         const lines = passageLines(passage, previous, width);
@@ -135,11 +135,11 @@ async function show({ session, file, all, shown, scope }: Reading): Promise<Sequ
       }),
     );
   printLines([...headerLines(session, await entryOf(file), all, width), ...scope ? ["", `⋯ ${scope}`] : []]);
-  sequel(shown);
-  return sequel;
+  printMore(shown);
+  return printMore;
 }
 
-async function share({ session, file, all, shown, scope }: Reading, asPage: boolean): Promise<Sequel> {
+async function share({ session, file, all, shown, scope }: Reading, asPage: boolean): Promise<PrintMore> {
   const { Sharing } = await import("../reading/sharing.ts"), sharing = new Sharing(), entry = await entryOf(file);
   const { markdownCover, markdownLines } = await import("../reading/markdown_lines.ts");
   sharing.learn(all);
@@ -154,23 +154,23 @@ async function share({ session, file, all, shown, scope }: Reading, asPage: bool
   };
 }
 
-async function follow({ file, session: first }: Reading, opensSteps: boolean, sequel: Sequel): Promise<void> {
+async function follow({ file, session: first }: Reading, opensSteps: boolean, printMore: PrintMore): Promise<void> {
   let from = wholeLines(first);
   for await (const session of followSession(file)) {
-    const to = opensSteps ? Math.max(from, settledLines(session)) : wholeLines(session);
+    const to = opensSteps ? Math.max(from, finishedLines(session)) : wholeLines(session);
     if (wholeLines(session) < from) {
       notify("the session was rewritten. Following it from its new end.");
       from = wholeLines(session);
       continue;
     }
     const news = currentBranch(session).filter(({ index }) => index >= from && index < to);
-    sequel(passagesOf(momentsOf(session, news), session, { goesOn: from > 0, opensSteps }));
+    printMore(passagesOf(momentsOf(session, news), session, { goesOn: from > 0, opensSteps }));
     from = to;
   }
 }
 
 /** The number of whole lines, up to a call of the last turn that still runs: an open step is printed once, with its result. */
-function settledLines(session: Session): number {
+function finishedLines(session: Session): number {
   const lastTurn = session.turns.at(-1)?.number;
   const running = threadSteps(session).find(({ call, outputs }) =>
     call?.block.callId !== undefined && call.message.turn === lastTurn && !outputs.length

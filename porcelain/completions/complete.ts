@@ -4,7 +4,7 @@ import { loadCommand, SUMMARIES } from "../cli/routes.ts";
 export type CompletionWord = readonly [word: string, description: string];
 
 /** The words that could stand under the cursor, or a request that the shell offer file names. */
-export type Completion = readonly CompletionWord[] | "files";
+type Completion = readonly CompletionWord[] | "files";
 
 const HELP: CompletionWord = ["--help", "Show the help"];
 

@@ -17,7 +17,7 @@ const PREVIEW_LENGTH = 44;
 const FIRST = ["answer", "prompt", "step", "turn"];
 
 /** Something that goes: a whole turn, a step, or any other block. */
-interface Item {
+interface Removed {
   readonly noun: string;
   readonly label: string;
   /** It reads a body, so only a row that is shown asks. */
@@ -47,7 +47,7 @@ export function removalSummary(
       return own.length ? [`${verb} ${counted(own.length, "line")} that the model is never sent.`] : [];
     }
     return [
-      `${verb} ${tally(items)}:`,
+      `${verb} ${countsText(items)}:`,
       ...items.slice(0, mostRows).map((item) => `  ${mark} ${row(session, item)}`),
       ...items.length > mostRows ? [dim(`    and ${grouped(items.length - mostRows)} more`)] : [],
     ];
@@ -55,11 +55,11 @@ export function removalSummary(
   return [...groups, ...addedNotes(edits), ...repairNotes(session, edits)];
 }
 
-function isThought({ noun }: Item): boolean {
+function isThought({ noun }: Removed): boolean {
   return noun === "thought";
 }
 
-function itemsOf(session: Session, edits: readonly Edit[]): Item[] {
+function itemsOf(session: Session, edits: readonly Edit[]): Removed[] {
   const places = edits.flatMap((edit) => placesOfEdit(session, edit));
   return [...Map.groupBy(places, ({ message }) => message.turn)].flatMap(([number, own]) => {
     const turn = number === null ? undefined : session.turns[number];
@@ -68,13 +68,13 @@ function itemsOf(session: Session, edits: readonly Edit[]): Item[] {
   });
 }
 
-function turnItem(session: Session, { number, anchor }: Turn, places: readonly Place[]): Item {
+function turnItem(session: Session, { number, anchor }: Turn, places: readonly Place[]): Removed {
   // Escape sequences take room until a row removes them.
   const preview = (): string => messagePreview(session, anchor, 20 * PREVIEW_LENGTH);
   return { noun: "turn", label: `turn ${number} @${anchor.index}`, preview, places };
 }
 
-function partItems(session: Session, places: readonly Place[]): Item[] {
+function partItems(session: Session, places: readonly Place[]): Removed[] {
   const wholeOf = (place: Place): Step | Place => stepAt(session, place.message, place.at) ?? place;
   return [...Map.groupBy(places, wholeOf)].map(([whole, own]) => {
     const [first] = own, { index, turn } = first.message, label = `@${index}${turn === null ? "" : ` in turn ${turn}`}`;
@@ -91,7 +91,7 @@ function stepCount(places: readonly Place[]): number {
 }
 
 /** `3 turns (41 steps), 2 steps and 1 answer`. */
-function tally(items: readonly Item[]): string {
+function countsText(items: readonly Removed[]): string {
   const groups = [...Map.groupBy(items, ({ noun }) => noun)].sort(([a], [b]) => FIRST.indexOf(b) - FIRST.indexOf(a));
   const parts = groups.map(([noun, own]) => {
     const steps = noun === "turn" ? stepCount(own.flatMap(({ places }) => places)) : 0;
@@ -100,7 +100,7 @@ function tally(items: readonly Item[]): string {
   return [parts.slice(0, -1).join(", "), parts.at(-1)].filter(Boolean).join(" and ");
 }
 
-function row(session: Session, { noun, label, preview, places }: Item): string {
+function row(session: Session, { noun, label, preview, places }: Removed): string {
   const live = places.filter(({ message }) => message.live), steps = noun === "turn" ? stepCount(places) : 0;
   const tokens = live.reduce((sum, { block }) => sum + blockTokens(session, block), 0);
   const remarks = [

@@ -13,7 +13,7 @@ import { bestMatches, speakerOf } from "./matches.ts";
 export const SHOWN = 500;
 const SHOWN_MATCHES = 3;
 
-export interface EntriesLook {
+interface EntriesLook {
   /** Under a heading for each day. Otherwise each entry has its date. */
   readonly byDay: boolean;
   readonly here: boolean;

@@ -22,14 +22,14 @@ export async function askModel(
   const { status, text } = await postJson(url, service.headers(key), service.body(model, prompt), timeoutSeconds);
   const reply = parseObject(text) ?? {};
   // OpenRouter reports a failure upstream with status 200.
-  if (status >= 300 || reply.error) throw new PareError("llm", await complaint(status, reply, key, model));
+  if (status >= 300 || reply.error) throw new PareError("llm", await failureText(status, reply, key, model));
   const answer = service.answer(reply);
   if (answer.refused) throw new PareError("llm", "the model refused");
   if (!answer.text?.trim()) throw new PareError("llm", `the reply holds no answer in ${service.label}'s format`);
   return answer.text;
 }
 
-async function complaint(status: number, { error }: Json, key: string | undefined, model: string): Promise<string> {
+async function failureText(status: number, { error }: Json, key: string | undefined, model: string): Promise<string> {
   if (status >= 300 && status < 400) return `the server redirects (HTTP ${status}), which pare never follows`;
   // This is the reply most likely to quote the key, in a form that no mask can foresee.
   if (status === 401 && key) return "the server rejected the key (HTTP 401)";
@@ -40,10 +40,10 @@ async function complaint(status: number, { error }: Json, key: string | undefine
 }
 
 /** The providers share no code for this. Most answer 404 and name the model, and OpenRouter has sentences of its own. */
-function isAboutMissingModel(status: number, complaint: string): boolean {
-  if (/no endpoints found/i.test(complaint)) return true;
+function isAboutMissingModel(status: number, failureText: string): boolean {
+  if (/no endpoints found/i.test(failureText)) return true;
   const isGone = /not.found|not a valid|does not exist|deprecated|retired|shut ?down|decommissioned|no longer/i;
-  return /model/i.test(complaint) && (status === 404 || status === 410 || isGone.test(complaint));
+  return /model/i.test(failureText) && (status === 404 || status === 410 || isGone.test(failureText));
 }
 
 const MAX_BYTES = 1 << 20;

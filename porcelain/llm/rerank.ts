@@ -9,7 +9,7 @@ import { type Endpoint, loadEndpoint, readKey } from "./choose_endpoint.ts";
 import type { LlmFlags } from "./llm_flags.ts";
 import { maskedExcerpt } from "./masked_excerpt.ts";
 
-export interface Candidate {
+interface Candidate {
   readonly id: number;
   readonly role: string;
   /** Why the heuristics chose it. Quote the transcript whole or not at all: half a secret cannot be recognised. */
@@ -18,7 +18,7 @@ export interface Candidate {
   readonly excerpt: string;
 }
 
-export interface Ranked {
+interface Ranked {
   readonly id: number;
   /** The model's explanation, on one plain line. */
   readonly reason: string | null;

@@ -7,13 +7,13 @@ export interface Prompt {
   readonly user: string;
 }
 
-export interface ModelReply {
+interface ModelReply {
   readonly text?: string;
   readonly refused?: boolean;
 }
 
 /** One provider's chat API, with its defaults. */
-export interface Service {
+interface Service {
   readonly label: string;
   readonly host: string;
   readonly path: string;

@@ -32,7 +32,7 @@ export type Passage =
     | { readonly kind: "step"; readonly step: Step }
   );
 
-export interface PassageOptions {
+interface PassageOptions {
   /** Earlier passages have been shown. */
   readonly goesOn?: boolean;
   /** Gives each step a passage. Only those whose source is gone are then counted. */

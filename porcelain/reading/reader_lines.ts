@@ -58,10 +58,10 @@ function bodyLines(passage: Passage, width: number): string[] {
   return passage.places.length ? wrapped(withoutTabs(passageText(passage)), width) : [];
 }
 
-function stepLines({ tool, subject, mishap, sections }: StepView, width: number): string[] {
+function stepLines({ tool, subject, problem, sections }: StepView, width: number): string[] {
   // A command or an input has the subject in full.
   const shown = sections[0]?.kind === "command" || sections[0]?.kind === "input" ? "" : subject;
-  const title = [bold(`▸ ${tool}`), shown, mishap ? red(`(${mishap})`) : ""].filter(Boolean).join(" ");
+  const title = [bold(`▸ ${tool}`), shown, problem ? red(`(${problem})`) : ""].filter(Boolean).join(" ");
   return [...wrapStyled(title, width), ...sections.flatMap((section) => sectionLines(section, width))];
 }
 

@@ -95,7 +95,8 @@ export class Sharing {
 
 /** Such as `12 tool steps: Bash, Edit (1 failed)`. */
 export function workTitle({ steps, lost }: StepRun): string {
-  const tools = [...new Set(steps.map(({ tool }) => tool))], failed = steps.filter(({ mishap }) => mishap === "failed");
+  const tools = [...new Set(steps.map(({ tool }) => tool))],
+    failed = steps.filter(({ problem }) => problem === "failed");
   const named = tools.length > MOST_TOOLS ? [...tools.slice(0, MOST_TOOLS), "…"] : tools;
   const title = `${counted(steps.length + lost, "tool step")}: ${named.join(", ")}`;
   return failed.length ? `${title} (${failed.length} failed)` : title;
@@ -111,11 +112,11 @@ export function escaped(text: string): string {
 }
 
 /** The line that a folded step shows, as HTML. */
-export function stepSummary({ tool, subject, mishap }: StepView): string {
+export function stepSummary({ tool, subject, problem }: StepView): string {
   const pieces = [
     `<b>${escaped(tool)}</b>`,
     subject && `<code>${escaped(subject)}</code>`,
-    mishap && `<em>${mishap}</em>`,
+    problem && `<em>${problem}</em>`,
   ];
   return `<summary>${pieces.filter(Boolean).join(" ")}</summary>`;
 }

@@ -13,7 +13,7 @@ export interface StepView {
   readonly tool: string;
   /** What it acts on, in one short line. */
   readonly subject: string;
-  readonly mishap?: "failed" | "no result";
+  readonly problem?: "failed" | "no result";
   readonly sections: readonly Section[];
 }
 
@@ -44,7 +44,7 @@ export function viewStep(session: Session, step: Step, clean: (text: string) => 
       clean([target, ...otherTargets].map((path) => inProject(session, path)).join(", ")),
       SUBJECT_LENGTH,
     ),
-    mishap: isFailed ? "failed" : isOpen ? "no result" : undefined,
+    problem: isFailed ? "failed" : isOpen ? "no result" : undefined,
     sections: sections.map(({ kind, text }) => ({ kind, text: withoutBlankEnds(text) })).filter(({ text }) => text),
   };
 }

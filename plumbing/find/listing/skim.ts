@@ -33,7 +33,7 @@ export interface Skim {
 /** Reads a session from each end as far as the nearest prompt, and between those its latest labels. */
 export function skim(agent: Agent, source: ByteSource): Skim {
   using lines = new LineReader(source);
-  const head = new End(agent, lines), tail = new End(agent, lines), floor = head.readForwards();
+  const head = new Side(agent, lines), tail = new Side(agent, lines), floor = head.readForwards();
   // A fork of a compacted session may have all its prompts inside a line that passes for traffic.
   if (!head.asked && agent.format.listing?.traffic && lines.size <= TRAFFIC_BYTES) {
     const listing = { ...agent.format.listing, traffic: undefined };
@@ -57,7 +57,7 @@ export function skim(agent: Agent, source: ByteSource): Skim {
 const labelSearches = new WeakMap<readonly string[], Search>();
 
 /** What one end of a session says, given its lines from that end inwards. */
-class End {
+class Side {
   readonly taken: (Line & { readonly record: Json; readonly type: string; readonly time?: string })[] = [];
   prompt?: string;
   promptTime?: string;

@@ -79,8 +79,8 @@ class BrowserScreen implements Screen {
   draw({ columns, rows }: Size): string[] {
     const { catalog, search: { text } } = this, pattern = patternOf(...keywordsOf(text));
     const list = ({ columns: width, rows: height }: Size): string[] => {
-      if (!this.#rows.length) return ["", ...wrapStyled(this.#emptiness(), width - 4).map((line) => dim(`  ${line}`))];
-      const project = this.#isWide() ? undefined : catalog.project;
+      if (!this.#rows.length) return ["", ...wrapStyled(this.#emptyText(), width - 4).map((line) => dim(`  ${line}`))];
+      const project = this.#showsOtherProjects() ? undefined : catalog.project;
       const look = { width, pattern, project, dated: text !== "", current: this.#current() };
       return this.#cursor.window(height).map((at) => listLine(this.#rows[at], look));
     };
@@ -117,7 +117,7 @@ class BrowserScreen implements Screen {
     );
   }
 
-  #emptiness(): string {
+  #emptyText(): string {
     if (this.#found) return this.#found.isDone ? "No session matches." : "";
     return this.catalog.entries.length
       ? "This project has no sessions. Press a for all projects."
@@ -125,7 +125,7 @@ class BrowserScreen implements Screen {
   }
 
   /** Whether sessions of other projects are listed. */
-  #isWide(): boolean {
+  #showsOtherProjects(): boolean {
     return this.#showsAll || this.search.text !== "";
   }
 
@@ -181,7 +181,7 @@ class BrowserScreen implements Screen {
   }
 
   #toggleScope(): void {
-    this.#showsAll = !this.#isWide();
+    this.#showsAll = !this.#showsOtherProjects();
     this.#endSearch();
   }
 
@@ -214,9 +214,9 @@ class BrowserScreen implements Screen {
 
   async #read(): Promise<void> {
     const { app } = this, entry = this.#selected(), [match] = bestMatches(entry.matches ?? [], 1);
-    const landing = match && { index: match.index, query: this.search.text.trim() };
+    const startAt = match && { index: match.index, query: this.search.text.trim() };
     await app.during("Reading", async () => {
-      const reader = new (await import("./reader_screen.ts")).ReaderScreen(app, entry, this.reading, landing);
+      const reader = new (await import("./reader_screen.ts")).ReaderScreen(app, entry, this.reading, startAt);
       await reader.start();
       app.push(reader);
     });

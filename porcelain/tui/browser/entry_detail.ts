@@ -10,7 +10,7 @@ import { bold, cyan, dim, green } from "../../output/style.ts";
 import { type Detail, firstLines, highlight, wrap } from "../frame/layout.ts";
 import type { Size } from "../frame/terminal.ts";
 
-export interface EntryFacts {
+interface EntryFacts {
   readonly entry: ShownEntry;
   readonly origin?: Entry;
   /** The latest first. Empty until they have been read. */

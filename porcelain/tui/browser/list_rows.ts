@@ -14,7 +14,7 @@ export type ListRow =
   | { readonly kind: "title" | "details"; readonly entry: ShownEntry }
   | { readonly kind: "match"; readonly entry: ShownEntry; readonly match: Match };
 
-export interface ListLook extends DetailOptions {
+interface ListLook extends DetailOptions {
   readonly width: number;
   readonly current?: Entry;
   readonly pattern?: RegExp;

@@ -17,7 +17,7 @@ import { editingBindings, sessionBindings } from "../session_bindings.ts";
 import { ReadingStyle } from "./reading_style.ts";
 
 /** The message at which to open, and the search that found it. */
-export interface Landing {
+interface StartAt {
   readonly index: number;
   readonly query: string;
 }
@@ -30,11 +30,11 @@ export class ReaderScreen extends Pager {
   #entry: Entry;
   #facts = "";
   /** The passages of the message at which it opens. */
-  #landed: number[] = [];
+  #startPassages: number[] = [];
   #passages: readonly Passage[] = [];
   #read?: { readonly session: Session; readonly moments: readonly Moment[] };
 
-  constructor(app: App, entry: Entry, readonly reading: ReadingStyle, readonly landing?: Landing) {
+  constructor(app: App, entry: Entry, readonly reading: ReadingStyle, readonly startAt?: StartAt) {
     super(app, "reader", linePieces([]), [
       ...editingBindings(app, () => entry),
       ...sessionBindings(app, () => resumableOfEntry(entry)),
@@ -52,7 +52,7 @@ export class ReaderScreen extends Pager {
     const show = async (session: Session): Promise<void> =>
       this.#show(session, await reader.read(session), await entryOf(file));
     await show((await versions.next()).value);
-    if (this.landing && this.#landed.length) this.#land(this.landing.query);
+    if (this.startAt && this.#startPassages.length) this.#showStart(this.startAt.query);
     else this.scroll.move(Infinity);
     (async (): Promise<void> => {
       for await (const session of versions) await show(session).then(() => this.app.draw());
@@ -79,26 +79,28 @@ export class ReaderScreen extends Pager {
     return this.reading.width;
   }
 
-  #land(query: string): void {
+  #showStart(query: string): void {
     const words = keywordsOf(query).sort((a, b) => b.length - a.length);
     const patterns = [query, ...words].flatMap((text) => patternOf(text) ?? []);
     this.search.setText(query, patternOf(...words));
     const holding = patterns.flatMap((pattern) =>
-      this.#landed.filter((at) => this.scroll.text(at).search(pattern) >= 0)
+      this.#startPassages.filter((at) => this.scroll.text(at).search(pattern) >= 0)
     );
     // Lines are counted at the screen's width, which drawing sets.
     this.draw(this.app.terminal.size);
-    this.scroll.show(holding[0] ?? this.#landed[0], patterns);
+    this.scroll.show(holding[0] ?? this.#startPassages[0], patterns);
   }
 
   #show(session: Session, moments: readonly Moment[], entry: Entry): void {
-    const target = this.landing && session.messages[this.landing.index];
+    const target = this.startAt && session.messages[this.startAt.index];
     const { passages, first } = target
       ? passagesAround(moments, session, target, this.reading)
       : { passages: passagesOf(moments, session, this.reading), first: -1 };
     this.#read = { session, moments };
     this.#passages = passages;
-    this.#landed = [...passages.keys()].filter((at) => at === first || (at > first && passages[at].message === target));
+    this.#startPassages = [...passages.keys()].filter((at) =>
+      at === first || (at > first && passages[at].message === target)
+    );
     this.#entry = entry;
     this.#facts = headerFacts(session, entry, passages).filter((fact) => fact !== session.agent.label).join(" · ");
     this.scroll.replace({

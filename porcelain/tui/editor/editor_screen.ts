@@ -83,9 +83,9 @@ export class EditorScreen implements Screen {
     const range = this.#rangeStart ? cyan(`range of ${counted(to - from + 1, "row")}`) : "";
     const list = ({ columns: width, rows: height }: Size): string[] => {
       const { pattern } = this.#finder.box, total = this.#gauge.before.tokens;
-      const canvas = { marks: this.#marks, width, total, heaviest: this.#heaviest, pattern };
+      const look = { marks: this.#marks, width, total, heaviest: this.#heaviest, pattern };
       return outline.cursor.window(height).map((at) =>
-        rowLine(canvas, outline.rows[at], {
+        rowLine(look, outline.rows[at], {
           isCurrent: at === outline.cursor.at,
           isSelected: at >= from && at <= to,
           isOpen: outline.isOpen(outline.rows[at]),

@@ -1,18 +1,18 @@
 import { labelledText } from "../../../plumbing/model/describe_message.ts";
 import type { Place, Session } from "../../../plumbing/model/session.ts";
 import { Cursor } from "../frame/cursor.ts";
-import type { Haystack } from "../frame/finder.ts";
+import type { Searchable } from "../frame/finder.ts";
 import { childrenOf, isSamePlace, type Row, topOf, topRows } from "./rows.ts";
 
-/** The rows in view: which are open, their order and the cursor. As a haystack it is every block, in the turns' order. */
-export class Outline implements Haystack {
+/** The rows in view: which are open, their order and the cursor. A search goes through every block, in the turns' order. */
+export class Outline implements Searchable {
   readonly tops: readonly Row[];
   readonly cursor: Cursor = new Cursor(() => this.rows.length);
   rows: Row[];
   byWeight = false;
   #open = new Set<Row>();
   /** Closed rows that still show a few of their children. */
-  #ajar = new Map<Row, readonly Row[]>();
+  #partlyOpen = new Map<Row, readonly Row[]>();
   readonly #blocks: { readonly top: Row; readonly place: Place }[] = [];
   readonly #firstBlock = new Map<Row, number>();
   /** The block that a search found, and the row that shows it. */
@@ -44,19 +44,19 @@ export class Outline implements Haystack {
 
   /** Whether any of a row's children are in view. */
   showsInside(row: Row): boolean {
-    return this.isOpen(row) || this.#ajar.has(row);
+    return this.isOpen(row) || this.#partlyOpen.has(row);
   }
 
   /** Brings the children that pass `test` into view, without the hundreds that opening their turns might. */
   expose(test: (row: Row) => boolean): void {
-    this.#ajar = new Map(this.tops.filter(test).map((top) => [top, childrenOf(this.session, top).filter(test)]));
+    this.#partlyOpen = new Map(this.tops.filter(test).map((top) => [top, childrenOf(this.session, top).filter(test)]));
     this.#arrange(topOf(this.current));
   }
 
   setOpen(row: Row, open: boolean): void {
     if (row.kind === "block") return;
     const at = this.rows.indexOf(row), after = this.rows.slice(at + this.#unfolded(row).length);
-    this.#ajar.delete(row);
+    this.#partlyOpen.delete(row);
     if (open) this.#open.add(row);
     else this.#open.delete(row);
     this.rows = this.rows.slice(0, at).concat(this.#unfolded(row), after);
@@ -66,7 +66,7 @@ export class Outline implements Haystack {
   toggleAll(): void {
     const top = topOf(this.current);
     this.#open = new Set(this.tops.some((row) => this.showsInside(row)) ? [] : this.tops);
-    this.#ajar = new Map();
+    this.#partlyOpen = new Map();
     this.#arrange(top);
   }
 
@@ -108,8 +108,9 @@ export class Outline implements Haystack {
   }
 
   bookmark(): () => void {
-    const { rows, cursor: { at } } = this, open = new Set(this.#open), ajar = new Map(this.#ajar);
-    return () => void ([this.rows, this.#open, this.#ajar, this.cursor.at] = [rows, new Set(open), new Map(ajar), at]);
+    const { rows, cursor: { at } } = this, open = new Set(this.#open), partlyOpen = new Map(this.#partlyOpen);
+    return () =>
+      void ([this.rows, this.#open, this.#partlyOpen, this.cursor.at] = [rows, new Set(open), new Map(partlyOpen), at]);
   }
 
   #arrange(current: Row): void {
@@ -122,7 +123,7 @@ export class Outline implements Haystack {
   }
 
   #unfolded(row: Row): Row[] {
-    const children = this.isOpen(row) ? childrenOf(this.session, row) : this.#ajar.get(row) ?? [];
+    const children = this.isOpen(row) ? childrenOf(this.session, row) : this.#partlyOpen.get(row) ?? [];
     return [row, ...this.#ordered(children).flatMap((child) => this.#unfolded(child))];
   }
 }

@@ -46,15 +46,15 @@ export async function reviewScreen(
     ? "rewrite the session"
     : "write the fork";
   const bindings: Binding[] = [
-    { keys: ["y"], help: `Yes, ${action}`, hint: action, run: () => save(app, editing, prepared) },
+    { keys: ["y"], help: `Yes, ${action}`, hint: action, run: () => saveMarks(app, editing, prepared) },
     { keys: ["n", "escape"], help: "Back to the marks", hint: "back", run: () => app.pop() },
     { keys: ["q"], help: "Leave, writing nothing", hint: "discard", run: () => app.pop(app.depth - 2) },
   ];
-  return new Pager(app, bold("Review"), linePieces(lines, shaped), bindings);
+  return new Pager(app, bold("Review"), linePieces(lines, fitted), bindings);
 }
 
 /** A line of the diff gives up its preview rather than the remarks at its end. Other lines wrap. */
-function shaped(line: string, width: number): string[] {
+function fitted(line: string, width: number): string[] {
   if (!line.startsWith("  ")) return wrapStyled(line, width);
   const remarks = / \S*\([^(]*$/.exec(line)?.[0] ?? "";
   return [clip(line.slice(0, line.length - remarks.length), width - widthOf(remarks)) + remarks];
@@ -69,7 +69,7 @@ function historyWarnings({ turns }: Session, { edits }: Prepared): string[] {
   ];
 }
 
-async function save(app: App, editing: Editing, prepared: PreparedRemoval): Promise<void> {
+async function saveMarks(app: App, editing: Editing, prepared: PreparedRemoval): Promise<void> {
   const { session, flags } = editing;
   const record = flags.explain ? undefined : await app.during("Writing", () => applyEdit(session, prepared, flags));
   if (record) app.afterwards(() => reportEdit(session, record, flags, () => [contextChange(record)]));

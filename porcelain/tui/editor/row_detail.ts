@@ -12,17 +12,17 @@ import { type Pieces, textPieces } from "../frame/scroll.ts";
 import type { Size } from "../frame/terminal.ts";
 import { type MarkOp, tally } from "./mark.ts";
 import type { Marks } from "./marks.ts";
-import { fullText, gistOf, headingOf, looseName } from "./row_text.ts";
+import { fullText, headingOf, looseName, mainBlocks } from "./row_text.ts";
 import { isLive, type Row } from "./rows.ts";
 import { SOURCE_LOOKS, standingOf } from "./standing.ts";
 
-const FATES: Readonly<Record<MarkOp, string>> = {
+const OUTCOMES: Readonly<Record<MarkOp, string>> = {
   drop: "Will be dropped",
   fold: "Will be folded into a log, from which the agent can recall it",
   stub: "Will be cut to a stub that the agent can recall",
 };
 
-const PULLS: Readonly<Record<string, string>> = {
+const PULL_REASONS: Readonly<Record<string, string>> = {
   "turn": "It goes with its turn",
   "tool-pair": "A call and its result go together",
   "stale-thinking": "Thinking is invalid once what is around it has changed",
@@ -38,9 +38,9 @@ export function rowDetail(
   { columns, rows }: Size,
   { match, note }: { match?: [Place, RegExp]; note?: string },
 ): Detail {
-  const { session } = marks, remarks = [fateOf(marks, row), note && green(`+ Note: ${note}`)];
+  const { session } = marks, remarks = [outcomeLine(marks, row), note && green(`+ Note: ${note}`)];
   const lines = remarks.flatMap((remark) => remark ? wrapStyled(remark, columns) : []);
-  const places = (match ? [match[0]] : gistOf(row)).slice(0, Math.max(1, rows >> 1)), isRoomy = rows > 12;
+  const places = (match ? [match[0]] : mainBlocks(row)).slice(0, Math.max(1, rows >> 1)), isRoomy = rows > 12;
   for (const [at, place] of places.entries()) {
     if (isRoomy && lines.length) lines.push("");
     const height = Math.max(1, Math.floor((rows - lines.length) / (places.length - at)));
@@ -83,7 +83,7 @@ export function titleOf(session: Session, row: Row): string {
   return bold(name) + dim(facts.filter(Boolean).map((fact) => ` · ${fact}`).join(""));
 }
 
-function fateOf(marks: Marks, row: Row): string {
+function outcomeLine(marks: Marks, row: Row): string {
   const standing = standingOf(marks, row);
   if (!standing) return "";
   const { source, op, mark, pulledBy } = standing, { glyph, style } = SOURCE_LOOKS[source];
@@ -91,8 +91,8 @@ function fateOf(marks: Marks, row: Row): string {
     const inside = tally(marks.within(row.places));
     return style(`${glyph} ${inside ? `Marked inside: ${inside}` : "Part of it goes with a mark"}`);
   }
-  const cause = pulledBy ? PULLS[pulledBy] : mark?.advice && `Suggested: ${plainLine(mark.advice)}`;
-  return style(`${glyph} ${FATES[op]}.${cause ? ` ${cause}` : ""}`);
+  const cause = pulledBy ? PULL_REASONS[pulledBy] : mark?.advice && `Suggested: ${plainLine(mark.advice)}`;
+  return style(`${glyph} ${OUTCOMES[op]}.${cause ? ` ${cause}` : ""}`);
 }
 
 /** Every block of a row, word for word. */

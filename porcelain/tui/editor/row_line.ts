@@ -11,7 +11,7 @@ import { depthOf, isLive, placeTokens, type Row } from "./rows.ts";
 import { SOURCE_LOOKS, type Standing, standingOf } from "./standing.ts";
 
 /** What all rows of one drawing share. */
-export interface Canvas {
+interface RowsLook {
   readonly marks: Marks;
   readonly width: number;
   /** The tokens of the whole context, and of the row whose bar is full. */
@@ -20,7 +20,7 @@ export interface Canvas {
   readonly pattern?: RegExp;
 }
 
-export interface RowState {
+interface RowState {
   readonly isCurrent: boolean;
   readonly isSelected: boolean;
   readonly isOpen: boolean;
@@ -31,22 +31,22 @@ export const REMOVED = "╌";
 const SHORTEST_ADVICE = 20;
 
 /** `> ● drop ▸ 12 Fix the build     12k  6% ████╌╌` */
-export function rowLine(canvas: Canvas, row: Row, state: RowState): string {
-  const { marks, width, pattern } = canvas, ends = [row.places[0], row.places.at(-1)!];
+export function rowLine(look: RowsLook, row: Row, state: RowState): string {
+  const { marks, width, pattern } = look, ends = [row.places[0], row.places.at(-1)!];
   const key = [...ends.map((place) => marks.revisionAt(place)), width, ...Object.values(state), pattern].join();
   // A turn's line sums up hundreds of blocks, and a key changes few lines.
-  if (row.cache.line?.key !== key) row.cache.line = { key, text: drawLine(canvas, row, state) };
+  if (row.cache.line?.key !== key) row.cache.line = { key, text: drawLine(look, row, state) };
   return row.cache.line.text;
 }
 
-function drawLine(canvas: Canvas, row: Row, { isCurrent, isSelected, isOpen }: RowState): string {
-  const { marks, width, pattern } = canvas, { session } = marks, standing = standingOf(marks, row);
+function drawLine(look: RowsLook, row: Row, { isCurrent, isSelected, isOpen }: RowState): string {
+  const { marks, width, pattern } = look, { session } = marks, standing = standingOf(marks, row);
   const digits = String(session.turns.length).length, depth = depthOf(row);
   const arrow = row.kind === "block" ? " " : isOpen ? "▾" : "▸";
   const lead = depth
     ? `${" ".repeat(2 * depth + digits - 1)}${arrow} `
     : `${arrow} ${String(row.turn?.number ?? "").padStart(digits)} `;
-  const weight = weightOf(canvas, row), room = width - 10 - widthOf(weight);
+  const weight = weightOf(look, row), room = width - 10 - widthOf(weight);
   const isGone = !isLive(row) || standing?.op === "drop" || standing?.op === "fold";
   const label = isGone ? dim(plain(labelOf(session, row))) : labelOf(session, row);
   const text = fit(spread(dim(lead) + label, adviceOf(row, standing, room, widthOf(lead + label)), room), room);
@@ -68,7 +68,7 @@ function adviceOf({ parent }: Row, standing: Standing | undefined, room: number,
   return width < SHORTEST_ADVICE ? "" : yellow(clip(plainLine(advice!), width));
 }
 
-function weightOf({ marks, width, total, heaviest }: Canvas, row: Row): string {
+function weightOf({ marks, width, total, heaviest }: RowsLook, row: Row): string {
   const barWidth = Math.max(0, Math.min(24, Math.floor((width - 32) / 4)));
   if (!isLive(row)) return dim(fit(" not sent", 11 + barWidth));
   const kept = breakdownOf(marks.session, []);

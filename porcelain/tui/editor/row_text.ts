@@ -70,8 +70,8 @@ function spelledOut(input: string): string {
   }).join("\n") || input;
 }
 
-/** The blocks that give the gist of a row: of a turn, its prompt and its last answer. */
-export function gistOf({ kind, places }: Row): readonly Place[] {
+/** The blocks that say most about a row: of a turn, its prompt and its last answer. */
+export function mainBlocks({ kind, places }: Row): readonly Place[] {
   if (kind !== "turn") return places;
   const spoken = places.filter(({ block }) => isSpoken(block));
   return spoken.length ? [...new Set([spoken[0], spoken.at(-1)!])] : places;

@@ -13,7 +13,7 @@ const FATAL_SIGNALS: readonly Deno.Signal[] = IS_WINDOWS ? ["SIGINT"] : ["SIGINT
 const PASS_SEARCH = new Set(["up", "down", "ctrl+n", "ctrl+p", "pageUp", "pageDown"]);
 
 /** Something to do on the ordinary screen, once the terminal is restored. */
-export type Epilogue = () => unknown;
+type Epilogue = () => unknown;
 
 /** A stack of screens on the terminal. The terminal is restored however the program ends. */
 export class App {
@@ -26,7 +26,7 @@ export class App {
   #working: Promise<void> | undefined;
   #status = "";
   #isOver = false;
-  readonly #everywhere: readonly Binding[] = [
+  readonly #commonKeys: readonly Binding[] = [
     { keys: ["?"], help: "These keys", run: () => this.#help() },
     { keys: ["ctrl+l"], help: "Redraw", run: () => this.terminal.forget() },
     ...IS_WINDOWS ? [] : [{ keys: ["ctrl+z"], help: "Suspend", run: () => this.#suspend() }],
@@ -169,12 +169,12 @@ export class App {
   #press(input: string): unknown {
     const { search, bindings } = this.#screens.at(-1)!, key = parseKey(input);
     if (search?.isOpen && !PASS_SEARCH.has(key ?? "")) return search.press(key, input);
-    return [...bindings, ...this.#everywhere].find(({ keys }) => keys.includes(key ?? ""))?.run();
+    return [...bindings, ...this.#commonKeys].find(({ keys }) => keys.includes(key ?? ""))?.run();
   }
 
   async #help(): Promise<void> {
     const { helpScreen } = await import("./pager.ts");
-    this.push(helpScreen(this, this.#screens.at(-1)!, this.#everywhere));
+    this.push(helpScreen(this, this.#screens.at(-1)!, this.#commonKeys));
   }
 
   #suspend(): void {

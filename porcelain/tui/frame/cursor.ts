@@ -14,12 +14,12 @@ export class Cursor implements Movable {
   constructor(readonly length: () => number, readonly isStop: (position: number) => boolean = () => true) {}
 
   move(steps: number): void {
-    this.#land(this.at + steps, Math.sign(steps));
+    this.#goToStop(this.at + steps, Math.sign(steps));
   }
 
   /** A position that is out of view comes to the middle. */
   moveTo(position: number): void {
-    this.#land(position, 1);
+    this.#goToStop(position, 1);
     this.#hasJumped = true;
   }
 
@@ -36,7 +36,7 @@ export class Cursor implements Movable {
   }
 
   /** Goes to the first stop from `position` on in this direction, or else to the nearest one the other way. */
-  #land(position: number, direction: number): void {
+  #goToStop(position: number, direction: number): void {
     const last = this.length() - 1, from = Math.max(0, Math.min(last, position));
     for (const step of [direction, -direction]) {
       for (this.at = from; this.at >= 0 && this.at <= last; this.at += step) if (this.isStop(this.at)) return;

@@ -3,7 +3,7 @@ import type { Binding } from "./screen.ts";
 import { SearchBox } from "./search_box.ts";
 
 /** A sequence of texts with a current position. */
-export interface Haystack {
+export interface Searchable {
   count(): number;
   text(position: number): string;
   position(): number;
@@ -35,10 +35,10 @@ export class Finder {
   /** Counts searches, so that one that is overtaken stops. */
   #run = 0;
 
-  constructor(readonly app: App, readonly haystack: Haystack) {}
+  constructor(readonly app: App, readonly texts: Searchable) {}
 
   #open(): Promise<void> {
-    this.#start = { position: this.haystack.position(), restore: this.haystack.bookmark() };
+    this.#start = { position: this.texts.position(), restore: this.texts.bookmark() };
     return this.box.open();
   }
 
@@ -50,16 +50,16 @@ export class Finder {
 
   async #again(direction: number): Promise<void> {
     if (!this.box.pattern) return this.app.say("Press / to search.");
-    this.#report(await this.#seek(this.haystack.position() + direction, direction));
+    this.#report(await this.#seek(this.texts.position() + direction, direction));
   }
 
   #report(found: boolean | void): void {
     if (!found && this.box.text) this.app.say(`No match for "${this.box.text}".`);
   }
 
-  /** Goes round once from `from`. `settle` is called before the outcome is shown. */
-  async #seek(from: number, direction: number, settle?: () => void): Promise<boolean> {
-    const run = ++this.#run, { haystack, box: { pattern } } = this, count = pattern ? haystack.count() : 0;
+  /** Goes round once from `from`. `beforeShowing` is called before the outcome is shown. */
+  async #seek(from: number, direction: number, beforeShowing?: () => void): Promise<boolean> {
+    const run = ++this.#run, { texts, box: { pattern } } = this, count = pattern ? texts.count() : 0;
     for (let step = 0, deadline = 0; step < count; step++) {
       if (performance.now() > deadline) {
         await new Promise((resolve) => setImmediate(resolve));
@@ -67,12 +67,12 @@ export class Finder {
         deadline = performance.now() + SLICE_MS;
       }
       const position = (from + direction * step + count) % count;
-      if (haystack.text(position).search(pattern!) < 0) continue;
-      settle?.();
-      haystack.show(position);
+      if (texts.text(position).search(pattern!) < 0) continue;
+      beforeShowing?.();
+      texts.show(position);
       return true;
     }
-    settle?.();
+    beforeShowing?.();
     return false;
   }
 }

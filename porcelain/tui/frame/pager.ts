@@ -69,9 +69,9 @@ export class Pager implements Screen {
 const GAP = 3;
 
 /** The keys of `screen`, in as many columns as fit. */
-export function helpScreen(app: App, screen: Screen, everywhere: readonly Binding[]): Screen {
+export function helpScreen(app: App, screen: Screen, commonKeys: readonly Binding[]): Screen {
   const taken = new Set<string>();
-  const entries = [...screen.bindings, ...everywhere].flatMap(({ keys, help }) => {
+  const entries = [...screen.bindings, ...commonKeys].flatMap(({ keys, help }) => {
     const names = keys.filter((key) => !taken.has(key)).map(keyName).join(" ");
     for (const key of keys) taken.add(key);
     return names ? [{ names, help }] : [];

@@ -1,6 +1,6 @@
 import { wrapStyled } from "../../output/columns.ts";
 import { plain } from "../../output/plain.ts";
-import type { Haystack } from "./finder.ts";
+import type { Searchable } from "./finder.ts";
 import { wrap } from "./layout.ts";
 import type { Movable } from "./screen.ts";
 import type { Size } from "./terminal.ts";
@@ -28,7 +28,7 @@ export function linePieces(lines: readonly string[], shape = wrapStyled): Pieces
 }
 
 /** A window on pieces of text. Its cost follows the window's size, not the text's. */
-export class Scroll implements Movable, Haystack {
+export class Scroll implements Movable, Searchable {
   #pieces: Pieces;
   #size: Size = { columns: 80, rows: 24 };
   readonly #wrapped = new Map<number, readonly string[]>();
@@ -69,7 +69,7 @@ export class Scroll implements Movable, Haystack {
     if (Number.isFinite(steps)) this.#shift(steps);
     else [this.#piece, this.#line] = [steps > 0 ? this.#pieces.count : 0, 0];
     this.#pinned = steps > 0 && this.#take(this.#size.rows + 1).length <= this.#size.rows;
-    this.#settle();
+    this.#fillWindow();
   }
 
   draw(size: Size): string[] {
@@ -77,7 +77,7 @@ export class Scroll implements Movable, Haystack {
     this.#size = size;
     if (this.#pinned || this.#piece >= this.#pieces.count) [this.#piece, this.#line] = [this.#pieces.count, 0];
     else this.#line = Math.min(this.#line, this.#linesOf(this.#piece).length - 1);
-    this.#settle();
+    this.#fillWindow();
     return this.#take(size.rows);
   }
 
@@ -122,7 +122,7 @@ export class Scroll implements Movable, Haystack {
   }
 
   /** Scrolls back if the window reaches past the end. */
-  #settle(): void {
+  #fillWindow(): void {
     this.#shift(this.#take(this.#size.rows).length - this.#size.rows);
   }
 

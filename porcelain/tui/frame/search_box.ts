@@ -3,7 +3,7 @@ import { plainLine } from "../../output/plain.ts";
 import { cyan } from "../../output/style.ts";
 import { patternOf } from "./layout.ts";
 
-export interface SearchHandlers {
+interface SearchHandlers {
   /** The text has changed. */
   change?(): unknown;
   /** Enter was pressed. */
