@@ -122,7 +122,19 @@ withClients("Claude Code: /pare only shows, and the record stands alone on reque
   assert.match(set, /with no summary\. Kept 3 prompts/);
   assert.doesNotMatch(textOf(requestFor(run, "set")), /SUMMARY|No summary/);
   assert.match(instructed, /with a summary\. Kept 4 prompts/);
-  assert.match(refused, /with no summary \(.*529.*\)\. Kept/);
+  assert.match(refused, /with no summary \(the API answered 529\)\. Kept/);
+});
+
+withClients("Claude Code: a PreCompact hook that blocks stops every kind of compaction", async () => {
+  using lab = new Lab("claude");
+  const hooks = { PreCompact: [{ hooks: [{ type: "command", command: "echo not now >&2; exit 2" }] }] };
+  lab.home.write("project/.claude/settings.json", JSON.stringify({ hooks }));
+  await setUp(lab);
+  const run = await playInClaude(lab, async ({ open, steps }) => {
+    const claude = open();
+    for (const prompt of [`one ${steps(4)}`, "/compact", "/pare trim", "two"]) await claude.say(prompt);
+  });
+  assert.deepEqual([summariesOf(run).length, count("<pare-note>", requestFor(run, "two"))], [0, 0]);
 });
 
 withClients("Claude Code keeps a skill that its own compaction forgets after a resume", async () => {

@@ -7,6 +7,8 @@ const SUMMARY_REQUEST = /Respond with TEXT ONLY/;
 const TICKET = /\(pare's compaction [a-z\d]+\)/;
 /** The client would try a failing API eleven times in three minutes. */
 const MOST_FAILURES = 2;
+/** What the client puts before the cause of a failure. */
+const CLIENTS_LEAD = /^.*?during compaction: (.*stopped this request: )?/;
 const SKILL_OPENING = 200;
 const NO_SUMMARY = "No summary was written. pare kept a record of the conversation instead.";
 /** In the mod's store: where an organisation guards the client's requests, the mod does not see them. */
@@ -30,6 +32,8 @@ export async function withModel($, e, next) {
     const result = await next(e);
     if (result.usage) await $.store.set(BLIND, !attempt.isSeen);
     return result;
+  } catch (error) {
+    throw new Error(error.message.replace(CLIENTS_LEAD, "").split(/\. | — /)[0]);
   } finally {
     asking.delete(attempt);
   }
