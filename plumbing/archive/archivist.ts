@@ -10,7 +10,8 @@ import type { SourceFinder } from "./find_sources.ts";
 import { isSameSession, needsOf } from "./holdings.ts";
 import { archiveSession, type Copying } from "./loose_sources.ts";
 import { addReferences, heldReferences, isRange, type References } from "./references_in.ts";
-import { addTag, lookUpTag, type Source, type Tagged } from "./tags.ts";
+import { removeSnapshot } from "./snapshots.ts";
+import { addTag, lookUpTag, removeTag, type Source, type Tagged } from "./tags.ts";
 
 /** Puts what references lead to into the archive. The state folder must be locked. */
 export class Archivist {
@@ -18,6 +19,7 @@ export class Archivist {
   readonly made: string[] = [];
   /** By source: its snapshots. Many copies of a fork can have one source, and two sessions can quote each other. */
   readonly #kept = new Map<string, string[]>();
+  readonly #tags = new Set<string>();
 
   constructor(readonly settings?: FolderSettings, public finder?: SourceFinder) {}
 
@@ -76,11 +78,22 @@ export class Archivist {
     return ids;
   }
 
+  /** Removes what it has made for a session that did not come to be. */
+  discard(): void {
+    for (const id of this.made.splice(0)) {
+      removeSnapshot(id);
+      for (const tag of this.#tags) removeTag(id, tag);
+    }
+  }
+
   /** Archives a session under these tags, and returns its snapshot's id. */
   async archive(session: Session, needs: Needs, tags: readonly Tagged[], how?: Copying): Promise<string> {
     const { id, isNew } = await archiveSession(session, needs, how);
     if (isNew) this.made.push(id);
-    for (const tagged of tags) addTag(id, tagged);
+    for (const tagged of tags) {
+      addTag(id, tagged);
+      this.#tags.add(tagged.tag);
+    }
     return id;
   }
 }

@@ -37,6 +37,8 @@ export interface Target {
 export interface Records {
   readonly subject: Partial<Subject>;
   readonly needs?: Needs;
+  /** Takes back what was archived for the new file, if that does not get its place. */
+  readonly discard?: () => void;
 }
 
 type Cause = { readonly event: "edit" } | { readonly event: "rollback"; readonly restored: string };
@@ -81,10 +83,11 @@ export async function replaceFile(
   if (target.keepsTime) file.takeTimeOf(seen);
   using _lock = await lockState();
   if (!isUnchanged(path, seen)) throw changedError(path);
-  const id = newSnapshotId(), { subject, needs } = await target.records?.() ?? {};
-  const snapshot = await takeSnapshot(id, fileSource(path, seen), { ...about, mode: modeOf(seen), ...subject }, watch);
+  const id = newSnapshotId(), { subject, needs, discard } = await target.records?.() ?? {};
   const obsolete = target.obsolete?.filter(exists) ?? [];
+  let snapshot: Snapshot;
   try {
+    snapshot = await takeSnapshot(id, fileSource(path, seen), { ...about, mode: modeOf(seen), ...subject }, watch);
     for (const side of obsolete) {
       await addSideSnapshot(snapshot.id, fileSource(side), { path: side, mode: modeOf(statFile(side)) });
     }
@@ -95,7 +98,10 @@ export async function replaceFile(
     await swapFile(file, seen);
   } catch (error) {
     // It is the only copy if the old file could not be put back.
-    if (!file.replaced || statFile(path).ino === seen.ino) removeSnapshot(snapshot.id);
+    if (!file.replaced || statFile(path).ino === seen.ino) {
+      removeSnapshot(id);
+      discard?.();
+    }
     throw fileError("replace", path, error);
   }
   for (const side of obsolete) removeQuietly(side);

@@ -12,7 +12,6 @@ import { type Holder, needsOf } from "./holdings.ts";
 import { detachSource, type EarlyCopy, startCopy } from "./loose_sources.ts";
 import type { References } from "./references_in.ts";
 import type { Records } from "./replace_file.ts";
-import { removeSnapshot } from "./snapshots.ts";
 import { sweepIfDue } from "./sweep_if_due.ts";
 
 /**
@@ -57,7 +56,7 @@ export class SourceKeeper {
     const needs = await this.#needs(references), subject = { needs: needsOf(target) };
     // A side-car is a fork too, but it is undone as an edit is.
     if (target.path !== this.source.path) this.#logFork(fork, needs, true);
-    return { subject, needs };
+    return { subject, needs, discard: () => this.#archivist.discard() };
   }
 
   /** The new session has its name. Now and then, this also frees what nothing needs any more. */
@@ -69,7 +68,7 @@ export class SourceKeeper {
 
   [Symbol.dispose](): void {
     // Without the lock, another fork may have come to need it by the time of a failure. A sweep finds it then.
-    if (this.#lock) this.#archivist.made.splice(0).forEach(removeSnapshot);
+    if (this.#lock) this.#archivist.discard();
     this.#early?.[Symbol.dispose]();
     this.#lock?.[Symbol.dispose]();
     this.#lock = undefined;

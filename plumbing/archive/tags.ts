@@ -61,6 +61,11 @@ export function addTag(id: string, { tag, lines, ranges = [] }: Tagged): void {
   writeWhole(join(makeStateFolder("tags", tag), `${id}.json`), { version: STORAGE_VERSION, lines, ranges: [...all] });
 }
 
+/** The state folder must be locked. */
+export function removeTag(id: string, tag: string): void {
+  removeQuietly(join(stateFolder(), "tags", tag, `${id}.json`));
+}
+
 /** Removes the tags of all other snapshots. The state folder must be locked. */
 export function keepTagsOf(ids: ReadonlySet<string>): void {
   const folder = join(stateFolder(), "tags");
