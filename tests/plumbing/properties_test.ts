@@ -22,6 +22,8 @@ import { SKIPPED, Skips } from "../support/skips.ts";
 import { stories } from "../support/stories.ts";
 import { type Dialect, install, readRecords } from "../support/story.ts";
 
+/** The ids of calls, and so the letters of references, follow from the session's. */
+const ID = "5eeded00-0000-4000-8000-000000000001";
 const RUNS = { seed: 20260601, numRuns: 60 };
 
 const picks = fc.array(fc.record({ at: fc.nat(), op: fc.constantFrom("message", "message", "drop", "stub", "fold") }), {
@@ -49,7 +51,7 @@ function holds<T>(
     await fc.assert(
       fc.asyncProperty(stories, extra, async (story, value) => {
         using home = inHome(scratch());
-        const { path } = install(home, dialect, story), before = Deno.readTextFileSync(path);
+        const { path } = install(home, dialect, story, { id: ID }), before = Deno.readTextFileSync(path);
         skips.count(await check(await readSession(path), value));
         assert.equal(Deno.readTextFileSync(path), before, "the source is unchanged");
       }),

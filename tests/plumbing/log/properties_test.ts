@@ -14,6 +14,8 @@ import { SKIPPED, Skips } from "../../support/skips.ts";
 import { stories } from "../../support/stories.ts";
 import { install } from "../../support/story.ts";
 
+/** The ids of calls, and so the letters of references, follow from the session's. */
+const ID = "5eeded00-0000-4000-8000-000000000001";
 const RUNS = { seed: 20270102, numRuns: 15 };
 
 const logsOf = (session: Session) => threadSteps(session).flatMap((step) => logOf(session, step) ?? []);
@@ -35,7 +37,7 @@ for (const dialect of ALL_DIALECTS) {
       await fc.assert(
         fc.asyncProperty(stories, fc.nat(), async (story, pick) => {
           using home = inHome(scratch());
-          skips.count(await check(await readSession(install(home, dialect, story).path), pick));
+          skips.count(await check(await readSession(install(home, dialect, story, { id: ID }).path), pick));
         }),
         RUNS,
       );

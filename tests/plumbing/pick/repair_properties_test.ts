@@ -11,6 +11,8 @@ import { scratch } from "../../support/scratch.ts";
 import { stories } from "../../support/stories.ts";
 import { type Dialect, install, readRecords } from "../../support/story.ts";
 
+/** The ids of calls, and so the letters of references, follow from the session's. */
+const ID = "5eeded00-0000-4000-8000-000000000001";
 const RUNS = { seed: 20270102, numRuns: 120 };
 
 /** The errors that say why a file is beyond repair. */
@@ -55,7 +57,7 @@ for (const dialect of [...DIALECTS, cursor]) {
     await fc.assert(
       fc.asyncProperty(stories, damages, async (story, chosen) => {
         using home = inHome(scratch());
-        const { path } = install(home, dialect, story);
+        const { path } = install(home, dialect, story, { id: ID });
         Deno.writeTextFileSync(path, damaged(readRecords(path), chosen));
         const outcome = await repair(path).catch((error) => {
           if (error instanceof PareError && NAMED.includes(error.code)) return "named";
