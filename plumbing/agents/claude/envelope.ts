@@ -17,16 +17,18 @@ export function envelopePatches(
   forkId: string,
 ): (parentId: string | null, tokens: number) => EnvelopePatch {
   const source = JSON.stringify(sourceId), fork = JSON.stringify(forkId);
+  // Each line of a response repeats its usage.
+  let latest = { usage: "", reset: "" };
   return (parentId, tokens) => (member, value) => {
     if (member === "parentUuid") return JSON.stringify(parentId);
-    if (member === "usage") return resetUsage(value, tokens);
-    return member === "sessionId" || value === source ? fork : value;
+    if (member !== "usage") return member === "sessionId" || value === source ? fork : value;
+    if (value !== latest.usage) latest = { usage: value, reset: resetUsage(value) };
+    return tokens ? patchJson(latest.reset, new Map([["input_tokens", setTo(tokens)]])) : latest.reset;
   };
 }
 
-/** A `usage` that claims `tokens` of input and nothing else. The client would take a stale one for the context's size. */
-function resetUsage(usage: string, tokens: number): string {
+/** A `usage` that claims nothing. The client would take a stale one for the context's size. */
+function resetUsage(usage: string): string {
   const zeroed = usage.replace(/(_tokens"\s*:\s*)\d+/g, "$010");
-  const reset = zeroed.includes('"iterations"') ? patchJson(zeroed, NO_ITERATIONS) : zeroed;
-  return tokens ? patchJson(reset, new Map([["input_tokens", setTo(tokens)]])) : reset;
+  return zeroed.includes('"iterations"') ? patchJson(zeroed, NO_ITERATIONS) : zeroed;
 }
