@@ -26,6 +26,18 @@ export function salvage(source: ByteSource, line: Uint8Array, offset: number): S
   return record && { record, offset, length: bytes.length, isSplit: true };
 }
 
+/** Where the whole records start that `bytes` end in, one behind the other. */
+export function recordStarts(bytes: Uint8Array): number[] {
+  const starts: number[] = [];
+  for (let rest = bytes; rest.length; rest = rest.subarray(0, starts[0])) {
+    const start = lastObjectStart(rest);
+    if (!parseRecord(rest.subarray(start))) break;
+    starts.unshift(start);
+    if (rest.subarray(0, start).every((byte) => byte <= SPACE)) break;
+  }
+  return starts;
+}
+
 /** A split record as one line of JSON. Control characters are escaped inside its strings, and left out between them. */
 export function rejoined(bytes: Uint8Array): Uint8Array {
   const pieces: Uint8Array[] = [], reader = new NestingReader();

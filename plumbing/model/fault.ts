@@ -19,7 +19,7 @@ const LOST = "The history before it is silently left out.";
 /** Every kind of fault, by its code. */
 export const FAULT_KINDS = {
   "unreadable-line": { effect: "The line is skipped, or the resume fails.", remedy: "Leave out what cannot be read." },
-  "split-record": { effect: "The record is skipped, or the resume fails.", remedy: "Join its lines." },
+  "split-record": { effect: "The record is skipped, or the resume fails.", remedy: "Give it one line of its own." },
   "missing-header": { effect: "The resume fails.", remedy: "Start the file with a header." },
   "wrong-id": { effect: "The resume fails.", remedy: "Give the file and its header one id." },
   "unanswered-call": { effect: `${REFUSED} Newer clients cover it up.`, remedy: "Answer the call with an error." },

@@ -51,7 +51,7 @@ export function unreadableLines({ messages }: Session): Fault[] {
 }
 
 function splitRecords({ messages }: Session): Fault[] {
-  const message = "the record has raw line breaks or control characters";
+  const message = "the record shares its line, or has raw line breaks or control characters";
   return messages.filter(({ type, split }) => split && type !== UNREADABLE)
     .map(({ index }) => ({ code: "split-record", severity: "error", index, message }));
 }

@@ -2,6 +2,7 @@ import { PareError } from "../../plumbing/errors.ts";
 import { type Fault, FAULT_KINDS, isMended } from "../../plumbing/model/fault.ts";
 import { findRepairs } from "../../plumbing/pick/pick_repairs.ts";
 import { type Removal, removalsOf } from "../../plumbing/plan/removals.ts";
+import { partRecords } from "../../plumbing/read/part_records.ts";
 import { listMessages } from "../../plumbing/write/fork_record.ts";
 import { command } from "../cli/command.ts";
 import { chooseSession, loadSession } from "../cli/open_session.ts";
@@ -41,7 +42,8 @@ export default command({
   async run(flags, [name]): Promise<void> {
     const file = await chooseSession(flags, name);
     if (flags.explain) return explain(file, { command: "pick-repairs", flags: repairWords(flags) }, flags);
-    const session = await loadSession(file, { quiet: true }), { edits, mended, left } = findRepairs(session, flags);
+    const session = await partRecords(await loadSession(file, { quiet: true }));
+    const { edits, mended, left } = findRepairs(session, flags);
     const beyond = left.filter(({ severity }) => severity === "error"), [first] = beyond;
     if (first && !edits.length) {
       const cause = `${session.path} cannot be mended: at @${first.index}, ${first.message}`;
