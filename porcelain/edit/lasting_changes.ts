@@ -1,5 +1,7 @@
 import { pathsChangedBy } from "../../plumbing/agents/shared/file_changes.ts";
+import { scriptCommands } from "../../plumbing/log/actions_of.ts";
 import { logOf } from "../../plumbing/log/find_logs.ts";
+import { isApplied } from "../../plumbing/log/output_of.ts";
 import { placesOfEdit, readParts } from "../../plumbing/model/bodies.ts";
 import { type Edit, editOf } from "../../plumbing/model/edit.ts";
 import type { Session } from "../../plumbing/model/session.ts";
@@ -58,10 +60,15 @@ function changesOf(session: Session, steps: readonly Step[]): Changes {
         if (entry.kind === "edit" && entry.outcome !== "failed") addFile(entry.subject);
         if (entry.kind === "run" && writes(entry.subject)) changes.commands++;
       }
-    } else if (block.use === "edit") {
-      const result = resultOf(step);
-      if (result && !result.block.failed) pathsChangedBy(readParts(session, message)[at]).forEach(addFile);
-    } else if (block.use === "run" && writes(block.target ?? "")) changes.commands++;
+      continue;
+    }
+    const result = resultOf(step);
+    if (block.use === "edit" && result && isApplied(session, result)) {
+      pathsChangedBy(readParts(session, message)[at]).forEach(addFile);
+    }
+    // The index holds only the start of a long command.
+    const command = block.use === "run" ? readParts(session, message)[at].target : scriptCommands(step);
+    if (writes(command ?? "")) changes.commands++;
   }
   return changes;
 }

@@ -209,3 +209,11 @@ for (const dialect of DIALECTS) {
     assert.doesNotMatch(await liveText(harmless.new_path), /undid nothing/);
   });
 }
+
+Deno.test("a write at the end of a long command is among the changes that stay on disk", async () => {
+  using home = scratch();
+  const command = `cat ${"src/components/part.tsx ".repeat(30)}&& git commit -am done`;
+  const { path } = install(home, claude, [turn("Try", "Tried.", [bash(command, "")]), turn("Go on", "Going.")]);
+  const { warnings } = await pareJson(["cut", path, "--turn", "0", "-y"], { home });
+  assert.match(warnings.join(), /ran 1 command .* stay on disk/);
+});
