@@ -3,8 +3,9 @@ import { PareError } from "../errors.ts";
 import { AmbiguousSessionError } from "../find/find_session.ts";
 import type { SessionFile } from "../model/session.ts";
 import type { FolderSettings, LeftText } from "../model/store.ts";
+import { readSession } from "../read/read_session.ts";
 import { makeFinal } from "../storage/edit_log.ts";
-import { exists, isSamePath } from "../storage/paths.ts";
+import { exists, isSamePath, realPath, statOf } from "../storage/paths.ts";
 import { lockState } from "../storage/state_folder.ts";
 import { stateFolder } from "../storage/user_folders.ts";
 import type { Watch } from "../storage/watch.ts";
@@ -50,7 +51,7 @@ export type RmRecord = {
   readonly purged_sources: readonly PurgedSource[];
   /** The sessions that hold references which a purge has left without a source. */
   readonly lose_recall: readonly { readonly path: string; readonly session_id: string | null }[];
-  /** The agents' own databases that still have text of the purged sessions. pare never writes those. */
+  /** What still has text of the purged sessions: the agents' databases, temporary files, and the targets of links. */
   readonly text_left: readonly LeftText[];
   readonly dry_run: boolean;
 };
@@ -77,6 +78,7 @@ export async function rm(given: readonly SessionFile[], options: RmOptions = {})
   const caughtUp = dryRun && !purge ? undefined : await catchUp(options);
   const going = [...removables.map(({ file }) => file), ...onlyKept];
   const losses = purge ? await lossesOf(going, caughtUp!.adoptions, settings) : undefined;
+  const filesLeft = purge ? await filesLeftBy(removables) : [];
   const removed = await removeAll(removables, options);
   if (caughtUp && !dryRun) recordSweep(caughtUp.searched, { onlySearched: true });
   if (!dryRun && !losses) await sweepIfDue({ settings, tookSnapshot: true });
@@ -94,7 +96,7 @@ export async function rm(given: readonly SessionFile[], options: RmOptions = {})
       only_copy: !exists(path),
     })),
     lose_recall: holders.map(({ path, id }) => ({ path, session_id: id ?? null })),
-    text_left: purge ? going.flatMap((file) => file.agent.store.leftInDatabases?.(file) ?? []) : [],
+    text_left: purge ? [...going.flatMap((file) => file.agent.store.leftInDatabases?.(file) ?? []), ...filesLeft] : [],
     dry_run: dryRun,
   };
 }
@@ -130,6 +132,23 @@ async function removeAll(removables: readonly Removable[], options: RmOptions): 
     throw new PareError(error.code, error.message, options.purge ? gone : `${gone} \`pare undo\` restores them.`);
   }
   return removed;
+}
+
+/** Neither is the session's alone: a fork may name the same output, and a link may lead to someone's backup. */
+async function filesLeftBy(removables: readonly Removable[]): Promise<LeftText[]> {
+  const left: LeftText[] = [];
+  for (const { file, others } of removables) {
+    for (const link of [file.path, ...others].filter((path) => statOf(path)?.isSymlink)) {
+      left.push({ path: realPath(link), hint: "Only the link to it is removed. Delete it yourself." });
+    }
+    const { stepFiles, traces } = file.agent.store, temporary = traces?.({}).temporary;
+    const session = temporary && await readSession(file).catch(() => undefined);
+    for (const { path } of (session && stepFiles?.(session)) ?? []) {
+      if (!temporary?.name.test(path.replaceAll("\\", "/")) || !exists(path)) continue;
+      left.push({ path, hint: "It is a temporary file with a command's whole output. Delete it yourself." });
+    }
+  }
+  return left;
 }
 
 /** What goes with a purge. */

@@ -1,6 +1,5 @@
 import type { TemporaryFiles } from "../model/store.ts";
 import { Sieve } from "../secrets/sieve.ts";
-import { exists } from "../storage/paths.ts";
 
 const [LONGEST_PATH, LONGEST_NAME] = [512, 128];
 /** The markers are short, and shorter grams allow a longer stride. */
@@ -26,7 +25,7 @@ export class TemporaryNames {
     this.#names = new RegExp(kinds.map(({ name }) => name.source).join("|"), "g");
   }
 
-  /** Those that exist, and that no earlier bytes named. */
+  /** Those that may exist, and that no earlier bytes named. */
   pathsIn(bytes: Uint8Array): string[] {
     const all = Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length);
     return this.#sieve.stretches(bytes).flatMap(([from, to]) => {
@@ -44,7 +43,15 @@ export class TemporaryNames {
       const upToEnd = line.slice(Math.max(0, line.search(PATH_START)));
       if (this.#tried.has(upToEnd)) return [];
       this.#tried.add(upToEnd);
-      return Array.from(upToEnd.matchAll(PATH_START), (start) => upToEnd.slice(start.index)).find(exists) ?? [];
+      return Array.from(upToEnd.matchAll(PATH_START), (start) => upToEnd.slice(start.index)).find(mayExist) ?? [];
     });
+  }
+}
+
+function mayExist(path: string): boolean {
+  try {
+    return Boolean(Deno.lstatSync(path));
+  } catch (error) {
+    return error instanceof Deno.errors.PermissionDenied;
   }
 }

@@ -60,6 +60,11 @@ export class TracedFiles {
     const paths: string[] = [];
     scanLines(source, (line) => void paths.push(...this.temporaryNames.pathsIn(line)));
     for (const path of paths) {
+      // This names one whose folder cannot be read.
+      if (!exists(path)) {
+        this.#addRoot(path);
+        continue;
+      }
       const target = realPath(path);
       // Any tool may print such a name, and a link under it may lead anywhere.
       const isOwn = SESSION_NAME.test(target) || !Deno.lstatSync(path).isSymlink;

@@ -22,6 +22,8 @@ const PUBLIC_START =
   /^(?:\w+:\/\/[^:@/]*:?|(?:[a-z]{1,10}\d{0,2}[-_.]){1,3}|eyJ[\w-]*\.|MII[\w+/]{0,50}|b3BlbnNzaC1[\w+/]{0,70})/;
 /** What follows the password in a URL. */
 const PUBLIC_END = /(?<=^\w+:\/\/.*)@[^@]*$|$/;
+/** Such a key is the same in either case. */
+const HEXADECIMAL = /^[\da-f-]{20,}$/i;
 const OWN_CHARACTERS = 4;
 /** Of a shorter secret, too little is the same in base64 wherever it starts. */
 const SHORTEST_IN_BASE64 = 12;
@@ -39,7 +41,10 @@ export function needlesOf(secret: string, asWritten: boolean): Needle[] {
     if (asWritten) return needle;
     // Without any run to know it by, it is known by those of its codes.
     const encoded = needle.runs.some((run) => run.length > 1) ? [] : [encodeURIComponent(line)];
-    return [needle, ...[...encoded, ...inBase64(needle.text)].map(wholeNeedleOf)];
+    const recased = HEXADECIMAL.test(line)
+      ? [line.toLowerCase(), line.toUpperCase()].filter((one) => one !== line)
+      : [];
+    return [needle, ...[...encoded, ...recased, ...inBase64(needle.text)].map(wholeNeedleOf)];
   });
 }
 

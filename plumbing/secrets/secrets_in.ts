@@ -61,6 +61,18 @@ const RULES: readonly Rule[] = [
     form: /:\/\/[^\s:/@"\\[]{0,100}:([^\s/"\\]{6,200})(?=@)/g,
     accepts: (value) => isSecretValue(value, "PASSWORD="),
   },
+  // A token can stand in a URL's place for the user. Azure and AWS sign a URL that grants access.
+  { form: /:\/\/([\w-]{32,200})(?=@)/g, accepts: (value) => isSecretValue(value, "token: ") },
+  { form: /[?&;](?:sig|X-Amz-Signature)=([\w%+/-]{24,400})/g, accepts: (value) => isSecretValue(value, "token: ") },
+  {
+    form:
+      /[Cc]ookie: ?(?:[^\s;"\\]{1,200}; ){0,20}[\w.-]{0,30}(?:[Ss]ess|SESS|[Ss]id|[Aa]uth)[\w.-]{0,20}=([\w%.+/-]{16,2000})/g,
+    accepts: (value) => isSecretValue(value, "token: "),
+  },
+  {
+    form: /<(?:[Pp]assword|[Ss]ecret|[Tt]oken|[Aa]pi[_-]?[Kk]ey)>([^\s<"\\]{6,200})(?=<\/)/g,
+    accepts: (value, label) => isSecretValue(value, label.endsWith("word>") ? "password: " : "token: "),
+  },
   { form: / (?:-u|--user) [\w.@-]{1,100}:([^\s"'\\]{6,200})/g, accepts: (value) => isSecretValue(value, "password: ") },
   {
     form: /(-----BEGIN [A-Z ]{0,30}PRIVATE KEY[A-Z ]{0,10}-----(?:[\w\s\\+/=:,→]|-(?!-)){40,16000})/g,

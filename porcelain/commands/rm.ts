@@ -99,7 +99,7 @@ function describe(record: RmRecord): string[] {
 function textLeftLines(left: RmRecord["text_left"]): string[] {
   const byHint = Map.groupBy(left, ({ hint }) => hint);
   const lines = [...byHint].flatMap(([hint, all]) => [...new Set(all.map(({ path }) => `  ${path}`)), hint].map(plain));
-  return left.length ? [yellow("Text stays in the agent's own databases, which pare never writes:"), ...lines] : [];
+  return left.length ? [yellow("Text stays in files that pare does not remove:"), ...lines] : [];
 }
 
 function undoLines({ removed }: RmRecord): string[] {

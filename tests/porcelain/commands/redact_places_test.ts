@@ -171,3 +171,41 @@ Deno.test("rm --purge takes a session's pasted images and uploads, and no other 
   assert.deepEqual((await pareJson(["rm", path, "--purge", "--yes"], { home })).text_left, []);
   assert.deepEqual(filesHolding(home, KEY), [".claude/uploads/other/1"]);
 });
+
+Deno.test("a hexadecimal key is masked in either case", async () => {
+  using home = scratch();
+  const hex = "4fa9c1d07be24e6a8c5d19f0b7a3e6c2";
+  install(home, claude, printing(hex.toUpperCase()));
+  assert.deepEqual([(await redact(home, hex)).code, filesHolding(home, hex.toUpperCase())], [0, []]);
+});
+
+Deno.test("a purge names the temporary file that has a command's whole output", async () => {
+  using home = scratch();
+  const fullOutputPath = home.write("t/pi-bash-1a.log", "all of it");
+  const change = (records) => {
+    records.find(({ message }) => message?.role === "toolResult").message.details = { fullOutputPath };
+  };
+  const { path } = install(home, pi, printing("the end of it"), { change });
+  const { code, stdout } = await pare(["rm", path, "--purge", "--yes", "--json"], { home });
+  assert.deepEqual([code, JSON.parse(stdout).text_left.map(({ path }) => basename(path))], [1, ["pi-bash-1a.log"]]);
+});
+
+Deno.test("a purge of a link names the file that it leads to", { ignore: WINDOWS }, async () => {
+  using home = scratch();
+  const { path } = install(home, claude, printing(KEY)), target = home.write("disk/kept.jsonl", "");
+  Deno.renameSync(path, target);
+  Deno.symlinkSync(target, path);
+  const { code, stdout } = await pare(["rm", path, "--purge", "--yes", "--json"], { home });
+  assert.deepEqual([code, JSON.parse(stdout).text_left.map(({ path }) => basename(path))], [1, ["kept.jsonl"]]);
+});
+
+Deno.test("a temporary file in a folder that cannot be read is named", { ignore: lacks("POSIX modes") }, async () => {
+  using home = scratch();
+  const output = home.write("t/pi-bash-1a.log", KEY);
+  install(home, pi, printing(`Full output: ${output}`));
+  const bound = Deno.uid() ? [] : ["setpriv", "--bounding-set=-dac_override,-dac_read_search"];
+  Deno.chmodSync(dirname(output), 0);
+  const { code, stdout } = await run("env", [...bound, PARE_BIN, "redact", "-y"], { home, stdin: KEY });
+  Deno.chmodSync(dirname(output), 0o700);
+  assert.deepEqual([code, stdout.includes("pi-bash-1a.log")], [1, true]);
+});
