@@ -8,7 +8,7 @@ export type ActionKind = LookupKind | "edit" | "run" | "report" | "prompt" | "an
 export type Outcome = "succeeded" | "failed" | "unknown" | "unanswered" | "background" | "stopped";
 
 /** A check is run to learn if the code is sound. A milestone leaves something that outlasts the session. */
-export type Role = "check" | "milestone";
+export type CommandRole = "check" | "milestone";
 
 /** What an excerpt is chosen from. */
 export interface Content {
@@ -27,7 +27,7 @@ export interface Action {
   readonly caption?: string;
   readonly reference?: string;
   readonly outcome: Outcome;
-  readonly role?: Role;
+  readonly role?: CommandRole;
   /** The id under which it went on in the background. */
   readonly task?: string;
   /** How many steps it stands for. */

@@ -4,12 +4,12 @@ import { simpleCommands } from "./command/simple_commands.ts";
 import {
   type Action,
   type ActionKind,
+  type CommandRole,
   type Content,
   isSpeech,
   type LogEntry,
   noContent,
   type Outcome,
-  type Role,
 } from "./entry.ts";
 import {
   ARROW,
@@ -94,7 +94,7 @@ function parseAction(
   };
 }
 
-function roleIn(command: string, mark: string | undefined): Role | undefined {
+function roleIn(command: string, mark: string | undefined): CommandRole | undefined {
   if (isMilestone(command)) return "milestone";
   if (mark === MARKS.succeeded || mark === MARKS.unknown) return "check";
   return mark && simpleCommands(command).some(isCheck) ? "check" : undefined;

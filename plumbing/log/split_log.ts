@@ -3,7 +3,7 @@ import type { LogLine } from "./entry.ts";
 import type { Item } from "./items.ts";
 import type { LogPart } from "./parts_of.ts";
 import { printLog } from "./print_log.ts";
-import type { State } from "./state/state.ts";
+import type { WorkState } from "./state/state.ts";
 import { printState } from "./state/state_text.ts";
 
 interface LogText {
@@ -14,7 +14,7 @@ interface LogText {
 interface Setting {
   /** The last log of a session tells how to recall, and has the state. */
   readonly isLast: boolean;
-  readonly state?: State;
+  readonly state?: WorkState;
   /** The most bytes of a result that the client sends whole. */
   readonly longest?: number;
   readonly commandOf: (items: readonly Item[]) => string;
@@ -38,7 +38,7 @@ export function logTexts(parts: readonly LogPart[], setting: Setting): LogText[]
   const excess = Math.max(overrun(wrapNote(log), longest), command.length / LONGEST_COMMAND);
   const groups = excess <= 1 ? [] : parts.length > 1 ? packed(parts, excess / FILL) : divided(parts[0]);
   if (groups.length) return split(groups);
-  const closed = (state?: State): string =>
+  const closed = (state?: WorkState): string =>
     wrapNote([log, state && printState(state)].filter(Boolean).join("\n")).toWellFormed();
   let output = closed(state);
   if (!state || overrun(output, longest) <= 1) return [{ command, output }];

@@ -2,17 +2,18 @@ import type { Block } from "../model/block.ts";
 import { additionTokens } from "../model/context_tokens.ts";
 import type { Edit, LogSize } from "../model/edit.ts";
 import { type Addition, isRemoved, type Plan } from "../model/plan.ts";
+import { referenceTo, stateTag } from "../model/reference.ts";
 import type { Message, Place, Session } from "../model/session.ts";
 import { estimateTokens } from "../tokens/estimate_tokens.ts";
 import type { Rates } from "../tokens/rates.ts";
 import { rememberEntries } from "./entries_of.ts";
-import { recallCommands } from "./recall_command.ts";
+import type { LogLine } from "./entry.ts";
+import { isBlank, type Item, threadItems } from "./items.ts";
+import { partsOf } from "./parts_of.ts";
 import { Shortener } from "./shorten.ts";
 import { logTexts, LONGEST_LOG } from "./split_log.ts";
-import { partsOf } from "./parts_of.ts";
 import { stateOf } from "./state/state_of.ts";
 import { stretchesOf } from "./stretches.ts";
-import { Repeats } from "./without_repeats.ts";
 
 /** A log, and the message whose place it takes. */
 export interface PlacedLog {
@@ -96,4 +97,77 @@ function logsOf(
 function hasAnswerBetween({ messages }: Session, from: Message, to: Message): boolean {
   const between = messages.slice(from.index + 1, to.index);
   return between.some(({ live, blocks }) => live && blocks.at(-1)?.kind === "answer");
+}
+
+/**
+ * Gives the command that prints some items of this session, and no others: what stays now may be dropped later. A range
+ * takes whole messages, so an item that shares its message with one outside the log is named by its reference.
+ */
+function recallCommands(session: Session): (items: readonly Item[]) => string {
+  const tag = stateTag(session);
+  const all = Map.groupBy(threadItems(session).filter(({ place }) => !isBlank(place)), indexOf);
+  const indices = [...all.keys()].sort((a, b) => a - b);
+  const following = new Map(indices.map((index, at) => [index, indices[at + 1]]));
+  return (items) => {
+    const told = items.filter(({ place }) => !isBlank(place));
+    const own = Map.groupBy((told.length ? told : items).toSorted((a, b) => indexOf(a) - indexOf(b)), indexOf);
+    const isWhole = (index: number | undefined): boolean =>
+      index !== undefined && own.has(index) && own.get(index)!.length === all.get(index)?.length;
+    const words: string[] = [];
+    let from: number | undefined;
+    for (const [index, inMessage] of own) {
+      if (!isWhole(index)) {
+        for (const { place } of inMessage) words.push(referenceTo(tag, place));
+        continue;
+      }
+      from ??= index;
+      if (isWhole(following.get(index))) continue;
+      words.push(`${tag}:${from}-${index}`);
+      from = undefined;
+    }
+    return `pare recall ${words.join(" ")}`;
+  };
+}
+
+function indexOf({ place }: Item): number {
+  return place.message.index;
+}
+
+/** The folders of a path, as far as its last slash. */
+const FOLDER = /(?<![\w:/\\.…~@-])(?:[A-Za-z]:|[\w.~-]*)(?:[\\/][\w.@~-]+){2,}(?=[\\/])/g;
+const LONG_FOLDER = 36;
+/** A commit's title, in its command or after its hash. */
+const TITLE = /(?<=git commit [^"]{0,40}-a?m "|\b[\da-f]{7,40}\]? (?:\([^()]*\) )?)[^(\s].{35,}/;
+const [TITLE_KEY, TITLE_OPENING] = [36, 24];
+
+/** Shortens what the logs of a session have said before: a commit's message, and a long folder. It is given lines in order. */
+class Repeats {
+  readonly #folders = new Set<string>();
+  readonly #titles = new Set<string>();
+
+  without(line: LogLine): LogLine {
+    if (!("excerpt" in line) || line.kind === "prompt" || line.kind === "answer") return line;
+    const subject = this.#withoutFolders(line.kind === "run" ? this.#withoutTitle(line.subject) : line.subject);
+    if (line.kind !== "run") return subject === line.subject ? line : { ...line, subject };
+    return { ...line, subject, excerpt: line.excerpt.map((text) => this.#withoutFolders(this.#withoutTitle(text))) };
+  }
+
+  #withoutTitle(text: string): string {
+    if (text.length < TITLE_KEY) return text;
+    return text.replace(TITLE, (title) => {
+      const key = title.slice(0, TITLE_KEY), isKnown = this.#titles.has(key);
+      this.#titles.add(key);
+      return isKnown ? `${title.slice(0, TITLE_OPENING)}…` : title;
+    });
+  }
+
+  #withoutFolders(text: string): string {
+    if (text.length < LONG_FOLDER) return text;
+    return text.replace(FOLDER, (folder) => {
+      if (folder.length < LONG_FOLDER) return folder;
+      const isKnown = this.#folders.has(folder);
+      this.#folders.add(folder);
+      return isKnown ? `…/${folder.split(/[\\/]/).at(-1)}` : folder;
+    });
+  }
 }

@@ -1,4 +1,4 @@
-import type { Role } from "../entry.ts";
+import type { CommandRole } from "../entry.ts";
 import { onlyLooks } from "./lookups_of.ts";
 import type { SimpleCommand } from "./simple_commands.ts";
 
@@ -12,7 +12,7 @@ const SETTING = /^\w+=/;
 /** These run commands of their own, whose statuses they may hide. */
 const RUNS_OTHERS = /^(?:!|(?:\S*\/)?(?:ba|z|s|pw)?sh|powershell|eval)$/;
 
-export function roleOf(commands: readonly SimpleCommand[]): Role | undefined {
+export function roleOf(commands: readonly SimpleCommand[]): CommandRole | undefined {
   if (commands.some(({ words }) => isMilestone(words.filter((word) => !/^["']/.test(word)).join(" ")))) {
     return "milestone";
   }

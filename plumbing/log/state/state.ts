@@ -33,7 +33,7 @@ export interface Passage {
   readonly text: string;
 }
 
-export interface State {
+export interface WorkState {
   readonly facts: Facts;
   /** Those of one source stand together. */
   readonly passages: readonly Passage[];

@@ -9,7 +9,7 @@ import { choosePassages, keysOf, rankSections, type Section } from "./choose_pas
 import { factsOf } from "./facts_of.ts";
 import { focusOf } from "./focus_of.ts";
 import { type Aged, knownTexts } from "./known_texts.ts";
-import type { State } from "./state.ts";
+import type { WorkState } from "./state.ts";
 import { stateIn } from "./state_text.ts";
 
 interface Setting {
@@ -32,7 +32,7 @@ const WHOLE_TOKENS = 2000;
 const ranked = new WeakMap<Item, { readonly key: string; readonly sections: Section[] }>();
 
 /** The state after `last`, the latest item that is folded. There is none if a log that stays has one. */
-export function stateOf(session: Session, last: Item, { sizes, isGone, room, shown }: Setting): State | undefined {
+export function stateOf(session: Session, last: Item, { sizes, isGone, room, shown }: Setting): WorkState | undefined {
   const items = withAges(session, sizes, isGone),
     before = items.slice(0, items.findIndex(({ place }) => place === last.place) + 1);
   if (items.some(({ step, isFolded }) => step && !isFolded && isLog(step) && stateIn(session, step))) return undefined;

@@ -4,7 +4,7 @@ import { unwrapNote } from "../../model/note.ts";
 import type { Session } from "../../model/session.ts";
 import { resultOf, type Step } from "../../model/steps.ts";
 import { baseName, QUOTE_END, QUOTE_START, STATE_HEADING } from "../print_log.ts";
-import type { Facts, Passage, State, TextKind } from "./state.ts";
+import type { Facts, Passage, TextKind, WorkState } from "./state.ts";
 
 /** Claude Code adds these words when it resumes a turn that was cut short. */
 const UNFINISHED =
@@ -27,7 +27,7 @@ const LABELS: Record<TextKind, string> = {
 const PASSAGE = /^(.*?)(?: \((\d{6}:\d+[a-z]{3})\))?:$/;
 const GAP = "⋯";
 
-export function printState({ facts, passages }: State): string {
+export function printState({ facts, passages }: WorkState): string {
   const sources = Map.groupBy(
     passages,
     ({ kind, subject, reference }) =>
@@ -77,10 +77,10 @@ function fenced(passages: readonly Passage[]): string {
   return [fence, text, fence].join("\n");
 }
 
-const parsed = new WeakMap<Step, State | undefined>();
+const parsed = new WeakMap<Step, WorkState | undefined>();
 
 /** The state that closes this log, if one does. */
-export function stateIn(session: Session, log: Step): State | undefined {
+export function stateIn(session: Session, log: Step): WorkState | undefined {
   return parsed.getOrInsertComputed(log, () => {
     const lines = splitAtState(blockText(session, resultOf(log)!))?.state;
     return lines && parseState(lines);
@@ -99,7 +99,7 @@ export function splitAtState(note: string): { log: string[]; state: string[] } |
   return undefined;
 }
 
-function parseState(lines: readonly string[]): State {
+function parseState(lines: readonly string[]): WorkState {
   const told: string[] = [], passages: Passage[] = [];
   for (let at = 0; at < lines.length; at++) {
     const kind = (Object.keys(LABELS) as TextKind[]).find((kind) => lines[at].startsWith(LABELS[kind]));
