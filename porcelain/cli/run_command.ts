@@ -5,12 +5,19 @@ import { loadCommand, SUMMARIES } from "./routes.ts";
 
 /** A name that differs by more edits than this is not suggested. */
 const NEAR = 2;
+/** What a newcomer may take for a command, and what does that. */
+const MEANT = new Map([
+  ["share", "`pare read --html` or `--markdown` prints a session to share."],
+  ["export", "`pare read --html` or `--markdown` exports a session."],
+  ["compact", "`pare trim` writes a smaller fork, and `pare setup` compacts inside the agent."],
+]);
 
 /** Parses the arguments of the command `name` and runs it, or prints its help. */
 export async function runCommand(name: string, words: readonly string[]): Promise<void> {
   // Flags may stand before the command, as they may in excise.
   const at = name.startsWith("-") ? words.findIndex((word) => SUMMARIES.has(word)) : -1;
   if (at >= 0) return runCommand(words[at], [name, ...words.toSpliced(at, 1)]);
+  if (MEANT.has(name)) throw usageError(`there is no command \`${name}\``, MEANT.get(name));
   if (!SUMMARIES.has(name)) throw await unknownName("command", name, [...SUMMARIES.keys()], "pare --help");
   const command = await loadCommand(name);
   const { flags, positionals, unknown, wantsHelp } = parseArguments(command, words);

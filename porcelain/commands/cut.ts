@@ -33,6 +33,7 @@ import { dim, red } from "../output/style.ts";
 /** Digits alone can also be part of a session's id. */
 const LIKE_RANGES = /^\s*@|^[\d\s,.-]*$/;
 const LIKE_ID = /^\d{7}/;
+const ABOUT_NUMBERS = "Bare numbers count single messages. For the turns that `pare read` shows, use --turn.";
 
 export default command({
   args: "[SESSION] [RANGES]",
@@ -68,7 +69,7 @@ export default command({
     const dependency = byNumber &&
       dependencyWarning(session, [...selected.messages, ...messagesOfTurns(session, flags.turn)]);
     if (dependency && !flags.force) {
-      const hint = "Nothing was written. Select the call too, or pass --force to take it.";
+      const hint = `Nothing was written. Select the call too, or pass --force to take it.\n${ABOUT_NUMBERS}`;
       throw new PareError("dependency", dependency, hint);
     }
     const widening: ClosureOptions = ranges.length ? { scope: "pair" } : {};
@@ -167,6 +168,7 @@ function numberedDiff(session: Session, edits: readonly Edit[]): string[] {
     ...removed.map((ofMessage) => `  ${red("-")} ${row(session, ofMessage, numbers)}`),
     ...addedNotes(edits),
     ...repairNotes(session, edits),
+    dim(ABOUT_NUMBERS),
   ];
 }
 

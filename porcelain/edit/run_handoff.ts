@@ -33,7 +33,7 @@ export function handoffReport(source: Session, record: HandoffRecord): string[] 
     ...beforeAndAfter(record),
     "",
     `  Carried    ${carried.join(", ")}`,
-    `  Left       thinking, and the instructions of ${source.agent.label}`,
+    `  Left out   thinking, and the instructions of ${source.agent.label}`,
     "",
   ];
   return [...summary, ...record.dry_run ? [DRY_RUN_LINE] : writtenLines(source, written)];

@@ -35,3 +35,9 @@ Deno.test("the help shows about fifteen commands, and --all the rest", async () 
   assert.deepEqual(all, [...SUMMARIES.keys()]);
   assert.deepEqual(await namesIn("--help", "--all"), all);
 });
+
+Deno.test("a task that is no command's name leads to the command that does it", async () => {
+  const { code, stderr } = await pare(["share", "1e0a84da"]);
+  assert.equal(code, 1);
+  assert.match(stderr, /no command `share`[^]*pare read --html/);
+});
