@@ -59,7 +59,7 @@ for (const section of [read("README.md"), ...read("docs/guide.md").split(/^(?=##
       const options = section.startsWith("# pare") ? withSample(home, home.path) : withSample(home);
       for (const { command, shown } of examples) {
         // With no terminal, nobody can answer a question.
-        const answered = command.replace(/^pare cut (?!.*--yes)/, "$&--yes ");
+        const answered = command.replace(/^pare (cut|rm) (?!.*--yes)/, "$&--yes ");
         assertPrinted(succeeded(await shell(answered, options)), shown);
       }
     },
