@@ -1,5 +1,8 @@
 import { agentNamed } from "../agents/mod.ts";
+import { PareError } from "../errors.ts";
 import { locateSessions } from "../find/find_session.ts";
+import { skim } from "../find/listing/skim.ts";
+import { fileSource } from "../jsonl/byte_source.ts";
 import type { Agent } from "../model/agent.ts";
 import type { SessionFile } from "../model/session.ts";
 import { databaseAt, type FolderSettings } from "../model/store.ts";
@@ -27,6 +30,7 @@ const UUID = /[\da-f]{8}(-[\da-f]{4}){3}-[\da-f]{12}/i;
 export class AgentFolders {
   readonly #byId: Map<string, SessionFile>;
   readonly #contents = new Map<string, Contents>();
+  readonly #recordedIds = new Map<string, string | undefined>();
 
   private constructor(readonly located: readonly SessionFile[]) {
     this.#byId = new Map(located.map((file) => [`${file.agent.name} ${file.id}`, file]));
@@ -42,7 +46,7 @@ export class AgentFolders {
 
   /**
    * Where a session is now. It is gone only if the folder in which it was written can be read and it is nowhere in there,
-   * compressed or not. In doubt, it is where it was.
+   * compressed, renamed or not. In doubt, it is where it was.
    */
   find(holder: Holder): Holder | undefined {
     if (isStored(holder)) return holder;
@@ -51,7 +55,10 @@ export class AgentFolders {
     if (exists(holder.path) && databaseAt(holder)) return undefined;
     const all = foldersOf(holder).map((folder) => this.#read(folder));
     const isIt = ({ path, id }: SessionFile): boolean => id === holder.id || path.startsWith(`${holder.path}.`);
-    const found = all.flatMap(({ files }) => files.find(isIt) ?? []).at(0);
+    const isRenamed = (file: SessionFile): boolean =>
+      file.id === undefined && dirname(file.path) === dirname(holder.path) && this.#recordedId(file) === holder.id;
+    const files = all.flatMap(({ files }) => files);
+    const found = files.find(isIt) ?? (hasUniqueId(holder) ? files.find(isRenamed) : undefined);
     if (found) return { ...holder, path: found.path };
     return all.every(({ isWhole }) => isWhole) && !exists(holder.path) ? undefined : holder;
   }
@@ -60,6 +67,17 @@ export class AgentFolders {
   sessionsIn(folder: Folder): SessionFile[] | undefined {
     const { files, isWhole } = this.#read(folder);
     return isWhole || files.length ? files.filter(hasUniqueId) : undefined;
+  }
+
+  #recordedId({ agent, path }: SessionFile): string | undefined {
+    return this.#recordedIds.getOrInsertComputed(`${agent.name} ${path}`, () => {
+      try {
+        const source = fileSource(path), { about } = skim(agent, agent.store.document?.lines(source) ?? source);
+        return about.id ?? about.recordedId;
+      } catch (error) {
+        if (!(error instanceof PareError)) throw error;
+      }
+    });
   }
 
   #read({ agent: name, path }: Folder): Contents {

@@ -267,3 +267,18 @@ Deno.test("a source stays while a session that may be a copy of its fork cannot 
   Deno.symlinkSync(home.join("unmounted/copy.jsonl"), `${dirname(path)}/${id}.jsonl`);
   assert.deepEqual((await pareJson(["gc"], { home })).kept.map(({ needed_by }) => needed_by), [[id]]);
 });
+
+for (const dialect of [claude, codex, pi]) {
+  Deno.test(`${dialect.name}: a fork of an export keeps its source after it was renamed`, async () => {
+    using home = scratch();
+    const { path } = install(home, dialect, TWO_TURNS);
+    const source = home.write(`exports/${basename(path)}`, Deno.readTextFileSync(path));
+    const fork = await trim(home, source), renamed = `${dirname(fork.path)}/work.jsonl`;
+    for (const gone of [path, source]) Deno.removeSync(gone);
+    Deno.renameSync(fork.path, renamed);
+    assert.deepEqual((await pareJson(["gc"], { home })).freed, []);
+    assert.match(succeeded(await pare(["recall", rangesIn(renamed)[0], "--session", renamed], { home })), /ALPHA/);
+    Deno.removeSync(renamed);
+    assert.deepEqual((await pareJson(["gc"], { home })).kept, []);
+  });
+}
