@@ -45,7 +45,7 @@ function clipboardCommand(): string[] {
 }
 
 /**
- * Puts text on the clipboard in two ways, since neither works commonKeys: OSC 52 reaches through SSH, and the platform's
+ * Puts text on the clipboard in two ways, since neither works everywhere: OSC 52 reaches through SSH, and the platform's
  * command serves the terminals that ignore it.
  */
 function copyText(terminal: Terminal, text: string): void {
