@@ -9,7 +9,6 @@ import { GAP_BYTES, OPENING_BYTES, WIDE_BYTES, Window, WINDOW_BYTES } from "./wi
 /** `abridged` keeps this many pieces of a run, which is more than an entry shows of a prompt. */
 const [KEPT_PIECES, PIECE_BYTES] = [3, 1 << 13];
 
-const NOT_BASE64 = /[^A-Za-z0-9+/]/;
 const BLANK = /^(?:\xef\xbb\xbf)?[ \t\r\n]*$/;
 
 /** The windows of readers that have been disposed of. Taking one over spares a reader its allocation. */
@@ -122,7 +121,7 @@ export class LineReader {
   #addWithoutImages(table: number[], { start, end }: Line, index: number): void {
     let from = start;
     for (let piece = start + PIECE_BYTES; piece + PIECE_BYTES < end; piece += PIECE_BYTES) {
-      if (NOT_BASE64.test(this.#slice(piece, piece + PIECE_BYTES))) continue;
+      if (!isBase64(this.#slice(piece, piece + PIECE_BYTES))) continue;
       if (from < piece) table.push(from, piece, index);
       from = piece + PIECE_BYTES;
     }
@@ -201,5 +200,14 @@ export class LineReader {
       throw new PareError("source-changed", `${this.#source.file} was cut short while it was being read`, "Try again.");
     }
     return into;
+  }
+}
+
+/** Decoding tells that many times faster than a regular expression. Spaces and padding would decode to less. */
+function isBase64(piece: string): boolean {
+  try {
+    return !piece.includes(" ") && Uint8Array.fromBase64(piece).length === piece.length * 3 / 4;
+  } catch {
+    return false;
   }
 }
