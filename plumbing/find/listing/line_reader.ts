@@ -129,8 +129,7 @@ export class LineReader {
   }
 
   /** The lines of such a table in which `search` finds something. Stretches that lie close are read at once. */
-  findIn(table: ArrayLike<number>, search: Search): (Line & { readonly index: number })[] {
-    const found = [];
+  *findIn(table: ArrayLike<number>, search: Search): Generator<Line & { readonly index: number }> {
     for (let at = 0, lineStart = 0; at < table.length; at += 3) {
       const start = table[at], end = table[at + 1], index = table[at + 2];
       if (at === 0 || table[at - 1] !== index) lineStart = start;
@@ -141,9 +140,8 @@ export class LineReader {
       }
       if (this.find(search, start, end) < 0) continue;
       while (table[at + 5] === index) at += 3;
-      found.push({ start: lineStart, end: table[at + 1], index });
+      yield { start: lineStart, end: table[at + 1], index };
     }
-    return found;
   }
 
   /** The first bytes of a line, as Latin-1. */

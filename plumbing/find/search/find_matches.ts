@@ -69,11 +69,11 @@ class MatchFinder {
     const speech = known ?? speechRow;
     if (this.#lacksWord(lines, speech, title)) return { speechRow };
 
-    const table = speech ?? lines.table(silent), hits = lines.findIn(table, this.#anyTerm);
-    if (!hits.length && !title) return { speechRow };
     const evidence = new Evidence(format, this.#mentionIn, this.#terms.length, content);
     evidence.addName(title);
-    for (const { start, end, index } of hits) evidence.addRecord(lines.record(start, end) ?? {}, index);
+    for (const { start, end, index } of lines.findIn(speech ?? lines.table(silent), this.#anyTerm)) {
+      evidence.addRecord(lines.record(start, end) ?? {}, index);
+    }
     if (!this.#isEnough(evidence.counts)) return { speechRow };
     const { entry, row: skimRow } = await this.#entryOf(stamped);
     return { speechRow, skimRow, finding: evidence.finding(entry) };
@@ -86,7 +86,8 @@ class MatchFinder {
   #lacksWord(lines: LineReader, speech: CacheRow | undefined, title: string): boolean {
     // The search for the lines to parse is then the very same.
     if (speech && this.#terms.length === 1) return false;
-    const has = (search: Search): boolean => speech ? lines.findIn(speech, search).length > 0 : lines.find(search) >= 0;
+    const has = (search: Search): boolean =>
+      speech ? !lines.findIn(speech, search).next().done : lines.find(search) >= 0;
     return this.#required.some(({ word, search }) => !has(search) && !foldCase(title).includes(word));
   }
 
