@@ -47,7 +47,8 @@ export function skim(agent: Agent, source: ByteSource): Skim {
     firstPrompt: startOf(head.prompt),
     lastPrompt: startOf(tail.prompt ?? head.prompt),
     lastPromptAt: tail.prompt === undefined ? head.promptTime : tail.promptTime,
-    started: head.time,
+    // A client may put later lines first. A fork starts with its own first line, and not with its source's.
+    started: about.origin === undefined ? earliestTime(head) : head.time,
     lastActive: tail.time ?? head.taken.findLast(({ time }) => time)?.time,
     asked: head.asked || floor < lines.size,
     lines: [...head.taken.toReversed(), ...tail.taken.toReversed()],
@@ -144,6 +145,10 @@ class Side {
     }
     return false;
   }
+}
+
+function earliestTime({ taken, time: first }: Side): string | undefined {
+  return taken.reduce((earliest, { time }) => Date.parse(time!) < Date.parse(earliest!) ? time : earliest, first);
 }
 
 function startOf(prompt: string | undefined): string | undefined {

@@ -32,3 +32,10 @@ Deno.test("the client's notice that a teammate is idle is no prompt", async () =
   install(home, claude, [turn("Port it", "Done."), turn(mail('{"type":"idle_notification"}'), "Noted.")]);
   assert.equal((await lsSessions())[0].last_prompt, "Port it");
 });
+
+Deno.test("a session starts with its first prompt, also if lines of a later time stand before that", async () => {
+  using home = inHome(scratch());
+  const queued = { type: "queue-operation", operation: "enqueue", timestamp: "2026-06-01T15:00:00.000Z" };
+  install(home, claude, [turn("one", "ok")], { change: (all) => [queued, ...all] });
+  assert.match((await lsSessions())[0].started!, /^2026-06-01T09:00/);
+});
