@@ -50,7 +50,7 @@ export { countTokens } from "./plumbing/tokens/count_tokens.ts";
 
 // Planning and writing
 export { pickStale, type TrimOptions } from "./plumbing/pick/stale/pick_stale.ts";
-export { BudgetError } from "./plumbing/pick/stale/budget_error.ts";
+export { BudgetError } from "./plumbing/pick/stale/fit_budget.ts";
 export { pickRepairs, type RepairOptions } from "./plumbing/pick/pick_repairs.ts";
 export { type Suggestion, suggestions } from "./plumbing/pick/suggest/suggestions.ts";
 export { type ClosureOptions, pairClosure } from "./plumbing/plan/pair_closure.ts";

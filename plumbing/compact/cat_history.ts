@@ -9,9 +9,8 @@ import { isRemoved, type Plan } from "../model/plan.ts";
 import type { Selection } from "../model/selection.ts";
 import type { Message, Place, Session } from "../model/session.ts";
 import { threadSteps } from "../model/steps.ts";
-import { BudgetError } from "../pick/stale/budget_error.ts";
 import type { KeepOptions } from "../pick/stale/find_cuts.ts";
-import { fitHistory, type HistoryFit } from "../pick/stale/fit_history.ts";
+import { BudgetError, fitHistory, type HistoryFit } from "../pick/stale/fit_budget.ts";
 import { remainsOf } from "./remains_of.ts";
 
 /** What a compaction is to leave. */

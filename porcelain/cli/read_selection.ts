@@ -2,8 +2,8 @@ import { PareError } from "../../plumbing/errors.ts";
 import { parseSelection, type Selection } from "../../plumbing/model/selection.ts";
 import type { Session } from "../../plumbing/model/session.ts";
 import { sessionFileAt } from "../../plumbing/read/read_session.ts";
+import { chooseSession, findOptions, type LoadOptions, loadSession, type SessionFlags } from "./choose_session.ts";
 import { usageError } from "./command.ts";
-import { chooseSession, findOptions, type LoadOptions, loadSession, type SessionFlags } from "./open_session.ts";
 import { stdinLines } from "./stdin.ts";
 
 /** Records may go back and forth between sessions, so this many stay read. */

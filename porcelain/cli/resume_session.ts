@@ -57,7 +57,7 @@ function environmentWith(changes: Launch["env"]): Record<string, string> {
  * client it starts nothing, and says how to go on unless that has been `explained`.
  */
 export async function resumeSession(session: Resumable, { json = false, explained = false } = {}): Promise<void> {
-  const outer = AGENTS.find(isInside);
+  const outer = AGENTS.find(runsInside);
   if (outer) {
     launchOf(session);
     notify(
@@ -82,7 +82,7 @@ export async function resumeSession(session: Resumable, { json = false, explaine
 }
 
 /** Whether this command runs inside the client of that agent. */
-function isInside({ client }: Agent): boolean {
+function runsInside({ client }: Agent): boolean {
   return client.enclosing() !== undefined || (client.encloses?.() ?? false);
 }
 
@@ -90,7 +90,7 @@ function isInside({ client }: Agent): boolean {
 export function resumingLines({ agent, path, id, cwd }: Resumable): string[] {
   const launch = agent.client.resume(path, id), enclosing = agent.client.enclosing() ?? "";
   if (!launch) return [];
-  const isInReach = isInside(agent) && (isLocatable({ agent, path }) || dirname(enclosing) === dirname(path));
+  const isInReach = runsInside(agent) && (isLocatable({ agent, path }) || dirname(enclosing) === dirname(path));
   const [typed, ...others] = isInReach ? agent.client.switchTo?.(path, id) ?? [] : [];
   if (typed) {
     return [

@@ -3,9 +3,9 @@ import { adviseCompaction, type TurnBoundary } from "../../plumbing/cost/advise_
 import { SMALL_CONTEXT } from "../../plumbing/cost/rule.ts";
 import { asNumber, asObject, asString, type Json } from "../../plumbing/jsonl/json.ts";
 import { parseTokenAmount } from "../../plumbing/settings/parse_token_amount.ts";
+import { chooseSession, sessionFlags } from "../cli/choose_session.ts";
 import { command, parsedFlag, usageError } from "../cli/command.ts";
 import { currentSettings } from "../cli/current_settings.ts";
-import { chooseSession, sessionFlags } from "../cli/open_session.ts";
 import { stdinObject } from "../cli/stdin.ts";
 import { printRecords } from "../output/print.ts";
 

@@ -3,8 +3,8 @@ import { readBytes } from "../../plumbing/model/bodies.ts";
 import type { Session } from "../../plumbing/model/session.ts";
 import { messageAt, selectedIndices } from "../../plumbing/read/address.ts";
 import { catMsg } from "../../plumbing/read/cat_msg.ts";
+import { loadChosen, sessionFlags } from "../cli/choose_session.ts";
 import { command, parseIndex, switchFlag } from "../cli/command.ts";
-import { openSession, sessionFlags } from "../cli/open_session.ts";
 import { readSelection, readSelections } from "../cli/read_selection.ts";
 import { plain } from "../output/plain.ts";
 import { printRecords, writeOut } from "../output/print.ts";
@@ -20,7 +20,7 @@ export default command({
     const [name, ...indices] = flags.session === undefined ? args : [flags.session, ...args];
     if (name !== undefined && indices[0] !== "-") {
       const wanted = indices.length ? indices.map(parseIndex) : undefined;
-      return show(await openSession(flags, name), wanted, flags.raw);
+      return show(await loadChosen(flags, name), wanted, flags.raw);
     }
     for await (const input of name === undefined ? readSelections(flags) : [await readSelection(flags, name)]) {
       if (input) show(input.session, selectedIndices(input.session, input.selection), flags.raw);

@@ -1,7 +1,7 @@
 import { costOverview, sessionCost } from "../../plumbing/cost/session_costs.ts";
 import { localTime } from "../../plumbing/find/listing/local_time.ts";
+import { chooseSession, findOptions, sessionFlags } from "../cli/choose_session.ts";
 import { command, countFlag, type Flags, jsonFlag, parsedFlag, switchFlag, usageError } from "../cli/command.ts";
-import { chooseSession, findOptions, sessionFlags } from "../cli/open_session.ts";
 import { overviewReport, sessionReport } from "../inspect/cost_report.ts";
 import { overSessions, refuseBesideSession } from "../listing/list_flags.ts";
 import { parseTime } from "../listing/parse_time.ts";

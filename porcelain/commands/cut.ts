@@ -8,8 +8,8 @@ import { removedTokens } from "../../plumbing/plan/removals.ts";
 import { messageAt } from "../../plumbing/read/address.ts";
 import { freeSteps } from "../../plumbing/read/index_session.ts";
 import { noTerminalError, requireYes } from "../cli/ask.ts";
+import { loadChosen } from "../cli/choose_session.ts";
 import { command, lostIndexHint, switchFlag, usageError } from "../cli/command.ts";
-import { openSession } from "../cli/open_session.ts";
 import { explain } from "../edit/explain.ts";
 import { type EditFlags, editFlags, inPlaceFlag } from "../edit/flags.ts";
 import { contextChange } from "../edit/outcome.ts";
@@ -63,7 +63,7 @@ export default command({
       const hint = "Pass --turn 7-9 for whole turns, or RANGES such as @5-7,9. `pare info` says what is worth cutting.";
       throw usageError("cut needs RANGES or --turn", lostIndexHint(hint));
     }
-    const session = await openSession(flags, name, { quiet: true });
+    const session = await loadChosen(flags, name, { quiet: true });
     const selected = byNumber ? selectNumbers(session, ranges) : selectIndices(session, ranges);
     const selection = selectionOf(session, selected, flags);
     const dependency = byNumber &&

@@ -1,7 +1,7 @@
 import { messageAt } from "../../plumbing/read/address.ts";
 import { freeSteps } from "../../plumbing/read/index_session.ts";
+import { loadChosen } from "../cli/choose_session.ts";
 import { command, countFlag, listFlag, parsedFlag, usageError } from "../cli/command.ts";
-import { openSession } from "../cli/open_session.ts";
 import { explain } from "../edit/explain.ts";
 import { editFlags } from "../edit/flags.ts";
 import { contextChange } from "../edit/outcome.ts";
@@ -39,7 +39,7 @@ export default command({
     if (!given.length && !flags.turn && !fromTop && !fromBottom) {
       throw usageError("no messages selected", "Pass --turn, --indices, --range, --from-top or --from-bottom.");
     }
-    const session = await openSession(flags, name, { quiet: true });
+    const session = await loadChosen(flags, name, { quiet: true });
     for (const { to } of given) messageAt(session, to);
     const selected = selectRanges(
       { messages: session.messages, first: 0, naming: (indices) => `--indices ${indices.join(",")}` },

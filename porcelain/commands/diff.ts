@@ -2,8 +2,8 @@ import type { Session } from "../../plumbing/model/session.ts";
 import { grouped } from "../../plumbing/model/text.ts";
 import { type BareLoss, compareSessions, type Comparison, withText } from "../../plumbing/read/diff_sessions.ts";
 import { findOrigin } from "../../plumbing/recall/find_origin.ts";
+import { chooseSession, findOptions, loadChosen, loadSession, sessionFlags } from "../cli/choose_session.ts";
 import { command, jsonFlag, switchFlag } from "../cli/command.ts";
-import { chooseSession, findOptions, loadSession, openSession, sessionFlags } from "../cli/open_session.ts";
 import { subjectPreview } from "../inspect/subject_preview.ts";
 import { counted } from "../output/numbers.ts";
 import { plainLine } from "../output/plain.ts";
@@ -27,7 +27,7 @@ export default command({
     ...sessionFlags,
   },
   async run(flags, [name, otherName]): Promise<void> {
-    const fork = await openSession(flags, name);
+    const fork = await loadChosen(flags, name);
     const origin = await loadSession(
       otherName === undefined
         ? await findOrigin(fork, await findOptions(flags))

@@ -4,9 +4,9 @@ import { type Fault, FAULT_KINDS, isMended } from "../../plumbing/model/fault.ts
 import type { Session } from "../../plumbing/model/session.ts";
 import { checkSession } from "../../plumbing/read/check_session.ts";
 import { lineNumbers } from "../../plumbing/read/line_numbers.ts";
+import { loadChosen, sessionFlags } from "../cli/choose_session.ts";
 import { command, jsonFlag } from "../cli/command.ts";
 import { currentSettings } from "../cli/current_settings.ts";
-import { openSession, sessionFlags } from "../cli/open_session.ts";
 import { commandLine, pathWord } from "../inspect/command_line.ts";
 import { faultParagraphs, type PlacedFault } from "../output/fault_lines.ts";
 import { notify } from "../output/notify.ts";
@@ -29,7 +29,7 @@ export default command({
     const records: object[] = [];
     for (const name of names.length ? names : [undefined]) {
       try {
-        const session = await openSession(flags, name, { quiet: true, liveOnly: true }),
+        const session = await loadChosen(flags, name, { quiet: true, liveOnly: true }),
           faults = await faultsOf(session);
         if (faults.some(({ severity }) => severity === "error")) Deno.exitCode = 1;
         if (!flags.json) print(...describe(session, faults));

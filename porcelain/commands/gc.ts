@@ -6,10 +6,10 @@ import { dryRunFlag } from "../edit/flags.ts";
 import { undoLine } from "../edit/outcome.ts";
 import { fromHome } from "../listing/details_line.ts";
 import { removalLine } from "../listing/removal_line.ts";
-import { warn } from "../output/notify.ts";
+import { printResult } from "../output/notify.ts";
 import { byteSize, counted } from "../output/numbers.ts";
 import { plainLine } from "../output/plain.ts";
-import { print, printJson, writeErr } from "../output/print.ts";
+import { writeErr } from "../output/print.ts";
 import { watched } from "../output/progress.ts";
 import { bold, dim } from "../output/style.ts";
 
@@ -33,9 +33,7 @@ export default command({
     const settings = await currentSettings();
     const only = superseded && !dryRun && !yes ? await agreedMoves({ settings }) : undefined;
     const record = await run({ settings, superseded, only, dryRun });
-    record.warnings.forEach(warn);
-    if (json) printJson(record);
-    else print(...describe(record));
+    printResult(record, json, () => describe(record));
   },
 });
 

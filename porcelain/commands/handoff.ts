@@ -1,11 +1,10 @@
 import { HANDOFF_TARGETS } from "../../plumbing/handoff/write_handoff.ts";
+import { chooseSession, loadSession, sessionFlags } from "../cli/choose_session.ts";
 import { choiceFlag, command, jsonFlag, switchFlag, usageError } from "../cli/command.ts";
-import { chooseSession, loadSession, sessionFlags } from "../cli/open_session.ts";
 import { resumeSession } from "../cli/resume_session.ts";
 import { dryRunFlag, trimFlags, trimOptions } from "../edit/flags.ts";
 import { handoffReport, resumableOfHandoff, saveHandoff } from "../edit/run_handoff.ts";
-import { warn } from "../output/notify.ts";
-import { print, printJson } from "../output/print.ts";
+import { printResult } from "../output/notify.ts";
 
 const NAMES = HANDOFF_TARGETS.map(({ name }) => name);
 
@@ -29,9 +28,7 @@ export default command({
     if (to === undefined) throw usageError("no agent is named", `Add --to ${NAMES.join("|")}.`);
     const session = await loadSession(await chooseSession(flags, name), { liveOnly: true, quiet: true });
     const record = await saveHandoff(session, { ...await trimOptions(flags), to, dryRun });
-    record.warnings.forEach(warn);
-    if (flags.json) printJson(record);
-    else print(...handoffReport(session, record));
+    printResult(record, flags.json, () => handoffReport(session, record));
     if (!flags.resume || dryRun) return;
     await resumeSession(resumableOfHandoff(record), { json: flags.json, explained: !flags.json });
   },

@@ -1,7 +1,7 @@
 import { AGENTS } from "../../plumbing/agents/mod.ts";
 import { lsSessions } from "../../plumbing/find/ls_sessions.ts";
+import { loadChosen, sessionFlags } from "../cli/choose_session.ts";
 import { choiceFlag, command, jsonFlag, switchFlag } from "../cli/command.ts";
-import { openSession, sessionFlags } from "../cli/open_session.ts";
 import { listFlags, refuseBesideSession, runListing } from "../listing/list_flags.ts";
 import { printEntries, SHOWN } from "../listing/print_entries.ts";
 import { notify } from "../output/notify.ts";
@@ -31,7 +31,7 @@ export default command({
   async run(flags, [name]): Promise<void> {
     if (name !== undefined || flags.session !== undefined) {
       refuseBesideSession(flags, ["project", "here", "since", "until", "branch", "file", "all", "sort"]);
-      return (await import("../listing/print_messages.ts")).printMessages(await openSession(flags, name), flags);
+      return (await import("../listing/print_messages.ts")).printMessages(await loadChosen(flags, name), flags);
     }
     const sort = flags.sort ?? (flags.json ? "time" : "activity"), sized = sort === "size";
     const hideSuperseded = !flags.all && !flags.json && !sized;

@@ -1,6 +1,6 @@
 import { lsBlocks } from "../../plumbing/read/ls_blocks.ts";
+import { loadChosen, sessionFlags } from "../cli/choose_session.ts";
 import { command } from "../cli/command.ts";
-import { openSession, sessionFlags } from "../cli/open_session.ts";
 import { printRecords } from "../output/print.ts";
 
 export default command({
@@ -11,6 +11,6 @@ export default command({
   ],
   flags: sessionFlags,
   async run(flags, [name]): Promise<void> {
-    printRecords(lsBlocks(await openSession(flags, name)));
+    printRecords(lsBlocks(await loadChosen(flags, name)));
   },
 });

@@ -1,6 +1,6 @@
 import { lsTurns, readCounting } from "../../plumbing/read/ls_turns.ts";
+import { loadChosen, sessionFlags } from "../cli/choose_session.ts";
 import { command } from "../cli/command.ts";
-import { openSession, sessionFlags } from "../cli/open_session.ts";
 import { printRecords } from "../output/print.ts";
 
 export default command({
@@ -11,6 +11,6 @@ export default command({
   ],
   flags: sessionFlags,
   async run(flags, [name]): Promise<void> {
-    printRecords(await lsTurns(await readCounting((options) => openSession(flags, name, options))));
+    printRecords(await lsTurns(await readCounting((options) => loadChosen(flags, name, options))));
   },
 });

@@ -1,7 +1,7 @@
 import { pairClosure } from "../../plumbing/plan/pair_closure.ts";
 import { fixedWarning } from "../../plumbing/write/fork_record.ts";
+import { loadChosen, sessionFlags } from "../cli/choose_session.ts";
 import { choiceFlag, command, parseIndex } from "../cli/command.ts";
-import { openSession, sessionFlags } from "../cli/open_session.ts";
 import { readSelection } from "../cli/read_selection.ts";
 import { warn } from "../output/notify.ts";
 import { printRecords } from "../output/print.ts";
@@ -18,7 +18,7 @@ export default command({
   },
   async run(flags, [name, ...indices]): Promise<void> {
     const input = indices.length
-      ? { selection: indices.map(parseIndex), session: await openSession(flags, name) }
+      ? { selection: indices.map(parseIndex), session: await loadChosen(flags, name) }
       : await readSelection(flags, name);
     if (!input) return;
     const fixed: number[] = [];

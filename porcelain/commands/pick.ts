@@ -1,5 +1,5 @@
+import { loadChosen } from "../cli/choose_session.ts";
 import { command, switchFlag } from "../cli/command.ts";
-import { openSession } from "../cli/open_session.ts";
 import { editFlags, inPlaceFlag } from "../edit/flags.ts";
 import { NO_PROPOSAL, suggestedProposal } from "../tui/editor/proposal.ts";
 import { requireTerminal } from "../tui/frame/terminal.ts";
@@ -18,7 +18,7 @@ export default command({
   },
   async run(flags, [name]): Promise<void> {
     requireTerminal("pick", "Use `pare info` and `pare cut --yes` instead, or `pare trim`.");
-    const session = await openSession(flags, name, { quiet: true });
+    const session = await loadChosen(flags, name, { quiet: true });
     const { editSession } = await import("../tui/edit_session.ts");
     await editSession(session, flags.noSuggest ? NO_PROPOSAL : await suggestedProposal(session), flags);
   },

@@ -1,6 +1,6 @@
 import { pickRepairs } from "../../plumbing/pick/pick_repairs.ts";
+import { loadChosen, sessionFlags } from "../cli/choose_session.ts";
 import { command } from "../cli/command.ts";
-import { openSession, sessionFlags } from "../cli/open_session.ts";
 import { repairFlags } from "../edit/flags.ts";
 import { printRecords } from "../output/print.ts";
 
@@ -10,6 +10,6 @@ export default command({
   examples: ["pare pick-repairs 1e0a84da | pare pair-closure | pare relink | pare write-fork"],
   flags: { ...repairFlags, ...sessionFlags },
   async run(flags, [name]): Promise<void> {
-    printRecords(pickRepairs(await openSession(flags, name, { quiet: true }), flags));
+    printRecords(pickRepairs(await loadChosen(flags, name, { quiet: true }), flags));
   },
 });

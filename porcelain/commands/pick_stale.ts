@@ -1,6 +1,6 @@
 import { pickStale } from "../../plumbing/pick/stale/pick_stale.ts";
+import { loadChosen, sessionFlags } from "../cli/choose_session.ts";
 import { command } from "../cli/command.ts";
-import { openSession, sessionFlags } from "../cli/open_session.ts";
 import { trimFlags, trimOptions } from "../edit/flags.ts";
 import { printRecords } from "../output/print.ts";
 
@@ -10,6 +10,6 @@ export default command({
   examples: ["pare pick-stale 1e0a84da --keep 10 | pare pair-closure | pare relink | pare write-fork"],
   flags: { ...trimFlags, ...sessionFlags },
   async run(flags, [name]): Promise<void> {
-    printRecords(pickStale(await openSession(flags, name, { liveOnly: true }), await trimOptions(flags)));
+    printRecords(pickStale(await loadChosen(flags, name, { liveOnly: true }), await trimOptions(flags)));
   },
 });

@@ -9,8 +9,8 @@ import { readReference, type RecalledBlock } from "../../plumbing/recall/recall.
 import { type RangeRecord, recallReference, type StepRecord } from "../../plumbing/recall/recall_reference.ts";
 import type { RecalledFile } from "../../plumbing/recall/step_files.ts";
 import { ageOf, folderEntries, join, statOf } from "../../plumbing/storage/paths.ts";
+import { chooseSession, findOptions, loadChosen, sessionFlags } from "../cli/choose_session.ts";
 import { command, jsonFlag, textFlag, usageError } from "../cli/command.ts";
-import { chooseSession, findOptions, openSession, sessionFlags } from "../cli/open_session.ts";
 import { warn } from "../output/notify.ts";
 import { counted } from "../output/numbers.ts";
 import { plain, plainLine } from "../output/plain.ts";
@@ -41,7 +41,7 @@ export default command({
     if (words?.trim() === "") throw usageError("--find needs words");
     const found = await findOptions(flags);
     if (!refs.length) {
-      const session = await openSession(flags, undefined, { quiet: true });
+      const session = await loadChosen(flags, undefined, { quiet: true });
       const record = await findFolded(session, words!, found);
       record.warnings.forEach(warn);
       return flags.json ? printJson(record.matches) : printMatches(record);

@@ -1,7 +1,7 @@
 import { asEdit } from "../../plumbing/model/selection.ts";
 import { relink } from "../../plumbing/plan/relink.ts";
+import { toolFlag } from "../cli/choose_session.ts";
 import { command } from "../cli/command.ts";
-import { toolFlag } from "../cli/open_session.ts";
 import { readSelection } from "../cli/read_selection.ts";
 import { printRecords } from "../output/print.ts";
 

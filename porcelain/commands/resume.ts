@@ -1,8 +1,8 @@
 import { shellCommand } from "../../plumbing/agents/shell_command.ts";
 import { entryOf } from "../../plumbing/find/ls_sessions.ts";
 import { exists } from "../../plumbing/storage/paths.ts";
+import { chooseSession, sessionFlags } from "../cli/choose_session.ts";
 import { command, switchFlag } from "../cli/command.ts";
-import { chooseSession, sessionFlags } from "../cli/open_session.ts";
 import { launchOf, resumableOfEntry, resumeSession } from "../cli/resume_session.ts";
 import { warn } from "../output/notify.ts";
 import { print } from "../output/print.ts";

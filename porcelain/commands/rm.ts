@@ -4,8 +4,8 @@ import { type FindOptions, findSession } from "../../plumbing/find/find_session.
 import { fileOf, lsSessions } from "../../plumbing/find/ls_sessions.ts";
 import type { SessionFile } from "../../plumbing/model/session.ts";
 import { requireYes } from "../cli/ask.ts";
+import { findOptions } from "../cli/choose_session.ts";
 import { command, jsonFlag, switchFlag, usageError } from "../cli/command.ts";
-import { findOptions } from "../cli/open_session.ts";
 import { dryRunFlag } from "../edit/flags.ts";
 import { undoLine } from "../edit/outcome.ts";
 import { listFlags, refuseBesideSession, runListing } from "../listing/list_flags.ts";

@@ -4,10 +4,10 @@ import { localTime } from "../../plumbing/find/listing/local_time.ts";
 import { command, jsonFlag, switchFlag, textFlag, usageError } from "../cli/command.ts";
 import { currentSettings } from "../cli/current_settings.ts";
 import { undoLine } from "../edit/outcome.ts";
-import { warn } from "../output/notify.ts";
+import { printResult } from "../output/notify.ts";
 import { byteSize } from "../output/numbers.ts";
 import { plainLine } from "../output/plain.ts";
-import { print, printJson, printLines } from "../output/print.ts";
+import { printJson, printLines } from "../output/print.ts";
 import { watched } from "../output/progress.ts";
 import { bold, dim } from "../output/style.ts";
 
@@ -28,9 +28,7 @@ export default command({
     if (id === undefined) throw usageError("rollback needs an ID, or --list", "`pare rollback --list` shows the IDs.");
     const settings = await currentSettings();
     const record = await watched("restoring", (watch) => rollback(id, { to, settings, ...watch }));
-    record.warnings.forEach(warn);
-    if (json) printJson(record);
-    else print(...summary(record));
+    printResult(record, json, () => summary(record));
   },
 });
 

@@ -1,8 +1,8 @@
 import { isVisible } from "../../plumbing/model/describe_message.ts";
 import { grouped } from "../../plumbing/model/text.ts";
 import { catMsg, type MessageRecord } from "../../plumbing/read/cat_msg.ts";
+import { loadChosen, sessionFlags } from "../cli/choose_session.ts";
 import { command, jsonFlag, switchFlag } from "../cli/command.ts";
-import { openSession, sessionFlags } from "../cli/open_session.ts";
 import { counted } from "../output/numbers.ts";
 import { plain, plainLine } from "../output/plain.ts";
 import { printLines, toJson } from "../output/print.ts";
@@ -29,7 +29,7 @@ export default command({
     ...sessionFlags,
   },
   async run(flags, [name]): Promise<void> {
-    const session = await openSession(flags, name), { agent, path, about, messages } = session;
+    const session = await loadChosen(flags, name), { agent, path, about, messages } = session;
     const visible = messages.filter(isVisible).map(({ index }) => index);
     const heading = {
       path,

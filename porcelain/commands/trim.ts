@@ -9,8 +9,8 @@ import type { Cut } from "../../plumbing/pick/stale/cut.ts";
 import { pickStale } from "../../plumbing/pick/stale/pick_stale.ts";
 import { freeSteps } from "../../plumbing/read/index_session.ts";
 import type { ForkRecord } from "../../plumbing/write/fork_record.ts";
+import { chooseSession, loadSession } from "../cli/choose_session.ts";
 import { command, switchFlag } from "../cli/command.ts";
-import { chooseSession, loadSession } from "../cli/open_session.ts";
 import { explain } from "../edit/explain.ts";
 import { editFlags, inPlaceFlag, trimFlags, trimOptions, trimWords } from "../edit/flags.ts";
 import { beforeAndAfter, contextChange } from "../edit/outcome.ts";
@@ -55,9 +55,7 @@ function trimSummary(session: Session, edits: readonly Edit[], record: ForkRecor
   return [
     ...fits ? [`It already fits the budget of ${grouped(budget)}: the fork only leaves out what is never sent.`] : [],
     contextChange(record),
-    "",
     ...beforeAndAfter(record),
-    "",
     ...rows.map(([label, items]) => `  ${label.padEnd(12)} ${items.filter(Boolean).join(", ")}`),
     ...isRecallable ? [dim("  The agent gets back what is folded or shortened with `pare recall`.")] : [],
   ];

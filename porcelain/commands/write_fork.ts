@@ -1,7 +1,7 @@
 import { asEdit } from "../../plumbing/model/selection.ts";
 import { checkPlan, emptyPlan } from "../../plumbing/plan/check_plan.ts";
+import { toolFlag } from "../cli/choose_session.ts";
 import { command, textFlag } from "../cli/command.ts";
-import { toolFlag } from "../cli/open_session.ts";
 import { readSelection } from "../cli/read_selection.ts";
 import { dryRunFlag, inPlaceFlag } from "../edit/flags.ts";
 import { save } from "../edit/run_edit.ts";

@@ -2,7 +2,7 @@ import { locateSessions } from "../../plumbing/find/find_session.ts";
 import { stampFiles } from "../../plumbing/find/listing/stamp_files.ts";
 import { entryOf } from "../../plumbing/find/ls_sessions.ts";
 import type { SessionFile } from "../../plumbing/model/session.ts";
-import { findOptions } from "../cli/open_session.ts";
+import { findOptions } from "../cli/choose_session.ts";
 import { plainLine } from "../output/plain.ts";
 import type { CompletionWord } from "./complete.ts";
 

@@ -1,9 +1,9 @@
 import type { RepairOptions } from "../../plumbing/pick/pick_repairs.ts";
 import type { TrimOptions } from "../../plumbing/pick/stale/pick_stale.ts";
 import { parseTokenAmount } from "../../plumbing/settings/parse_token_amount.ts";
+import { sessionFlags } from "../cli/choose_session.ts";
 import { countFlag, type Flag, type Flags, jsonFlag, listFlag, parsedFlag, switchFlag } from "../cli/command.ts";
 import { currentSettings } from "../cli/current_settings.ts";
-import { sessionFlags } from "../cli/open_session.ts";
 
 export const dryRunFlag: Flag<boolean> = switchFlag("Show what would happen, and write nothing", "n");
 export const inPlaceFlag: Flag<boolean> = switchFlag("Replace the session instead of forking it, after a snapshot");

@@ -52,11 +52,12 @@ export function contextChange({ context_tokens_before: before, context_tokens_af
   return `Context: ${grouped(before)} → ${bold(grouped(after))} tokens${change}`;
 }
 
-/** A row of two bars for each kind of block. */
+/** A row of two bars for each kind of block, between blank lines. */
 export function beforeAndAfter({ context_by_kind_before: before, context_by_kind_after: after }: Measured): string[] {
   const whole = Math.max(...Object.values(before), ...Object.values(after));
   const width = Math.max(4, Math.min(28, Math.floor((terminalWidth() - 30) / 2)));
   return [
+    "",
     dim(`${" ".repeat(14)}${"before".padEnd(width + 7)}after`),
     ...BLOCK_KINDS.filter((kind) => before[kind] || after[kind]).map((kind) => {
       const cells = [before[kind], after[kind]].map((tokens) =>
@@ -64,6 +65,7 @@ export function beforeAndAfter({ context_by_kind_before: before, context_by_kind
       );
       return `  ${KIND_LOOKS[kind].label.padEnd(12)} ${cells.join("")}`.trimEnd();
     }),
+    "",
   ];
 }
 

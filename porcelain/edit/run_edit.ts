@@ -15,8 +15,7 @@ import {
 import { type WriteOptions, writePlan } from "../../plumbing/write/write_fork.ts";
 import { currentSettings } from "../cli/current_settings.ts";
 import { resumeSession } from "../cli/resume_session.ts";
-import { warn } from "../output/notify.ts";
-import { print, printJson } from "../output/print.ts";
+import { printResult } from "../output/notify.ts";
 import { watched } from "../output/progress.ts";
 import type { EditFlags } from "./flags.ts";
 import { outcome, resultOfEdit } from "./outcome.ts";
@@ -64,9 +63,7 @@ export async function reportEdit(
   flags: EditFlags,
   describe: () => readonly string[],
 ): Promise<void> {
-  record.warnings.forEach(warn);
-  if (flags.json) printJson(record);
-  else print(...describe(), ...outcome(session, record));
+  printResult(record, flags.json, () => [...describe(), ...outcome(session, record)]);
   if (!flags.resume || record.dry_run) return;
   const explained = !flags.json && record.new_path !== null;
   await resumeSession(resultOfEdit(session, record), { json: flags.json, explained });

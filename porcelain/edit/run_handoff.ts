@@ -29,9 +29,7 @@ export function handoffReport(source: Session, record: HandoffRecord): string[] 
   const summary = [
     `${source.agent.label} → ${bold(written.agent.label)}`,
     contextChange(record),
-    "",
     ...beforeAndAfter(record),
-    "",
     `  Carried    ${carried.join(", ")}`,
     `  Left out   thinking, and the instructions of ${source.agent.label}`,
     "",

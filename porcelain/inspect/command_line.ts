@@ -1,8 +1,8 @@
 import { shellWord } from "../../plumbing/agents/shell_command.ts";
 import { isLocatable } from "../../plumbing/find/find_session.ts";
 import type { SessionFile } from "../../plumbing/model/session.ts";
+import type { SessionFlags } from "../cli/choose_session.ts";
 import { currentSettings } from "../cli/current_settings.ts";
-import type { SessionFlags } from "../cli/open_session.ts";
 
 /** Writes out `pare COMMAND [ARGUMENT] SESSION [FLAG…]` for one session, quoted for the shell. */
 export type CommandLine = (before: readonly string[], after?: readonly string[]) => string;

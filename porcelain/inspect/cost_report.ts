@@ -40,13 +40,8 @@ export function sessionReport(cost: SessionCost & { readonly timeline: readonly 
     : undefined;
   const heading = [title, [label, plainLine(listed(cost.models, 3)), ...headline(cost)].filter(Boolean).join(" · ")];
   if (!cost.peak_context_tokens) {
-    return [
-      ...heading,
-      "",
-      ...cost.tokens.output === allTokens(cost)
-        ? [`This version of ${label} recorded only the output.`]
-        : breakdown(cost),
-    ];
+    const isOutputOnly = cost.tokens.output === allTokens(cost);
+    return [...heading, "", ...isOutputOnly ? [`This version of ${label} recorded only the output.`] : breakdown(cost)];
   }
   const guided = AGENTS.filter(({ format }) => format.meter?.guidesCompaction).map(({ label }) => label).join(" and ");
   return [

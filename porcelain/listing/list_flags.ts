@@ -3,8 +3,8 @@ import { type FindOptions, locateSessions, unreadSessions } from "../../plumbing
 import { findProject } from "../../plumbing/find/listing/find_project.ts";
 import type { Oversight } from "../../plumbing/find/listing/share_work.ts";
 import type { Entry, ListOptions } from "../../plumbing/find/ls_sessions.ts";
+import { findOptions, toolFlag } from "../cli/choose_session.ts";
 import { countFlag, flagName, type Flags, parsedFlag, switchFlag, textFlag, usageError } from "../cli/command.ts";
-import { findOptions, toolFlag } from "../cli/open_session.ts";
 import { warn } from "../output/notify.ts";
 import { counted } from "../output/numbers.ts";
 import { withProgress } from "../output/progress.ts";

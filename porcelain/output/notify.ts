@@ -1,6 +1,6 @@
 import { PareError } from "../../plumbing/errors.ts";
 import { plain } from "./plain.ts";
-import { writeErr } from "./print.ts";
+import { printJson, printLines, writeErr } from "./print.ts";
 
 /** Tells the person something on stderr, where it does not disturb the result. */
 export function notify(message: string): void {
@@ -17,4 +17,15 @@ export function reportError(error: unknown): never {
   notify(error instanceof PareError && error.hint ? `${cause}\n${error.hint}` : cause);
   if (error instanceof Error && Deno.env.get("PARE_DEBUG")) notify(error.stack ?? "");
   Deno.exit(1);
+}
+
+/** A command's warnings, and then its record: as JSON, or as `describe` tells it. */
+export function printResult(
+  record: { readonly warnings: readonly string[] },
+  json: boolean | undefined,
+  describe: () => readonly string[],
+): void {
+  record.warnings.forEach(warn);
+  if (json) printJson(record);
+  else printLines(describe());
 }

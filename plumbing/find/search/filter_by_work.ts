@@ -59,7 +59,7 @@ function searchFor(name: string): Search {
 export async function passesFilters(stamped: StampedFile, { branch, file }: Wanted): Promise<boolean> {
   if (branch === "" || file?.name === "") return false;
   const { agent } = stamped.file, source = await openStamped(stamped);
-  return (!branch || wasOn(branch, agent, source)) && (!file || changed(file, agent, source));
+  return (!branch || wasOn(branch, agent, source)) && (!file || hasChanged(file, agent, source));
 }
 
 function wasOn(branch: string, { format }: Agent, source: ByteSource): boolean {
@@ -71,7 +71,7 @@ function wasOn(branch: string, { format }: Agent, source: ByteSource): boolean {
   });
 }
 
-function changed(file: WantedFile, agent: Agent, source: ByteSource): boolean {
+function hasChanged(file: WantedFile, agent: Agent, source: ByteSource): boolean {
   using lines = new LineReader(source);
   const { format } = agent;
   let about: About | undefined;

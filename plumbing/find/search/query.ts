@@ -26,7 +26,7 @@ export function termsOf(query: string): Term[] {
 
 /** The terms of a query that tell sessions apart, without the punctuation of a sentence. */
 export function keyTermsOf(query: string): Term[] {
-  const terms = termsOf(query).map((term) => changed(term, (word) => word.replace(/(?<=\p{L})[?!,.;:]+$/u, "")));
+  const terms = termsOf(query).map((term) => withWords(term, (word) => word.replace(/(?<=\p{L})[?!,.;:]+$/u, "")));
   const keyTerms = terms.filter(({ words, isQuoted }) => isQuoted || !FILLER.has(words[0]));
   return keyTerms.length ? keyTerms : terms;
 }
@@ -38,10 +38,10 @@ export function keywordsOf(query: string): string[] {
 
 /** A word without its English ending, so that `components` also finds `component`. */
 export function stemmed(term: Term): Term {
-  return changed(term, (word) => word.replace(/(?<=[a-z]{4})(?:ing|ies|ied|e[sd]?|s)$/, ""));
+  return withWords(term, (word) => word.replace(/(?<=[a-z]{4})(?:ing|ies|ied|e[sd]?|s)$/, ""));
 }
 
-function changed(term: Term, change: (word: string) => string): Term {
+function withWords(term: Term, change: (word: string) => string): Term {
   return term.isQuoted ? term : { ...term, words: term.words.map(change) };
 }
 

@@ -1,3 +1,4 @@
+import { PareError } from "../../errors.ts";
 import { logTokens } from "../../log/write_logs.ts";
 import type { Block } from "../../model/block.ts";
 import { threadPlaces } from "../../model/bodies.ts";
@@ -6,7 +7,6 @@ import type { Edit, LogSize } from "../../model/edit.ts";
 import type { Place, Session } from "../../model/session.ts";
 import { stubText } from "../../plan/stub_text.ts";
 import type { Rates } from "../../tokens/rates.ts";
-import { BudgetError } from "./budget_error.ts";
 import type { Cut, Trim } from "./cut.ts";
 import type { KeepOptions } from "./find_cuts.ts";
 import { type Leaving, type Scale, scaleAbove, scalesBelow } from "./scales.ts";
@@ -176,4 +176,45 @@ class Pricer {
     }
     return logTokens(this.session, sizes, ({ block }) => gone.has(block), this.#reader.rates);
   }
+}
+
+/** What a trim must keep is larger than the budget. */
+export class BudgetError extends PareError {
+  /** The least budget that would do. */
+  readonly floor: number;
+
+  /** Both are context tokens. */
+  constructor(budget: number, floor: number) {
+    super(
+      "over-budget",
+      `a budget of ${budget} tokens is below this session's floor of ${floor}: a trim always keeps the prompts, the ` +
+        "instructions and the latest step",
+      "Raise the budget, or cut whole turns first: `pare info` shows the heavy ones.",
+    );
+    this.floor = floor;
+  }
+}
+
+export interface HistoryFit extends KeepOptions {
+  /** The most context tokens that the history may have. */
+  readonly budget: number;
+  /** If the usual trim leaves fewer tokens than this, more is kept. */
+  readonly fill?: number;
+  /** A fresh summary covers the whole thread, and takes the place of any older one. */
+  readonly summarised?: boolean;
+}
+
+/**
+ * What `build` makes of the trim for a compaction. Beside a summary, logs have no excerpts, and old answers and then old
+ * prompts may leave. Without one they all stay, and a `BudgetError` says if they do not fit.
+ */
+export function fitHistory<Built extends { readonly tokens: number }>(
+  session: Session,
+  { fill = 0, summarised, ...options }: HistoryFit,
+  build: (edits: Edit[]) => Built,
+): Built {
+  const alone: FitOptions = { ...options, fill: Math.min(fill, options.budget), leaving: "nothing" };
+  if (!summarised) return fitBudget(session, alone, build);
+  const reader: FitOptions["reader"] = { rates: session.rates, gets: ({ use }) => use !== "summary" };
+  return fitBudget(session, { ...alone, leaving: "answers and prompts", nameIndex: false, reader }, build);
 }

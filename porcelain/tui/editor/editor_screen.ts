@@ -15,7 +15,7 @@ import type { SearchBox } from "../frame/search_box.ts";
 import type { Size } from "../frame/terminal.ts";
 import { sessionBindings } from "../session_bindings.ts";
 import { Gauge, sizeLine } from "./gauge.ts";
-import { type MarkChange, type MarkOp, removal } from "./mark.ts";
+import { type MarkChange, type MarkOp, removing } from "./mark.ts";
 import { clearing, marking, Notes, toggling } from "./marking.ts";
 import { Marks } from "./marks.ts";
 import { Outline } from "./outline.ts";
@@ -127,7 +127,7 @@ export class EditorScreen implements Screen {
         help: "Unmark all inside",
         run: () => this.#change((rows) => clearing(marks, rows)),
       },
-      { keys: ["X"], help: "Unmark everything", run: () => this.#change(() => marks.all().map(removal)) },
+      { keys: ["X"], help: "Unmark everything", run: () => this.#change(() => marks.all().map(removing)) },
       { keys: ["u"], help: "Undo", run: () => marks.undo() || app.say("Nothing to undo.") },
       { keys: ["U", "ctrl+r"], help: "Redo", run: () => marks.redo() || app.say("Nothing to redo.") },
     ];
@@ -183,7 +183,7 @@ export class EditorScreen implements Screen {
   #change(changesFor: (rows: Row[]) => MarkChange[]): void {
     const [from, to] = this.#range(), outline = this.#outline, rows = outline.rows.slice(from, to + 1);
     // A range that runs into an open turn means the rows of it that it covers, and not all of the turn.
-    const next = outline.rows[to + 1], isCut = (row: Row): boolean => to > from && isInside(next, row);
+    const next = outline.rows[to + 1], isCut = (row: Row): boolean => to > from && isBelow(next, row);
     const chosen = new Set(rows.filter((row) => !isCut(row) || row === rows.at(-1)));
     this.#marks.change(changesFor([...chosen].filter(({ parent }) => !chosen.has(parent!))));
     this.#rangeStart = undefined;
@@ -193,7 +193,7 @@ export class EditorScreen implements Screen {
     const outline = this.#outline, [, to] = this.#range();
     this.#change((rows) => marking(this.#marks, rows, "drop"));
     let next = to + 1;
-    while (isInside(outline.rows[next], outline.rows[to])) next++;
+    while (isBelow(outline.rows[next], outline.rows[to])) next++;
     outline.cursor.moveTo(next < outline.rows.length ? next : to);
   }
 
@@ -252,6 +252,6 @@ export class EditorScreen implements Screen {
   }
 }
 
-function isInside(row: Row | undefined, outer: Row): boolean {
-  return row?.parent !== undefined && (row.parent === outer || isInside(row.parent, outer));
+function isBelow(row: Row | undefined, outer: Row): boolean {
+  return row?.parent !== undefined && (row.parent === outer || isBelow(row.parent, outer));
 }

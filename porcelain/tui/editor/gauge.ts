@@ -5,7 +5,7 @@ import { counted, percent } from "../../output/numbers.ts";
 import { bold, dim, green } from "../../output/style.ts";
 import { spread } from "../frame/layout.ts";
 import type { GaugeReply, GaugeRequest } from "./gauge_worker.ts";
-import { type Figures, figuresOf, type MarkChange, setting } from "./mark.ts";
+import { adding, type Figures, figuresOf, type MarkChange } from "./mark.ts";
 import type { Marks } from "./marks.ts";
 
 /**
@@ -33,7 +33,7 @@ export class Gauge {
     };
     const { agent, path, id, source: { size }, messages } = session;
     const liveOnly = messages.some(({ type }) => type === FORGOTTEN);
-    this.#post(marks.all().map(setting), {
+    this.#post(marks.all().map(adding), {
       agent: agent.name,
       path,
       id,

@@ -35,11 +35,11 @@ export function addressOf({ index, block = -1 }: Pick<MarkEdit, "index" | "block
   return index * BLOCKS_PER_MESSAGE + block + 1;
 }
 
-export function setting(mark: Mark): MarkChange {
+export function adding(mark: Mark): MarkChange {
   return [addressOf(mark.edit), mark];
 }
 
-export function removal({ edit }: Mark): MarkChange {
+export function removing({ edit }: Mark): MarkChange {
   return [addressOf(edit), undefined];
 }
 

@@ -5,7 +5,7 @@ import type { Selection } from "../../../plumbing/model/selection.ts";
 import type { Place } from "../../../plumbing/model/session.ts";
 import { canStub } from "../../../plumbing/plan/pair_closure.ts";
 import { SearchBox } from "../frame/search_box.ts";
-import { addressOf, type Mark, type MarkChange, type MarkEdit, type MarkOp, removal, setting } from "./mark.ts";
+import { adding, addressOf, type Mark, type MarkChange, type MarkEdit, type MarkOp, removing } from "./mark.ts";
 import type { Marks } from "./marks.ts";
 import type { Row } from "./rows.ts";
 
@@ -45,7 +45,7 @@ function marksOn(marks: Marks, row: Row): Mark[] {
 export function marking(marks: Marks, rows: readonly Row[], op: MarkOp): MarkChange[] {
   const edits = rows.flatMap((row) => editsFor(row, op));
   if (!edits.length) throw new PareError("bad-edit", UNFIT[op]);
-  return [...rows.flatMap((row) => marksOn(marks, row)).map(removal), ...edits.map((edit) => setting({ edit }))];
+  return [...rows.flatMap((row) => marksOn(marks, row)).map(removing), ...edits.map((edit) => adding({ edit }))];
 }
 
 /** Marks the rows with `op`, or unmarks them if they all are. Dropping unmarks whatever a row is marked with. */
@@ -54,7 +54,7 @@ export function toggling(marks: Marks, rows: readonly Row[], op: MarkOp): MarkCh
     ? rows.map((row) => marksOn(marks, row))
     : rows.flatMap((row) => editsFor(row, op)).map((edit) => marks.at(addressOf(edit)))
       .map((mark) => mark?.edit.op === op ? [mark] : []);
-  if (present.length && present.every(({ length }) => length)) return present.flat().map(removal);
+  if (present.length && present.every(({ length }) => length)) return present.flat().map(removing);
   if (rows.every(({ parent, places }) => parent && marks.effectOn(places[0])?.pulledBy === "turn")) {
     throw new PareError("bad-edit", "This goes with its turn", "Unmark the turn first.");
   }
@@ -63,7 +63,7 @@ export function toggling(marks: Marks, rows: readonly Row[], op: MarkOp): MarkCh
 
 /** Takes every mark off the rows and off what is inside them. */
 export function clearing(marks: Marks, rows: readonly Row[]): MarkChange[] {
-  return rows.flatMap((row) => [...marksOn(marks, row), ...marks.within(row.places)]).map(removal);
+  return rows.flatMap((row) => [...marksOn(marks, row), ...marks.within(row.places)]).map(removing);
 }
 
 /** The notes that will stand where dropped rows were, and the line on which one is typed. */

@@ -2,7 +2,7 @@ import { placesOfEdit } from "../../../plumbing/model/bodies.ts";
 import type { Place, Session } from "../../../plumbing/model/session.ts";
 import { stepAt } from "../../../plumbing/model/steps.ts";
 import { pairClosure } from "../../../plumbing/plan/pair_closure.ts";
-import { addressOf, isMarkOp, type Mark, MARK_OPS, type MarkChange, type MarkOp, setting } from "./mark.ts";
+import { adding, addressOf, isMarkOp, type Mark, MARK_OPS, type MarkChange, type MarkOp } from "./mark.ts";
 import { placeTokens } from "./rows.ts";
 
 /** What a mark does to one block. */
@@ -44,7 +44,7 @@ export class Marks {
   ) {
     // The first question about a step indexes them all, which must not wait for a key.
     stepAt(session, session.messages[0], 0);
-    for (const mark of first) this.#set(setting(mark));
+    for (const mark of first) this.#set(adding(mark));
   }
 
   get count(): number {

@@ -32,9 +32,7 @@ export async function reviewScreen(
   const lines = [
     contextChange(record),
     ...warnings.map(warningLine),
-    "",
     ...beforeAndAfter(record),
-    "",
     ...marks.length ? [`Marked: ${tally(marks)}.`] : [],
     ...removalSummary(session, prepared.edits, { mostRows: Infinity }),
   ];

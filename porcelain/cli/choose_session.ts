@@ -57,7 +57,7 @@ export async function loadSession(file: SessionFile, options: LoadOptions = {}):
 }
 
 /** `chooseSession`, then `loadSession`. */
-export async function openSession(
+export async function loadChosen(
   flags: SessionFlags,
   argument: string | undefined,
   options?: LoadOptions,
