@@ -47,8 +47,7 @@ export function skim(agent: Agent, source: ByteSource): Skim {
     firstPrompt: startOf(head.prompt),
     lastPrompt: startOf(tail.prompt ?? head.prompt),
     lastPromptAt: tail.prompt === undefined ? head.promptTime : tail.promptTime,
-    // A client may put later lines first. A fork starts with its own first line, and not with its source's.
-    started: about.origin === undefined ? earliestTime(head) : head.time,
+    started: startTime(head),
     lastActive: tail.time ?? head.taken.findLast(({ time }) => time)?.time,
     asked: head.asked || floor < lines.size,
     lines: [...head.taken.toReversed(), ...tail.taken.toReversed()],
@@ -147,7 +146,9 @@ class Side {
   }
 }
 
-function earliestTime({ taken, time: first }: Side): string | undefined {
+/** A header's time, or else the earliest: Claude Code may put lines of a later time before the first prompt. */
+function startTime({ agent, taken, time: first }: Side): string | undefined {
+  if (taken[0]?.time && agent.format.describe(taken[0].record).fixed) return first;
   return taken.reduce((earliest, { time }) => Date.parse(time!) < Date.parse(earliest!) ? time : earliest, first);
 }
 
