@@ -30,6 +30,8 @@ const LEAST_MEMORY = 0.5;
 const LEAST_REPORT_TOKENS = 50;
 /** The state's share of the room beside the usual excerpts, and its least room, in characters, once enough is folded. */
 const [BESIDE_EXCERPTS, LEAST_ROOM] = [0.65, 3000];
+/** However long the reports are, the code at hand has the rest. */
+const MOST_FOR_REPORTS = 0.55;
 /** The size of a step that only an older log tells of. */
 const USUAL_TOKENS = 200;
 
@@ -72,6 +74,7 @@ export class Shortener {
   readonly #later = new Set<string>();
   #room = 0;
   #leastRoom = 0;
+  #reportsRoom = 0;
   readonly #excerpter: Excerpter;
 
   /** With `ages` false, every entry is treated as if it were the only one. */
@@ -85,6 +88,11 @@ export class Shortener {
    */
   get room(): number {
     return Math.max(this.#room, this.#leastRoom);
+  }
+
+  /** The share of that room which the excerpts of reports have left. */
+  get reportsShare(): number {
+    return Math.min(MOST_FOR_REPORTS, this.#reportsRoom / (this.room || 1));
   }
 
   /** Says that a closing answer lies before the entries so far. It tells much of what the steps before it found. */
@@ -152,7 +160,9 @@ export class Shortener {
     const size = tokens ?? (kind === "report" ? usual : USUAL_TOKENS),
       beside = kind === "report" ? BESIDE_EXCERPTS / 2 : BESIDE_EXCERPTS;
     const share = level > 1 ? beside * level : 1 - (1 - beside) * level;
-    if (usual >= Math.min(least, 150)) this.#room += Math.min(usual, 2 * size) * used * share;
+    const room = usual >= Math.min(least, 150) ? Math.min(usual, 2 * size) * used * share : 0;
+    this.#room += room;
+    if (kind === "report" && !detail) this.#reportsRoom += room;
     this.#leastRoom = Math.min(LEAST_ROOM * (level ? BESIDE_EXCERPTS : 1), this.#leastRoom + 2 * size);
   }
 

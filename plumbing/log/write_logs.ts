@@ -79,7 +79,8 @@ function logsOf(
     if (next && hasAnswerBetween(session, items.at(-1)!.place.message, next)) shortener.passAnswer();
     return partsOf(session, items, { sizes, shortener, isTold });
   }).reverse();
-  const room = Math.min(shortener.room, (longestAt(last.after) ?? LONGEST_LOG) - BESIDE_PASSAGES);
+  const total = Math.min(shortener.room, (longestAt(last.after) ?? LONGEST_LOG) - BESIDE_PASSAGES);
+  const room = { total, reports: total * shortener.reportsShare };
   // The logs have the lines of reports that the state would repeat. They never rely on it, since it is replaced.
   const shown = parts.flat().flatMap(({ lines }) =>
     lines.flatMap((line) => line.kind === "report" ? line.excerpt : [])

@@ -40,17 +40,25 @@ export function rankSections(texts: readonly KnownText[], focus: Focus): Section
     const near = (other: number): number => sections[other]?.source === section.source ? own[other] : 0;
     section.worth = own[at] + NEIGHBOUR_SHARE * Math.max(near(at - 1), near(at + 1));
   }
-  return sections.filter(({ worth }) => worth >= LEAST_WORTH).sort((a, b) => b.worth - a.worth);
+  return sections.filter(({ worth, source }) => worth >= LEAST_WORTH || source.kind === "report").sort((a, b) =>
+    b.worth - a.worth
+  );
 }
 
-/** The best sections that fit in `room` characters and say something that is not `shown`, joined where they touch. */
-export function choosePassages(ranked: readonly Section[], room: number, shown: ReadonlySet<string>): Passage[] {
+/** The characters that passages may have. */
+export interface Room {
+  readonly total: number;
+  /** The part that goes to reports first. A file can be read again, and what a subagent found cannot. */
+  readonly reports: number;
+}
+
+/** The best sections that fit in the room and say something that is not `shown`, joined where they touch. */
+export function choosePassages(ranked: readonly Section[], room: Room, shown: ReadonlySet<string>): Passage[] {
   const chosen = new Map<KnownText, Section[]>(), seen = new Set(shown), titled = new Set<string>();
-  const spent = { code: 0, prose: 0 };
-  const take = (section: Section, shares: typeof spent): boolean => {
+  const spent = { reports: 0, code: 0, prose: 0 };
+  const take = (section: Section, side: keyof typeof spent, most: number): boolean => {
     const { source, text, keys } = section, cost = text.length + (titled.has(source.subject) ? 0 : TITLE);
-    const side = isFile(source) ? "code" : "prose";
-    if (spent.code + spent.prose + cost > room || spent[side] + cost > shares[side] * room) return false;
+    if (spent.reports + spent.code + spent.prose + cost > room.total || spent[side] + cost > most) return false;
     if (isMostlyIn(keys, seen, 0.8)) return false;
     spent[side] += cost;
     titled.add(source.subject);
@@ -58,8 +66,14 @@ export function choosePassages(ranked: readonly Section[], room: number, shown: 
     for (const key of keys) seen.add(key);
     return true;
   };
-  const left = ranked.filter((section) => !take(section, FIRST_SHARES));
-  for (const section of left) take(section, { code: 1, prose: 1 });
+  const others = ranked.filter((section) =>
+    section.source.kind !== "report" || !take(section, "reports", room.reports)
+  );
+  const left = others.filter((section) => {
+    const side = isFile(section.source) ? "code" : "prose";
+    return !take(section, side, FIRST_SHARES[side] * (room.total - spent.reports));
+  });
+  for (const section of left) take(section, "prose", Infinity);
   return [...chosen].flatMap(([{ kind, subject, reference }, sections]) =>
     joined(sections).map((text) => ({ kind, subject, reference, text: maskedText(printedLines(text).join("\n")) }))
   );

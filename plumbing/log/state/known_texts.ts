@@ -36,7 +36,7 @@ export interface Aged extends Item {
 }
 
 /** How far back, in steps, texts of each kind are looked for. The files in focus are followed further. */
-const REACH = { output: 16, file: 50, report: 150 };
+const REACH = { output: 16, file: 50, report: 300 };
 /** Texts are gathered from the latest back, until they have so many characters. */
 const MOST_CHARACTERS = { reports: 40_000, others: 100_000 };
 const LONGEST_TEXT = 60_000;

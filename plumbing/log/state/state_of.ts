@@ -5,7 +5,7 @@ import type { Place, Session } from "../../model/session.ts";
 import { isLog, logOf } from "../find_logs.ts";
 import { type Item, threadItems } from "../items.ts";
 import { outputOf } from "../output_of.ts";
-import { choosePassages, keysOf, rankSections, type Section } from "./choose_passages.ts";
+import { choosePassages, keysOf, rankSections, type Room, type Section } from "./choose_passages.ts";
 import { factsOf } from "./facts_of.ts";
 import { focusOf } from "./focus_of.ts";
 import { type Aged, knownTexts } from "./known_texts.ts";
@@ -15,8 +15,7 @@ import { stateIn } from "./state_text.ts";
 interface Setting {
   readonly sizes: ReadonlyMap<Block, LogSize>;
   readonly isGone: (place: Place) => boolean;
-  /** The most characters that passages may have. */
-  readonly room: number;
+  readonly room: Room;
   /** Lines that need no passage. */
   readonly shown: readonly string[];
 }
@@ -39,7 +38,7 @@ export function stateOf(session: Session, last: Item, { sizes, isGone, room, sho
   const steps = before.flatMap(({ step }) => step ?? []), folded = before.filter(({ isFolded }) => isFolded);
   const isUnfinished = items.at(-1)!.place.block.kind !== "answer";
   const facts = { ...factsOf(session, steps, ({ call }) => !sizes.has(call!.block)), isUnfinished };
-  if (room < LEAST_ROOM) return { facts, passages: [] };
+  if (room.total < LEAST_ROOM) return { facts, passages: [] };
   const key = `${items.length} ${folded.filter(({ step }) => step).length}`;
   if (ranked.get(last)?.key !== key) {
     const focus = focusOf(session, items);
