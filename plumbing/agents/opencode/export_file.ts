@@ -6,7 +6,11 @@ const HEAD_BYTES = 256;
 const [INFO, CREATED] = ['{"info":', '"created":'];
 const [NEWLINE, SPACE, QUOTE, OPEN_ARRAY, BACKSLASH, CLOSE_ARRAY, OPEN, CLOSE] = [10, 32, 34, 91, 92, 93, 123, 125];
 
-/** An export is `{"info": {…}, "messages": [{…}, …]}`. Its lines are `info` and each message. */
+const INFO_FIRST = /^\s*\{\s*"info"\s*:\s*\{/;
+/** Other programs' files start with `messages` too, so what follows must be OpenCode's. */
+const MESSAGES_FIRST = /^\s*\{\s*"messages"\s*:\s*\[\s*(\]\s*,\s*"info"|\{\s*"(info|parts)"|\{[^]*"msg_\w{26}")/;
+
+/** An export is `{"info": {…}, "messages": [{…}, …]}`, in either order. Its lines are `info` and then each message. */
 export const EXPORT_FILE: JsonDocument = {
   lines,
   unsortedLines,
@@ -16,7 +20,8 @@ export const EXPORT_FILE: JsonDocument = {
 };
 
 export function startsExport(head: Uint8Array): boolean {
-  return /^\s*\{\s*"info"\s*:\s*\{/.test(new TextDecoder().decode(head));
+  const text = new TextDecoder().decode(head);
+  return INFO_FIRST.test(text) || MESSAGES_FIRST.test(text);
 }
 
 function lines(source: ByteSource): ByteSource {
@@ -81,11 +86,11 @@ function exportBytes(source: ByteSource): Uint8Array | undefined {
 /**
  * Overwrites an export with its lines, without the space between tokens, and returns their length. Nothing is parsed, so
  * an export that was cut short gives its whole messages and a torn last line. Writing never overtakes reading, because
- * `{"info":` is skipped first, and each line end takes the place of a comma. `extents` gets where each whole line was.
+ * the first name is skipped, and each line end takes the place of a comma. `extents` gets where each whole line was.
  */
 function rewriteAsLines(bytes: Uint8Array, extents?: Extent[]): number {
   // Bytes at this depth or deeper are in a line: 2 for `info`, 3 for a message, and none for any other member.
-  let lineDepth = 2, depth = 0, length = 0, nameStart = 0, lineStart = 0, writtenStart = 0;
+  let lineDepth = 2, depth = 0, length = 0, nameStart = 0, lineStart = 0, writtenStart = 0, hasInfo = false;
   for (let at = 0; at < bytes.length; at++) {
     const byte = bytes[at];
     if (byte <= SPACE) continue;
@@ -100,7 +105,11 @@ function rewriteAsLines(bytes: Uint8Array, extents?: Extent[]): number {
       continue;
     }
     const opens = byte === OPEN || byte === OPEN_ARRAY;
-    if (opens && ++depth === 2 && length > 0) lineDepth = isMessages(bytes, nameStart) ? 3 : Infinity;
+    if (opens && ++depth === 2) {
+      const isInfo: boolean = !hasInfo && isNamed("info", bytes, nameStart);
+      lineDepth = isInfo ? 2 : isNamed("messages", bytes, nameStart) ? 3 : Infinity;
+      hasInfo ||= isInfo;
+    }
     if (opens && depth === lineDepth) {
       lineStart = at;
       writtenStart = length;
@@ -112,12 +121,19 @@ function rewriteAsLines(bytes: Uint8Array, extents?: Extent[]): number {
       const count = extents
         ? splitLines(bytes.subarray(writtenStart, length)).filter((line) => String(line).trim()).length
         : 0;
-      for (let n = 0; n < count; n++) extents!.push({ offset: lineStart, length: at + 1 - lineStart });
+      const extent = { offset: lineStart, length: at + 1 - lineStart }, isInfo = lineDepth === 2;
+      for (let n = 0; n < count; n++) extents!.splice(isInfo ? 0 : extents!.length, 0, extent);
+      if (isInfo) moveToFront(bytes, writtenStart, length);
     }
   }
   // It ends between two messages, and that too must show.
   if (depth > 0 && depth < lineDepth) bytes[length++] = OPEN;
   return length;
+}
+
+function moveToFront(bytes: Uint8Array, start: number, end: number): void {
+  const moved = bytes.slice(start, end);
+  bytes.copyWithin(moved.length, 0, start).set(moved);
 }
 
 /** The offset after the string that opens at `open`. One with a raw line break is torn there, unless it closes as a value does. */
@@ -136,6 +152,7 @@ function endsValue(bytes: Uint8Array, at: number): boolean {
   return /^\s*[,}\]]/.test(new TextDecoder().decode(bytes.subarray(at, at + HEAD_BYTES)));
 }
 
-function isMessages(bytes: Uint8Array, at: number): boolean {
-  return new TextDecoder().decode(bytes.subarray(at, at + '"messages"'.length)) === '"messages"';
+function isNamed(name: string, bytes: Uint8Array, at: number): boolean {
+  const quoted = `"${name}"`;
+  return new TextDecoder().decode(bytes.subarray(at, at + quoted.length)) === quoted;
 }

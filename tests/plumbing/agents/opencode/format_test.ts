@@ -1,5 +1,6 @@
 import assert from "node:assert/strict";
 import { checkSession, contextTokens, lsBlocks, pickStale, readSession, type Session } from "../../../../mod.ts";
+import { fileSource } from "../../../../plumbing/jsonl/byte_source.ts";
 import { isLog } from "../../../../plumbing/log/find_logs.ts";
 import { blockText } from "../../../../plumbing/model/bodies.ts";
 import { threadSteps } from "../../../../plumbing/model/steps.ts";
@@ -130,6 +131,28 @@ for (const dialect of [opencode, opencode1]) {
       ]);
     }
   });
+
+  test(
+    dialect,
+    "an export reads the same with its messages before its info",
+    THREE,
+    undefined,
+    async (session, home) => {
+      const { info, messages } = JSON.parse(Deno.readTextFileSync(session.path));
+      for (const indent of [0, 2]) {
+        const text = JSON.stringify({ messages, more: { info: {} }, info }, null, indent);
+        const other = await readSession(home.write("other.json", text));
+        assert.deepEqual([other.id, sent(other), checkSession(other)], [session.id, sent(session), []]);
+        const file = Deno.readFileSync(other.path),
+          extents = other.agent.store.document!.extents(fileSource(other.path));
+        const inFile = ({ offset, length }) =>
+          JSON.parse(new TextDecoder().decode(file.subarray(offset, offset + length)));
+        assert.deepEqual(extents.map(inFile), [info, ...messages]);
+      }
+      const chat = home.write("chat.json", JSON.stringify({ messages: [{ role: "user", content: "Hello" }] }));
+      await assert.rejects(readSession(chat), /not a session in any known format/);
+    },
+  );
 
   test(dialect, "an export that a pipe cut short is repaired", THREE, undefined, async (session, home) => {
     const text = Deno.readTextFileSync(session.path), inside = text.indexOf("third");
