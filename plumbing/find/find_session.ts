@@ -92,7 +92,8 @@ export async function findSession(query: string, options: FindOptions = {}): Pro
       unread.reason,
     );
   }
-  throw new PareError("session-not-found", `no session matches "${query}"`, "`pare list` shows the sessions.");
+  const hint = "`pare list` shows the sessions' ids, and `pare search WORDS` finds one by its title or text.";
+  throw new PareError("session-not-found", `no session matches "${query}"`, hint);
 }
 
 /** A fork lies beside its source, so a link is followed unless it is what the agent sees. */

@@ -1,5 +1,5 @@
 import { agentNamed, AGENTS } from "../../plumbing/agents/mod.ts";
-import { type FindOptions, findSession } from "../../plumbing/find/find_session.ts";
+import { AmbiguousSessionError, type FindOptions, findSession } from "../../plumbing/find/find_session.ts";
 import type { Session, SessionFile } from "../../plumbing/model/session.ts";
 import { type ReadOptions, readSession } from "../../plumbing/read/read_session.ts";
 import { absolute } from "../../plumbing/storage/paths.ts";
@@ -30,13 +30,23 @@ export async function findOptions({ tool }: SessionFlags): Promise<FindOptions> 
   return { agent: agentNamed(tool) ?? confined, settings };
 }
 
+/** `findSession`, with titles to choose by where the name is ambiguous. */
+export async function findNamed(query: string, options: FindOptions): Promise<SessionFile> {
+  try {
+    return await findSession(query, options);
+  } catch (error) {
+    if (!(error instanceof AmbiguousSessionError)) throw error;
+    throw await (await import("../listing/with_titles.ts")).withTitles(error);
+  }
+}
+
 /** The session that a command is about. Left out, it is the enclosing one or this project's newest, and stderr says which. */
 export async function chooseSession(flags: SessionFlags, argument: string | undefined): Promise<SessionFile> {
   if (argument !== undefined && flags.session !== undefined && argument !== flags.session) {
     throw usageError(`two sessions are named: "${argument}" and "${flags.session}"`);
   }
   const query = argument ?? flags.session, options = await findOptions(flags);
-  if (query !== undefined) return findSession(query, options);
+  if (query !== undefined) return findNamed(query, options);
   const { defaultSession } = await import("../../plumbing/find/default_session.ts");
   const { file, enclosing, superseded } = await defaultSession(options);
   const which = enclosing ? "the session that this runs in" : "this project's newest session";

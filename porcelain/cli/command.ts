@@ -21,6 +21,8 @@ export interface Command<Table = Record<string, Flag<unknown>>> {
   readonly args: string;
   /** The error for any argument or unknown flag, where that may be a secret and must not be repeated. */
   readonly noArguments?: string;
+  /** What to write instead of an unknown flag or an argument too many, if the command can tell. */
+  readonly slipHint?: (word: string) => string | undefined;
   readonly description: string;
   readonly examples: readonly string[];
   readonly flags: Table;

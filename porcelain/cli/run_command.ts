@@ -3,47 +3,27 @@ import { PareError } from "../../plumbing/errors.ts";
 import { type Command, type Flag, flagName, type Flags, lostIndexHint, usageError } from "./command.ts";
 import { loadCommand, SUMMARIES } from "./routes.ts";
 
-/** A name that differs by more edits than this is not suggested. */
-const NEAR = 2;
-/** What a newcomer may take for a command, and what does that. */
-const MEANT = new Map([
-  ["share", "`pare read --html` or `--markdown` prints a session to share."],
-  ["export", "`pare read --html` or `--markdown` exports a session."],
-  ["compact", "`pare trim` writes a smaller fork, and `pare setup` compacts inside the agent."],
-]);
-
 /** Parses the arguments of the command `name` and runs it, or prints its help. */
 export async function runCommand(name: string, words: readonly string[]): Promise<void> {
   // Flags may stand before the command, as they may in excise.
   const at = name.startsWith("-") ? words.findIndex((word) => SUMMARIES.has(word)) : -1;
   if (at >= 0) return runCommand(words[at], [name, ...words.toSpliced(at, 1)]);
-  if (MEANT.has(name)) throw usageError(`there is no command \`${name}\``, MEANT.get(name));
-  if (!SUMMARIES.has(name)) throw await unknownName("command", name, [...SUMMARIES.keys()], "pare --help");
+  if (!SUMMARIES.has(name)) throw (await import("./slips.ts")).unknownCommand(name, words);
   const command = await loadCommand(name);
   const { flags, positionals, unknown, wantsHelp } = parseArguments(command, words);
   if (wantsHelp) return (await import("./help.ts")).printCommandHelp(name, command);
   if (command.noArguments && unknown.length + positionals.length) throw usageError(command.noArguments);
-  if (unknown.length) {
-    throw await unknownName("flag", unknown[0], Object.keys(command.flags).map(flagName), `pare ${name} --help`);
-  }
-  checkCount(name, command.args, positionals);
+  if (unknown.length) throw (await import("./slips.ts")).unknownFlag(name, command, unknown[0]);
+  await checkCount(name, command, positionals);
   await command.run(flags, positionals);
 }
 
-async function unknownName(what: string, typed: string, known: string[], help: string): Promise<PareError> {
-  const { closestMatch } = await import("leven");
-  const shown = (name: string): string => what === "command" ? `\`${name}\`` : name;
-  const near = typed.length > 2 ? closestMatch(typed, known, { maxDistance: NEAR }) : undefined;
-  const question = near ? `, did you mean ${shown(near)}?` : "";
-  return usageError(`there is no ${what} ${shown(typed)}${question}`, `See \`${help}\`.`);
-}
-
-function checkCount(name: string, usage: string, args: readonly string[]): void {
-  const words = usage.split(" ").filter(Boolean), hint = `Usage: pare ${name} ${usage}`.trim();
+async function checkCount(name: string, command: Command, args: readonly string[]): Promise<void> {
+  const words = command.args.split(" ").filter(Boolean), usage = `Usage: pare ${name} ${command.args}`.trim();
   const missing = words.filter((word) => !word.startsWith("["))[args.length];
-  if (missing) throw usageError(`${name} needs ${missing.replace("...", "")}`, hint);
-  if (args.length > words.length && !usage.includes("...")) {
-    throw usageError(`unexpected argument "${args[words.length]}"`, hint);
+  if (missing) throw usageError(`${name} needs ${missing.replace("...", "")}`, usage);
+  if (args.length > words.length && !command.args.includes("...")) {
+    throw (await import("./slips.ts")).strayArgument(command, args, words.length, usage);
   }
 }
 

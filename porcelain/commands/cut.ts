@@ -75,6 +75,10 @@ export default command({
     const widening: ClosureOptions = ranges.length ? { scope: "pair" } : {};
     const removal = prepareRemoval(session, selection, widening), { edits } = removal;
     if (flags.explain) return explain(session, removal.selector, flags, widening);
+    if (byNumber && flags.turn) {
+      const meant = [...flags.turn, text].join(",");
+      warn(`${text} stands apart from --turn, so it counts single messages. For turns, write --turn ${meant}`);
+    }
     const warnings = [...selected.warnings, ...dependency ? [dependency] : [], ...removal.warnings];
     const prepared = { ...removal, warnings };
     // An edit in place takes the bodies away, so the diff is made first.

@@ -39,6 +39,7 @@ const EXCLUSIVE = ["sent markdown html", "follow sent", "follow html", "turn at"
 
 export default command({
   args: "[SESSION]",
+  slipHint,
   description:
     "Prints a session's prompts and answers, turn by turn, with the number of tool steps between them. For a\n" +
     "trimmed fork, it brings back from the sources all that was not dropped. --markdown and --html are for sharing:\n" +
@@ -90,6 +91,12 @@ export default command({
     if (flags.follow) await follow(reading, opensSteps, printMore);
   },
 });
+
+function slipHint(word: string): string | undefined {
+  if (/^@\d+$/.test(word)) return `To start at that message: --at ${word.slice(1)}`;
+  if (/^\d[\d,-]*$/.test(word)) return `To read only some turns: --turn ${word}`;
+  if (/^(-o|--out(put)?)$|\.(html|md|txt)$/.test(word)) return "To write a file, end the command with: > FILE";
+}
 
 function refuseConflicts(flags: Readonly<Record<string, unknown>>): void {
   for (const names of EXCLUSIVE) {

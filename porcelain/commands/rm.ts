@@ -1,10 +1,10 @@
 import { findKeptSession, rm, type RmRecord } from "../../plumbing/archive/rm.ts";
 import { PareError } from "../../plumbing/errors.ts";
-import { type FindOptions, findSession } from "../../plumbing/find/find_session.ts";
+import type { FindOptions } from "../../plumbing/find/find_session.ts";
 import { fileOf, lsSessions } from "../../plumbing/find/ls_sessions.ts";
 import type { SessionFile } from "../../plumbing/model/session.ts";
 import { requireYes } from "../cli/ask.ts";
-import { findOptions } from "../cli/choose_session.ts";
+import { findNamed, findOptions } from "../cli/choose_session.ts";
 import { command, jsonFlag, switchFlag, usageError } from "../cli/command.ts";
 import { dryRunFlag } from "../edit/flags.ts";
 import { undoLine } from "../edit/outcome.ts";
@@ -67,7 +67,7 @@ export default command({
 /** A session that its agent has cleaned up can still be purged from the archive. */
 async function sessionNamed(name: string, options: FindOptions, purge: boolean): Promise<SessionFile> {
   try {
-    return await findSession(name, options);
+    return await findNamed(name, options);
   } catch (error) {
     const isMissing = error instanceof PareError && (error.code === "session-not-found" || error.code === "file");
     const kept = purge && isMissing ? findKeptSession(name) : undefined;

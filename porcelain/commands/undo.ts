@@ -20,6 +20,10 @@ const NAMES: Readonly<Record<UndoRecord["undone"], string>> = {
 
 export default command({
   args: "",
+  slipHint: (word) =>
+    word.startsWith("-")
+      ? undefined
+      : "undo takes back the last edit, which --dry-run shows. `pare rm` removes any fork, and `pare rollback` restores any session.",
   description:
     "Takes back pare's last edit: it removes a fork or a hand-off, and restores a session that was edited in place or\n" +
     "removed. If the session has had more work since, it asks first. Run it again for the edit before.\n" +
