@@ -8,7 +8,7 @@ const [NEWLINE, SPACE, QUOTE, OPEN_ARRAY, BACKSLASH, CLOSE_ARRAY, OPEN, CLOSE] =
 
 const INFO_FIRST = /^\s*\{\s*"info"\s*:\s*\{/;
 /** Other programs' files start with `messages` too, so what follows must be OpenCode's. */
-const MESSAGES_FIRST = /^\s*\{\s*"messages"\s*:\s*\[\s*(\]\s*,\s*"info"|\{\s*"(info|parts)"|\{[^]*"msg_\w{26}")/;
+const MESSAGES_FIRST = /^\s*\{\s*"messages"\s*:\s*\[\s*(\]\s*,\s*"info"|\{\s*"(info|parts)"|\{[^]*"msg_\w{26}["_])/;
 
 /** An export is `{"info": {…}, "messages": [{…}, …]}`, in either order. Its lines are `info` and then each message. */
 export const EXPORT_FILE: JsonDocument = {
