@@ -1,8 +1,10 @@
+import { isLocatable } from "../../plumbing/find/find_session.ts";
 import { BLOCK_KINDS } from "../../plumbing/model/block.ts";
 import type { Session } from "../../plumbing/model/session.ts";
 import { grouped } from "../../plumbing/model/text.ts";
 import type { ForkRecord } from "../../plumbing/write/fork_record.ts";
 import { type Resumable, resumableOf, resumingLines } from "../cli/resume_session.ts";
+import { commandLine, pathWord } from "../inspect/command_line.ts";
 import { bar, KIND_LOOKS } from "../output/bars.ts";
 import { compact, percent } from "../output/numbers.ts";
 import { plain } from "../output/plain.ts";
@@ -25,7 +27,7 @@ export function outcome(source: Session, record: ForkRecord): string[] {
   return ["", ...writtenLines(source, resultOfEdit(source, record), remarks, record.snapshot)];
 }
 
-/** Where a fork or a hand-off of `source` is, then the remarks, then how to undo it and to resume it. */
+/** Where a fork or a hand-off of `source` is, then the remarks, then how to check, undo and resume it. */
 export function writtenLines(
   source: Session,
   written: Resumable,
@@ -38,10 +40,16 @@ export function writtenLines(
     isImported ? `Added ${id} to ${agent.label}'s sessions` : `${isInPlace ? "Rewrote" : "Wrote"} ${plain(path)}`,
     ...isInPlace ? [] : ["The source is unchanged."],
     ...remarks,
+    `See what the model will get: ${sentCommand(written)}`,
     undoLine(snapshot),
     ...resuming.length && forkNote && !isImported ? [dim(forkNote)] : [],
     ...resuming.length ? ["", ...resuming] : [],
   ];
+}
+
+/** The source's name would show the source, so the command names the result. */
+function sentCommand(written: Resumable): string {
+  return plain(commandLine(isLocatable(written) ? written.id : pathWord(written), {})(["read"], ["--sent"]));
 }
 
 type Measured = Pick<ForkRecord, `context_${"tokens" | "by_kind"}_${"before" | "after"}`>;

@@ -25,7 +25,11 @@ export function resumableOfHandoff({ new_agent, new_path, new_session_id, cwd }:
 /** What a hand-off carried, where it is, and how to go on with it. */
 export function handoffReport(source: Session, record: HandoffRecord): string[] {
   const written = resumableOfHandoff(record);
-  const carried = [counted(record.prompts, "prompt"), counted(record.answers, "answer"), counted(record.steps, "step")];
+  const carried = [
+    counted(record.prompts, "prompt"),
+    counted(record.answers, "answer"),
+    counted(record.steps, "step or log of steps", "steps or logs of steps"),
+  ];
   const summary = [
     `${source.agent.label} → ${bold(written.agent.label)}`,
     contextChange(record),

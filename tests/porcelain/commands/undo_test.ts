@@ -20,6 +20,14 @@ function say(path: string, content: string): void {
 }
 
 for (const dialect of DIALECTS) {
+  Deno.test(`${dialect.name}: an edit gives the command that shows its result`, async () => {
+    using home = scratch();
+    const { id } = install(home, dialect, workingStory(5)), said = succeeded(await pare(["trim", id], { home }));
+    const [, name] = /the model will get: pare read '?(.+?)'? --sent$/m.exec(said)!;
+    const [, tokens] = /→ ([\d,]+) tokens/.exec(said)!;
+    assert.match(succeeded(await pare(["read", name, "--sent"], { home })), new RegExp(`about ${tokens} tokens`));
+  });
+
   Deno.test(`${dialect.name}: undo removes a fork, and its source is listed again`, async () => {
     using home = scratch();
     const { id } = install(home, dialect, workingStory(5)), before = contents(home);
