@@ -63,6 +63,13 @@ export function memorySource(bytes: Uint8Array): ByteSource {
   return { size: bytes.length, read: (into, offset) => into.set(bytes.subarray(offset, offset + into.length)) };
 }
 
+/** A copy of so many bytes from `offset` on, or of fewer where the source ends sooner. */
+export function bytesAt(source: ByteSource, offset: number, length: number): Uint8Array {
+  const bytes = new Uint8Array(Math.min(length, source.size - offset));
+  source.read(bytes, offset);
+  return bytes;
+}
+
 const CHUNK_BYTES = 1 << 20;
 
 /** All of `source` in order. Each chunk overwrites the one before: fresh ones would pile up between collections. */

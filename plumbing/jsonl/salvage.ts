@@ -1,4 +1,4 @@
-import type { ByteSource } from "./byte_source.ts";
+import { bytesAt, type ByteSource } from "./byte_source.ts";
 import type { Json } from "./json.ts";
 import { parseRecord } from "./parse_record.ts";
 import { MAX_LINE_BYTES, scanLines } from "./scan_lines.ts";
@@ -20,8 +20,7 @@ export function salvage(source: ByteSource, line: Uint8Array, offset: number): S
   if (behind) return { record: behind, offset: offset + skipped, length: line.length - skipped, isSplit: false };
   const end = opensRecord(line) ? recordEnd(source, offset) : undefined;
   if (end === undefined) return undefined;
-  const bytes = new Uint8Array(end - offset);
-  source.read(bytes, offset);
+  const bytes = bytesAt(source, offset, end - offset);
   const record = parseRecord(rejoined(bytes));
   return record && { record, offset, length: bytes.length, isSplit: true };
 }

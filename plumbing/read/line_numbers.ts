@@ -1,3 +1,4 @@
+import { bytesAt } from "../jsonl/byte_source.ts";
 import type { Session } from "../model/session.ts";
 
 /**
@@ -12,11 +13,7 @@ export function lineNumbers({ source, messages }: Session, indices: readonly num
       const { offset = 0, length = 0, split } = messages[next - 1] ?? {};
       const start = split ? offset : offset + length, gap = messages[next].offset - start;
       if (next > 0 && gap === 1) line++;
-      else if (gap > 0) {
-        const bytes = new Uint8Array(gap);
-        source.read(bytes, start);
-        line += bytes.filter((byte) => byte === 10).length;
-      }
+      else if (gap > 0) line += bytesAt(source, start, gap).filter((byte) => byte === 10).length;
     }
     return line;
   });

@@ -1,4 +1,4 @@
-import type { ByteSource } from "../jsonl/byte_source.ts";
+import { bytesAt, type ByteSource } from "../jsonl/byte_source.ts";
 import { recordStarts } from "../jsonl/salvage.ts";
 import type { Session } from "../model/session.ts";
 import { readSession } from "./read_session.ts";
@@ -13,9 +13,7 @@ export async function partRecords(session: Session): Promise<Session> {
   const { agent, path, id, messages, source } = session;
   const starts = messages.filter(({ torn }) => torn).flatMap(({ index, offset }) => {
     const from = index ? messages[index - 1].offset + messages[index - 1].length : 0;
-    const front = new Uint8Array(offset - from);
-    source.read(front, from);
-    const inFront = recordStarts(front).map((start) => from + start);
+    const inFront = recordStarts(bytesAt(source, from, offset - from)).map((start) => from + start);
     return inFront.length ? [...inFront.slice(1), offset] : [];
   });
   if (!starts.length) return session;

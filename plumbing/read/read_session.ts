@@ -1,6 +1,6 @@
 import { AGENTS } from "../agents/mod.ts";
 import { PareError } from "../errors.ts";
-import { type ByteSource, fileSource } from "../jsonl/byte_source.ts";
+import { bytesAt, type ByteSource, fileSource } from "../jsonl/byte_source.ts";
 import { parseRecord } from "../jsonl/parse_record.ts";
 import { scanLines } from "../jsonl/scan_lines.ts";
 import type { Agent } from "../model/agent.ts";
@@ -93,8 +93,7 @@ function firstToRecognise(
   agents: readonly Agent[],
   source: ByteSource = fileSource(path),
 ): { agent?: Agent; lines: number } {
-  const head = new Uint8Array(Math.min(DETECTION_BYTES, source.size));
-  source.read(head, 0);
+  const head = bytesAt(source, 0, DETECTION_BYTES);
   let agent = agents.find((candidate) => candidate.store.recognisesBytes?.(head, path)), lines = 0;
   if (agent) return { agent, lines };
   scanLines(source, (bytes) => {

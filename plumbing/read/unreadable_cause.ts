@@ -1,5 +1,5 @@
 import { PareError } from "../errors.ts";
-import type { ByteSource } from "../jsonl/byte_source.ts";
+import { bytesAt, type ByteSource } from "../jsonl/byte_source.ts";
 
 /** How files start, read as Latin-1, that hold a session in a form that no client reads. */
 const FORMS: readonly [start: RegExp, form: string, remedy: string][] = [
@@ -16,9 +16,7 @@ const FORMS: readonly [start: RegExp, form: string, remedy: string][] = [
 
 /** Throws an error that names the cause, if the file's first bytes show why its lines cannot be read. */
 export function refuseKnownForms(source: ByteSource, path: string): void {
-  const head = new Uint8Array(Math.min(256, source.size));
-  source.read(head, 0);
-  const text = String.fromCharCode(...head), found = FORMS.find(([start]) => start.test(text));
+  const text = String.fromCharCode(...bytesAt(source, 0, 256)), found = FORMS.find(([start]) => start.test(text));
   if (!found) return;
   const [, form, remedy] = found;
   throw new PareError("unknown-format", `${path} is ${form}, and a session is one JSON record a line in UTF-8`, remedy);

@@ -1,6 +1,6 @@
 import { startsDatabase } from "../agents/shared/sqlite.ts";
 import { fileError, PareError } from "../errors.ts";
-import { type ByteSource, chunksOf, readFully } from "../jsonl/byte_source.ts";
+import { bytesAt, type ByteSource, chunksOf, readFully } from "../jsonl/byte_source.ts";
 import { AtomicFile, syncFolder } from "../storage/atomic_file.ts";
 import { gunzipped, gzip, readLabel } from "../storage/gzip.ts";
 import { syncFile, writeAll } from "../storage/open_files.ts";
@@ -77,9 +77,7 @@ export class FileContent {
   }
 
   #head(): Uint8Array {
-    const head = new Uint8Array(Math.min(HEAD_BYTES, this.source.size));
-    this.source.read(head, 0);
-    return head;
+    return bytesAt(this.source, 0, HEAD_BYTES);
   }
 
   #sourceOf(file: Deno.FsFile, size: number): ByteSource {

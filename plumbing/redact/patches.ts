@@ -1,4 +1,4 @@
-import type { ByteSource } from "../jsonl/byte_source.ts";
+import { bytesAt, type ByteSource } from "../jsonl/byte_source.ts";
 import type { Occurrence } from "../secrets/secret_finder.ts";
 import { merged } from "../secrets/spans.ts";
 
@@ -13,16 +13,13 @@ const MARK = "[REDACTED]";
 
 /** A patch that writes `after` over what is at `offset`. */
 export function patchAt(source: ByteSource, offset: number, after: Uint8Array): Patch {
-  const before = new Uint8Array(after.length);
-  source.read(before, offset);
-  return { offset, before, after };
+  return { offset, before: bytesAt(source, offset, after.length), after };
 }
 
 /** One mask for each run of overlapping occurrences, in order. */
 export function masksOf(source: ByteSource, occurrences: readonly Occurrence[]): Patch[] {
   return merged(occurrences.map(({ start, end }) => [start, end])).map(([start, end]) => {
-    const before = new Uint8Array(end - start);
-    source.read(before, start);
+    const before = bytesAt(source, start, end - start);
     // In UTF-16, every other byte is a NUL, and must stay one.
     const characters = before.filter(Boolean), mask = maskOf(characters, startsYamlValue(source, start));
     let next = 0;
@@ -31,8 +28,7 @@ export function masksOf(source: ByteSource, occurrences: readonly Occurrence[]):
 }
 
 function startsYamlValue(source: ByteSource, offset: number): boolean {
-  const before = new Uint8Array(Math.min(offset, 40));
-  source.read(before, offset - before.length);
+  const start = Math.max(0, offset - 40), before = bytesAt(source, start, offset - start);
   return /\n[a-z_]+: $/.test(new TextDecoder().decode(before));
 }
 

@@ -1,6 +1,6 @@
 // Gzip files with a label: JSON in the comment field of the header (RFC 1952), which every gunzip passes over.
 import { PareError } from "../errors.ts";
-import { type ByteSource, chunksOf, fileSource } from "../jsonl/byte_source.ts";
+import { bytesAt, type ByteSource, chunksOf, fileSource } from "../jsonl/byte_source.ts";
 import { type Json, parseObject } from "../jsonl/json.ts";
 import { namelessFile, writeAll } from "./open_files.ts";
 import { exists } from "./paths.ts";
@@ -88,8 +88,7 @@ export function readLabel(path: string): Json | undefined {
 
 function labelIn(source: ByteSource): Json | undefined {
   for (const length of LABEL_BYTES) {
-    const head = new Uint8Array(Math.min(length, source.size));
-    source.read(head, 0);
+    const head = bytesAt(source, 0, length);
     if (head[FLAGS_AT] !== HAS_COMMENT) return undefined;
     const end = head.indexOf(0, HEADER_BYTES);
     if (end >= 0) return parseObject(new TextDecoder().decode(head.subarray(HEADER_BYTES, end)));

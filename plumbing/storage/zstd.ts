@@ -1,5 +1,5 @@
 import { fileError } from "../errors.ts";
-import { type ByteSource, memorySource, readFully } from "../jsonl/byte_source.ts";
+import { bytesAt, type ByteSource, memorySource, readFully } from "../jsonl/byte_source.ts";
 import { namelessFile, writeAll } from "./open_files.ts";
 
 const INPUT_BYTES = 1 << 14;
@@ -25,11 +25,7 @@ export async function decompress(source: ByteSource, path: string): Promise<Byte
 export async function compress(source: ByteSource): Promise<ByteSource> {
   const [{ createZstdCompress }, { Readable }] = await Promise.all([import("node:zlib"), import("node:stream")]);
   function* chunks(): Generator<Uint8Array> {
-    for (let offset = 0; offset < source.size; offset += OUTPUT_BYTES) {
-      const chunk = new Uint8Array(Math.min(OUTPUT_BYTES, source.size - offset));
-      source.read(chunk, offset);
-      yield chunk;
-    }
+    for (let offset = 0; offset < source.size; offset += OUTPUT_BYTES) yield bytesAt(source, offset, OUTPUT_BYTES);
   }
   return await gathered(Readable.from(chunks()).compose(createZstdCompress()));
 }

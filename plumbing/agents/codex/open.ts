@@ -1,4 +1,4 @@
-import { type ByteSource, fileSource, memorySource } from "../../jsonl/byte_source.ts";
+import { bytesAt, type ByteSource, fileSource, memorySource } from "../../jsonl/byte_source.ts";
 import { asNumber, asObject } from "../../jsonl/json.ts";
 import { decodeLine, parseRecord } from "../../jsonl/parse_record.ts";
 import { scanLines } from "../../jsonl/scan_lines.ts";
@@ -52,12 +52,6 @@ async function openFile(path: string): Promise<ByteSource> {
     return await decompress(source, path);
   }
   return source;
-}
-
-function bytesAt(source: ByteSource, offset: number, length: number): Uint8Array {
-  const bytes = new Uint8Array(Math.min(length, source.size - offset));
-  source.read(bytes, offset);
-  return bytes;
 }
 
 function readHeader(source: ByteSource): { end: number; base?: Header["base"] } {

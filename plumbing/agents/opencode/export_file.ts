@@ -1,4 +1,4 @@
-import { type ByteSource, memorySource } from "../../jsonl/byte_source.ts";
+import { bytesAt, type ByteSource, memorySource } from "../../jsonl/byte_source.ts";
 import { asObject, asString, parseObject } from "../../jsonl/json.ts";
 import type { Extent, JsonDocument } from "../../model/store.ts";
 
@@ -75,12 +75,7 @@ function createdIn(line: Buffer): number {
 }
 
 function exportBytes(source: ByteSource): Uint8Array | undefined {
-  const head = new Uint8Array(Math.min(HEAD_BYTES, source.size));
-  source.read(head, 0);
-  if (!startsExport(head)) return undefined;
-  const bytes = new Uint8Array(source.size);
-  source.read(bytes, 0);
-  return bytes;
+  return startsExport(bytesAt(source, 0, HEAD_BYTES)) ? bytesAt(source, 0, source.size) : undefined;
 }
 
 /**

@@ -1,6 +1,6 @@
 import type { DatabaseSync, StatementSync } from "node:sqlite";
 import { PareError } from "../../errors.ts";
-import { fileSource } from "../../jsonl/byte_source.ts";
+import { bytesAt, fileSource } from "../../jsonl/byte_source.ts";
 import { exists } from "../../storage/paths.ts";
 
 const MAGIC = "SQLite format 3\0";
@@ -20,9 +20,7 @@ export function startsDatabase(head: Uint8Array): boolean {
 }
 
 function headOf(path: string): Uint8Array {
-  const source = fileSource(path), head = new Uint8Array(Math.min(source.size, JOURNAL_MODE + 1));
-  source.read(head, 0);
-  return head;
+  return bytesAt(fileSource(path), 0, JOURNAL_MODE + 1);
 }
 
 export function isDatabase(path: string): boolean {
