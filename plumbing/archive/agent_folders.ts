@@ -6,7 +6,7 @@ import { fileSource } from "../jsonl/byte_source.ts";
 import type { Agent } from "../model/agent.ts";
 import type { SessionFile } from "../model/session.ts";
 import { databaseAt, type FolderSettings } from "../model/store.ts";
-import { basename, dirname, exists } from "../storage/paths.ts";
+import { basename, dirname, exists, targetStatOf } from "../storage/paths.ts";
 import { hasUniqueId, type Holder, isStored } from "./holdings.ts";
 
 /** A folder in which an agent keeps sessions, or once did, or to which a user had one written. */
@@ -111,7 +111,7 @@ function walk(agent: Agent, folder: string, depth: number, contents: Contents): 
       const path = `${folder}/${name}`;
       if (SESSION_NAME.test(name)) {
         contents.files.push({ agent, path, id: (UUID.exec(name) ?? UUID.exec(basename(folder)))?.[0] });
-      } else if (depth > 0 && (isDirectory || (isSymlink && !leadsToFile(path)))) {
+      } else if (depth > 0 && (isDirectory || (isSymlink && !targetStatOf(path)?.isFile))) {
         walk(agent, path, depth - 1, contents);
       }
     }
@@ -121,10 +121,3 @@ function walk(agent: Agent, folder: string, depth: number, contents: Contents): 
 }
 
 /** A link that leads nowhere may be a folder on a disk that is not mounted. */
-function leadsToFile(link: string): boolean {
-  try {
-    return Deno.statSync(link).isFile;
-  } catch {
-    return false;
-  }
-}

@@ -5,7 +5,16 @@ import { scanLines } from "../jsonl/scan_lines.ts";
 import type { FolderSettings } from "../model/store.ts";
 import { readEditLog } from "../storage/edit_log.ts";
 import { exciseSnapshotsFolder } from "../storage/excise_snapshots.ts";
-import { absolute, dirname, exists, extname, folderEntries, normalize, realPath } from "../storage/paths.ts";
+import {
+  absolute,
+  dirname,
+  exists,
+  extname,
+  folderEntries,
+  normalize,
+  realPath,
+  targetStatOf,
+} from "../storage/paths.ts";
 import { stateFolder } from "../storage/user_folders.ts";
 import { TemporaryNames } from "./temporary_names.ts";
 
@@ -116,7 +125,7 @@ export class TracedFiles {
   /** Names the link, at `path` or above it, that leads to a disk which is not there now. */
   #addBrokenLink(path: string): void {
     while (!exists(path) && dirname(path) !== path) path = dirname(path);
-    if (!exists(path) || !Deno.lstatSync(path).isSymlink || isReachable(path)) return;
+    if (!exists(path) || !Deno.lstatSync(path).isSymlink || targetStatOf(path)) return;
     const target = absolute(dirname(path), normalize(Deno.readLinkSync(path)));
     // A link such as `latest` outlives the log beside it.
     if (realPath(dirname(target)) === realPath(dirname(path))) return;
@@ -134,12 +143,4 @@ function leadsToSessions(path: string): boolean {
     folderEntries(path).some(({ name, isDirectory }) =>
       SESSION_NAME.test(name) || (isDirectory && DATE_PART.test(name) && leadsToSessions(`${path}/${name}`))
     );
-}
-
-function isReachable(path: string): boolean {
-  try {
-    return Boolean(Deno.statSync(path));
-  } catch {
-    return false;
-  }
 }

@@ -1,5 +1,5 @@
 import { fileError, PareError } from "../errors.ts";
-import { absolute, dirname, join } from "../storage/paths.ts";
+import { absolute, dirname, join, targetStatOf } from "../storage/paths.ts";
 import { configFolder, env, knownHome } from "../storage/user_folders.ts";
 
 export interface SettingsFile {
@@ -26,22 +26,14 @@ export function findProjectFile(name: string, cwd: string): SettingsFile | undef
   const folders: string[] = [];
   for (let folder = absolute(cwd); !folders.includes(folder); folder = dirname(folder)) {
     folders.push(folder);
-    if (stat(join(folder, ".git"))) return readFirst(folders, name, "project");
+    if (targetStatOf(join(folder, ".git"))) return readFirst(folders, name, "project");
   }
   return readFirst([folders[0]], name, "project");
 }
 
-function stat(path: string): Deno.FileInfo | undefined {
-  try {
-    return Deno.statSync(path);
-  } catch {
-    return undefined;
-  }
-}
-
 function readFirst(folders: readonly string[], name: string, owner: SettingsFile["owner"]): SettingsFile | undefined {
   for (const folder of folders) {
-    const path = join(folder, name), info = stat(path);
+    const path = join(folder, name), info = targetStatOf(path);
     if (info) return { path, text: readText(path, info), owner };
   }
 }

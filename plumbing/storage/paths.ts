@@ -96,6 +96,15 @@ export function statOf(path: string): Deno.FileInfo | undefined {
   }
 }
 
+/** The same for what a link leads to. */
+export function targetStatOf(path: string): Deno.FileInfo | undefined {
+  try {
+    return Deno.statSync(path);
+  } catch {
+    return undefined;
+  }
+}
+
 export function exists(path: string): boolean {
   return statOf(path) !== undefined;
 }

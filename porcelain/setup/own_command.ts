@@ -1,4 +1,4 @@
-import { absolute, isSamePath, normalize } from "../../plumbing/storage/paths.ts";
+import { absolute, isSamePath, normalize, targetStatOf } from "../../plumbing/storage/paths.ts";
 import { env } from "../../plumbing/storage/user_folders.ts";
 import { DENO_FLAGS } from "./deno_flags.ts";
 
@@ -12,12 +12,9 @@ export function findProgram(name: string): string | undefined {
 }
 
 function isProgram(path: string): boolean {
-  try {
-    const { isFile, mode } = Deno.statSync(path);
-    return isFile && (WINDOWS || ((mode ?? 0) & 0o111) !== 0);
-  } catch {
-    return false;
-  }
+  const info = targetStatOf(path);
+  if (!info?.isFile) return false;
+  return WINDOWS || ((info.mode ?? 0) & 0o111) !== 0;
 }
 
 /** The words that start this pare from anywhere. */

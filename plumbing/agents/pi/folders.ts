@@ -1,5 +1,5 @@
 import { asString, type Json, parseObject } from "../../jsonl/json.ts";
-import { absolute, dirname, join } from "../../storage/paths.ts";
+import { absolute, dirname, join, targetStatOf } from "../../storage/paths.ts";
 import { env, homeFolder } from "../../storage/user_folders.ts";
 import { readIfThere } from "../shared/store.ts";
 
@@ -36,13 +36,9 @@ function sessionDirIn(settings: string): string | undefined {
 }
 
 function readSettings(path: string): Json {
-  try {
-    // Reading a pipe would never end.
-    if (!Deno.statSync(path).isFile) return {};
-    return parseObject(readIfThere(path)) ?? {};
-  } catch {
-    return {};
-  }
+  // Reading a pipe would never end.
+  if (!targetStatOf(path)?.isFile) return {};
+  return parseObject(readIfThere(path)) ?? {};
 }
 
 /** The user's own settings. A project's come with a cloned repository, and must not say where pare writes. */
