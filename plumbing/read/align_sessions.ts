@@ -70,9 +70,7 @@ export function alignSessions(fork: Session, origin: Session): Alignment {
 
   const kept = new Map<Message, (Block | undefined)[]>(), recallable = new Set<Message>();
   const keep = ({ message, at }: Pick<Unit, "message" | "at">, block: Block | undefined): void => {
-    const blocks = kept.get(message) ?? [];
-    blocks[at] ??= block;
-    kept.set(message, blocks);
+    kept.getOrInsert(message, [])[at] ??= block;
   };
   for (const unit of source) {
     if (unit.partner) keep(unit, unit.partner.hash === unit.hash ? unit.block : unit.partner.block);

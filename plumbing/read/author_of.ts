@@ -10,20 +10,17 @@ export const ORIGIN_OPENING = "This conversation comes from ";
 /** The agent in which a message was first said. After a hand-off, that is not the session's own. */
 export function authorOf(session: Session, { timestamp }: Message): Agent {
   const time = Date.parse(timestamp ?? "");
-  return tenuresOf(session).find(({ until }) => time <= until)?.agent ?? session.agent;
+  const tenures = session.cache.tenures ??= readTenures(session);
+  return tenures.find(({ until }) => time <= until)?.agent ?? session.agent;
 }
 
-/** The agents that had the conversation before this one. Every format keeps a note and a time, also through a trim. */
-export function tenuresOf(session: Session): readonly Tenure[] {
-  return session.cache.tenures ??= readTenures(session);
-}
-
-/** The sentence of a hand-off's note from which `tenuresOf` reads. */
+/** The sentence of a hand-off's note from which `authorOf` reads. */
 export function tenuresText(tenures: readonly Tenure[]): string {
   const spans = tenures.map(({ agent, until }) => `by ${agent.label} until ${new Date(until).toISOString()}`);
   return `The work was done ${spans.join(", then ")}.`;
 }
 
+/** The agents that had the conversation before this one. Every format keeps a note and a time, also through a trim. */
 function readTenures(session: Session): Tenure[] {
   const first = session.messages.find(({ blocks }) => blocks[0]?.use === "note");
   const words = first && wordsOfNote(blockText(session, placesOf([first])[0]));

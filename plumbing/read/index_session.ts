@@ -63,14 +63,8 @@ export function indexLines<Facts>(
     }
     const whole = parseRecord(bytes), salvaged = whole ? undefined : salvage(source, bytes, offset);
     const record = whole ?? salvaged?.record, held = source.size - offset <= HELD_BYTES ? "all" : heldEarlier;
-    const message = indexRecord(
-      format,
-      record,
-      held,
-      messages.length,
-      salvaged?.offset ?? offset,
-      (salvaged ?? bytes).length,
-    );
+    const start = salvaged?.offset ?? offset, length = salvaged?.length ?? bytes.length;
+    const message = indexRecord(format, record, held, messages.length, start, length);
     if (salvaged) {
       message[salvaged.isSplit ? "split" : "torn"] = true;
       salvagedEnd = salvaged.offset + salvaged.length;

@@ -77,7 +77,7 @@ function locate(
     const bytes = readBytes(session, message), found = finder.find(bytes), after = masked.messages[message.index];
     const isReshaped = found.length > 0 && (!after || shapeOf(message) !== shapeOf(after));
     for (const { secret, start, end, isDoubtful } of found) {
-      const known = indices.get(secret) ?? indices.set(secret, []).get(secret)!;
+      const known = indices.getOrInsert(secret, []);
       if (known.at(-1) !== message.index) known.push(message.index);
       if (isDoubtful) continue;
       const text = decodeLine(bytes.subarray(start, end)), following = decodeLine(bytes.subarray(end, end + 64));

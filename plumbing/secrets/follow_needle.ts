@@ -37,7 +37,7 @@ export function followNeedle(text: string, start: number, needle: string, from: 
 /** Where the needle's character at `next` ends, if `text` has it at `at`. Otherwise -1. */
 function stepOver(text: string, at: number, needle: string, next: number): number {
   const wanted = needle[next], seen = text[at];
-  if (isPlain(wanted)) {
+  if (isAlphanumeric(wanted)) {
     // After a backslash, as in `CORP\nancy`, a letter was read as an escape.
     const mayBeEscape = seen !== undefined && (next === 0 || needle[next - 1] === "\\");
     return seen === wanted || (mayBeEscape && seen === CONTROLS.get(wanted)) ? at + 1 : -1;
@@ -53,9 +53,9 @@ function stepOver(text: string, at: number, needle: string, next: number): numbe
 
 /** A symbol may be quoted or doubled, as in `'it'"'"'s'` and `pa$$word`. */
 function stepOverQuoting(text: string, at: number, needle: string, next: number): number {
-  if (isPlain(needle[next - 1]) && isPlain(needle[next])) return -1;
+  if (isAlphanumeric(needle[next - 1]) && isAlphanumeric(needle[next])) return -1;
   for (let quoted = 0; quoted < 3; quoted++) {
-    const isDoubled = text[at] === needle[next - 1] && !isPlain(text[at]);
+    const isDoubled = text[at] === needle[next - 1] && !isAlphanumeric(text[at]);
     at = isDoubled ? at + 1 : endOf(QUOTING, text, at);
     const end = at < 0 ? -1 : stepOver(text, at, needle, next);
     if (at < 0 || end >= 0) return end;
@@ -79,7 +79,7 @@ function endOf(sticky: RegExp, text: string, at: number): number {
   return sticky.test(text) ? sticky.lastIndex : -1;
 }
 
-export function isPlain(character: string | undefined = ""): boolean {
+export function isAlphanumeric(character: string | undefined = ""): boolean {
   const code = character.charCodeAt(0), lower = code | 32;
   return (code >= 48 && code <= 57) || (lower >= 97 && lower <= 122);
 }

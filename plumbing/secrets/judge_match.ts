@@ -1,4 +1,4 @@
-import { isPlain } from "./follow_needle.ts";
+import { isAlphanumeric } from "./follow_needle.ts";
 import type { Needle } from "./needles.ts";
 import type { Span } from "./spans.ts";
 
@@ -33,7 +33,7 @@ export function judgeMatch(
   const isCutBefore = hasStart || CUT_BEFORE.test(before) || (isBare && END_BEFORE.test(before));
   const isCutAfter = hasEnd || CUT_AFTER.test(after) || (isBare && END_AFTER.test(after));
   if (to - from >= SHORTEST_PIECE && isCutBefore && isCutAfter) return "sure";
-  const standsAlone = (hasStart || !isPlain(before.at(-1))) && (hasEnd || !isPlain(after[0]));
+  const standsAlone = (hasStart || !isAlphanumeric(before.at(-1))) && (hasEnd || !isAlphanumeric(after[0]));
   if (telling >= TELLING_PIECE && standsAlone) return "sure";
   return telling >= Math.max(DOUBTFUL_PIECE, needle.telling.at(-1)! / 2) ? "doubtful" : undefined;
 }

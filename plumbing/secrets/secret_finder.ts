@@ -1,5 +1,5 @@
 import type { ByteSource } from "../jsonl/byte_source.ts";
-import { followNeedle, isContinuation, isPlain } from "./follow_needle.ts";
+import { followNeedle, isAlphanumeric, isContinuation } from "./follow_needle.ts";
 import { DOUBTFUL_PIECE, judgeMatch, SHORTEST_PIECE } from "./judge_match.ts";
 import { type Needle, needlesOf } from "./needles.ts";
 import { GRAM, Sieve } from "./sieve.ts";
@@ -130,7 +130,7 @@ function spellingsOf(character: string): string[] {
   const escapes = ["\\", "\\\\", "\\\\\\\\"].flatMap((run) => [
     hexes.map((hex) => `${run}u${hex}`).join(""),
     hexes.map((hex) => `${run}u${hex.toUpperCase()}`).join(""),
-    isPlain(character) ? `${plain}${run}u0000` : run + JSON.stringify(plain).slice(1, -1).replace(/^\\/, ""),
+    isAlphanumeric(character) ? `${plain}${run}u0000` : run + JSON.stringify(plain).slice(1, -1).replace(/^\\/, ""),
   ]);
   return [...new Set([plain, `${plain}\0`, ...escapes])];
 }
@@ -165,7 +165,7 @@ function occurrencesAround(bytes: Uint8Array, [from, to]: Span, needle: Sought):
 
 /** The positions in the needle from which the text at `start` may follow it: its start, and where a piece would. */
 function waysIn(text: string, start: number, { text: needle, shortestOpening }: Needle): number[] {
-  const first = text[start], mayStart = first === needle[0] || first < " " || !isPlain(needle[0]);
+  const first = text[start], mayStart = first === needle[0] || first < " " || !isAlphanumeric(needle[0]);
   const ways = mayStart ? [0] : [];
   if (shortestOpening > needle.length || !needle.includes(first) || isContinuation(first)) return ways;
   const gram = text.slice(start, start + GRAM);

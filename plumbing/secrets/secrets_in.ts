@@ -81,7 +81,7 @@ const RULES: readonly Rule[] = [
   {
     form: new RegExp(String.raw`(${KEY_PREFIX}[\w-]{12,4000}(?:\.[\w-]{16,4000}){0,2})`, "g"),
     accepts: (key, label) => ENDS_WORD.test(label) && isKey(key),
-    isSure: (key, label) => !IN_BASE64.test(label) && !isName(key.replace(/^(?:[a-z]+[_.-])+/, "")),
+    isSure: (key, label) => !IN_BASE64.test(label) && !isName(key.replace(KEY_START, "")),
   },
 ];
 
@@ -91,6 +91,8 @@ const LONG_WORD_START = /(?<![\w+/-])[\w+/-]*$/;
 /** The rest of a JSON escape or of a colour code, which a word may seem to start with. */
 const ESCAPE_END = /(?<=\\)(?:[nrt]|u[\da-f]{4})|(?<=\[)\d\d?m|/y;
 const ENDS_WORD = /(?:^|[^A-Za-z\d]|\\[nrt]|\[[\d;]*m)$/;
+/** The words before the random part of a key, such as `sk_live_`. */
+const KEY_START = /^(?:[a-z]+[_.-])+/;
 const IN_BASE64 = /[A-Za-z\d+]{24}[\w+/-]*[+/_-]$/;
 const SYMBOL_IN_WORD = /[!#$%&*@^][\w!#$%&*@^]{0,30}(?=[\s"'`\\]|[.,](?:[\s"\\]|$)|$)/g;
 const WORD_START = /(?:^|[\s"'`=]|\\[nt])([A-Za-z\d]{1,30})$/;
@@ -171,7 +173,7 @@ function randomWords(text: string): Span[] {
 function isKey(key: string): boolean {
   if (key.startsWith("eyJ")) return key.split(".").length === 3;
   if (/^A[KS]IA/.test(key)) return /^[A-Z\d]{20}$/.test(key);
-  const body = key.replace(/^(?:[a-z]+[_.-])+/, "");
+  const body = key.replace(KEY_START, "");
   return body.length >= 12 && !isPlaceholder(key) && (/\d/.test(body) || /[A-Z].*[A-Z]/.test(body));
 }
 

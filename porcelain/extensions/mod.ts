@@ -1,10 +1,18 @@
 import { quote } from "shlex";
 import { shellCommand } from "../../plumbing/agents/shell_command.ts";
 import { VERSION } from "../version.ts";
-import { CLAUDE_MODULES } from "./claude/mod.ts";
+import claudeBuiltIn from "./claude/built_in.js" with { type: "text" };
+import claudeClient from "./claude/client.js" with { type: "text" };
+import claudeCompact from "./claude/compact.js" with { type: "text" };
+import claudeOrders from "./claude/orders.js" with { type: "text" };
+import claudeRegister from "./claude/register.js" with { type: "text" };
 import nodeModule from "./node.js" with { type: "text" };
 import opencodeModule from "./opencode/pare.js" with { type: "text" };
-import { PI_MODULES } from "./pi/mod.ts";
+import piCompactions from "./pi/compactions.js" with { type: "text" };
+import piEntries from "./pi/entries.js" with { type: "text" };
+import piPare from "./pi/pare.js" with { type: "text" };
+import piSummary from "./pi/summary.js" with { type: "text" };
+import piWhen from "./pi/when.js" with { type: "text" };
 import shared from "./shared.js" with { type: "text" };
 
 /** Texts by their paths in an extension's folder. */
@@ -30,12 +38,20 @@ const FILES: Readonly<Record<string, (module: string, pare: string) => Files>> =
       plugins: [{ name: "pare", source: "./" }],
     }),
     "hooks/hooks.json": json({ modules: ["../claude/register.js"] }),
-    ...CLAUDE_MODULES,
+    "claude/built_in.js": claudeBuiltIn,
+    "claude/client.js": claudeClient,
+    "claude/compact.js": claudeCompact,
+    "claude/orders.js": claudeOrders,
+    "claude/register.js": claudeRegister,
     "shared.js": module,
   }),
   pi: (module) => ({
     "package.json": json({ ...ABOUT, type: "module", pi: { extensions: ["./pi/pare.js"] } }),
-    ...PI_MODULES,
+    "pi/compactions.js": piCompactions,
+    "pi/entries.js": piEntries,
+    "pi/pare.js": piPare,
+    "pi/summary.js": piSummary,
+    "pi/when.js": piWhen,
     "node.js": nodeModule,
     "shared.js": module,
   }),

@@ -1,6 +1,6 @@
 import MarkdownIt from "markdown-it";
 import style from "./page.css" with { type: "text" };
-import { type Cover, escaped, lostText, type Speech, type StepRun, stepSummary, workTitle } from "./sharing.ts";
+import { type Cover, escaped, lostText, runTitle, type Speech, type StepRun, stepSummary } from "./sharing.ts";
 import type { Section, StepView } from "./view_step.ts";
 
 /** Whatever the page holds, a browser runs and fetches nothing for it. */
@@ -47,7 +47,7 @@ function speechHtml({ speaker = "", isUsers, turn, time, parts }: Speech): strin
   const link = turn === undefined ? "" : ` <a id="turn-${turn}" href="#turn-${turn}">turn ${turn}</a>`;
   const heading = `<h2>${escaped(speaker)}${link}${time ? ` <time>${escaped(time)}</time>` : ""}</h2>`;
   const body = parts.map((part) =>
-    "words" in part ? `<div class="words">${wordsHtml(part.words, isUsers)}</div>` : workHtml(part)
+    "words" in part ? `<div class="words">${wordsHtml(part.words, isUsers)}</div>` : runHtml(part)
   );
   return [`<section class="${isUsers ? "user" : "agent"}">`, heading, ...body, "</section>"].join("\n");
 }
@@ -59,11 +59,11 @@ function wordsHtml(words: string, isUsers: boolean): string {
   return tokens && isWhole ? answers.renderer.render(tokens, answers.options, {}) : prompts.render(words);
 }
 
-function workHtml(work: StepRun): string {
-  const lost = work.lost ? [`<p class="lost">${lostText(work.lost)}</p>`] : [];
-  const steps = [...work.steps.map(stepHtml), ...lost].join("\n");
-  if (work.steps.length < 2) return steps;
-  return `<details class="work"><summary>${escaped(workTitle(work))}</summary>\n${steps}\n</details>`;
+function runHtml(run: StepRun): string {
+  const lost = run.lost ? [`<p class="lost">${lostText(run.lost)}</p>`] : [];
+  const steps = [...run.steps.map(stepHtml), ...lost].join("\n");
+  if (run.steps.length < 2) return steps;
+  return `<details class="work"><summary>${escaped(runTitle(run))}</summary>\n${steps}\n</details>`;
 }
 
 function stepHtml(step: StepView): string {

@@ -1,4 +1,4 @@
-import { type Cover, escaped, lostText, type Speech, type StepRun, stepSummary, workTitle } from "./sharing.ts";
+import { type Cover, escaped, lostText, runTitle, type Speech, type StepRun, stepSummary } from "./sharing.ts";
 import type { Section, StepView } from "./view_step.ts";
 
 const LANGUAGES: Record<Section["kind"], string> = { command: "sh", input: "", diff: "diff", result: "" };
@@ -13,14 +13,14 @@ export function markdownCover({ title, facts, notice }: Cover): string[] {
 /** Each block comes after a blank line. */
 export function markdownLines({ speaker, turn, parts }: Speech): string[] {
   const heading = speaker ? [turn === undefined ? `## ${speaker}` : `## ${speaker} · turn ${turn}`] : [];
-  const blocks = parts.flatMap((part) => "words" in part ? selfContained(part.words) : workBlocks(part));
+  const blocks = parts.flatMap((part) => "words" in part ? selfContained(part.words) : runBlocks(part));
   return [...heading, ...blocks].flatMap((block) => ["", block]);
 }
 
-function workBlocks(work: StepRun): string[] {
-  const blocks = [...work.steps.flatMap(stepBlocks), ...work.lost ? [`_${lostText(work.lost)}_`] : []];
-  if (work.steps.length < 2) return blocks;
-  return [`<details>\n<summary>${escaped(workTitle(work))}</summary>`, ...blocks, "</details>"];
+function runBlocks(run: StepRun): string[] {
+  const blocks = [...run.steps.flatMap(stepBlocks), ...run.lost ? [`_${lostText(run.lost)}_`] : []];
+  if (run.steps.length < 2) return blocks;
+  return [`<details>\n<summary>${escaped(runTitle(run))}</summary>`, ...blocks, "</details>"];
 }
 
 function stepBlocks(step: StepView): string[] {

@@ -83,10 +83,10 @@ export class Sharing {
       if (words) parts.push({ words });
       return;
     }
-    const last = parts.at(-1), work = last && "steps" in last ? last : { steps: [], lost: 0 };
-    if (work !== last) parts.push(work);
-    if (passage.kind === "steps") work.lost += passage.count;
-    else work.steps.push(viewStep(passage.session, passage.step, this.#clean));
+    const last = parts.at(-1), run = last && "steps" in last ? last : { steps: [], lost: 0 };
+    if (run !== last) parts.push(run);
+    if (passage.kind === "steps") run.lost += passage.count;
+    else run.steps.push(viewStep(passage.session, passage.step, this.#clean));
   }
 
   /** Colour codes go first, or one in the middle of a secret would disguise it. */
@@ -94,7 +94,7 @@ export class Sharing {
 }
 
 /** Such as `12 tool steps: Bash, Edit (1 failed)`. */
-export function workTitle({ steps, lost }: StepRun): string {
+export function runTitle({ steps, lost }: StepRun): string {
   const tools = [...new Set(steps.map(({ tool }) => tool))],
     failed = steps.filter(({ problem }) => problem === "failed");
   const named = tools.length > MOST_TOOLS ? [...tools.slice(0, MOST_TOOLS), "…"] : tools;

@@ -174,7 +174,7 @@ function write(path: string, text: string, mode: number): void {
   file.replace();
 }
 
-export interface ProgramRun {
+interface ProgramRun {
   readonly succeeded: boolean;
   readonly stdout: string;
   readonly stderr: string;

@@ -97,7 +97,7 @@ export function lastPointer(messages: readonly ClaudeMessage[]): ClaudeMessage |
 /** Gives the last line that makes the call with this id. */
 export type CallFinder = (callId: string) => ClaudeMessage | undefined;
 
-/** Many sessions never ask, so its table is made at the first time. */
+/** Many sessions never ask, so its table is made at the first question. */
 export function callFinder({ lines }: Chain): CallFinder {
   let calls: Map<string | undefined, ClaudeMessage> | undefined;
   return (wanted) => {

@@ -3,7 +3,7 @@ import { MISSING_RESULT } from "../../model/note.ts";
 import type { Change, Correction, Plan } from "../../model/plan.ts";
 import { argumentsObject } from "../shared/call_input.ts";
 import { survivingAncestors } from "../shared/parents.ts";
-import { withClosingTag } from "../shared/wrapped_text.ts";
+import { withClosingTag } from "../shared/with_closing_tag.ts";
 import { removeUnknownFields } from "./block_rules.ts";
 import { preservedLines } from "./chain.ts";
 import type { ClaudeMessage, Facts } from "./describe.ts";

@@ -46,8 +46,7 @@ export function leadingTag(text: string): string | undefined {
 
 /** What a user line's text is if the client wrote it, and undefined if the user did. */
 export function wrapperTraits(text: string): BlockTraits | undefined {
-  if (text.startsWith("[Request interrupted by user")) return STANDING;
-  if (TEAM_NOTICE.test(text)) return STANDING;
+  if (text.startsWith("[Request interrupted by user") || TEAM_NOTICE.test(text)) return STANDING;
   const tag = leadingTag(text), [, use, about] = REBUILT.exec(text) ?? [];
   if (use) return { kind: "injected", use: use as InjectedUse, [use === "reminder" ? "series" : "target"]: about };
   return isContextTag(tag) && precedesRequest(text) ? undefined : WRAPPERS.get(tag);

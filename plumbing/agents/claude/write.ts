@@ -162,16 +162,13 @@ const GUESSES_TOO_HIGH = 80_000;
 /** About what the system prompt and the tools add. */
 const SET_UP_TOKENS = 15_000;
 
-export interface UsageClaim {
+interface UsageClaim {
   readonly line: ClaudeMessage;
   readonly tokens: number;
 }
 
 /** For a large fork, the last response and the size that it should claim. All others claim nothing. */
-function usageClaim(
-  session: ClaudeSession,
-  plan: Plan<Facts>,
-): UsageClaim | undefined {
+function usageClaim(session: ClaudeSession, plan: Plan<Facts>): UsageClaim | undefined {
   const { thread, about } = session;
   const at = thread.findLastIndex((line) => isResponse(line) && !isDropped(plan, line));
   const tokens = plannedTokens(session, plan, thread.slice(0, at + 1));

@@ -2,7 +2,7 @@ import { asObject, asObjects, isObject, type Json } from "../../jsonl/json.ts";
 import { readRecord } from "../../model/bodies.ts";
 import { MISSING_RESULT } from "../../model/note.ts";
 import { type Change, isChanged, isDropped, type Plan } from "../../model/plan.ts";
-import { withClosingTag } from "../shared/wrapped_text.ts";
+import { withClosingTag } from "../shared/with_closing_tag.ts";
 import { type CodexMessage, type Facts, shownPart } from "./describe.ts";
 import { contentList, mendArguments } from "./item_rules.ts";
 import type { CodexSession } from "./link.ts";
@@ -83,7 +83,7 @@ function replace({ item, node, kind }: CodexPart, text: string): void {
 }
 
 /** Removes from the lists in `holder`, at any depth, each element that is one of `values` or has one as a member. */
-export function prune(holder: Json, values: ReadonlySet<unknown>, except: readonly string[] = []): void {
+function prune(holder: Json, values: ReadonlySet<unknown>, except: readonly string[] = []): void {
   const isNamed = (element: unknown): boolean =>
     isObject(element) ? Object.values(element).some((value) => values.has(value)) : values.has(element);
   for (const [field, value] of Object.entries(holder)) {

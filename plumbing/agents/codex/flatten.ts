@@ -34,7 +34,7 @@ function idleStart(standing: readonly CodexMessage[]): CodexMessage | undefined 
  * start of the compaction's turn. If that turn was under way, or `lastPrompt` asks for it, also the latest prompt with
  * its events: Codex lists no session that shows none.
  */
-export function carriedOver(earlier: readonly CodexMessage[], lastPrompt: boolean): CodexMessage[] {
+function carriedOver(earlier: readonly CodexMessage[], lastPrompt: boolean): CodexMessage[] {
   const latest = new Map<string | undefined, CodexMessage>(),
     header = earlier.find(({ facts }) => facts.kind === "header");
   let turn: CodexMessage[] = [], prompted: CodexMessage[] = [];

@@ -2,7 +2,7 @@
 import { asObject, asObjects, asString, parseObject } from "../../jsonl/json.ts";
 import type { StepUse } from "../../model/block.ts";
 
-interface Ending {
+interface Outcome {
   readonly failed?: boolean;
   readonly use?: StepUse;
   readonly task?: string;
@@ -22,7 +22,7 @@ const PRINTED_STATUS = /"(exit_code|session_id)":\s*(-?\d+),(?:\s*"\w+":\s*[\d.]
 const PRINTED_SESSION = /^session[_ ]?id\W{1,3}(\d+)$/im;
 
 /** What a result's text says of how the call ended. */
-export function outcomeOf(text: string): Ending {
+export function outcomeOf(text: string): Outcome {
   const head = text.slice(0, HEAD_CHARACTERS), body = head.indexOf("\nOutput:\n");
   const header = head.slice(0, body < 0 ? 200 : body);
   const code = EXIT_CODE.exec(header)?.[1] ?? earlyExitCode(text);
@@ -47,7 +47,7 @@ function earlyExitCode(text: string): string | undefined {
 }
 
 /** A script completes whatever became of its commands, so only what it printed can tell. */
-function scriptOutcome(text: string): Ending {
+function scriptOutcome(text: string): Outcome {
   const printed = [...text.matchAll(PRINTED_STATUS)];
   const codes = printed.filter(([, name]) => name === "exit_code").map(([, , code]) => code);
   const task = printed.find(([, name]) => name === "session_id")?.[2] ?? PRINTED_SESSION.exec(text.slice(-200))?.[1];

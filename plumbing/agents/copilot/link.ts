@@ -1,6 +1,7 @@
 import type { Block } from "../../model/block.ts";
+import { placesOf } from "../../model/bodies.ts";
 import type { Demands } from "../../model/demands.ts";
-import type { Fault } from "../../model/fault.ts";
+import { type Fault, faultAt } from "../../model/fault.ts";
 import type { Linked, Revision } from "../../model/format.ts";
 import type { Session } from "../../model/session.ts";
 import { isClaude } from "../../tokens/rates.ts";
@@ -122,15 +123,10 @@ function missingSkills(events: readonly CopilotMessage[], holders: ReadonlyMap<s
 }
 
 function danglingThinking(thread: readonly CopilotMessage[]): Fault[] {
-  return thread
-    .filter(({ blocks: [first, second] }) => first.kind === "thinking" && !second && first.textTokens > 0)
-    .map(({ index }) => ({
-      code: "dangling-thinking",
-      severity: "error",
-      index,
-      block: 0,
-      message: "the response holds nothing but thinking",
-    }));
+  const isOnlyThinking = ({ blocks: [first, second] }: CopilotMessage): boolean =>
+    first.kind === "thinking" && !second && first.textTokens > 0;
+  return placesOf(thread.filter(isOnlyThinking))
+    .map((place) => faultAt(place, "dangling-thinking", "error", "the response holds nothing but thinking"));
 }
 
 /** An event's blocks, with the size of what it only names. */

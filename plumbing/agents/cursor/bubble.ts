@@ -4,7 +4,7 @@ import { asObject, asObjects, asString, type Json } from "../../jsonl/json.ts";
 export const [USER, ASSISTANT] = [1, 2];
 
 /** A time as RFC 3339. Cursor writes both that and milliseconds. */
-export function timeOf(value: unknown): string | undefined {
+export function timestampOf(value: unknown): string | undefined {
   const date = new Date(typeof value === "string" || typeof value === "number" ? value : NaN);
   return Number.isNaN(date.getTime()) ? undefined : date.toISOString();
 }
@@ -20,7 +20,7 @@ export function plainBubble(bubble: Json): Json {
     bubbleId,
     type,
     text: asString(text) ?? "",
-    timestamp: timestamp ?? timeOf(createdAt),
+    timestamp: timestamp ?? timestampOf(createdAt),
     thinking: thought !== undefined || signature ? { text: asString(thought) ?? "" } : undefined,
   };
   const name = asString(step.name) ?? (step.tool === undefined ? undefined : `tool ${step.tool}`);

@@ -4,7 +4,7 @@ import { type ByteSource, memorySource } from "../../jsonl/byte_source.ts";
 import { asObject, asObjects, asString, isObject, type Json, parseObject } from "../../jsonl/json.ts";
 import { dirname, folderEntries, join, realPath, statOf } from "../../storage/paths.ts";
 import { hasTable } from "../shared/sqlite.ts";
-import { plainBubble, timeOf, USER } from "./bubble.ts";
+import { plainBubble, timestampOf, USER } from "./bubble.ts";
 import { keysUnder, readDatabase, valueReader } from "./database.ts";
 import type { Mark } from "./describe.ts";
 
@@ -23,7 +23,7 @@ export function chatStamp(database: DatabaseSync, id: string): { modified: numbe
       (SELECT total(octet_length(value)) FROM cursorDiskKV
         WHERE key = :chat OR (key > :bubbles || ':' AND key < :bubbles || ';')) AS size`,
   ).get({ chat: `composerData:${id}`, bubbles: `bubbleId:${id}` })!;
-  return { modified: Date.parse(timeOf(time) ?? "") || 0, size: Number(size) };
+  return { modified: Date.parse(timestampOf(time) ?? "") || 0, size: Number(size) };
 }
 
 /**
@@ -64,7 +64,7 @@ function headersOf(database: DatabaseSync, id: string, chat: Json): Json[] {
   const headers = [listed, conversation, Object.values(asObject(conversationMap))].map(asObjects).find((l) => l.length);
   if (headers || Array.isArray(listed)) return headers ?? [];
   const value = valueReader(database, "cursorDiskKV");
-  const time = ({ timestamp, createdAt }: Json): number => Date.parse(timeOf(timestamp ?? createdAt) ?? "") || 0;
+  const time = ({ timestamp, createdAt }: Json): number => Date.parse(timestampOf(timestamp ?? createdAt) ?? "") || 0;
   return keysUnder(database, `bubbleId:${id}`).map((bubbleId) => ({ bubbleId, ...value(`bubbleId:${id}:${bubbleId}`) }))
     .sort((a, b) => time(a) - time(b));
 }
@@ -80,7 +80,7 @@ function timed(bubbles: Json[], { createdAt, lastUpdatedAt }: Json): Json[] {
   let latest: string | undefined;
   for (const bubble of bubbles) {
     const ending = bubble === bubbles.at(-1) ? lastUpdatedAt : undefined, assumed = latest ? ending : createdAt;
-    const time = timeOf(bubble.timestamp) ?? timeOf(assumed);
+    const time = timestampOf(bubble.timestamp) ?? timestampOf(assumed);
     if (time && (!latest || time > latest)) latest = time;
     bubble.timestamp = latest;
   }

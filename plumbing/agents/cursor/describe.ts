@@ -2,7 +2,7 @@ import { asObject, asObjects, asString, isObject, type Json } from "../../jsonl/
 import type { Linked } from "../../model/format.ts";
 import { type About, type Description, type Message, type Role, UNREADABLE } from "../../model/session.ts";
 import { learnOrigin, type Origin } from "../shared/origin.ts";
-import { timeOf, USER } from "./bubble.ts";
+import { timestampOf, USER } from "./bubble.ts";
 
 /** What pare keeps about a chat, as the field `pare` of the first line. A line of its own would be a bubble to excise. */
 export interface Mark extends Origin {
@@ -32,7 +32,7 @@ export function describe(record: Json): Description<Facts> {
     role,
     id: asString(bubbleId) ?? null,
     parentId: null,
-    timestamp: timeOf(timestamp ?? createdAt) ?? null,
+    timestamp: timestampOf(timestamp ?? createdAt) ?? null,
     response: null,
     fixed: false,
     facts: "pare" in record ? MARKED : UNMARKED,

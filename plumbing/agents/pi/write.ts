@@ -19,7 +19,7 @@ type Lines = Iterable<ForkLine<Facts>>;
 const NO_TOKENS: Patches = new Map(
   ["input", "output", "cacheRead", "cacheWrite", "reasoning", "totalTokens"].map((name) => [name, setTo(0)]),
 );
-const NO_USAGE: Patches = new Map([["message", new Map([["usage", NO_TOKENS]])]]);
+const RESET_USAGE: Patches = new Map([["message", new Map([["usage", NO_TOKENS]])]]);
 
 /** A fork keeps its source's version, so that its lines can keep their bytes. */
 export class PiWriter implements ForkWriter<Facts> {
@@ -187,7 +187,7 @@ export class PiWriter implements ForkWriter<Facts> {
 
 /** Resets a response's counters and sets the parent. Undefined if there is nothing to do. */
 function patcher(entry: PiMessage, parentId: string | null): ((line: string) => string) | undefined {
-  const patches = new Map(entry.role === "assistant" ? NO_USAGE : []);
+  const patches = new Map(entry.role === "assistant" ? RESET_USAGE : []);
   if (parentId !== entry.parentId) patches.set("parentId", setTo(parentId));
   return patches.size ? (line) => patchJson(line, patches) : undefined;
 }

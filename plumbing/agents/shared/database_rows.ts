@@ -39,9 +39,8 @@ export function hasRowsOf(path: string, id: string): boolean {
 /** A virtual table has no pages. What it holds is in ordinary ones. */
 function tablesIn(database: DatabaseSync): Table[] {
   const quoted = ({ name }: Record<string, unknown>): string => `"${String(name).replaceAll('"', '""')}"`;
-  return statement(database, "SELECT name FROM sqlite_master WHERE type = 'table' AND rootpage > 0").all().map((
-    row,
-  ) => ({
+  const rows = statement(database, "SELECT name FROM sqlite_master WHERE type = 'table' AND rootpage > 0").all();
+  return rows.map((row) => ({
     name: quoted(row),
     columns: statement(database, "SELECT name FROM pragma_table_info(?)").all(row.name).map(quoted),
   }));

@@ -28,9 +28,8 @@ function firstText(input: Json, keys: readonly string[]): string | undefined {
 function patchChanges(text: string): FileChange[] {
   const start = text.indexOf(PATCH_START);
   if (start < 0) return [];
-  const files = text.slice(start).split("\n*** End Patch", 1)[0].split(/^\*\*\* (?:Add|Update|Delete) File: /m).slice(
-    1,
-  );
+  const [patch] = text.slice(start).split("\n*** End Patch", 1);
+  const [, ...files] = patch.split(/^\*\*\* (?:Add|Update|Delete) File: /m);
   return files.flatMap((file) => {
     const [path] = file.split("\n", 1);
     const hunks = file.slice(path.length + 1).split(/^@@.*\n/m).filter(Boolean);
