@@ -9,7 +9,8 @@ import { relink } from "../../../../plumbing/plan/relink.ts";
 import { readSession } from "../../../../plumbing/read/read_session.ts";
 import { writeFork } from "../../../../plumbing/write/write_fork.ts";
 import { codex } from "../../../support/dialects/codex.ts";
-import type { Scratch } from "../../../support/scratch.ts";
+import { inHome } from "../../../support/forks.ts";
+import { type Scratch, scratch } from "../../../support/scratch.ts";
 import { bash, install, readRecords, type Story, toLines, turn, type TurnSpec } from "../../../support/story.ts";
 
 export const TIME = "2026-06-01T09:00:00.000Z";
@@ -20,6 +21,8 @@ export function told(home: Scratch, story: Story, options?: Parameters<typeof in
 }
 
 export async function fork(session: Session, selection: readonly Selection[], scope?: "pair"): Promise<Session> {
+  // The tests of the real client keep the user's home, for its cache.
+  using _home = inHome(scratch());
   const { new_path } = await writeFork(session, relink(session, pairClosure(session, selection, { scope })));
   return readSession(new_path!);
 }

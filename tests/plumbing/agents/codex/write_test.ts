@@ -7,7 +7,6 @@ import { relink } from "../../../../plumbing/plan/relink.ts";
 import { checkSession } from "../../../../plumbing/read/check_session.ts";
 import { readSession } from "../../../../plumbing/read/read_session.ts";
 import { writeFork } from "../../../../plumbing/write/write_fork.ts";
-import "../../../support/empty_home.ts";
 import { scratch } from "../../../support/scratch.ts";
 import { bash, compaction, PIXEL, readRecords, turn, workingStory } from "../../../support/story.ts";
 import {
