@@ -110,7 +110,8 @@ function walk(agent: Agent, folder: string, depth: number, contents: Contents): 
     for (const { name, isDirectory, isSymlink } of Deno.readDirSync(folder)) {
       const path = `${folder}/${name}`;
       if (SESSION_NAME.test(name)) {
-        contents.files.push({ agent, path, id: (UUID.exec(name) ?? UUID.exec(basename(folder)))?.[0] });
+        const uuid = (UUID.exec(name) ?? UUID.exec(basename(folder)))?.[0];
+        contents.files.push({ agent, path, id: uuid ?? agent.store.ids.parse(name.split(".")[0]) });
       } else if (depth > 0 && (isDirectory || (isSymlink && !targetStatOf(path)?.isFile))) {
         walk(agent, path, depth - 1, contents);
       }

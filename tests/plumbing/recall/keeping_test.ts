@@ -2,7 +2,7 @@
 import assert from "node:assert/strict";
 import { existsSync } from "node:fs";
 import { basename, dirname } from "pathe";
-import { claude, codex, DIALECTS, pi } from "../../support/dialects/mod.ts";
+import { claude, codex, DIALECTS, opencode1, pi } from "../../support/dialects/mod.ts";
 import { liveText } from "../../support/inspect.ts";
 import { lacks } from "../../support/lacks.ts";
 import { pare, pareJson, pareRecords, succeeded } from "../../support/run_pare.ts";
@@ -282,3 +282,15 @@ for (const dialect of [claude, codex, pi]) {
     assert.deepEqual((await pareJson(["gc"], { home })).kept, []);
   });
 }
+
+Deno.test("a copy of an OpenCode export under a new id keeps the source of the fork that it was copied from", async () => {
+  using home = scratch();
+  const { path } = install(home, opencode1, TWO_TURNS), fork = await trim(home, path);
+  const copy = `${dirname(fork.path)}/ses_copy.json`;
+  Deno.writeTextFileSync(copy, Deno.readTextFileSync(fork.path).replaceAll(fork.id, "ses_copy"));
+  for (const gone of [path, fork.path]) Deno.removeSync(gone);
+  assert.deepEqual((await pareJson(["gc"], { home })).kept.map(({ needed_by }) => needed_by), [["ses_copy"]]);
+  assert.match(succeeded(await pare(["recall", rangesIn(copy)[0], "--session", copy], { home })), /ALPHA/);
+  Deno.removeSync(copy);
+  assert.deepEqual((await pareJson(["gc"], { home })).kept, []);
+});
