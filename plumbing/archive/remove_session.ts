@@ -12,6 +12,7 @@ import { addSideSnapshot, newSnapshotId, removeSnapshot, takeSnapshot } from "./
 import { lockState } from "../storage/state_folder.ts";
 import { changedError, isUnchanged } from "../storage/swap_file.ts";
 import type { Watch } from "../storage/watch.ts";
+import { syncSources } from "./sync_sources.ts";
 
 /** A session that may be removed, as it was found. */
 export interface Removable {
@@ -102,6 +103,7 @@ export async function removeSession(removable: Removable, options: RemovalOption
     }
     const subject = { ...about, mode: modeOf(seen), needs, partial: await isPartial(file) || undefined };
     await takeSnapshot(snapshot, fileSource(path, seen), { ...subject, superseded_by: options.supersededBy }, options);
+    syncSources(id);
     options.signal?.throwIfAborted();
     appendToEditLog({ event: "remove", ...about, snapshot, batch: options.batch });
     removeTranscript(removable);

@@ -17,6 +17,7 @@ import {
 import { lockState } from "../storage/state_folder.ts";
 import { changedError, isUnchanged, strandedCopies, swapFile } from "../storage/swap_file.ts";
 import type { Watch } from "../storage/watch.ts";
+import { syncSources } from "./sync_sources.ts";
 
 /** A file that is to be replaced. */
 export interface Target {
@@ -91,6 +92,7 @@ export async function replaceFile(
     for (const side of obsolete) {
       await addSideSnapshot(snapshot.id, fileSource(side), { path: side, mode: modeOf(statFile(side)) });
     }
+    if (session?.id) syncSources(session.id);
     watch.signal?.throwIfAborted();
     checkIdle(target);
     refuseStranded(file.path);
