@@ -5,7 +5,7 @@ import type { SessionFile } from "../model/session.ts";
 import { databaseAt } from "../model/store.ts";
 import { openSession, readSession } from "../read/read_session.ts";
 import { loggedHolder, needsOf } from "./holdings.ts";
-import { appendToEditLog, readEditLog } from "../storage/edit_log.ts";
+import { appendToEditLog, readEditLog, withdrawEntry } from "../storage/edit_log.ts";
 import { findWriter } from "../storage/find_writer.ts";
 import { exists, filesUnder, isSamePath, modeOf, statOf } from "../storage/paths.ts";
 import { addSideSnapshot, newSnapshotId, removeSnapshot, takeSnapshot } from "./snapshots.ts";
@@ -108,6 +108,7 @@ export async function removeSession(removable: Removable, options: RemovalOption
     appendToEditLog({ event: "remove", ...about, snapshot, batch: options.batch });
     removeTranscript(removable);
   } catch (error) {
+    withdrawEntry(snapshot);
     removeSnapshot(snapshot);
     throw error;
   }

@@ -2,7 +2,7 @@ import { fileError, PareError } from "../errors.ts";
 import { fileSource, statFile } from "../jsonl/byte_source.ts";
 import type { SessionFile } from "../model/session.ts";
 import { AtomicFile, removeQuietly } from "../storage/atomic_file.ts";
-import { appendToEditLog, readEditLog } from "../storage/edit_log.ts";
+import { appendToEditLog, readEditLog, withdrawEntry } from "../storage/edit_log.ts";
 import { findWriter } from "../storage/find_writer.ts";
 import type { Needs } from "../storage/needs.ts";
 import { exists, modeOf } from "../storage/paths.ts";
@@ -101,6 +101,7 @@ export async function replaceFile(
   } catch (error) {
     // It is the only copy if the old file could not be put back.
     if (!file.replaced || statFile(path).ino === seen.ino) {
+      withdrawEntry(id);
       removeSnapshot(id);
       discard?.();
     }

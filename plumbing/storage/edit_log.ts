@@ -1,6 +1,6 @@
 import { fileError } from "../errors.ts";
 import { parseObject } from "../jsonl/json.ts";
-import { AtomicFile, removeQuietly } from "./atomic_file.ts";
+import { AtomicFile, removeQuietly, wherePossible } from "./atomic_file.ts";
 import type { Needs } from "./needs.ts";
 import { exists, join } from "./paths.ts";
 import { checkVersion, makeStateFolder, STORAGE_VERSION } from "./state_folder.ts";
@@ -73,6 +73,14 @@ function endsTorn(log: Deno.FsFile): boolean {
 /** Puts these entries out of the reach of `undo`. The state folder must be locked. */
 export function makeFinal(which: (entry: EditLogEntry) => boolean): void {
   rewriteEditLog(readEditLog().map((entry) => which(entry) ? { ...entry, final: true } : entry));
+}
+
+/** Takes back the entry of an edit or a removal that failed, if it had one. The state folder must be locked. */
+export function withdrawEntry(snapshot: string): void {
+  wherePossible(() => {
+    const log = readEditLog(), others = log.filter((entry) => !("snapshot" in entry && entry.snapshot === snapshot));
+    if (others.length < log.length) rewriteEditLog(others);
+  });
 }
 
 /** Replaces the log by these entries, or removes it if there are none. The state folder must be locked. */

@@ -5,8 +5,10 @@ import { pickStale } from "../../../plumbing/pick/stale/pick_stale.ts";
 import { pairClosure } from "../../../plumbing/plan/pair_closure.ts";
 import { relink } from "../../../plumbing/plan/relink.ts";
 import { readSession } from "../../../plumbing/read/read_session.ts";
+import { readEditLog } from "../../../plumbing/storage/edit_log.ts";
 import { writeFork } from "../../../plumbing/write/write_fork.ts";
 import { claude, codex, pi } from "../../support/dialects/mod.ts";
+import { inHome } from "../../support/forks.ts";
 import { lacks } from "../../support/lacks.ts";
 import { pare, pareJson, shell, succeeded } from "../../support/run_pare.ts";
 import { scratch } from "../../support/scratch.ts";
@@ -155,4 +157,19 @@ Deno.test("a state folder that cannot be made stops an edit in place, and never 
   const { code, stderr } = await pare(["trim", loose, "--in-place"], { home, env });
   assert.deepEqual([code, bytesOf(loose), home.files("loose").length], [1, original, 2]);
   assert.match(stderr, /cannot create .*a-file/);
+});
+
+Deno.test("an edit in place that fails at the last moment leaves no entry in the log", async () => {
+  using home = inHome(scratch());
+  const session = await readSession(workingSession(home).path);
+  const plan = relink(session, pairClosure(session, pickStale(session))), { linkSync } = Deno;
+  Deno.linkSync = () => {
+    throw new Error("this volume has no hard links");
+  };
+  try {
+    await assert.rejects(writeFork(session, plan, { inPlace: true }), /hard link/);
+  } finally {
+    Deno.linkSync = linkSync;
+  }
+  assert.deepEqual(readEditLog(), []);
 });
