@@ -9,14 +9,14 @@ import { lockState } from "../storage/state_folder.ts";
 import type { SourceFinder } from "./find_sources.ts";
 import { isSameSession, needsOf } from "./holdings.ts";
 import { archiveSession, type Copying } from "./loose_sources.ts";
-import { addReferences, heldReferences, isRange, type References } from "./references_in.ts";
+import { addReferences, isRange, mayHoldReferences, type References, referencesIn } from "./references_in.ts";
 import { removeSnapshot } from "./snapshots.ts";
 import { addTag, lookUpTag, removeTag, type Source, type Tagged } from "./tags.ts";
 
 /** Puts what references lead to into the archive. The state folder must be locked. */
 export class Archivist {
   /** The ids of the snapshots that it has made, and that no entry of the log names yet. */
-  readonly made: string[] = [];
+  readonly #made: string[] = [];
   /** By source: its snapshots. Many copies of a fork can have one source, and two sessions can quote each other. */
   readonly #kept = new Map<string, string[]>();
   readonly #tags = new Set<string>();
@@ -27,14 +27,19 @@ export class Archivist {
   async needsOf(session: Session): Promise<Needs> {
     const known = needsOf(session);
     if (known) return known;
-    const { sources } = await this.keepReferenced(session, heldReferences(session), { sources: [] });
-    return this.log(session, { sources });
+    return this.log(session, { sources: await this.#keepHeld(session) });
+  }
+
+  /** Archives all that a session's references lead to. One without a block of pare's is not searched. */
+  async #keepHeld(session: Session): Promise<string[]> {
+    if (!session.messages.some(({ blocks }) => blocks.some(mayHoldReferences))) return [];
+    return (await this.keepReferenced(session, referencesIn(session.source), { sources: [] })).sources;
   }
 
   /** Records what a session needs, if that is anything. */
   log({ agent, path, id }: SessionFile, needs: Needs): Needs {
     if (needs.sources.length) appendToEditLog({ event: "keep", path, agent: agent.name, session_id: id, needs });
-    this.made.length = 0;
+    this.commit();
     return needs;
   }
 
@@ -72,15 +77,20 @@ export class Archivist {
     const read = await readSession({ agent, path, id, open }), session = { ...read, id: id ?? read.id };
     // A snapshot from pare 0.1 does not say what it needs, so whoever needs it needs that too.
     const ids = snapshot
-      ? [snapshot.id, ...(await this.keepReferenced(session, heldReferences(session), { sources: [] })).sources]
+      ? [snapshot.id, ...await this.#keepHeld(session)]
       : [await this.archive(session, await this.needsOf(session), [source])];
     this.#kept.set(key, ids);
     return ids;
   }
 
+  /** What it has made so far stays, whatever fails later. */
+  commit(): void {
+    this.#made.length = 0;
+  }
+
   /** Removes what it has made for a session that did not come to be. */
   discard(): void {
-    for (const id of this.made.splice(0)) {
+    for (const id of this.#made.splice(0)) {
       removeSnapshot(id);
       for (const tag of this.#tags) removeTag(id, tag);
     }
@@ -89,7 +99,7 @@ export class Archivist {
   /** Archives a session under these tags, and returns its snapshot's id. */
   async archive(session: Session, needs: Needs, tags: readonly Tagged[], how?: Copying): Promise<string> {
     const { id, isNew } = await archiveSession(session, needs, how);
-    if (isNew) this.made.push(id);
+    if (isNew) this.#made.push(id);
     for (const tagged of tags) {
       addTag(id, tagged);
       this.#tags.add(tagged.tag);

@@ -6,11 +6,12 @@ import { findState, hasState, sampledLines, tagOf } from "../model/reference.ts"
 import type { Session, SessionFile } from "../model/session.ts";
 import { type ReadOptions, readSession } from "../read/read_session.ts";
 import { readEditLog } from "../storage/edit_log.ts";
+import { placesMeant } from "../storage/former_checks.ts";
 import { basename, dirname, folderEntries } from "../storage/paths.ts";
 import { knownHome } from "../storage/user_folders.ts";
 import { formerSnapshots, formerSources } from "./former_sources.ts";
 import { isStored, neededSnapshots, needsOf, snapshotOf, storageKey } from "./holdings.ts";
-import { hasBlock, isRange, type References } from "./references_in.ts";
+import { isRange, type References } from "./references_in.ts";
 import { findSnapshot, listSnapshots } from "./snapshots.ts";
 import { lookUpTag, type Source, sourceIn, type Tagged } from "./tags.ts";
 
@@ -27,9 +28,6 @@ export interface Resolution {
   /** Those that lead nowhere, in full: `479358:812kqz`. */
   readonly dead: string[];
 }
-
-/** A session's first lines say which it is. */
-export const OPENING_LINES = 64;
 
 /** Looks tags up and verifies what it finds. It asks the disk once for each, so it is for one command's use. */
 export class SourceFinder {
@@ -195,11 +193,14 @@ async function fitting(source: Source, rests: readonly string[]): Promise<string
   const session = await readSource(source, { only: (index) => indices.has(index) }).catch(
     source.snapshot ? unlessDamaged : unlessExpected,
   );
+  if (!session) return [];
   const fitsRange = (range: string): boolean =>
     source.lines === undefined && source.ranges?.length
       ? source.ranges.includes(range)
-      : Number(range.split("-")[1]) < session!.messages.length;
-  return session ? rests.filter((rest) => isRange(rest) ? fitsRange(rest) : hasBlock(session, rest)) : [];
+      : Number(range.split("-")[1]) < session.messages.length;
+  const hasBlock = (rest: string): boolean =>
+    placesMeant(session, { index: parseInt(rest), check: rest.slice(-3) }).length > 0;
+  return rests.filter((rest) => isRange(rest) ? fitsRange(rest) : hasBlock(rest));
 }
 
 /** A session that has been read gives its lines as they were then. */
@@ -222,9 +223,14 @@ function loggedSources(): SessionFile[] {
 }
 
 function beside({ agent, path }: SessionFile, id: string): SessionFile[] {
-  const names = folderEntries(dirname(path)).filter(({ name, isDirectory }) => !isDirectory && name.includes(id));
-  return names.filter(({ name }) => name !== basename(path))
-    .map(({ name }) => ({ agent, path: `${dirname(path)}/${name}`, id }));
+  return namesBeside(path).filter((name) => name.includes(id))
+    .map((name) => ({ agent, path: `${dirname(path)}/${name}`, id }));
+}
+
+/** The names of the other files in a file's folder. */
+export function namesBeside(path: string): string[] {
+  return folderEntries(dirname(path)).filter(({ name, isDirectory }) => !isDirectory && name !== basename(path))
+    .map(({ name }) => name);
 }
 
 /** A session that cannot be found or read answers nothing. */

@@ -142,7 +142,7 @@ async function logSuccessor(entry: Entry | undefined): Promise<void> {
   appendToEditLog({ event: "keep", path: file.path, agent: entry.agent, session_id: file.id });
 }
 
-export function holdingOf(snapshot: Snapshot, bytes: number, { kept }: Survey): Holding {
+function holdingOf(snapshot: Snapshot, bytes: number, { kept }: Survey): Holding {
   const { id, agent = null, session_id = null, path, created, size } = snapshot;
   const needed_by = [...new Set(kept.get(id)?.map((holder) => holder.id ?? holder.path))];
   const kind = isArchived(snapshot) ? "source" : "snapshot";

@@ -2,8 +2,6 @@ import type { ByteSource } from "../jsonl/byte_source.ts";
 import { decodeLine } from "../jsonl/parse_record.ts";
 import { scanLines } from "../jsonl/scan_lines.ts";
 import type { Block } from "../model/block.ts";
-import type { Session } from "../model/session.ts";
-import { placesMeant } from "../storage/former_checks.ts";
 
 /** By tag, what follows the colon: `812kqz` for a block, `83-302` for a range. */
 export type References = Map<string, Set<string>>;
@@ -21,11 +19,6 @@ export function referencesIn(source: ByteSource): References {
   const references: References = new Map();
   scanLines(source, (bytes) => addLineReferences(references, decodeLine(bytes)));
   return references;
-}
-
-/** `referencesIn` a session that has been read. One without a block of pare's is not searched. */
-export function heldReferences({ messages, source }: Session): References {
-  return messages.some(({ blocks }) => blocks.some(mayHoldReferences)) ? referencesIn(source) : new Map();
 }
 
 /** Adds what `referencesIn` finds in one line. */
@@ -46,9 +39,4 @@ export function mayHoldReferences({ stubbed, use, kind, tool, target }: Block): 
 
 export function isRange(rest: string): boolean {
   return rest.includes("-");
-}
-
-/** Whether the block that `812kqz` stands for is in this session. */
-export function hasBlock(session: Session, rest: string): boolean {
-  return placesMeant(session, { index: parseInt(rest), check: rest.slice(-3) }).length > 0;
 }

@@ -3,11 +3,12 @@
 import { fileError } from "../errors.ts";
 import { type ByteSource, fileSource, memorySource, readFully } from "../jsonl/byte_source.ts";
 import { type Json, parseObject } from "../jsonl/json.ts";
+import { tagOf } from "../model/reference.ts";
 import { AtomicFile, removeQuietly, syncFolder } from "../storage/atomic_file.ts";
 import { gunzip, gunzipped, gzip, readLabel } from "../storage/gzip.ts";
 import type { Needs } from "../storage/needs.ts";
 import { basename, dirname, folderEntries, join } from "../storage/paths.ts";
-import { checkVersion, makeStateFolder, STORAGE_VERSION } from "../storage/state_folder.ts";
+import { checkVersion, makeStateFolder, readIfThere, STORAGE_VERSION } from "../storage/state_folder.ts";
 import { hasStateFolder, stateFolder } from "../storage/user_folders.ts";
 import type { Watch } from "../storage/watch.ts";
 
@@ -98,21 +99,12 @@ export function labelOf(facts: Omit<Snapshot, "id" | "snapshot_path">): Json {
 /** The snapshot in a file, or undefined if pare did not write that. Throws if a newer pare did. */
 export function readSnapshot(file: string): Snapshot | undefined {
   const folder = dirname(file), isLoose = file.endsWith(`${LOOSE}/${LINES}`);
-  const { format, version, ...facts } = (isLoose ? readLooseLabel(folder) : readLabel(file)) ?? {};
+  const label = isLoose ? parseObject(readIfThere(`${folder}/label.json`)) : readLabel(file);
+  const { format, version, ...facts } = label ?? {};
   if (format !== FORMAT) return undefined;
   checkVersion(file, version);
   if (typeof facts.path !== "string" || typeof facts.created !== "string") return undefined;
   return { id: isLoose ? basename(folder, LOOSE) : basename(file, PACKED), ...facts, snapshot_path: file } as Snapshot;
-}
-
-function readLooseLabel(folder: string): Json | undefined {
-  const path = `${folder}/label.json`;
-  try {
-    return parseObject(Deno.readTextFileSync(path));
-  } catch (error) {
-    // Without the lock, a snapshot can come or go at any moment.
-    if (!(error instanceof Deno.errors.NotFound)) throw fileError("read", path, error);
-  }
 }
 
 /** The loose form is tried first, because packing removes it last. */
@@ -132,6 +124,11 @@ export function listArchive(tag?: string): Snapshot[] {
   const folder = join(stateFolder(), "archive");
   const tags = tag === undefined ? folderEntries(folder).map(({ name }) => name) : [tag];
   return tags.flatMap((tag) => snapshotsIn(join(folder, tag)));
+}
+
+/** All that pare has of one session: its archived sources, and then the snapshots that can undo. */
+export function snapshotsOfSession(id: string): Snapshot[] {
+  return [...listArchive(tagOf(id)), ...listSnapshots()].filter(({ session_id }) => session_id === id);
 }
 
 function snapshotsIn(folder: string): Snapshot[] {

@@ -62,7 +62,7 @@ export class SourceKeeper {
 
   /** The new session has its name. Now and then, this also frees what nothing needs any more. */
   async finish({ tookSnapshot = false } = {}): Promise<void> {
-    this.#archivist.made.length = 0;
+    this.#archivist.commit();
     this[Symbol.dispose]();
     await sweepIfDue({ settings: this.settings, tookSnapshot });
   }

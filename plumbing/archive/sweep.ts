@@ -42,7 +42,7 @@ export async function sweep(settings?: FolderSettings): Promise<void> {
   }
 }
 
-/** The first question starts the wait. */
+/** Whether a snapshot has been unneeded for long enough. The first call for it starts the wait. */
 function hasWaited(id: string): boolean {
   const { unneeded } = pathsOf(id);
   if (!exists(unneeded)) Deno.writeTextFileSync(unneeded, "", { mode: 0o600 });

@@ -1,12 +1,11 @@
 // The index of the archive. `tags/TAG/ID.json` says that the snapshot ID starts with the state which TAG names. A snapshot
 // can have many states, since a session grows, and six digits can by chance name several.
-import { fileError } from "../errors.ts";
 import type { ByteSource } from "../jsonl/byte_source.ts";
 import { parseObject } from "../jsonl/json.ts";
 import type { SessionFile } from "../model/session.ts";
 import { removeQuietly } from "../storage/atomic_file.ts";
 import { basename, filesUnder, folderEntries, join } from "../storage/paths.ts";
-import { checkVersion, makeStateFolder, STORAGE_VERSION, writeWhole } from "../storage/state_folder.ts";
+import { checkVersion, makeStateFolder, readIfThere, STORAGE_VERSION, writeWhole } from "../storage/state_folder.ts";
 import { hasStateFolder, stateFolder } from "../storage/user_folders.ts";
 import { snapshotSession } from "./holdings.ts";
 import type { Snapshot } from "./snapshots.ts";
@@ -38,21 +37,12 @@ export function sourceIn(snapshot: Snapshot, tagged: Tagged): Source | undefined
 export function lookUpTag(tag: string): Map<string, Tagged> {
   const found = new Map<string, Tagged>();
   for (const { name } of hasStateFolder() ? folderEntries(join(stateFolder(), "tags", tag)) : []) {
-    const path = join(stateFolder(), "tags", tag, name), entry = name.endsWith(".json") && readEntry(path);
+    if (!name.endsWith(".json")) continue;
+    const path = join(stateFolder(), "tags", tag, name), entry = parseObject(readIfThere(path));
+    checkVersion(path, entry?.version);
     if (entry) found.set(basename(name, ".json"), { ...entry, tag });
   }
   return found;
-}
-
-function readEntry(path: string): Omit<Tagged, "tag"> | undefined {
-  try {
-    const entry = parseObject(Deno.readTextFileSync(path));
-    checkVersion(path, entry?.version);
-    return entry;
-  } catch (error) {
-    // A sweep may have removed it since it was listed.
-    if (!(error instanceof Deno.errors.NotFound)) throw fileError("read", path, error);
-  }
 }
 
 /** The state folder must be locked. */

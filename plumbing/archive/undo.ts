@@ -82,7 +82,7 @@ export async function undo(options: UndoOptions = {}): Promise<UndoRecord> {
     sessions.push({ ...session, snapshot: dryRun ? null : await run() });
     // What the undoing itself has logged is no edit to take back.
     if (!dryRun) {
-      await close((entry) => isSame(entry, entries[at]) || (entry.path === session.path && entry.time >= began));
+      await finalise((entry) => isSame(entry, entries[at]) || (entry.path === session.path && entry.time >= began));
     }
   }
   const source_session_id = last.event === "fork" ? last.session_id ?? null : null;
@@ -115,11 +115,12 @@ async function reversalOf(entry: EditLogEntry, folders: AgentFolders, options: U
       : async () => (await rm([found], { ...options, dryRun: false })).removed[0].snapshot;
     return { session: { path, session_id, action: "removed" }, risk, run };
   }
-  if (!findSnapshot(entry.snapshot)) return await giveUp(entry, `the snapshot of ${path} is gone`, options);
+  const packed = findSnapshot(entry.snapshot)?.snapshot_path;
+  if (!packed) return await giveUp(entry, `the snapshot of ${path} is gone`, options);
   const risk = entry.event === "remove"
     ? exists(path) ? `${path} has been written again since it was removed` : undefined
     : found && await laterWork(found, entry);
-  const run = async (): Promise<string | null> => (await rollback(entry.snapshot, { ...options, to: path })).snapshot;
+  const run = async (): Promise<string | null> => (await rollback(packed, { ...options, to: path })).snapshot;
   return { session: { path, session_id, action: "restored" }, risk, run };
 }
 
@@ -140,12 +141,12 @@ function lostSource(entry: EditLogEntry, folders: AgentFolders): string | undefi
 
 /** The edit before it is not taken back in its place unasked. */
 async function giveUp(entry: EditLogEntry, cause: string, { dryRun }: UndoOptions): Promise<never> {
-  if (!dryRun) await close((other) => isSame(other, entry));
+  if (!dryRun) await finalise((other) => isSame(other, entry));
   const hint = dryRun ? undefined : "Another `pare undo` goes on to the edit before it.";
   throw new PareError("cannot-undo", `the last edit cannot be undone: ${cause}`, hint);
 }
 
-async function close(which: (entry: EditLogEntry) => boolean): Promise<void> {
+async function finalise(which: (entry: EditLogEntry) => boolean): Promise<void> {
   using _lock = await lockState();
   makeFinal(which);
 }

@@ -1,13 +1,12 @@
-import { SourceFinder } from "../archive/find_sources.ts";
+import { namesBeside, SourceFinder } from "../archive/find_sources.ts";
 import { snapshotSession } from "../archive/holdings.ts";
-import { listArchive, listSnapshots } from "../archive/snapshots.ts";
+import { isArchived, snapshotsOfSession } from "../archive/snapshots.ts";
 import { PareError } from "../errors.ts";
 import type { FindOptions } from "../find/find_session.ts";
 import { entryOf } from "../find/ls_sessions.ts";
-import { tagOf } from "../model/reference.ts";
 import type { Session, SessionFile } from "../model/session.ts";
 import { sessionFileAt } from "../read/read_session.ts";
-import { basename, dirname, extname, folderEntries } from "../storage/paths.ts";
+import { basename, dirname, extname } from "../storage/paths.ts";
 
 /**
  * The session that `fork` was made from: beside it, in the agents' folders or where the edit log saw it. For a session
@@ -20,9 +19,7 @@ export async function findOrigin(fork: Session, options: FindOptions = {}): Prom
   const beside = await firstWithId(fork, names.filter(likely), id);
   if (beside) return beside;
   const files = origin === undefined ? [] : await new SourceFinder(options).filesWithId(id);
-  const kept = [...origin === undefined ? [] : listArchive(tagOf(id)), ...listSnapshots()].filter(({ session_id }) =>
-    session_id === id
-  );
+  const kept = snapshotsOfSession(id).filter((snapshot) => origin !== undefined || !isArchived(snapshot));
   const found = files.find(({ path }) => path !== fork.path) ?? kept.flatMap((one) => snapshotSession(one) ?? []).at(0);
   if (found) return found;
   // Some agents keep a session's id in its content, so a copy may have any name.
@@ -31,11 +28,6 @@ export async function findOrigin(fork: Session, options: FindOptions = {}): Prom
   throw origin === undefined
     ? new PareError("not-a-fork", `${fork.path} is not a fork, and has no snapshot from an edit in place`, hint)
     : new PareError("source-gone", `the origin of this fork, ${origin}, is gone or was moved`, hint);
-}
-
-function namesBeside(path: string): string[] {
-  return folderEntries(dirname(path)).filter(({ name, isDirectory }) => !isDirectory && name !== basename(path))
-    .map(({ name }) => name);
 }
 
 async function firstWithId(fork: Session, names: readonly string[], id: string): Promise<SessionFile | undefined> {

@@ -22,8 +22,8 @@ import { contentKey, foldedBy, unfold, type Unfolded } from "./unfold.ts";
 
 /** The step or block that a reference names. Throws if the session that was named has dropped it. */
 export async function heldStep(ref: StepReference, sources: SourceReader): Promise<Segment> {
-  const answer = await sources.step(ref, sources.options.holder),
-    holder = await restrictingHolder(ref, answer, sources);
+  const answer = await sources.step(ref, sources.options.holder);
+  const holder = await restrictingHolder(ref, answer, sources);
   // It may be a stub, or a log, that a later trim has folded.
   if (holder) await narrow(ref, (await unfold(answer, sources)).segments, holder, sources);
   return answer;
@@ -31,8 +31,8 @@ export async function heldStep(ref: StepReference, sources: SourceReader): Promi
 
 /** The steps of a source that have a name. */
 export async function heldNames(ref: NameReference, sources: SourceReader): Promise<Segment> {
-  const answer = await sources.name(ref, sources.options.holder),
-    holder = await restrictingHolder(ref, answer, sources);
+  const answer = await sources.name(ref, sources.options.holder);
+  const holder = await restrictingHolder(ref, answer, sources);
   return holder ? (await narrow(ref, [answer], holder, sources))[0] : answer;
 }
 
@@ -41,8 +41,8 @@ export async function unfoldRange(
   ref: RangeReference,
   sources: SourceReader,
 ): Promise<Unfolded & { session: Session }> {
-  const answer = await sources.range(ref, sources.options.holder),
-    holder = await restrictingHolder(ref, answer, sources);
+  const answer = await sources.range(ref, sources.options.holder);
+  const holder = await restrictingHolder(ref, answer, sources);
   const { segments, failures } = await unfold(answer, sources);
   return {
     session: answer.session,

@@ -1,4 +1,4 @@
-import { OPENING_LINES, readSource, SourceFinder, type SourceOptions } from "../archive/find_sources.ts";
+import { readSource, SourceFinder, type SourceOptions } from "../archive/find_sources.ts";
 import { storageKey } from "../archive/holdings.ts";
 import type { Source } from "../archive/tags.ts";
 import { PareError } from "../errors.ts";
@@ -20,6 +20,8 @@ export interface Answer extends Segment {
   readonly source: Source;
 }
 
+/** A session's first lines say which it is. */
+const OPENING_LINES = 64;
 /** A step's lines nearly always lie within this many of each other. */
 const NEAR_LINES = 64;
 const ALL_LINES: ReadOptions = {};

@@ -1,11 +1,10 @@
 import { fileError } from "../errors.ts";
-import { tagOf } from "../model/reference.ts";
 import type { Session } from "../model/session.ts";
 import type { StepFile } from "../model/store.ts";
 import { AtomicFile } from "../storage/atomic_file.ts";
 import { gunzip } from "../storage/gzip.ts";
 import { basename, exists, join } from "../storage/paths.ts";
-import { listArchive, listSnapshots, sideSnapshots, type Snapshot } from "../archive/snapshots.ts";
+import { sideSnapshots, type Snapshot, snapshotsOfSession } from "../archive/snapshots.ts";
 import { makeStateFolder } from "../storage/state_folder.ts";
 import { neededSnapshots, needsOf, snapshotOf } from "../archive/holdings.ts";
 
@@ -31,10 +30,7 @@ export async function stepFilesOf(source: Session, indices: readonly number[]): 
 
 /** A step that one trim kept and the next folded names a file of the earlier source. */
 async function keptCopy(source: Session, path: string): Promise<string | null> {
-  const own = [...listArchive(tagOf(source.id)), ...listSnapshots()].filter(({ session_id }) =>
-    session_id === source.id
-  );
-  for (const snapshot of [...own, ...neededSnapshots(needsOf(source)?.sources ?? [])]) {
+  for (const snapshot of [...snapshotsOfSession(source.id), ...neededSnapshots(needsOf(source)?.sources ?? [])]) {
     const side = sideSnapshots(snapshot).find((side) => side.path === path);
     if (side) return side.loose ? side.snapshot_path : await unpack(side);
   }

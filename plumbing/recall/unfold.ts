@@ -33,18 +33,17 @@ class Unfolder {
 
   async unfold(segment: Segment): Promise<Segment[]> {
     const { session, items } = segment, segments: Segment[] = [];
+    // The items since the last log or stub that could be followed.
     let own: Item[] = [];
-    const endOwn = (): void => {
-      if (own.length) segments.push({ session, items: own });
-      own = [];
-    };
     for (const [at, originals] of (await this.unfoldEach(segment)).entries()) {
       if (originals) {
-        endOwn();
+        own = [];
         for (const original of originals) segments.push(original);
-      } else own.push(items[at]);
+      } else {
+        if (!own.length) segments.push({ session, items: own });
+        own.push(items[at]);
+      }
     }
-    endOwn();
     return segments;
   }
 

@@ -116,7 +116,7 @@ function* restore(
   const hasLogs = session.messages.some(({ blocks }) => blocks.some(({ use }) => use === "log"));
   for (const message of messages) {
     const own: Place[] = [];
-    // What `splice` gives has no spare room, which would double the size of a moment.
+    // An array that grew by `push` has spare room, which would double the size of a moment. A spliced one has none.
     const takeOwn = (): Moment => ({ session, message, steps: own.filter(isCall).length, places: own.splice(0) });
     for (const place of placesOf([message])) {
       const mayBeLog = hasLogs && (isCall(place) || place.block.use === "log");

@@ -1,11 +1,9 @@
-import { fileError } from "../errors.ts";
 import { parseObject } from "../jsonl/json.ts";
 import { AtomicFile, removeQuietly, wherePossible } from "./atomic_file.ts";
 import type { Needs } from "./needs.ts";
 import { exists, join } from "./paths.ts";
-import { checkVersion, makeStateFolder, STORAGE_VERSION } from "./state_folder.ts";
+import { appendLines, checkVersion, readIfThere, STORAGE_VERSION } from "./state_folder.ts";
 import { hasStateFolder, stateFolder } from "./user_folders.ts";
-import { writeAll } from "./open_files.ts";
 
 /**
  * What the log records. `path` is the file that was written, and `needs` is what it needs from then on. No entry holds
@@ -47,27 +45,10 @@ export function holderOf(entry: EditLogEvent): { agent?: string; id?: string } {
   return { agent: entry.agent, id: entry.session_id };
 }
 
-function logPath(): string {
-  return join(stateFolder(), "edit-log.jsonl");
-}
+const FILE = "edit-log.jsonl";
 
-/** Appends to the log in one write, so that the entries of two processes never mix. */
 export function appendToEditLog(event: EditLogEvent): void {
-  const line = JSON.stringify({ version: STORAGE_VERSION, time: new Date().toISOString(), ...event });
-  makeStateFolder();
-  try {
-    using log = Deno.openSync(logPath(), { read: true, append: true, create: true, mode: 0o600 });
-    writeAll(log, new TextEncoder().encode(`${endsTorn(log) ? "\n" : ""}${line}\n`));
-  } catch (error) {
-    throw fileError("write", logPath(), error);
-  }
-}
-
-/** A full disk can leave half an entry. */
-function endsTorn(log: Deno.FsFile): boolean {
-  const last = new Uint8Array(1);
-  log.seekSync(Math.max(0, log.statSync().size - 1), Deno.SeekMode.Start);
-  return log.readSync(last) === 1 && last[0] !== 10;
+  appendLines(FILE, [JSON.stringify({ version: STORAGE_VERSION, time: new Date().toISOString(), ...event })]);
 }
 
 /** Puts these entries out of the reach of `undo`. The state folder must be locked. */
@@ -85,8 +66,9 @@ export function withdrawEntry(snapshot: string): void {
 
 /** Replaces the log by these entries, or removes it if there are none. The state folder must be locked. */
 export function rewriteEditLog(entries: readonly EditLogEntry[]): void {
-  if (!entries.length) return removeQuietly(logPath());
-  using file = new AtomicFile(logPath(), 0o600);
+  const path = join(stateFolder(), FILE);
+  if (!entries.length) return removeQuietly(path);
+  using file = new AtomicFile(path, 0o600);
   for (const entry of entries) file.writeText(`${JSON.stringify(entry)}\n`);
   file.replace();
 }
@@ -97,13 +79,7 @@ export function rewriteEditLog(entries: readonly EditLogEntry[]): void {
  */
 export function readEditLog(about?: { readonly path: string; readonly id?: string }): EditLogEntry[] {
   if (!hasStateFolder()) return [];
-  const path = logPath();
-  let text: string;
-  try {
-    text = exists(path) ? Deno.readTextFileSync(path) : "";
-  } catch (error) {
-    throw fileError("read", path, error);
-  }
+  const path = join(stateFolder(), FILE), text = exists(path) ? readIfThere(path) : "";
   const lines = about ? linesAbout(text, about) : text.split("\n");
   return lines.flatMap((line) => {
     const entry = parseObject(line);

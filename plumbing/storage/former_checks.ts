@@ -1,15 +1,13 @@
 // A reference's check is a hash of its block's text, which `redact` changes. This file says which checks a masked block
 // had before. It holds nothing of the old text that the references themselves do not.
-import { fileError } from "../errors.ts";
 import { asString, parseObject } from "../jsonl/json.ts";
 import type { Block } from "../model/block.ts";
 import { placesOf } from "../model/bodies.ts";
 import { checkOf, type StepReference } from "../model/reference.ts";
 import type { Place, Session } from "../model/session.ts";
 import { join } from "./paths.ts";
-import { makeStateFolder, STORAGE_VERSION } from "./state_folder.ts";
+import { appendLines, STORAGE_VERSION } from "./state_folder.ts";
 import { stateFolder } from "./user_folders.ts";
-import { syncFile, writeAll } from "./open_files.ts";
 
 const FILE = "former-checks.jsonl";
 
@@ -31,16 +29,7 @@ export function keepChecks(changes: readonly (readonly [before: Block, after: Bl
       lines.add(JSON.stringify({ version: STORAGE_VERSION, block: keyOf(after), check }));
     }
   }
-  if (!lines.size) return;
-  const path = join(makeStateFolder(), FILE);
-  try {
-    using file = Deno.openSync(path, { append: true, create: true, mode: 0o600 });
-    // The first line end closes what a full disk may have left.
-    writeAll(file, new TextEncoder().encode(`\n${[...lines].join("\n")}\n`));
-    syncFile(file);
-  } catch (error) {
-    throw fileError("write", path, error);
-  }
+  if (lines.size) appendLines(FILE, [...lines], { sync: true });
 }
 
 function keyOf({ digest, callId = "" }: Block): string {

@@ -1,4 +1,5 @@
 import { fileError, PareError } from "../errors.ts";
+import { syncFile, writeAll } from "./open_files.ts";
 import { join } from "./paths.ts";
 import { stateFolder } from "./user_folders.ts";
 
@@ -39,6 +40,35 @@ export async function lockState(): Promise<Disposable> {
   } catch (error) {
     throw fileError("lock", path, error);
   }
+}
+
+/** The text of a file, or none if it is not there. Without the lock, a sweep may remove one at any moment. */
+export function readIfThere(path: string): string {
+  try {
+    return Deno.readTextFileSync(path);
+  } catch (error) {
+    if (error instanceof Deno.errors.NotFound) return "";
+    throw fileError("read", path, error);
+  }
+}
+
+/** Appends lines to a file in the state folder in one write, so that those of two processes never mix. */
+export function appendLines(name: string, lines: readonly string[], { sync = false } = {}): void {
+  const path = join(makeStateFolder(), name);
+  try {
+    using file = Deno.openSync(path, { read: true, append: true, create: true, mode: 0o600 });
+    writeAll(file, new TextEncoder().encode(`${endsTorn(file) ? "\n" : ""}${lines.join("\n")}\n`));
+    if (sync) syncFile(file);
+  } catch (error) {
+    throw fileError("write", path, error);
+  }
+}
+
+/** A full disk can leave half a line. */
+function endsTorn(file: Deno.FsFile): boolean {
+  const last = new Uint8Array(1);
+  file.seekSync(Math.max(0, file.statSync().size - 1), Deno.SeekMode.Start);
+  return file.readSync(last) === 1 && last[0] !== 10;
 }
 
 /** Writes a small file of JSON so that a reader sees all of it or none. The state folder must be locked. */
