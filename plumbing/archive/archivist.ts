@@ -3,6 +3,7 @@ import { stateTag, wholeLines } from "../model/reference.ts";
 import type { Session, SessionFile } from "../model/session.ts";
 import type { FolderSettings } from "../model/store.ts";
 import { readSession } from "../read/read_session.ts";
+import { removeQuietly } from "../storage/atomic_file.ts";
 import { appendToEditLog } from "../storage/edit_log.ts";
 import type { Needs } from "../storage/needs.ts";
 import { lockState } from "../storage/state_folder.ts";
@@ -11,7 +12,7 @@ import { isSameSession, needsOf } from "./holdings.ts";
 import { archiveSession, type Copying } from "./loose_sources.ts";
 import { addReferences, isRange, mayHoldReferences, type References, referencesIn } from "./references_in.ts";
 import { removeSnapshot } from "./snapshots.ts";
-import { addTag, lookUpTag, removeTag, type Source, type Tagged } from "./tags.ts";
+import { addTag, lookUpTag, type Source, tagFilesOf, type Tagged } from "./tags.ts";
 
 /** Puts what references lead to into the archive. The state folder must be locked. */
 export class Archivist {
@@ -19,7 +20,6 @@ export class Archivist {
   readonly #made: string[] = [];
   /** By source: its snapshots. Many copies of a fork can have one source, and two sessions can quote each other. */
   readonly #kept = new Map<string, string[]>();
-  readonly #tags = new Set<string>();
 
   constructor(readonly settings?: FolderSettings, public finder?: SourceFinder) {}
 
@@ -92,7 +92,7 @@ export class Archivist {
   discard(): void {
     for (const id of this.#made.splice(0)) {
       removeSnapshot(id);
-      for (const tag of this.#tags) removeTag(id, tag);
+      for (const file of tagFilesOf(id)) removeQuietly(file);
     }
   }
 
@@ -100,10 +100,7 @@ export class Archivist {
   async archive(session: Session, needs: Needs, tags: readonly Tagged[], how?: Copying): Promise<string> {
     const { id, isNew } = await archiveSession(session, needs, how);
     if (isNew) this.#made.push(id);
-    for (const tagged of tags) {
-      addTag(id, tagged);
-      this.#tags.add(tagged.tag);
-    }
+    for (const tagged of tags) addTag(id, tagged);
     return id;
   }
 }

@@ -13,7 +13,7 @@ import { bytesHeld } from "./loose_sources.ts";
 import { checkRemovable, type RemovedSession, removeSession } from "./remove_session.ts";
 import { findSnapshot, isArchived, listArchive, listSnapshots, type Snapshot } from "./snapshots.ts";
 import { type Survey, survey } from "./survey.ts";
-import { freeUnneeded, packable, packIfLoose } from "./sweep.ts";
+import { freeUnneeded, packable, packIfLoose, wasUnneeded } from "./sweep.ts";
 import { recordSweep } from "./sweep_if_due.ts";
 
 /** What to free. */
@@ -87,9 +87,8 @@ export async function gc(options: GcOptions = {}): Promise<GcRecord> {
   const sizes = new Map(before.snapshots.map((snapshot) => [snapshot.id, bytesHeld(snapshot)]));
   const writes = !dryRun && exists(stateFolder());
   if (writes) recordSweep(searched);
-  // What became free after the search may be needed by a session that the search did not see.
-  const wasUnneeded = ({ id }: Snapshot): boolean => sizes.has(id) && !before.kept.has(id);
-  const found = writes ? await freeUnneeded(settings, wasUnneeded) : before, compressed = packable(found);
+  const found = writes ? await freeUnneeded(settings, (snapshot) => wasUnneeded(before, snapshot)) : before;
+  const compressed = packable(found);
   if (writes) {
     for (const snapshot of compressed) await packIfLoose(snapshot, { signal, onProgress });
   }

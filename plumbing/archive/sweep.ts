@@ -24,22 +24,27 @@ export async function sweep(settings?: FolderSettings): Promise<void> {
   // A sweep that fails is not tried again at every edit.
   recordSweep(readSearched());
   const found = survey(await AgentFolders.read(settings));
-  const asked = new Set([...found.snapshots, ...found.log].flatMap(({ needs }) => needs?.sources ?? []));
+  const logged = found.log.flatMap(({ needs }) => needs?.sources ?? []);
+  const asked = new Set([...logged, ...found.snapshots.flatMap(({ needs }) => needs?.sources ?? [])]);
   // A source that nothing ever asked for shows that the log was deleted.
   const all = found.snapshots.some((snapshot) => isArchived(snapshot) && !asked.has(snapshot.id));
   const { searched, isComplete } = await catchUp({ settings, all, mostBytes: all ? Infinity : SEARCHED_BYTES });
   recordSweep(searched);
   if (!isComplete) return;
-  const named = neededSnapshots(found.log.flatMap(({ needs }) => needs?.sources ?? []), (id) => found.byId.get(id));
-  const sources = new Set([...named, ...found.snapshots.filter((one) => isArchived(one) || one.superseded_by)]);
-  const unneeded = new Map(found.snapshots.filter(({ id }) => !found.kept.has(id)).map((one) => [one.id, one]));
-  const mayGo = ({ id }: Snapshot): boolean => unneeded.has(id) && (!sources.has(unneeded.get(id)!) || hasWaited(id));
+  const named = new Set(neededSnapshots(logged, (id) => found.byId.get(id)).map(({ id }) => id));
+  const isSource = (one: Snapshot): boolean => isArchived(one) || Boolean(one.superseded_by) || named.has(one.id);
+  const mayGo = (one: Snapshot): boolean => wasUnneeded(found, one) && (!isSource(one) || hasWaited(one.id));
   let room = PACKED_BYTES;
   for (const snapshot of packable(await freeUnneeded(settings, mayGo))) {
     if (snapshot.size > room) continue;
     room -= snapshot.size;
     await packIfLoose(snapshot);
   }
+}
+
+/** What became free only after the search for references may be needed by a session that the search did not see. */
+export function wasUnneeded({ byId, kept }: Survey, { id }: Snapshot): boolean {
+  return byId.get(id)?.id === id && !kept.has(id);
 }
 
 /** Whether a snapshot has been unneeded for long enough. The first call for it starts the wait. */

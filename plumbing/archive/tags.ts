@@ -4,7 +4,7 @@ import type { ByteSource } from "../jsonl/byte_source.ts";
 import { parseObject } from "../jsonl/json.ts";
 import type { SessionFile } from "../model/session.ts";
 import { removeQuietly } from "../storage/atomic_file.ts";
-import { basename, filesUnder, folderEntries, join } from "../storage/paths.ts";
+import { basename, exists, filesUnder, folderEntries, join } from "../storage/paths.ts";
 import { checkVersion, makeStateFolder, readIfThere, STORAGE_VERSION, writeWhole } from "../storage/state_folder.ts";
 import { hasStateFolder, stateFolder } from "../storage/user_folders.ts";
 import { snapshotSession } from "./holdings.ts";
@@ -51,9 +51,10 @@ export function addTag(id: string, { tag, lines, ranges = [] }: Tagged): void {
   writeWhole(join(makeStateFolder("tags", tag), `${id}.json`), { version: STORAGE_VERSION, lines, ranges: [...all] });
 }
 
-/** The state folder must be locked. */
-export function removeTag(id: string, tag: string): void {
-  removeQuietly(join(stateFolder(), "tags", tag, `${id}.json`));
+/** The files that hold a snapshot's tags. It looks through the whole index. */
+export function tagFilesOf(id: string): string[] {
+  const folder = join(stateFolder(), "tags");
+  return folderEntries(folder).map(({ name }) => join(folder, name, `${id}.json`)).filter(exists);
 }
 
 /** Removes the tags of all other snapshots. The state folder must be locked. */
