@@ -123,7 +123,7 @@ function faultOf(session: Session, line: string, step: Step, steps: readonly Ste
 /** The lines that logs have for this session, each with its step. */
 function* linesOf(session: Session, steps: readonly Step[]): Generator<[string, Step]> {
   for (const step of steps) {
-    const entries = entriesOf(session, [{ place: placeOf(step), step }], () => undefined).flat();
+    const entries = entriesOf(session, [{ place: placeOf(step), step }]);
     const lines = printLog(entries.map((entry) => new Shortener().shorten(entry, {}))).split("\n").slice(1);
     for (const line of lines.filter((line) => !line.startsWith(" "))) yield [line.replace(/^\d{6}:\S+ /, ""), step];
   }

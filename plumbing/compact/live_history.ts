@@ -17,17 +17,17 @@ export async function liveHistory(
   options: HistoryOptions,
   isApplied = false,
 ): Promise<HistoryRecord> {
-  const compactor = compactorOf(file), deadline = performance.now() + LONGEST_WAIT_MS;
+  const { held = {} } = options, compactor = compactorOf(file), deadline = performance.now() + LONGEST_WAIT_MS;
   const hasTime = (): boolean => performance.now() < deadline;
   while (true) {
-    const session = await readLive(file, options.held ?? {});
+    const session = await readLive(file, held);
     const hasGrown = (): boolean => Deno.statSync(file.path).size > session.source.size;
-    if (compactor.lags?.(session, options.held ?? {})) {
+    if (compactor.lags?.(session, held)) {
       while (!hasGrown() && hasTime()) await new Promise((resolve) => setTimeout(resolve, POLL_MS));
       if (hasGrown() && hasTime()) continue;
     }
-    const lines = compactor.rewoundTo?.(session, options.held ?? {});
-    const standing = lines === undefined ? session : await readLive(file, options.held ?? {}, lines);
+    const lines = compactor.rewoundTo?.(session, held);
+    const standing = lines === undefined ? session : await readLive(file, held, lines);
     const record = catHistory(standing, options);
     if (hasGrown() && hasTime()) continue;
     if (isApplied) await keepCompacted(standing, JSON.stringify(record.history));

@@ -1,11 +1,10 @@
 import { blockText, placesOf, threadPlaces } from "../model/bodies.ts";
-import { blockTokens, contextTokens } from "../model/context_tokens.ts";
+import { additionTokens, blockTokens, contextTokens } from "../model/context_tokens.ts";
 import { wrapNote } from "../model/note.ts";
 import { stateTag } from "../model/reference.ts";
 import type { Message, Place, Session } from "../model/session.ts";
 import { oneLine } from "../model/text.ts";
 import { currentBranch, isSummary } from "../read/current_branch.ts";
-import { estimateTokens } from "../tokens/estimate_tokens.ts";
 import { changedFiles, retell, type Said } from "./retell.ts";
 
 export interface RefresherOptions {
@@ -56,8 +55,8 @@ export function recallHint(session: Session, pare: string): string | undefined {
   return session.about.origin === undefined || isTold ? undefined : hint;
 }
 
-function textTokens({ rates }: Session, text: string): number {
-  return Math.round(estimateTokens(text) * rates.factor);
+function textTokens(session: Session, text: string): number {
+  return additionTokens(session, { kind: "note", text });
 }
 
 function sizesBetweenCompactions(session: Session, messages: readonly Message[]): number[] {

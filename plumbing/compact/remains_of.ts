@@ -22,8 +22,7 @@ export function remainsOf(
   { summary, whole = [] }: { summary?: string; whole?: readonly Message[] } = {},
 ): Remains {
   const flatten = editOf(source, source.messages[0], { op: "flatten" }, "not-live");
-  const isFlat = selection.some((one) => typeof one !== "number" && one.op === "flatten");
-  const { plan } = completePlan(source, pairClosure(source, isFlat ? selection : [flatten, ...selection]));
+  const { plan } = completePlan(source, pairClosure(source, [flatten, ...selection]));
   const records: Json[] = [];
   const built = buildFork(source, plan, { id: source.id, recallTool: true }, (line) => {
     records.push(parseObject(typeof line === "string" ? line : decodeLine(line)) ?? {});

@@ -1,4 +1,3 @@
-import type { Use } from "../model/block.ts";
 import { blockText, readParts } from "../model/bodies.ts";
 import { referenceTo, stateTag } from "../model/reference.ts";
 import type { Place, Session } from "../model/session.ts";
@@ -12,6 +11,7 @@ import { simpleCommands } from "./command/simple_commands.ts";
 import { type Action, type Content, noContent, type Outcome } from "./entry.ts";
 import { changedLines } from "./excerpt/changed_lines.ts";
 import { outputContent, textLines } from "./excerpt/text_lines.ts";
+import { hasUse } from "./items.ts";
 import { isApplied, MISSING_DIGEST, outputOf, withRelativePaths } from "./output_of.ts";
 
 /** What a call is for. */
@@ -92,13 +92,10 @@ export function purposesOf(session: Session, step: Step): Purpose[] {
   if (use === "run") return commandPurposes(session, call, wholeTarget(session, call));
   const commands = scriptCommands(step), alsoRuns = commands ? commandPurposes(session, call, commands) : [];
   const target = withRelativePaths(session, [call.block.target ?? "", ...otherTargets].join(", "));
-  const result = resultOf(step)?.block, has = (wanted: Use): boolean => use === wanted || result?.use === wanted;
-  if (has("delegate") && !has("launch") && result?.task === undefined) {
+  if (hasUse(step, "delegate") && !hasUse(step, "launch") && resultOf(step)?.block.task === undefined) {
     return [{ kind: "report", subject: caption ?? (target || tool) }];
   }
-  if ((use === "edit" || use === "draft") && target) {
-    return [{ kind: "edit", subject: target }, ...alsoRuns];
-  }
+  if ((use === "edit" || use === "draft") && target) return [{ kind: "edit", subject: target }, ...alsoRuns];
   if (commands) return alsoRuns;
   if ((use === "read" || use === "search") && target) return [{ kind: use, subject: target }];
   return [{ kind: "other", subject: `${tool} ${caption ?? target}` }];
@@ -204,7 +201,7 @@ function contentOf(session: Session, places: readonly Place[], room: number): Co
   return task !== undefined || digest === MISSING_DIGEST || stubbed ? { lines } : { lines, whole };
 }
 
-/** A budget asks again and again with much the same room. Rounding that up keeps the answer apart from what was asked before. */
+/** A budget tries many rooms. Each is rounded up to a power of two, so that a content never depends on earlier tries. */
 function remembering(content: (room: number) => Content): (room: number) => Content {
   const contents: Content[] = [];
   return (room) => {

@@ -1,3 +1,4 @@
+import type { Block } from "../model/block.ts";
 import { blockText } from "../model/bodies.ts";
 import { referenceTo, stateTag } from "../model/reference.ts";
 import type { Place, Session } from "../model/session.ts";
@@ -8,9 +9,11 @@ import { backgroundOf, type Work } from "./background_work.ts";
 import { type Action, type LogEntry, noContent } from "./entry.ts";
 import { logOf } from "./find_logs.ts";
 import { isTaskStep, type Item } from "./items.ts";
+import { isQuotable } from "./print_log.ts";
 import { readList } from "./read_list.ts";
 
-const SAYS_NOTHING: readonly LogEntry[] = [{ kind: "unlisted", steps: 1, silent: true }];
+/** The entries of a step that is only counted. */
+export const SAYS_NOTHING: readonly LogEntry[] = [{ kind: "unlisted", steps: 1, silent: true }];
 
 const remembered = new WeakMap<Session, Map<Item, readonly LogEntry[]>>();
 
@@ -19,14 +22,24 @@ export function rememberEntries(session: Session): void {
   remembered.getOrInsertComputed(session, () => new Map());
 }
 
-/** For each item, its entries. `keepOf` gives the characters that stay of a prompt or an answer, if not all. */
-export function entriesOf(
-  session: Session,
-  items: readonly Item[],
-  keepOf: (item: Item) => number | undefined,
-): (readonly LogEntry[])[] {
+/** A longer text might not fit in a log, at three bytes a character. */
+const LONGEST_NARRATION = 3800;
+/** Reading a text means parsing its line, and a log will want these again. */
+const narrations = new WeakMap<Block, string>();
+
+/** Whether a log can hold this answer word for word. */
+export function canNarrate(session: Session, place: Place): boolean {
+  if (narrations.has(place.block)) return true;
+  const text = blockText(session, place);
+  if (text.length > LONGEST_NARRATION || !isQuotable(text)) return false;
+  narrations.set(place.block, text);
+  return true;
+}
+
+/** The entries of these items, in order. */
+export function entriesOf(session: Session, items: readonly Item[]): LogEntry[] {
   const read = entryReader(session, items, () => true);
-  return items.map((item) => read(item, keepOf(item)));
+  return items.flatMap((item) => read(item));
 }
 
 /**
@@ -39,10 +52,10 @@ export function entryReader(
   isTold: (call: Place) => boolean,
 ): (item: Item, keep?: number) => readonly LogEntry[] {
   const { byStep } = backgroundOf(session), known = remembered.get(session);
-  const joined = Map.groupBy(
-    items.flatMap(({ step }) => step && isJoined(step, byStep) ? step : []),
-    (step) => byStep.get(step),
-  );
+  const joined = new Map<Work, Step[]>();
+  for (const { step } of items) {
+    if (step && isJoined(step, byStep)) joined.getOrInsert(byStep.get(step)!, []).push(step);
+  }
   return (item, keep) => {
     const { place, step } = item, { kind } = place.block;
     if (kind === "prompt" || kind === "answer") return speechEntries(session, place, kind, keep);
@@ -102,7 +115,7 @@ function speechEntries(
   keep: number | undefined,
 ): LogEntry[] {
   if (keep === 0) return [{ kind: "unlisted", steps: 0, speeches: 1 }];
-  const text = blockText(session, place).trim();
+  const text = (narrations.get(place.block) ?? blockText(session, place)).trim();
   if (!text) return [];
   if (keep === undefined && kind === "answer") return [{ kind: "narration", text, steps: 0 }];
   const subject = oneLine(text, keep ?? Infinity), reference = referenceTo(stateTag(session), place);

@@ -13,7 +13,7 @@ import {
   scoreSource,
 } from "./excerpt/scores.ts";
 
-const DOCUMENT = /\.(?:mdx?|txt|rst|adoc)$/;
+export const DOCUMENT: RegExp = /\.(?:mdx?|txt|rst|adoc)$/;
 /** A document is where decisions are kept, and it says less in a line than code does. */
 const PROSE_SHARE = 1.5;
 /** With fewer characters, a command shows only what stands out: one line of many, picked by its place, would mislead. */

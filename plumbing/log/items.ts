@@ -1,3 +1,4 @@
+import type { Use } from "../model/block.ts";
 import { blockText, threadPlaces } from "../model/bodies.ts";
 import type { Place, Session } from "../model/session.ts";
 import { placesOfStep, resultOf, type Step, threadSteps } from "../model/steps.ts";
@@ -47,6 +48,10 @@ export function isFoldableText(session: Session, place: Place): boolean {
     (use === "note" && isList(blockText(session, place)));
 }
 
+export function hasUse(step: Step, use: Use): boolean {
+  return step.call?.block.use === use || resultOf(step)?.block.use === use;
+}
+
 /** Whether it states the task list, or changes a task. */
 export function isTaskStep({ call }: Step): boolean {
   const use = call?.block.use;
@@ -56,8 +61,8 @@ export function isTaskStep({ call }: Step): boolean {
 /** Whether it is what a subagent found. */
 export function isReport({ place: { block }, step }: Item): boolean {
   if (!step) return block.use === "report" && block.tool === undefined;
-  const asked = step.call?.block.use === "delegate" || block.use === "delegate";
-  return asked && block.kind === "result" && block.use !== "launch" && !block.failed && block.task === undefined;
+  const isFinished = block.kind === "result" && block.use !== "launch" && !block.failed && block.task === undefined;
+  return isFinished && hasUse(step, "delegate");
 }
 
 /** An answer without words, of which a log says nothing. */

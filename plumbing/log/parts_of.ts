@@ -4,8 +4,8 @@ import type { Place, Session } from "../model/session.ts";
 import { actionsOf } from "./actions_of.ts";
 import { backgroundOf } from "./background_work.ts";
 import { isMilestone } from "./command/role_of.ts";
-import { entryReader } from "./entries_of.ts";
-import type { Action, LogEntry, LogLine } from "./entry.ts";
+import { entryReader, SAYS_NOTHING } from "./entries_of.ts";
+import type { Action, LogLine } from "./entry.ts";
 import { NO_EXCERPT } from "./excerpter.ts";
 import { logOf } from "./find_logs.ts";
 import type { Item } from "./items.ts";
@@ -25,14 +25,12 @@ interface Setting {
   readonly isTold: (place: Place) => boolean;
 }
 
-const COUNTED: readonly LogEntry[] = [{ kind: "unlisted", steps: 1, silent: true }];
-
 /** What a log says of each item of its stretch. */
 export function partsOf(session: Session, items: readonly Item[], { sizes, shortener, isTold }: Setting): LogPart[] {
   const read = entryReader(session, items, isTold);
   const parts = items.toReversed().map((item): LogPart => {
     const size = sizes.get(item.place.block)!;
-    const entries = isOnlyCounted(session, item, shortener, size) ? COUNTED : read(item, size.keep);
+    const entries = isOnlyCounted(session, item, shortener, size) ? SAYS_NOTHING : read(item, size.keep);
     return { item, lines: entries.toReversed().map((entry) => shortener.shorten(entry, size)).reverse() };
   }).reverse();
   const saysNothing = parts.every(({ lines }) => lines.every((line) => line.kind === "unlisted" && line.silent));

@@ -2,7 +2,7 @@ import { wrapNote } from "../model/note.ts";
 import type { LogLine } from "./entry.ts";
 import type { Item } from "./items.ts";
 import type { LogPart } from "./parts_of.ts";
-import { printLog } from "./print_log.ts";
+import { GAP, printLog } from "./print_log.ts";
 import type { WorkState } from "./state/state.ts";
 import { printState } from "./state/state_text.ts";
 
@@ -72,7 +72,7 @@ function packed(parts: readonly LogPart[], count: number): LogPart[][] {
 
 function sizeOf(line: LogLine): number {
   if (line.kind === "unlisted") return 0;
-  return line.kind === "narration" ? line.text.length : line.subject.length + line.excerpt.join(" … ").length + 10;
+  return line.kind === "narration" ? line.text.length : line.subject.length + line.excerpt.join(GAP).length + 10;
 }
 
 /** One item that is too long by itself: an older list becomes two logs with the same call, and an excerpt shrinks. */

@@ -15,17 +15,17 @@ export function stretchesOf(
   session: Session,
   isFolded: (block: Block) => boolean,
   isGone: (place: Place) => boolean,
-  areSentAlike: (one: Message, other: Message) => boolean = () => true,
+  areSentAlike: (one: Message, other: Message) => boolean,
 ): Stretch[] {
-  const items = new Map(threadItems(session).map((item) => [item.place.block, item]));
+  const items = threadItems(session);
   const stretches: (Stretch & { items: Item[] })[] = [];
-  let open: typeof stretches[number] | undefined, previous: Item | undefined;
+  let open: typeof stretches[number] | undefined, next = 0;
   let turn: number | null = null;
   for (const place of threadPlaces(session)) {
     // A turn whose opening is folded, or was in an earlier round, becomes part of the one before.
     if (place.message.turn !== turn && !isFolded(place.block) && !isGone(place)) open = undefined;
     turn = place.message.turn;
-    const item = items.get(place.block);
+    const previous = items[next - 1], item = items[next]?.place.block === place.block ? items[next] : undefined;
     if (item && isFolded(place.block)) {
       if (open && areSentAlike(open.items[0].place.message, place.message)) open.items.push(item);
       else {
@@ -33,7 +33,7 @@ export function stretchesOf(
         stretches.push(open);
       }
     } else if (item ? !isBlank(place) : interrupts(place, isGone)) open = undefined;
-    previous = item ?? previous;
+    if (item) next++;
   }
   return stretches;
 }

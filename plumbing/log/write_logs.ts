@@ -82,9 +82,10 @@ function logsOf(
   const total = Math.min(shortener.room, (longestAt(last.after) ?? LONGEST_LOG) - BESIDE_PASSAGES);
   const room = { total, reports: total * shortener.reportsShare };
   // The logs have the lines of reports that the state would repeat. They never rely on it, since it is replaced.
-  const shown = parts.flat().flatMap(({ lines }) =>
-    lines.flatMap((line) => line.kind === "report" ? line.excerpt : [])
-  );
+  const shown: string[] = [];
+  for (const { lines } of parts.flat()) {
+    for (const line of lines) if (line.kind === "report") shown.push(...line.excerpt);
+  }
   const state = stateOf(session, last.items.at(-1)!, { sizes, isGone, room, shown });
   const commandOf = recallCommands(session), repeats = new Repeats();
   return stretches.flatMap(({ after }, at) => {
@@ -105,15 +106,16 @@ function hasAnswerBetween({ messages }: Session, from: Message, to: Message): bo
  * takes whole messages, so an item that shares its message with one outside the log is named by its reference.
  */
 function recallCommands(session: Session): (items: readonly Item[]) => string {
-  const tag = stateTag(session);
-  const all = Map.groupBy(threadItems(session).filter(({ place }) => !isBlank(place)), indexOf);
-  const indices = [...all.keys()].sort((a, b) => a - b);
-  const following = new Map(indices.map((index, at) => [index, indices[at + 1]]));
+  const tag = stateTag(session), counts = new Int32Array(session.messages.length);
+  for (const item of threadItems(session)) if (!isBlank(item.place)) counts[indexOf(item)]++;
+  const following = (index: number): number => {
+    do index++; while (counts[index] === 0);
+    return index;
+  };
   return (items) => {
     const told = items.filter(({ place }) => !isBlank(place));
     const own = Map.groupBy((told.length ? told : items).toSorted((a, b) => indexOf(a) - indexOf(b)), indexOf);
-    const isWhole = (index: number | undefined): boolean =>
-      index !== undefined && own.has(index) && own.get(index)!.length === all.get(index)?.length;
+    const isWhole = (index: number): boolean => own.has(index) && own.get(index)!.length === counts[index];
     const words: string[] = [];
     let from: number | undefined;
     for (const [index, inMessage] of own) {
@@ -122,7 +124,7 @@ function recallCommands(session: Session): (items: readonly Item[]) => string {
         continue;
       }
       from ??= index;
-      if (isWhole(following.get(index))) continue;
+      if (isWhole(following(index))) continue;
       words.push(`${tag}:${from}-${index}`);
       from = undefined;
     }

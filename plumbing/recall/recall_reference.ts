@@ -85,7 +85,7 @@ async function recallRange(ref: string, range: RangeReference, sources: SourceRe
 
 /** It has no tag around it, so that it is not taken for a log of the session in which it is printed. */
 function fullerLog(segments: readonly Segment[], longest: number): string {
-  const entries = segments.flatMap(({ session, items }) => entriesOf(session, items, () => undefined).flat());
+  const entries = segments.flatMap(({ session, items }) => entriesOf(session, items));
   // Excerpts seldom use all of their room.
   let detail = Math.min(MOST_DETAIL, 3 * longest / entries.length);
   for (;;) {

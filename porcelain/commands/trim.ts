@@ -6,7 +6,7 @@ import { FORGOTTEN, type Session } from "../../plumbing/model/session.ts";
 import { threadSteps } from "../../plumbing/model/steps.ts";
 import { grouped } from "../../plumbing/model/text.ts";
 import type { Cut } from "../../plumbing/pick/stale/cut.ts";
-import { pickStale } from "../../plumbing/pick/stale/pick_stale.ts";
+import { pickStale, planStale } from "../../plumbing/pick/stale/pick_stale.ts";
 import { freeSteps } from "../../plumbing/read/index_session.ts";
 import type { ForkRecord } from "../../plumbing/write/fork_record.ts";
 import { chooseSession, loadSession } from "../cli/choose_session.ts";
@@ -37,9 +37,10 @@ export default command({
       return explain(file, { command: "pick-stale", flags: trimWords(options) }, flags);
     }
     const session = await loadSession(file, { liveOnly: true, quiet: true });
-    const selection = pickStale(session, options);
-    if (flags.interactive) return (await import("../tui/edit_session.ts")).review(session, selection, flags);
-    const prepared = prepare(session, selection);
+    if (flags.interactive) {
+      return (await import("../tui/edit_session.ts")).review(session, pickStale(session, options), flags);
+    }
+    const prepared = planStale(session, options, (selection) => prepare(session, selection)).planned;
     freeSteps(session);
     const record = await applyEdit(session, prepared, flags);
     await reportEdit(session, record, flags, () => trimSummary(session, prepared.edits, record, options.budget));

@@ -1,6 +1,7 @@
 import { maskedText } from "../excerpt/masked_line.ts";
 import { isTrouble } from "../excerpt/scores.ts";
 import { printedLines } from "../excerpt/text_lines.ts";
+import { DOCUMENT } from "../excerpter.ts";
 import { type Focus, weightAt } from "./focus_of.ts";
 import { isSameFile, type KnownText } from "./known_texts.ts";
 import type { Passage } from "./state.ts";
@@ -21,7 +22,6 @@ const SECTION = { least: 150, longProse: 600, longCode: 1800, most: 2600 };
 const MEMBER =
   /^(?:\t| {2}| {4})(?:@|\/\*\*|(?:defp?|fn|fun|pub|async|private|public|protected|static|override|it|test)\b)/;
 const DEFINITION = /^(?:\w+ ){0,3}(?:func|function|fn|defp?|class|type|interface|struct|enum|impl) /;
-const DOCUMENT = /\.(?:mdx?|txt|rst|adoc)$/;
 const LEAST_KEY = 12;
 const LEAST_WORTH = 0.15;
 /** A section gains this share of the worth of the one beside it, so that what matters stays unbroken. */

@@ -33,8 +33,9 @@ export function focusOf(session: Session, items: readonly Aged[]): Focus {
   const files = new Map<string, number>(), names = new Map<string, number>(), lines = new Map<string, number>();
   const spoken = new Map<string, number>();
   const hear = (text: string, weight: number): void => {
-    for (const name of new Set(opening(text, LONGEST_TEXT).match(NAME))) add(names, name, weight);
-    for (const name of new Set(opening(text, LONGEST_TEXT).match(FILE_NAME))) add(spoken, name, weight);
+    const start = opening(text, LONGEST_TEXT);
+    for (const name of new Set(start.match(NAME))) add(names, name, weight);
+    for (const name of new Set(start.match(FILE_NAME))) add(spoken, name, weight);
   };
   const see = ({ kind, subject }: Purpose, weight: number): void => {
     if (kind !== "edit" && kind !== "read") return hear(subject, weight);

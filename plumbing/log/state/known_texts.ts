@@ -202,13 +202,7 @@ function afterEdit(session: Session, known: readonly KnownText[], { step, age, i
       if (!before && changes.length === 1) texts = texts.filter((text) => !isOfFile(text));
       const applied = texts.filter(isOfFile).filter((text) => apply(text, before, after, change.path === undefined));
       if (applied.length || !isFolded || !after.trim()) continue;
-      texts.push({
-        kind: "file",
-        subject: path,
-        text: opening(after, LONGEST_TEXT),
-        age,
-        outdated: new Set(),
-      });
+      texts.push({ kind: "file", subject: path, text: opening(after, LONGEST_TEXT), age, outdated: new Set() });
     }
   }
   return texts;
@@ -216,11 +210,8 @@ function afterEdit(session: Session, known: readonly KnownText[], { step, age, i
 
 /** A command names a file from the folder that it is in, and on Windows with either slash. */
 export function isSameFile(one: string, other: string): boolean {
-  const [shorter, longer] = [one, other].map((path) => `/${path.replaceAll("\\", "/").replace(/^\.?\//, "")}`).sort((
-    a,
-    b,
-  ) => a.length - b.length);
-  return longer.endsWith(shorter);
+  const [a, b] = [one, other].map((path) => `/${path.replaceAll("\\", "/").replace(/^\.?\//, "")}`);
+  return a.endsWith(b) || b.endsWith(a);
 }
 
 /** A replacement that fits in several places was made in all. A patch does not say in which. */

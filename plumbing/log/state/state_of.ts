@@ -32,22 +32,20 @@ const ranked = new WeakMap<Item, { readonly key: string; readonly sections: Sect
 
 /** The state after `last`, the latest item that is folded. There is none if a log that stays has one. */
 export function stateOf(session: Session, last: Item, { sizes, isGone, room, shown }: Setting): WorkState | undefined {
-  const items = withAges(session, sizes, isGone),
-    before = items.slice(0, items.findIndex(({ place }) => place === last.place) + 1);
+  const items = withAges(session, sizes, isGone);
   if (items.some(({ step, isFolded }) => step && !isFolded && isLog(step) && stateIn(session, step))) return undefined;
-  const steps = before.flatMap(({ step }) => step ?? []), folded = before.filter(({ isFolded }) => isFolded);
+  const before = items.slice(0, items.findLastIndex(({ place }) => place === last.place) + 1);
+  const steps = before.filter(({ step }) => step).map(({ step }) => step!);
   const isUnfinished = items.at(-1)!.place.block.kind !== "answer";
   const facts = { ...factsOf(session, steps, ({ call }) => !sizes.has(call!.block)), isUnfinished };
   if (room.total < LEAST_ROOM) return { facts, passages: [] };
-  const key = `${items.length} ${folded.filter(({ step }) => step).length}`;
+  const key = `${items.length} ${before.filter(({ step, isFolded }) => step && isFolded).length}`;
   if (ranked.get(last)?.key !== key) {
     const focus = focusOf(session, items);
     ranked.set(last, { key, sections: rankSections(knownTexts(session, before, focus), focus) });
   }
-  return {
-    facts,
-    passages: choosePassages(ranked.get(last)!.sections, room, new Set([...shown, ...keptLines(session, items)])),
-  };
+  const repeated = new Set([...shown, ...keptLines(session, items)]);
+  return { facts, passages: choosePassages(ranked.get(last)!.sections, room, repeated) };
 }
 
 /** The items that stay or are folded. */

@@ -1,8 +1,7 @@
 import { purposesOf } from "../../log/actions_of.ts";
 import { CARRIED_OPENING, isFromHandoff } from "../../log/carried_steps.ts";
 import { isLog } from "../../log/find_logs.ts";
-import { isFoldableText, isReport, placeOf } from "../../log/items.ts";
-import type { Use } from "../../model/block.ts";
+import { hasUse, isFoldableText, isReport, placeOf } from "../../log/items.ts";
 import { blockText, readParts, threadPlaces } from "../../model/bodies.ts";
 import { DROP, type Operation } from "../../model/edit.ts";
 import type { Message, Place, Session } from "../../model/session.ts";
@@ -84,10 +83,6 @@ function recentCount(session: Session, steps: readonly Step[], unseen: ReadonlyS
     count++;
   }
   return count;
-}
-
-export function hasUse(step: Step, use: Use): boolean {
-  return step.call?.block.use === use || resultOf(step)?.block.use === use;
 }
 
 function isReportStep(step: Step): boolean {

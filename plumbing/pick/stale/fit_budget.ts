@@ -9,9 +9,9 @@ import { stubText } from "../../plan/stub_text.ts";
 import type { Rates } from "../../tokens/rates.ts";
 import type { Cut, Trim } from "./cut.ts";
 import type { KeepOptions } from "./find_cuts.ts";
+import { narrationOf } from "./narration_of.ts";
 import { type Leaving, type Scale, scaleAbove, scalesBelow } from "./scales.ts";
 import { editsOf, usualTrim } from "./usual_trim.ts";
-import { withNarration } from "./with_narration.ts";
 
 export interface FitOptions extends KeepOptions {
   /** The most context tokens that the result may have. */
@@ -125,6 +125,8 @@ export interface Reader {
 class Pricer {
   readonly #reader: Reader;
   readonly #stubs = new WeakMap<Cut, number>();
+  /** Trims that differ only in the size of their logs share their cuts. */
+  readonly #narrated = new WeakMap<readonly Cut[], Cut[]>();
   readonly #prices = new WeakMap<Trim, number>();
   readonly #whole: number;
 
@@ -142,12 +144,14 @@ class Pricer {
     return this.withoutLogs(trim) <= budget && this.of(trim) <= budget;
   }
 
-  withoutLogs(trim: Trim): number {
+  withoutLogs({ cuts }: Trim): number {
     let tokens = this.#whole;
-    for (const cut of withNarration(this.session, trim.cuts)) {
-      tokens += this.#stubTokens(cut) - this.#tokensOf(cut.places);
-    }
+    for (const cut of this.#withNarration(cuts)) tokens += this.#stubTokens(cut) - this.#tokensOf(cut.places);
     return tokens;
+  }
+
+  #withNarration(cuts: readonly Cut[]): Cut[] {
+    return this.#narrated.getOrInsertComputed(cuts, () => cuts.concat(narrationOf(this.session, cuts)));
   }
 
   #tokensOf(places: readonly Place[]): number {
@@ -165,16 +169,15 @@ class Pricer {
   }
 
   #logTokens({ cuts, detail, horizon }: Trim): number {
-    const sizes = new Map<Block, LogSize>(), gone = new Set<Block>();
-    for (const { operation, places } of withNarration(this.session, cuts)) {
-      if (operation.op === "stub") continue;
-      const size = operation.op === "fold" && { detail, horizon, ...operation };
+    const sizes = new Map<Block, LogSize>(), dropped = new Set<Block>(), usual = { detail, horizon };
+    for (const { operation, places } of this.#withNarration(cuts)) {
+      const size = operation.op === "fold" && operation.keep !== undefined ? { ...usual, keep: operation.keep } : usual;
       for (const { block } of places) {
-        gone.add(block);
-        if (size) sizes.set(block, size);
+        if (operation.op === "fold") sizes.set(block, size);
+        else if (operation.op === "drop") dropped.add(block);
       }
     }
-    return logTokens(this.session, sizes, ({ block }) => gone.has(block), this.#reader.rates);
+    return logTokens(this.session, sizes, ({ block }) => sizes.has(block) || dropped.has(block), this.#reader.rates);
   }
 }
 
@@ -215,6 +218,6 @@ export function fitHistory<Built extends { readonly tokens: number }>(
 ): Built {
   const alone: FitOptions = { ...options, fill: Math.min(fill, options.budget), leaving: "nothing" };
   if (!summarised) return fitBudget(session, alone, build);
-  const reader: FitOptions["reader"] = { rates: session.rates, gets: ({ use }) => use !== "summary" };
+  const reader: Reader = { rates: session.rates, gets: ({ use }) => use !== "summary" };
   return fitBudget(session, { ...alone, leaving: "answers and prompts", nameIndex: false, reader }, build);
 }

@@ -1,7 +1,10 @@
-import { previewFork } from "../../fork/build_fork.ts";
+import { buildFork } from "../../fork/build_fork.ts";
 import { contextTokens } from "../../model/context_tokens.ts";
 import type { Edit } from "../../model/edit.ts";
 import type { Session } from "../../model/session.ts";
+import { completePlan } from "../../plan/complete_plan.ts";
+import { pairClosure } from "../../plan/pair_closure.ts";
+import type { CompletePlan } from "../../plan/relink.ts";
 import type { KeepOptions } from "./find_cuts.ts";
 import { fitBudget } from "./fit_budget.ts";
 import { editsOf, usualTrim } from "./usual_trim.ts";
@@ -27,11 +30,23 @@ export interface TrimOptions extends KeepOptions {
  * ```
  */
 export function pickStale(session: Session, options: TrimOptions = {}): Edit[] {
+  if (options.budget === undefined) return editsOf(session, usualTrim(session, options));
+  return planStale(session, options, (edits) => completePlan(session, pairClosure(session, edits))).selection;
+}
+
+/** What `pickStale` selects, and what `complete` makes of that. A budget is measured on that plan, which is made once. */
+export function planStale<Planned extends CompletePlan>(
+  session: Session,
+  options: TrimOptions,
+  complete: (selection: Edit[]) => Planned,
+): { selection: Edit[]; planned: Planned } {
   const { budget } = options;
-  if (budget === undefined) return editsOf(session, usualTrim(session, options));
-  const measure = (edits: Edit[]): { edits: Edit[]; tokens: number } => ({
-    edits,
-    tokens: contextTokens(session, previewFork(session, edits).thread),
+  if (budget === undefined) {
+    const selection = pickStale(session, options);
+    return { selection, planned: complete(selection) };
+  }
+  return fitBudget(session, { ...options, budget, fill: budget, leaving: "answers" }, (selection) => {
+    const planned = complete(selection), fork = selection.length ? buildFork(session, planned.plan).session : session;
+    return { selection, planned, tokens: contextTokens(session, fork.thread) };
   });
-  return fitBudget(session, { ...options, budget, fill: budget, leaving: "answers" }, measure).edits;
 }

@@ -1,9 +1,10 @@
 import { logOf } from "../../log/find_logs.ts";
+import { hasUse } from "../../log/items.ts";
 import { blockText, threadPlaces } from "../../model/bodies.ts";
 import type { Place, Session } from "../../model/session.ts";
 import { resultOf, threadSteps } from "../../model/steps.ts";
 import { type Cut, cutOf, foldsList, foldsLog, tokensOf, type Trim } from "./cut.ts";
-import { findCuts, foldOf, hasUse, isOfKeptTool, type KeepOptions, UNSEEN_TOKENS } from "./find_cuts.ts";
+import { findCuts, foldOf, isOfKeptTool, type KeepOptions, UNSEEN_TOKENS } from "./find_cuts.ts";
 
 /** One way to make room: trims that keep more as `amount` goes from 0 to `most`. */
 export interface Scale {

@@ -7,9 +7,9 @@ import { MessageSet } from "../../model/message_set.ts";
 import { FORGOTTEN, type Session } from "../../model/session.ts";
 import { checkSession } from "../../read/check_session.ts";
 import { repairOf } from "../pick_repairs.ts";
-import { type Cut, foldsList, foldsLog, isFold, tokensOf, type Trim } from "./cut.ts";
+import { type Cut, foldsList, foldsLog, inFileOrder, isFold, tokensOf, type Trim } from "./cut.ts";
 import { findCuts, type KeepOptions } from "./find_cuts.ts";
-import { withNarration } from "./with_narration.ts";
+import { narrationOf } from "./narration_of.ts";
 
 /** What a trim does without a budget. */
 export function usualTrim(session: Session, options: KeepOptions & { readonly nameIndex?: boolean }): Trim {
@@ -52,7 +52,7 @@ function foldsByStretch(session: Session, cuts: readonly Cut[]): Cut[][] {
 
 /** The edits that make a trim, with the mends of what stays. */
 export function editsOf(session: Session, { cuts: given, detail, horizon }: Trim): Edit[] {
-  const cuts = withNarration(session, given);
+  const cuts = inFileOrder([...given, ...narrationOf(session, given)]);
   const size = { detail: detail === DEFAULT_DETAIL ? undefined : detail, horizon };
   const edits = cuts.map(({ operation, reason, place }) => {
     const sized = operation.op === "fold" ? { ...size, ...operation } : operation;

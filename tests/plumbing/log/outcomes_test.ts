@@ -80,7 +80,7 @@ for (const dialect of ALL_DIALECTS) {
     withSession(dialect, [turn("go", "done", [filler, edit("src/cart.ts")])], undefined, (session) => {
       threadSteps(session)[1].outputs = [];
       const step = threadSteps(session)[1],
-        [entries] = entriesOf(session, [{ place: step.call!, step }], () => undefined);
+        entries = entriesOf(session, [{ place: step.call!, step }]);
       const print = (some) => printLog(some.map((entry) => new Shortener().shorten(entry, { detail: 0 })));
       assert.match(print(parseLog(wrapNote(print(entries)))), /edit src\/cart\.ts \(no result\)/);
     }));

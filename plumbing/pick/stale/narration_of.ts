@@ -1,13 +1,10 @@
-import { isQuotable } from "../../log/print_log.ts";
-import { blockText, threadPlaces } from "../../model/bodies.ts";
+import { canNarrate } from "../../log/entries_of.ts";
+import { threadPlaces } from "../../model/bodies.ts";
 import type { Session } from "../../model/session.ts";
-import { type Cut, cutOf, FOLD, foldsLog, inFileOrder, isFold } from "./cut.ts";
+import { type Cut, cutOf, FOLD, foldsLog, isFold } from "./cut.ts";
 
-/** A longer text might not fit in a log, at three bytes a character. */
-const LONGEST = 3800;
-
-/** The cuts, with folds of what the assistant said on its way to a folded call. A closing answer leads to none. */
-export function withNarration(session: Session, cuts: readonly Cut[]): Cut[] {
+/** The folds of what the assistant said on its way to a call that `cuts` fold. A closing answer leads to none. */
+export function narrationOf(session: Session, cuts: readonly Cut[]): Cut[] {
   // What stands before an older log was a closing answer, although the word from the background that followed is gone.
   const folded = new Set(cuts.filter((cut) => isFold(cut) && !foldsLog(cut)).map(({ place }) => place.block));
   const narration: Cut[] = [];
@@ -19,10 +16,9 @@ export function withNarration(session: Session, cuts: readonly Cut[]): Cut[] {
       turn = message.turn;
     } else if (block.kind === "prompt" || (block.kind === "injected" && block.use !== "reminder")) leadsToFold = false;
     else if (block.kind === "answer" && leadsToFold && !folded.has(block)) {
-      leadsToFold = message.turn === turn && !message.fixed && blockText(session, place).length <= LONGEST &&
-        isQuotable(blockText(session, place));
+      leadsToFold = message.turn === turn && !message.fixed && canNarrate(session, place);
       if (leadsToFold) narration.push(cutOf(place, FOLD, "narration"));
     }
   }
-  return inFileOrder([...cuts, ...narration]);
+  return narration;
 }
