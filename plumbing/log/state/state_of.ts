@@ -39,7 +39,10 @@ export function stateOf(session: Session, last: Item, { sizes, isGone, room, sho
   const isUnfinished = items.at(-1)!.place.block.kind !== "answer";
   const facts = { ...factsOf(session, steps, ({ call }) => !sizes.has(call!.block)), isUnfinished };
   if (room.total < LEAST_ROOM) return { facts, passages: [] };
-  const key = `${items.length} ${before.filter(({ step, isFolded }) => step && isFolded).length}`;
+  // What is dropped must not be quoted from the sections of another plan.
+  const dropped = threadItems(session).filter(({ place }) => !sizes.has(place.block) && isGone(place));
+  const folded = before.filter(({ step, isFolded }) => step && isFolded);
+  const key = `${folded.length} ${dropped.map(({ place }) => `${place.message.index}.${place.at}`)}`;
   if (ranked.get(last)?.key !== key) {
     const focus = focusOf(session, items);
     ranked.set(last, { key, sections: rankSections(knownTexts(session, before, focus), focus) });

@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import type { Session } from "../../../mod.ts";
+import { pickStale, type Session } from "../../../mod.ts";
 import { threadPlaces } from "../../../plumbing/model/bodies.ts";
 import { ALL_DIALECTS, claude, codex } from "../../support/dialects/mod.ts";
 import { errorsOf, forkOf, indexOf, sent, trimOf } from "../../support/forks.ts";
@@ -13,6 +13,23 @@ const all = (...changes) => (records) => changes.forEach((change) => change(reco
 /** Passages get room for each folded step. */
 const padding = (count: number) => Array.from({ length: count }, (_, n) => bash(`touch pad${n}`, ""));
 const BARE = { nameIndex: false };
+
+Deno.test("a state quotes nothing that is dropped, whatever was planned for the session before", () => {
+  const story = ["one", "two", "three"].map((name) =>
+    turn(`prompt ${name}`, "Done.", [
+      bash(`make ${name}`, noise(200)),
+      read(`src/${name}.ts`, `const ${name}Secret = 1;\n`.repeat(40)),
+    ])
+  );
+  return withSession(claude, story, undefined, async (session) => {
+    const without = async (prompt: string) => {
+      const selection = [indexOf(session, prompt), ...pickStale(session, { keep: 0, ...BARE })];
+      return statesIn((await forkOf(session, selection)).session).join();
+    };
+    assert.match(await without("prompt one"), /twoSecret/);
+    assert.doesNotMatch(await without("prompt two"), /twoSecret/);
+  });
+});
 
 for (const dialect of ALL_DIALECTS) {
   const name = dialect.label ?? dialect.name;
