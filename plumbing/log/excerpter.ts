@@ -46,7 +46,9 @@ export class Excerpter {
     if (isSuperseded && (isLookup(kind) || (kind === "edit" && failed))) return NO_EXCERPT;
     if (isSuperseded && kind === "run" && outcome === "succeeded") return NO_EXCERPT;
     const { lines, tally } = content(allowance);
-    if (failed) return { excerpt: chooseLines(lines, allowance, scoreFailure) };
+    // A pipe hides a failure from the exit code.
+    const hidesFailure = !failed && kind === "run" && outcome !== "succeeded" && lines.some(isTrouble);
+    if (failed || hidesFailure) return { excerpt: chooseLines(lines, allowance, scoreFailure) };
     if (kind === "edit") {
       const isProse = DOCUMENT.test(subject), share = this.compares ? shareOf(tally) * (isProse ? PROSE_SHARE : 1) : 1;
       const excerpt = this.#choose(lines, allowance * share, isProse ? scoreProse : scoreChange);
@@ -55,14 +57,9 @@ export class Excerpter {
       return misleads ? NO_EXCERPT : { tally, excerpt };
     }
     if (kind === "run") {
-      // A pipe hides a failure from the exit code.
-      if (outcome !== "succeeded" && lines.some(isTrouble)) {
-        return { excerpt: chooseLines(lines, allowance, scoreFailure) };
-      }
+      if (isSuperseded) return NO_EXCERPT;
       const isTight = allowance < ROOM_FOR_PLAIN_LINES * (role === "milestone" ? 3 : 1) && lines.length > 2;
-      return isSuperseded
-        ? NO_EXCERPT
-        : { excerpt: this.#choose(lines, allowance, isTight ? scoreOutcome : scoreOutput) };
+      return { excerpt: this.#choose(lines, allowance, isTight ? scoreOutcome : scoreOutput) };
     }
     if (kind !== "report") {
       return { excerpt: this.#choose(lines, allowance, isLookup(kind) ? scoreSource : scoreOutput) };

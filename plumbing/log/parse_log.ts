@@ -115,9 +115,9 @@ function withCounts(entries: readonly LogEntry[], heading: string): LogEntry[] {
   const actions = entries.filter((entry): entry is Action => "subject" in entry && !isSpeech(entry.kind));
   const merged = actions.filter(({ reference }) => !reference), sharing = new Set(merged.length ? merged : actions);
   const spare = total - Number(unlisted ?? 0) - actions.length;
-  const counted = entries.map((entry): LogEntry => {
-    return "subject" in entry && sharing.has(entry) ? { ...entry, steps: 1 + spare / sharing.size } : entry;
-  });
+  const counted = entries.map((entry): LogEntry =>
+    "subject" in entry && sharing.has(entry) ? { ...entry, steps: 1 + spare / sharing.size } : entry
+  );
   const missing = Number(unlisted ?? 0) + (sharing.size ? 0 : spare);
   return missing || speeches
     ? [{ kind: "unlisted", steps: missing, speeches, silent: !unlisted }, ...counted]

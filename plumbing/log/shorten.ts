@@ -154,11 +154,9 @@ export class Shortener {
   }
 
   #addRoom({ tokens }: Action, kind: keyof typeof TREATMENTS, detail: number): void {
-    const { least, used } = TREATMENTS[kind],
-      usual = this.#allowance(kind, DEFAULT_DETAIL),
-      level = detail / DEFAULT_DETAIL;
-    const size = tokens ?? (kind === "report" ? usual : USUAL_TOKENS),
-      beside = kind === "report" ? BESIDE_EXCERPTS / 2 : BESIDE_EXCERPTS;
+    const { least, used } = TREATMENTS[kind], level = detail / DEFAULT_DETAIL;
+    const usual = this.#allowance(kind, DEFAULT_DETAIL), size = tokens ?? (kind === "report" ? usual : USUAL_TOKENS);
+    const beside = kind === "report" ? BESIDE_EXCERPTS / 2 : BESIDE_EXCERPTS;
     const share = level > 1 ? beside * level : 1 - (1 - beside) * level;
     const room = usual >= Math.min(least, 150) ? Math.min(usual, 2 * size) * used * share : 0;
     this.#room += room;
@@ -185,18 +183,8 @@ function memoryAt(detail: number): number {
 
 export function lineOf(action: Action, { excerpt, tally, isWhole }: Excerpt, allowance: number): ActionLine {
   const { kind, reference, outcome, role, task, steps } = action;
-  return {
-    kind,
-    subject: shortSubject(action, allowance),
-    reference,
-    outcome,
-    role,
-    task,
-    steps,
-    tally,
-    excerpt,
-    isWhole,
-  };
+  const subject = shortSubject(action, allowance);
+  return { kind, subject, reference, outcome, role, task, steps, tally, excerpt, isWhole };
 }
 
 const LEAST_SUBJECT = 56;

@@ -80,8 +80,6 @@ function divided({ item, lines }: LogPart): LogPart[][] {
   const half = Math.floor(lines.length / 2), [line] = lines;
   if (half) return [[{ item, lines: lines.slice(0, half) }], [{ item, lines: lines.slice(half) }]];
   if (!line || !("excerpt" in line) || !line.excerpt.length) return [];
-  return [[{
-    item,
-    lines: [{ ...line, isWhole: false, excerpt: line.excerpt.slice(0, Math.floor(line.excerpt.length * FILL)) }],
-  }]];
+  const excerpt = line.excerpt.slice(0, Math.floor(line.excerpt.length * FILL));
+  return [[{ item, lines: [{ ...line, isWhole: false, excerpt }] }]];
 }

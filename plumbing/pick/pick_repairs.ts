@@ -110,7 +110,7 @@ export function repairOf(session: Session, { code, index, block }: Fault): Edit 
     case "bad-media":
       return edit({ op: "stub" });
     case "refused-block":
-      return edit(/^(?:thinking|call)$/.test(message.blocks[block!].kind) ? DROP : { op: "stub" });
+      return edit(["thinking", "call"].includes(message.blocks[block!].kind) ? DROP : { op: "stub" });
     default:
       return edit({ op: "mend", fix: code });
   }

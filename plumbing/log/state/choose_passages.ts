@@ -40,9 +40,8 @@ export function rankSections(texts: readonly KnownText[], focus: Focus): Section
     const near = (other: number): number => sections[other]?.source === section.source ? own[other] : 0;
     section.worth = own[at] + NEIGHBOUR_SHARE * Math.max(near(at - 1), near(at + 1));
   }
-  return sections.filter(({ worth, source }) => worth >= LEAST_WORTH || source.kind === "report").sort((a, b) =>
-    b.worth - a.worth
-  );
+  const worthwhile = sections.filter(({ worth, source }) => worth >= LEAST_WORTH || source.kind === "report");
+  return worthwhile.sort((a, b) => b.worth - a.worth);
 }
 
 /** The characters that passages may have. */
@@ -99,10 +98,8 @@ function currentSections(texts: readonly KnownText[]): Section[] {
   const later = new Map<string, Set<string>>();
   return texts.toReversed().flatMap((source) => {
     const all = sectionsOf(source), isCode = isFile(source);
-    const seen = later.getOrInsert(
-      later.keys().find((path) => isCode && isSameFile(path, source.subject)) ?? source.subject,
-      new Set(),
-    );
+    const path = later.keys().find((other) => isCode && isSameFile(other, source.subject)) ?? source.subject;
+    const seen = later.getOrInsert(path, new Set());
     const isReplaced = (keys: readonly string[]): boolean =>
       isMostlyIn(keys, seen, 0.5) || (isCode && DEFINITION.test(headOf(keys)) && seen.has(headOf(keys)));
     const current = all.filter(({ keys }) => !isReplaced(keys) && !keys.some((key) => source.outdated.has(key)));

@@ -11,11 +11,9 @@ const UNFINISHED =
   'The last turn was unfinished when pare wrote this. Any "No response requested." after it is filler.';
 const PLAN = "Plan: stated in full above.";
 const [TASK, RUNNING, FILES] = ["Open task: ", "Not seen to end: ", "Files edited: "];
-const [CHECK, SINCE, NO_CHECK] = [
-  "Last check: ",
-  "Edited since that check: ",
-  "Edited, with no known check since: ",
-];
+const CHECK = "Last check: ";
+const SINCE = "Edited since that check: ";
+const NO_CHECK = "Edited, with no known check since: ";
 const [NOTHING, ALL, COMMANDS] = ["nothing", "all of these", ". Other commands since: "];
 const LABELS: Record<TextKind, string> = {
   file: "From the latest known text of ",

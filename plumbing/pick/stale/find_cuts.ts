@@ -48,9 +48,8 @@ export function findCuts(session: Session, options: KeepOptions, latestTokens?: 
   const isFreshStep = (step: Step): boolean => isReportStep(step) && placesOfStep(step).at(-1)!.message.index > spoke;
   const isFreshText = ({ message, block }: Place): boolean => block.use === "report" && message.index > spoke;
   const lasting = lastingSteps(session, steps, options);
-  const folds = steps.slice(0, older).filter((step) => step.call && !lasting.has(step) && !isFreshStep(step)).map(
-    foldOf,
-  );
+  const isFoldable = (step: Step): boolean => step.call !== undefined && !lasting.has(step) && !isFreshStep(step);
+  const folds = steps.slice(0, older).filter(isFoldable).map(foldOf);
   const folded = new Set(folds.map(({ place }) => place.block));
   const keptCalls = new Set(
     steps.flatMap(({ call }) => call && !folded.has(call.block) ? call.block.callId ?? [] : []),

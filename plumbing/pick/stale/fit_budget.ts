@@ -9,9 +9,8 @@ import { stubText } from "../../plan/stub_text.ts";
 import type { Rates } from "../../tokens/rates.ts";
 import type { Cut, Trim } from "./cut.ts";
 import type { KeepOptions } from "./find_cuts.ts";
-import { narrationOf } from "./narration_of.ts";
 import { type Leaving, type Scale, scaleAbove, scalesBelow } from "./scales.ts";
-import { editsOf, usualTrim } from "./usual_trim.ts";
+import { editsOf, narrationOf, usualTrim } from "./usual_trim.ts";
 
 export interface FitOptions extends KeepOptions {
   /** The most context tokens that the result may have. */

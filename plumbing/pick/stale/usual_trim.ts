@@ -1,15 +1,16 @@
+import { canNarrate } from "../../log/entries_of.ts";
 import { threadItems } from "../../log/items.ts";
 import { DEFAULT_DETAIL } from "../../log/shorten.ts";
 import type { Block } from "../../model/block.ts";
+import { threadPlaces } from "../../model/bodies.ts";
 import { type Edit, editOf } from "../../model/edit.ts";
 import { isMended } from "../../model/fault.ts";
 import { MessageSet } from "../../model/message_set.ts";
 import { FORGOTTEN, type Session } from "../../model/session.ts";
 import { checkSession } from "../../read/check_session.ts";
 import { repairOf } from "../pick_repairs.ts";
-import { type Cut, foldsList, foldsLog, inFileOrder, isFold, tokensOf, type Trim } from "./cut.ts";
+import { type Cut, cutOf, FOLD, foldsList, foldsLog, inFileOrder, isFold, tokensOf, type Trim } from "./cut.ts";
 import { findCuts, type KeepOptions } from "./find_cuts.ts";
-import { narrationOf } from "./narration_of.ts";
 
 /** What a trim does without a budget. */
 export function usualTrim(session: Session, options: KeepOptions & { readonly nameIndex?: boolean }): Trim {
@@ -60,6 +61,26 @@ export function editsOf(session: Session, { cuts: given, detail, horizon }: Trim
   }).concat(mends(session, cuts));
   if (!edits.length && !hasUnsentConversation(session)) return [];
   return [editOf(session, session.messages[0], { op: "flatten" }, "not-live"), ...edits];
+}
+
+/** The folds of what the assistant said on its way to a call that `cuts` fold. A closing answer leads to none. */
+export function narrationOf(session: Session, cuts: readonly Cut[]): Cut[] {
+  // What stands before an older log was a closing answer, although the word from the background that followed is gone.
+  const folded = new Set(cuts.filter((cut) => isFold(cut) && !foldsLog(cut)).map(({ place }) => place.block));
+  const narration: Cut[] = [];
+  let leadsToFold = false, turn: number | null = null;
+  for (const place of threadPlaces(session).toReversed()) {
+    const { message, block } = place;
+    if (block.kind === "call" || block.use === "note") {
+      leadsToFold = folded.has(block);
+      turn = message.turn;
+    } else if (block.kind === "prompt" || (block.kind === "injected" && block.use !== "reminder")) leadsToFold = false;
+    else if (block.kind === "answer" && leadsToFold && !folded.has(block)) {
+      leadsToFold = message.turn === turn && !message.fixed && canNarrate(session, place);
+      if (leadsToFold) narration.push(cutOf(place, FOLD, "narration"));
+    }
+  }
+  return narration;
 }
 
 /** The repairs of errors in what stays. Which branch is meant is for `repair` to settle: a trim keeps what is live. */
