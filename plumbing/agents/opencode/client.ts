@@ -1,7 +1,7 @@
 import type { Client, Launch } from "../../model/client.ts";
 import { env } from "../../storage/user_folders.ts";
-import type { Facts } from "./common/describe.ts";
 import { databaseVersion } from "./database.ts";
+import type { Facts } from "./describe.ts";
 import { extension } from "./extension.ts";
 import { holdsSessions, usualDatabase } from "./folders.ts";
 

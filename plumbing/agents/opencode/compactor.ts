@@ -4,9 +4,9 @@ import type { Linked } from "../../model/format.ts";
 import { wrapNote } from "../../model/note.ts";
 import { estimateTokens } from "../../tokens/estimate_tokens.ts";
 import { recallInput } from "../shared/recall_tool.ts";
-import { type Facts, type OpenCodeMessage, sessionVersion } from "./common/describe.ts";
+import { type Facts, type OpenCodeMessage, sessionVersion } from "./describe.ts";
 import { link } from "./link.ts";
-import { parts } from "./records.ts";
+import { parts } from "./parts.ts";
 
 /** Gives the messages that the plugin puts into a request, before the client's summary. */
 export const compactor: Compactor<Facts> = { history };

@@ -1,12 +1,11 @@
-import type { Json } from "../../jsonl/json.ts";
+import { asObject, type Json } from "../../jsonl/json.ts";
 import type { Stamp } from "../../model/format.ts";
-import type { Addition, NewSession } from "../../model/plan.ts";
+import type { Addition, Fork, NewSession } from "../../model/plan.ts";
 import { exists } from "../../storage/paths.ts";
+import { Chain1, Chain2, NO_TOKENS } from "./chain.ts";
 import { databaseVersion, latestModel } from "./database.ts";
+import type { Version } from "./describe.ts";
 import { usualDatabase } from "./folders.ts";
-import { blankHeader, forkHeader } from "./header.ts";
-import { Chain as Chain1 } from "./v1/chain.ts";
-import { Chain as Chain2 } from "./v2/chain.ts";
 
 /** With this, the screen of 1.x goes on with the user's default model. `opencode run` needs `--model`. */
 const NO_MODEL = { providerID: "pare", modelID: "pare" };
@@ -48,4 +47,30 @@ export function assemble(records: readonly Json[], session: NewSession): Json[] 
     ? new Chain2(id)
     : new Chain1(id, { cwd, agent: "build", model: latestModel(path) ?? NO_MODEL });
   return [forkHeader(blankHeader(version, origin, cwd), session), ...records.map((record) => chain.add(record))];
+}
+
+/** Stands for a header that is missing, or that is another agent's. An import replaces the project. */
+export function blankHeader(version: Version, id: string, cwd: string): Json {
+  const shared = { id, projectID: "global", time: { created: 0, updated: 0 } };
+  if (version === 2) return { ...shared, location: { directory: cwd } };
+  return { ...shared, slug: "pare", directory: cwd, version: "1" };
+}
+
+/** The header of a fork of the session with this one. The fork has no reverted messages, so no revert is staged. */
+export function forkHeader(info: Json, fork: Fork): Json {
+  // A summary holds the diffs of all the session's edits.
+  const { revert: _revert, summary: _summary, ...rest } = info;
+  const title = fork.title || "New session";
+  if (fork.inPlace) return { ...rest, title };
+  for (const field of ["parentID", "fork", "share", "outcome"]) delete rest[field];
+  const now = Date.parse(fork.time), pare = { origin: info.id, forked_at: fork.time };
+  return {
+    ...rest,
+    id: fork.id,
+    title,
+    cost: 0,
+    tokens: NO_TOKENS,
+    time: { created: now, updated: now },
+    metadata: { ...asObject(info.metadata), pare },
+  };
 }

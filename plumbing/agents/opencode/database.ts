@@ -4,10 +4,8 @@ import { type ByteSource, memorySource } from "../../jsonl/byte_source.ts";
 import { type Json, parseObject } from "../../jsonl/json.ts";
 import type { LocatedFile, StoredSession } from "../../model/store.ts";
 import { hasTable, readSqlite, statement } from "../shared/sqlite.ts";
-import type { Version } from "./common/describe.ts";
-import type { Tables } from "./common/tables.ts";
-import { TABLES_1 } from "./v1/tables.ts";
-import { TABLES_2 } from "./v2/tables.ts";
+import type { Version } from "./describe.ts";
+import { type Tables, TABLES_1, TABLES_2 } from "./tables.ts";
 
 /** The same file holds the user's credentials. Only the tables of sessions are ever read. */
 function readDatabase<Result>(path: string, read: (database: DatabaseSync, all: Tables[]) => Result): Result {

@@ -1,8 +1,8 @@
 import type { Checks, Extension, Obstacle } from "../../model/extension.ts";
 import { absolute, join } from "../../storage/paths.ts";
 import { env, homeFolder } from "../../storage/user_folders.ts";
-import type { Facts } from "./common/describe.ts";
 import { compactor, linkUncompacted } from "./compactor.ts";
+import type { Facts } from "./describe.ts";
 
 /** Keeps a check off the network, and out of the user's database. */
 const QUIET = { OPENCODE_DISABLE_AUTOUPDATE: "1", OPENCODE_DISABLE_MODELS_FETCH: "1", OPENCODE_DB: ":memory:" };

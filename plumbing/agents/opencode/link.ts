@@ -1,11 +1,11 @@
-import type { Block } from "../../model/block.ts";
+import type { Block, Part } from "../../model/block.ts";
 import type { Demands } from "../../model/demands.ts";
 import type { Fault } from "../../model/fault.ts";
 import type { Linked, Revision } from "../../model/format.ts";
 import { UNREADABLE } from "../../model/session.ts";
 import { isClaude } from "../../tokens/rates.ts";
 import { refusals } from "../shared/refusals.ts";
-import type { Facts, LineKind, OpenCodeMessage, OpenCodeSession } from "./common/describe.ts";
+import type { Facts, LineKind, OpenCodeMessage, OpenCodeSession } from "./describe.ts";
 
 /** What 2.x sends of each result that a compaction keeps. */
 const RETOLD_RESULT_CHARACTERS = 1250;
@@ -99,4 +99,19 @@ export function assistantOpener(thread: readonly OpenCodeMessage[]): OpenCodeMes
 export function demands({ about: { model = "" } }: OpenCodeSession): Demands {
   const api = isClaude(model) ? "messages" : /^(gpt-5|o\d)/.test(model) ? "responses" : undefined;
   return { api, callId: /./, result: "after-call" };
+}
+
+export function asSent(session: OpenCodeSession, message: OpenCodeMessage, parts: readonly Part[]): readonly Part[] {
+  const { kind, version } = message.facts;
+  if (version === 1 && kind === "compaction") return [...parts, { kind: "injected", text: "What did we do so far?" }];
+  const longest = longestResultAt(session, message);
+  return parts.map((part) => {
+    const isPruned = version === 1 && kind === "response" && part.kind === "result" && part.unsent;
+    if (isPruned) return { ...part, text: "[Old tool result content cleared]", unsent: false };
+    if (longest === undefined) return part;
+    // What a compaction keeps, 2.x retells as text.
+    if (part.kind === "thinking" || part.kind === "image") return { ...part, unsent: true, opaqueTokens: 0 };
+    const isCut = part.kind === "result" && !part.failed && part.text.length > longest;
+    return isCut ? { ...part, text: `${part.text.slice(0, longest)}\n[truncated]` } : part;
+  });
 }

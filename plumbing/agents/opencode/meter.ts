@@ -1,7 +1,7 @@
 import { asObject, asString, type Json } from "../../jsonl/json.ts";
 import type { Meter, Reading, Request } from "../../model/meter.ts";
 import { count } from "../shared/counters.ts";
-import { createdAt, isHeader } from "./common/describe.ts";
+import { createdAt, infoOf, isHeader, modelOf } from "./describe.ts";
 
 export const meter: Meter = { marks: ['"tokens"', '"projectID"'], reader, parentOf };
 
@@ -16,7 +16,7 @@ function reader(): (record: Json) => Reading | undefined {
       isSubagent = typeof record.parentID === "string";
       return;
     }
-    const info = asObject(record.info ?? record);
+    const info = infoOf(record);
     if (info.type === "compaction" || info.summary === true) {
       const compacted = info.error === undefined && !isSubagent;
       return { request: requestOf(info, isSubagent ? "subagent" : "other"), compacted };
@@ -38,7 +38,7 @@ function requestOf(info: Json, kind: Request["kind"], prompted?: boolean): Reque
     // The client's own forks give each message a new id.
     id: `${time} ${input} ${cacheRead} ${output}`,
     time,
-    model: asString(info.modelID ?? asObject(info.model).id),
+    model: modelOf(info),
     prompted,
     input,
     cacheRead,

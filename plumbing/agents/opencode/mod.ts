@@ -1,12 +1,11 @@
 import type { Agent } from "../../model/agent.ts";
-import { asSent } from "./as_sent.ts";
 import { client } from "./client.ts";
-import type { Facts } from "./common/describe.ts";
-import { unwrap } from "./common/parts.ts";
 import { assemble, compose } from "./compose.ts";
-import { assistantOpener, demands, link, longestResultAt } from "./link.ts";
+import { describe, type Facts, learn, recognises } from "./describe.ts";
+import { withoutThinking } from "./edit_record.ts";
+import { asSent, assistantOpener, demands, link, longestResultAt } from "./link.ts";
 import { meter } from "./meter.ts";
-import { describe, learn, parts, recognises, withoutThinking } from "./records.ts";
+import { parts, unwrap } from "./parts.ts";
 import { flatten, repairs } from "./repairs.ts";
 import { store } from "./store.ts";
 import { OpenCodeWriter } from "./write.ts";

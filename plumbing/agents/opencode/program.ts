@@ -2,8 +2,8 @@ import { PareError } from "../../errors.ts";
 import type { Session } from "../../model/session.ts";
 import type { StoredSession } from "../../model/store.ts";
 import { exists } from "../../storage/paths.ts";
-import { sessionVersion, type Version } from "./common/describe.ts";
 import { databaseVersion } from "./database.ts";
+import { sessionVersion, type Version } from "./describe.ts";
 
 const TO_A_FILE =
   "For an edit, `pare write-fork --output FILE` writes an export instead; `--explain` gives the stages before it.";

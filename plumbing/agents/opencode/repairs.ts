@@ -1,7 +1,7 @@
 import { DROP, type Edit, editOf } from "../../model/edit.ts";
 import { MessageSet } from "../../model/message_set.ts";
 import { isDropped, type Plan } from "../../model/plan.ts";
-import type { Facts, OpenCodeMessage, OpenCodeSession } from "./common/describe.ts";
+import type { Facts, OpenCodeMessage, OpenCodeSession } from "./describe.ts";
 
 /** The header and the thread. The messages that a compaction keeps stay before it, where the client looks for them. */
 export function flatten({ messages, thread }: OpenCodeSession): OpenCodeMessage[] {

@@ -5,8 +5,8 @@ import type { FolderSettings, LocatedFile, StepFile, Store, Traces, UnreadSessio
 import { absolute, basename, dirname, exists, filesUnder, folderEntries, join } from "../../storage/paths.ts";
 import { env, homeFolder } from "../../storage/user_folders.ts";
 import { startsDatabase } from "../shared/sqlite.ts";
-import type { Facts, OpenCodeSession } from "./common/describe.ts";
 import { databaseVersion, hasSession, openRows, sessionsIn, sessionStamp } from "./database.ts";
+import type { Facts, OpenCodeSession } from "./describe.ts";
 import { EXPORT_FILE, startsExport } from "./export_file.ts";
 import { dataFolder, folders, holdsSessions, usualDatabase } from "./folders.ts";
 import { SESSION_IDS } from "./ids.ts";

@@ -2,22 +2,20 @@ import { asObject, asString, isObject, type Json } from "../../jsonl/json.ts";
 import { readRecord } from "../../model/bodies.ts";
 import type { ForkLine, ForkWriter } from "../../model/format.ts";
 import type { Fork, Plan } from "../../model/plan.ts";
+import { Chain1, Chain2 } from "./chain.ts";
+import { blankHeader, forkHeader } from "./compose.ts";
 import {
+  compactionOf,
   type Facts,
+  infoOf,
   type OpenCodeMessage,
   type OpenCodeSession,
   sessionVersion,
-  type Version,
-} from "./common/describe.ts";
-import { blankHeader, forkHeader } from "./header.ts";
-import { editRecord } from "./records.ts";
-import { Chain as Chain1 } from "./v1/chain.ts";
-import { compactionOf } from "./v1/describe.ts";
-import { Chain as Chain2 } from "./v2/chain.ts";
+} from "./describe.ts";
+import { editRecord } from "./edit_record.ts";
 
 /** No line keeps its bytes: an import refuses, or silently skips, a message whose id is in the database. */
 export class OpenCodeWriter implements ForkWriter<Facts> {
-  readonly #version: Version;
   readonly #chain: Chain1 | Chain2;
   /** The turns in which anything changes. */
   readonly #changedTurns: Set<number | null>;
@@ -28,8 +26,7 @@ export class OpenCodeWriter implements ForkWriter<Facts> {
 
   constructor(readonly session: OpenCodeSession, readonly plan: Plan<Facts>, readonly fork: Fork) {
     const { messages } = session;
-    this.#version = sessionVersion(session);
-    this.#chain = this.#version === 1 ? chain1(session, fork) : new Chain2(fork.id, fork.inPlace);
+    this.#chain = sessionVersion(session) === 1 ? chain1(session, fork) : new Chain2(fork.id, fork.inPlace);
     this.#changedTurns = new Set(plan.changes.keys().map((index) => messages[index].turn));
     for (const { facts: { keeps } } of messages) if (keeps !== undefined) this.#firstKept.set(keeps, undefined);
   }
@@ -37,7 +34,7 @@ export class OpenCodeWriter implements ForkWriter<Facts> {
   *opening(): Iterable<ForkLine<Facts>> {
     const { session, fork } = this, [first] = session.messages;
     if (first.facts.kind === "header") yield { record: forkHeader(readRecord(session, first), fork), from: first };
-    else yield { record: forkHeader(blankHeader(this.#version, session.id, session.about.cwd ?? ""), fork) };
+    else yield { record: forkHeader(blankHeader(first.facts.version, session.id, session.about.cwd ?? ""), fork) };
   }
 
   *survivor(message: OpenCodeMessage): Iterable<ForkLine<Facts>> {
@@ -67,7 +64,7 @@ export class OpenCodeWriter implements ForkWriter<Facts> {
   }
 
   #written(record: Json): Json {
-    for (const id of this.#waiting) this.#firstKept.set(id, asString(record.id ?? asObject(record.info).id));
+    for (const id of this.#waiting) this.#firstKept.set(id, asString(infoOf(record).id));
     this.#waiting = [];
     return record;
   }

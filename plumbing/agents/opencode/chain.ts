@@ -1,10 +1,35 @@
-import { asObject, asObjects, asString, type Json } from "../../../jsonl/json.ts";
-import { createdAt } from "../common/describe.ts";
-import { NO_TOKENS } from "../header.ts";
-import { IdMaker } from "../ids.ts";
+import { asObject, asObjects, asString, type Json } from "../../jsonl/json.ts";
+import { createdAt } from "./describe.ts";
+import { IdMaker } from "./ids.ts";
+
+export const NO_TOKENS = { input: 0, output: 0, reasoning: 0, cache: { read: 0, write: 0 } };
+
+/** Joins messages into a session of 2.x, which takes them in the order of the file. */
+export class Chain2 {
+  readonly #ids: IdMaker;
+  /** The agent and the model of the latest response, for the screen to show with a composed one. */
+  #author: Json = {};
+
+  /** With `keepsIds`, messages from the source keep theirs. */
+  constructor(sessionId: string, readonly keepsIds = false) {
+    this.#ids = new IdMaker(sessionId);
+  }
+
+  /** A composed message, in its place after the latest. */
+  add(composed: Json): Json {
+    return this.keep(composed.type === "assistant" ? { ...composed, ...this.#author } : composed);
+  }
+
+  /** A message, in its place after the latest. Without counters, the client estimates the context from the content. */
+  keep({ tokens: _tokens, ...record }: Json): Json {
+    if (record.type === "assistant") this.#author = { agent: record.agent, model: record.model };
+    const id = (this.keepsIds ? asString(record.id) : undefined) ?? this.#ids.next("msg", createdAt(record) ?? 0);
+    return { ...record, id };
+  }
+}
 
 /** Joins messages into a session of 1.x, which orders them by their times and then by their ids. */
-export class Chain {
+export class Chain1 {
   readonly #ids: IdMaker;
   /** The new ids of the user's messages, by their old ids. */
   readonly #prompts = new Map<unknown, string>();
@@ -57,7 +82,7 @@ export class Chain {
 }
 
 /** What every message of 1.x must say about its surroundings. */
-export interface Setting {
+interface Setting {
   readonly cwd: string;
   readonly agent: unknown;
   /** `{providerID, modelID}`. The client goes on with that of the last prompt, and fails if the user lacks it. */
