@@ -1,5 +1,5 @@
 import { asObject, asObjects, asString, type Json } from "../../jsonl/json.ts";
-import type { BlockTraits, InjectedUse } from "../../model/block.ts";
+import type { BlockTraits } from "../../model/block.ts";
 import { hashOf } from "../../model/bodies.ts";
 import { isNotification } from "./notifications.ts";
 
@@ -106,31 +106,21 @@ function textFieldsOf(object: Json): unknown[] {
 }
 
 export function attachmentTraits(data: Json, text: string): BlockTraits {
-  const type = asString(data.type) ?? "";
-  if (SNAPSHOTS.has(type)) return { kind: "injected", use: "snapshot", tool: type, target: asString(data.filename) };
-  return { kind: "injected", tool: type, states: statedBy(type, data), ...useOf(type, data, text) };
+  const tool = asString(data.type) ?? "", states = statedBy(tool, data);
+  if (SNAPSHOTS.has(tool)) return { kind: "injected", use: "snapshot", tool, target: asString(data.filename) };
+  if (isReminder(tool)) return { kind: "injected", use: "reminder", tool, states, series: tool };
+  if (tool === "invoked_skills") return { kind: "injected", use: "skill", tool };
+  if (LISTINGS.has(tool)) return { kind: "injected", use: "listing", tool };
+  if (tool !== "hook_success" && tool !== "hook_additional_context") return { kind: "injected", tool, states };
+  const event = asString(data.hookEvent) ?? "";
+  if (event.includes("ToolUse")) return { kind: "injected", use: "remark", tool, aboutCall: asString(data.toolUseID) };
+  // A hook that runs for each prompt speaks of that prompt. Any other may give instructions, which only a repeat supersedes.
+  const subject = event === "UserPromptSubmit" ? asString(data.command) ?? "" : hashOf(text);
+  return { kind: "injected", use: "reminder", tool, series: `${tool} ${subject}` };
 }
 
 function statedBy(type: string, { content }: Json): "plan" | "tasks" | undefined {
   if (type === "plan_file_reference") return "plan";
   const isList = type === "task_reminder" || type === "todo_reminder";
   return isList && asObjects(content).some(({ status }) => status !== "completed") ? "tasks" : undefined;
-}
-
-function useOf(
-  type: string,
-  data: Json,
-  text: string,
-): { use: InjectedUse; series?: string; aboutCall?: string } | undefined {
-  if (isReminder(type)) return { use: "reminder", series: type };
-  if (type === "invoked_skills") return { use: "skill" };
-  if (LISTINGS.has(type)) return { use: "listing" };
-  if (type !== "hook_success" && type !== "hook_additional_context") return undefined;
-  const event = asString(data.hookEvent) ?? "";
-  if (event.includes("ToolUse")) return { use: "remark", aboutCall: asString(data.toolUseID) };
-  // A hook that runs for each prompt speaks of that prompt. Any other may give instructions, which only a repeat supersedes.
-  return {
-    use: "reminder",
-    series: `${type} ${event === "UserPromptSubmit" ? asString(data.command) ?? "" : hashOf(text)}`,
-  };
 }

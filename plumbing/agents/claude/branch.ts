@@ -1,9 +1,8 @@
 import type { Fault } from "../../model/fault.ts";
-import { MessageSet } from "../../model/message_set.ts";
-import type { MessagesById } from "../shared/messages_by_id.ts";
+import type { MessageSet } from "../../model/message_set.ts";
 import { withReach } from "../shared/parents.ts";
-import { type CallFinder, type Chain, lastLine, lastPointer } from "./chain.ts";
-import { type ClaudeMessage, type Facts, isTyped } from "./describe.ts";
+import { type CallFinder, type Chain, lastLine } from "./chain.ts";
+import { type ClaudeMessage, isTyped } from "./describe.ts";
 import { type Walk, walkFrom } from "./walk.ts";
 import { type LoadedWindow, loadedWindow } from "./window.ts";
 
@@ -18,17 +17,11 @@ export interface Branch extends Pick<Walk, "bridges"> {
   readonly faults: readonly Fault[];
 }
 
-/** The line from which a resume starts, if any. */
-interface Leaf {
-  readonly leaf?: ClaudeMessage;
-  readonly fault?: Fault;
-}
-
 export function branchOf(messages: readonly ClaudeMessage[], chain: Chain, findCall: CallFinder): Branch {
   const window = loadedWindow(messages, chain), { recent, carried, whole, anchor } = window;
-  const { leaf, fault } = leafOf(messages, window);
-  const { path, onPath, stranded, bridges, breaks } = walkFrom(leaf, messages, chain, window);
-  const lines = withParallels(path, onPath, recent, chain.ids, findCall, stranded);
+  const { leaf, fault } = leafOf(window, chain);
+  const walk = walkFrom(leaf, messages, chain, window), { path, onPath, stranded, bridges, breaks } = walk;
+  const lines = withParallels(walk, recent, chain, findCall);
   const faults = [
     ...fault ? [fault] : [],
     ...withReach(breaks, lines.length, stranded.size),
@@ -36,7 +29,8 @@ export function branchOf(messages: readonly ClaudeMessage[], chain: Chain, findC
   ];
   if (!carried.size) return { lines, stranded, bridges, onPath, faults };
 
-  const standing = leaf === anchor ? upToPointer([...carried], messages) : upToRewind(carried, path, chain);
+  const continued = path.map(chain.parentOf).find((parent) => parent && carried.has(parent));
+  const standing = leaf === anchor ? upToPointer([...carried], chain) : upToRewind([...carried], continued);
   if (!whole || stranded.has(anchor!)) {
     for (const line of standing) stranded.add(line);
   }
@@ -45,10 +39,10 @@ export function branchOf(messages: readonly ClaudeMessage[], chain: Chain, findC
   return { lines: lines.slice(0, at).concat(standing, lines.slice(at)), stranded, bridges, onPath, faults };
 }
 
-/** The last line, unless the last pointer names a line that it does not descend from. */
-function leafOf(messages: readonly ClaudeMessage[], { recent, parentOf, find }: LoadedWindow): Leaf {
+/** The line from which a resume starts: the last, unless the last pointer names one that it does not descend from. */
+function leafOf({ recent, parentOf, find }: LoadedWindow, { pointer }: Chain): { leaf?: ClaudeMessage; fault?: Fault } {
   if (!recent.length) return {};
-  const last = lastLine(recent, parentOf)!, pointer = lastPointer(messages);
+  const last = lastLine(recent, parentOf)!;
   if (!pointer || pointer.index < recent[0].index) return { leaf: last };
   const { target, explicit } = pointer.facts, named = find(target ?? "");
   const overrules = explicit === true && last.index < pointer.index;
@@ -78,22 +72,16 @@ function missingKeptLine({ boundary }: Chain, { carried, whole }: LoadedWindow):
 }
 
 /** The carried lines up to the one that a rewind's pointer names, or all if it names none of them. */
-function upToPointer(carried: ClaudeMessage[], messages: readonly ClaudeMessage[]): ClaudeMessage[] {
-  const { target, explicit } = lastPointer(messages)?.facts ?? {};
-  const at = explicit ? carried.findIndex(({ id }) => id === target) : -1;
+function upToPointer(carried: ClaudeMessage[], { pointer }: Chain): ClaudeMessage[] {
+  const at = pointer?.facts.explicit ? carried.findIndex(({ id }) => id === pointer.facts.target) : -1;
   return at < 0 ? carried : carried.slice(0, at + 1);
 }
 
 /** The carried lines without the turns that were rewound, if the conversation goes on from the middle of them. */
-function upToRewind(
-  carried: ReadonlySet<ClaudeMessage>,
-  path: readonly ClaudeMessage[],
-  chain: Chain,
-): ClaudeMessage[] {
-  const lines = [...carried], continued = path.map(chain.parentOf).find((parent) => parent && carried.has(parent));
-  if (!continued) return lines;
-  const from = lines.indexOf(continued), nextPrompt = lines.findIndex((line, at) => at > from && isTyped(line));
-  return nextPrompt < 0 ? lines : lines.slice(0, nextPrompt);
+function upToRewind(carried: ClaudeMessage[], continued: ClaudeMessage | undefined): ClaudeMessage[] {
+  if (!continued) return carried;
+  const from = carried.indexOf(continued), nextPrompt = carried.findIndex((line, at) => at > from && isTyped(line));
+  return nextPrompt < 0 ? carried : carried.slice(0, nextPrompt);
 }
 
 function answeredBy({ blocks: [first] }: ClaudeMessage): string | undefined {
@@ -105,12 +93,10 @@ function answeredBy({ blocks: [first] }: ClaudeMessage): string | undefined {
  * attachments that hang off those. `recent` are the lines since the last compaction.
  */
 function withParallels(
-  path: ClaudeMessage[],
-  onPath: MessageSet,
+  { path, onPath, stranded }: Walk,
   recent: readonly ClaudeMessage[],
-  ids: MessagesById<Facts>,
+  { ids }: Chain,
   findCall: CallFinder,
-  stranded: Set<ClaudeMessage>,
 ): ClaudeMessage[] {
   const beside = recent.filter((line) => !onPath.has(line) && line.facts.kind !== "silent");
   if (!beside.length) return path;

@@ -8,6 +8,8 @@ export interface Chain {
   readonly ids: MessagesById<Facts>;
   /** The line that a line follows. */
   parentOf(line: ClaudeMessage): ClaudeMessage | undefined;
+  /** The latest record that chooses a branch. */
+  readonly pointer?: ClaudeMessage;
   /** The compaction that a resume starts from. */
   readonly boundary?: ClaudeMessage;
 }
@@ -30,21 +32,21 @@ export function chainOf(messages: readonly ClaudeMessage[]): Chain {
     parents[index] = namesOriginal ? lines[at - 1] : parent;
   });
   const parentOf = ({ index }: ClaudeMessage): ClaudeMessage | undefined => parents[index];
-  return { lines, ids, parentOf, boundary: boundaryOf(messages, { lines, ids, parentOf }) };
+  const chain = { lines, ids, parentOf, pointer: messages.findLast(({ facts }) => facts.kind === "pointer") };
+  return { ...chain, boundary: boundaryOf(chain) };
 }
 
 /**
  * The last compaction, unless the conversation goes on from before it. Once a compaction has preserved lines, the client
  * discards all that came before the last one, and so cannot go around it.
  */
-function boundaryOf(messages: readonly ClaudeMessage[], chain: Chain): ClaudeMessage | undefined {
-  const { lines, ids, parentOf } = chain;
+function boundaryOf(chain: Chain): ClaudeMessage | undefined {
+  const { lines, ids, parentOf, pointer } = chain;
   const boundaries = lines.filter(({ facts }) => facts.kind === "boundary"), last = boundaries.at(-1);
   if (!last) return undefined;
   const preserving = boundaries.findLast(({ facts }) => facts.preserved);
   if (preserving && (preserving !== last || preservedLines(last, chain).whole)) return last;
   // A compaction cancels the pointers before it.
-  const pointer = lastPointer(messages);
   const named = pointer && pointer.index > last.index ? ids.get(pointer.facts.target ?? "") : undefined;
   let root = named && named.index < last.index ? named : lastLine(lines, parentOf)!;
   // Counted, since parents may form a cycle.
@@ -87,11 +89,6 @@ export function preservedLines(boundary: ClaudeMessage, chain: Chain): { lines: 
   const between = ({ index, fixed }: ClaudeMessage): boolean =>
     first !== undefined && first.index <= index && index <= last.index && !fixed;
   return { lines: chain.lines.filter(between), whole: false };
-}
-
-/** The latest record that chooses a branch. */
-export function lastPointer(messages: readonly ClaudeMessage[]): ClaudeMessage | undefined {
-  return messages.findLast(({ facts }) => facts.kind === "pointer");
 }
 
 /** Gives the last line that makes the call with this id. */

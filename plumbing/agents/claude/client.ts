@@ -12,17 +12,13 @@ import type { Links } from "./link.ts";
 
 export const client: Client<Facts, Links> = {
   instructionFiles: ["CLAUDE.md", ".claude/CLAUDE.md", "CLAUDE.local.md"],
-  enclosing,
+  enclosing: () => env("CLAUDE_CODE_SESSION_ID") ?? env("CLAUDE_SESSION_ID"),
   resume,
   switchTo: (_path, id) => [`/resume ${id}`],
   signOfUse,
   refusesInPlace,
   extension,
 };
-
-function enclosing(): string | undefined {
-  return env("CLAUDE_CODE_SESSION_ID") ?? env("CLAUDE_SESSION_ID");
-}
 
 function resume(path: string, id: string): Launch | null {
   if (id.startsWith("agent-")) return null;

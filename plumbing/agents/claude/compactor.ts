@@ -5,7 +5,6 @@ import { type Edit, editOf } from "../../model/edit.ts";
 import type { Compactor } from "../../model/extension.ts";
 import { placesOfStep, stepAt, threadSteps } from "../../model/steps.ts";
 import { statOf } from "../../storage/paths.ts";
-import { lastPointer } from "./chain.ts";
 import { type ClaudeMessage, describe, type Facts, isTyped } from "./describe.ts";
 import { heldRows, linesByRow } from "./held_rows.ts";
 import { historyRows } from "./history_rows.ts";
@@ -20,7 +19,7 @@ export const compactor: Compactor<Facts, Links> = {
   lastWritten,
   adjust: adjustEdits,
   history: historyRows,
-  undo: { linesBefore, history: undoneRows },
+  undo: { linesBefore: ({ links }) => links.chain.boundary?.index, history: undoneRows },
 };
 
 /** A compaction that preserves lines needs those of the stretch before it too. */
@@ -31,8 +30,8 @@ function lastBoundary(source: ByteSource): number {
   return lastLineWith(source, "compact_boundary", isBoundary, last.offset)?.offset ?? 0;
 }
 
-function staysAfterBoundary({ messages, linkFaults, links: { chain } }: ClaudeSession, held: Json): boolean {
-  const { boundary, lines, ids } = chain, [first] = heldRows(held), pointer = lastPointer(messages);
+function staysAfterBoundary({ linkFaults, links: { chain } }: ClaudeSession, held: Json): boolean {
+  const { boundary, lines, ids, pointer } = chain, [first] = heldRows(held);
   if (!boundary || linkFaults.length || (first && !ids.has(first.handle))) return false;
   if (pointer && pointer.index > boundary.index && !ids.has(pointer.facts.target ?? "")) return false;
   return lines.every((line) => line.index <= boundary.index || chain.parentOf(line));
@@ -84,8 +83,4 @@ function sparingImages(session: ClaudeSession, edits: readonly Edit[], held: Jso
     }
   }
   return edits.filter(({ op, index }) => op === "flatten" || op === "mend" || !spared.has(index));
-}
-
-function linesBefore({ links: { chain } }: ClaudeSession): number | undefined {
-  return chain.boundary?.index;
 }

@@ -1,7 +1,7 @@
 import { asObject, asString, type Json } from "../../jsonl/json.ts";
 import type { Description, Message } from "../../model/session.ts";
+import { refusalIn } from "../shared/faults.ts";
 import { nameTable } from "../shared/name_table.ts";
-import { refusalIn } from "../shared/refusals.ts";
 import { attachmentLineKind, notificationText } from "./attachments.ts";
 import { SYNTHETIC } from "./compose.ts";
 import { launchOf } from "./notifications.ts";

@@ -3,8 +3,8 @@ import { placesOf } from "../../model/bodies.ts";
 import { type Fault, faultAt } from "../../model/fault.ts";
 import type { Linked, Revision } from "../../model/format.ts";
 import type { Session } from "../../model/session.ts";
+import { refusals } from "../shared/faults.ts";
 import { hiddenBranch } from "../shared/hidden_branch.ts";
-import { refusals } from "../shared/refusals.ts";
 import { type Branch, branchOf } from "./branch.ts";
 import { callFinder, type Chain, chainOf } from "./chain.ts";
 import { type ClaudeMessage, type Facts, isResponse, isSpeaker } from "./describe.ts";
@@ -27,12 +27,18 @@ export function link(messages: readonly ClaudeMessage[]): Linked<Facts, Links> {
     const parent = chain.parentOf(line);
     if (parent?.fixed) revisions.set(parent.index, { follows: parent.facts.follows });
   }
+  const faults = [
+    ...branch.faults,
+    ...trailingThinking(branch.lines),
+    ...hiddenBranches(messages, chain, branch),
+    ...refusals(branch.lines, isResponse),
+  ];
   return {
     thread: branch.lines,
     stranded: [...branch.stranded],
     anchors: turnAnchors(messages, chain, branch, findCall, commands, restated),
     revisions,
-    faults: faultsOf(messages, chain, branch),
+    faults,
     links: { chain, branch },
   };
 }
@@ -52,20 +58,10 @@ export function assistantOpener(thread: readonly ClaudeMessage[]): ClaudeMessage
   return first?.role === "assistant" ? first : undefined;
 }
 
-/** The damage that is particular to Claude Code's sessions. */
-function faultsOf(messages: readonly ClaudeMessage[], chain: Chain, branch: Branch): Fault[] {
-  return [
-    ...branch.faults,
-    ...trailingThinking(branch.lines),
-    ...hiddenBranches(messages, chain, branch),
-    ...refusals(branch.lines, isResponse),
-  ];
-}
-
 /** A rewind leaves an explicit pointer, and so is told from a second client's branch. */
 function hiddenBranches(messages: readonly ClaudeMessage[], chain: Chain, { lines, onPath }: Branch): Fault[] {
-  const { boundary } = chain,
-    recent = boundary ? chain.lines.filter(({ index }) => index >= boundary.index) : chain.lines;
+  const { boundary } = chain;
+  const recent = boundary ? chain.lines.filter(({ index }) => index >= boundary.index) : chain.lines;
   const wasRewound = (tip: ClaudeMessage): boolean => messages.slice(tip.index).some(({ facts }) => facts.explicit);
   return hiddenBranch(recent, lines.filter((line) => onPath.has(line)), chain.parentOf, wasRewound);
 }

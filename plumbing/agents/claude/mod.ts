@@ -1,5 +1,4 @@
 import type { Agent } from "../../model/agent.ts";
-import { asSent } from "./as_sent.ts";
 import { client } from "./client.ts";
 import { assemble, compose } from "./compose.ts";
 import { describe, type Facts, recognises } from "./describe.ts";
@@ -9,7 +8,7 @@ import { forgetter } from "./forget.ts";
 import { learn, listing } from "./learn.ts";
 import { assistantOpener, link, type Links } from "./link.ts";
 import { meter } from "./meter.ts";
-import { parts } from "./parts.ts";
+import { asSent, parts } from "./parts.ts";
 import { relinks } from "./relinks.ts";
 import { flatten, repairs } from "./repairs.ts";
 import { store } from "./store.ts";

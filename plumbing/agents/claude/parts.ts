@@ -1,5 +1,7 @@
 import { asObject, asObjects, asString, isObject, type Json } from "../../jsonl/json.ts";
 import type { BlockTraits, CallUse, FileChange, Part, StepUse } from "../../model/block.ts";
+import { readRecord } from "../../model/bodies.ts";
+import type { Message, Session } from "../../model/session.ts";
 import { inputTarget, inputText } from "../shared/call_input.ts";
 import { fileChanges } from "../shared/file_changes.ts";
 import { nameTable } from "../shared/name_table.ts";
@@ -208,4 +210,13 @@ function imagePart(node: Json, list: unknown[], callId?: string): ClaudePart {
   const mediaType = asString(media_type) ?? "", base64 = asString(data) ?? "";
   const image = type === "base64" ? { mediaType, base64, document: node.type === "document" } : undefined;
   return { kind: "image", callId, text: "", image, flaw: fieldFlaw(node), node, list };
+}
+
+/** The part of a slash command has what was typed. The model gets the tags in which the client recorded that. */
+export function asSent(session: Session, message: Message, parts: readonly Part[]): Part[] {
+  return parts.map((part) => {
+    if (!part.command) return part;
+    const recorded = (part as ClaudePart).node?.text ?? asObject(readRecord(session, message).message).content;
+    return { ...part, text: asString(recorded) ?? part.text };
+  });
 }

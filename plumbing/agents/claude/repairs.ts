@@ -1,7 +1,6 @@
 import { DROP, type Edit, editOf } from "../../model/edit.ts";
 import { MessageSet } from "../../model/message_set.ts";
 import { isDropped, type Plan } from "../../model/plan.ts";
-import { lastPointer } from "./chain.ts";
 import { derivedLines } from "./derived.ts";
 import { type ClaudeMessage, type Facts, isChained, type LineKind } from "./describe.ts";
 import type { ClaudeSession } from "./link.ts";
@@ -80,7 +79,7 @@ function hooksOfDroppedLines(
  * first, abandoned lines would look like history behind a broken link.
  */
 function wouldBeResumed({ messages, thread, links }: ClaudeSession, plan: Plan<Facts>): Set<ClaudeMessage> {
-  const pointer = lastPointer(messages);
+  const { pointer, boundary } = links.chain;
   if (pointer && plan.changes.get(pointer.index)?.fixes.length) return new Set();
   let first = messages.length, last = -1;
   for (const line of thread) {
@@ -88,7 +87,7 @@ function wouldBeResumed({ messages, thread, links }: ClaudeSession, plan: Plan<F
     first = Math.min(first, line.index);
     last = Math.max(last, line.index);
   }
-  const before = links.chain.boundary ? [] : messages.slice(0, first);
+  const before = boundary ? [] : messages.slice(0, first);
   const abandoned = before.concat(messages.slice(last + 1)).filter((line) =>
     isChained(line) && !line.fixed && !isDropped(plan, line)
   );

@@ -19,9 +19,14 @@ export function turnAnchors(
     const call = callId === undefined ? undefined : findCall(callId);
     return call ? anchors[call.index] : null;
   };
+  // Whether a command's line is part of the turn that this very command started.
+  const startedTurn = (line: ClaudeMessage, turn: number | null): boolean => {
+    if (turn === null || !working.has(messages[turn])) return false;
+    return line.index === turn || (line.facts.kind === "command-output" && line.parentId === messages[turn].id);
+  };
   let previous: ClaudeMessage | undefined;
   const parentOf = (line: ClaudeMessage): ClaudeMessage | undefined => bridges.get(line) ?? chain.parentOf(line);
-  for (const line of parentsFirst(messages, chain.lines, parentOf)) {
+  for (const line of parentsFirst(chain.lines, parentOf)) {
     const parent = parentOf(line) ?? previous;
     const inherited = parent ? passedOn[parent.index] : null;
     const { kind, target } = line.facts, [first] = line.blocks;
@@ -35,7 +40,7 @@ export function turnAnchors(
     // A notification that arrives in the middle of another turn does not take that turn over.
     passedOn[line.index] = line.type === "attachment" ? inherited : turn;
     const local = kind === "command" || kind === "command-output";
-    const ownerless = kind === "boundary" || kind === "setting" || (local && !startedBy(working, messages, turn, line));
+    const ownerless = kind === "boundary" || kind === "setting" || (local && !startedTurn(line, turn));
     if (original) anchors[line.index] = anchors[original.index];
     else anchors[line.index] = ownerless ? null : turn;
     previous = line;
@@ -46,11 +51,10 @@ export function turnAnchors(
 
 /** File order, except that a line which was written late, or a second time, comes before its children. */
 function parentsFirst(
-  messages: readonly ClaudeMessage[],
   lines: readonly ClaudeMessage[],
   parentOf: Chain["parentOf"],
 ): ClaudeMessage[] {
-  const ordered: ClaudeMessage[] = [], seen = new MessageSet(messages), waiting: ClaudeMessage[] = [];
+  const ordered: ClaudeMessage[] = [], seen = new MessageSet(lines), waiting: ClaudeMessage[] = [];
   for (const start of lines) {
     for (let line: ClaudeMessage | undefined = start; line && !seen.has(line); line = parentOf(line)) {
       seen.add(line);
@@ -81,17 +85,6 @@ export function commandsThatStartWork(lines: readonly ClaudeMessage[]): Set<Clau
     } else if (line.type === "user" && (kind === "notification" || isPrompt(line))) pending = undefined;
   }
   return working;
-}
-
-/** Whether a command's line is part of the turn that this very command started. */
-function startedBy(
-  working: ReadonlySet<ClaudeMessage>,
-  messages: readonly ClaudeMessage[],
-  turn: number | null,
-  line: ClaudeMessage,
-): boolean {
-  if (turn === null || !working.has(messages[turn])) return false;
-  return line.index === turn || (line.facts.kind === "command-output" && line.parentId === messages[turn].id);
 }
 
 /** A repeated line goes with its twin. Sidechains and request logs go with the turn during which they were written. */

@@ -1,4 +1,4 @@
-import type { Json } from "../../jsonl/json.ts";
+import { asObject, isObject, type Json } from "../../jsonl/json.ts";
 import { type Patches, patchJson, setTo } from "../../jsonl/walk_json.ts";
 import { readRecord } from "../../model/bodies.ts";
 import { plannedTokens } from "../../model/context_tokens.ts";
@@ -7,9 +7,11 @@ import { MISSING_RESULT } from "../../model/note.ts";
 import { type Fork, isDropped, isRemoved, type Plan, plannedParent } from "../../model/plan.ts";
 import { seedBeside } from "../shared/ids.ts";
 import { originOfFork } from "../shared/origin.ts";
+import { survivingAncestors } from "../shared/parents.ts";
+import { preservedLines } from "./chain.ts";
 import { assistantRecord, userRecord } from "./compose.ts";
 import { type ClaudeMessage, type Facts, isChained, isResponse } from "./describe.ts";
-import { editBoundary, editRecord } from "./edit_record.ts";
+import { editRecord } from "./edit_record.ts";
 import { envelopePatches } from "./envelope.ts";
 import type { ClaudeSession } from "./link.ts";
 
@@ -102,11 +104,45 @@ export class ClaudeWriter implements ForkWriter<Facts> {
     if (!isEdited && line.facts.kind !== "boundary" && !gainsParent) return { kept: line, patchEnvelope, patch };
     const record = readRecord(this.session, line);
     if (change) editRecord(record, change);
-    editBoundary(this.session, this.plan, line, record, (id) => this.#idsInFork(id));
+    this.#editBoundary(line, record);
     if (line.id !== null) record.parentUuid = parentId;
     return { record, from: line, patchEnvelope, patch };
   }
 
+  /** Makes the record of a compaction's boundary name only lines that the fork has. */
+  #editBoundary(boundary: ClaudeMessage, record: Json): void {
+    if (boundary.facts.preserved) this.#editPreserved(boundary, asObject(record.compactMetadata));
+    // It names the line before it for the sake of viewers. A flat fork has no such line.
+    const before = record.logicalParentUuid;
+    if (typeof before !== "string") return;
+    const survivor = this.plan.flat ? null : survivingAncestors(this.plan, this.session.links.chain.ids)(before);
+    if (survivor === null) delete record.logicalParentUuid;
+    else record.logicalParentUuid = survivor;
+  }
+
+  /** If one listed line is missing, the client drops them all. A flat fork has them in its chain, and lists none. */
+  #editPreserved(boundary: ClaudeMessage, metadata: Json): void {
+    const { session: { thread, links: { chain } }, plan } = this, { lines, whole } = preservedLines(boundary, chain);
+    // The user may have rewound into what the latest compaction preserved. Going on from the last line undoes that.
+    const undoesRewind = plan.changes.values().some(({ fixes }) => fixes.includes("leaf-behind"));
+    const standing = new Set(boundary === chain.boundary && !undoesRewind ? thread : lines);
+    const kept = plan.flat ? [] : lines.filter((line) => standing.has(line)).flatMap(({ id }) => this.#idsInFork(id));
+    if (!kept.length) {
+      delete metadata.preservedMessages;
+      delete metadata.preservedSegment;
+      return;
+    }
+    // A list needs no links between its lines, which a broken segment lacks.
+    if (!whole) metadata.preservedMessages ??= {};
+    const { preservedMessages: list, preservedSegment: segment } = metadata;
+    const anchorUuid = survivingAncestors(plan, chain.ids)(boundary.facts.preserved?.anchor ?? null) ?? boundary.id;
+    if (isObject(segment)) Object.assign(segment, { headUuid: kept[0], anchorUuid, tailUuid: kept.at(-1) });
+    if (!isObject(list)) return;
+    Object.assign(list, { anchorUuid, uuids: kept });
+    if (Array.isArray(list.allUuids)) list.allUuids = list.allUuids.flatMap((id) => this.#idsInFork(id));
+  }
+
+  /** The ids that stand in the fork for a line of its source: none if it goes, and several if it has gained neighbours. */
   #idsInFork(id: unknown): readonly string[] {
     const line = typeof id === "string" ? this.session.links.chain.ids.get(id) : undefined;
     if (!line || isDropped(this.plan, line)) return [];

@@ -1,8 +1,8 @@
 import { asNumber, asObject, asObjects, asString, type Json } from "../../jsonl/json.ts";
 import type { Description, Message, Role } from "../../model/session.ts";
 import { estimateTokens } from "../../tokens/estimate_tokens.ts";
+import { refusalIn } from "../shared/faults.ts";
 import { nameTable } from "../shared/name_table.ts";
-import { refusalIn } from "../shared/refusals.ts";
 import { isBareItem, itemOf, messageParts, parts, PASSTHROUGH } from "./parts.ts";
 import { isAmbiguous } from "./wrappers.ts";
 

@@ -1,12 +1,10 @@
 import { withKind } from "../../model/block.ts";
-import type { Fault, FaultCode, Severity } from "../../model/fault.ts";
+import type { Fault } from "../../model/fault.ts";
 import type { Linked, Revision } from "../../model/format.ts";
 import { type About, FORGOTTEN, type Session } from "../../model/session.ts";
-import { missingHeader } from "../shared/missing_header.ts";
-import { refusals } from "../shared/refusals.ts";
-import { missingFields } from "../shared/required_fields.ts";
+import { missingFields, missingHeader, refusals } from "../shared/faults.ts";
 import type { Copies } from "./copies.ts";
-import type { CodexMessage, Facts } from "./describe.ts";
+import type { CodexMessage, Facts, LineKind } from "./describe.ts";
 import { historyOf } from "./history.ts";
 
 export interface Links {
@@ -15,6 +13,8 @@ export interface Links {
 }
 
 export type CodexSession = Session<Facts, Links>;
+
+const ENDS_REFUSAL = new Set<LineKind>(["compaction", "summary", "rollback"]);
 
 type Revise = (line: CodexMessage, revision: Revision<Facts>) => void;
 
@@ -34,7 +34,16 @@ export function link(described: readonly CodexMessage[], about: About): Linked<F
   price(messages, about, addRevision);
   // Codex skips a line without a timestamp.
   const stranded = thread.filter(({ timestamp, facts }) => timestamp === null && !facts.bare);
-  const faults = faultsOf(messages, thread, stranded);
+  const header = messages.find(({ facts }) => facts.header);
+  const faults = [
+    ...missingHeader(messages, "other"),
+    ...header ? [...missingFields([header]), ...missingProvider(header), ...missingOrdinals(header, messages)] : [],
+    ...missingBase(messages),
+    ...stranded.map(missingTimestamp),
+    ...danglingThinking(thread),
+    ...repeatedIds(thread),
+    ...refusals(messages, ({ role, facts }) => role === "assistant" || ENDS_REFUSAL.has(facts.kind)),
+  ];
   return { thread, stranded, anchors: turnAnchors(messages), revisions, faults, links: {} };
 }
 
@@ -124,48 +133,19 @@ function belongsToTurn({ fixed, facts: { kind, turnId }, blocks }: CodexMessage)
   return kind !== "other" || turnId !== undefined;
 }
 
-function lineFault(
-  { index }: CodexMessage,
-  code: FaultCode,
-  severity: Severity,
-  message: string,
-  block?: number,
-): Fault {
-  return { code, severity, index, block, message };
+function missingTimestamp({ index }: CodexMessage): Fault {
+  return { code: "missing-timestamp", severity: "error", index, message: "the line has no timestamp" };
 }
 
-/** The damage that is particular to rollouts. */
-function faultsOf(
-  messages: readonly CodexMessage[],
-  thread: readonly CodexMessage[],
-  skipped: readonly CodexMessage[],
-): Fault[] {
-  const header = messages.find(({ facts }) => facts.header);
-  return [
-    ...missingHeader(messages, "other"),
-    ...header ? [...missingFields([header]), ...missingProvider(header), ...missingOrdinals(header, messages)] : [],
-    ...missingBase(messages),
-    ...skipped.map((line) => lineFault(line, "missing-timestamp", "error", "the line has no timestamp")),
-    ...danglingThinking(thread),
-    ...repeatedIds(thread),
-    ...refusals(
-      messages,
-      ({ role, facts }) => role === "assistant" || /^(?:compaction|summary|rollback)$/.test(facts.kind),
-    ),
-  ];
-}
-
-function missingProvider(line: CodexMessage): Fault[] {
-  const { hasProvider, version } = line.facts.header!;
+function missingProvider({ index, facts }: CodexMessage): Fault[] {
+  const { hasProvider, version } = facts.header!;
   if (hasProvider) return [];
-  if (line.facts.bare) {
-    return [
-      lineFault(line, "missing-provider", "error", "the file is in Codex's first format, which it no longer reads"),
-    ];
-  }
   // Versions before 0.50 never wrote the field, so its absence is no damage, though the terminal UI wants it too.
   const severity = /^0\.[0-4]?\d\./.test(version) ? "warning" : "error";
-  return [lineFault(line, "missing-provider", severity, "the header has no model_provider")];
+  const message = facts.bare
+    ? "the file is in Codex's first format, which it no longer reads"
+    : "the header has no model_provider";
+  return [{ code: "missing-provider", severity, index, message }];
 }
 
 /** Codex numbers on from the last line, so only there is a missing ordinal fatal. */
@@ -176,35 +156,37 @@ function missingOrdinals(header: CodexMessage, messages: readonly CodexMessage[]
   if (!lacking.length) return [];
   const severity = lacking.at(-1) === records.at(-1) ? "error" : "warning";
   const what = lacking.length === 1 ? "the line has" : `${lacking.length} lines from here on have`;
-  return [lineFault(lacking[0], "missing-ordinal", severity, `${what} no ordinal`)];
+  return [{ code: "missing-ordinal", severity, index: lacking[0].index, message: `${what} no ordinal` }];
 }
 
 /** Where a base was found, its lines follow the header, and their ordinals are below the one at which it ends. */
 function missingBase(messages: readonly CodexMessage[]): Fault[] {
-  return messages.slice(0, 2).flatMap((line, at) => {
+  return messages.slice(0, 2).flatMap((line, at): Fault[] => {
     const base = line.facts.header?.base, next = messages[at + 1]?.facts.ordinal ?? Infinity;
     if (!base || base.ordinal <= 1 || next < base.ordinal) return [];
     const message = `the history before this file is in rollout-…${base.id}.jsonl, which is missing or cut short`;
-    return [lineFault(line, "missing-base", "error", message)];
+    return [{ code: "missing-base", severity: "error", index: line.index, message }];
   });
 }
 
 /** The API refuses two items with one id. Reasoning is of no use without its id, so a second copy of that must go. */
 function repeatedIds(thread: readonly CodexMessage[]): Fault[] {
   const seen = new Set<string>(), faults: Fault[] = [];
-  for (const line of thread) {
-    if (!line.id?.includes("_") || !line.blocks.length) continue;
-    const code = line.blocks[0].kind === "thinking" ? "bad-signature" : "bad-item-id";
-    if (seen.has(line.id)) faults.push(lineFault(line, code, "error", `an earlier item has the id ${line.id} too`, 0));
-    seen.add(line.id);
+  for (const { index, id, blocks } of thread) {
+    if (!id?.includes("_") || !blocks.length) continue;
+    if (seen.has(id)) {
+      const code = blocks[0].kind === "thinking" ? "bad-signature" : "bad-item-id";
+      faults.push({ code, severity: "error", index, block: 0, message: `an earlier item has the id ${id} too` });
+    }
+    seen.add(id);
   }
   return faults;
 }
 
 /** An interrupt leaves reasoning that leads to nothing, and Codex sends it as it is. */
 function danglingThinking(thread: readonly CodexMessage[]): Fault[] {
-  const sent = thread.filter(({ blocks }) => blocks.length);
+  const sent = thread.filter(({ blocks }) => blocks.length), message = "the reasoning leads to no answer or call";
   return sent.filter(({ blocks, role }, at) =>
     role === "assistant" && blocks[0].kind === "thinking" && sent[at + 1]?.role !== "assistant"
-  ).map((line) => lineFault(line, "dangling-thinking", "warning", "the reasoning leads to no answer or call", 0));
+  ).map(({ index }) => ({ code: "dangling-thinking", severity: "warning", index, block: 0, message }));
 }

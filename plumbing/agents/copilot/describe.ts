@@ -1,7 +1,7 @@
 import { asObject, asString, type Json } from "../../jsonl/json.ts";
 import type { Block } from "../../model/block.ts";
 import type { Description, Message, Role } from "../../model/session.ts";
-import { refusalIn } from "../shared/refusals.ts";
+import { refusalIn } from "../shared/faults.ts";
 import { outputFileOf } from "./calls.ts";
 import { heldBy, namesIn } from "./held.ts";
 import { kindOf, type LineKind } from "./kinds.ts";

@@ -5,9 +5,7 @@ import { type Fault, faultAt } from "../../model/fault.ts";
 import type { Linked, Revision } from "../../model/format.ts";
 import type { Session } from "../../model/session.ts";
 import { isClaude } from "../../tokens/rates.ts";
-import { missingHeader } from "../shared/missing_header.ts";
-import { refusals } from "../shared/refusals.ts";
-import { missingFields } from "../shared/required_fields.ts";
+import { missingFields, missingHeader, refusals } from "../shared/faults.ts";
 import type { CopilotMessage, Facts } from "./describe.ts";
 import { isSkillReference } from "./held.ts";
 import type { LineKind } from "./kinds.ts";
@@ -42,7 +40,13 @@ export function link(events: readonly CopilotMessage[]): Linked<Facts, Links> {
   }
   const thread = [...window.repeated, ...window.boundary, ...window.following].filter(({ blocks }) => blocks.length);
   for (const [index, blocks] of withOpenTodos(thread)) revisions.set(index, { blocks });
-  const faults = faultsOf(events, thread, holders);
+  const faults = [
+    ...missingHeader(events, "other"),
+    ...missingFields(events),
+    ...missingSkills(events, holders),
+    ...danglingThinking(thread),
+    ...refusals(events, ({ facts }) => ["response", "compaction", "cleared"].includes(facts.kind)),
+  ];
   return { thread, anchors: turnAnchors(events, owners), revisions, faults, links: { window, holders, owners } };
 }
 
@@ -96,23 +100,7 @@ function turnAnchors(
   return anchors;
 }
 
-/** The damage that is particular to Copilot's sessions. `holders` has the first event that holds each image and skill. */
-function faultsOf(
-  events: readonly CopilotMessage[],
-  thread: readonly CopilotMessage[],
-  holders: ReadonlyMap<string, CopilotMessage>,
-): Fault[] {
-  const wasAccepted = ({ facts: { kind } }: CopilotMessage): boolean =>
-    ["response", "compaction", "cleared"].includes(kind);
-  return [
-    ...missingHeader(events, "other"),
-    ...missingFields(events),
-    ...missingSkills(events, holders),
-    ...danglingThinking(thread),
-    ...refusals(events, wasAccepted),
-  ];
-}
-
+/** `holders` has the first event that holds each image and skill. */
 function missingSkills(events: readonly CopilotMessage[], holders: ReadonlyMap<string, CopilotMessage>): Fault[] {
   const message = "no earlier line has the text of the skill that it names";
   return events

@@ -1,5 +1,4 @@
 import type { Agent } from "../../model/agent.ts";
-import { asSent } from "./as_sent.ts";
 import { unwrap } from "./calls.ts";
 import { client } from "./client.ts";
 import { assemble, compose } from "./compose.ts";
@@ -8,7 +7,7 @@ import { withoutThinking } from "./edit_record.ts";
 import { learn, listing } from "./learn.ts";
 import { assistantOpener, demands, link, type Links } from "./link.ts";
 import { meter } from "./meter.ts";
-import { parts } from "./parts.ts";
+import { asSent, parts } from "./parts.ts";
 import { flatten, repairs } from "./repairs.ts";
 import { changedHashes, resolve } from "./resolve.ts";
 import { store } from "./store.ts";

@@ -1,6 +1,8 @@
 import { asObject, asObjects, asString, type Json } from "../../jsonl/json.ts";
 import type { BlockTraits, Part } from "../../model/block.ts";
+import { readRecord } from "../../model/bodies.ts";
 import { isNote, STUB_MARK } from "../../model/note.ts";
+import type { Message, Session } from "../../model/session.ts";
 import { estimateTokens } from "../../tokens/estimate_tokens.ts";
 import { isClaude } from "../../tokens/rates.ts";
 import { isCutSignature, signatureTokens } from "../shared/signature.ts";
@@ -113,4 +115,11 @@ function claudeThinking(nodes: readonly Json[]): CopilotPart {
   const isCut = nodes.some((node) => node.type === "thinking" ? isCutSignature(sealOf(node)) : !sealOf(node));
   const opaqueTokens = signatureTokens(withheld);
   return { kind: "thinking", use: "bound", text, opaqueTokens, flaw: isCut ? "bad-signature" : undefined };
+}
+
+/** The client adds the time and its reminders to a prompt, except where a compaction repeats it. */
+export function asSent(session: Session, message: Message, parts: readonly Part[]): readonly Part[] {
+  if (message.type !== "user.message" || !parts[0]?.text || !message.blocks[0].opaqueTokens) return parts;
+  const text = sentText(asObject(readRecord(session, message).data));
+  return [{ ...parts[0], text }, ...parts.slice(1).filter(({ kind }) => kind === "image")];
 }

@@ -1,13 +1,14 @@
 import { asObject, asObjects, asString, isObject, type Json } from "../../jsonl/json.ts";
 import { basename } from "../../storage/paths.ts";
 import { UUIDS } from "../shared/ids.ts";
-import { fillFields, lackingField, type Shape } from "../shared/required_fields.ts";
 import type { LineKind } from "./kinds.ts";
 
-/** What an event may be given in place of what it lacks. */
-export interface Fillers {
-  readonly id: string;
-  readonly time: string;
+/**
+ * The members that an object must have. Each has the value that stands in for a missing one, which also shows its type.
+ * An object gives the shape of a member, and an array that of each of its elements. Those two may be absent or null.
+ */
+interface Shape {
+  readonly [name: string]: string | number | boolean | Shape | readonly [Shape];
 }
 
 const TIME = /^\d{4}-\d\d-\d\dT[\d:.]+(?:Z|[+-]\d\d:\d\d)$/;
@@ -83,8 +84,8 @@ export function missingField(record: Json, kind: LineKind): string | undefined {
   return shape && lackingField(data, shape);
 }
 
-/** Gives an event all that `missingField` asks for, apart from its parent. */
-export function fillIn(record: Json, { id, time }: Fillers): void {
+/** Gives an event all that `missingField` asks for, apart from its parent. `id` and `time` stand in for its own. */
+export function fillIn(record: Json, id: string, time: string): void {
   if (!isUuid(record.id)) record.id = id;
   if (!isTime(record.timestamp)) record.timestamp = time;
   const data = record.data = { ...asObject(record.data) } as Json, shape = SHAPES.get(record.type) ?? {};
@@ -99,4 +100,41 @@ export function fillIn(record: Json, { id, time }: Fillers): void {
     if (path) attachment.displayName ??= basename(path);
     fillFields(attachment, ATTACHMENT_SHAPES.get(attachment.type) ?? {});
   }
+}
+
+/** The first member that `value` lacks, as a path such as `attachments.displayName`. */
+function lackingField(value: Json, shape: Shape): string | undefined {
+  for (const name in shape) {
+    const wanted = shape[name], member = value[name];
+    if (typeof wanted !== "object") {
+      if (typeof member !== typeof wanted) return name;
+    } else if (member !== undefined && member !== null) {
+      if (Array.isArray(member) !== Array.isArray(wanted)) return name;
+      for (const inner of Array.isArray(member) ? member : [member]) {
+        if (!isObject(inner)) return name;
+        const lacking = lackingField(inner, innerShape(wanted));
+        if (lacking) return `${name}.${lacking}`;
+      }
+    }
+  }
+}
+
+/** Gives `value` all that `lackingField` asks for. What has the wrong type is converted where it can be. */
+function fillFields(value: Json, shape: Shape): void {
+  for (const [name, wanted] of Object.entries(shape)) {
+    const member = value[name];
+    if (typeof wanted !== "object") {
+      if (typeof member === typeof wanted) continue;
+      const isText = typeof wanted === "string" && member !== undefined && member !== null;
+      value[name] = isText ? JSON.stringify(member) : wanted;
+    } else if (member !== undefined && member !== null) {
+      const objects = [member].flat().filter(isObject);
+      for (const inner of objects) fillFields(inner, innerShape(wanted));
+      value[name] = Array.isArray(wanted) ? objects : objects[0];
+    }
+  }
+}
+
+function innerShape(wanted: Shape | readonly [Shape]): Shape {
+  return Array.isArray(wanted) ? wanted[0] : wanted as Shape;
 }

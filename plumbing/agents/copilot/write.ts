@@ -35,9 +35,8 @@ export class CopilotWriter implements ForkWriter<Facts> {
 
   *opening(): Lines {
     const { session, fork } = this, from = this.#header;
-
     const record = header(from ? readRecord(session, from) : {}, fork, session.about, originOfFork(session, fork));
-    fillIn(record, { id: fork.id, time: fork.time });
+    fillIn(record, fork.id, fork.time);
     yield this.#linked(record, from);
   }
 
@@ -84,7 +83,7 @@ export class CopilotWriter implements ForkWriter<Facts> {
     if (mimeType) record.data = { ...asObject(record.data), mimeType };
     if (change?.corrections) correctRecord(record, change.corrections);
     if (change) editRecord(record, change.blocks);
-    fillIn(record, { id: this.#idBeside(event, "id"), time: this.#time });
+    fillIn(record, this.#idBeside(event, "id"), this.#time);
     return this.#linked(record, event);
   }
 

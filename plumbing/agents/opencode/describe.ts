@@ -1,9 +1,9 @@
 import { asNumber, asObject, asObjects, asString, isObject, type Json } from "../../jsonl/json.ts";
 import type { About, Description, Message, Session } from "../../model/session.ts";
 import { splitMark } from "../../model/title_mark.ts";
+import { refusalIn } from "../shared/faults.ts";
 import { nameTable } from "../shared/name_table.ts";
 import { learnOrigin } from "../shared/origin.ts";
-import { refusalIn } from "../shared/refusals.ts";
 
 /** OpenCode 1.x and 2.x are two products, with their own tables, commands and records. A name's digit says whose it is. */
 export type Version = 1 | 2;

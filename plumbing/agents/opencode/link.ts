@@ -4,7 +4,7 @@ import type { Fault } from "../../model/fault.ts";
 import type { Linked, Revision } from "../../model/format.ts";
 import { UNREADABLE } from "../../model/session.ts";
 import { isClaude } from "../../tokens/rates.ts";
-import { refusals } from "../shared/refusals.ts";
+import { refusals } from "../shared/faults.ts";
 import type { Facts, LineKind, OpenCodeMessage, OpenCodeSession } from "./describe.ts";
 
 /** What 2.x sends of each result that a compaction keeps. */

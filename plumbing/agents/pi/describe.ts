@@ -1,28 +1,26 @@
 import { asNumber, asObject, asString, isObject, type Json } from "../../jsonl/json.ts";
 import type { Description, Message, Role } from "../../model/session.ts";
+import { refusalIn } from "../shared/faults.ts";
 import { nameTable } from "../shared/name_table.ts";
-import { refusalIn } from "../shared/refusals.ts";
 import { isOwnCompaction, unpacked } from "./carriers.ts";
 import { missingField } from "./required.ts";
 
 /** What an entry is to the client. */
-const LINE_KINDS = [
-  "header",
-  "prompt",
-  "response",
-  "result",
-  "aside", // sent as the user's text: a `!` command, or an extension's message
-  "skipped", // shown and never sent: a failed response, or a `!!` command
-  "compaction",
-  "branch-summary",
-  "system", // the system prompt and the tools, or a change to them
-  "setting", // the model, or the thinking level
-  "edit", // changes what is sent for `target`
-  "label", // names `target`
-  "title",
-  "other", // such as an extension's state
-] as const;
-export type LineKind = typeof LINE_KINDS[number];
+export type LineKind =
+  | "header"
+  | "prompt"
+  | "response"
+  | "result"
+  | "aside" // sent as the user's text: a `!` command, or an extension's message
+  | "skipped" // shown and never sent: a failed response, or a `!!` command
+  | "compaction"
+  | "branch-summary"
+  | "system" // the system prompt and the tools, or a change to them
+  | "setting" // the model, or the thinking level
+  | "edit" // changes what is sent for `target`
+  | "label" // names `target`
+  | "title"
+  | "other"; // such as an extension's state
 
 export interface Facts {
   readonly kind: LineKind;
@@ -78,9 +76,6 @@ const KIND_OF_ROLE = nameTable<LineKind>({
 
 const FIXED = new Set<LineKind>(["header", "compaction", "system", "setting"]);
 
-/** Many entries have no other facts, and share these. */
-const PLAIN_FACTS: ReadonlyMap<LineKind, Facts> = new Map(LINE_KINDS.map((kind) => [kind, { kind }]));
-
 /** A session from elsewhere could name any file, so only one with a name of Pi's counts. */
 const OUTPUT_NAME = /[\\/]pi-[^\\/]+$/;
 
@@ -107,10 +102,6 @@ export function describe(line: Json): Description<Facts> {
   };
 }
 
-function plainFacts(kind: LineKind): Facts {
-  return PLAIN_FACTS.get(kind)!;
-}
-
 /** Whether an entry counts although a compaction has passed over it. */
 export function isState({ facts: { kind } }: PiMessage): boolean {
   return kind === "setting" || kind === "other";
@@ -128,7 +119,7 @@ function messageFacts(message: Json): Facts {
   }
   const kind = KIND_OF_ROLE.get(message.role) ?? "other";
   const outputFile = asString(message.fullOutputPath ?? asObject(message.details).fullOutputPath);
-  return outputFile && OUTPUT_NAME.test(outputFile) ? { kind, outputFile } : plainFacts(kind);
+  return outputFile && OUTPUT_NAME.test(outputFile) ? { kind, outputFile } : { kind };
 }
 
 function entryFacts(type: string, record: Json): Facts {
@@ -151,7 +142,7 @@ function entryFacts(type: string, record: Json): Facts {
     case "label":
       return { kind: "label", target: asString(record.targetId) };
     default:
-      return plainFacts(KIND_OF_TYPE.get(type) ?? "other");
+      return { kind: KIND_OF_TYPE.get(type) ?? "other" };
   }
 }
 

@@ -5,11 +5,9 @@ import type { Linked, Revision } from "../../model/format.ts";
 import type { Session } from "../../model/session.ts";
 import { toBlock } from "../../model/to_block.ts";
 import { isClaude } from "../../tokens/rates.ts";
+import { missingFields, missingHeader, refusals } from "../shared/faults.ts";
 import { hiddenBranch } from "../shared/hidden_branch.ts";
-import { missingHeader } from "../shared/missing_header.ts";
 import { withReach } from "../shared/parents.ts";
-import { refusals } from "../shared/refusals.ts";
-import { missingFields } from "../shared/required_fields.ts";
 import { type Branch, branchOf } from "./branch.ts";
 import type { Facts, LineKind, PiMessage } from "./describe.ts";
 import { parts } from "./parts.ts";
@@ -34,23 +32,24 @@ export type PiSession = Session<Facts, Links>;
 
 export function link(messages: readonly PiMessage[]): Linked<Facts, Links> {
   const branch = branchOf(messages), window = keptWindow(messages, branch), loaded = loadedEntries(branch, window);
-  const edits = editsAmong(loaded, branch);
+  const edits = editsAmong(loaded, branch), links = { ...branch, window, edits };
   const thread = loaded.filter((entry) =>
     entry.facts.kind !== "skipped" && edits.get(entry)?.facts.replacement !== null
   );
-  const revisions = blocksAsSent(thread, branch, edits);
+  const revisions = blocksAsSent(thread, links);
   for (const { index } of restatedEntries(branch)) revisions.set(index, { ...revisions.get(index), restated: true });
-  const stranded = strandedEntries(thread, branch, window);
+  const stranded = strandedEntries(thread, links);
   const lastResponse = messages.findLast(({ facts }) => facts.kind === "response");
-  return {
-    thread,
-    stranded,
-    anchors: turnAnchors(messages, branch),
-    revisions,
-    usageIsForeign: !lastResponse || !thread.includes(lastResponse) || stranded.includes(lastResponse),
-    faults: faultsOf(messages, branch, window, thread.length, stranded.length),
-    links: { ...branch, window, edits },
-  };
+  const faults = [
+    ...missingHeader(messages),
+    ...missingFields(messages.slice(0, 1).filter(({ facts }) => facts.kind === "header")),
+    ...missingFields(branch.path.slice(window.from)),
+    ...withReach(brokenLinks(branch, window), thread.length, stranded.length),
+    ...hiddenBranches(branch),
+    ...refusals(branch.path, ({ facts }) => facts.kind === "response" || facts.kind === "compaction"),
+  ];
+  const usageIsForeign = !lastResponse || !thread.includes(lastResponse) || stranded.includes(lastResponse);
+  return { thread, stranded, anchors: turnAnchors(messages, branch), revisions, usageIsForeign, faults, links };
 }
 
 export function assistantOpener(thread: readonly PiMessage[]): PiMessage | undefined {
@@ -93,8 +92,7 @@ function replaced({ facts: { kind, model, api }, blocks: [first] }: PiMessage, c
 /** The entries that are not sent as they stand: an edit replaces content, and thinking goes only to its own model. */
 function blocksAsSent(
   thread: readonly PiMessage[],
-  { path }: Branch,
-  edits: ReadonlyMap<PiMessage, PiMessage>,
+  { path, edits }: Links,
 ): Map<number, Revision<Facts>> {
   const revisions = new Map<number, Revision<Facts>>();
   for (const [target, { facts }] of edits) {
@@ -113,9 +111,9 @@ function blocksAsSent(
 /** Those of the thread that damage cuts off. */
 function strandedEntries(
   thread: readonly PiMessage[],
-  { path, breaks }: Branch,
-  { at, from, dangling }: KeptWindow,
+  { path, breaks, window }: Links,
 ): PiMessage[] {
+  const { at, from, dangling } = window;
   let reached = path.findLastIndex((entry) => breaks.get(entry)?.fault.severity === "error");
   // Pi attaches the next prompt to nothing if the entry before it has no id.
   if (path[reached]?.id === null) reached++;
@@ -167,24 +165,6 @@ function turnAnchors(
 function steers({ facts: { typed = NaN } }: PiMessage, above: PiMessage, anchor: PiMessage): boolean {
   if (above.facts.kind !== "result") return false;
   return typed > Date.parse(anchor.timestamp ?? "") && typed < Date.parse(above.timestamp ?? "");
-}
-
-/** The damage that is particular to Pi's sessions, for a thread of `total` entries of which some are `stranded`. */
-function faultsOf(
-  messages: readonly PiMessage[],
-  branch: Branch,
-  window: KeptWindow,
-  total: number,
-  stranded: number,
-): Fault[] {
-  return [
-    ...missingHeader(messages),
-    ...missingFields(messages.slice(0, 1).filter(({ facts }) => facts.kind === "header")),
-    ...missingFields(branch.path.slice(window.from)),
-    ...withReach(brokenLinks(branch, window), total, stranded),
-    ...hiddenBranches(branch),
-    ...refusals(branch.path, ({ facts }) => facts.kind === "response" || facts.kind === "compaction"),
-  ];
 }
 
 function brokenLinks({ path, breaks }: Branch, { at, from, dangling }: KeptWindow): Fault[] {

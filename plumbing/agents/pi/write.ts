@@ -3,7 +3,7 @@ import { type Patches, patchJson, setTo } from "../../jsonl/walk_json.ts";
 import { readRecord } from "../../model/bodies.ts";
 import type { ForkLine, ForkWriter } from "../../model/format.ts";
 import { MISSING_RESULT } from "../../model/note.ts";
-import { type Fork, isDropped, type Plan, plannedParent } from "../../model/plan.ts";
+import { type Fork, hasFix, isDropped, type Plan, plannedParent } from "../../model/plan.ts";
 import { unpacked, withoutRetelling } from "./carriers.ts";
 import { messageRecord, textNode } from "./compose.ts";
 import type { Facts, PiMessage } from "./describe.ts";
@@ -11,7 +11,7 @@ import { editRecord } from "./edit_record.ts";
 import type { PiSession } from "./link.ts";
 import { bodyOf, nodesOf } from "./parts.ts";
 import { addedId, idOf, rootId } from "./relinks.ts";
-import { firstKeptInFork, keptFinder } from "./window.ts";
+import { namedEntry } from "./window.ts";
 
 type Lines = Iterable<ForkLine<Facts>>;
 
@@ -25,7 +25,6 @@ const RESET_USAGE: Patches = new Map([["message", new Map([["usage", NO_TOKENS]]
 export class PiWriter implements ForkWriter<Facts> {
   /** The id of the last entry written. */
   #previous: string | null = null;
-  readonly #firstKept: (compaction: PiMessage) => PiMessage | undefined;
   /** For an entry that has others added before it, the id of the first of those. */
   readonly #heads = new Map<PiMessage, string>();
   /** For an entry that has others added after it, the id of the last of those, which its children now follow. */
@@ -39,7 +38,6 @@ export class PiWriter implements ForkWriter<Facts> {
   #responder?: Json;
 
   constructor(readonly session: PiSession, readonly plan: Plan<Facts>, readonly fork: Fork) {
-    this.#firstKept = keptFinder(session.messages, session.links);
     this.#positions = new Uint32Array(session.messages.length);
   }
 
@@ -174,7 +172,7 @@ export class PiWriter implements ForkWriter<Facts> {
 
   /** A compaction's new pointer to the first entry that it keeps, if that changes. Its own says that it keeps none. */
   #keptPointer(compaction: PiMessage): Json | undefined {
-    const first = firstKeptInFork(this.session, this.plan, compaction, this.#firstKept(compaction));
+    const first = this.#firstKept(compaction);
     if (!first) return undefined;
     if (this.session.links.sequential) {
       const position = this.#positions[first.index];
@@ -182,6 +180,30 @@ export class PiWriter implements ForkWriter<Facts> {
     }
     const id = this.#heads.get(first) ?? idOf(this.session, first);
     return id === compaction.facts.target ? undefined : { firstKeptEntryId: id };
+  }
+
+  /** The first entry that a compaction keeps in the fork, which is itself if it keeps none. */
+  #firstKept(compaction: PiMessage): PiMessage | undefined {
+    const { session: { messages, links }, plan } = this, { path, window } = links;
+    // A flat fork has what was kept after the compaction.
+    if (plan.flat) return compaction;
+    const isMended = compaction === path[window.at] && hasFix(plan, compaction, "missing-kept-line");
+    const first = isMended ? path[window.from] : namedEntry(compaction, messages, links);
+    return first && isDropped(plan, first) ? this.#firstSurvivor(first, compaction) : first;
+  }
+
+  /** The first entry that stays, on the way from `first` down to `compaction`. */
+  #firstSurvivor(first: PiMessage, compaction: PiMessage): PiMessage {
+    const { messages, links: { sequential, ids, breaks } } = this.session;
+    let survivor = compaction, entry = compaction;
+    while (entry.index > first.index) {
+      if (!isDropped(this.plan, entry)) survivor = entry;
+      const bridge = breaks.get(entry)?.bridge;
+      const parent = sequential ? messages[entry.index - 1] : bridge ?? ids.get(entry.parentId ?? "");
+      if (!parent || parent.index >= entry.index) break;
+      entry = parent;
+    }
+    return survivor;
   }
 }
 

@@ -1,5 +1,6 @@
+// The kinds of damage that several formats have in common.
 import type { Fault } from "../../model/fault.ts";
-import type { Message } from "../../model/session.ts";
+import { FORGOTTEN, type Message, UNREADABLE } from "../../model/session.ts";
 import { oneLine } from "../../model/text.ts";
 
 /** Unlike an outage or a rate limit, these come again with every prompt. Clients put some into words of their own. */
@@ -22,4 +23,20 @@ export function refusals<Facts extends { readonly refusal?: string }>(
   return lines.slice(lines.findLastIndex(wasAccepted) + 1).flatMap(({ index, facts: { refusal } }) =>
     refusal === undefined ? [] : { code: "refused", severity: "error", index, message: refusal }
   );
+}
+
+/** The fault of a file whose first record is not its header. The client passes over lines of the kind `unknown`. */
+export function missingHeader(lines: readonly Message<{ readonly kind: string }>[], unknown?: string): Fault[] {
+  const first = lines.find(({ type, facts }) => type === FORGOTTEN || (type !== UNREADABLE && facts.kind !== unknown));
+  if (!first || first.type === FORGOTTEN || first.facts.kind === "header") return [];
+  const header = lines.find(({ facts }) => facts.kind === "header");
+  const message = header ? `it comes before the header, which is at @${header.index}` : "no header comes before it";
+  return [{ code: "missing-header", severity: "error", index: first.index, message }];
+}
+
+/** A fault for each line whose reader found that it `lacks` a field. */
+export function missingFields(lines: readonly Message<{ readonly lacks?: string }>[]): Fault[] {
+  return lines.filter(({ facts }) => facts.lacks !== undefined).map(({ index, facts }) => (
+    { code: "missing-field", severity: "error", index, message: `the line has no valid \`${facts.lacks}\`` }
+  ));
 }
