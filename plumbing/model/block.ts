@@ -49,7 +49,7 @@ interface Thinking {
   readonly use?: "bound";
 }
 
-interface Call {
+export interface Call {
   readonly kind: "call";
   readonly use?: CallUse;
   /** Pairs it with its result. A call without one ran on the provider's side. */
@@ -67,7 +67,7 @@ interface Call {
   readonly task?: string;
 }
 
-interface Result {
+export interface Result {
   readonly kind: "result";
   /** `log` says only that the text starts as a log does, as any output can. `isLog` tells whether the step is one. */
   readonly use?: StepUse | "log";

@@ -117,8 +117,8 @@ export interface Format<Facts = unknown, Links = unknown> {
   demands?(session: Session<Facts, Links>): Demands;
   /** The client leaves calls unanswered in normal use, and answers them itself on resume. */
   readonly answersCalls?: boolean;
-  /** For an API that wants the user to speak first: the message that opens the conversation, if it is the assistant's. */
-  assistantOpener?(thread: readonly Message<Facts>[]): Message<Facts> | undefined;
+  /** For an API that wants the user to speak first: whether a message counts as anyone's speech. */
+  speaks?(message: Message<Facts>): boolean;
   /** On resume the client may cut a result of more bytes than this, so a log must not be longer. */
   readonly longestResult?: number;
   /** A lower limit for a result beside this message of the thread, if one holds there. */
@@ -152,4 +152,10 @@ export interface Format<Facts = unknown, Links = unknown> {
 
   /** Lets one read of a huge session forget compacted history. */
   forgetter?(): Forgetter<Facts>;
+}
+
+/** The message that opens a conversation, if it is the assistant's and the API would refuse that. */
+export function assistantOpener({ speaks }: Format, thread: readonly Message[]): Message | undefined {
+  const first = speaks && thread.find(speaks);
+  return first?.role === "assistant" ? first : undefined;
 }

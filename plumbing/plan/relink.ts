@@ -1,5 +1,6 @@
 import { dropOutdatedStates } from "../log/state/drop_outdated_states.ts";
 import { DROP, type Edit, editOf } from "../model/edit.ts";
+import { assistantOpener } from "../model/format.ts";
 import { hasFix, isDropped, type Plan } from "../model/plan.ts";
 import { type Message, type Session, UNREADABLE } from "../model/session.ts";
 import { addEdits, makePlan, moveRelinks } from "./make_plan.ts";
@@ -62,8 +63,8 @@ function pastRefusals(session: Session, plan: Plan): Edit[] {
 /** The mend for a conversation that the plan would leave to start with the assistant. */
 function lostOpening(session: Session, plan: Plan): Edit[] {
   const { agent: { format }, thread } = session;
-  const opener = format.assistantOpener?.(thread.filter((message) => !isDropped(plan, message)));
-  if (!opener || opener === format.assistantOpener?.(thread)) return [];
+  const opener = assistantOpener(format, thread.filter((message) => !isDropped(plan, message)));
+  if (!opener || opener === assistantOpener(format, thread)) return [];
   if (hasFix(plan, opener, "assistant-first")) return [];
   return [editOf(session, opener, { op: "mend", fix: "assistant-first" }, "bookkeeping")];
 }
@@ -83,5 +84,5 @@ export function opensWithLog(
     if (!isDropped(plan, message)) return [message];
     return indices.has(message.index) ? [{ ...message, role: "assistant" }] : [];
   });
-  return indices.has(format.assistantOpener?.(sent)?.index ?? -1);
+  return indices.has(assistantOpener(format, sent)?.index ?? -1);
 }

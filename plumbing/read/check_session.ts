@@ -1,5 +1,6 @@
 import { contextTokens } from "../model/context_tokens.ts";
 import type { Fault } from "../model/fault.ts";
+import { assistantOpener } from "../model/format.ts";
 import { type Message, type Session, UNREADABLE } from "../model/session.ts";
 import { blockFaults } from "./check/block_faults.ts";
 import { explainRefusal } from "./check/explain_refusal.ts";
@@ -62,7 +63,7 @@ function misnamed(session: Session): Fault[] {
 }
 
 function assistantFirst({ agent, thread }: Session): Fault[] {
-  const opener = agent.format.assistantOpener?.(thread), message = "the conversation starts with the assistant";
+  const opener = assistantOpener(agent.format, thread), message = "the conversation starts with the assistant";
   return opener ? [{ code: "assistant-first", severity: "error", index: opener.index, message }] : [];
 }
 

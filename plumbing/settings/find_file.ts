@@ -1,5 +1,5 @@
 import { fileError, PareError } from "../errors.ts";
-import { absolute, dirname, join, targetStatOf } from "../storage/paths.ts";
+import { absolute, ancestorsOf, join, targetStatOf } from "../storage/paths.ts";
 import { configFolder, env, knownHome } from "../storage/user_folders.ts";
 
 export interface SettingsFile {
@@ -23,12 +23,8 @@ export function findUserFile(name: string): SettingsFile | undefined {
 
 /** The nearest file called `name` from `cwd` up to the repository's root. Outside a repository, only `cwd` counts. */
 export function findProjectFile(name: string, cwd: string): SettingsFile | undefined {
-  const folders: string[] = [];
-  for (let folder = absolute(cwd); !folders.includes(folder); folder = dirname(folder)) {
-    folders.push(folder);
-    if (targetStatOf(join(folder, ".git"))) return readFirst(folders, name, "project");
-  }
-  return readFirst([folders[0]], name, "project");
+  const folders = ancestorsOf(absolute(cwd)), root = folders.findIndex((folder) => targetStatOf(join(folder, ".git")));
+  return readFirst(root < 0 ? [folders[0]] : folders.slice(0, root + 1), name, "project");
 }
 
 function readFirst(folders: readonly string[], name: string, owner: SettingsFile["owner"]): SettingsFile | undefined {

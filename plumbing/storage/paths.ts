@@ -118,3 +118,9 @@ export function modeOf({ mode }: Deno.FileInfo): number {
 export function ageOf(path: string): number {
   return Date.now() - Number(statOf(path)?.mtime);
 }
+
+/** `folder`, and then each that it lies in. */
+export function ancestorsOf(folder: string): string[] {
+  const parent = dirname(folder);
+  return parent === folder ? [folder] : [folder, ...ancestorsOf(parent)];
+}

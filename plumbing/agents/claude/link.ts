@@ -53,11 +53,6 @@ function commandsAsPrompts(commands: ReadonlySet<ClaudeMessage>): Map<number, Re
   return revisions;
 }
 
-export function assistantOpener(thread: readonly ClaudeMessage[]): ClaudeMessage | undefined {
-  const first = thread.find(isSpeaker);
-  return first?.role === "assistant" ? first : undefined;
-}
-
 /** A rewind leaves an explicit pointer, and so is told from a second client's branch. */
 function hiddenBranches(messages: readonly ClaudeMessage[], chain: Chain, { lines, onPath }: Branch): Fault[] {
   const { boundary } = chain;

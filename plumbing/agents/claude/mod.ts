@@ -1,12 +1,12 @@
 import type { Agent } from "../../model/agent.ts";
 import { client } from "./client.ts";
 import { assemble, compose } from "./compose.ts";
-import { describe, type Facts, recognises } from "./describe.ts";
+import { describe, type Facts, isSpeaker, recognises } from "./describe.ts";
 import { withoutThinking } from "./edit_record.ts";
 import { ENVELOPE } from "./envelope.ts";
 import { forgetter } from "./forget.ts";
 import { learn, listing } from "./learn.ts";
-import { assistantOpener, link, type Links } from "./link.ts";
+import { link, type Links } from "./link.ts";
 import { meter } from "./meter.ts";
 import { asSent, parts } from "./parts.ts";
 import { relinks } from "./relinks.ts";
@@ -31,7 +31,7 @@ export const claude: Agent<Facts, Links> = {
     link,
     meter,
     demands: () => ({ api: "messages", callId: /^[\w-]+$/, result: "before-response", skipsRepeats: true }),
-    assistantOpener,
+    speaks: isSpeaker,
     flatten,
     repairs,
     relinks,

@@ -1,5 +1,5 @@
 import { asObject, asObjects, asString, isObject, type Json } from "../../jsonl/json.ts";
-import type { BlockTraits, CallUse, FileChange, Part, StepUse } from "../../model/block.ts";
+import type { BlockTraits, CallUse, FileChange, Part, Result, StepUse } from "../../model/block.ts";
 import { readRecord } from "../../model/bodies.ts";
 import type { Message, Session } from "../../model/session.ts";
 import { inputTarget, inputText } from "../shared/call_input.ts";
@@ -16,10 +16,7 @@ import { typedCommand, wrapperTraits } from "./wrappers.ts";
 /** A part, with the content block that it comes from and the array that holds that. Neither for a whole line's text. */
 export type ClaudePart = Part & { readonly node?: Json; readonly list?: unknown[] };
 
-interface Outcome {
-  readonly failed?: boolean;
-  readonly task?: string;
-}
+type Outcome = Pick<Result, "failed" | "task">;
 
 const USE_OF_TOOL = nameTable<CallUse>({
   read: ["Read", "NotebookRead"],

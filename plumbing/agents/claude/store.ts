@@ -2,6 +2,7 @@ import type { NewSession } from "../../model/plan.ts";
 import type { About, SessionFile } from "../../model/session.ts";
 import type { FolderSettings, LocatedFile, StepFile, Store, Traces } from "../../model/store.ts";
 import {
+  ancestorsOf,
   basename,
   dirname,
   exists,
@@ -127,12 +128,6 @@ function isNameOf(name: string, folder: string): boolean {
 
 function isWithin(path: string, folder: string): boolean {
   return path === folder || isInside(path, folder);
-}
-
-/** `folder` first. */
-function ancestorsOf(folder: string): string[] {
-  const parent = dirname(folder);
-  return parent === folder ? [folder] : [folder, ...ancestorsOf(parent)];
 }
 
 /** The folder on this machine for which the client would use `name`. The name alone does not show where its parts end. */

@@ -1,17 +1,11 @@
 import { asObject, asString, type Json, parseObject } from "../../jsonl/json.ts";
-import type { CallUse, FileChange, Part } from "../../model/block.ts";
+import type { Call, CallUse, FileChange, Part } from "../../model/block.ts";
 import { inputTarget, inputText } from "../shared/call_input.ts";
 import { fileChanges, patchedFiles } from "../shared/file_changes.ts";
 import { nameTable } from "../shared/name_table.ts";
 import { callFlaw } from "./item_rules.ts";
 
-interface Purpose {
-  readonly use?: CallUse;
-  readonly target?: string;
-  readonly otherTargets?: readonly string[];
-  readonly task?: string;
-  readonly caption?: string;
-}
+type Purpose = Pick<Call, "use" | "target" | "otherTargets" | "task" | "caption">;
 
 const USE_OF_TOOL = nameTable<CallUse>({
   tasks: ["update_plan"],

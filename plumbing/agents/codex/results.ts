@@ -1,12 +1,8 @@
 // A result's item has no flag for how its call ended, and every generation of the shell tool wraps its output anew.
 import { asObject, asObjects, asString, parseObject } from "../../jsonl/json.ts";
-import type { StepUse } from "../../model/block.ts";
+import type { Result } from "../../model/block.ts";
 
-interface Outcome {
-  readonly failed?: boolean;
-  readonly use?: StepUse;
-  readonly task?: string;
-}
+type Outcome = Pick<Result, "failed" | "use" | "task">;
 
 const HEAD_CHARACTERS = 4000;
 const EXIT_CODE = /^(?:Exit code:|Process exited with code) (-?\d+)/m;

@@ -50,10 +50,6 @@ export function link(events: readonly CopilotMessage[]): Linked<Facts, Links> {
   return { thread, anchors: turnAnchors(events, owners), revisions, faults, links: { window, holders, owners } };
 }
 
-export function assistantOpener(thread: readonly CopilotMessage[]): CopilotMessage | undefined {
-  return thread[0]?.role === "assistant" ? thread[0] : undefined;
-}
-
 /** The client sends ids and names as they are, and moves each result to its call. */
 export function demands({ about: { model = "" } }: CopilotSession): Demands {
   return isClaude(model)

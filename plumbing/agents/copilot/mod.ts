@@ -5,7 +5,7 @@ import { assemble, compose } from "./compose.ts";
 import { describe, type Facts, recognises } from "./describe.ts";
 import { withoutThinking } from "./edit_record.ts";
 import { learn, listing } from "./learn.ts";
-import { assistantOpener, demands, link, type Links } from "./link.ts";
+import { demands, link, type Links } from "./link.ts";
 import { meter } from "./meter.ts";
 import { asSent, parts } from "./parts.ts";
 import { flatten, repairs } from "./repairs.ts";
@@ -30,7 +30,7 @@ export const copilot: Agent<Facts, Links> = {
     meter,
     demands,
     answersCalls: true,
-    assistantOpener,
+    speaks: ({ blocks }) => blocks.length > 0,
     flatten,
     repairs,
     compose,

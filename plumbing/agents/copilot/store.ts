@@ -2,7 +2,7 @@ import { parseObject } from "../../jsonl/json.ts";
 import { type Fork, isChanged, type Plan } from "../../model/plan.ts";
 import type { About, Session, SessionFile } from "../../model/session.ts";
 import type { LeftText, LocatedFile, Manifest, SideFile, Store, Traces, UnreadSessions } from "../../model/store.ts";
-import { basename, dirname, exists, filesUnder, folderEntries, join } from "../../storage/paths.ts";
+import { ancestorsOf, basename, dirname, exists, filesUnder, folderEntries, join } from "../../storage/paths.ts";
 import { hasRowsOf } from "../shared/database_rows.ts";
 import { UUIDS } from "../shared/ids.ts";
 import { outputFiles, projectByFolder, readIfThere } from "../shared/store.ts";
@@ -95,7 +95,7 @@ function manifest(path: string, { id, title, time }: Fork, about: About): Manife
   const fields = {
     id,
     cwd,
-    git_root: cwd && gitRoot(cwd),
+    git_root: cwd && ancestorsOf(cwd).find((folder) => exists(join(folder, ".git"))),
     branch,
     name: title,
     user_named: true,
@@ -110,11 +110,6 @@ function manifest(path: string, { id, title, time }: Fork, about: About): Manife
 function yamlValue(value: string | boolean): string {
   const escaped = (character: string): string => `\\u${character.charCodeAt(0).toString(16).padStart(4, "0")}`;
   return JSON.stringify(value).replace(/[\x7f-\x9f\u2028\u2029\ufeff\ufffe\uffff]/g, escaped);
-}
-
-function gitRoot(folder: string): string | undefined {
-  if (exists(join(folder, ".git"))) return folder;
-  return dirname(folder) === folder ? undefined : gitRoot(dirname(folder));
 }
 
 const MASKABLE = ["session-state", "logs", "command-history-state.json"];

@@ -89,12 +89,6 @@ function turnAnchors(messages: readonly OpenCodeMessage[]): (number | null)[] {
   });
 }
 
-/** 1.x opens a compacted conversation with a question of its own, and 2.x with the summary as the user's text. */
-export function assistantOpener(thread: readonly OpenCodeMessage[]): OpenCodeMessage | undefined {
-  const first = thread.find(({ blocks, facts }) => blocks.length > 0 || facts.kind === "compaction");
-  return first?.role === "assistant" ? first : undefined;
-}
-
 /** A call holds its own result, and the client respells any id that the API would refuse. */
 export function demands({ about: { model = "" } }: OpenCodeSession): Demands {
   const api = isClaude(model) ? "messages" : /^(gpt-5|o\d)/.test(model) ? "responses" : undefined;

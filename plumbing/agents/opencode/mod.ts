@@ -3,7 +3,7 @@ import { client } from "./client.ts";
 import { assemble, compose } from "./compose.ts";
 import { describe, type Facts, learn, recognises } from "./describe.ts";
 import { withoutThinking } from "./edit_record.ts";
-import { asSent, assistantOpener, demands, link, longestResultAt } from "./link.ts";
+import { asSent, demands, link, longestResultAt } from "./link.ts";
 import { meter } from "./meter.ts";
 import { parts, unwrap } from "./parts.ts";
 import { flatten, repairs } from "./repairs.ts";
@@ -26,7 +26,8 @@ export const opencode: Agent<Facts> = {
     meter,
     answersCalls: true,
     longestResultAt,
-    assistantOpener,
+    // 1.x opens a compacted conversation with a question of its own, and 2.x with the summary as the user's text.
+    speaks: ({ blocks, facts }) => blocks.length > 0 || facts.kind === "compaction",
     demands,
     flatten,
     repairs,

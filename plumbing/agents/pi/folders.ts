@@ -1,5 +1,5 @@
 import { asString, type Json, parseObject } from "../../jsonl/json.ts";
-import { absolute, dirname, join, targetStatOf } from "../../storage/paths.ts";
+import { absolute, ancestorsOf, join, targetStatOf } from "../../storage/paths.ts";
 import { env, homeFolder } from "../../storage/user_folders.ts";
 import { readIfThere } from "../shared/store.ts";
 
@@ -24,7 +24,7 @@ export function chosenFolders(): string[] {
   if (env("PI_CODING_AGENT_SESSION_DIR")) return [];
   const usersFolder = sessionDirIn(join(agentFolder(), "settings.json")), chosen: string[] = [];
   // Pi takes a relative folder from where it was started, which may be above where pare is.
-  for (let start = absolute("."), below; start !== below; below = start, start = dirname(start)) {
+  for (const start of ancestorsOf(absolute("."))) {
     const named = [usersFolder, sessionDirIn(join(start, ".pi/settings.json"))];
     chosen.push(...named.flatMap((folder) => folder ? absolute(start, folder) : []));
   }

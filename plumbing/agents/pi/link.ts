@@ -52,11 +52,6 @@ export function link(messages: readonly PiMessage[]): Linked<Facts, Links> {
   return { thread, stranded, anchors: turnAnchors(messages, branch), revisions, usageIsForeign, faults, links };
 }
 
-export function assistantOpener(thread: readonly PiMessage[]): PiMessage | undefined {
-  const first = thread.find(({ blocks }) => blocks.length);
-  return first?.role === "assistant" ? first : undefined;
-}
-
 /** The last compaction comes first, and stands for every summary and system message before it. */
 function loadedEntries({ path }: Branch, { at, from }: KeptWindow): readonly PiMessage[] {
   const closing = closingCarriers(path);

@@ -5,7 +5,7 @@ import { describe, type Facts, recognises } from "./describe.ts";
 import { withoutThinking } from "./edit_record.ts";
 import { PiForgetter } from "./forget.ts";
 import { learn, listing } from "./learn.ts";
-import { assistantOpener, demands, link, type Links } from "./link.ts";
+import { demands, link, type Links } from "./link.ts";
 import { meter } from "./meter.ts";
 import { parts, unwrap } from "./parts.ts";
 import { relinks } from "./relinks.ts";
@@ -29,7 +29,7 @@ export const pi: Agent<Facts, Links> = {
     meter,
     demands,
     answersCalls: true,
-    assistantOpener,
+    speaks: ({ blocks }) => blocks.length > 0,
     flatten,
     repairs,
     relinks,
