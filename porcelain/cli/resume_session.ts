@@ -10,7 +10,7 @@ import type { Session } from "../../plumbing/model/session.ts";
 import { dirname, exists, isSamePath } from "../../plumbing/storage/paths.ts";
 import { notify } from "../output/notify.ts";
 import { plainLine } from "../output/plain.ts";
-import { print, writeErr } from "../output/print.ts";
+import { printErr, printLines } from "../output/print.ts";
 import { bold, dim } from "../output/style.ts";
 
 export interface Resumable {
@@ -64,7 +64,7 @@ export async function resumeSession(session: Resumable, { json = false, explaine
       `this runs inside ${outer.label}, so no client is started. \`pare resume --print\` gives the command for a shell.`,
     );
     if (explained) return;
-    return json ? writeErr(`${resumingLines(session).join("\n")}\n`) : print(...resumingLines(session));
+    return json ? printErr(resumingLines(session)) : printLines(resumingLines(session));
   }
   const { argv: [program, ...args], env } = checkResumable(session), { cwd } = session;
   // `Deno.Command` cannot join a child's stdout to stderr.

@@ -5,6 +5,7 @@ import { command, countFlag, type Flags, jsonFlag, parsedFlag, switchFlag, usage
 import { overviewReport, sessionReport } from "../inspect/cost_report.ts";
 import { overSessions, refuseBesideSession } from "../listing/list_flags.ts";
 import { parseTime } from "../listing/parse_time.ts";
+import { printResult } from "../output/notify.ts";
 import { print, printJson, printLines } from "../output/print.ts";
 import { lineClipper } from "../output/style.ts";
 
@@ -35,8 +36,7 @@ export default command({
     if (name === undefined && flags.session === undefined) return await showOverview(flags);
     refuseBesideSession(flags, ["since", "all", "limit"]);
     const cost = await sessionCost(await chooseSession(flags, name), await findOptions(flags));
-    if (flags.json) printJson(cost);
-    else printLines(sessionReport(cost));
+    printResult(cost, flags.json, () => sessionReport(cost));
   },
 });
 

@@ -27,7 +27,7 @@ import { applyEdit, type Prepared, reportEdit } from "../edit/run_edit.ts";
 import { subjectPreview } from "../inspect/subject_preview.ts";
 import { warn } from "../output/notify.ts";
 import { plainLine } from "../output/plain.ts";
-import { printLines, writeErr } from "../output/print.ts";
+import { printErr, printLines } from "../output/print.ts";
 import { dim, red } from "../output/style.ts";
 
 /** Digits alone can also be part of a session's id. */
@@ -150,7 +150,7 @@ async function confirmCut(
   diff: readonly string[],
   flags: EditFlags,
 ): Promise<readonly string[]> {
-  if (flags.json) writeErr(`${diff.join("\n")}\n`);
+  if (flags.json) printErr(diff);
   else printLines(diff);
   if (!Deno.stdin.isTerminal()) throw noTerminalError("written");
   const trial = await applyEdit(session, prepared, { ...flags, dryRun: true });

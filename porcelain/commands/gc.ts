@@ -1,7 +1,7 @@
 import { gc, type GcOptions, type GcRecord, type Holding } from "../../plumbing/archive/gc.ts";
 import { requireYes } from "../cli/ask.ts";
 import { command, jsonFlag, switchFlag } from "../cli/command.ts";
-import { currentSettings } from "../cli/current_settings.ts";
+import { watched } from "../cli/watched.ts";
 import { dryRunFlag } from "../edit/flags.ts";
 import { undoLine } from "../edit/outcome.ts";
 import { fromHome } from "../listing/details_line.ts";
@@ -9,8 +9,7 @@ import { removalLine } from "../listing/removal_line.ts";
 import { printResult } from "../output/notify.ts";
 import { byteSize, counted } from "../output/numbers.ts";
 import { plainLine } from "../output/plain.ts";
-import { writeErr } from "../output/print.ts";
-import { watched } from "../output/progress.ts";
+import { printErr } from "../output/print.ts";
 import { bold, dim } from "../output/style.ts";
 
 /** A person sees the largest so many. */
@@ -30,9 +29,8 @@ export default command({
     json: jsonFlag,
   },
   async run({ superseded, dryRun, yes, json }): Promise<void> {
-    const settings = await currentSettings();
-    const only = superseded && !dryRun && !yes ? await agreedMoves({ settings }) : undefined;
-    const record = await run({ settings, superseded, only, dryRun });
+    const only = superseded && !dryRun && !yes ? await agreedMoves() : undefined;
+    const record = await run({ superseded, only, dryRun });
     printResult(record, json, () => describe(record));
   },
 });
@@ -42,10 +40,10 @@ function run(options: GcOptions): Promise<GcRecord> {
 }
 
 /** The paths of the sessions that may be moved. Only that needs consent: the rest is what the sweep does by itself. */
-async function agreedMoves(options: GcOptions): Promise<string[]> {
-  const trial = await run({ ...options, superseded: true, dryRun: true });
+async function agreedMoves(): Promise<string[]> {
+  const trial = await run({ superseded: true, dryRun: true });
   if (!trial.moved.length) return [];
-  writeErr(`${[...movedLines(trial), ...freedLines(trial)].join("\n")}\n`);
+  printErr([...movedLines(trial), ...freedLines(trial)]);
   requireYes("Move them?");
   return trial.moved.map(({ path }) => path);
 }
@@ -76,8 +74,7 @@ function describe(record: GcRecord): string[] {
     ...movedLines(record),
     adopted.length && `${did("Archived", "archive")} the sources of ${counted(adopted.length, "more session")}.`,
     ...freedLines(record),
-    compressed.length &&
-    `${did("Compressed", "compress")} ${counted(compressed.length, "source")}.`,
+    compressed.length && `${did("Compressed", "compress")} ${counted(compressed.length, "source")}.`,
   ].filter((line) => typeof line === "string");
   return [...actions.length ? actions : ["There is nothing to free."], "", ...heldLines(record)];
 }

@@ -1,13 +1,15 @@
 import { redact, type RedactOptions, type RedactRecord } from "../../plumbing/redact/redact.ts";
 import type { Suspect } from "../../plumbing/redact/scan_secrets.ts";
 import type { FileRecord } from "../../plumbing/redact/search_files.ts";
+import { listMessages } from "../../plumbing/write/fork_record.ts";
 import { ask, cancelledError, requireYes } from "../cli/ask.ts";
 import { command, jsonFlag, listFlag, switchFlag } from "../cli/command.ts";
 import { currentSettings } from "../cli/current_settings.ts";
 import { readSecrets } from "../cli/read_secrets.ts";
+import { printResult } from "../output/notify.ts";
 import { counted } from "../output/numbers.ts";
 import { plainLine } from "../output/plain.ts";
-import { print, printJson, printLines, writeErr } from "../output/print.ts";
+import { print, printErr, printJson, printLines } from "../output/print.ts";
 import { withProgress } from "../output/progress.ts";
 import { bold, dim } from "../output/style.ts";
 
@@ -36,7 +38,7 @@ export default command({
     if (!yes && !dryRun) {
       const preview = await run(secrets, { ...options, dryRun: true });
       if (!preview.files.some(({ masked }) => masked)) return report({ ...preview, dry_run: false }, json);
-      writeErr(`${redactSummary(preview, { brief: true }).join("\n")}\n\n`);
+      printErr([...redactSummary(preview), ""]);
       requireYes("Mask them? This cannot be undone.");
     }
     report(await run(secrets, { ...options, dryRun }), json);
@@ -48,8 +50,7 @@ function run(secrets: readonly string[], options: RedactOptions): Promise<Redact
 }
 
 function report(record: RedactRecord, json: boolean): void {
-  if (json) printJson(record);
-  else printLines(redactSummary(record));
+  printResult(record, json, () => resultLines(record));
   if (!record.clean) Deno.exitCode = 1;
 }
 
@@ -60,14 +61,14 @@ async function redactSuspects(
   const suspects = await scanned(options);
   if (dryRun || !suspects.length) return printSuspects(suspects, json);
   const taken = suspects.filter((suspect, number) => {
-    writeErr(`${suspectLines(suspect, number).join("\n")}\n`);
+    printErr(suspectLines(suspect, number));
     return yes ? suspect.sure : ask("Mask it? This cannot be undone.");
   });
   if (!taken.length && !yes) throw cancelledError();
   const guesses = yes ? suspects.filter(({ sure }) => !sure) : [];
   const record = taken.length ? await run(taken.map(({ secret }) => secret), options) : undefined;
   if (json) printJson({ files: [], ...record, suspects: guesses.map(withoutSecret) });
-  else printLines([...record ? redactSummary(record) : [], ...guessesLeft(guesses.length)]);
+  else printLines([...record ? resultLines(record) : [], ...guessesLeft(guesses.length)]);
   if (record?.clean === false) Deno.exitCode = 1;
 }
 
@@ -75,7 +76,7 @@ async function scanned(options: RedactOptions): Promise<Suspect[]> {
   const { scanSecrets } = await import("../../plumbing/redact/scan_secrets.ts"), unread = new Map<string, string>();
   const onUnread = unread.set.bind(unread);
   const suspects = await withProgress("scanning", (onProgress) => scanSecrets({ ...options, onProgress, onUnread }));
-  for (const [path, problem] of unread) writeErr(`Not scanned: ${plainLine(`${path}: ${problem}`)}\n`);
+  for (const [path, problem] of unread) printErr([plainLine(`Not scanned: ${path}: ${problem}`)]);
   if (unread.size) Deno.exitCode = 1;
   return suspects;
 }
@@ -101,8 +102,6 @@ function guessesLeft(count: number): string[] {
   return [`Left ${counted(count, "guess", "guesses")} unmasked. \`pare redact --scan\` without --yes asks about each.`];
 }
 
-const MOST_INDICES = 6;
-
 function countOf(files: readonly FileRecord[]): number {
   return files.flatMap(({ found }) => found).reduce((sum, { count }) => sum + count, 0);
 }
@@ -111,16 +110,13 @@ function countOf(files: readonly FileRecord[]): number {
 function placeLines(files: readonly FileRecord[]): string[] {
   return files.map((file) => {
     const indices = [...new Set(file.found.flatMap(({ indices }) => indices))].sort((a, b) => a - b);
-    const shown = indices.slice(0, MOST_INDICES).map((index) => `@${index}`).join(" ");
-    const where = `${counted(countOf([file]), "place")}${shown && `: ${shown}`}${
-      indices.length > MOST_INDICES ? " …" : ""
-    }`;
-    return `  ${plainLine(file.path)}  ${dim(where)}`;
+    const count = counted(countOf([file]), "place");
+    return `  ${plainLine(file.path)}  ${dim(indices.length ? `${count}: ${listMessages(indices)}` : count)}`;
   });
 }
 
-/** What was masked, or would be, and what was not. `brief` leaves out the advice, for a question that follows. */
-function redactSummary({ files, files_searched, dry_run }: RedactRecord, { brief = false } = {}): string[] {
+/** What was masked, or would be, and what was not. */
+function redactSummary({ files, files_searched, dry_run }: RedactRecord): string[] {
   const masked = files.filter(({ masked }) => masked), left = files.filter(({ problem }) => problem);
   const thinking = masked.reduce((sum, { thinking_removed }) => sum + thinking_removed, 0), lines: string[] = [];
   if (!files.length) lines.push(`Not found in ${counted(files_searched, "file")}.`);
@@ -134,8 +130,10 @@ function redactSummary({ files, files_searched, dry_run }: RedactRecord, { brief
   }
   if (left.length) lines.push(dry_run ? "Cannot be cleaned:" : "Not clean:");
   for (const { path, problem } of left) lines.push(`  ${plainLine(path)}: ${plainLine(problem!)}`);
-  if (!brief && files.length) {
-    lines.push("Revoke the secret all the same: what a session held was sent to the model's provider.");
-  }
   return lines;
+}
+
+function resultLines(record: RedactRecord): string[] {
+  const advice = "Revoke the secret all the same: what a session held was sent to the model's provider.";
+  return [...redactSummary(record), ...record.files.length ? [advice] : []];
 }

@@ -6,14 +6,15 @@ import type { SessionFile } from "../../plumbing/model/session.ts";
 import { requireYes } from "../cli/ask.ts";
 import { findNamed, findOptions } from "../cli/choose_session.ts";
 import { command, jsonFlag, switchFlag, usageError } from "../cli/command.ts";
+import { watched } from "../cli/watched.ts";
 import { dryRunFlag } from "../edit/flags.ts";
 import { undoLine } from "../edit/outcome.ts";
 import { listFlags, refuseBesideSession, runListing } from "../listing/list_flags.ts";
 import { removalLine } from "../listing/removal_line.ts";
+import { printResult } from "../output/notify.ts";
 import { counted } from "../output/numbers.ts";
 import { plain, plainLine } from "../output/plain.ts";
-import { print, printJson, writeErr } from "../output/print.ts";
-import { watched } from "../output/progress.ts";
+import { printErr } from "../output/print.ts";
 import { yellow } from "../output/style.ts";
 
 /** The flags of which one must be there to choose sessions. `--all` and `--tool` alone would choose too many. */
@@ -47,20 +48,17 @@ export default command({
     if (!files.length) {
       throw new PareError("session-not-found", "no session matches", "`pare list` takes the same filters.");
     }
-    const run = (dryRun: boolean): Promise<RmRecord> => {
-      const activity = dryRun ? "checking" : "removing";
-      return watched(activity, (watch) => rm(files, { settings: options.settings, purge, dryRun, skip, ...watch }));
-    };
+    const run = (dryRun: boolean): Promise<RmRecord> =>
+      watched(dryRun ? "checking" : "removing", (watch) => rm(files, { purge, dryRun, skip, ...watch }));
     if (!dryRun && !flags.yes) {
       const trial = await run(true);
-      writeErr(`${describe(trial).join("\n")}\n`);
+      printErr(describe(trial));
       if (skip && !trial.removed.length) throw new PareError("rm-refused", "none of them can be removed now");
       requireYes(purge ? "Remove for good?" : "Remove, after a snapshot?", "removed");
     }
     const record = await run(dryRun);
     if ((record.text_left.length && !dryRun) || (skip && !record.removed.length)) Deno.exitCode = 1;
-    if (json) return printJson(record);
-    print(...describe(record), ...dryRun ? ["", "Dry run: nothing was removed."] : undoLines(record));
+    printResult(record, json, () => [...describe(record), ...lastLines(record)]);
   },
 });
 
@@ -102,7 +100,8 @@ function textLeftLines(left: RmRecord["text_left"]): string[] {
   return left.length ? [yellow("Text stays in files that pare does not remove:"), ...lines] : [];
 }
 
-function undoLines({ removed }: RmRecord): string[] {
+function lastLines({ removed, dry_run }: RmRecord): string[] {
+  if (dry_run) return ["", "Dry run: nothing was removed."];
   const [first, ...others] = removed;
   return first?.snapshot ? [undoLine(others.length ? null : first.snapshot)] : [];
 }

@@ -2,13 +2,12 @@ import { rollback, type RollbackRecord } from "../../plumbing/archive/rollback.t
 import { listSnapshots, type Snapshot } from "../../plumbing/archive/snapshots.ts";
 import { localTime } from "../../plumbing/find/listing/local_time.ts";
 import { command, jsonFlag, switchFlag, textFlag, usageError } from "../cli/command.ts";
-import { currentSettings } from "../cli/current_settings.ts";
+import { watched } from "../cli/watched.ts";
 import { undoLine } from "../edit/outcome.ts";
 import { printResult } from "../output/notify.ts";
 import { byteSize } from "../output/numbers.ts";
 import { plainLine } from "../output/plain.ts";
 import { printJson, printLines } from "../output/print.ts";
-import { watched } from "../output/progress.ts";
 import { bold, dim } from "../output/style.ts";
 
 export default command({
@@ -26,8 +25,7 @@ export default command({
     if (list && (id ?? to) !== undefined) throw usageError("--list takes neither an ID nor --to");
     if (list) return json ? printJson(listSnapshots()) : printLines(table(listSnapshots()));
     if (id === undefined) throw usageError("rollback needs an ID, or --list", "`pare rollback --list` shows the IDs.");
-    const settings = await currentSettings();
-    const record = await watched("restoring", (watch) => rollback(id, { to, settings, ...watch }));
+    const record = await watched("restoring", (watch) => rollback(id, { to, ...watch }));
     printResult(record, json, () => summary(record));
   },
 });

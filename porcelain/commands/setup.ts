@@ -1,13 +1,14 @@
 import { AGENTS } from "../../plumbing/agents/mod.ts";
+import { shellCommand } from "../../plumbing/agents/shell_command.ts";
 import { PareError } from "../../plumbing/errors.ts";
 import type { Obstacle } from "../../plumbing/model/extension.ts";
 import { loadSettings } from "../../plumbing/settings/load_settings.ts";
 import { requireYes } from "../cli/ask.ts";
 import { command, jsonFlag, switchFlag, usageError } from "../cli/command.ts";
 import { plainLine } from "../output/plain.ts";
-import { print, printJson, writeErr } from "../output/print.ts";
+import { print, printErr, printJson } from "../output/print.ts";
 import { bold, dim } from "../output/style.ts";
-import { Installation } from "../setup/installation.ts";
+import { type Action, Installation } from "../setup/installation.ts";
 
 export default command({
   args: "[AGENT...]",
@@ -26,9 +27,8 @@ export default command({
     if (flags.status && flags.remove) throw usageError("--status and --remove cannot be combined");
     const chosen = choose(names, flags);
     if (!flags.status && chosen.length) {
-      const plan = chosen.flatMap(flags.remove ? removalLines : installationLines);
-      if (!flags.remove) plan.push(...await settingsLines());
-      writeErr(plan.map((line) => `${line}\n`).join(""));
+      printErr(chosen.flatMap((installation) => planLines(installation, flags.remove ? "removing" : "installing")));
+      if (!flags.remove) printErr(await settingsLines());
       if (!flags.yes) requireYes(flags.remove ? "Remove?" : "Install?");
     }
     const act = flags.status ? statusOf : flags.remove ? remove : install, statuses: Status[] = [];
@@ -58,13 +58,14 @@ function choose(names: readonly string[], flags: { status: boolean; remove: bool
   throw new PareError("no-client", `not on the PATH: ${programs}`, "Nothing was installed.");
 }
 
-function installationLines(installation: Installation): string[] {
-  const { agent, extension, folder } = installation;
+function planLines(installation: Installation, action: Action): string[] {
+  const { agent, extension, folder } = installation, installs = action === "installing";
+  const rest = extension.loader ? `and ${extension.settingsFile()}` : installs ? "and runs:" : "after running:";
   return [
     bold(agent.label),
-    ...extension.gives.map((line) => `  ${line}`),
-    dim(`  Writes ${plainLine(folder)}, and ${extension.loader ? plainLine(extension.settingsFile()) : "runs:"}`),
-    ...installation.commands("installing").map((line) => dim(`    ${line}`)),
+    ...installs ? extension.gives.map((line) => `  ${line}`) : [],
+    dim(`  ${installs ? "Writes" : "Deletes"} ${plainLine(`${folder}, ${rest}`)}`),
+    ...installation.commands(action).map((argv) => dim(`    ${shellCommand({ argv })}`)),
     "",
   ];
 }
@@ -78,17 +79,6 @@ async function settingsLines(): Promise<string[]> {
     lines.push('Your "compact.summary" is false, so in Claude Code and Pi the record stands alone wherever it fits.');
   }
   return lines;
-}
-
-function removalLines(installation: Installation): string[] {
-  const { agent, extension, folder } = installation;
-  const also = extension.loader ? `and ${plainLine(extension.settingsFile())}` : "after running:";
-  return [
-    bold(agent.label),
-    dim(`  Deletes ${plainLine(folder)}, ${also}`),
-    ...installation.commands("removing").map((line) => dim(`    ${line}`)),
-    "",
-  ];
 }
 
 function statusLines({ agent }: Installation, { message, hints }: Status): string[] {

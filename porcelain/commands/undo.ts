@@ -3,11 +3,11 @@ import { PareError } from "../../plumbing/errors.ts";
 import { localTime } from "../../plumbing/find/listing/local_time.ts";
 import { requireYes } from "../cli/ask.ts";
 import { command, jsonFlag, switchFlag } from "../cli/command.ts";
-import { currentSettings } from "../cli/current_settings.ts";
+import { watched } from "../cli/watched.ts";
 import { dryRunFlag } from "../edit/flags.ts";
+import { printResult } from "../output/notify.ts";
 import { plainLine } from "../output/plain.ts";
-import { print, printJson, writeErr } from "../output/print.ts";
-import { watched } from "../output/progress.ts";
+import { printErr } from "../output/print.ts";
 import { dim, yellow } from "../output/style.ts";
 
 const NAMES: Readonly<Record<UndoRecord["undone"], string>> = {
@@ -31,20 +31,20 @@ export default command({
   examples: ["pare undo", "pare undo --dry-run"],
   flags: { dryRun: dryRunFlag, yes: switchFlag("Do not ask, even if later work goes too", "y"), json: jsonFlag },
   async run({ dryRun, yes, json }): Promise<void> {
-    const settings = await currentSettings();
-    const run = (options: UndoOptions): Promise<UndoRecord> =>
-      watched("undoing", (watch) => undo({ settings, ...options, ...watch }));
     const record = await run({ dryRun, force: yes }).catch(async (error) => {
       if (!(error instanceof PareError) || error.code !== "later-work") throw error;
       const trial = await run({ dryRun: true });
-      writeErr(`${describe(trial).join("\n")}\n`);
+      printErr(describe(trial));
       requireYes("Undo it all the same?");
       return run({ force: trial.time });
     });
-    if (json) printJson(record);
-    else print(...describe(record), ...dryRun ? ["", "Dry run: nothing was changed."] : []);
+    printResult(record, json, () => [...describe(record), ...dryRun ? ["", "Dry run: nothing was changed."] : []]);
   },
 });
+
+function run(options: UndoOptions): Promise<UndoRecord> {
+  return watched("undoing", (watch) => undo({ ...options, ...watch }));
+}
 
 function describe({ undone, time, sessions, source_session_id, risks, dry_run }: UndoRecord): string[] {
   const verbs = dry_run ? { removed: "Remove", restored: "Restore" } : { removed: "Removed", restored: "Restored" };

@@ -13,10 +13,9 @@ import {
   unreadableWarnings,
 } from "../../plumbing/write/fork_record.ts";
 import { type WriteOptions, writePlan } from "../../plumbing/write/write_fork.ts";
-import { currentSettings } from "../cli/current_settings.ts";
 import { resumeSession } from "../cli/resume_session.ts";
+import { watched } from "../cli/watched.ts";
 import { printResult } from "../output/notify.ts";
-import { watched } from "../output/progress.ts";
 import type { EditFlags } from "./flags.ts";
 import { outcome, resultOfEdit } from "./outcome.ts";
 
@@ -70,10 +69,7 @@ export async function reportEdit(
 }
 
 /** Applies a plan for a command: with progress, and stopped cleanly by a signal. */
-export async function save(session: Session, plan: CompletePlan, options: WriteOptions): Promise<ForkRecord> {
-  const all = { ...options, settings: await currentSettings(), recallTool: hasRecallTool(session.agent) };
-  return await watched(
-    options.dryRun ? "checking" : "writing",
-    (watch) => writePlan(session, plan, { ...all, ...watch }),
-  );
+export function save(session: Session, plan: CompletePlan, options: WriteOptions): Promise<ForkRecord> {
+  const activity = options.dryRun ? "checking" : "writing", recallTool = hasRecallTool(session.agent);
+  return watched(activity, (watch) => writePlan(session, plan, { ...options, ...watch, recallTool }));
 }

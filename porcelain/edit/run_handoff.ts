@@ -5,17 +5,15 @@ import {
   writeHandoff,
 } from "../../plumbing/handoff/write_handoff.ts";
 import type { Session } from "../../plumbing/model/session.ts";
-import { currentSettings } from "../cli/current_settings.ts";
 import type { Resumable } from "../cli/resume_session.ts";
+import { watched } from "../cli/watched.ts";
 import { counted } from "../output/numbers.ts";
-import { watched } from "../output/progress.ts";
 import { bold } from "../output/style.ts";
 import { beforeAndAfter, contextChange, DRY_RUN_LINE, writtenLines } from "./outcome.ts";
 
 /** Writes a hand-off for a command, stopped cleanly by a signal. */
-export async function saveHandoff(session: Session, options: HandoffOptions): Promise<HandoffRecord> {
-  const settings = await currentSettings();
-  return await watched("writing", ({ signal }) => writeHandoff(session, { ...options, settings, signal }));
+export function saveHandoff(session: Session, options: HandoffOptions): Promise<HandoffRecord> {
+  return watched("writing", ({ settings, signal }) => writeHandoff(session, { ...options, settings, signal }));
 }
 
 export function resumableOfHandoff({ new_agent, new_path, new_session_id, cwd }: HandoffRecord): Resumable {

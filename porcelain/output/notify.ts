@@ -21,11 +21,11 @@ export function reportError(error: unknown): never {
 
 /** A command's warnings, and then its record: as JSON, or as `describe` tells it. */
 export function printResult(
-  record: { readonly warnings: readonly string[] },
+  record: object & { readonly warnings?: readonly string[] },
   json: boolean | undefined,
-  describe: () => readonly string[],
+  describe: () => Iterable<string>,
 ): void {
-  record.warnings.forEach(warn);
+  record.warnings?.forEach(warn);
   if (json) printJson(record);
   else printLines(describe());
 }

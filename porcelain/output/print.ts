@@ -20,6 +20,11 @@ export function writeErr(text: string): void {
   } catch { /* there is nowhere left to report it */ }
 }
 
+/** Prints lines on stderr, as for a question that follows. */
+export function printErr(lines: readonly string[]): void {
+  writeErr(lines.map((line) => `${line}\n`).join(""));
+}
+
 /** Prints lines as they are. Text from a transcript goes through `plain` or `plainLine` first. */
 export function print(...lines: readonly string[]): void {
   printLines(lines);

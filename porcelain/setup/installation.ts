@@ -14,6 +14,8 @@ import { findProgram, ownCommand } from "./own_command.ts";
 const CLIENT_LACKS = "client: ";
 const LOADER_MARK = "// Written by `pare setup`. `pare setup --remove` deletes it.\n";
 
+export type Action = "installing" | "removing";
+
 /** pare's extension for one agent on this machine, whether or not it is installed. */
 export class Installation {
   readonly folder: string;
@@ -38,9 +40,9 @@ export class Installation {
     return Object.entries(this.#files()).every(([path, text]) => textOf(join(this.folder, path)) === text);
   }
 
-  /** The client's commands, as a person would type them. */
-  commands(action: "installing" | "removing"): string[] {
-    return this.extension[action](this.folder).map((args) => shellCommand({ argv: [this.extension.program, ...args] }));
+  /** The words of the client's commands. */
+  commands(action: Action): string[][] {
+    return this.extension[action](this.folder).map((args) => [this.extension.program, ...args]);
   }
 
   /** Installs it, or brings it up to date. Throws with the client's own words if that refuses. */
@@ -54,7 +56,7 @@ export class Installation {
       write(join(this.folder, path), text, path.startsWith("bin/") ? 0o755 : 0o644);
     }
     if (this.extension.loader) write(settings, LOADER_MARK + this.extension.loader(this.folder), 0o644);
-    const [refusal] = await this.#run("installing");
+    const refusal = await this.#run("installing");
     if (refusal) throw new PareError("client-refused", refusal);
   }
 
@@ -74,7 +76,7 @@ export class Installation {
 
   async #unregister(): Promise<void> {
     // A client complains of what is gone already, so the settings decide.
-    const [refusal] = await this.#run("removing"), { extension } = this, path = extension.settingsFile();
+    const refusal = await this.#run("removing"), { extension } = this, path = extension.settingsFile();
     const before = textOf(this.#saved) ?? "", text = textOf(path);
     const tidied = extension.tidied(text ?? "", before), name = dirname(this.folder).split("/").at(-1)!;
     if (refusal && tidied.includes(name) && this.hasClient) throw new PareError("client-refused", refusal);
@@ -137,16 +139,17 @@ export class Installation {
     return extensionFiles(this.agent.name, this.folder, ownCommand());
   }
 
-  /** Runs the client's commands, and returns what it said to those that failed. */
-  async #run(action: "installing" | "removing"): Promise<string[]> {
-    const refusals: string[] = [], { program } = this.extension, shown = this.commands(action);
-    for (const [at, args] of this.extension[action](this.folder).entries()) {
+  /** Runs the client's commands, and returns what it said to the first that failed. A removal goes on after that. */
+  async #run(action: Action): Promise<string | undefined> {
+    let refusal: string | undefined;
+    for (const argv of this.commands(action)) {
       // The folder has no project's settings, which could change what a command does.
-      const { succeeded, stdout, stderr } = await runProgram({ argv: [program, ...args] }, dirname(this.folder));
-      if (!succeeded) refusals.push(`\`${shown[at]}\` failed: ${(stderr.trim() || stdout.trim()).split("\n")[0]}`);
-      if (!succeeded && action === "installing") break;
+      const { succeeded, stdout, stderr } = await runProgram({ argv }, dirname(this.folder));
+      if (succeeded) continue;
+      refusal ??= `\`${shellCommand({ argv })}\` failed: ${(stderr.trim() || stdout.trim()).split("\n")[0]}`;
+      if (action === "installing") break;
     }
-    return refusals;
+    return refusal;
   }
 }
 
