@@ -80,9 +80,7 @@ export default command({
     }
     const moments = await new ConversationReader({ settings: await currentSettings() }).walk(session);
     const opensSteps = flags.tools || isShared;
-    const { passages, first } = target
-      ? passagesAround(moments, session, target, { opensSteps })
-      : { passages: passagesOf(moments, session, { opensSteps }), first: 0 };
+    const { passages, first } = passagesAround(moments, session, target, { opensSteps });
     const shown = passages.slice(first).filter(isChosen);
     if (flags.turn && !shown.length) throw offBranchError(session, flags.turn);
     const scope = first ? `from @${flags.at} on` : flags.turn && `only ${turnsText(flags.turn)}`;

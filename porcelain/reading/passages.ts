@@ -77,14 +77,15 @@ function stepsOf({ session, message, places, step }: Moment): Step[] {
   });
 }
 
-/** `passagesOf`, with all of one message among them, and the place of the first passage from that message on. */
+/** `passagesOf`, with all of `message` among them if one is given, and the place of the first passage from there on. */
 export function passagesAround(
   moments: Iterable<Moment>,
   session: Session,
-  message: Message,
+  message: Message | undefined,
   options?: PassageOptions,
 ): { passages: Passage[]; first: number } {
   const passages = passagesOf(moments, session, options);
+  if (!message) return { passages, first: 0 };
   const isOwn = (passage: Passage): boolean =>
     passage.message === message || placesShown(passage).some((place) => place.message === message);
   const isBefore = (other: Passage): boolean => other.session === session && other.message.index < message.index;

@@ -1,6 +1,6 @@
-import { entryOf } from "../../plumbing/find/ls_sessions.ts";
+import { type Entry, entryOf, fileOf } from "../../plumbing/find/ls_sessions.ts";
 import type { Selection } from "../../plumbing/model/selection.ts";
-import type { Session, SessionFile } from "../../plumbing/model/session.ts";
+import type { Session } from "../../plumbing/model/session.ts";
 import { pickStale } from "../../plumbing/pick/stale/pick_stale.ts";
 import { readSession } from "../../plumbing/read/read_session.ts";
 import { unchangedRecord } from "../../plumbing/write/fork_record.ts";
@@ -26,15 +26,10 @@ export function review(session: Session, selection: readonly Selection[], flags:
 }
 
 /** The editor as the command of that name opens it without flags. */
-export async function openEditor(
-  app: App,
-  file: SessionFile,
-  title: string,
-  mode: "pick" | "trim",
-): Promise<EditorScreen> {
-  const session = await readSession(file, { liveOnly: mode === "trim" });
+export async function openEditor(app: App, entry: Entry, mode: "pick" | "trim"): Promise<EditorScreen> {
+  const session = await readSession(fileOf(entry), { liveOnly: mode === "trim" });
   const proposal = mode === "trim"
     ? trimProposal(pickStale(session, await trimOptions({})))
     : await suggestedProposal(session);
-  return new EditorScreen(app, { session, title, proposal, flags: {} });
+  return new EditorScreen(app, { session, title: entry.title, proposal, flags: {} });
 }

@@ -25,18 +25,6 @@ export function sessionBindings(app: App, current: () => Resumable): [Binding, B
   ];
 }
 
-/** The keys of a screen that offers to resume what was just written. Declining leads back to the list, if there is one. */
-export function resumeOffer(app: App, written: Resumable, canResume = true): Binding[] {
-  const [resume, copy] = sessionBindings(app, () => written);
-  const decline = (): void => app.pop(app.depth > 1 ? 1 : 0);
-  return [
-    ...canResume ? [{ ...resume, keys: ["y", "r"] }] : [],
-    { keys: ["n", "enter", "escape"], help: "Not now", hint: canResume ? "not now" : "close", run: decline },
-    copy,
-    { keys: ["q"], help: "Quit", hint: "quit", run: () => app.quit() },
-  ];
-}
-
 function clipboardCommand(): string[] {
   if (Deno.build.os === "darwin") return ["pbcopy"];
   if (Deno.build.os === "windows") return ["clip"];
@@ -62,13 +50,11 @@ async function pipeTo([program, ...args]: string[], bytes: Uint8Array<ArrayBuffe
 
 /** The keys that make a new session from one: as `pick`, `trim -i` and `handoff` do. */
 export function editingBindings(app: App, current: () => Entry): Binding[] {
-  const open = (mode: "pick" | "trim") => (): Promise<void> => {
-    const entry = current();
-    return app.during("Reading", async () => {
-      const { openEditor } = await import("./edit_session.ts");
-      app.push(await openEditor(app, fileOf(entry), entry.title, mode));
+  const open = (mode: "pick" | "trim") => (): Promise<void> =>
+    app.during("Reading", async () => {
+      const entry = current(), { openEditor } = await import("./edit_session.ts");
+      app.push(await openEditor(app, entry, mode));
     });
-  };
   const handOff = async (): Promise<void> => {
     const entry = current(), { handoffScreen } = await import("./browser/handoff_screen.ts");
     app.push(handoffScreen(app, fileOf(entry), entry.title));

@@ -5,7 +5,6 @@ import type { Entry } from "../../../plumbing/find/ls_sessions.ts";
 import { keywordsOf } from "../../../plumbing/find/search/query.ts";
 import { grouped } from "../../../plumbing/model/text.ts";
 import { findOptions } from "../../cli/choose_session.ts";
-import { currentSettings } from "../../cli/current_settings.ts";
 import { resumableOfEntry } from "../../cli/resume_session.ts";
 import { fromHome, type ShownEntry } from "../../listing/details_line.ts";
 import { bestMatches } from "../../listing/matches.ts";
@@ -23,7 +22,6 @@ import { editingBindings, sessionBindings } from "../session_bindings.ts";
 import { Catalog, SessionSearch } from "./catalog.ts";
 import { entryDetail, Previews } from "./entry_detail.ts";
 import { dayRows, entryRows, listLine, type ListRow } from "./list_rows.ts";
-import { ReadingStyle } from "./reading_style.ts";
 
 const POLL_MS = 1000;
 const DETAIL_SHARE = 0.3;
@@ -47,7 +45,7 @@ class BrowserScreen implements Screen {
   #rows: readonly ListRow[] = [];
   readonly #cursor = new Cursor(() => this.#rows.length, (at) => this.#rows[at].kind === "title");
 
-  constructor(readonly app: App, readonly catalog: Catalog, readonly reading: ReadingStyle) {
+  constructor(readonly app: App, readonly catalog: Catalog) {
     const selected = (): Entry => this.#selected();
     this.#showsAll = !catalog.here.length;
     if (this.#showsAll && catalog.entries.length) {
@@ -110,11 +108,8 @@ class BrowserScreen implements Screen {
     const scope = text ? `all projects, matching "${text}"` : this.#showsAll ? "all projects" : here;
     const count = isComplete || text ? counted(this.#entries.length, "session") : "";
     const unread = failures.length ? yellow(`${grouped(failures.length)} unreadable  `) : "";
-    return spread(
-      ` ${bold("pare")}  ${scope}`,
-      `${unread}${dim(this.#found?.isDone === false ? "searching…" : count)} `,
-      columns,
-    );
+    const progress = this.#found?.isDone === false ? "searching…" : count;
+    return spread(` ${bold("pare")}  ${scope}`, `${unread}${dim(progress)} `, columns);
   }
 
   #emptyText(): string {
@@ -195,7 +190,7 @@ class BrowserScreen implements Screen {
     const entry = this.#selected(), { askToRemove } = await import("./removal_screen.ts");
     // The cursor stays where it was, on the next session.
     const at = this.#entries.indexOf(entry), next = this.#entries[at + 1] ?? this.#entries[at - 1] ?? null;
-    await askToRemove(this.app, this, entry, this.catalog.where.settings, () => this.#refresh(next));
+    await askToRemove(this.app, this, entry, () => this.#refresh(next));
   }
 
   #endSearch(): void {
@@ -216,7 +211,7 @@ class BrowserScreen implements Screen {
     const { app } = this, entry = this.#selected(), [match] = bestMatches(entry.matches ?? [], 1);
     const startAt = match && { index: match.index, query: this.search.text.trim() };
     await app.during("Reading", async () => {
-      const reader = new (await import("./reader_screen.ts")).ReaderScreen(app, entry, this.reading, startAt);
+      const reader = new (await import("./reader_screen.ts")).ReaderScreen(app, entry, startAt);
       await reader.start();
       app.push(reader);
     });
@@ -226,9 +221,9 @@ class BrowserScreen implements Screen {
 /** Runs the terminal UI from its list of sessions, and ends the program. */
 export async function browse(): Promise<void> {
   requireTerminal("the session browser", "Use `pare list`, or see `pare --help`.");
-  const catalog = new Catalog(await findOptions({})), app = new App(), { readingWidth } = await currentSettings();
+  const catalog = new Catalog(await findOptions({})), app = new App();
   await catalog.start();
-  await app.run(new BrowserScreen(app, catalog, new ReadingStyle(readingWidth)));
+  await app.run(new BrowserScreen(app, catalog));
   // A reader that was following a session may still be waiting for its next look.
   Deno.exit();
 }

@@ -62,9 +62,8 @@ export class Catalog {
   }
 
   originOf({ agent, fork_origin }: Entry): Entry | undefined {
-    return fork_origin === null
-      ? undefined
-      : this.entries.find((entry) => entry.session_id === fork_origin && entry.agent === agent);
+    if (fork_origin === null) return undefined;
+    return this.entries.find((entry) => entry.session_id === fork_origin && entry.agent === agent);
   }
 
   #isHere({ cwd }: Entry): boolean {

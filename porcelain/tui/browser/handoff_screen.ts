@@ -6,13 +6,13 @@ import { trimOptions } from "../../edit/flags.ts";
 import { handoffReport, resumableOfHandoff, saveHandoff } from "../../edit/run_handoff.ts";
 import { plainLine } from "../../output/plain.ts";
 import { print } from "../../output/print.ts";
-import { bold, cyan, green } from "../../output/style.ts";
+import { bold, cyan } from "../../output/style.ts";
 import type { App } from "../frame/app.ts";
 import { warningLine } from "../frame/layout.ts";
 import { Pager } from "../frame/pager.ts";
 import type { Binding, Screen } from "../frame/screen.ts";
 import { linePieces } from "../frame/scroll.ts";
-import { resumeOffer } from "../session_bindings.ts";
+import { savedScreen } from "../saved_screen.ts";
 
 /** Asks which agent goes on with a session, and writes the hand-off as the command does without flags. */
 export function handoffScreen(app: App, file: SessionFile, title: string): Screen {
@@ -30,15 +30,12 @@ export function handoffScreen(app: App, file: SessionFile, title: string): Scree
     "",
     ...targets.map(({ mark, label }, at) => `  ${cyan(String(at + 1))}  ${mark} ${label}`),
   ];
-  const back: Binding = { keys: ["escape", "q"], help: "Back", hint: "back", run: () => app.pop() };
-  return new Pager(app, bold("Hand off"), linePieces(lines), [...choices, back]);
+  return new Pager(app, bold("Hand off"), linePieces(lines), choices);
 }
 
 async function handOff(app: App, file: SessionFile, { name: to }: Agent): Promise<void> {
   const session = await readSession(file, { liveOnly: true });
   const record = await saveHandoff(session, { ...await trimOptions({}), to }), report = handoffReport(session, record);
   app.afterwards(() => print(...report));
-  const heading = `${bold(green("Saved."))} ${bold("Resume it now? (y/n)")}`;
-  const lines = linePieces([...record.warnings.map(warningLine), ...report]);
-  app.replace(1, new Pager(app, heading, lines, resumeOffer(app, resumableOfHandoff(record))));
+  app.replace(1, savedScreen(app, resumableOfHandoff(record), [...record.warnings.map(warningLine), ...report]));
 }

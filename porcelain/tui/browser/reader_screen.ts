@@ -1,20 +1,23 @@
 import { type Entry, entryOf, fileOf } from "../../../plumbing/find/ls_sessions.ts";
 import { keywordsOf } from "../../../plumbing/find/search/query.ts";
+import { parseObject } from "../../../plumbing/jsonl/json.ts";
 import type { Session, SessionFile } from "../../../plumbing/model/session.ts";
 import { ConversationReader, type Moment } from "../../../plumbing/recall/whole_conversation.ts";
+import { join } from "../../../plumbing/storage/paths.ts";
+import { makeStateFolder } from "../../../plumbing/storage/state_folder.ts";
+import { stateFolder } from "../../../plumbing/storage/user_folders.ts";
 import { currentSettings } from "../../cli/current_settings.ts";
 import { resumableOfEntry } from "../../cli/resume_session.ts";
 import { wrapStyled } from "../../output/columns.ts";
 import { dim, yellow } from "../../output/style.ts";
 import { followSession } from "../../reading/follow_session.ts";
-import { type Passage, passagesAround, passagesOf, passageText } from "../../reading/passages.ts";
+import { type Passage, passagesAround, passageText } from "../../reading/passages.ts";
 import { headerFacts, passageLines } from "../../reading/reader_lines.ts";
 import { App } from "../frame/app.ts";
 import { patternOf, titleLine } from "../frame/layout.ts";
 import { Pager } from "../frame/pager.ts";
-import { linePieces } from "../frame/scroll.ts";
+import type { Size } from "../frame/terminal.ts";
 import { editingBindings, sessionBindings } from "../session_bindings.ts";
-import { ReadingStyle } from "./reading_style.ts";
 
 /** The message at which to open, and the search that found it. */
 interface StartAt {
@@ -23,9 +26,15 @@ interface StartAt {
 }
 
 const WIDTH = { step: 10, least: 30 };
+/** In the state folder. The width that was chosen there holds until the setting `readingWidth` changes. */
+const WIDTH_FILE = "reader.json";
+
+/** How the reader shows every session. */
+const reading: { opensSteps: boolean; width?: number } = { opensSteps: false };
 
 /** What `read` prints, from its end or from a given message, and growing as the session does. */
 export class ReaderScreen extends Pager {
+  protected override follows = true;
   readonly #following = new AbortController();
   #entry: Entry;
   #facts = "";
@@ -34,8 +43,8 @@ export class ReaderScreen extends Pager {
   #passages: readonly Passage[] = [];
   #read?: { readonly session: Session; readonly moments: readonly Moment[] };
 
-  constructor(app: App, entry: Entry, readonly reading: ReadingStyle, readonly startAt?: StartAt) {
-    super(app, "reader", linePieces([]), [
+  constructor(app: App, entry: Entry, readonly startAt?: StartAt) {
+    super(app, "reader", [], [
       ...editingBindings(app, () => entry),
       ...sessionBindings(app, () => resumableOfEntry(entry)),
       { keys: ["s", "tab"], help: "Open or close the tool steps", hint: "steps", run: () => this.#toggleSteps() },
@@ -48,15 +57,17 @@ export class ReaderScreen extends Pager {
   /** Reads the session, and goes on reading it as it changes. */
   async start(): Promise<void> {
     const file = fileOf(this.#entry), versions = followSession(file, this.#following.signal);
-    const reader = new ConversationReader({ settings: await currentSettings() });
+    const settings = await currentSettings(), reader = new ConversationReader({ settings });
+    reading.width ??= savedWidth(settings.readingWidth);
     const show = async (session: Session): Promise<void> =>
       this.#show(session, await reader.read(session), await entryOf(file));
     await show((await versions.next()).value);
     if (this.startAt && this.#startPassages.length) this.#showStart(this.startAt.query);
     else this.scroll.move(Infinity);
-    (async (): Promise<void> => {
+    const follow = async (): Promise<void> => {
       for await (const session of versions) await show(session).then(() => this.app.draw());
-    })().catch((error) => {
+    };
+    follow().catch((error) => {
       this.app.complain(error);
       this.app.draw();
     });
@@ -66,17 +77,10 @@ export class ReaderScreen extends Pager {
     this.#following.abort();
   }
 
-  protected override header(columns: number): string[] {
+  override draw({ columns, rows }: Size): string[] {
     const facts = wrapStyled(this.#facts, columns - 2).map((line) => ` ${dim(line)}`);
-    return [titleLine(resumableOfEntry(this.#entry), this.#entry.title, columns), ...facts];
-  }
-
-  protected override remark(): string {
-    return this.scroll.isPinned ? "following" : super.remark();
-  }
-
-  protected override widest(): number {
-    return this.reading.width;
+    const header = [titleLine(resumableOfEntry(this.#entry), this.#entry.title, columns), ...facts];
+    return [...header, ...super.draw({ columns, rows: rows - header.length }, "", reading.width)];
   }
 
   #showStart(query: string): void {
@@ -93,29 +97,25 @@ export class ReaderScreen extends Pager {
 
   #show(session: Session, moments: readonly Moment[], entry: Entry): void {
     const target = this.startAt && session.messages[this.startAt.index];
-    const { passages, first } = target
-      ? passagesAround(moments, session, target, this.reading)
-      : { passages: passagesOf(moments, session, this.reading), first: -1 };
+    const { passages, first } = passagesAround(moments, session, target, reading);
     this.#read = { session, moments };
     this.#passages = passages;
-    this.#startPassages = [...passages.keys()].filter((at) =>
-      at === first || (at > first && passages[at].message === target)
-    );
+    const isStart = (at: number): boolean => at === first || (at > first && passages[at].message === target);
+    this.#startPassages = target ? [...passages.keys()].filter(isStart) : [];
     this.#entry = entry;
     this.#facts = headerFacts(session, entry, passages).filter((fact) => fact !== session.agent.label).join(" · ");
-    this.scroll.replace({
-      count: passages.length,
-      lines: (at, width) => {
-        if (at !== first) return passageLines(passages[at], passages[at - 1], width);
-        return ["", yellow(`▸ @${target!.index}`), ...passageLines(passages[at], undefined, width).slice(1)];
+    this.scroll.replace(passages.map((passage, at) => ({
+      lines: (width) => {
+        if (!target || at !== first) return passageLines(passage, passages[at - 1], width);
+        return ["", yellow(`▸ @${target.index}`), ...passageLines(passage, undefined, width).slice(1)];
       },
-      text: (at) => passageText(passages[at]),
-    });
+      text: () => passageText(passage),
+    })));
   }
 
   /** The view stays with the passage that was at its top, or with the steps that it belongs to. */
   #toggleSteps(): void {
-    const { scroll, reading } = this, top = this.#passages[scroll.position()], { session, moments } = this.#read!;
+    const { scroll } = this, top = this.#passages[scroll.position()], { session, moments } = this.#read!;
     reading.opensSteps = !reading.opensSteps;
     this.#show(session, moments, this.#entry);
     if (scroll.isPinned || !top) return;
@@ -124,18 +124,29 @@ export class ReaderScreen extends Pager {
     scroll.show(Math.max(0, this.#passages.findLastIndex((passage) => rankOf(passage) <= rankOf(top))), []);
   }
 
-  #widen(by: number): void {
-    const { reading, app } = this, most = app.terminal.size.columns - 2;
-    reading.width = Math.max(WIDTH.least, Math.min(most, Math.min(most, reading.width) + by));
-    app.say(`Reading width: ${reading.width}`);
+  async #widen(by: number): Promise<void> {
+    const most = this.app.terminal.size.columns - 2, shown = Math.min(most, reading.width!);
+    const width = reading.width = Math.max(WIDTH.least, Math.min(most, shown + by));
+    this.app.say(`Reading width: ${width}`);
+    const setting = (await currentSettings()).readingWidth;
+    try {
+      Deno.writeTextFileSync(join(makeStateFolder(), WIDTH_FILE), JSON.stringify({ width, setting }));
+    } catch { /* it then lasts until the program ends */ }
   }
+}
+
+function savedWidth(setting: number): number {
+  try {
+    const saved = parseObject(Deno.readTextFileSync(join(stateFolder(), WIDTH_FILE)));
+    if (saved?.setting === setting && typeof saved.width === "number" && saved.width > 1) return saved.width;
+  } catch { /* no width was ever chosen */ }
+  return setting;
 }
 
 /** Runs the browser's reader on one session, at the message with this index, and ends the program. */
 export async function readAt(file: SessionFile, index: number, opensSteps: boolean): Promise<void> {
-  const app = new App(), reading = new ReadingStyle((await currentSettings()).readingWidth);
   reading.opensSteps = opensSteps;
-  const reader = new ReaderScreen(app, await entryOf(file), reading, { index, query: "" });
+  const app = new App(), reader = new ReaderScreen(app, await entryOf(file), { index, query: "" });
   await reader.start();
   await app.run(reader);
   // The reader may still be waiting for its next look at the file.

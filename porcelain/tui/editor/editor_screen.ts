@@ -8,7 +8,7 @@ import { counted } from "../../output/numbers.ts";
 import { cyan, dim } from "../../output/style.ts";
 import type { App } from "../frame/app.ts";
 import { Finder } from "../frame/finder.ts";
-import { panes, titleLine } from "../frame/layout.ts";
+import { type Detail, panes, titleLine } from "../frame/layout.ts";
 import { Pager } from "../frame/pager.ts";
 import { type Binding, motions, type Screen } from "../frame/screen.ts";
 import type { SearchBox } from "../frame/search_box.ts";
@@ -92,18 +92,12 @@ export class EditorScreen implements Screen {
         })
       );
     };
+    const extras = { match: this.#match(), note: this.#notes.textOn(outline.current) };
+    const detail = (size: Size): Detail => rowDetail(this.#marks, outline.current, size, extras);
     return [
       titleLine(session, title, columns),
       sizeLine(this.#gauge, range || (outline.byWeight ? cyan("heaviest first") : ""), columns),
-      ...panes(
-        { columns, rows: rows - 2 },
-        list,
-        (size) =>
-          rowDetail(this.#marks, outline.current, size, {
-            match: this.#match(),
-            note: this.#notes.textOn(outline.current),
-          }),
-      ),
+      ...panes({ columns, rows: rows - 2 }, list, detail),
     ];
   }
 
@@ -114,6 +108,7 @@ export class EditorScreen implements Screen {
   #markingKeys(): Binding[] {
     const marks = this.#marks, { app } = this;
     const toggle = (op: MarkOp) => (): void => this.#change((rows) => toggling(marks, rows, op));
+    const clear = (): void => this.#change((rows) => clearing(marks, rows));
     return [
       { keys: ["space", "x"], help: "Drop, or unmark", hint: "mark", run: toggle("drop") },
       { keys: ["d"], help: "Drop and move on", run: () => this.#dropAndMove() },
@@ -122,11 +117,7 @@ export class EditorScreen implements Screen {
       { keys: ["a"], help: "Add a note to what is dropped", run: () => this.#notes.edit(this.#outline.current) },
       { keys: ["s", "enter"], help: "Review, then save", hint: "save", run: () => this.#review() },
       { keys: ["v"], help: "Start or end a range", run: () => this.#toggleRange() },
-      {
-        keys: ["backspace", "delete"],
-        help: "Unmark all inside",
-        run: () => this.#change((rows) => clearing(marks, rows)),
-      },
+      { keys: ["backspace", "delete"], help: "Unmark all inside", run: clear },
       { keys: ["X"], help: "Unmark everything", run: () => this.#change(() => marks.all().map(removing)) },
       { keys: ["u"], help: "Undo", run: () => marks.undo() || app.say("Nothing to undo.") },
       { keys: ["U", "ctrl+r"], help: "Redo", run: () => marks.redo() || app.say("Nothing to redo.") },
@@ -228,8 +219,8 @@ export class EditorScreen implements Screen {
   }
 
   #showText(): void {
-    const row = this.#outline.current,
-      pager = new Pager(this.app, titleOf(this.editing.session, row), rowPieces(this.editing.session, row));
+    const { session } = this.editing, row = this.#outline.current;
+    const pager = new Pager(this.app, titleOf(session, row), rowPieces(session, row));
     this.app.push(pager);
     // A first drawing tells the pager its width.
     this.app.draw();

@@ -33,15 +33,8 @@ export class Gauge {
     };
     const { agent, path, id, source: { size }, messages } = session;
     const liveOnly = messages.some(({ type }) => type === FORGOTTEN);
-    this.#post(marks.all().map(adding), {
-      agent: agent.name,
-      path,
-      id,
-      size,
-      messageCount: messages.length,
-      liveOnly,
-      rest,
-    });
+    const start = { agent: agent.name, path, id, size, messageCount: messages.length, liveOnly, rest };
+    this.#post(marks.all().map(adding), start);
     this.isExact = !marks.count && !rest.length;
   }
 
@@ -69,10 +62,9 @@ export class Gauge {
 /** `Turns 24 → 21   Tokens 212,400 → 31,900 (85% less)`, with `~` before a figure that is still an estimate. */
 export function sizeLine({ before, after, isExact, marks }: Gauge, mode: string, columns: number): string {
   const change = (label: string, key: keyof Figures): string => {
-    const isSame = after[key] === before[key] && !marks.count;
-    return `${dim(label)} ${grouped(before[key])}${
-      isSame ? "" : ` → ${isExact ? "" : "~"}${bold(grouped(after[key]))}`
-    }`;
+    const now = `${dim(label)} ${grouped(before[key])}`;
+    if (after[key] === before[key] && !marks.count) return now;
+    return `${now} → ${isExact ? "" : "~"}${bold(grouped(after[key]))}`;
   };
   const saved = before.tokens - after.tokens, less = saved > 0 ? green(` (${percent(saved, before.tokens)} less)`) : "";
   const remark = mode || (marks.count ? counted(marks.count, "mark") : "");

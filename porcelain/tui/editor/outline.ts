@@ -109,8 +109,12 @@ export class Outline implements Searchable {
 
   bookmark(): () => void {
     const { rows, cursor: { at } } = this, open = new Set(this.#open), partlyOpen = new Map(this.#partlyOpen);
-    return () =>
-      void ([this.rows, this.#open, this.#partlyOpen, this.cursor.at] = [rows, new Set(open), new Map(partlyOpen), at]);
+    return () => {
+      this.rows = rows;
+      this.#open = new Set(open);
+      this.#partlyOpen = new Map(partlyOpen);
+      this.cursor.at = at;
+    };
   }
 
   #arrange(current: Row): void {

@@ -1,6 +1,5 @@
 import type { Selection } from "../../../plumbing/model/selection.ts";
 import type { Session } from "../../../plumbing/model/session.ts";
-import type { ForkRecord } from "../../../plumbing/write/fork_record.ts";
 import { explain } from "../../edit/explain.ts";
 import { beforeAndAfter, contextChange, outcome, resultOfEdit } from "../../edit/outcome.ts";
 import { type PreparedRemoval, prepareRemoval } from "../../edit/removal.ts";
@@ -8,13 +7,13 @@ import { removalSummary } from "../../edit/removal_summary.ts";
 import { applyEdit, type Prepared, reportEdit } from "../../edit/run_edit.ts";
 import { clip, widthOf, wrapStyled } from "../../output/columns.ts";
 import { counted } from "../../output/numbers.ts";
-import { bold, green } from "../../output/style.ts";
+import { bold } from "../../output/style.ts";
 import type { App } from "../frame/app.ts";
 import { warningLine } from "../frame/layout.ts";
 import { Pager } from "../frame/pager.ts";
 import type { Binding, Screen } from "../frame/screen.ts";
 import { linePieces } from "../frame/scroll.ts";
-import { resumeOffer } from "../session_bindings.ts";
+import { savedScreen } from "../saved_screen.ts";
 import type { Editing } from "./editor_screen.ts";
 import { type Mark, tally } from "./mark.ts";
 
@@ -36,19 +35,19 @@ export async function reviewScreen(
     ...marks.length ? [`Marked: ${tally(marks)}.`] : [],
     ...removalSummary(session, prepared.edits, { mostRows: Infinity }),
   ];
-  const action = flags.explain
-    ? "print the pipeline"
-    : flags.dryRun
-    ? "finish the dry run"
-    : flags.inPlace
-    ? "rewrite the session"
-    : "write the fork";
+  const action = actionOf(flags);
   const bindings: Binding[] = [
     { keys: ["y"], help: `Yes, ${action}`, hint: action, run: () => saveMarks(app, editing, prepared) },
     { keys: ["n", "escape"], help: "Back to the marks", hint: "back", run: () => app.pop() },
     { keys: ["q"], help: "Leave, writing nothing", hint: "discard", run: () => app.pop(app.depth - 2) },
   ];
   return new Pager(app, bold("Review"), linePieces(lines, fitted), bindings);
+}
+
+function actionOf({ explain, dryRun, inPlace }: Editing["flags"]): string {
+  if (explain) return "print the pipeline";
+  if (dryRun) return "finish the dry run";
+  return inPlace ? "rewrite the session" : "write the fork";
 }
 
 /** A line of the diff gives up its preview rather than the remarks at its end. Other lines wrap. */
@@ -73,23 +72,7 @@ async function saveMarks(app: App, editing: Editing, prepared: PreparedRemoval):
   if (record) app.afterwards(() => reportEdit(session, record, flags, () => [contextChange(record)]));
   else app.afterwards(() => explain(session, prepared.selector, flags));
   editing.onSave?.();
-  if (!record?.saved || flags.json || flags.resume) app.quit();
-  else app.replace(2, savedScreen(app, session, record));
-}
-
-/** Where the result is, and the offer to resume it. */
-function savedScreen(app: App, session: Session, record: ForkRecord): Screen {
-  const canResume = record.resume_command !== null;
-  const lines = [
-    contextChange(record),
-    ...record.warnings.map(warningLine),
-    ...outcome(session, record),
-    ...canResume ? ["", bold("Resume it now? (y/n)")] : [],
-  ];
-  return new Pager(
-    app,
-    bold(green("Saved")),
-    linePieces(lines),
-    resumeOffer(app, resultOfEdit(session, record), canResume),
-  );
+  if (!record?.saved || flags.json || flags.resume) return app.quit();
+  const report = [contextChange(record), ...record.warnings.map(warningLine), ...outcome(session, record)];
+  app.replace(2, savedScreen(app, resultOfEdit(session, record), report));
 }

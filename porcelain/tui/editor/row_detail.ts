@@ -8,7 +8,7 @@ import { counted } from "../../output/numbers.ts";
 import { plainLine } from "../../output/plain.ts";
 import { bold, dim, green } from "../../output/style.ts";
 import { type Detail, firstLines, highlight, wrap } from "../frame/layout.ts";
-import { type Pieces, textPieces } from "../frame/scroll.ts";
+import { type Piece, textPieces } from "../frame/scroll.ts";
 import type { Size } from "../frame/terminal.ts";
 import { type MarkOp, tally } from "./mark.ts";
 import type { Marks } from "./marks.ts";
@@ -70,17 +70,16 @@ function openingLines(heading: string, text: string, { columns, rows }: Size, pa
 
 /** `Turn 12 · 8 steps · 2026-06-01 09:30` */
 export function titleOf(session: Session, row: Row): string {
-  const { turn, step, places: [first] } = row, { index, timestamp } = first.message;
+  const { turn, places: [first] } = row, { index, timestamp } = first.message;
   const steps = turn && stepsOf(turn.messages).reduce((sum, step) => sum + (logOf(session, step)?.steps ?? 1), 0);
-  const name = turn
-    ? `Turn ${turn.number}`
-    : step
-    ? (isLog(step) ? "Log" : "Step")
-    : row.parent
-    ? headingOf(first)
-    : looseName(row);
   const facts = [steps && counted(steps, "step"), `@${index}`, timestamp && localTime(timestamp)];
-  return bold(name) + dim(facts.filter(Boolean).map((fact) => ` · ${fact}`).join(""));
+  return bold(nameOf(row)) + dim(facts.filter(Boolean).map((fact) => ` · ${fact}`).join(""));
+}
+
+function nameOf(row: Row): string {
+  if (row.turn) return `Turn ${row.turn.number}`;
+  if (row.step) return isLog(row.step) ? "Log" : "Step";
+  return row.parent ? headingOf(row.places[0]) : looseName(row);
 }
 
 function outcomeLine(marks: Marks, row: Row): string {
@@ -95,18 +94,10 @@ function outcomeLine(marks: Marks, row: Row): string {
   return style(`${glyph} ${OUTCOMES[op]}.${cause ? ` ${cause}` : ""}`);
 }
 
-/** Every block of a row, word for word. */
-export function rowPieces(session: Session, { places }: Row): Pieces {
-  const sections = places.map((place) => ({ place, body: textPieces(fullText(session, place)) }));
-  const pieces = sections.flatMap(({ place, body }, section) =>
-    Array.from({ length: body.count }, (_, at) => {
-      const heading = at || places.length === 1 ? [] : [...section ? [""] : [], bold(headingOf(place))];
-      return { heading, body, at };
-    })
-  );
-  return {
-    count: pieces.length,
-    lines: (piece, width) => [...pieces[piece].heading, ...pieces[piece].body.lines(pieces[piece].at, width)],
-    text: (piece) => pieces[piece].body.text(pieces[piece].at),
-  };
+/** Every block of a row, word for word. Where there are several, each has a heading, which a search passes over. */
+export function rowPieces(session: Session, { places }: Row): Piece[] {
+  return places.flatMap((place, at) => {
+    const heading: Piece = { lines: () => [...at ? [""] : [], bold(headingOf(place))], text: () => "" };
+    return [...places.length > 1 ? [heading] : [], ...textPieces(fullText(session, place))];
+  });
 }

@@ -4,18 +4,20 @@ import type { App } from "./app.ts";
 import { Finder } from "./finder.ts";
 import { fit, highlight, rule } from "./layout.ts";
 import { type Binding, keyName, motions, type Screen } from "./screen.ts";
-import { type Pieces, Scroll } from "./scroll.ts";
+import { type Piece, Scroll } from "./scroll.ts";
 import type { SearchBox } from "./search_box.ts";
 import type { Size } from "./terminal.ts";
 
-/** A screen of text that scrolls and can be searched. Subclasses add keys and say what stands above the text. */
+/** A screen of text that scrolls and can be searched. */
 export class Pager implements Screen {
   readonly bindings: Binding[];
   readonly search: SearchBox;
   protected readonly scroll: Scroll;
+  /** Whether the text can grow. */
+  protected follows = false;
 
   /** `own` comes before the usual keys, and so can take one over. */
-  constructor(readonly app: App, readonly name: string, pieces: Pieces, own: readonly Binding[] = []) {
+  constructor(readonly app: App, readonly name: string, pieces: readonly Piece[], own: readonly Binding[] = []) {
     this.scroll = new Scroll(pieces, () => this.search.pattern);
     const finder = new Finder(app, this.scroll);
     this.search = finder.box;
@@ -42,27 +44,12 @@ export class Pager implements Screen {
     }
   }
 
-  draw({ columns, rows }: Size): string[] {
-    const header = this.header(columns), width = Math.min(this.widest(), columns - 2);
-    const lines = this.scroll.draw({ columns: width, rows: Math.max(1, rows - header.length - 1) });
-    const margin = " ".repeat(Math.max(1, (columns - width) >> 1));
-    return [
-      ...header,
-      rule(columns, header.length ? "" : this.name, dim(this.remark())),
-      ...lines.map((line) => margin + highlight(line, this.search.pattern)),
-    ];
-  }
-
-  protected header(_columns: number): string[] {
-    return [];
-  }
-
-  protected remark(): string {
-    return this.scroll.progress;
-  }
-
-  protected widest(): number {
-    return Infinity;
+  /** The text, centred and at most `widest` columns wide, under a line with the title and the position. */
+  draw({ columns, rows }: Size, title = this.name, widest = Infinity): string[] {
+    const width = Math.min(widest, columns - 2), margin = " ".repeat(Math.max(1, (columns - width) >> 1));
+    const lines = this.scroll.draw({ columns: width, rows: Math.max(1, rows - 1) });
+    const position = this.follows && this.scroll.isPinned ? "following" : this.scroll.progress;
+    return [rule(columns, title, dim(position)), ...lines.map((line) => margin + highlight(line, this.search.pattern))];
   }
 }
 
@@ -78,10 +65,10 @@ export function helpScreen(app: App, screen: Screen, commonKeys: readonly Bindin
   });
   const keyWidth = Math.max(...entries.map(({ names }) => widthOf(names)));
   const sections = [entries.map(({ names, help }) => `${cyan(fit(names, keyWidth))} ${help}`), screen.legend ?? []];
-  const lines = (_: number, width: number): string[] =>
+  const lines = (width: number): string[] =>
     sections.filter(({ length }) => length).flatMap((cells, at) => [...at ? [""] : [], ...inColumns(cells, width)]);
   const close = { keys: ["q", "?"], help: "Back", hint: "back", run: () => app.pop() };
-  return new Pager(app, bold(`Keys: ${screen.name}`), { count: 1, lines, text: () => sections.join("\n") }, [close]);
+  return new Pager(app, bold(`Keys: ${screen.name}`), [{ lines, text: () => sections.join("\n") }], [close]);
 }
 
 function inColumns(cells: readonly string[], width: number): string[] {
