@@ -54,7 +54,7 @@ export async function chooseSession(flags: SessionFlags, argument: string | unde
   return file;
 }
 
-export interface LoadOptions extends ReadOptions {
+interface LoadOptions extends ReadOptions {
   /** The caller reports unreadable lines itself. */
   readonly quiet?: boolean;
 }

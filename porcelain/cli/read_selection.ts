@@ -2,7 +2,7 @@ import { PareError } from "../../plumbing/errors.ts";
 import { parseSelection, type Selection } from "../../plumbing/model/selection.ts";
 import type { Session } from "../../plumbing/model/session.ts";
 import { sessionFileAt } from "../../plumbing/read/read_session.ts";
-import { chooseSession, findOptions, type LoadOptions, loadSession, type SessionFlags } from "./choose_session.ts";
+import { chooseSession, findOptions, loadSession, type SessionFlags } from "./choose_session.ts";
 import { usageError } from "./command.ts";
 import { stdinLines } from "./stdin.ts";
 
@@ -31,11 +31,8 @@ function* stdinSelection(): Generator<Selection> {
       yield* (Array.isArray(value) ? value : [value]).map(parseSelection);
     } catch (error) {
       if (error instanceof PareError) throw new PareError(error.code, `stdin, line ${number}: ${error.message}`);
-      throw new PareError(
-        "bad-record",
-        `stdin, line ${number}: not JSON`,
-        "Each record is one line. With jq, pass -c.",
-      );
+      const hint = "Each record is one line. With jq, pass -c.";
+      throw new PareError("bad-record", `stdin, line ${number}: not JSON`, hint);
     }
   }
 }
@@ -68,11 +65,7 @@ export async function* readSelections(flags: SessionFlags): AsyncGenerator<Sessi
  * The records on stdin and the session that they are about: the one named, else that of the first record. Undefined if
  * there are no records. The session is read as soon as it is known, while earlier stages may still be at work.
  */
-export async function readSelection(
-  flags: SessionFlags,
-  argument?: string,
-  options: LoadOptions = {},
-): Promise<SessionSelection | undefined> {
+export async function readSelection(flags: SessionFlags, argument?: string): Promise<SessionSelection | undefined> {
   const records = stdinSelection(), first = records.next().value as Selection | undefined;
   if (first === undefined) return undefined;
   const { path, session_id: id, op } = fieldsOf(first);
@@ -84,6 +77,6 @@ export async function readSelection(
     ? sessionFileAt(path!, { ...await findOptions(flags), id })
     : await chooseSession(flags, argument);
   // The stage that listed the records has reported unreadable lines.
-  const session = await loadSession(file, { quiet: true, liveOnly: op === "flatten", ...options });
+  const session = await loadSession(file, { quiet: true, liveOnly: op === "flatten" });
   return { session, selection: [first, ...records] };
 }

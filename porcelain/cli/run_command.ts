@@ -1,6 +1,6 @@
 import arg from "arg";
 import { PareError } from "../../plumbing/errors.ts";
-import { type Command, type Flag, flagName, type Flags, lostIndexHint, usageError } from "./command.ts";
+import { type Command, type Flag, flagName, lostIndexHint, usageError } from "./command.ts";
 import { loadCommand, SUMMARIES } from "./routes.ts";
 
 /** Parses the arguments of the command `name` and runs it, or prints its help. */
@@ -10,12 +10,17 @@ export async function runCommand(name: string, words: readonly string[]): Promis
   if (at >= 0) return runCommand(words[at], [name, ...words.toSpliced(at, 1)]);
   if (!SUMMARIES.has(name)) throw (await import("./slips.ts")).unknownCommand(name, words);
   const command = await loadCommand(name);
-  const { flags, positionals, unknown, wantsHelp } = parseArguments(command, words);
-  if (wantsHelp) return (await import("./help.ts")).printCommandHelp(name, command);
-  if (command.noArguments && unknown.length + positionals.length) throw usageError(command.noArguments);
-  if (unknown.length) throw (await import("./slips.ts")).unknownFlag(name, command, unknown[0]);
-  await checkCount(name, command, positionals);
-  await command.run(flags, positionals);
+  // Everything after `--` is an argument.
+  const end = words.includes("--") ? words.indexOf("--") : words.length;
+  const parsed = parseFlags(command, words.slice(0, end));
+  if (parsed["--help"]) return (await import("./help.ts")).printCommandHelp(name, command);
+  const args = [...parsed._, ...words.slice(end + 1)], unknown = parsed._.find(isFlag);
+  if (command.noArguments && args.length) throw usageError(command.noArguments);
+  if (unknown) throw (await import("./slips.ts")).unknownFlag(name, command, unknown.split("=")[0]);
+  await checkCount(name, command, args);
+  const values = Object.entries(command.flags)
+    .map(([key, { parse }]) => [key, parsed[flagName(key)] ?? (parse ? undefined : false)]);
+  await command.run(Object.fromEntries(values), args);
 }
 
 async function checkCount(name: string, command: Command, args: readonly string[]): Promise<void> {
@@ -27,33 +32,16 @@ async function checkCount(name: string, command: Command, args: readonly string[
   }
 }
 
-interface Arguments {
-  readonly flags: Flags<Command["flags"]>;
-  readonly positionals: readonly string[];
-  /** Words that look like flags, and are none of the command's. */
-  readonly unknown: readonly string[];
-  readonly wantsHelp: boolean;
-}
-
-/** Splits a command's words into flags and the rest. Everything after `--` is positional. */
-function parseArguments(command: Command, words: readonly string[]): Arguments {
-  const table = Object.entries(command.flags), end = words.includes("--") ? words.indexOf("--") : words.length;
+/** The command's flags by their names. `_` has the other words, with those that only look like flags. */
+function parseFlags(command: Command, argv: string[]): arg.Result<arg.Spec> {
   const spec: arg.Spec = { "--help": Boolean, "-h": "--help" };
-  for (const [key, flag] of table) {
+  for (const [key, flag] of Object.entries(command.flags)) {
     const name = flagName(key);
     spec[name] = flag.parse ? valueReader(name, flag) : Boolean;
     if (flag.alias) spec[`-${flag.alias}`] = name;
   }
-  const argv = words.slice(0, end);
   checkValues(spec, argv);
-  const parsed = arg(spec, { argv, permissive: true });
-  const values = table.map(([key, { parse }]) => [key, parsed[flagName(key)] ?? (parse ? undefined : false)]);
-  return {
-    flags: Object.fromEntries(values),
-    positionals: [...parsed._.filter((word) => !isFlag(word)), ...words.slice(end + 1)],
-    unknown: parsed._.filter(isFlag).map((word) => word.split("=")[0]),
-    wantsHelp: parsed["--help"] === true,
-  };
+  return arg(spec, { argv, permissive: true });
 }
 
 function isFlag(word: string): boolean {
@@ -79,10 +67,8 @@ function checkValues(spec: arg.Spec, words: readonly string[]): void {
     const isSwitch = spec[name] === Boolean, next = words[at + 1];
     if (isSwitch && name !== word) throw usageError(`${name} takes no value`);
     if (!isSwitch && name === word && (next === undefined || isFlag(next))) {
-      throw usageError(
-        `${name} needs a value`,
-        lostIndexHint(`One that starts with a dash is written ${name}=-VALUE.`),
-      );
+      const hint = `One that starts with a dash is written ${name}=-VALUE.`;
+      throw usageError(`${name} needs a value`, lostIndexHint(hint));
     }
   }
 }

@@ -49,11 +49,8 @@ export default command({
     if (flags.explain) return explain(session, prepared.selector, flags);
     const summary = flags.json ? [] : removalSummary(session, prepared.edits, { done: !flags.dryRun });
     freeSteps(session);
-    const record = await applyEdit(
-      session,
-      { ...prepared, warnings: [...selected.warnings, ...prepared.warnings] },
-      flags,
-    );
+    const warnings = [...selected.warnings, ...prepared.warnings];
+    const record = await applyEdit(session, { ...prepared, warnings }, flags);
     await reportEdit(session, record, flags, () => [...summary, "", contextChange(record)]);
   },
 });

@@ -34,7 +34,7 @@ export default command({
         : await chooseSession({ tool: flags.tool }, otherName),
     );
     const diff = compareSessions(fork, origin), { losses, ...totals } = diff;
-    if (flags.json) printJsonEndingIn({ ...totals, lost: losses().map((loss) => withText(origin, loss)) }, "lost");
+    if (flags.json) printJsonEndingIn(totals, "lost", losses().map((loss) => withText(origin, loss)));
     else printLines(report(origin, diff, flags.all, await lineClipper()));
   },
 });

@@ -12,16 +12,14 @@ import { green } from "../output/style.ts";
 // A real question, because a list of models proves neither that the key may use one nor that it loads in time.
 const PROMPT = { system: 'Answer with the JSON object {"ok": true} and nothing else.', user: "ping" };
 
-type Outcome = { latency_ms: number; error: null } | { latency_ms: null; error: string };
-
-async function check(endpoint: Endpoint): Promise<Outcome> {
-  const start = performance.now();
+/** Why no answer comes, if none does. */
+async function failureOf(endpoint: Endpoint): Promise<string | null> {
   try {
     await askModel(endpoint, readKey(endpoint), PROMPT, "a test question");
-    return { latency_ms: Math.round(performance.now() - start), error: null };
+    return null;
   } catch (error) {
     if (!(error instanceof PareError)) throw error;
-    return { latency_ms: null, error: error.message };
+    return error.message;
   }
 }
 
@@ -38,13 +36,11 @@ export default command({
   examples: ["pare ping", "pare ping --llm-model qwen2.5:7b", "pare ping --llm-provider anthropic --json"],
   flags: { ...llmFlags, llm: { ...llmFlags.llm, brief: "Has no effect: ping always asks the model" }, json: jsonFlag },
   async run(flags): Promise<void> {
-    const settings = await currentSettings();
-    const endpoint = await loadEndpoint(flags, settings), { service, url, model } = endpoint;
-    const outcome = await check(endpoint);
+    const endpoint = await loadEndpoint(flags, await currentSettings()), { service, url, model } = endpoint;
+    const start = performance.now(), error = await failureOf(endpoint), took = Math.round(performance.now() - start);
     const [backend, provider] = service === "ollama" ? [service, null] : ["remote", service];
-    if (flags.json) printJson({ ok: outcome.error === null, backend, provider, url, model, ...outcome });
-    if (outcome.error !== null) throw new PareError("llm", outcome.error, advice(endpoint));
-    if (flags.json) return;
-    print(`${green("ok")}  ${plainLine(describeEndpoint(endpoint))} answered in ${grouped(outcome.latency_ms)} ms`);
+    if (flags.json) printJson({ ok: !error, backend, provider, url, model, latency_ms: error ? null : took, error });
+    if (error) throw new PareError("llm", error, advice(endpoint));
+    if (!flags.json) print(`${green("ok")}  ${plainLine(describeEndpoint(endpoint))} answered in ${grouped(took)} ms`);
   },
 });

@@ -5,16 +5,8 @@ import { loadChosen, sessionFlags } from "../cli/choose_session.ts";
 import { command, jsonFlag, switchFlag } from "../cli/command.ts";
 import { counted } from "../output/numbers.ts";
 import { plain, plainLine } from "../output/plain.ts";
-import { printLines, toJson } from "../output/print.ts";
+import { print, printJsonEndingIn, printLines } from "../output/print.ts";
 import { bold, cyan, dim, green } from "../output/style.ts";
-
-interface Heading {
-  readonly path: string;
-  readonly session_id: string;
-  readonly project: string;
-  readonly total_messages: number;
-  readonly visible_messages: number;
-}
 
 export default command({
   args: "[SESSION]",
@@ -29,35 +21,25 @@ export default command({
     ...sessionFlags,
   },
   async run(flags, [name]): Promise<void> {
-    const session = await loadChosen(flags, name), { agent, path, about, messages } = session;
-    const visible = messages.filter(isVisible).map(({ index }) => index);
-    const heading = {
-      path,
-      session_id: session.id,
-      project: agent.store.project(path, about),
-      total_messages: messages.length,
-      visible_messages: visible.length,
-    };
+    const session = await loadChosen(flags, name), { agent, path, id, about, messages } = session;
+    const visible = messages.filter(isVisible).map(({ index }) => index), project = agent.store.project(path, about);
     const records = catMsg(session, flags.includeHidden ? undefined : visible, { preview: !flags.full });
-    printLines((flags.json ? asJson : asText)(heading, records));
+    if (flags.json) {
+      const counts = { total_messages: messages.length, visible_messages: visible.length };
+      const shown = records.map(({ path: _path, session_id: _id, ...message }) => message);
+      return printJsonEndingIn({ path, session_id: id, project, ...counts }, "messages", shown);
+    }
+    print(
+      `path:     ${plainLine(path)}`,
+      `project:  ${plainLine(project)}`,
+      `id:       ${plainLine(id)}`,
+      `messages: ${grouped(messages.length)} total, ${grouped(visible.length)} visible`,
+    );
+    printLines(messageLines(records));
   },
 });
 
-/** One JSON value, a message to a line, so that no more than one message is held at a time. */
-function* asJson(heading: Heading, records: Iterable<MessageRecord>): Generator<string> {
-  let held = `${toJson(heading).slice(0, -1)},"messages":[`, comma = "";
-  for (const { path: _path, session_id: _id, ...message } of records) {
-    yield held + comma;
-    [held, comma] = [toJson(message), ","];
-  }
-  yield `${held}]}`;
-}
-
-function* asText(heading: Heading, records: Iterable<MessageRecord>): Generator<string> {
-  yield `path:     ${plainLine(heading.path)}`;
-  yield `project:  ${plainLine(heading.project)}`;
-  yield `id:       ${plainLine(heading.session_id)}`;
-  yield `messages: ${grouped(heading.total_messages)} total, ${grouped(heading.visible_messages)} visible`;
+function* messageLines(records: Iterable<MessageRecord>): Generator<string> {
   for (const record of records) {
     yield `\n${headline(record)}`;
     if (record.text) yield `    ${plain(record.text).replaceAll("\n", "\n    ")}`;

@@ -8,21 +8,16 @@ export function bestMatches(matches: readonly Match[], count: number): Match[] {
   return [...bySnippet.values()].slice(0, count).map(([first]) => first);
 }
 
+const SPEAKERS = {
+  prompt: "You",
+  thinking: "Thinking",
+  call: "Tool call",
+  result: "Tool output",
+  image: "Tool output",
+  injected: "Context",
+};
+
 /** Who a block's words are from, as a person is told. */
 export function speakerOf(kind: BlockKind, agent: Agent): string {
-  switch (kind) {
-    case "prompt":
-      return "You";
-    case "answer":
-      return agent.label;
-    case "thinking":
-      return "Thinking";
-    case "call":
-      return "Tool call";
-    case "result":
-    case "image":
-      return "Tool output";
-    case "injected":
-      return "Context";
-  }
+  return kind === "answer" ? agent.label : SPEAKERS[kind];
 }

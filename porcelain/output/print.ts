@@ -68,11 +68,11 @@ export function printJsonArray(values: Iterable<unknown>): void {
   writeOut("\n");
 }
 
-/** The same for an object whose last member, `key`, is a long array. */
-export function printJsonEndingIn<Key extends string>(value: Readonly<Record<Key, Iterable<unknown>>>, key: Key): void {
-  if (Deno.stdout.isTerminal()) return printJson({ ...value, [key]: [...value[key]] });
-  writeOut(toJson({ ...value, [key]: [] }).slice(0, -"[]}".length));
-  printPieces(arrayPieces(value[key]));
+/** The same for the members of `head`, followed by a long array under `key`. */
+export function printJsonEndingIn(head: object, key: string, values: Iterable<unknown>): void {
+  if (Deno.stdout.isTerminal()) return printJson({ ...head, [key]: [...values] });
+  writeOut(toJson({ ...head, [key]: [] }).slice(0, -"[]}".length));
+  printPieces(arrayPieces(values));
   writeOut("}\n");
 }
 
