@@ -143,8 +143,8 @@ export interface Store<Facts = unknown, Links = unknown> {
 
   /** Whether a file that starts with these bytes is the agent's. */
   recognisesBytes?(head: Uint8Array, path: string): boolean;
-  /** The session as lines of JSON. With `ends`, the middle may be left out. */
-  open?(file: SessionFile, ends?: boolean): Promise<ByteSource>;
+  /** The session as lines of JSON. Undefined if the file is those. With `ends`, the middle may be left out. */
+  open?(file: SessionFile, ends: boolean): ByteSource | Promise<ByteSource> | undefined;
   /** Set if a session's file is one JSON document. */
   readonly document?: JsonDocument;
   /** Set if sessions can lie in a database. */
@@ -174,8 +174,8 @@ export interface Store<Facts = unknown, Links = unknown> {
   dependants?(file: SessionFile): Promise<string[]>;
   /** Where the session's text stays once its own files are gone. */
   leftInDatabases?(file: SessionFile): LeftText[];
-  /** Where `redact` looks. By default `folders` are maskable. A SQLite file is only ever reported, wherever it lies. */
-  traces?(settings: FolderSettings): Traces;
+  /** Where `redact` looks. A SQLite file is only ever reported, wherever it lies. */
+  traces(settings: FolderSettings): Traces;
 }
 
 /** The database that the file at `path` is, if it is one. */

@@ -48,9 +48,7 @@ export class TracedFiles {
   readonly #otherLinks: string[] = [];
 
   constructor({ settings = {}, also = [] }: TraceOptions) {
-    const traces = AGENTS.map(({ store }) =>
-      store.traces?.(settings) ?? { maskable: store.folders(settings), readOnly: [] }
-    );
+    const traces = AGENTS.map(({ store }) => store.traces(settings));
     this.temporaryNames = new TemporaryNames(traces.flatMap(({ temporary }) => temporary ?? []));
     // A mistyped path must not pass for a clean one.
     for (const path of also) if (!exists(path)) statFile(path);

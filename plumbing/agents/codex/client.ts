@@ -8,7 +8,7 @@ import type { Links } from "./link.ts";
 
 export const client: Client<Facts, Links> = {
   instructionFiles: ["AGENTS.md", "AGENTS.override.md"],
-  enclosing,
+  enclosing: () => env("CODEX_THREAD_ID"),
   resume,
   switchTo: (_path, id) => [`/resume ${id}`],
   signOfUse,
@@ -16,10 +16,6 @@ export const client: Client<Facts, Links> = {
   forkNote: "Codex resumes only from its own sessions folder. Its picker lists a fork once it has been resumed by id.",
   extension,
 };
-
-function enclosing(): string | undefined {
-  return env("CODEX_THREAD_ID");
-}
 
 function signOfUse({ path, id }: Pick<Session, "path" | "id">): string | undefined {
   const home = homeOf(path), lock = `${home}/thread-writer-locks/${id}.lock`;

@@ -57,14 +57,10 @@ function isForeign({ type, facts: { kind, bare, turnId } }: CodexMessage): boole
 
 /** After a compaction, a flat fork needs only the few earlier lines that it carries over. */
 export function forgetter(): Forgetter<Facts> {
-  return { stillNeeded, needsForgotten };
-}
-
-function stillNeeded(line: CodexMessage, earlier: readonly CodexMessage[]): CodexMessage[] | undefined {
-  return line.facts.kind === "compaction" ? carriedOver(historyOf(earlier).standing, true) : undefined;
-}
-
-/** A rollback can undo the compaction at which the lines before it were given up. */
-function needsForgotten(remembered: readonly CodexMessage[]): boolean {
-  return historyOf(remembered).undone.some((lines) => lines.some(({ facts }) => facts.kind === "compaction"));
+  const compacts = ({ facts }: CodexMessage): boolean => facts.kind === "compaction";
+  return {
+    stillNeeded: (line, earlier) => compacts(line) ? carriedOver(historyOf(earlier).standing, true) : undefined,
+    // A rollback can undo the compaction at which the lines before it were given up.
+    needsForgotten: (remembered) => historyOf(remembered).undone.some((lines) => lines.some(compacts)),
+  };
 }

@@ -1,6 +1,6 @@
 import { asObject, asString, type Json } from "../../jsonl/json.ts";
 import type { Meter, Reading } from "../../model/meter.ts";
-import { count, timeOf } from "../shared/counters.ts";
+import { count, timeOf, usageOfSent } from "../shared/counters.ts";
 
 export const meter: Meter = {
   marks: ['"output_tokens"', '"turn_context"', '"task_started"', '"session_meta"', '"compacted"'],
@@ -18,14 +18,13 @@ function reader(): (record: Json) => Reading | undefined {
   let header: Json | undefined, model: string | undefined, turn = "", totals = "";
   let prompted = true, hasUsageRecords = false;
 
-  function readingOf(id: string, usage: Json, time: number): Reading | undefined {
-    const sent = count(usage.input_tokens), output = count(usage.output_tokens);
+  function readingOf(id: string, stated: Json, time: number): Reading | undefined {
+    const { input_tokens, cached_input_tokens, cache_write_input_tokens, output_tokens } = stated;
+    const usage = usageOfSent(input_tokens, cached_input_tokens, cache_write_input_tokens, output_tokens);
     // What a fork by pare inherits has been lowered to the fork's size.
-    if ((!sent && !output) || time < timeOf(asObject(header?.pare).forked_at)) return undefined;
-    const cacheRead = count(usage.cached_input_tokens), cacheWrite = count(usage.cache_write_input_tokens);
-    const input = Math.max(0, sent - cacheRead - cacheWrite);
+    if (!usage || time < timeOf(asObject(header?.pare).forked_at)) return undefined;
     const kind = "subagent" in asObject(header?.source) ? "subagent" : "conversation";
-    const request = { kind, id, time, model, prompted, input, cacheRead, cacheWrite, hourWrite: 0, output } as const;
+    const request = { kind, id, time, model, prompted, ...usage } as const;
     prompted = false;
     return { request };
   }

@@ -1,7 +1,6 @@
 import { DROP, type Edit, editOf, type Operation } from "../../model/edit.ts";
 import { MessageSet } from "../../model/message_set.ts";
 import { hasFix, isChanged, isDropped, isRemoved, type Plan } from "../../model/plan.ts";
-import type { Place } from "../../model/session.ts";
 import { copiesOf } from "./copies.ts";
 import type { CodexMessage, Facts } from "./describe.ts";
 import { historyOf } from "./history.ts";
@@ -10,17 +9,19 @@ import type { CodexSession } from "./link.ts";
 const MEND_SURROGATE: Operation = { op: "mend", fix: "lone-surrogate" };
 
 export function repairs(session: CodexSession, plan: Plan<Facts>): Edit[] {
-  const written = new MessageSet(session.messages, plan.sequence);
+  const { messages } = session, written = new MessageSet(messages, plan.sequence);
   const rolledBack = wholeRollbacks(session, plan).filter((line) => written.has(line));
-  const copies = inCompactions(session, plan).filter(({ place }) => written.has(place.message));
-  const removed = new Set(copies.filter(({ operation }) => operation === DROP).map(({ place }) => place.block));
+  const copies = inCompactions(session, plan).filter(({ index }) => written.has(messages[index]));
+  const removed = new Set(
+    copies.flatMap(({ op, index, block }) => op === "drop" ? messages[index].blocks[block!] : []),
+  );
   const discarded = new Set(rolledBack);
   const isGone = (line: CodexMessage): boolean =>
     isDropped(plan, line) || line.blocks.every((block, at) => removed.has(block) || isRemoved(plan, line, at));
   const events = staleEvents(session, plan, isGone).filter((line) => written.has(line) && !discarded.has(line));
   return [
     ...rolledBack.map((line) => editOf(session, line, DROP, "dead-branch")),
-    ...copies.map(({ place, operation }) => editOf(session, place.message, operation, "bookkeeping", place.at)),
+    ...copies,
     ...events.map((line) => editOf(session, line, DROP, "bookkeeping")),
     ...eventsWithHalfCharacters(session, plan).map((line) => editOf(session, line, MEND_SURROGATE, "bookkeeping")),
   ];
@@ -37,7 +38,7 @@ function wholeRollbacks({ messages }: CodexSession, plan: Plan<Facts>): CodexMes
 function inCompactions(
   session: CodexSession,
   plan: Plan<Facts>,
-): { place: Place<Facts>; operation: Operation }[] {
+): Edit[] {
   return copiesOf(session).compacted.flatMap((group) => {
     // A whole compaction goes only with a rollback, which says nothing about what it had kept.
     const places = group.filter(({ message }) => message.type !== "compacted" || !isDropped(plan, message));
@@ -45,7 +46,9 @@ function inCompactions(
     const isDone = removed ? isRemoved : isChanged;
     const lacking = places.filter(({ message, at }) => !isDone(plan, message, at));
     if (lacking.length === places.length) return [];
-    return lacking.map((place) => ({ place, operation: removed ? DROP : { op: "stub" as const } }));
+    return lacking.map(({ message, at }) =>
+      editOf(session, message, removed ? DROP : { op: "stub" }, "bookkeeping", at)
+    );
   });
 }
 

@@ -9,8 +9,6 @@ const CONTEXT: Wrapper = { kind: "injected", context: true };
 const INJECTED: Wrapper = { kind: "injected" };
 const injected = (use: InjectedUse, series?: string): Wrapper => ({ kind: "injected", use, series });
 
-const REPORT = { kind: "injected", use: "report" } as const;
-
 const BY_TAG = new Map<string, Wrapper>([
   ["environment_context", CONTEXT],
   ["user_instructions", CONTEXT],
@@ -43,7 +41,9 @@ export function wrapperOf(role: unknown, text: string, origin: string | undefine
   if (isNote(text) || (text.startsWith(STUB_MARK) && text.indexOf("]") === text.length - 1)) return injected("note");
   if (origin?.startsWith("user.")) return PROMPT;
   if (origin === "compaction.summary" || (compacted && text.startsWith(SUMMARY))) return injected("summary");
-  if (text.startsWith("<subagent_notification>")) return { ...REPORT, task: NOTIFIED.exec(text)?.[1] };
+  if (text.startsWith("<subagent_notification>")) {
+    return { kind: "injected", use: "report", task: NOTIFIED.exec(text)?.[1] };
+  }
   const tagged = BY_TAG.get(TAG.exec(text)?.[1] ?? "");
   if (tagged) return tagged;
   if (role !== "user" || text.startsWith(AGENTS_MD)) return CONTEXT;

@@ -5,7 +5,7 @@ import { asObject, asObjects, asString, isObject, type Json, parseObject } from 
 import { dirname, folderEntries, join, realPath, statOf } from "../../storage/paths.ts";
 import { hasTable } from "../shared/sqlite.ts";
 import { plainBubble, timestampOf, USER } from "./bubble.ts";
-import { keysUnder, readDatabase, valueReader } from "./database.ts";
+import { keysUnder, readDatabase, valueAt } from "./database.ts";
 import type { Mark } from "./describe.ts";
 
 /** The ids of a database's chats. A cut-down copy may have nothing but bubbles. */
@@ -32,13 +32,13 @@ export function chatStamp(database: DatabaseSync, id: string): { modified: numbe
  */
 export function openChat(path: string, wanted: string | undefined, ends: boolean): ByteSource {
   const lines = readDatabase(path, (database) => {
-    const value = valueReader(database, "cursorDiskKV"), named = value(`composerData:${wanted}`);
+    const named = valueAt(database, `composerData:${wanted}`);
     const id = named ? wanted! : chosenChat(database, path, wanted);
-    const chat = named ?? value(`composerData:${id}`) ?? {}, all = headersOf(database, id, chat);
+    const chat = named ?? valueAt(database, `composerData:${id}`) ?? {}, all = headersOf(database, id, chat);
     const inline = asObject(chat.conversationMap);
     const bubbles = (ends ? endsOf(all) : all).map((header) => ({
       ...header,
-      ...value(`bubbleId:${id}:${header.bubbleId}`) ?? asObject(inline[String(header.bubbleId)]),
+      ...valueAt(database, `bubbleId:${id}:${header.bubbleId}`) ?? asObject(inline[String(header.bubbleId)]),
     }));
     const models = [...bubbles.map(({ modelInfo }) => modelInfo), chat.modelConfig];
     const pare: Mark = {
@@ -63,9 +63,11 @@ function headersOf(database: DatabaseSync, id: string, chat: Json): Json[] {
   const { fullConversationHeadersOnly: listed, conversation, conversationMap } = chat;
   const headers = [listed, conversation, Object.values(asObject(conversationMap))].map(asObjects).find((l) => l.length);
   if (headers || Array.isArray(listed)) return headers ?? [];
-  const value = valueReader(database, "cursorDiskKV");
   const time = ({ timestamp, createdAt }: Json): number => Date.parse(timestampOf(timestamp ?? createdAt) ?? "") || 0;
-  return keysUnder(database, `bubbleId:${id}`).map((bubbleId) => ({ bubbleId, ...value(`bubbleId:${id}:${bubbleId}`) }))
+  return keysUnder(database, `bubbleId:${id}`).map((bubbleId) => ({
+    bubbleId,
+    ...valueAt(database, `bubbleId:${id}:${bubbleId}`),
+  }))
     .sort((a, b) => time(a) - time(b));
 }
 
@@ -88,10 +90,9 @@ function timed(bubbles: Json[], { createdAt, lastUpdatedAt }: Json): Json[] {
 }
 
 function latestChat(database: DatabaseSync, path: string): string {
-  const value = valueReader(database, "cursorDiskKV");
   const stamped = chatIds(database).reverse().map((id) => ({ id, ...chatStamp(database, id) }));
   const latest = stamped.sort((a, b) => b.modified - a.modified).find(({ id }) => {
-    const chat = value(`composerData:${id}`) ?? {};
+    const chat = valueAt(database, `composerData:${id}`) ?? {};
     return !isSubagent(chat) && headersOf(database, id, chat).length > 0;
   });
   if (latest) return latest.id;
@@ -142,7 +143,7 @@ function namedFolder({ workspaceIdentifier }: Json): string | undefined {
 }
 
 function globalLists(database: DatabaseSync): [unknown, string | undefined][] {
-  const listed = hasTable(database, "ItemTable") && valueReader(database, "ItemTable")("composer.composerHeaders");
+  const listed = hasTable(database, "ItemTable") && valueAt(database, "composer.composerHeaders", "ItemTable");
   const rows = hasTable(database, "composerHeaders")
     ? database.prepare("SELECT composerId, CAST(value AS TEXT) AS value FROM composerHeaders").all()
     : [];
@@ -158,7 +159,7 @@ function workspaceLists(path: string): [unknown, string][] {
       const { folder } = parseObject(Deno.readTextFileSync(join(storage, name, "workspace.json"))) ?? {};
       const cwd = decodeURIComponent(new URL(String(folder)).pathname).replace(/^\/(?=\w:)/, "");
       const read = (database: DatabaseSync): Json | undefined =>
-        valueReader(database, "ItemTable")("composer.composerData");
+        valueAt(database, "composer.composerData", "ItemTable");
       const { allComposers } = readDatabase(join(storage, name, "state.vscdb"), read) ?? {};
       return asObjects(allComposers).map(({ composerId }): [unknown, string] => [composerId, cwd]);
     } catch {

@@ -20,8 +20,7 @@ export const store: Store<Facts> = {
   identify: (path) => isDatabase(path) ? {} : identifyFile(path),
   project,
   recognisesBytes: startsDatabase,
-  open: ({ path, id }, ends = false) =>
-    Promise.try(() => isDatabase(path) ? openChat(path, id, ends) : fileSource(path)),
+  open: ({ path, id }, ends) => isDatabase(path) ? openChat(path, id, ends) : undefined,
   database: {
     holds: isDatabase,
     stamp: ({ path, id }) => readDatabase(path, (database) => chatStamp(database, id)),

@@ -22,6 +22,7 @@ export function writer(session: Session<Facts>, plan: Plan<Facts>, fork: Fork): 
       const change = plan.changes.get(message.index), isEdited = change?.blocks.size || change?.unanswered.length;
       if (!isEdited && !mark && !message.facts.marked) return yield { kept: message };
       const { pare: _, ...record } = readRecord(session, message);
+      const editRecord = isObject(record.bubble) ? editBubble : editTranscript;
       if (change && isEdited) editRecord(record, change);
       yield { record: marked(record), from: message };
     },
@@ -46,12 +47,6 @@ function markOf(session: Session<Facts>, fork: Fork): Mark | undefined {
   if (fork.inPlace && !messages.some(({ facts }) => facts.marked)) return undefined;
   const { origin, forked_at } = originOfFork(session, fork);
   return { id: fork.id, origin, forked_at, title: fork.title || undefined, cwd: about.cwd, model: about.model };
-}
-
-/** Applies a change's stubs, removals and mends to a bubble, or to a transcript's line. */
-function editRecord(record: Json, change: Change): void {
-  if (isObject(record.bubble)) editBubble(record, change);
-  else editTranscript(record, change);
 }
 
 function editBubble(record: Json, { blocks, unanswered }: Change): void {

@@ -1,6 +1,6 @@
 import { asObject, asString, type Json } from "../../jsonl/json.ts";
 import type { Meter, Reading, Request } from "../../model/meter.ts";
-import { count } from "../shared/counters.ts";
+import { count, idByUsage, usageOf } from "../shared/counters.ts";
 import { createdAt, infoOf, isHeader, modelOf } from "./describe.ts";
 
 export const meter: Meter = { marks: ['"tokens"', '"projectID"'], reader, parentOf };
@@ -29,22 +29,10 @@ function reader(): (record: Json) => Reading | undefined {
 }
 
 function requestOf(info: Json, kind: Request["kind"], prompted?: boolean): Request | undefined {
-  const tokens = asObject(info.tokens), cache = asObject(tokens.cache), time = createdAt(info) ?? 0;
-  const input = count(tokens.input), output = count(tokens.output) + count(tokens.reasoning);
-  const cacheRead = count(cache.read), cacheWrite = count(cache.write);
-  if (!input && !output && !cacheRead && !cacheWrite) return undefined;
-  return {
-    kind,
-    // The client's own forks give each message a new id.
-    id: `${time} ${input} ${cacheRead} ${output}`,
-    time,
-    model: modelOf(info),
-    prompted,
-    input,
-    cacheRead,
-    cacheWrite,
-    hourWrite: 0,
-    output,
-    dollars: count(info.cost) || undefined,
-  };
+  const { input, output, reasoning, cache } = asObject(info.tokens), { read, write } = asObject(cache);
+  const usage = usageOf({ input, cacheRead: read, cacheWrite: write, output: count(output) + count(reasoning) });
+  if (!usage) return undefined;
+  const time = createdAt(info) ?? 0, dollars = count(info.cost) || undefined;
+  // The client's own forks give each message a new id.
+  return { kind, id: idByUsage(time, usage), time, model: modelOf(info), prompted, ...usage, dollars };
 }

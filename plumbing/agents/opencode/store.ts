@@ -1,4 +1,3 @@
-import { fileSource } from "../../jsonl/byte_source.ts";
 import type { Fork } from "../../model/plan.ts";
 import type { Session } from "../../model/session.ts";
 import type { FolderSettings, LocatedFile, StepFile, Store, Traces, UnreadSessions } from "../../model/store.ts";
@@ -22,8 +21,7 @@ export const store: Store<Facts> = {
   // The client's own name for a project is a commit's hash, which tells people nothing.
   project: (path, { cwd }) => cwd ?? basename(dirname(path)),
   recognisesBytes,
-  open: ({ path, id }, ends = false) =>
-    Promise.try(() => holdsSessions(path) ? openRows(path, id, ends) : fileSource(path)),
+  open: ({ path, id }, ends) => holdsSessions(path) ? openRows(path, id, ends) : undefined,
   document: EXPORT_FILE,
   ids: SESSION_IDS,
   forkPath,

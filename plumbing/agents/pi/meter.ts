@@ -1,6 +1,6 @@
 import { asObject, asString, type Json } from "../../jsonl/json.ts";
 import type { Meter, Reading, Request } from "../../model/meter.ts";
-import { count, timeOf } from "../shared/counters.ts";
+import { count, idByUsage, timeOf, usageOf } from "../shared/counters.ts";
 
 export const meter: Meter = { marks: ['"cacheWrite"', '"compaction"'], guidesCompaction: true, reader };
 
@@ -21,22 +21,10 @@ function reader(): (record: Json) => Reading | undefined {
 }
 
 function requestOf(entry: Json, holder: Json, kind: Request["kind"], prompted?: boolean): Request | undefined {
-  const usage = asObject(holder.usage), time = timeOf(entry.timestamp);
-  const input = count(usage.input), output = count(usage.output);
-  const cacheRead = count(usage.cacheRead), cacheWrite = count(usage.cacheWrite);
-  if (!input && !output && !cacheRead && !cacheWrite) return undefined;
-  return {
-    kind,
-    // Early entries have no id, and get a new one in each copy.
-    id: `${time} ${input} ${cacheRead} ${output}`,
-    time,
-    model: asString(holder.model),
-    prompted,
-    input,
-    cacheRead,
-    cacheWrite,
-    hourWrite: Math.min(cacheWrite, count(usage.cacheWrite1h)),
-    output,
-    dollars: count(asObject(usage.cost).total) || undefined,
-  };
+  const { input, cacheRead, cacheWrite, cacheWrite1h, output, cost } = asObject(holder.usage);
+  const usage = usageOf({ input, cacheRead, cacheWrite, hourWrite: cacheWrite1h, output });
+  if (!usage) return undefined;
+  const time = timeOf(entry.timestamp), dollars = count(asObject(cost).total) || undefined;
+  // Early entries have no id, and get a new one in each copy.
+  return { kind, id: idByUsage(time, usage), time, model: asString(holder.model), prompted, ...usage, dollars };
 }
