@@ -4,6 +4,11 @@ const TABLE_BITS = 18;
 /** The most bytes that are looked up at once. */
 export const GRAM = 4;
 const NEAR = 96;
+/** These make four bytes the same for either case of an ASCII letter. */
+const CASE_BITS = 0x20202020;
+
+/** The characters of a word, each as the ways in which it can be spelt, in bytes that are read as Latin-1. */
+export type Spellings = readonly (readonly string[])[];
 
 /**
  * Finds the stretches of bytes that may be one of some words, faster than reading each byte.
@@ -16,15 +21,14 @@ export class Sieve {
   readonly #table = new Uint8Array(1 << TABLE_BITS);
   /** The table may take other bytes for one of these. */
   readonly #grams = new Set<number>();
-  /** Shifts out the bytes past a gram. */
-  readonly #shift: number;
+  /** The bits of four bytes that do not count: those past a gram, and perhaps those of letter case. */
+  readonly #ignored: number;
 
-  constructor(readonly gram: number, readonly shortest: number, readonly enough: number = shortest) {
-    this.#shift = 8 * (GRAM - gram);
+  constructor(readonly gram: number, readonly shortest: number, readonly enough: number = shortest, anyCase = false) {
+    this.#ignored = (gram < GRAM ? -1 << 8 * gram : 0) | (anyCase ? CASE_BITS : 0);
   }
 
-  /** Adds a word, of which each character may have several spellings. All are bytes, as Latin-1. */
-  add(characters: readonly (readonly string[])[]): void {
+  add(characters: Spellings): void {
     // The last bytes of each way to spell the word so far.
     let tails = new Set([0]);
     for (const spellings of characters) {
@@ -34,7 +38,7 @@ export class Sieve {
           let bytes = tail << 8;
           for (let at = 0; at < spelling.length; at++) {
             bytes = (bytes >>> 8) | (spelling.charCodeAt(at) << 24);
-            const gram = (bytes >>> this.#shift) << this.#shift;
+            const gram = (bytes >>> 8 * (GRAM - this.gram)) | this.#ignored;
             this.#table[slotOf(gram)] = 1;
             this.#grams.add(gram);
           }
@@ -47,25 +51,35 @@ export class Sieve {
 
   /** In order. A gram under four bytes is not seen among the last three. */
   stretches(bytes: Uint8Array): Span[] {
-    const found: Span[] = [], table = this.#table, shift = this.#shift, { gram, shortest } = this;
-    const view = new DataView(bytes.buffer, bytes.byteOffset, bytes.length);
-    const stride = shortest - gram + 1, last = bytes.length - GRAM;
-    for (let at = 0; (at = nextHit(table, view, at, stride, shift)) <= last; at += stride) {
+    const view = new DataView(bytes.buffer, bytes.byteOffset, bytes.length), found: Span[] = [];
+    this.find(view, 0, bytes.length, (from, to) => void found.push([from, to]));
+    return found;
+  }
+
+  /** Shows `visit` each stretch between `start` and `end`, until it gives something. */
+  find<Found>(
+    view: DataView,
+    start: number,
+    end: number,
+    visit: (from: number, to: number) => Found | undefined,
+  ): Found | undefined {
+    const table = this.#table, ignored = this.#ignored, { gram, shortest } = this;
+    const stride = shortest - gram + 1, last = end - GRAM;
+    for (let at = start; (at = nextHit(table, view, at, last, stride, ignored)) <= last; at += stride) {
       let from = at, to = at;
-      while (from > 0 && table[slotOf(view.getInt32(from - 1, true) << shift)]) from--;
-      while (to < last && table[slotOf(view.getInt32(to + 1, true) << shift)]) to++;
+      while (from > start && table[slotOf(view.getInt32(from - 1, true) | ignored)]) from--;
+      while (to < last && table[slotOf(view.getInt32(to + 1, true) | ignored)]) to++;
       if (to + gram - from < shortest) continue;
-      if (to + gram - from >= this.enough || this.#bytesNear(view, from, to) >= this.enough) {
-        found.push([from, to + gram]);
-      }
+      const counts = to + gram - from >= this.enough || this.#bytesNear(view, from, to) >= this.enough;
+      const found = counts ? visit(from, to + gram) : undefined;
+      if (found !== undefined) return found;
       at = to;
     }
-    return found;
   }
 
   /** A gram that the stretch itself has does not count again. */
   #bytesNear(view: DataView, from: number, to: number): number {
-    const gramAt = (at: number): number => view.getInt32(at, true) << this.#shift, own: number[] = [];
+    const gramAt = (at: number): number => view.getInt32(at, true) | this.#ignored, own: number[] = [];
     for (let at = from; at <= to; at++) own.push(gramAt(at));
     let count = to + this.gram - from, counted = 0;
     for (let at = Math.max(0, from - NEAR); at <= Math.min(to + NEAR, view.byteLength - GRAM); at++) {
@@ -79,18 +93,13 @@ export class Sieve {
 }
 
 /** Nearly all the time goes here, and V8 compiles so small a function best. */
-function nextHit(table: Uint8Array, view: DataView, from: number, stride: number, shift: number): number {
-  const last = view.byteLength - GRAM;
-  let at = from;
-  // Four looks at a time share one branch, and the checks that V8 makes in each round of a loop.
-  for (const end = last - 3 * stride; at <= end; at += 4 * stride) {
-    const hits = table[slotOf(view.getInt32(at, true) << shift)] |
-      table[slotOf(view.getInt32(at + stride, true) << shift)] |
-      table[slotOf(view.getInt32(at + 2 * stride, true) << shift)] |
-      table[slotOf(view.getInt32(at + 3 * stride, true) << shift)];
-    if (hits) break;
+function nextHit(table: Uint8Array, view: DataView, at: number, last: number, stride: number, ignored: number): number {
+  const isKnown = (offset: number): number => table[slotOf(view.getInt32(offset | 0, true) | ignored)];
+  // Four looks to a branch, and `| 0` in place of overflow checks, save a third of the time.
+  for (const end = last - 3 * stride; at <= end; at = at + 4 * stride | 0) {
+    if (isKnown(at) | isKnown(at + stride) | isKnown(at + 2 * stride) | isKnown(at + 3 * stride)) break;
   }
-  while (at <= last && table[slotOf(view.getInt32(at, true) << shift)] === 0) at += stride;
+  while (at <= last && !isKnown(at)) at += stride;
   return at;
 }
 

@@ -15,17 +15,16 @@ export class Window {
   readonly view: DataView = new DataView(this.bytes.buffer);
   /** How many of the bytes are in use. */
   length = 0;
-  readonly #buffer = Buffer.from(this.bytes.buffer);
   #text: string | undefined;
 
   /** The bytes as `byteText` gives them. */
   get text(): string {
-    return this.#text ??= this.#buffer.toString("latin1", 0, this.length);
+    return this.#text ??= byteText(this.bytes.subarray(0, this.length));
   }
 
   /** Part of `text`, without making all of it. */
   slice(from: number, to: number): string {
-    return this.#text?.slice(from, to) ?? this.#buffer.toString("latin1", from, Math.min(to, this.length));
+    return this.#text?.slice(from, to) ?? byteText(this.bytes.subarray(from, Math.min(to, this.length)));
   }
 
   /** The offset of the first line feed from `from` on, or -1. */

@@ -1,5 +1,5 @@
-import type { BytePattern } from "../listing/byte_search.ts";
-import { byteText } from "../listing/window.ts";
+import type { Spellings } from "../../secrets/sieve.ts";
+import { utf8Of } from "../../secrets/unescaped.ts";
 
 /** More letters would hardly narrow the search, and could take more bytes than `LineReader.find` allows. */
 const MAX_LETTERS = 20;
@@ -18,12 +18,12 @@ const ALSO_WRITTEN: Readonly<Record<string, readonly string[]>> = {
  * either encoding, and escaped in any way, also inside JSON that is itself in a string. A search for it misses no string
  * that holds the word, and also finds some that do not, so it only says which lines are worth decoding.
  */
-export function wordNeedle(word: string): BytePattern {
+export function wordNeedle(word: string): Spellings {
   return word.match(/ss|./gsu)!.slice(0, MAX_LETTERS).map((letter) => {
     const forms = [letter, letter.toUpperCase(), ...ALSO_WRITTEN[letter] ?? []];
     const written = forms.flatMap((form) => [form, form.normalize("NFD")]).flatMap(escapings);
     const nested = written.flatMap((text) => [text, quoted(text)]);
-    return [...new Set(nested.map((text) => byteText(new TextEncoder().encode(text))))];
+    return [...new Set(nested)].map(utf8Of);
   });
 }
 
