@@ -7,7 +7,7 @@ import type { Store } from "./store.ts";
  * a session's messages hang together.
  */
 export interface Agent<Facts = unknown, Links = unknown> {
-  /** As `--tool` takes it. */
+  /** As `--tool` takes it. For an agent with an extension, also its command. */
   readonly name: string;
   /** As people write it. */
   readonly label: string;

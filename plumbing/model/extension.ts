@@ -32,8 +32,6 @@ export interface Checks {
 
 /** pare inside a client: how it gets there, and what it is told there. */
 export interface Extension<Facts = unknown, Links = unknown> {
-  /** The client's command. */
-  readonly program: string;
   /** What the user gets, a sentence each. */
   readonly gives: readonly string[];
   /** What to do in a client that cannot load the extension. */
@@ -45,12 +43,10 @@ export interface Extension<Facts = unknown, Links = unknown> {
   /** For a client that has no commands to install with: the whole text of that file, which then is pare's alone. */
   loader?(folder: string): string;
   /** The arguments of the client's own commands that install the extension in `folder`, and that remove it. */
-  installing(folder: string): string[][];
-  removing(folder: string): string[][];
-  /** The text of the settings without what removing leaves behind. `before` is their text before installing. */
-  tidied(text: string, before: string): string;
-  /** Whether two texts of the settings mean the same. */
-  sameSettings(a: string, b: string): boolean;
+  installing?(folder: string): string[][];
+  removing?(folder: string): string[][];
+  /** The settings without what removing leaves behind: their text `before` installing, if they then mean the same. */
+  restored?(text: string, before: string): string;
   /** Asks the client itself, and sends nothing to a model. */
   check(checks: Checks): Promise<Obstacle | undefined>;
   /** For a client that lets an extension replace its history. */

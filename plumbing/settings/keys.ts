@@ -1,6 +1,6 @@
 import { PareError } from "../errors.ts";
 import { absolute, dirname } from "../storage/paths.ts";
-import { homeFolder } from "../storage/user_folders.ts";
+import { expandHome } from "../storage/user_folders.ts";
 import { parseHost } from "./parse_host.ts";
 import { parseTokenAmount } from "./parse_token_amount.ts";
 import { BACKENDS, COMPACT_WHEN, PROVIDERS } from "./settings.ts";
@@ -40,7 +40,7 @@ function texts(what: string, value: unknown): string[] {
 
 function folders(value: unknown, file: string): string[] | undefined {
   const found = texts('a list of folders, such as ["~/.claude"]', value)
-    .map((folder) => absolute(dirname(file), folder.replace(/^~(?=$|[/\\])/, homeFolder)));
+    .map((folder) => absolute(dirname(file), expandHome(folder)));
   return found.length ? [...new Set(found)] : undefined;
 }
 

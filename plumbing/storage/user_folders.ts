@@ -17,6 +17,11 @@ export function homeFolder(): string {
   return home;
 }
 
+/** A path from a setting, with the home folder in place of a leading `~`. */
+export function expandHome(path: string): string {
+  return path.replace(/^~(?=$|[/\\])/, homeFolder);
+}
+
 /** The folder that holds each program's settings folder. */
 export function configFolder(): string {
   return env("XDG_CONFIG_HOME") ?? (Deno.build.os === "windows" ? env("APPDATA") : undefined) ??

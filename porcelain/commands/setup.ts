@@ -54,7 +54,7 @@ function choose(names: readonly string[], flags: { status: boolean; remove: bool
   if (flags.status) return wanted.filter(({ isInstalled, hasClient }) => names.length || isInstalled || hasClient);
   const found = wanted.filter(({ hasClient }) => hasClient), missing = wanted.filter(({ hasClient }) => !hasClient);
   if (found.length && !(names.length && missing.length)) return found;
-  const programs = missing.map(({ extension }) => `\`${extension.program}\``).join(", ");
+  const programs = missing.map(({ agent }) => `\`${agent.name}\``).join(", ");
   throw new PareError("no-client", `not on the PATH: ${programs}`, "Nothing was installed.");
 }
 
@@ -102,7 +102,7 @@ async function statusOf(installation: Installation): Promise<Status> {
   const again = `Run \`pare setup ${installation.agent.name}\`.`;
   if (!installation.isInstalled) return status(installation, "absent", "not installed", again);
   if (!installation.hasClient) {
-    return status(installation, "failed", `\`${installation.extension.program}\` is not on the PATH`);
+    return status(installation, "failed", `\`${installation.agent.name}\` is not on the PATH`);
   }
   const obstacle = await orFailedTrial(installation, await installation.check());
   if (obstacle) return installedBut(installation, obstacle);

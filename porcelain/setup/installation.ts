@@ -28,7 +28,7 @@ export class Installation {
   }
 
   get hasClient(): boolean {
-    return findProgram(this.extension.program) !== undefined;
+    return findProgram(this.agent.name) !== undefined;
   }
 
   get isInstalled(): boolean {
@@ -42,7 +42,7 @@ export class Installation {
 
   /** The words of the client's commands. */
   commands(action: Action): string[][] {
-    return this.extension[action](this.folder).map((args) => [this.extension.program, ...args]);
+    return this.extension[action]?.(this.folder).map((args) => [this.agent.name, ...args]) ?? [];
   }
 
   /** Installs it, or brings it up to date. Throws with the client's own words if that refuses. */
@@ -78,9 +78,8 @@ export class Installation {
     // A client complains of what is gone already, so the settings decide.
     const refusal = await this.#run("removing"), { extension } = this, path = extension.settingsFile();
     const before = textOf(this.#saved) ?? "", text = textOf(path);
-    const tidied = extension.tidied(text ?? "", before), name = dirname(this.folder).split("/").at(-1)!;
-    if (refusal && tidied.includes(name) && this.hasClient) throw new PareError("client-refused", refusal);
-    const restored = extension.sameSettings(tidied, before) ? before : tidied;
+    const restored = extension.restored!(text ?? "", before), name = dirname(this.folder).split("/").at(-1)!;
+    if (refusal && restored.includes(name) && this.hasClient) throw new PareError("client-refused", refusal);
     if (text !== undefined && restored !== text) {
       if (restored) write(realPath(path), restored, Deno.statSync(path).mode ?? 0o600);
       else Deno.removeSync(path);

@@ -1,7 +1,7 @@
 import { asObjects } from "../../jsonl/json.ts";
 import type { Checks, Extension, Obstacle } from "../../model/extension.ts";
 import { absolute } from "../../storage/paths.ts";
-import { sameJson, withoutEmpty } from "../shared/json_settings.ts";
+import { restoredSettings } from "../shared/restored_settings.ts";
 import { compactor } from "./compactor.ts";
 import type { Facts } from "./describe.ts";
 import { currentConfig } from "./folders.ts";
@@ -16,7 +16,6 @@ const START_ONLY =
 const INITIALISE = JSON.stringify({ type: "control_request", request_id: "1", request: { subtype: "initialize" } });
 
 export const extension: Extension<Facts, Links> = {
-  program: "claude",
   gives: [
     "Every compaction keeps Claude's own summary and pare's record: prompts, answers and logs of the steps.",
     "pare also compacts a large context when that pays: with no model call after a break, and between turns with a " +
@@ -32,8 +31,7 @@ export const extension: Extension<Facts, Links> = {
   settingsFile: () => absolute(currentConfig(), "settings.json"),
   installing: (folder) => [["plugin", "marketplace", "add", folder], ["plugin", "install", PLUGIN]],
   removing: () => [["plugin", "uninstall", PLUGIN], ["plugin", "marketplace", "remove", "pare"]],
-  tidied: (text, before) => withoutEmpty(["enabledPlugins", "extraKnownMarketplaces"], text, before),
-  sameSettings: sameJson,
+  restored: (text, before) => restoredSettings(["enabledPlugins", "extraKnownMarketplaces"], text, before),
   check,
   compactor,
 };

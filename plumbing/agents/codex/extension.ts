@@ -12,7 +12,6 @@ const TRUST = /^\n?\[hooks\.state\."pare@pare:.*\]\r?\n(?:\w.*(?:\r?\n|$))*/gm;
 const EMPTY_STATE = /^\n?\[hooks\.state\]\r?\n(?!\w)/m;
 
 export const extension: Extension<Facts, Links> = {
-  program: "codex",
   gives: [
     "Typing `pare` writes a trimmed fork and gives its /resume line, with no model call.",
     "Codex compacts when it does today. pare starts no compaction.",
@@ -23,15 +22,15 @@ export const extension: Extension<Facts, Links> = {
   settingsFile: () => join(currentHome(), "config.toml"),
   installing: (folder) => [["plugin", "marketplace", "add", folder], ["plugin", "add", PLUGIN]],
   removing: () => [["plugin", "remove", PLUGIN], ["plugin", "marketplace", "remove", "pare"]],
-  tidied,
-  sameSettings: (a, b) => a.trim() === b.trim(),
+  restored,
   check,
   hooks: { request, reply, window },
 };
 
-function tidied(text: string, before: string): string {
+function restored(text: string, before: string): string {
   const untrusted = text.replace(TRUST, "");
-  return EMPTY_STATE.test(before) ? untrusted : untrusted.replace(EMPTY_STATE, "");
+  const tidied = EMPTY_STATE.test(before) ? untrusted : untrusted.replace(EMPTY_STATE, "");
+  return tidied.trim() === before.trim() ? before : tidied;
 }
 
 async function check({ output }: Checks): Promise<Obstacle | undefined> {

@@ -3,7 +3,7 @@ import type { Fork } from "../../model/plan.ts";
 import type { SessionFile } from "../../model/session.ts";
 import type { LeftText, LocatedFile, Store, Traces, UnreadSessions } from "../../model/store.ts";
 import { absolute, folderEntries, join } from "../../storage/paths.ts";
-import { env, homeFolder } from "../../storage/user_folders.ts";
+import { env, expandHome } from "../../storage/user_folders.ts";
 import { isCompressed } from "../../storage/zstd.ts";
 import { hasRowsOf } from "../shared/database_rows.ts";
 import { UUIDS } from "../shared/ids.ts";
@@ -140,7 +140,7 @@ function leftInDatabases({ path, id }: SessionFile): LeftText[] {
 
 /** A setting or a variable may move them into any folder, and the desktop app has its own. Older ones stay behind. */
 function databaseFiles(home: string): string[] {
-  const setting = settingOf(home, "sqlite_home")?.replace(/^~(?=$|[/\\])/, homeFolder) ?? home;
+  const setting = expandHome(settingOf(home, "sqlite_home") ?? home);
   const variable = env("CODEX_SQLITE_HOME") ?? home;
   const folders = new Set([home, join(home, "sqlite"), absolute(home, setting), absolute(variable)]);
   return [...folders].flatMap((folder) =>

@@ -8,7 +8,6 @@ import type { Facts } from "./describe.ts";
 const QUIET = { OPENCODE_DISABLE_AUTOUPDATE: "1", OPENCODE_DISABLE_MODELS_FETCH: "1", OPENCODE_DB: ":memory:" };
 
 export const extension: Extension<Facts> = {
-  program: "opencode",
   gives: [
     "OpenCode compacts when it does today, and writes its own summary. pare starts no compaction.",
     "Beside that summary the model gets the record: your prompts and its answers word for word, and logs of the steps.",
@@ -22,10 +21,6 @@ export const extension: Extension<Facts> = {
     `export { default } from ${
       JSON.stringify(process.getBuiltinModule("node:url").pathToFileURL(join(folder, "opencode/pare.js")))
     };\n`,
-  installing: () => [],
-  removing: () => [],
-  tidied: () => "",
-  sameSettings: (a, b) => a === b,
   check,
   compactor,
   linkUncompacted,

@@ -1,13 +1,12 @@
 import type { Checks, Extension, Obstacle } from "../../model/extension.ts";
 import { absolute } from "../../storage/paths.ts";
-import { sameJson, withoutEmpty } from "../shared/json_settings.ts";
+import { restoredSettings } from "../shared/restored_settings.ts";
 import { compactor } from "./compactor.ts";
 import type { Facts } from "./describe.ts";
 import { agentFolder } from "./folders.ts";
 import type { Links } from "./link.ts";
 
 export const extension: Extension<Facts, Links> = {
-  program: "pi",
   gives: [
     "Every compaction keeps Pi's own summary and the record: prompts and answers word for word, and logs of the steps.",
     "After a break that has let the cache expire, a large context is trimmed before your prompt is sent, with no model call.",
@@ -21,8 +20,7 @@ export const extension: Extension<Facts, Links> = {
   settingsFile: () => absolute(agentFolder(), "settings.json"),
   installing: (folder) => [["install", folder]],
   removing: (folder) => [["remove", folder]],
-  tidied: (text, before) => withoutEmpty(["packages"], text, before),
-  sameSettings: sameJson,
+  restored: (text, before) => restoredSettings(["packages"], text, before),
   check,
   compactor,
 };

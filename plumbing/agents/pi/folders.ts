@@ -1,19 +1,15 @@
 import { asString, type Json, parseObject } from "../../jsonl/json.ts";
 import { absolute, ancestorsOf, join, targetStatOf } from "../../storage/paths.ts";
-import { env, homeFolder } from "../../storage/user_folders.ts";
+import { env, expandHome, homeFolder } from "../../storage/user_folders.ts";
 import { readIfThere } from "../shared/store.ts";
 
 /** Pi expands `~` in its variables and settings itself. */
-export function expanded(folder: string | undefined): string | undefined {
-  return folder?.replace(/^~(?=$|[/\\])/, homeFolder);
-}
-
 export function agentFolder(): string {
-  return absolute(expanded(env("PI_CODING_AGENT_DIR")) ?? join(homeFolder(), ".pi/agent"));
+  return absolute(expandHome(env("PI_CODING_AGENT_DIR") ?? join(homeFolder(), ".pi/agent")));
 }
 
 export function folders(): string[] {
-  return [absolute(expanded(env("PI_CODING_AGENT_SESSION_DIR")) ?? join(agentFolder(), "sessions"))];
+  return [absolute(expandHome(env("PI_CODING_AGENT_SESSION_DIR") ?? join(agentFolder(), "sessions")))];
 }
 
 /**
@@ -22,17 +18,18 @@ export function folders(): string[] {
  */
 export function chosenFolders(): string[] {
   if (env("PI_CODING_AGENT_SESSION_DIR")) return [];
-  const usersFolder = sessionDirIn(join(agentFolder(), "settings.json")), chosen: string[] = [];
+  const usersFolder = sessionDirIn(usersSettings()), chosen: string[] = [];
   // Pi takes a relative folder from where it was started, which may be above where pare is.
   for (const start of ancestorsOf(absolute("."))) {
-    const named = [usersFolder, sessionDirIn(join(start, ".pi/settings.json"))];
+    const named = [usersFolder, sessionDirIn(readSettings(join(start, ".pi/settings.json")))];
     chosen.push(...named.flatMap((folder) => folder ? absolute(start, folder) : []));
   }
   return [...new Set(chosen)];
 }
 
-function sessionDirIn(settings: string): string | undefined {
-  return expanded(asString(readSettings(settings).sessionDir));
+/** Empty if the settings name none. */
+export function sessionDirIn({ sessionDir }: Json): string {
+  return expandHome(asString(sessionDir) ?? "");
 }
 
 function readSettings(path: string): Json {

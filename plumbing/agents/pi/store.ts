@@ -1,4 +1,3 @@
-import { asString } from "../../jsonl/json.ts";
 import type { Fork, NewSession } from "../../model/plan.ts";
 import type { About } from "../../model/session.ts";
 import type { FolderSettings, LocatedFile, Store, Traces } from "../../model/store.ts";
@@ -7,7 +6,7 @@ import { env } from "../../storage/user_folders.ts";
 import { UUIDS } from "../shared/ids.ts";
 import { homeTraces, outputFiles } from "../shared/store.ts";
 import type { Facts } from "./describe.ts";
-import { agentFolder, chosenFolders, expanded, folders, usersSettings } from "./folders.ts";
+import { agentFolder, chosenFolders, folders, sessionDirIn, usersSettings } from "./folders.ts";
 import type { Links } from "./link.ts";
 
 const TIMED_NAME = /^\d{4}-[\dT-]+Z_.+\.jsonl$/;
@@ -61,7 +60,7 @@ function traces(settings: FolderSettings): Traces {
 
 /** In a folder that the user chose, the sessions of all projects lie side by side. */
 function newPath(session: NewSession): string {
-  const { cwd } = session, [root] = folders(), chosen = expanded(asString(usersSettings().sessionDir));
+  const { cwd } = session, [root] = folders(), chosen = sessionDirIn(usersSettings());
   if (env("PI_CODING_AGENT_SESSION_DIR")) return join(root, fileName(session));
   return join(chosen ? absolute(cwd, chosen) : join(root, project("", { cwd })), fileName(session));
 }
