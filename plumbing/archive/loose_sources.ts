@@ -103,9 +103,7 @@ function startsWith(source: ByteSource, { snapshot_path, modified }: Snapshot): 
 /** Adds what the file at `path` lacks of `source`. */
 function append(source: ByteSource, path: string): void {
   using file = Deno.openSync(path, { append: true, create: true, mode: 0o600 });
-  const from = file.statSync().size;
-  const rest: ByteSource = { size: source.size - from, read: (into, offset) => source.read(into, from + offset) };
-  for (const chunk of chunksOf(rest)) writeAll(file, chunk);
+  for (const chunk of chunksOf(source, file.statSync().size)) writeAll(file, chunk);
 }
 
 /** It replaces a link that is there. The system's own copy takes no space on a file system that can clone. */

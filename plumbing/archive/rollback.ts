@@ -67,7 +67,9 @@ export async function rollback(name: string, options: RollbackOptions = {}): Pro
   using made = new NewFiles();
   const sides = isOwnPlace ? sideSnapshots(own).filter((side) => !exists(side.path)) : [];
   for (const side of sides) await unpackNew(made, side.snapshot_path, side.path, side.mode, options);
-  const fill = (file: AtomicFile): Promise<void> => gunzip(archive, file, options);
+  const fill = async (file: AtomicFile): Promise<void> => {
+    for await (const bytes of gunzip(archive, options)) file.write(bytes);
+  };
   const records = (): Records => ({
     subject: { needs: target?.session && needsOf(target.session) },
     needs: own?.needs,
@@ -107,7 +109,7 @@ function sessionAt(path: string): SessionFile | undefined {
 async function unpackNew(made: NewFiles, archive: string, path: string, mode: number, watch: Watch): Promise<void> {
   made.folder(dirname(path));
   using file = new AtomicFile(path, mode);
-  await gunzip(archive, file, watch);
+  for await (const bytes of gunzip(archive, watch)) file.write(bytes);
   made.publish(file);
 }
 

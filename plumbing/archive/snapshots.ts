@@ -1,14 +1,15 @@
 // A snapshot is a session as pare keeps it. Those under `snapshots/` can undo an edit, and are always packed. Those under
 // `archive/TAG/` are sources of forks, and start loose (see `loose_sources.ts`). There, TAG is that of the session's id.
 import { fileError } from "../errors.ts";
-import { type ByteSource, fileSource, memorySource, readFully } from "../jsonl/byte_source.ts";
+import { type ByteSource, fileSource } from "../jsonl/byte_source.ts";
 import { type Json, parseObject } from "../jsonl/json.ts";
 import { tagOf } from "../model/reference.ts";
 import { AtomicFile, removeQuietly, syncFolder } from "../storage/atomic_file.ts";
-import { gunzip, gunzipped, gzip, readLabel } from "../storage/gzip.ts";
+import { gunzip, gzip, readLabel } from "../storage/gzip.ts";
 import type { Needs } from "../storage/needs.ts";
 import { basename, dirname, folderEntries, join } from "../storage/paths.ts";
 import { checkVersion, makeStateFolder, readIfThere, STORAGE_VERSION } from "../storage/state_folder.ts";
+import { gathered } from "../storage/streams.ts";
 import { hasStateFolder, stateFolder } from "../storage/user_folders.ts";
 import type { Watch } from "../storage/watch.ts";
 
@@ -162,16 +163,10 @@ export function removeSnapshot(id: string): void {
 
 /** A snapshot's bytes at any offset. Only a large packed one holds a file open, since a search may go through thousands. */
 export async function openSnapshot(snapshot: Snapshot): Promise<ByteSource> {
-  const { loose, size, snapshot_path: path } = snapshot;
+  const { loose, snapshot_path: path } = snapshot;
   try {
     if (loose) return { ...fileSource(path), file: undefined, info: undefined };
-    if (size <= MEMORY_BYTES) {
-      const chunks: Uint8Array[] = [];
-      await gunzip(path, { write: (bytes) => chunks.push(bytes) });
-      return memorySource(await new Blob(chunks as BlobPart[]).bytes());
-    }
-    const file = await gunzipped(path);
-    return { size: file.statSync().size, read: (into, offset) => void readFully(file, into, offset) };
+    return await gathered(gunzip(path), MEMORY_BYTES);
   } catch (error) {
     // A sweep may have packed it since it was found.
     const packed = loose && readSnapshot(pathsOf(snapshot.id).packed);

@@ -72,10 +72,10 @@ export function bytesAt(source: ByteSource, offset: number, length: number): Uin
 
 const CHUNK_BYTES = 1 << 20;
 
-/** All of `source` in order. Each chunk overwrites the one before: fresh ones would pile up between collections. */
-export function* chunksOf(source: ByteSource): Generator<Uint8Array> {
+/** `source` from `start` on. Each chunk overwrites the one before: fresh ones would pile up between collections. */
+export function* chunksOf(source: ByteSource, start: number = 0): Generator<Uint8Array> {
   const buffer = new Uint8Array(Math.min(CHUNK_BYTES, source.size));
-  for (let offset = 0; offset < source.size; offset += CHUNK_BYTES) {
+  for (let offset = start; offset < source.size; offset += CHUNK_BYTES) {
     const chunk = buffer.subarray(0, source.size - offset);
     source.read(chunk, offset);
     yield chunk;

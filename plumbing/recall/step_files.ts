@@ -43,7 +43,7 @@ async function unpack({ id, path, snapshot_path }: Snapshot): Promise<string> {
   if (exists(unpacked)) return unpacked;
   try {
     using file = new AtomicFile(unpacked, 0o600);
-    await gunzip(snapshot_path, file);
+    for await (const bytes of gunzip(snapshot_path)) file.write(bytes);
     file.replace();
     return unpacked;
   } catch (error) {
