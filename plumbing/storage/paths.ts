@@ -22,12 +22,7 @@ const windows: Library = {
  */
 const library: Library = Deno.build.os === "windows" ? windows : posix;
 
-export const basename: (path: string, suffix?: string) => string = library.basename;
-export const dirname: (path: string) => string = library.dirname;
-export const extname: (path: string) => string = library.extname;
-export const isAbsolute: (path: string) => boolean = library.isAbsolute;
-export const join: (...parts: string[]) => string = library.join;
-export const normalize: (path: string) => string = library.normalize;
+export const { basename, dirname, extname, isAbsolute, join, normalize }: Library = library;
 
 /** An absolute path with forward slashes. `resolve` alone would ask Node's `process` for the folder, which takes 9 ms. */
 export function absolute(path: string, ...below: readonly string[]): string {
