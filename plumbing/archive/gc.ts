@@ -2,18 +2,26 @@ import { PareError } from "../errors.ts";
 import { type Entry, fileOf, lsSessions } from "../find/ls_sessions.ts";
 import type { FolderSettings } from "../model/store.ts";
 import { appendToEditLog } from "../storage/edit_log.ts";
-import { exists } from "../storage/paths.ts";
+import { exists, filesUnder, statOf } from "../storage/paths.ts";
 import { lockState } from "../storage/state_folder.ts";
 import { stateFolder } from "../storage/user_folders.ts";
 import type { Watch } from "../storage/watch.ts";
 import { AgentFolders } from "./agent_folders.ts";
 import { catchUp } from "./catch_up.ts";
 import { needsOf } from "./holdings.ts";
-import { bytesHeld } from "./loose_sources.ts";
+import { isShared } from "./loose_sources.ts";
 import { checkRemovable, type RemovedSession, removeSession } from "./remove_session.ts";
-import { findSnapshot, isArchived, listArchive, listSnapshots, type Snapshot } from "./snapshots.ts";
+import {
+  findSnapshot,
+  isArchived,
+  listArchive,
+  listSnapshots,
+  packIfLoose,
+  pathsOf,
+  type Snapshot,
+} from "./snapshots.ts";
 import { type Survey, survey } from "./survey.ts";
-import { freeUnneeded, packable, packIfLoose, wasUnneeded } from "./sweep.ts";
+import { freeUnneeded, packable, wasUnneeded } from "./sweep.ts";
 import { recordSweep } from "./sweep_if_due.ts";
 
 /** What to free. */
@@ -146,6 +154,14 @@ function holdingOf(snapshot: Snapshot, bytes: number, { kept }: Survey): Holding
   const needed_by = [...new Set(kept.get(id)?.map((holder) => holder.id ?? holder.path))];
   const kind = isArchived(snapshot) ? "source" : "snapshot";
   return { id, kind, agent, session_id, path, created, size, bytes, needed_by };
+}
+
+/** The space that removing a snapshot would free. */
+function bytesHeld({ id }: Snapshot): number {
+  const { packed, sides, loose, label } = pathsOf(id);
+  const inFolders = [sides, loose].flatMap((folder) => filesUnder(folder).map((file) => `${folder}/${file}`));
+  const own = [packed, ...inFolders].filter((path) => path !== label && !isShared(path));
+  return own.reduce((sum, path) => sum + (statOf(path)?.size ?? 0), 0);
 }
 
 function total(numbers: readonly number[]): number {

@@ -5,23 +5,12 @@ import { type ByteSource, chunksOf, fileSource, statFile } from "../jsonl/byte_s
 import { tagOf } from "../model/reference.ts";
 import type { Session } from "../model/session.ts";
 import { removeQuietly, temporaryPathIn, wherePossible } from "../storage/atomic_file.ts";
-import type { Needs } from "../storage/needs.ts";
+import type { Needs } from "../storage/edit_log.ts";
 import { writeAll } from "../storage/open_files.ts";
-import { exists, filesUnder, join, modeOf, statOf } from "../storage/paths.ts";
+import { exists, join, modeOf, statOf } from "../storage/paths.ts";
 import { makeStateFolder, writeWhole } from "../storage/state_folder.ts";
 import { hasStateFolder, stateFolder } from "../storage/user_folders.ts";
-import type { Watch } from "../storage/watch.ts";
-import {
-  addSideSnapshot,
-  labelOf,
-  listArchive,
-  looseSidePath,
-  pathsOf,
-  removeSnapshot,
-  sideSnapshots,
-  type Snapshot,
-  takeSnapshot,
-} from "./snapshots.ts";
+import { labelOf, listArchive, looseSidePath, pathsOf, removeSnapshot, type Snapshot } from "./snapshots.ts";
 
 /** A copy of a larger file could fill the disk, and would take longer than the edit. */
 const LARGEST_COPY = 256 * 2 ** 20;
@@ -175,33 +164,4 @@ function isSameFile(a: Deno.FileInfo | undefined, b: Deno.FileInfo | undefined):
 /** Whether a loose snapshot's file has another name, as a link has while the agent keeps the session. */
 export function isShared(path: string): boolean {
   return (statOf(path)?.nlink ?? 1) > 1;
-}
-
-/** The space that removing a snapshot would free. */
-export function bytesHeld({ id }: Snapshot): number {
-  const { packed, sides, loose, label } = pathsOf(id);
-  const inFolders = [sides, loose].flatMap((folder) => filesUnder(folder).map((file) => `${folder}/${file}`));
-  const own = [packed, ...inFolders].filter((path) => path !== label && !isShared(path));
-  return own.reduce((sum, path) => sum + (statOf(path)?.size ?? 0), 0);
-}
-
-/** Compresses a loose snapshot. Wherever this stops, one whole form of it is there. */
-export async function packSnapshot(snapshot: Snapshot, watch?: Watch): Promise<void> {
-  const { id, snapshot_path, loose: _, ...subject } = snapshot, paths = pathsOf(id);
-  const removePacked = (): void => {
-    removeQuietly(paths.packed);
-    removeQuietly(paths.sides, { recursive: true });
-  };
-  removePacked();
-  try {
-    for (const { path, mode, snapshot_path } of sideSnapshots(snapshot)) {
-      await addSideSnapshot(id, fileSource(snapshot_path), { path, mode }, watch);
-    }
-    await takeSnapshot(id, fileSource(snapshot_path), subject, watch);
-  } catch (error) {
-    removePacked();
-    throw error;
-  }
-  removeQuietly(paths.label);
-  removeQuietly(paths.loose, { recursive: true });
 }

@@ -17,13 +17,14 @@ const REFERENCE = /(?<!\d)(\d{6}):(?:\\+n)?(\d+(?:[a-z]{3}|-\d+))(?![\w-])/g;
  */
 export function referencesIn(source: ByteSource): References {
   const references: References = new Map();
-  scanLines(source, (bytes) => addLineReferences(references, decodeLine(bytes)));
+  scanLines(source, (bytes) => addLineReferences(references, bytes));
   return references;
 }
 
 /** Adds what `referencesIn` finds in one line. */
-export function addLineReferences(references: References, line: string): void {
-  if (MARK.test(line)) addReferences(references, line);
+export function addLineReferences(references: References, line: string | Uint8Array): void {
+  const text = typeof line === "string" ? line : decodeLine(line);
+  if (MARK.test(text)) addReferences(references, text);
 }
 
 export function addReferences(references: References, text: string): void {

@@ -1,18 +1,17 @@
 import { fileError, PareError } from "../errors.ts";
 import { entryOf } from "../find/ls_sessions.ts";
-import { fileSource, statFile } from "../jsonl/byte_source.ts";
+import { statFile } from "../jsonl/byte_source.ts";
 import type { SessionFile } from "../model/session.ts";
 import { databaseAt } from "../model/store.ts";
 import { openSession, readSession } from "../read/read_session.ts";
-import { loggedHolder, needsOf } from "./holdings.ts";
-import { appendToEditLog, readEditLog, withdrawEntry } from "../storage/edit_log.ts";
+import { appendToEditLog, readEditLog } from "../storage/edit_log.ts";
 import { findWriter } from "../storage/find_writer.ts";
-import { exists, filesUnder, isSamePath, modeOf, statOf } from "../storage/paths.ts";
-import { addSideSnapshot, newSnapshotId, removeSnapshot, takeSnapshot } from "./snapshots.ts";
+import { exists, filesUnder, isSamePath, statOf } from "../storage/paths.ts";
 import { lockState } from "../storage/state_folder.ts";
-import { changedError, isUnchanged } from "../storage/swap_file.ts";
+import { checkUnchanged } from "../storage/swap_file.ts";
 import type { Watch } from "../storage/watch.ts";
-import { syncSources } from "./sync_sources.ts";
+import { loggedHolder, needsOf } from "./holdings.ts";
+import { withSnapshot } from "./with_snapshot.ts";
 
 /** A session that may be removed, as it was found. */
 export interface Removable {
@@ -95,23 +94,16 @@ export async function removeSession(removable: Removable, options: RemovalOption
     return removal;
   }
   using _lock = await lockState();
-  const snapshot = newSnapshotId();
-  const about = { path, agent: agent.name, session_id: id }, needs = needsOf(file);
-  try {
-    for (const side of sides) {
-      await addSideSnapshot(snapshot, fileSource(side), { path: side, mode: modeOf(statFile(side)) }, options);
-    }
-    const subject = { ...about, mode: modeOf(seen), needs, partial: await isPartial(file) || undefined };
-    await takeSnapshot(snapshot, fileSource(path, seen), { ...subject, superseded_by: options.supersededBy }, options);
-    syncSources(id);
-    options.signal?.throwIfAborted();
+  const about = { path, agent: agent.name, session_id: id };
+  const facts = {
+    needs: needsOf(file),
+    partial: await isPartial(file) || undefined,
+    superseded_by: options.supersededBy,
+  };
+  const snapshot = await withSnapshot({ ...about, ...facts, seen, sides }, options, (snapshot) => {
     appendToEditLog({ event: "remove", ...about, snapshot, batch: options.batch });
     removeTranscript(removable);
-  } catch (error) {
-    withdrawEntry(snapshot);
-    removeSnapshot(snapshot);
-    throw error;
-  }
+  });
   const spared = sides.length ? await namedByForks(file) : new Set();
   for (const other of others) {
     const files = regularFilesAt(other), going = files.filter((side) => !spared.has(side));
@@ -147,7 +139,7 @@ async function isPartial(file: SessionFile): Promise<boolean> {
 /** Checks once more, and removes the file by which the agent knows the session. */
 function removeTranscript({ file, seen }: Removable): void {
   checkClosed(file);
-  if (!isUnchanged(file.path, seen)) throw changedError(file.path);
+  checkUnchanged(file.path, seen);
   removeFile(file.path);
 }
 

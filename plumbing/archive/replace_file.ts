@@ -1,23 +1,14 @@
 import { fileError, PareError } from "../errors.ts";
-import { fileSource, statFile } from "../jsonl/byte_source.ts";
+import { statFile } from "../jsonl/byte_source.ts";
 import type { SessionFile } from "../model/session.ts";
 import { AtomicFile, removeQuietly } from "../storage/atomic_file.ts";
-import { appendToEditLog, readEditLog, withdrawEntry } from "../storage/edit_log.ts";
+import { appendToEditLog, type Needs, readEditLog } from "../storage/edit_log.ts";
 import { findWriter } from "../storage/find_writer.ts";
-import type { Needs } from "../storage/needs.ts";
 import { exists, modeOf } from "../storage/paths.ts";
-import {
-  addSideSnapshot,
-  newSnapshotId,
-  removeSnapshot,
-  type Snapshot,
-  type Subject,
-  takeSnapshot,
-} from "./snapshots.ts";
 import { lockState } from "../storage/state_folder.ts";
-import { changedError, isUnchanged, strandedCopies, swapFile } from "../storage/swap_file.ts";
+import { checkUnchanged, strandedCopies, swapFile } from "../storage/swap_file.ts";
 import type { Watch } from "../storage/watch.ts";
-import { syncSources } from "./sync_sources.ts";
+import { withSnapshot } from "./with_snapshot.ts";
 
 /** A file that is to be replaced. */
 export interface Target {
@@ -30,13 +21,11 @@ export interface Target {
   readonly obsolete?: readonly string[];
   /** The new file gets the old one's time, and so its place in every list. */
   readonly keepsTime?: boolean;
-  /** Asked once the new file is written and the state folder is locked. */
-  readonly records?: () => Records | Promise<Records>;
 }
 
-/** What the snapshot says about the old file beyond its path and id, and what the log says that the new one needs. */
+/** What the old file needs, for its snapshot, and what the new one does, for the log. */
 export interface Records {
-  readonly subject: Partial<Subject>;
+  readonly oldNeeds?: Needs;
   readonly needs?: Needs;
   /** Takes back what was archived for the new file, if that does not get its place. */
   readonly discard?: () => void;
@@ -61,21 +50,23 @@ function checkIdle({ path, seen, session }: Target): void {
   if (session?.agent.store.database?.holds(path)) throw refuse(`pare never writes ${session.agent.label}'s database`);
   const cause = session?.agent.client.refusesInPlace?.({ path, id: session.id ?? "" });
   if (cause) throw refuse(cause);
-  if (!isUnchanged(path, seen)) throw changedError(path);
+  checkUnchanged(path, seen);
   const writer = findWriter(Deno.realPathSync(path));
   if (writer !== undefined) throw refuse(`process ${writer} has it open for writing`);
 }
 
 /**
- * Replaces a file by what `fill` writes, after a snapshot and an entry in the log. Wherever this stops, the path has the
- * old file or the new one, whole. It refuses a file that has changed or is being written. A symbolic link stays one.
+ * Replaces a file by what `fill` writes, after a snapshot and an entry in the log, and returns the snapshot's id. Wherever
+ * this stops, the path has the old file or the new one, whole. It refuses a file that has changed or is being written. A
+ * symbolic link stays one. `records` is asked once the new file is written and the state folder is locked.
  */
 export async function replaceFile(
   target: Target,
   cause: Cause,
   fill: (file: AtomicFile) => Promise<void>,
-  watch: Watch = {},
-): Promise<Snapshot> {
+  records: () => Records | Promise<Records>,
+  watch: Watch,
+): Promise<string> {
   const { path, seen, session } = target, about = { path, agent: session?.agent.name, session_id: session?.id };
   using file = new AtomicFile(Deno.realPathSync(path), modeOf(seen));
   file.giveTo(seen);
@@ -83,32 +74,24 @@ export async function replaceFile(
   file.sync();
   if (target.keepsTime) file.takeTimeOf(seen);
   using _lock = await lockState();
-  if (!isUnchanged(path, seen)) throw changedError(path);
-  const id = newSnapshotId(), { subject, needs, discard } = await target.records?.() ?? {};
-  const obsolete = target.obsolete?.filter(exists) ?? [];
-  let snapshot: Snapshot;
-  try {
-    snapshot = await takeSnapshot(id, fileSource(path, seen), { ...about, mode: modeOf(seen), ...subject }, watch);
-    for (const side of obsolete) {
-      await addSideSnapshot(snapshot.id, fileSource(side), { path: side, mode: modeOf(statFile(side)) });
-    }
-    if (session?.id) syncSources(session.id);
-    watch.signal?.throwIfAborted();
+  checkUnchanged(path, seen);
+  const { oldNeeds, needs, discard } = await records();
+  const sides = target.obsolete?.filter(exists) ?? [];
+  const swap = async (snapshot: string): Promise<void> => {
     checkIdle(target);
     refuseStranded(file.path);
-    appendToEditLog({ ...cause, ...about, snapshot: snapshot.id, size: file.size, needs });
+    appendToEditLog({ ...cause, ...about, snapshot, size: file.size, needs });
     await swapFile(file, seen);
+    for (const side of sides) removeQuietly(side);
+  };
+  // The snapshot is the only copy if the old file could not be put back.
+  const isSwapped = (): boolean => file.replaced && statFile(path).ino !== seen.ino;
+  try {
+    return await withSnapshot({ ...about, needs: oldNeeds, seen, sides }, watch, swap, isSwapped);
   } catch (error) {
-    // It is the only copy if the old file could not be put back.
-    if (!file.replaced || statFile(path).ino === seen.ino) {
-      withdrawEntry(id);
-      removeSnapshot(id);
-      discard?.();
-    }
+    if (!isSwapped()) discard?.();
     throw fileError("replace", path, error);
   }
-  for (const side of obsolete) removeQuietly(side);
-  return snapshot;
 }
 
 /** Only a person can tell where such lines belong by now. */

@@ -70,16 +70,13 @@ export async function rollback(name: string, options: RollbackOptions = {}): Pro
   const fill = async (file: AtomicFile): Promise<void> => {
     for await (const bytes of gunzip(archive, options)) file.write(bytes);
   };
-  const records = (): Records => ({
-    subject: { needs: target?.session && needsOf(target.session) },
-    needs: own?.needs,
-  });
-  const snapshot = target && await replaceFile({ ...target, records }, { event: "rollback", restored }, fill, options);
+  const records = (): Records => ({ oldNeeds: target?.session && needsOf(target.session), needs: own?.needs });
+  const snapshot = target ? await replaceFile(target, { event: "rollback", restored }, fill, records, options) : null;
   if (!target) await restoreMissing(made, archive, path, own, options);
   made.keep();
   const { size } = statFile(path);
   if (snapshot) await sweepIfDue({ settings: options.settings, tookSnapshot: true });
-  return { restored, path, size, snapshot: snapshot?.id ?? null, side_files: sides.map(({ path }) => path), warnings };
+  return { restored, path, size, snapshot, side_files: sides.map(({ path }) => path), warnings };
 }
 
 function findArchive(name: string): string {

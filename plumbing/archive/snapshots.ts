@@ -4,11 +4,11 @@ import { fileError } from "../errors.ts";
 import { type ByteSource, fileSource } from "../jsonl/byte_source.ts";
 import { type Json, parseObject } from "../jsonl/json.ts";
 import { tagOf } from "../model/reference.ts";
-import { AtomicFile, removeQuietly, syncFolder } from "../storage/atomic_file.ts";
+import { AtomicFile, removeQuietly, syncQuietly } from "../storage/atomic_file.ts";
 import { gunzip, gzip, readLabel } from "../storage/gzip.ts";
-import type { Needs } from "../storage/needs.ts";
+import type { Needs } from "../storage/edit_log.ts";
 import { basename, dirname, folderEntries, join } from "../storage/paths.ts";
-import { checkVersion, makeStateFolder, readIfThere, STORAGE_VERSION } from "../storage/state_folder.ts";
+import { checkVersion, lockState, makeStateFolder, readIfThere, STORAGE_VERSION } from "../storage/state_folder.ts";
 import { gathered } from "../storage/streams.ts";
 import { hasStateFolder, stateFolder } from "../storage/user_folders.ts";
 import type { Watch } from "../storage/watch.ts";
@@ -67,30 +67,28 @@ export function isArchived({ id }: Snapshot): boolean {
   return ARCHIVED_ID.test(id);
 }
 
-/** An id for a snapshot that can undo what is done now. */
-export function newSnapshotId(): string {
-  const time = new Date().toISOString().replace(/[-:]|\..*/g, "").replace("T", "-");
-  return `${time}-${crypto.randomUUID().slice(0, 6)}`;
+/** Packs `source` and its side files as the snapshot with this id, which is on the disk when this returns. */
+export async function takeSnapshot(
+  id: string,
+  source: ByteSource,
+  subject: Subject,
+  sides: readonly Pick<Snapshot, "path" | "mode" | "snapshot_path">[],
+  watch?: Watch,
+): Promise<void> {
+  const paths = pathsOf(id);
+  // They come first, so that a kill leaves no snapshot with parts missing.
+  for (const { path, mode, snapshot_path } of sides) {
+    await save(join(paths.sides, crypto.randomUUID() + PACKED), fileSource(snapshot_path), { path, mode }, watch);
+  }
+  await save(paths.packed, source, subject, watch);
 }
 
-/** Packs `source` as the snapshot with this id, which is on the disk when this returns. */
-export function takeSnapshot(id: string, source: ByteSource, subject: Subject, watch?: Watch): Promise<Snapshot> {
-  return save(pathsOf(id).packed, source, subject, watch);
-}
-
-/** Adds a file that goes with a snapshot's session, such as a subagent's transcript. */
-export function addSideSnapshot(id: string, source: ByteSource, subject: Subject, watch?: Watch): Promise<Snapshot> {
-  return save(join(pathsOf(id).sides, crypto.randomUUID() + PACKED), source, subject, watch);
-}
-
-async function save(path: string, source: ByteSource, subject: Subject, watch?: Watch): Promise<Snapshot> {
-  const facts = { created: new Date().toISOString(), ...subject, size: source.size };
+async function save(path: string, source: ByteSource, subject: Subject, watch?: Watch): Promise<void> {
   const folder = makeStateFolder(dirname(path).slice(stateFolder().length));
   using file = new AtomicFile(path, 0o600);
-  await gzip(source, labelOf(facts), file, watch);
+  await gzip(source, labelOf({ created: new Date().toISOString(), ...subject, size: source.size }), file, watch);
   file.publish();
-  syncFolder(folder);
-  return { id: basename(path, PACKED), ...facts, snapshot_path: path };
+  syncQuietly(folder);
 }
 
 export function labelOf(facts: Omit<Snapshot, "id" | "snapshot_path">): Json {
@@ -155,10 +153,32 @@ export function looseSidePath(id: string, position: number, original: string): s
   return `${pathsOf(id).loose}/${position}-${basename(original).slice(-100)}`;
 }
 
+/** Compresses a snapshot. Wherever this stops, one whole form of it is there. */
+export async function packIfLoose({ id }: Snapshot, watch?: Watch): Promise<void> {
+  using _lock = await lockState();
+  const snapshot = findSnapshot(id);
+  if (!snapshot?.loose) return;
+  const { id: _id, loose: _loose, snapshot_path, ...subject } = snapshot;
+  const paths = pathsOf(id);
+  const removePacked = (): void => removeAll(paths.packed, paths.sides);
+  removePacked();
+  try {
+    await takeSnapshot(id, fileSource(snapshot_path), subject, sideSnapshots(snapshot), watch);
+  } catch (error) {
+    removePacked();
+    throw error;
+  }
+  removeAll(paths.label, paths.loose);
+}
+
 /** What makes it a snapshot goes first, so that a kill leaves none with parts missing. */
 export function removeSnapshot(id: string): void {
   const { label, packed, loose, sides, unneeded } = pathsOf(id);
-  for (const path of [label, packed, loose, sides, unneeded]) removeQuietly(path, { recursive: true });
+  removeAll(label, packed, loose, sides, unneeded);
+}
+
+function removeAll(...paths: string[]): void {
+  for (const path of paths) removeQuietly(path, { recursive: true });
 }
 
 /** A snapshot's bytes at any offset. Only a large packed one holds a file open, since a search may go through thousands. */

@@ -5,18 +5,17 @@ import { type Change, isRemoved, type Plan } from "../model/plan.ts";
 import { FORGOTTEN, type Message, type Place, type Session } from "../model/session.ts";
 import type { FolderSettings } from "../model/store.ts";
 import { currentBranch, isSummary } from "../read/current_branch.ts";
-import { appendToEditLog } from "../storage/edit_log.ts";
-import type { CompactedHistory, Needs } from "../storage/needs.ts";
+import { appendToEditLog, type CompactedHistory, type Needs } from "../storage/edit_log.ts";
 import { lockState } from "../storage/state_folder.ts";
 import { Archivist } from "./archivist.ts";
 import { type Holder, needsOf } from "./holdings.ts";
 import { detachSource, type EarlyCopy, startCopy } from "./loose_sources.ts";
-import type { References } from "./references_in.ts";
-import type { Records } from "./replace_file.ts";
+import { addLineReferences, type References } from "./references_in.ts";
+import type { Records, Target } from "./replace_file.ts";
 import { sweepIfDue } from "./sweep_if_due.ts";
 
 /**
- * Keeps what a new session refers to, for as long as that exists. Call `keep` once the session is written and before it
+ * Keeps what a new session refers to, for as long as that exists. Show it the lines, call `keep` before the session
  * has a name, and `finish` afterwards. Disposing of it without `finish` takes back what it archived.
  */
 export class SourceKeeper {
@@ -24,24 +23,34 @@ export class SourceKeeper {
   archived = false;
   readonly warnings: string[] = [];
   readonly #archivist: Archivist;
+  readonly #references: References = new Map();
   readonly #early?: EarlyCopy;
   #lock?: Disposable;
 
   /** `plan` is left out if the new session is no edit of the source's lines, as after a hand-off. */
-  constructor(readonly source: Session, readonly plan?: Plan, readonly settings?: FolderSettings) {
+  constructor(
+    readonly source: Session,
+    readonly plan: Plan | undefined,
+    readonly fork: Holder,
+    settings?: FolderSettings,
+  ) {
     this.#archivist = new Archivist(settings);
     if (!plan || plan.flat) this.#early = startCopy(source);
   }
 
+  seeLine(line: string | Uint8Array): void {
+    addLineReferences(this.#references, line);
+  }
+
   /** Archives what the fork refers to, and logs the fork. The state folder stays locked until `finish`. */
-  async keep(references: References, fork: Holder & { readonly size?: number }): Promise<void> {
+  async keep(size?: number): Promise<void> {
     try {
       this.#lock = await lockState();
-      this.#logFork(fork, await this.#needs(references));
+      this.#logFork(await this.#needs(), { size });
     } catch (error) {
       if (!(error instanceof PareError)) throw error;
       // The log's entry alone is not worth refusing a fork for.
-      if (!references.size) return;
+      if (!this.#references.size) return;
       // Where pare has no folder that it can use, forks work as long as their sources do.
       const hasNoFolder = !this.#lock && !/space|quota/i.test(error.message);
       if (!hasNoFolder && error.code !== "newer-format") {
@@ -52,19 +61,19 @@ export class SourceKeeper {
     }
   }
 
-  /** For `replaceFile`, which has locked the state folder: what to record of replacing the file at `target`. */
-  async replacing(references: References, target: Holder, fork: Holder): Promise<Records> {
-    const needs = await this.#needs(references), subject = { needs: needsOf(target) };
+  /** For `replaceFile`, which has locked the state folder: what to record of replacing this file. */
+  async replacing({ path, session }: Target): Promise<Records> {
+    const needs = await this.#needs(), oldNeeds = needsOf({ ...session!, path });
     // A side-car is a fork too, but it is undone as an edit is.
-    if (target.path !== this.source.path) this.#logFork(fork, needs, true);
-    return { subject, needs, discard: () => this.#archivist.discard() };
+    if (path !== this.source.path) this.#logFork(needs, { final: true });
+    return { oldNeeds, needs, discard: () => this.#archivist.discard() };
   }
 
   /** The new session has its name. Now and then, this also frees what nothing needs any more. */
   async finish({ tookSnapshot = false } = {}): Promise<void> {
     this.#archivist.commit();
     this[Symbol.dispose]();
-    await sweepIfDue({ settings: this.settings, tookSnapshot });
+    await sweepIfDue({ settings: this.#archivist.settings, tookSnapshot });
   }
 
   [Symbol.dispose](): void {
@@ -75,9 +84,9 @@ export class SourceKeeper {
     this.#lock = undefined;
   }
 
-  async #needs(references: References): Promise<Needs> {
+  async #needs(): Promise<Needs> {
     const { source, plan } = this, archivist = this.#archivist, sourceNeeds = await archivist.needsOf(source);
-    const { own, sources } = await archivist.keepReferenced(source, references, sourceNeeds);
+    const { own, sources } = await archivist.keepReferenced(source, this.#references, sourceNeeds);
     const wanted = plan ? historyAfter(source, plan, sourceNeeds.history) : null;
     const needsSource = own.length > 0 || (wanted !== null && !("source" in wanted));
     if (needsSource) sources.unshift(await archivist.archive(source, sourceNeeds, own, { early: this.#early }));
@@ -88,8 +97,8 @@ export class SourceKeeper {
     return { sources: [...new Set(sources)], history };
   }
 
-  #logFork(fork: Holder & { readonly size?: number }, needs: Needs, final?: true): void {
-    const { source, plan } = this;
+  #logFork(needs: Needs, { size, final }: { size?: number; final?: true }): void {
+    const { source, plan, fork } = this;
     appendToEditLog({
       event: "fork",
       agent: source.agent.name,
@@ -98,7 +107,7 @@ export class SourceKeeper {
       source_time: latestTime(source),
       source_size: source.source.info?.size,
       path: fork.path,
-      size: fork.size,
+      size,
       plain: (plan && isPlainTrim(source, plan)) || undefined,
       fork_id: fork.id,
       fork_agent: fork.agent === source.agent ? undefined : fork.agent.name,

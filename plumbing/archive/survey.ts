@@ -1,5 +1,4 @@
-import { type EditLogEntry, readEditLog } from "../storage/edit_log.ts";
-import type { Needs } from "../storage/needs.ts";
+import { type EditLogEntry, type Needs, readEditLog } from "../storage/edit_log.ts";
 import { ageOf } from "../storage/paths.ts";
 import type { AgentFolders } from "./agent_folders.ts";
 import { type Holder, isSameSession, loggedHolder, neededSnapshots, storageKey } from "./holdings.ts";

@@ -4,12 +4,11 @@ import { type EditLogEntry, rewriteEditLog } from "../storage/edit_log.ts";
 import { ageOf, exists, folderEntries, join } from "../storage/paths.ts";
 import { lockState } from "../storage/state_folder.ts";
 import { stateFolder } from "../storage/user_folders.ts";
-import type { Watch } from "../storage/watch.ts";
 import { AgentFolders } from "./agent_folders.ts";
 import { catchUp } from "./catch_up.ts";
 import { neededSnapshots } from "./holdings.ts";
-import { isShared, packSnapshot } from "./loose_sources.ts";
-import { findSnapshot, isArchived, pathsOf, removeSnapshot, type Snapshot, SNAPSHOT_LIFE_MS } from "./snapshots.ts";
+import { isShared } from "./loose_sources.ts";
+import { isArchived, packIfLoose, pathsOf, removeSnapshot, type Snapshot, SNAPSHOT_LIFE_MS } from "./snapshots.ts";
 import { type Survey, survey } from "./survey.ts";
 import { markPath, readSearched, recordSweep } from "./sweep_if_due.ts";
 import { keepTagsOf } from "./tags.ts";
@@ -119,10 +118,4 @@ function isLitter(name: string, wanted: ReadonlySet<string>): boolean {
 /** The loose snapshots that stay, other than links to a file that the agent still has. */
 export function packable({ snapshots, kept }: Survey): Snapshot[] {
   return snapshots.filter((snapshot) => snapshot.loose && kept.has(snapshot.id) && !isShared(snapshot.snapshot_path));
-}
-
-export async function packIfLoose({ id }: Snapshot, watch?: Watch): Promise<void> {
-  using _lock = await lockState();
-  const current = findSnapshot(id);
-  if (current?.loose) await packSnapshot(current, watch);
 }

@@ -18,7 +18,7 @@ import { completePlan } from "../plan/complete_plan.ts";
 import { makePlan } from "../plan/make_plan.ts";
 import { pairClosure } from "../plan/pair_closure.ts";
 import { absolute, exists } from "../storage/paths.ts";
-import { type Destination, writeDestination, type Written } from "../write/destination.ts";
+import { writeDestination } from "../write/destination.ts";
 import { unreadableWarnings } from "../write/fork_record.ts";
 import { handoffTitle } from "../write/fork_title.ts";
 import { type Carried, carriedWork, hasSealedSummary, isCarried, sealedHistory } from "./carried_work.ts";
@@ -82,7 +82,10 @@ export async function writeHandoff(source: Session, options: HandoffOptions): Pr
   const identity = identityOf(source, agent), path = agent.store.newPath!(identity, settings);
   const { draft, history } = bestDraft(source, agent, options, (work) => draftOf(source, agent, path, identity, work));
   verifyDraft(draft);
-  const written = dryRun ? undefined : await publishDraft(source, draft, identity, options);
+  const destination = { agent, path, id: identity.id, manifest: agent.store.manifest?.(path, identity, identity) };
+  const written = dryRun
+    ? undefined
+    : await writeDestination({ source }, destination, (add) => draft.lines.forEach(add), options);
   const count = (kind: string): number => draft.work.filter((addition) => addition.kind === kind).length;
   const before = breakdownOf(source, source.thread), after = breakdownOf(draft.session, draft.session.thread);
   const launch = agent.client.resume(path, identity.id);
@@ -178,28 +181,4 @@ function warningsOf(source: Session, { cwd }: NewSession, history: readonly Addi
     warnings.push(`the summary of the compacted history is encrypted for ${source.agent.label}, and stays behind`);
   }
   return warnings;
-}
-
-/** Puts a draft where its agent looks, whole or not at all, and keeps its source for `recall`. */
-function publishDraft(
-  source: Session,
-  { lines, session }: Draft,
-  identity: NewSession,
-  options: { readonly settings?: FolderSettings; readonly signal?: AbortSignal },
-): Promise<Written> {
-  const { agent, path, id } = session, { store } = agent;
-  const destination: Destination = {
-    path,
-    own: true,
-    imports: store.database?.holds(path) ? { path, id } : undefined,
-    sideFiles: [],
-    manifest: store.manifest?.(path, identity, identity),
-    warnings: [],
-  };
-  return writeDestination(
-    { session: source, fork: identity, agent },
-    destination,
-    (add) => lines.forEach(add),
-    options,
-  );
 }

@@ -6,8 +6,7 @@ import { isSpoken } from "../model/describe_message.ts";
 import { tagOf } from "../model/reference.ts";
 import type { Message, Session } from "../model/session.ts";
 import { currentBranch, isSummary } from "../read/current_branch.ts";
-import { readEditLog } from "../storage/edit_log.ts";
-import type { CompactedHistory } from "../storage/needs.ts";
+import { type CompactedHistory, readEditLog } from "../storage/edit_log.ts";
 
 /** Messages of an earlier session, in order. */
 export interface Earlier {

@@ -1,7 +1,7 @@
 import { startsDatabase } from "../agents/shared/sqlite.ts";
 import { fileError, PareError } from "../errors.ts";
 import { bytesAt, type ByteSource, chunksOf, readFully } from "../jsonl/byte_source.ts";
-import { AtomicFile, syncFolder } from "../storage/atomic_file.ts";
+import { AtomicFile, syncQuietly } from "../storage/atomic_file.ts";
 import { gunzipped, gzip, readLabel } from "../storage/gzip.ts";
 import { syncFile, writeAll } from "../storage/open_files.ts";
 import { dirname, exists, modeOf, statOf } from "../storage/paths.ts";
@@ -126,7 +126,7 @@ export class FileContent {
     // Windows may refuse to replace a file that is open.
     this.#files.shift()!.close();
     file.replace();
-    syncFolder(dirname(this.path));
+    syncQuietly(dirname(this.path));
   }
 
   #changedError(): PareError {

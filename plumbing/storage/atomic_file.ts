@@ -22,43 +22,31 @@ export function existsError(path: string): PareError {
  * its destination. Disposing of it before `publish` or `replace` leaves nothing behind.
  */
 export class AtomicFile {
-  readonly #temporary: string;
+  /** Where it is until it gets its name. */
+  readonly temporaryPath: string;
+  /** The bytes written, once it is synced. */
+  size = 0;
+  replaced = false;
   readonly #buffer = new Uint8Array(BUFFER_BYTES);
   #file?: Deno.FsFile;
   #used = 0;
-  #size = 0;
-  #replaced = false;
 
   constructor(readonly path: string, mode: number) {
-    this.#temporary = temporaryPathIn(dirname(path));
-    this.#attempt(() => this.#file = Deno.openSync(this.#temporary, { write: true, createNew: true, mode }));
+    this.temporaryPath = temporaryPathIn(dirname(path));
+    this.#attempt(() => this.#file = Deno.openSync(this.temporaryPath, { write: true, createNew: true, mode }));
     // The mode of a new file is subject to the umask.
-    wherePossible(() => Deno.chmodSync(this.#temporary, mode));
-  }
-
-  /** Where it is until it gets its name. */
-  get temporaryPath(): string {
-    return this.#temporary;
-  }
-
-  /** The bytes written, once it is synced. */
-  get size(): number {
-    return this.#size;
-  }
-
-  get replaced(): boolean {
-    return this.#replaced;
+    wherePossible(() => Deno.chmodSync(this.temporaryPath, mode));
   }
 
   /** Gives it another file's owner, so that an edit under `sudo` does not lock the agent out. */
   giveTo({ uid, gid }: Deno.FileInfo): void {
-    wherePossible(() => Deno.chownSync(this.#temporary, uid, gid));
+    wherePossible(() => Deno.chownSync(this.temporaryPath, uid, gid));
   }
 
   /** Gives it another file's time of modification. Nothing may be written afterwards. */
   takeTimeOf({ mtime }: Deno.FileInfo): void {
     this.sync();
-    if (mtime) wherePossible(() => Deno.utimeSync(this.#temporary, new Date(), mtime));
+    if (mtime) wherePossible(() => Deno.utimeSync(this.temporaryPath, new Date(), mtime));
   }
 
   writeText(text: string): void {
@@ -82,7 +70,7 @@ export class AtomicFile {
     if (!this.#file) return;
     this.#flush();
     this.#attempt(() => syncFile(this.#file!));
-    this.#size = this.#file.statSync().size;
+    this.size = this.#file.statSync().size;
     this.#file.close();
     this.#file = undefined;
   }
@@ -92,11 +80,11 @@ export class AtomicFile {
     this.sync();
     this.#attempt(() => {
       try {
-        Deno.linkSync(this.#temporary, this.path);
+        Deno.linkSync(this.temporaryPath, this.path);
       } catch {
         // Either the name is taken, or the file system has no hard links.
         if (exists(this.path)) throw existsError(this.path);
-        Deno.renameSync(this.#temporary, this.path);
+        Deno.renameSync(this.temporaryPath, this.path);
       }
     });
   }
@@ -104,14 +92,14 @@ export class AtomicFile {
   /** Gives the file its name, in place of what has it. */
   replace(): void {
     this.sync();
-    this.#attempt(() => renameOver(this.#temporary, this.path));
-    this.#replaced = true;
+    this.#attempt(() => renameOver(this.temporaryPath, this.path));
+    this.replaced = true;
   }
 
   [Symbol.dispose](): void {
     this.#file?.close();
     this.#file = undefined;
-    removeQuietly(this.#temporary);
+    removeQuietly(this.temporaryPath);
   }
 
   #flush(): void {
@@ -160,11 +148,12 @@ export function removeQuietly(path: string, options?: Deno.RemoveOptions): void 
   wherePossible(() => Deno.removeSync(path, options));
 }
 
-/** Puts a folder's new names on the disk, so that they outlast a power cut. */
-export function syncFolder(path: string): void {
+/** Puts a file's bytes, or a folder's new names, on the disk, so that they outlast a power cut. */
+export function syncQuietly(path: string): void {
   wherePossible(() => {
-    using folder = Deno.openSync(path);
-    folder.syncSync();
+    // Windows syncs only what is open for writing.
+    using file = Deno.openSync(path, { read: true, write: Deno.build.os === "windows" });
+    file.syncSync();
   });
 }
 

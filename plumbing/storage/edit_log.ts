@@ -1,9 +1,26 @@
 import { parseObject } from "../jsonl/json.ts";
-import { AtomicFile, removeQuietly, wherePossible } from "./atomic_file.ts";
-import type { Needs } from "./needs.ts";
+import { AtomicFile, removeQuietly } from "./atomic_file.ts";
 import { exists, join } from "./paths.ts";
 import { appendLines, checkVersion, readIfThere, STORAGE_VERSION } from "./state_folder.ts";
 import { hasStateFolder, stateFolder } from "./user_folders.ts";
+
+/** The compacted history that a flat fork left out. */
+export interface CompactedHistory {
+  /** The id of the snapshot that has it. */
+  readonly source: string;
+  /** How many lines that session had when it was forked. */
+  readonly lines: number;
+  /** The indices of those that the edit removed or changed on purpose. */
+  readonly dropped: readonly number[];
+}
+
+/** What a session needs from pare's state folder. The log says it of a session, and a snapshot's label of its content. */
+export interface Needs {
+  /** The ids of the snapshots that its references and its history lead to. Those may need others in turn. */
+  readonly sources: readonly string[];
+  /** Null if it has none to show. Absent if an earlier pare or the agent made the session, so that nobody knows. */
+  readonly history?: CompactedHistory | null;
+}
 
 /**
  * What the log records. `path` is the file that was written, and `needs` is what it needs from then on. No entry holds
@@ -54,14 +71,6 @@ export function appendToEditLog(event: EditLogEvent): void {
 /** Puts these entries out of the reach of `undo`. The state folder must be locked. */
 export function makeFinal(which: (entry: EditLogEntry) => boolean): void {
   rewriteEditLog(readEditLog().map((entry) => which(entry) ? { ...entry, final: true } : entry));
-}
-
-/** Takes back the entry of an edit or a removal that failed, if it had one. The state folder must be locked. */
-export function withdrawEntry(snapshot: string): void {
-  wherePossible(() => {
-    const log = readEditLog(), others = log.filter((entry) => !("snapshot" in entry && entry.snapshot === snapshot));
-    if (others.length < log.length) rewriteEditLog(others);
-  });
 }
 
 /** Replaces the log by these entries, or removes it if there are none. The state folder must be locked. */

@@ -6,12 +6,16 @@ import { basename, dirname, folderEntries, join } from "./paths.ts";
 
 const PATIENCE_MS = 2000;
 
-export function isUnchanged(path: string, seen: Deno.FileInfo): boolean {
+function isUnchanged(path: string, seen: Deno.FileInfo): boolean {
   const { ino, size, mtime } = statFile(path);
   return ino === seen.ino && size === seen.size && Number(mtime) === Number(seen.mtime);
 }
 
-export function changedError(path: string): PareError {
+export function checkUnchanged(path: string, seen: Deno.FileInfo): void {
+  if (!isUnchanged(path, seen)) throw changedError(path);
+}
+
+function changedError(path: string): PareError {
   return new PareError(
     "source-changed",
     `${path} has changed since it was read`,
@@ -31,7 +35,7 @@ export async function swapFile(file: AtomicFile, seen: Deno.FileInfo): Promise<v
   file.sync();
   const old = secondName(path, seen.size);
   try {
-    if (!isUnchanged(path, seen)) throw changedError(path);
+    checkUnchanged(path, seen);
     file.replace();
   } catch (error) {
     removeQuietly(old);

@@ -1,40 +1,29 @@
 import { PareError } from "../errors.ts";
-import type { Agent } from "../model/agent.ts";
 import type { Message, Session } from "../model/session.ts";
-import type { Importer, StoredSession } from "../model/store.ts";
+import type { Importer } from "../model/store.ts";
 import { readSession } from "../read/read_session.ts";
-import { AtomicFile } from "../storage/atomic_file.ts";
-import { join } from "../storage/paths.ts";
-import { makeStateFolder } from "../storage/state_folder.ts";
+import type { Destination } from "./destination.ts";
 
 /**
- * Has the agent's client add a session to its database, from a file that `fill` writes. A client may report success
- * after it took only a part, so the session is read back. Unless it is whole, the client is made to remove it.
+ * Has the agent's client add the session in the file at `path` to its database. A client may report success after it took
+ * only a part, so the session is read back. Unless it is whole, the client is made to remove it.
  */
-export async function importSession(
-  agent: Agent,
-  stored: StoredSession,
-  fill: (file: AtomicFile) => Promise<void>,
-): Promise<void> {
-  const importer = importerOf(agent);
-  checkUnused(agent, stored);
-  using file = new AtomicFile(join(makeStateFolder(), stored.id), 0o600);
-  await fill(file);
-  file.sync();
-  const written = await readSession({ agent, path: file.temporaryPath });
+export async function importSession(stored: Destination, path: string): Promise<void> {
+  const importer = importerOf(stored);
+  const written = await readSession({ agent: stored.agent, path });
   try {
     await importer.add(stored, written);
-    checkSame(written, await readSession({ agent, ...stored }));
+    checkSame(written, await readSession(stored));
   } catch (error) {
-    if (importer.has(stored)) await removeAfter(error as Error, agent, stored);
+    if (importer.has(stored)) await removeAfter(error as Error, stored);
     throw error;
   }
 }
 
 /** Throws if the agent's database has a session with this id. */
-export function checkUnused(agent: Agent, stored: StoredSession): void {
-  if (!importerOf(agent).has(stored)) return;
-  throw new PareError("file-exists", `${agent.label} already has a session ${stored.id}`, "Choose another id.");
+export function checkUnused(stored: Destination): void {
+  if (!importerOf(stored).has(stored)) return;
+  throw new PareError("file-exists", `${stored.agent.label} already has a session ${stored.id}`, "Choose another id.");
 }
 
 function checkSame(written: Session, imported: Session): void {
@@ -48,15 +37,15 @@ function checkSame(written: Session, imported: Session): void {
   throw new PareError("import-failed", cause, "What it took was removed again.");
 }
 
-async function removeAfter(failure: Error, agent: Agent, stored: StoredSession): Promise<void> {
+async function removeAfter(failure: Error, stored: Destination): Promise<void> {
   try {
-    await importerOf(agent).remove(stored);
+    await importerOf(stored).remove(stored);
   } catch (error) {
-    const hint = `A part of ${stored.id} remains. Delete it in ${agent.label}: ${(error as Error).message}`;
+    const hint = `A part of ${stored.id} remains. Delete it in ${stored.agent.label}: ${(error as Error).message}`;
     throw new PareError("import-failed", failure.message, hint);
   }
 }
 
-function importerOf({ store }: Agent): Importer {
-  return store.database!.importer!;
+function importerOf({ agent }: Destination): Importer {
+  return agent.store.database!.importer!;
 }

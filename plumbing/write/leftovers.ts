@@ -53,7 +53,7 @@ export class Leftovers {
     return this.#buffer.subarray(0, encoder.encodeInto(line, this.#buffer).written);
   }
 
-  seeSideFiles(files: readonly SideFile[]): void {
+  seeSideFiles(files: readonly SideFile[] = []): void {
     for (const { from, to } of files) {
       const found = statOf(from)?.isFile ? this.#finder.findIn(fileSource(from)) : [];
       if (found.length) this.#note(found, `the side file ${to}`);

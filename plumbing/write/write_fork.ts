@@ -11,14 +11,14 @@ import type { FolderSettings } from "../model/store.ts";
 import { checkPlan } from "../plan/check_plan.ts";
 import type { CompletePlan } from "../plan/relink.ts";
 import { basename } from "../storage/paths.ts";
-import { heed } from "../storage/watch.ts";
+import { heed, type Watch } from "../storage/watch.ts";
 import { checkDestination, destinationOf, writeDestination } from "./destination.ts";
 import { damageWarnings, type ForkRecord, indicesOf, unchangedRecord } from "./fork_record.ts";
 import { forkTitle } from "./fork_title.ts";
 import { Leftovers } from "./leftovers.ts";
 
-/** Where and how a fork is written. */
-export interface WriteOptions {
+/** Where and how a fork is written. Progress is in the source's bytes, and a signal leaves nothing behind. */
+export interface WriteOptions extends Watch {
   /** Check everything and write nothing. The id, path and command are a preview. */
   readonly dryRun?: boolean;
   /** The fork's id, in its agent's form. For most that is a UUID. */
@@ -31,10 +31,6 @@ export interface WriteOptions {
   readonly settings?: FolderSettings;
   /** The agent has pare's recall tool, so logs call that in place of the shell. */
   readonly recallTool?: boolean;
-  /** Stops the writing, and leaves nothing behind. */
-  readonly signal?: AbortSignal;
-  /** Called now and then with how far the writing has come, in the source's bytes. */
-  readonly onProgress?: (done: number, total: number) => void;
 }
 
 /** The writer lets signals in after this many of the source's bytes. */
@@ -70,10 +66,10 @@ export async function writePlan(
   options: WriteOptions,
 ): Promise<ForkRecord> {
   const { agent } = session, { dryRun = false } = options;
-  const fork = { ...identityOf(session, { edits, plan }, options), recallTool: options.recallTool },
-    destination = destinationOf(session, plan, fork, options);
+  const fork = { ...identityOf(session, { edits, plan }, options), recallTool: options.recallTool };
+  const destination = destinationOf(session, plan, fork, options.output);
   const leftovers = Leftovers.of(session, plan, edits);
-  await checkDestination(session, destination);
+  await checkDestination(destination);
   let built!: BuiltFork, inherited!: Fault[];
   const fill = async (write?: (line: string | Uint8Array) => void): Promise<void> => {
     const builder = new ForkBuilder(session, plan, fork, (line, origin) => {
@@ -84,8 +80,8 @@ export async function writePlan(
     inherited = verifyFork(session, plan, built);
   };
   if (dryRun) await fill();
-  const written = dryRun ? undefined : await writeDestination({ session, plan, fork }, destination, fill, options);
-  leftovers?.seeSideFiles(fork.inPlace ? agent.store.sideFiles?.(session, plan, fork) ?? [] : destination.sideFiles);
+  const written = dryRun ? undefined : await writeDestination({ source: session, plan }, destination, fill, options);
+  leftovers?.seeSideFiles(fork.inPlace ? agent.store.sideFiles?.(session, plan, fork) : destination.sideFiles);
   const launch = agent.client.resume(destination.path, fork.id), after = breakdownOf(session, built.session.thread);
   const selection = indicesOf(session, plan, edits);
   const idle = selection.after_auto_pair.length > 0 && !plan.flat && edits.every(({ op }) => op !== "mend") &&
@@ -112,7 +108,7 @@ export async function writePlan(
         ? ["the selection is not live: it was compacted or rewound, or is never sent, so removing it saves no context"]
         : [],
       ...leftovers?.warnings(fork.inPlace) ?? [],
-      ...destination.warnings,
+      ...destination.warnings ?? [],
       ...written?.warnings ?? [],
       ...launch || !agent.client.forkNote ? [] : [agent.client.forkNote],
     ],
