@@ -5,8 +5,6 @@ import { isLocatable } from "../../plumbing/find/find_session.ts";
 import type { Entry } from "../../plumbing/find/listing/entry.ts";
 import type { Agent } from "../../plumbing/model/agent.ts";
 import type { Launch } from "../../plumbing/model/client.ts";
-import { folderOf } from "../../plumbing/model/listing.ts";
-import type { Session } from "../../plumbing/model/session.ts";
 import { dirname, exists, isSamePath } from "../../plumbing/storage/paths.ts";
 import { notify } from "../output/notify.ts";
 import { plainLine } from "../output/plain.ts";
@@ -18,10 +16,6 @@ export interface Resumable {
   readonly path: string;
   readonly id: string;
   readonly cwd?: string;
-}
-
-export function resumableOf(session: Session): Resumable {
-  return { agent: session.agent, path: session.path, id: session.id, cwd: folderOf(session) };
 }
 
 export function resumableOfEntry(entry: Entry): Resumable {

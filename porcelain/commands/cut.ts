@@ -12,7 +12,7 @@ import { loadChosen } from "../cli/choose_session.ts";
 import { command, lostIndexHint, switchFlag, usageError } from "../cli/command.ts";
 import { explain } from "../edit/explain.ts";
 import { type EditFlags, editFlags, inPlaceFlag } from "../edit/flags.ts";
-import { contextChange } from "../edit/outcome.ts";
+import { contextChange, reportEdit } from "../edit/outcome.ts";
 import { areIndices, formatIndices, formatRanges, parseRanges, type Range } from "../edit/ranges.ts";
 import {
   messagesOfTurns,
@@ -22,8 +22,8 @@ import {
   selectionOf,
   selectRanges,
 } from "../edit/removal.ts";
-import { addedNotes, removalSummary, repairNotes } from "../edit/removal_summary.ts";
-import { applyEdit, type Prepared, reportEdit } from "../edit/run_edit.ts";
+import { noteLines, removalSummary } from "../edit/removal_summary.ts";
+import { applyEdit, type Prepared } from "../edit/run_edit.ts";
 import { subjectPreview } from "../inspect/subject_preview.ts";
 import { warn } from "../output/notify.ts";
 import { plainLine } from "../output/plain.ts";
@@ -170,8 +170,7 @@ function numberedDiff(session: Session, edits: readonly Edit[]): string[] {
   return [
     `Will remove ${removed.length} turn(s) (including ${pulledIn} pulled in by tool-call dependency):`,
     ...removed.map((ofMessage) => `  ${red("-")} ${row(session, ofMessage, numbers)}`),
-    ...addedNotes(edits),
-    ...repairNotes(session, edits),
+    ...noteLines(session, edits),
     dim(ABOUT_NUMBERS),
   ];
 }

@@ -4,11 +4,11 @@ import { loadChosen } from "../cli/choose_session.ts";
 import { command, countFlag, listFlag, parsedFlag, usageError } from "../cli/command.ts";
 import { explain } from "../edit/explain.ts";
 import { editFlags } from "../edit/flags.ts";
-import { contextChange } from "../edit/outcome.ts";
+import { contextChange, reportEdit } from "../edit/outcome.ts";
 import { parseRanges, type Range } from "../edit/ranges.ts";
 import { prepareRemoval, removalFlags, selectionOf, selectRanges } from "../edit/removal.ts";
 import { removalSummary } from "../edit/removal_summary.ts";
-import { applyEdit, reportEdit } from "../edit/run_edit.ts";
+import { applyEdit } from "../edit/run_edit.ts";
 
 export default command({
   args: "[SESSION]",

@@ -1,10 +1,9 @@
 import { HANDOFF_TARGETS } from "../../plumbing/handoff/write_handoff.ts";
-import { chooseSession, loadSession, sessionFlags } from "../cli/choose_session.ts";
+import { loadChosen, sessionFlags } from "../cli/choose_session.ts";
 import { choiceFlag, command, jsonFlag, switchFlag, usageError } from "../cli/command.ts";
-import { resumeSession } from "../cli/resume_session.ts";
 import { dryRunFlag, trimFlags, trimOptions } from "../edit/flags.ts";
-import { handoffReport, resumableOfHandoff, saveHandoff } from "../edit/run_handoff.ts";
-import { printResult } from "../output/notify.ts";
+import { reportEdit } from "../edit/outcome.ts";
+import { handoffSummary, saveHandoff } from "../edit/run_handoff.ts";
 
 const NAMES = HANDOFF_TARGETS.map(({ name }) => name);
 
@@ -26,10 +25,8 @@ export default command({
   async run(flags, [name]): Promise<void> {
     const { to, dryRun } = flags;
     if (to === undefined) throw usageError("no agent is named", `Add --to ${NAMES.join("|")}.`);
-    const session = await loadSession(await chooseSession(flags, name), { liveOnly: true, quiet: true });
+    const session = await loadChosen(flags, name, { liveOnly: true, quiet: true });
     const record = await saveHandoff(session, { ...await trimOptions(flags), to, dryRun });
-    printResult(record, flags.json, () => handoffReport(session, record));
-    if (!flags.resume || dryRun) return;
-    await resumeSession(resumableOfHandoff(record), { json: flags.json, explained: !flags.json });
+    await reportEdit(session, record, flags, () => handoffSummary(session, record));
   },
 });

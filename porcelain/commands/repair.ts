@@ -8,8 +8,8 @@ import { chooseSession, loadSession } from "../cli/choose_session.ts";
 import { command } from "../cli/command.ts";
 import { explain } from "../edit/explain.ts";
 import { editFlags, inPlaceFlag, repairFlags, repairWords } from "../edit/flags.ts";
-import { contextChange } from "../edit/outcome.ts";
-import { applyEdit, prepare, reportEdit } from "../edit/run_edit.ts";
+import { contextChange, reportEdit } from "../edit/outcome.ts";
+import { applyEdit, prepare } from "../edit/run_edit.ts";
 import { faultParagraphs } from "../output/fault_lines.ts";
 import { counted } from "../output/numbers.ts";
 

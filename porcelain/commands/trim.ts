@@ -13,8 +13,8 @@ import { chooseSession, loadSession } from "../cli/choose_session.ts";
 import { command, switchFlag } from "../cli/command.ts";
 import { explain } from "../edit/explain.ts";
 import { editFlags, inPlaceFlag, trimFlags, trimOptions, trimWords } from "../edit/flags.ts";
-import { beforeAndAfter, contextChange } from "../edit/outcome.ts";
-import { applyEdit, prepare, reportEdit } from "../edit/run_edit.ts";
+import { beforeAndAfter, contextChange, reportEdit } from "../edit/outcome.ts";
+import { applyEdit, prepare } from "../edit/run_edit.ts";
 import { counted } from "../output/numbers.ts";
 import { dim } from "../output/style.ts";
 

@@ -68,13 +68,8 @@ export function prepareRemoval(
 ): PreparedRemoval {
   const prepared = prepare(session, selection, options, (edits) => lastingChanges(session, edits));
   const notes = prepared.edits.filter(({ reason }) => reason === "lasting-changes");
-  const indices = selection.filter((one) => typeof one === "number");
-  const records = [
-    ...indices.length ? [{ indices }] : [],
-    ...selection.filter((one) => typeof one !== "number"),
-    ...notes.map(({ path: _path, session_id: _id, ...note }) => note),
-  ];
-  return { ...prepared, selector: indices.length && records.length === 1 ? { indices } : { records } };
+  const records = [...selection, ...notes.map(({ path: _path, session_id: _id, ...note }) => note)];
+  return { ...prepared, selector: { records } };
 }
 
 export interface Selected {

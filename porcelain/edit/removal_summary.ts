@@ -52,7 +52,7 @@ export function removalSummary(
       ...items.length > mostRows ? [dim(`    and ${grouped(items.length - mostRows)} more`)] : [],
     ];
   });
-  return [...groups, ...addedNotes(edits), ...repairNotes(session, edits)];
+  return [...groups, ...noteLines(session, edits)];
 }
 
 function isThought({ noun }: Removed): boolean {
@@ -110,23 +110,19 @@ function row(session: Session, { noun, label, preview, places }: Removed): strin
   return `${label}  ${oneLine(plainLine(preview()), PREVIEW_LENGTH)} ${dim(`(${remarks.filter(Boolean).join(", ")})`)}`;
 }
 
-/** The user's own. pare's note on lasting changes has a warning. */
-export function addedNotes(edits: readonly Edit[]): string[] {
-  return edits.flatMap((edit) =>
-    edit.op === "note" && edit.reason !== "lasting-changes" ? `  ${green("+")} ${plainLine(edit.text)}` : []
-  );
-}
-
-/** What goes although nobody selected it, apart from the client's own records of the removed messages. */
-export function repairNotes(session: Session, edits: readonly Edit[]): string[] {
+/** The user's notes, and what goes although nobody selected it, apart from the client's own records of what is removed. */
+export function noteLines(session: Session, edits: readonly Edit[]): string[] {
+  // pare's own note, on lasting changes, has a warning.
+  const notes = edits.filter((edit) => edit.op === "note").filter(({ reason }) => reason !== "lasting-changes");
   const repairs = edits.filter(({ op, added_by }) => op === "drop" && added_by === "relink");
   const tokens = removedTokens(session, repairs.filter(({ reason }) => reason === "stale-thinking"));
   const abandoned = repairs.filter(({ reason, index }) =>
     reason.endsWith("-branch") && session.messages[index].blocks.length
   );
-  return [
+  const remarks = [
     tokens && `The model's later thinking goes too (${compact(tokens)} tokens): its API refuses that after any change.`,
     abandoned.length &&
     `Also goes, or a resume would bring it back: rewound work (${counted(abandoned.length, "message")}).`,
-  ].filter((note) => note !== 0).map(dim);
+  ].filter((remark) => remark !== 0);
+  return [...notes.map(({ text }) => `  ${green("+")} ${plainLine(text)}`), ...remarks.map(dim)];
 }

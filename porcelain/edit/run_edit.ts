@@ -13,11 +13,8 @@ import {
   unreadableWarnings,
 } from "../../plumbing/write/fork_record.ts";
 import { type WriteOptions, writePlan } from "../../plumbing/write/write_fork.ts";
-import { resumeSession } from "../cli/resume_session.ts";
 import { watched } from "../cli/watched.ts";
-import { printResult } from "../output/notify.ts";
 import type { EditFlags } from "./flags.ts";
-import { outcome, resultOfEdit } from "./outcome.ts";
 
 /** A selection that has been through `pair-closure` and `relink`. */
 export interface Prepared extends CompletePlan {
@@ -53,19 +50,6 @@ export async function applyEdit(session: Session, prepared: Prepared, flags: Edi
     ? await save(session, prepared, { dryRun: flags.dryRun, inPlace: flags.inPlace })
     : { ...unchangedRecord(session, flags.dryRun ?? false), warnings: unreadableWarnings(session) };
   return { ...record, warnings: [...prepared.warnings, ...record.warnings] };
-}
-
-/** Reports an edit, as JSON or as `describe` and then where the result is, and resumes it if that was asked for. */
-export async function reportEdit(
-  session: Session,
-  record: ForkRecord,
-  flags: EditFlags,
-  describe: () => readonly string[],
-): Promise<void> {
-  printResult(record, flags.json, () => [...describe(), ...outcome(session, record)]);
-  if (!flags.resume || record.dry_run) return;
-  const explained = !flags.json && record.new_path !== null;
-  await resumeSession(resultOfEdit(session, record), { json: flags.json, explained });
 }
 
 /** Applies a plan for a command: with progress, and stopped cleanly by a signal. */

@@ -12,15 +12,15 @@ export function pathWord({ agent, path, id }: SessionFile): string {
   return id === undefined || agent.store.identify(path).id !== undefined ? path : `${path}#${id}`;
 }
 
-/** The `--tool` flag, if it was given and decides anything. */
-export function toolWords({ tool }: SessionFlags): string[] {
-  return tool && tool !== "auto" ? ["--tool", tool] : [];
+/** `pare` with these words, quoted for the shell, and with `--tool` if that was given and decides anything. */
+export function pareCommand(words: readonly string[], { tool }: SessionFlags = {}): string {
+  const toolWords = tool && tool !== "auto" ? ["--tool", tool] : [];
+  return ["pare", ...words, ...toolWords].map((word) => shellWord(word)).join(" ");
 }
 
 /** Commands about the session that `name` stands for. */
 export function commandLine(name: string, flags: SessionFlags): CommandLine {
-  return (before, after = []) =>
-    ["pare", ...before, name, ...after, ...toolWords(flags)].map((word) => shellWord(word)).join(" ");
+  return (before, after = []) => pareCommand([...before, name, ...after], flags);
 }
 
 /** Commands for a person to paste. They name the session as it was typed, else by its id, else by its path. */

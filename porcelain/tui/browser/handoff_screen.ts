@@ -3,7 +3,8 @@ import type { Agent } from "../../../plumbing/model/agent.ts";
 import type { SessionFile } from "../../../plumbing/model/session.ts";
 import { readSession } from "../../../plumbing/read/read_session.ts";
 import { trimOptions } from "../../edit/flags.ts";
-import { handoffReport, resumableOfHandoff, saveHandoff } from "../../edit/run_handoff.ts";
+import { outcome, resultOfEdit } from "../../edit/outcome.ts";
+import { handoffSummary, saveHandoff } from "../../edit/run_handoff.ts";
 import { plainLine } from "../../output/plain.ts";
 import { print } from "../../output/print.ts";
 import { bold, cyan } from "../../output/style.ts";
@@ -35,7 +36,8 @@ export function handoffScreen(app: App, file: SessionFile, title: string): Scree
 
 async function handOff(app: App, file: SessionFile, { name: to }: Agent): Promise<void> {
   const session = await readSession(file, { liveOnly: true });
-  const record = await saveHandoff(session, { ...await trimOptions({}), to }), report = handoffReport(session, record);
+  const record = await saveHandoff(session, { ...await trimOptions({}), to });
+  const report = [...handoffSummary(session, record), ...outcome(session, record)];
   app.afterwards(() => print(...report));
-  app.replace(1, savedScreen(app, resumableOfHandoff(record), [...record.warnings.map(warningLine), ...report]));
+  app.replace(1, savedScreen(app, resultOfEdit(session, record), [...record.warnings.map(warningLine), ...report]));
 }

@@ -1,7 +1,7 @@
 import { PareError } from "../../../plumbing/errors.ts";
 import { BLOCK_KINDS } from "../../../plumbing/model/block.ts";
+import { folderOf } from "../../../plumbing/model/listing.ts";
 import type { Place, Session } from "../../../plumbing/model/session.ts";
-import { resumableOf } from "../../cli/resume_session.ts";
 import type { EditFlags } from "../../edit/flags.ts";
 import { legend } from "../../output/bars.ts";
 import { counted } from "../../output/numbers.ts";
@@ -144,7 +144,8 @@ export class EditorScreen implements Screen {
   }
 
   #sessionKeys(): Binding[] {
-    const { app } = this, [resume, copy] = sessionBindings(app, () => resumableOf(this.editing.session));
+    const { app, editing: { session } } = this;
+    const [resume, copy] = sessionBindings(app, () => ({ ...session, cwd: folderOf(session) }));
     const run = (): unknown =>
       this.#marks.isChanged
         ? app.say("Your marks are not saved. Press s to save them, and resume the fork.")

@@ -1,10 +1,10 @@
 import type { Selection } from "../../../plumbing/model/selection.ts";
 import type { Session } from "../../../plumbing/model/session.ts";
 import { explain } from "../../edit/explain.ts";
-import { beforeAndAfter, contextChange, outcome, resultOfEdit } from "../../edit/outcome.ts";
+import { beforeAndAfter, contextChange, outcome, reportEdit, resultOfEdit } from "../../edit/outcome.ts";
 import { type PreparedRemoval, prepareRemoval } from "../../edit/removal.ts";
 import { removalSummary } from "../../edit/removal_summary.ts";
-import { applyEdit, type Prepared, reportEdit } from "../../edit/run_edit.ts";
+import { applyEdit, type Prepared } from "../../edit/run_edit.ts";
 import { clip, widthOf, wrapStyled } from "../../output/columns.ts";
 import { counted } from "../../output/numbers.ts";
 import { bold } from "../../output/style.ts";
