@@ -29,8 +29,8 @@ export default command({
     const records: object[] = [];
     for (const name of names.length ? names : [undefined]) {
       try {
-        const session = await loadChosen(flags, name, { quiet: true, liveOnly: true }),
-          faults = await faultsOf(session);
+        const session = await loadChosen(flags, name, { quiet: true, liveOnly: true });
+        const faults = await faultsOf(session);
         if (faults.some(({ severity }) => severity === "error")) Deno.exitCode = 1;
         if (!flags.json) print(...describe(session, faults));
         for (const fault of faults) {

@@ -39,9 +39,8 @@ export default command({
     const key = sort === "context" ? "context_tokens" : "tokens";
     const turns = all.sort((a, b) => b[key] - a[key] || b.tokens - a.tokens).slice(0, limit);
     if (!flags.json) {
-      const clip = await lineClipper(),
-        lines = [...drawing(session, turns, clip), ...stepDrawing(session, limit, clip)];
-      return printLines([...lines, "", ...await advice(session, await hintLine(file, flags, name))]);
+      const clip = await lineClipper(), hints = await advice(session, await hintLine(file, flags, name));
+      return printLines([...drawing(session, turns, clip), ...stepDrawing(session, limit, clip), "", ...hints]);
     }
     printJson({
       path: session.path,

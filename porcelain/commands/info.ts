@@ -16,7 +16,7 @@ import { command, jsonFlag } from "../cli/command.ts";
 import { advice, heaviestTurns, type HeavyTurn } from "../inspect/advice.ts";
 import { hintLine } from "../inspect/command_line.ts";
 import { bar, KIND_LOOKS } from "../output/bars.ts";
-import { compact, counted, percent } from "../output/numbers.ts";
+import { byteSize, compact, counted, percent } from "../output/numbers.ts";
 import { plain, plainLine } from "../output/plain.ts";
 import { print, printJson } from "../output/print.ts";
 import { bold, dim, terminalWidth } from "../output/style.ts";
@@ -110,7 +110,7 @@ function facts({ agent }: Session, entry: Entry, counts: Counts): string[] {
     "project": list(entry.cwd ?? entry.project, entry.branch),
     "path": entry.path,
     "modified": entry.modified,
-    "file": list(`${compact(entry.size!)}B`, counted(counts.estimated_tokens, "token")),
+    "file": list(byteSize(entry.size!), counted(counts.estimated_tokens, "token")),
     "messages": list(
       `${grouped(counts.total_messages)} (${roles})`,
       `${grouped(counts.visible_messages)} visible`,

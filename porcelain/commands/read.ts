@@ -131,17 +131,15 @@ function offBranchError({ turns }: Session, ranges: readonly Range[]): Error {
 async function show({ session, file, all, shown, scope }: Reading): Promise<PrintMore> {
   const width = Math.min((await currentSettings()).readingWidth, terminalWidth(Infinity));
   let previous: Passage | undefined;
-  const printMore: PrintMore = (passages) =>
-    printLines(
-      passages.values().flatMap((passage) => {
-        const lines = passageLines(passage, previous, width);
-        previous = passage;
-        return lines;
-      }),
-    );
+  function* linesOf(passages: readonly Passage[]): Generator<string> {
+    for (const passage of passages) {
+      yield* passageLines(passage, previous, width);
+      previous = passage;
+    }
+  }
   printLines([...headerLines(session, await entryOf(file), all, width), ...scope ? ["", `⋯ ${scope}`] : []]);
-  printMore(shown);
-  return printMore;
+  printLines(linesOf(shown));
+  return (passages) => printLines(linesOf(passages));
 }
 
 async function share({ session, file, all, shown, scope }: Reading, asPage: boolean): Promise<PrintMore> {

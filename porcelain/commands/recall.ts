@@ -107,11 +107,9 @@ function printMatches({ matches, total, searched }: FindRecord): void {
   if (!total) return print(`None of ${counted(searched, "folded item")} has those words.`);
   for (const { ref, kind, subject, failed, lines } of matches) {
     print(`${bold(ref)} ${plainLine(subject ?? kind)}${failed ? " (failed)" : ""}`);
-    print(
-      ...lines.map(({ kind, line, text }) =>
-        `  ${dim(`${kind === "call" ? "input " : ""}${line}:`)} ${plainLine(text)}`
-      ),
-    );
+    for (const { kind, line, text } of lines) {
+      print(`  ${dim(`${kind === "call" ? "input " : ""}${line}:`)} ${plainLine(text)}`);
+    }
   }
   const shown = matches.length < total ? `The best ${matches.length} of ${total} matches. ` : "";
   print(dim(`${shown}\`pare recall REF\` prints one whole, and with --find only its matching parts.`));
@@ -140,8 +138,8 @@ function saveImage({ mediaType, base64 }: NonNullable<Part["image"]>): string {
 }
 
 function privateFolder(): string {
-  const user = Deno.uid(),
-    folder = join(process.getBuiltinModule("node:os").tmpdir(), `pare-recall-${user ?? "images"}`);
+  const user = Deno.uid();
+  const folder = join(process.getBuiltinModule("node:os").tmpdir(), `pare-recall-${user ?? "images"}`);
   try {
     Deno.mkdirSync(folder, { recursive: true, mode: 0o700 });
   } catch (error) {
@@ -149,9 +147,6 @@ function privateFolder(): string {
   }
   const info = statOf(folder);
   if (info?.isDirectory && info.uid === user) return folder;
-  throw new PareError(
-    "file",
-    `cannot write ${folder}: it belongs to someone else`,
-    "Set TMPDIR to a folder of your own.",
-  );
+  const hint = "Set TMPDIR to a folder of your own.";
+  throw new PareError("file", `cannot write ${folder}: it belongs to someone else`, hint);
 }

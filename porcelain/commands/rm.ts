@@ -83,11 +83,10 @@ function describe(record: RmRecord): string[] {
     ...removed.length ? [`${verb} ${counted(removed.length, "session")}:`, ...removed.map(removalLine)] : [],
     ...skipped.map((cause) => yellow(`Left alone, as pare ${plainLine(cause)}`)),
     ...purged.length ? [`${verb} ${counted(purged.length, "copy", "copies")} that pare had kept.`] : [],
-    ...purged_sources.map(({ id, session_id, path, only_copy }) =>
-      plainLine(
-        `  ${id}: the earlier session ${session_id ?? path}${only_copy ? ", of which there is no other copy" : ""}`,
-      )
-    ),
+    ...purged_sources.map(({ id, session_id, path, only_copy }) => {
+      const remark = only_copy ? ", of which there is no other copy" : "";
+      return `  ${plainLine(`${id}: the earlier session ${session_id ?? path}${remark}`)}`;
+    }),
     ...forks.length ? [yellow(`${counted(forks.length, "fork")} ${lose} recall:`), ...forks] : [],
     ...textLeftLines(text_left),
     ...purge ? ["The agent's prompt history and logs stay. `pare redact` masks a secret in those too."] : [],

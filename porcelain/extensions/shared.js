@@ -83,7 +83,7 @@ export async function undoing(run, options) {
 
 /**
  * One compaction, by `pare cat-history`. Of its options:
- * - `summarise` asks the agent's model, and gives the text, or `{ text, through }` if the model saw the conversation only
+ * - `summarise` asks the agent's model, and gives `{ text }`, with `through` if the model saw the conversation only
  *   up to the message with that id. It throws if there is none. Without it, no model is asked.
  * - `summary` is such a pair that was written ahead.
  * - `instructed` says that the user gave instructions for a summary, and so gets one whatever the settings say.
@@ -120,7 +120,7 @@ export async function compaction(run, options) {
 
 async function trySummary(summarise) {
   try {
-    const written = await summarise(), summary = typeof written === "object" ? written : { text: written };
+    const summary = await summarise();
     return summary.text?.trim() ? { summary } : { obstacle: "the model wrote none" };
   } catch (error) {
     return { obstacle: firstLine(error) };
@@ -156,7 +156,7 @@ function listed(tally) {
 }
 
 /** The question that asks a model for a summary, where the client's own cannot be used. */
-export function summaryRequest(instructions) {
+export function summaryRequest() {
   return `Respond with TEXT ONLY, and call no tool. Write a summary of the conversation so far, inside <summary> tags.
 
 It will replace the tool calls and their results, and in time the oldest prompts and answers. Whoever goes on with the \
@@ -168,7 +168,7 @@ work has nothing else to tell them what those showed, so be thorough and exact. 
 4. The files that were changed, and how. Each check that was run, and what it showed.
 5. What is in progress, with the code that is being edited, and what is left to do. Then the very next step.
 
-Attribute to the user only what the user wrote.${instructions ? `\n\nThe user adds: ${instructions}` : ""}`;
+Attribute to the user only what the user wrote.`;
 }
 
 /** The summary in a model's reply to `summaryRequest`. */

@@ -58,8 +58,8 @@ function columnOf(points: readonly TimelinePoint[], hasEstimate: boolean, isFirs
     real = Math.max(real, context_tokens);
     other = Math.max(other, hasEstimate ? other_context_tokens ?? context_tokens : context_tokens);
   }
-  const isCompacted = points.some(({ compaction }) => compaction),
-    isCold = points.some(({ cold_return }) => cold_return);
+  const isCompacted = points.some(({ compaction }) => compaction);
+  const isCold = points.some(({ cold_return }) => cold_return);
   const mark = !isFirst ? "" : isCompacted ? COMPACTION : isCold ? COLD : "";
   return { low: Math.min(real, other), high: Math.max(real, other), mark };
 }

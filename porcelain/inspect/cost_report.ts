@@ -53,7 +53,7 @@ export function sessionReport(cost: SessionCost & { readonly timeline: readonly 
     ...breakdown(cost),
     "",
     ...format.meter?.guidesCompaction
-      ? savingLines(cost, [cost.agent])
+      ? savingLines(cost, [cost])
       : [`pare compacts when it pays only in ${guided}.`, "Here, `pare trim` makes a small fork to go on in."],
     ...priceNotes(cost),
   ];
@@ -67,9 +67,7 @@ export function overviewReport(
   clip: Clipper,
 ): string[] {
   const { sessions, session_count: count } = overview;
-  const agents = sessions.filter(({ estimated_would_save }) => isNotable(estimated_would_save)).map(({ agent }) =>
-    agent
-  );
+  const improvable = sessions.filter(({ estimated_would_save }) => isNotable(estimated_would_save));
   const ids = shortIds(sessions.map(({ session_id }) => session_id), allIds);
   const hasSavings = overview.estimated_saved || overview.estimated_would_save;
   return [
@@ -81,7 +79,7 @@ export function overviewReport(
     ...sessions.map((session) => sessionRow(session, ids.get(session.session_id)!, clip)),
     ...count > sessions.length ? [dim(`  and ${counted(count - sessions.length, "cheaper session")}`)] : [],
     "",
-    ...hasSavings ? savingLines(overview, agents) : [],
+    ...hasSavings ? savingLines(overview, improvable) : [],
     ...priceNotes(overview),
     dim("`pare cost SESSION` shows why one session cost what it did."),
   ];
@@ -129,17 +127,14 @@ function isNotable(saving: Portion | null): boolean {
   return saving !== null && saving.share >= NOTABLE_SAVING;
 }
 
-/** `agents` are those in which there is something to save. */
-function savingLines(
-  { estimated_saved: saved, estimated_would_save: would }: CostFigures,
-  agents: readonly string[],
-): string[] {
-  const lines: string[] = [];
+/** `sessions` are those in which there is something to save. */
+function savingLines(figures: CostFigures, sessions: readonly SessionCost[]): string[] {
+  const { estimated_saved: saved, estimated_would_save: would } = figures, lines: string[] = [];
   if (saved && saved.share > 0) lines.push(`pare's compactions saved ${bold(told(saved))}, by estimate.`);
   else if (saved) lines.push(`pare's compactions have not yet paid: by estimate they cost ${told(saved)} more.`);
   if (would && isNotable(would)) {
     lines.push(`Compacting when it pays would have saved ${bold(told(would))}${saved ? " more" : ""}, by estimate.`);
-    const lacksPare = agents.some((name) => !hasRecallTool(agentNamed(name)!));
+    const lacksPare = sessions.some(({ agent }) => !hasRecallTool(agentNamed(agent)!));
     if (lacksPare) lines.push(`To have pare do that from now on: ${bold("pare setup")}`);
   } else if (would && !saved) lines.push("By estimate, compacting sooner would have saved next to nothing.");
   return lines;
@@ -158,9 +153,7 @@ function sessionRow(cost: SessionCost, id: string, clip: Clipper): string {
   const price = dollars === null ? "?" : `${cost.unpriced_requests ? ">" : ""}${money(dollars)}`;
   const saving = saved ? `saved ${percent(saved.share, 1)}` : isNotable(would) ? percent(would!.share, 1) : "";
   const peak = cost.peak_context_tokens ? compact(cost.peak_context_tokens) : "";
-  const figures = `${price.padStart(9)}${compact(allTokens(cost)).padStart(7)}${peak.padStart(6)}${
-    saving.padStart(12)
-  }`;
+  const figures = price.padStart(9) + compact(allTokens(cost)).padStart(7) + peak.padStart(6) + saving.padStart(12);
   const start = `${figures}  ${agentNamed(cost.agent)!.mark} ${plainLine(id)}  `;
   return start + clip(oneLine(plainLine(cost.title), Math.max(20, terminalWidth(100) - start.length)), start.length);
 }

@@ -34,8 +34,8 @@ export async function printEntries(entries: readonly ShownEntry[], look: Entries
 }
 
 function* entryLines(entries: readonly ShownEntry[], look: EntriesLook, clip: Clipper): Generator<string> {
-  const { byDay, here, marked } = look,
-    ids = shortIds(entries.map(({ session_id }) => plainLine(session_id)), look.ids);
+  const { byDay, here, marked } = look;
+  const ids = shortIds(entries.map(({ session_id }) => plainLine(session_id)), look.ids);
   const idWidth = [...ids.values()].reduce((widest, { length }) => Math.max(widest, length), 0);
   const margin = byDay ? "  " : "", indent = " ".repeat(margin.length + idWidth + 4);
   const options = { project: here ? findProject() : undefined, dated: !byDay, sized: look.sized };

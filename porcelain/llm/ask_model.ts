@@ -69,10 +69,8 @@ async function postJson(
     return { status: response.status, text: await readBounded(response) };
   } catch (error) {
     if (error instanceof PareError) throw error;
-    throw new PareError(
-      "llm",
-      signal.aborted ? `no answer within ${seconds} s (llm.timeout_sec)` : networkCause(error),
-    );
+    const cause = signal.aborted ? `no answer within ${seconds} s (llm.timeout_sec)` : networkCause(error);
+    throw new PareError("llm", cause);
   } finally {
     client?.close();
   }

@@ -56,9 +56,8 @@ function describedService({ backend, provider, host }: LlmSettings): ServiceName
 /** Providers document their base URL with or without `/v1`, so whatever the host already has is not repeated. */
 function joinUrl(host: string, path: string): string {
   const { pathname } = new URL(host), parts = path.split("/").slice(1);
-  const rest = (from: number): string => parts.slice(from).map((part) => `/${part}`).join("");
   const last = parts.findLastIndex((part) => pathname.endsWith(`/${part}`));
-  return host + rest(last + 1);
+  return [host, ...parts.slice(last + 1)].join("/");
 }
 
 /** `Ollama at http://localhost:11434/api/chat (llama3.2)`. */

@@ -40,7 +40,6 @@ export function stackedBar(breakdown: Breakdown, whole: number, width: number): 
 
 /** The key to `stackedBar`, for these kinds. */
 export function legend(kinds: readonly BlockKind[]): string {
-  return kinds.map((kind) => KIND_LOOKS[kind]).map(({ style, glyph, label }) =>
-    `${style(colored ? "█" : glyph)} ${label}`
-  ).join("  ");
+  const looks = kinds.map((kind) => KIND_LOOKS[kind]);
+  return looks.map(({ style, glyph, label }) => `${style(colored ? "█" : glyph)} ${label}`).join("  ");
 }

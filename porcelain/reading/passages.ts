@@ -91,8 +91,8 @@ export function passagesAround(
   const isBefore = (other: Passage): boolean => other.session === session && other.message.index < message.index;
   const shown = passages.filter(isOwn).flatMap(placesShown).filter((place) => place.message === message);
   const places = placesOf([message]).filter((place) => !shown.some(({ at }) => at === place.at));
-  const lastOwn = passages.findLastIndex(isOwn),
-    after = 1 + (lastOwn >= 0 ? lastOwn : passages.findLastIndex(isBefore));
+  const lastOwn = passages.findLastIndex(isOwn);
+  const after = 1 + (lastOwn >= 0 ? lastOwn : passages.findLastIndex(isBefore));
   if (places.length) {
     const kind = currentBranch(session).includes(message) ? "aside" : "stray";
     passages.splice(after, 0, { kind, session, message, turn: message.turn, places });

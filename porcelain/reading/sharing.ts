@@ -95,8 +95,8 @@ export class Sharing {
 
 /** Such as `12 tool steps: Bash, Edit (1 failed)`. */
 export function runTitle({ steps, lost }: StepRun): string {
-  const tools = [...new Set(steps.map(({ tool }) => tool))],
-    failed = steps.filter(({ problem }) => problem === "failed");
+  const tools = [...new Set(steps.map(({ tool }) => tool))];
+  const failed = steps.filter(({ problem }) => problem === "failed");
   const named = tools.length > MOST_TOOLS ? [...tools.slice(0, MOST_TOOLS), "…"] : tools;
   const title = `${counted(steps.length + lost, "tool step")}: ${named.join(", ")}`;
   return failed.length ? `${title} (${failed.length} failed)` : title;

@@ -37,13 +37,11 @@ export function viewStep(session: Session, step: Step, clean: (text: string) => 
     { kind: "result", text: clean(outcome.map((place) => outputText(session, place)).join("\n")) },
   ];
   const { tool, use, target = "", otherTargets = [], callId } = part ?? outputs[0].block;
+  const targets = [target, ...otherTargets].map((path) => inProject(session, path)).join(", ");
   const isFailed = (result ?? outputs[0])?.block.failed, isOpen = callId !== undefined && !result;
   return {
     tool: oneLine(clean(call ? tool ?? "Tool" : use === "report" ? "Report" : "Your command"), SUBJECT_LENGTH),
-    subject: oneLine(
-      clean([target, ...otherTargets].map((path) => inProject(session, path)).join(", ")),
-      SUBJECT_LENGTH,
-    ),
+    subject: oneLine(clean(targets), SUBJECT_LENGTH),
     problem: isFailed ? "failed" : isOpen ? "no result" : undefined,
     sections: sections.map(({ kind, text }) => ({ kind, text: withoutBlankEnds(text) })).filter(({ text }) => text),
   };

@@ -4,7 +4,7 @@ import type { Part } from "../../../plumbing/model/block.ts";
 import { oneLine, opening, shortId } from "../../../plumbing/model/text.ts";
 import { fromHome, type ShownEntry } from "../../listing/details_line.ts";
 import { bestMatches, speakerOf } from "../../listing/matches.ts";
-import { compact } from "../../output/numbers.ts";
+import { byteSize } from "../../output/numbers.ts";
 import { plainLine } from "../../output/plain.ts";
 import { bold, cyan, dim, green } from "../../output/style.ts";
 import { type Detail, firstLines, highlight, wrap } from "../frame/layout.ts";
@@ -39,7 +39,7 @@ export function entryDetail({ entry, origin, words, pattern }: EntryFacts, { col
     for (const { kind, snippet } of matches) lines.push(...field(speakerOf(kind, agentOf(entry)), snippet, 3));
   } else if (isRoomy) lines.push("", ...preview(words, label, { columns, rows: rows - lines.length - 1 }));
   else lines.push(...field("Last answer", answer?.text ?? null, rows - lines.length));
-  const remark = entry.size === null ? label : `${label} · ${compact(entry.size)}B`;
+  const remark = entry.size === null ? label : `${label} · ${byteSize(entry.size)}`;
   return { title: bold(plainLine(entry.session_id)), remark: dim(remark), lines };
 }
 

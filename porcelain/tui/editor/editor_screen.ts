@@ -206,8 +206,8 @@ export class EditorScreen implements Screen {
     const outline = this.#outline, count = outline.rows.length;
     for (let step = 1; step <= count; step++) {
       const at = (outline.cursor.at + direction * step + count) % count, row = outline.rows[at];
-      const standing = standingOf(this.#marks, row),
-        isShownInside = standing?.op === "part" && outline.showsInside(row);
+      const standing = standingOf(this.#marks, row);
+      const isShownInside = standing?.op === "part" && outline.showsInside(row);
       if (standing && standing.source !== "pulled" && !isShownInside) return outline.cursor.moveTo(at);
     }
     this.app.say("Nothing is marked.");

@@ -7,7 +7,7 @@ import { resultOf } from "../../../plumbing/model/steps.ts";
 import { oneLine } from "../../../plumbing/model/text.ts";
 import { stepSubject } from "../../inspect/subject_preview.ts";
 import { KIND_LOOKS } from "../../output/bars.ts";
-import { compact } from "../../output/numbers.ts";
+import { byteSize } from "../../output/numbers.ts";
 import { plainLine } from "../../output/plain.ts";
 import { dim, red } from "../../output/style.ts";
 import type { Row } from "./rows.ts";
@@ -51,9 +51,8 @@ export function fullText(session: Session, place: Place): string {
   const { kind, pixels, opaqueTokens } = place.block;
   if (kind === "image") {
     const { image } = readParts(session, place.message)[place.at] ?? {};
-    const facts = [image?.mediaType, image && `${compact(image.base64.length * 0.75)}B`, pixels && sizeText(pixels)]
-      .filter(Boolean);
-    return `(${facts.join(", ") || "an image"})`;
+    const facts = [image?.mediaType, image && byteSize(image.base64.length * 0.75), pixels && sizeText(pixels)];
+    return `(${facts.filter(Boolean).join(", ") || "an image"})`;
   }
   const text = blockText(session, place);
   if (!text.trim()) return opaqueTokens ? "(encrypted)" : "(empty)";
