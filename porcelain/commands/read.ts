@@ -1,3 +1,4 @@
+import { currentEnd } from "../../plumbing/find/current_end.ts";
 import { entryOf } from "../../plumbing/find/ls_sessions.ts";
 import { contextTokens } from "../../plumbing/model/context_tokens.ts";
 import { wholeLines } from "../../plumbing/model/reference.ts";
@@ -7,7 +8,7 @@ import { messageAt } from "../../plumbing/read/address.ts";
 import { currentBranch } from "../../plumbing/read/current_branch.ts";
 import { type SentPart, sentParts } from "../../plumbing/read/sent_parts.ts";
 import { ConversationReader, momentsOf } from "../../plumbing/recall/whole_conversation.ts";
-import { chooseSession, loadSession, sessionFlags } from "../cli/choose_session.ts";
+import { chooseSession, findOptions, loadSession, sessionFlags } from "../cli/choose_session.ts";
 import { command, parsedFlag, parseIndex, switchFlag, usageError } from "../cli/command.ts";
 import { currentSettings } from "../cli/current_settings.ts";
 import { parseRanges, type Range } from "../edit/ranges.ts";
@@ -71,6 +72,8 @@ export default command({
     const target = flags.at === undefined ? undefined : messageAt(session, flags.at);
     const isChosen = turnFilter(session, flags.turn), isShared = flags.markdown || flags.html;
     if (flags.sent) {
+      const end = await currentEnd(file, await findOptions(flags));
+      if (end !== file) notify(`a fork has superseded this session. For that one: pare read ${end.id} --sent`);
       const parts = sentParts(session).filter(({ message }) => isChosen(message) && message.index >= (flags.at ?? 0));
       return printLines(sentLines(session, parts));
     }

@@ -49,6 +49,14 @@ Deno.test("a prompt makes a source current again, and a shell command or a slash
   assert.equal((await rows(home)).length, 2);
 });
 
+Deno.test("read --sent names the fork that has superseded a session", async () => {
+  using home = scratch();
+  const source = install(home, claude, workingStory(5)), fork = await trim(home, source.path);
+  const notice = async (id: string) => (await pare(["read", id, "--sent"], { home })).stderr;
+  assert.match(await notice(source.id), new RegExp(`superseded this session.*pare read ${fork.id} --sent`));
+  assert.equal(await notice(fork.id), "");
+});
+
 Deno.test("a lineage holds across a member that is gone, and an unused fork gives way to a later one", async () => {
   using home = scratch();
   const source = install(home, claude, workingStory(6)), middle = await trim(home, source.path, "--keep", "9");
