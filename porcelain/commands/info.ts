@@ -112,8 +112,8 @@ function facts({ agent }: Session, entry: Entry, counts: Counts): string[] {
     "modified": entry.modified,
     "file": list(byteSize(entry.size!), counted(counts.estimated_tokens, "token")),
     "messages": list(
-      `${grouped(counts.total_messages)} (${roles})`,
-      `${grouped(counts.visible_messages)} visible`,
+      `${grouped(counts.total_messages)} in the file (${roles})`,
+      `${grouped(counts.visible_messages)} prompts and answers`,
       `${grouped(counts.live_messages)} live`,
     ),
     "work": list(

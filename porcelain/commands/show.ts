@@ -33,7 +33,7 @@ export default command({
       `path:     ${plainLine(path)}`,
       `project:  ${plainLine(project)}`,
       `id:       ${plainLine(id)}`,
-      `messages: ${grouped(messages.length)} total, ${grouped(visible.length)} visible`,
+      `messages: ${grouped(messages.length)} in the file, of which ${grouped(visible.length)} are prompts and answers`,
     );
     printLines(messageLines(records));
   },
