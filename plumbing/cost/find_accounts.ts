@@ -44,7 +44,9 @@ async function ledgersOf(files: readonly StampedFile[], oversight: Oversight): P
   const read = await shareWork(changed, { task: ledgerOf, argument: undefined, worker }, oversight);
   const lasting = [...read].filter(([, { hasBase }]) => !hasBase);
   if (lasting.length) cacheLedgers(new Map([...cached, ...lasting]));
-  return new Map([...cached, ...read]);
+  // In the order of the files, which decides between copies of a session.
+  const all = new Map([...cached, ...read]);
+  return new Map(files.filter((stamped) => all.has(stamped)).map((stamped) => [stamped, all.get(stamped)!]));
 }
 
 /** The session that a subagent worked for in the end. Sessions that name each other stand for themselves. */

@@ -118,6 +118,22 @@ Deno.test("subagents count towards the session that they worked for", async () =
   assert.deepEqual([cost.requests, cost.subagents.requests, cost.subagents.share, timeline.length], [12, 6, 0.5, 6]);
 });
 
+Deno.test("of two copies of a session, the cache does not decide which one has the subagents", async () => {
+  using home = scratch();
+  const main = installUsage(home, claude, recent(SMALL));
+  const aside = (records) => records.map((record) => ({ ...record, isSidechain: true, sessionId: main.id }));
+  const helper = installUsage(home, claude, recent(SMALL, 1), aside);
+  const folder = main.path.replace(".jsonl", "/subagents"), moved = main.path.replace(/[^/]+\/[^/]+$/, "-moved");
+  for (const path of [folder, moved]) Deno.mkdirSync(path, { recursive: true });
+  Deno.renameSync(helper.path, `${folder}/agent-a1.jsonl`);
+  const copy = `${moved}/${main.id}.jsonl`, later = new Date(Date.now() + HOUR);
+  Deno.copyFileSync(main.path, copy);
+  Deno.utimeSync(copy, new Date(), new Date(Date.now() + HOUR / 2));
+  const first = await pareJson(["cost"], { home });
+  Deno.utimeSync(copy, later, later);
+  assert.deepEqual((await pareJson(["cost"], { home })).sessions, first.sessions);
+});
+
 Deno.test("money is from the list, else from the session, and never a guess", async () => {
   using home = scratch();
   const costOf = (dialect, edit, added = []) => {
