@@ -1,12 +1,12 @@
 import { type FindOptions, locateSessions } from "../find/find_session.ts";
 import { LineReader } from "../find/listing/line_reader.ts";
-import { type Oversight, shareWork } from "../find/listing/share_work.ts";
+import type { Oversight } from "../find/listing/share_work.ts";
 import { openStamped, type StampedFile, stampFile, stampFiles } from "../find/listing/stamp_files.ts";
 import type { ListOptions } from "../find/ls_sessions.ts";
 import type { SessionFile } from "../model/session.ts";
 import { filesUnder, join, statOf } from "../storage/paths.ts";
-import { cachedLedgers, cacheLedgers } from "./ledger_cache.ts";
-import { type Ledger, parentIn, readLedger } from "./read_ledger.ts";
+import { ledgersOf } from "./ledgers_of.ts";
+import { type Ledger, ledgerOf, parentIn } from "./read_ledger.ts";
 
 /** A session's ledger, with those of its subagents. */
 export interface Account {
@@ -17,17 +17,12 @@ export interface Account {
 
 export type AccountOptions = FindOptions & Oversight & Pick<ListOptions, "onLocated">;
 
-export async function ledgerOf(stamped: StampedFile): Promise<Ledger> {
-  return readLedger(await openStamped(stamped), stamped.file.agent.format.meter!);
-}
-
 /** The account of each session that records usage and has changed since then, each before its forks and copies. */
 export async function findAccounts(since: number, options: AccountOptions): Promise<Account[]> {
   const located = (await locateSessions(options, true)).filter(({ agent }) => agent.format.meter);
   options.onLocated?.(located);
   const files = stampFiles(located, options.onUnreadable).filter(({ modified }) => modified >= since);
-  const ledgers = await ledgersOf(files, options);
-  const accounts = [...ledgers].map(([stamped, ledger]): Account => ({ stamped, ledger, subagents: [] }));
+  const accounts = (await ledgersOf(files, options)).map((read): Account => ({ ...read, subagents: [] }));
   const byId = new Map(accounts.map((account) => [account.stamped.file.id, account]));
   const tops: Account[] = [];
   for (const account of accounts) {
@@ -36,17 +31,6 @@ export async function findAccounts(since: number, options: AccountOptions): Prom
     else top.subagents.push(account.ledger);
   }
   return oldestFirst(tops.filter(({ ledger, subagents }) => ledger.requests.length || subagents.length));
-}
-
-async function ledgersOf(files: readonly StampedFile[], oversight: Oversight): Promise<Map<StampedFile, Ledger>> {
-  const cached = cachedLedgers(files), changed = files.filter((stamped) => !cached.has(stamped));
-  const worker = new URL("./ledger_worker.ts", import.meta.url);
-  const read = await shareWork(changed, { task: ledgerOf, argument: undefined, worker }, oversight);
-  const lasting = [...read].filter(([, { hasBase }]) => !hasBase);
-  if (lasting.length) cacheLedgers(new Map([...cached, ...lasting]));
-  // In the order of the files, which decides between copies of a session.
-  const all = new Map([...cached, ...read]);
-  return new Map(files.filter((stamped) => all.has(stamped)).map((stamped) => [stamped, all.get(stamped)!]));
 }
 
 /** The session that a subagent worked for in the end. Sessions that name each other stand for themselves. */

@@ -1,4 +1,4 @@
 import { serveWork } from "../find/listing/share_work.ts";
-import { ledgerOf } from "./find_accounts.ts";
+import { ledgerOf } from "./read_ledger.ts";
 
 serveWork(ledgerOf);

@@ -1,5 +1,6 @@
 import { textSearch } from "../find/listing/byte_search.ts";
 import { LineReader } from "../find/listing/line_reader.ts";
+import { openStamped, type StampedFile } from "../find/listing/stamp_files.ts";
 import type { ByteSource } from "../jsonl/byte_source.ts";
 import { type Bill, type Meter, type Request, sentTokens } from "../model/meter.ts";
 import { NOTE_TAG } from "../model/note.ts";
@@ -27,6 +28,10 @@ const NOTE = [`<${NOTE_TAG}>`];
 
 export function parentIn(lines: LineReader, meter: Meter): string | undefined {
   return meter.parentOf?.(lines.abridged(0, lines.next(0)) ?? {});
+}
+
+export async function ledgerOf(stamped: StampedFile): Promise<Ledger> {
+  return readLedger(await openStamped(stamped), stamped.file.agent.format.meter!);
 }
 
 /** A session's ledger, from the first line that starts after `from`. It parses only the lines that the meter needs. */
