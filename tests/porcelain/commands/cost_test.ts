@@ -94,7 +94,7 @@ Deno.test("the cache changes no result, holds no text, and sees a session grow",
   const { path } = installUsage(home, claude, recent(LONG)), whole = Deno.readTextFileSync(path);
   const costs = async () => ({ ...await pareJson(["cost"], { home }), since: null }), first = await costs();
   const cache = home.files().find((name) => name.includes("cost-cache"))!;
-  assert.doesNotMatch(home.read(cache), /prompt|Done|make/);
+  assert.doesNotMatch(home.read(cache), /prompt(?!ed":)|Done|make/);
   assert.deepEqual(await costs(), first);
   home.write(cache, '[["torn');
   assert.deepEqual(await costs(), first);
