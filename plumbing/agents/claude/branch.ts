@@ -1,42 +1,30 @@
 import type { Fault } from "../../model/fault.ts";
-import type { MessageSet } from "../../model/message_set.ts";
 import { withReach } from "../shared/parents.ts";
 import { type CallFinder, type Chain, lastLine } from "./chain.ts";
 import { type ClaudeMessage, isTyped } from "./describe.ts";
-import { type Walk, walkFrom } from "./walk.ts";
+import { type Branch, walkFrom } from "./walk.ts";
 import { type LoadedWindow, loadedWindow } from "./window.ts";
-
-/** What a resume loads, and what it would load if no link were broken. */
-export interface Branch extends Pick<Walk, "bridges"> {
-  /** In the order in which they are sent. */
-  readonly lines: readonly ClaudeMessage[];
-  /** Those of them that damage cuts off. */
-  readonly stranded: ReadonlySet<ClaudeMessage>;
-  /** The leaf's ancestors. The other lines are loaded as parts of parallel calls, or were carried over. */
-  readonly onPath: MessageSet;
-  readonly faults: readonly Fault[];
-}
 
 export function branchOf(messages: readonly ClaudeMessage[], chain: Chain, findCall: CallFinder): Branch {
   const window = loadedWindow(messages, chain), { recent, carried, whole, anchor } = window;
   const { leaf, fault } = leafOf(window, chain);
-  const walk = walkFrom(leaf, messages, chain, window), { path, onPath, stranded, bridges, breaks } = walk;
+  const walk = walkFrom(leaf, messages, chain, window), { stranded } = walk;
   const lines = withParallels(walk, recent, chain, findCall);
   const faults = [
     ...fault ? [fault] : [],
-    ...withReach(breaks, lines.length, stranded.size),
+    ...withReach(walk.faults, lines.length, stranded.size),
     ...missingKeptLine(chain, window),
   ];
-  if (!carried.size) return { lines, stranded, bridges, onPath, faults };
+  if (!carried.size) return { ...walk, lines, faults };
 
-  const continued = path.map(chain.parentOf).find((parent) => parent && carried.has(parent));
+  const continued = walk.lines.map(chain.parentOf).find((parent) => parent && carried.has(parent));
   const standing = leaf === anchor ? upToPointer([...carried], chain) : upToRewind([...carried], continued);
   if (!whole || stranded.has(anchor!)) {
     for (const line of standing) stranded.add(line);
   }
   // Without their anchor, they follow the boundary.
   const at = Math.max(lines.indexOf(anchor!), 0) + 1;
-  return { lines: lines.slice(0, at).concat(standing, lines.slice(at)), stranded, bridges, onPath, faults };
+  return { ...walk, lines: lines.slice(0, at).concat(standing, lines.slice(at)), faults };
 }
 
 /** The line from which a resume starts: the last, unless the last pointer names one that it does not descend from. */
@@ -93,11 +81,11 @@ function answeredBy({ blocks: [first] }: ClaudeMessage): string | undefined {
  * attachments that hang off those. `recent` are the lines since the last compaction.
  */
 function withParallels(
-  { path, onPath, stranded }: Walk,
+  { lines: path, onPath, stranded }: Branch,
   recent: readonly ClaudeMessage[],
   { ids }: Chain,
   findCall: CallFinder,
-): ClaudeMessage[] {
+): readonly ClaudeMessage[] {
   const beside = recent.filter((line) => !onPath.has(line) && line.facts.kind !== "silent");
   if (!beside.length) return path;
   // Each line is loaded through an owner: the first path line of its response.

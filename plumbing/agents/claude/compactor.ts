@@ -7,10 +7,9 @@ import { placesOfStep, stepAt, threadSteps } from "../../model/steps.ts";
 import { statOf } from "../../storage/paths.ts";
 import { type ClaudeMessage, describe, type Facts, isTyped } from "./describe.ts";
 import { heldRows, linesByRow } from "./held_rows.ts";
-import { historyRows } from "./history_rows.ts";
+import { historyRows, undoneRows } from "./history_rows.ts";
 import { restoredBy } from "./leftovers.ts";
 import type { ClaudeSession, Links } from "./link.ts";
-import { undoneRows } from "./undone_rows.ts";
 
 export const compactor: Compactor<Facts, Links> = {
   recent: { start: lastBoundary, suffices: staysAfterBoundary },

@@ -5,10 +5,11 @@ import type { Linked, Revision } from "../../model/format.ts";
 import type { Session } from "../../model/session.ts";
 import { refusals } from "../shared/faults.ts";
 import { hiddenBranch } from "../shared/hidden_branch.ts";
-import { type Branch, branchOf } from "./branch.ts";
+import { branchOf } from "./branch.ts";
 import { callFinder, type Chain, chainOf } from "./chain.ts";
 import { type ClaudeMessage, type Facts, isResponse, isSpeaker } from "./describe.ts";
 import { commandsThatStartWork, restatedLines, turnAnchors } from "./turns.ts";
+import type { Branch } from "./walk.ts";
 
 /** What `link` works out, for the writer. */
 export interface Links {

@@ -6,12 +6,8 @@ export const meter: Meter = {
   marks: ['"output_tokens"', '"compact_boundary"', '"totalCostUSD"'],
   guidesCompaction: true,
   reader,
-  parentOf,
+  parentOf: ({ isSidechain, sessionId }) => isSidechain === true ? asString(sessionId) : undefined,
 };
-
-function parentOf({ isSidechain, sessionId }: Json): string | undefined {
-  return isSidechain === true ? asString(sessionId) : undefined;
-}
 
 function reader(): (record: Json) => Reading | undefined {
   let turnIsOver = true;

@@ -2,7 +2,6 @@ import { asString, parseObject } from "../../jsonl/json.ts";
 import { decodeLine } from "../../jsonl/parse_record.ts";
 import { readBytes } from "../../model/bodies.ts";
 import { type Fork, isDropped, type Plan } from "../../model/plan.ts";
-import type { Place } from "../../model/session.ts";
 import type { SideFile } from "../../model/store.ts";
 import { basename, dirname, filesUnder, join } from "../../storage/paths.ts";
 import { readIfThere } from "../shared/store.ts";
@@ -14,28 +13,26 @@ import type { ClaudeSession } from "./link.ts";
 const BACKUP_NAME = /"backupFileName"\s*:\s*"([^"]+)"/g;
 const CALL_OR_AGENT = /"(?:id|agentId)"\s*:\s*"([\w-]+)"/g;
 
+/** Of the `files` in one of a session's folders, those to which only removed lines lead. */
+type Unreached = (session: ClaudeSession, plan: Plan<Facts>, folder: string, files: string[]) => Set<string>;
+
 /**
  * The backups that `/rewind` restores, the task list, and the transcripts that `SendMessage` continues, without those
  * that only removed lines lead to.
  */
 export function sideFiles(session: ClaudeSession, plan: Plan<Facts>, fork: Fork): SideFile[] {
   const config = configOf(session.path), project = dirname(session.path);
-  const copies = (folderOf: (id: string) => string, unreached: (files: string[]) => Set<string>): SideFile[] => {
+  const copies = (folderOf: (id: string) => string, unreached: Unreached): SideFile[] => {
     const from = folderOf(session.id), to = folderOf(fork.id), files = filesUnder(from);
-    const left = files.length ? unreached(files) : new Set();
+    const left = files.length ? unreached(session, plan, from, files) : new Set();
     return files.filter((file) => !left.has(file)).map((file) => ({ from: join(from, file), to: join(to, file) }));
   };
-  const dropped = (): Place<Facts>[] => droppedStepBlocks(session, plan);
-  const subagents = (id: string): string => join(project, id, "subagents");
-  const tasks = (id: string): string => join(config!, "tasks", id);
   return [
-    ...config ? copies((id) => join(config, "file-history", id), () => unreachedBackups(session, plan)) : [],
-    ...config ? copies(tasks, (files) => unreachedTasks(tasks(session.id), files, dropped())) : [],
-    ...copies(subagents, (files) => unreachedSubagents(session, subagents(session.id), files, dropped())),
+    ...config ? copies((id) => join(config, "file-history", id), unreachedBackups) : [],
+    ...config ? copies((id) => join(config, "tasks", id), unreachedTasks) : [],
+    ...copies((id) => join(project, id, "subagents"), unreachedSubagents),
     // A fork reads oversized outputs where they are, by their whole path.
-    ...fork.inPlace
-      ? copies((id) => join(project, id, "tool-results"), () => unreachedOutputs(session, dropped()))
-      : [],
+    ...fork.inPlace ? copies((id) => join(project, id, "tool-results"), unreachedOutputs) : [],
   ];
 }
 
@@ -52,27 +49,24 @@ function unreachedBackups(session: ClaudeSession, plan: Plan<Facts>): Set<string
 }
 
 /** A trim folds the steps of a task only once it is completed, and its log does not say which they were. */
-function unreachedTasks(folder: string, files: readonly string[], dropped: readonly Place[]): Set<string> {
+function unreachedTasks(session: ClaudeSession, plan: Plan<Facts>, folder: string, files: string[]): Set<string> {
+  const dropped = droppedStepBlocks(session, plan);
   const isCompleted = (file: string): boolean => parseObject(readIfThere(join(folder, file)))?.status === "completed";
   const folded = dropped.some(({ block }) => block.use === "log") ? files.filter(isCompleted) : [];
   const made = dropped.filter(({ block }) => block.kind === "result" && block.task !== undefined);
   return new Set([".lock", ...folded, ...made.map(({ block }) => `${block.task}.json`)]);
 }
 
-function unreachedOutputs(session: ClaudeSession, dropped: readonly Place<Facts>[]): Set<string> {
-  const lines = new Set(dropped.map(({ message }) => message));
+function unreachedOutputs(session: ClaudeSession, plan: Plan<Facts>): Set<string> {
+  const lines = new Set(droppedStepBlocks(session, plan).map(({ message }) => message));
   const outputs = (some: readonly ClaudeMessage[]): Set<string> =>
     new Set(some.flatMap(({ facts: { outputFile } }) => outputFile ? basename(outputFile) : []));
   return outputs([...lines]).difference(outputs(session.messages.filter((line) => !lines.has(line))));
 }
 
 /** A subagent's transcript repeats the call that started it, and may itself have started others. */
-function unreachedSubagents(
-  session: ClaudeSession,
-  folder: string,
-  files: readonly string[],
-  dropped: readonly Place<Facts>[],
-): Set<string> {
+function unreachedSubagents(session: ClaudeSession, plan: Plan<Facts>, folder: string, files: string[]): Set<string> {
+  const dropped = droppedStepBlocks(session, plan);
   // `model-calls` records compaction requests, which repeat the whole conversation.
   const unreached = new Set(files.filter((file) => file.startsWith("model-calls/")));
   const gone = new Set(dropped.flatMap(({ message, block }) => [block.callId, message.facts.agentId]));

@@ -1,23 +1,12 @@
 import type { NewSession } from "../../model/plan.ts";
-import type { About, SessionFile } from "../../model/session.ts";
+import type { SessionFile } from "../../model/session.ts";
 import type { FolderSettings, LocatedFile, StepFile, Store, Traces } from "../../model/store.ts";
-import {
-  ancestorsOf,
-  basename,
-  dirname,
-  exists,
-  filesUnder,
-  folderEntries,
-  isInside,
-  isSamePath,
-  join,
-  realPath,
-} from "../../storage/paths.ts";
+import { basename, dirname, filesUnder, folderEntries, isSamePath, join, realPath } from "../../storage/paths.ts";
 import { env, homeFolder } from "../../storage/user_folders.ts";
 import { UUIDS } from "../shared/ids.ts";
 import { homeTraces } from "../shared/store.ts";
 import type { Facts } from "./describe.ts";
-import { configOf, COPY_NAME, folders, project } from "./folders.ts";
+import { configOf, COPY_NAME, folders, project, projectName, workFolder } from "./folders.ts";
 import type { ClaudeSession, Links } from "./link.ts";
 import { sideFiles } from "./side_files.ts";
 
@@ -98,57 +87,6 @@ function stepFiles({ path, messages }: ClaudeSession): StepFile[] {
     if (!file.startsWith("model-calls/")) files.push({ kind: "subagent", path: `${folder}/subagents/${file}` });
   }
   return files;
-}
-
-/** The client cuts a longer name here, and adds a hash. */
-const LONGEST_NAME = 200;
-
-/**
- * The folder in which a session last worked. A line's `cwd` also follows the shell's `cd`, so the best sign is the
- * project folder that holds the file: the client moves a session when it enters or leaves a worktree.
- */
-function workFolder(path: string, { cwd, lastCwd = cwd, movedTo }: About): string | undefined {
-  if (cwd === undefined || lastCwd === undefined) return movedTo;
-  const name = project(path), isFiled = (folder: string): boolean => isNameOf(name, folder);
-  if (movedTo !== undefined && isWithin(lastCwd, movedTo)) return movedTo;
-  if (isFiled(cwd) && (isWithin(lastCwd, cwd) || exists(cwd))) return movedTo ?? cwd;
-  const last = ancestorsOf(lastCwd).find(isFiled) ?? (isWithin(lastCwd, cwd) ? cwd : lastCwd);
-  // People who move a project rename its folder of sessions to match.
-  return isFiled(last) || exists(last) ? last : folderNamed(name) ?? last;
-}
-
-/** A project's name before any cut. */
-function slugOf(folder: string): string {
-  return folder.replace(/[^A-Za-z0-9]/g, "-");
-}
-
-function isNameOf(name: string, folder: string): boolean {
-  return name.slice(0, LONGEST_NAME) === slugOf(folder).slice(0, LONGEST_NAME);
-}
-
-function isWithin(path: string, folder: string): boolean {
-  return path === folder || isInside(path, folder);
-}
-
-/** The folder on this machine for which the client would use `name`. The name alone does not show where its parts end. */
-function folderNamed(name: string): string | undefined {
-  const drive = /^([A-Za-z])--/.exec(name)?.[1];
-  const below = (folder: string): string | undefined => {
-    if (slugOf(folder) === name) return folder;
-    const children = folderEntries(folder).filter(({ isFile }) => !isFile).map((entry) => join(folder, entry.name));
-    return children.filter((child) => `${name}-`.startsWith(`${slugOf(child)}-`)).map(below).find(Boolean);
-  };
-  return below(drive ? `${drive}:/` : "/");
-}
-
-/** The name that the client gives a project's folder. */
-function projectName(cwd: string): string {
-  const real = realPath(cwd), slug = slugOf(real);
-  if (slug.length <= LONGEST_NAME) return slug;
-  const native = Deno.build.os === "windows" ? real.replaceAll("/", "\\") : real;
-  let hash = 0;
-  for (let at = 0; at < native.length; at++) hash = (Math.imul(31, hash) + native.charCodeAt(at)) | 0;
-  return `${slug.slice(0, LONGEST_NAME)}-${Math.abs(hash).toString(36)}`;
 }
 
 const MASKABLE = [

@@ -1,7 +1,7 @@
 import { MessageSet } from "../../model/message_set.ts";
-import type { Branch } from "./branch.ts";
 import type { CallFinder, Chain } from "./chain.ts";
 import { type ClaudeMessage, isChained } from "./describe.ts";
+import type { Branch } from "./walk.ts";
 
 /** By index: the index of the prompt that caused the line. `working` are the commands that start work. */
 export function turnAnchors(

@@ -1,33 +1,34 @@
 import type { Fault } from "../../model/fault.ts";
-import { MessageSet } from "../../model/message_set.ts";
+import type { MessageSet } from "../../model/message_set.ts";
 import { type Gap, walkParents } from "../shared/parents.ts";
 import type { Chain } from "./chain.ts";
 import type { ClaudeMessage, Facts } from "./describe.ts";
 import type { LoadedWindow } from "./window.ts";
 
-/** The way from the root to a leaf. */
-export interface Walk {
-  /** The root first. */
-  readonly path: ClaudeMessage[];
-  readonly onPath: MessageSet;
-  /** The lines that a broken link cuts off. */
+/** What a resume loads, and what it would load if no link were broken. */
+export interface Branch {
+  /** In the order in which they are sent. */
+  readonly lines: readonly ClaudeMessage[];
+  /** Those of them that damage cuts off. */
   readonly stranded: Set<ClaudeMessage>;
+  /** The leaf's ancestors. The other lines are loaded as parts of parallel calls, or were carried over. */
+  readonly onPath: MessageSet;
   /** For each line with a broken link, the line that it should follow. */
   readonly bridges: ReadonlyMap<ClaudeMessage, ClaudeMessage>;
-  readonly breaks: readonly Fault[];
+  readonly faults: readonly Fault[];
 }
 
 /** The client mends a missing parent by itself if the line before is no older than this. */
 const BRIDGE_MS = 5000;
 
-/** Follows parents from the leaf, and steps over each break to the line before it. */
+/** The branch with only its path. Follows parents from the leaf, and steps over each break to the line before it. */
 export function walkFrom(
   leaf: ClaudeMessage | undefined,
   messages: readonly ClaudeMessage[],
   chain: Chain,
   { recent, parentOf }: LoadedWindow,
-): Walk {
-  const bridges = new Map<ClaudeMessage, ClaudeMessage>(), breaks: Fault[] = [];
+): Branch {
+  const bridges = new Map<ClaudeMessage, ClaudeMessage>(), faults: Fault[] = [];
   // The earliest line that the client reaches, if an error stops it.
   let lastReached: ClaudeMessage | undefined;
   const parentUnlessBoundary = (line: ClaudeMessage): ClaudeMessage | undefined =>
@@ -42,14 +43,14 @@ export function walkFrom(
     const startsBranch = !cycle && fault.severity === "error" && chain.parentOf(line) !== undefined;
     const summary = startsBranch ? recent.find(({ blocks }) => blocks[0]?.use === "summary") : undefined;
     const bridge = summary && summary.index < line.index && !walked.has(summary) ? summary : previous;
-    breaks.push(fault);
+    faults.push(fault);
     bridges.set(line, bridge);
     if (fault.severity === "error") lastReached ??= line;
     return bridge;
   };
   const { path, onPath } = walkParents(recent, leaf, parentUnlessBoundary, cross);
   const stranded = new Set(lastReached ? path.slice(0, path.indexOf(lastReached)) : []);
-  return { path, onPath, stranded, bridges, breaks };
+  return { lines: path, stranded, onPath, bridges, faults };
 }
 
 function breakAt({ index, parentId, timestamp }: ClaudeMessage, previous: ClaudeMessage, cycle: boolean): Fault {

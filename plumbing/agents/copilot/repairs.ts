@@ -12,6 +12,7 @@ import type { Owner } from "./owners.ts";
 const LASTING = new Set<LineKind>(["header", "setting", "asset", "other"]);
 /** What a resume does without. */
 const SPARE = new Set<LineKind>(["log", "hook", "system-prompt", "compaction-start", "compaction", "cleared"]);
+const OF_STEP = new Set<LineKind>(["step-start", "response", "remark", "step-end"]);
 
 /** The settings and prompts from the compacted history, then the summary, then all that came after it. */
 export function flatten({ messages, links: { window, owners } }: CopilotSession): CopilotMessage[] {
@@ -62,24 +63,17 @@ function repeatsWhatGoes(plan: Plan<Facts>, event: CopilotMessage, { callId, eve
 
 /** The bounds and remarks of the steps that have lost their response. */
 function emptySteps(plan: Plan<Facts>): CopilotMessage[] {
-  const empty: CopilotMessage[] = [];
-  let frame: CopilotMessage[] = [], responses: CopilotMessage[] = [];
-  const close = (): void => {
-    if (responses.length && responses.every((response) => isDropped(plan, response))) {
-      for (const event of frame) empty.push(event);
-    }
-    frame = [];
-    responses = [];
-  };
+  const steps: CopilotMessage[][] = [[]];
   for (const event of plan.sequence) {
     const { kind } = event.facts;
-    if (kind === "step-start") close();
-    if (kind === "response") responses.push(event);
-    if (kind === "step-start" || kind === "remark" || kind === "step-end") frame.push(event);
-    if (kind === "step-end") close();
+    if (kind === "step-start") steps.push([]);
+    if (OF_STEP.has(kind)) steps.at(-1)!.push(event);
+    if (kind === "step-end") steps.push([]);
   }
-  close();
-  return empty;
+  return steps.flatMap((step) => {
+    const responses = step.filter(({ facts }) => facts.kind === "response");
+    return responses.length && responses.every((response) => isDropped(plan, response)) ? step : [];
+  });
 }
 
 /** A summary repeats the latest skill before it. Once that is gone, it would repeat the one before. */

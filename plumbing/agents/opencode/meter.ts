@@ -3,11 +3,11 @@ import type { Meter, Reading, Request } from "../../model/meter.ts";
 import { count, idByUsage, usageOf } from "../shared/counters.ts";
 import { createdAt, infoOf, isHeader, modelOf } from "./describe.ts";
 
-export const meter: Meter = { marks: ['"tokens"', '"projectID"'], reader, parentOf };
-
-function parentOf({ parentID }: Json): string | undefined {
-  return asString(parentID);
-}
+export const meter: Meter = {
+  marks: ['"tokens"', '"projectID"'],
+  reader,
+  parentOf: ({ parentID }) => asString(parentID),
+};
 
 function reader(): (record: Json) => Reading | undefined {
   let turnIsOver = true, isSubagent = false;
