@@ -119,7 +119,7 @@ function accountedFor({ about: { usage = 0 } }: Session, estimate: number, { ove
 }
 
 export function compactorOf({ agent }: Pick<Session, "agent">): Compactor {
-  const compactor = agent.client.extension?.compactor;
+  const compactor = agent.extension?.compactor;
   if (compactor) return compactor;
   throw new PareError("no-compaction", `${agent.label} lets nothing replace its history`, "`pare trim` writes a fork.");
 }

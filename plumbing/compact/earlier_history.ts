@@ -24,7 +24,7 @@ const LEAST_SHARE = 0.25;
 export async function earlierHistory(file: SessionFile, options: EarlierOptions): Promise<HistoryRecord | undefined> {
   const session = await readSession(file), { agent, source } = session;
   const left = leftBy(session, options.compaction);
-  const link = agent.client.extension?.linkUncompacted ?? agent.format.link;
+  const link = agent.extension?.linkUncompacted ?? agent.format.link;
   const open = (): Promise<ByteSource> => Promise.resolve(source);
   const uncompacted = { ...file, agent: { ...agent, format: { ...agent.format, link } }, open };
   const lines = Math.min(...left.map(({ index }) => index));

@@ -1,4 +1,5 @@
 import type { Client } from "./client.ts";
+import type { Extension } from "./extension.ts";
 import type { Format } from "./format.ts";
 import type { Store } from "./store.ts";
 
@@ -17,6 +18,8 @@ export interface Agent<Facts = unknown, Links = unknown> {
   readonly store: Store<Facts, Links>;
   /** @internal What their records mean. */
   readonly format: Format<Facts, Links>;
-  /** @internal How to start it, and to install pare into it. */
-  readonly client: Client<Facts, Links>;
+  /** @internal How to start it, and what it is doing now. */
+  readonly client: Client;
+  /** @internal What `setup` installs into it. */
+  readonly extension?: Extension<Facts, Links>;
 }

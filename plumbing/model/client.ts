@@ -1,4 +1,3 @@
-import type { Extension } from "./extension.ts";
 import type { Session } from "./session.ts";
 
 /** A program to start. */
@@ -9,7 +8,7 @@ export interface Launch {
 }
 
 /** The agent's program: how to start it, and what it is doing now. */
-export interface Client<Facts = unknown, Links = unknown> {
+export interface Client {
   // Going on in a session
 
   /** How to resume a session, or null if the agent cannot. */
@@ -34,6 +33,4 @@ export interface Client<Facts = unknown, Links = unknown> {
   enclosing(): string | undefined;
   /** Whether this process runs inside the client, for one that does not always say in which session. */
   encloses?(): boolean;
-  /** What `setup` installs into it. */
-  readonly extension?: Extension<Facts, Links>;
 }

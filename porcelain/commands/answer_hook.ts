@@ -12,7 +12,7 @@ export default command({
   examples: ["pare answer-hook codex < event.json"],
   flags: {},
   async run(_, [name]): Promise<void> {
-    const agent = agentNamed(name), { hooks, linkUncompacted } = agent?.client.extension ?? {};
+    const agent = agentNamed(name), { hooks, linkUncompacted } = agent?.extension ?? {};
     if (agent && linkUncompacted) {
       const { recordReply } = await import("../setup/record_reply.ts");
       return printRecords([await recordReply(agent, stdinObject("answer-hook"))]);

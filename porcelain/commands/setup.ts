@@ -43,7 +43,7 @@ export default command({
 });
 
 function choose(names: readonly string[], flags: { status: boolean; remove: boolean }): Installation[] {
-  const all = AGENTS.flatMap((agent) => agent.client.extension ? new Installation(agent, agent.client.extension) : []);
+  const all = AGENTS.flatMap((agent) => agent.extension ? new Installation(agent, agent.extension) : []);
   const known = all.map(({ agent }) => agent.name);
   const unknown = names.find((name) => !known.includes(name));
   if (unknown !== undefined) {

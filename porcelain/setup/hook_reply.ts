@@ -24,7 +24,7 @@ export async function hookReply(agent: Agent, { kind, path }: HookRequest): Prom
   if (kind === "fork") return fork(session);
   const pare = isOnPath ? "pare" : shellCommand({ argv: ownCommand() });
   if (kind === "resumed") return { context: recallHint(session, pare) };
-  const { share } = (await currentSettings()).compact, window = agent.client.extension?.hooks?.window(session);
+  const { share } = (await currentSettings()).compact, window = agent.extension?.hooks?.window(session);
   const { text, tokens, before, after } = refresher(session, { share, window, pare });
   await keepCompacted(session, text);
   return { context: text, notice: `${change(before, after)}, ${grouped(tokens)} of them earlier answers.` };

@@ -5,19 +5,15 @@ import { isRunning } from "../../storage/is_running.ts";
 import { exists, folderEntries, isSamePath, join } from "../../storage/paths.ts";
 import { env } from "../../storage/user_folders.ts";
 import { readIfThere } from "../shared/store.ts";
-import type { Facts } from "./describe.ts";
-import { extension } from "./extension.ts";
 import { configOf, COPY_NAME, currentConfig, defaultConfig } from "./folders.ts";
-import type { Links } from "./link.ts";
 
-export const client: Client<Facts, Links> = {
+export const client: Client = {
   instructionFiles: ["CLAUDE.md", ".claude/CLAUDE.md", "CLAUDE.local.md"],
   enclosing: () => env("CLAUDE_CODE_SESSION_ID") ?? env("CLAUDE_SESSION_ID"),
   resume,
   switchTo: (_path, id) => [`/resume ${id}`],
   signOfUse,
   refusesInPlace,
-  extension,
 };
 
 function resume(path: string, id: string): Launch | null {

@@ -4,6 +4,7 @@ import { assemble, compose } from "./compose.ts";
 import { describe, type Facts, isSpeaker, recognises } from "./describe.ts";
 import { withoutThinking } from "./edit_record.ts";
 import { ENVELOPE } from "./envelope.ts";
+import { extension } from "./extension.ts";
 import { forgetter } from "./forget.ts";
 import { learn, listing } from "./learn.ts";
 import { link, type Links } from "./link.ts";
@@ -43,4 +44,5 @@ export const claude: Agent<Facts, Links> = {
     forgetter,
   },
   client,
+  extension,
 };

@@ -1,12 +1,9 @@
 import type { Client, Launch } from "../../model/client.ts";
 import type { Session } from "../../model/session.ts";
 import { env } from "../../storage/user_folders.ts";
-import type { Facts } from "./describe.ts";
-import { extension } from "./extension.ts";
 import { currentHome, defaultHome, homeOf } from "./folders.ts";
-import type { Links } from "./link.ts";
 
-export const client: Client<Facts, Links> = {
+export const client: Client = {
   instructionFiles: ["AGENTS.md", "AGENTS.override.md"],
   enclosing: () => env("CODEX_THREAD_ID"),
   resume,
@@ -14,7 +11,6 @@ export const client: Client<Facts, Links> = {
   signOfUse,
   refusesInPlace: () => "Codex's caches and its own forks hold byte offsets into the file",
   forkNote: "Codex resumes only from its own sessions folder. Its picker lists a fork once it has been resumed by id.",
-  extension,
 };
 
 function signOfUse({ path, id }: Pick<Session, "path" | "id">): string | undefined {

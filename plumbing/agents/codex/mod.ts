@@ -2,6 +2,7 @@ import type { Agent } from "../../model/agent.ts";
 import { client } from "./client.ts";
 import { assemble, compose } from "./compose.ts";
 import { describe, type Facts, recognises } from "./describe.ts";
+import { extension } from "./extension.ts";
 import { flatten, forgetter } from "./flatten.ts";
 import { learn, listing } from "./learn.ts";
 import { link, type Links } from "./link.ts";
@@ -39,4 +40,5 @@ export const codex: Agent<Facts, Links> = {
     forgetter,
   },
   client,
+  extension,
 };

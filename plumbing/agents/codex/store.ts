@@ -2,23 +2,13 @@ import { asString, parseObject } from "../../jsonl/json.ts";
 import type { Fork } from "../../model/plan.ts";
 import type { SessionFile } from "../../model/session.ts";
 import type { LeftText, LocatedFile, Store, Traces, UnreadSessions } from "../../model/store.ts";
-import { absolute, folderEntries, join } from "../../storage/paths.ts";
-import { env, expandHome } from "../../storage/user_folders.ts";
+import { folderEntries } from "../../storage/paths.ts";
 import { isCompressed } from "../../storage/zstd.ts";
 import { hasRowsOf } from "../shared/database_rows.ts";
 import { UUIDS } from "../shared/ids.ts";
 import { homeTraces, projectByFolder, readIfThere } from "../shared/store.ts";
 import type { Facts } from "./describe.ts";
-import {
-  currentHome,
-  folders,
-  homeOf,
-  type Rollout,
-  ROLLOUT_NAME,
-  rolloutsNear,
-  rolloutsOfHome,
-  settingOf,
-} from "./folders.ts";
+import { currentHome, databaseFiles, folders, homeOf, latestRollouts, ROLLOUT_NAME, rolloutsNear } from "./folders.ts";
 import type { CodexSession, Links } from "./link.ts";
 import { baseOf, open } from "./open.ts";
 
@@ -40,14 +30,10 @@ export const store: Store<Facts, Links> = {
   leftInDatabases,
 };
 
-/** One file for each thread. Only its header tells a subagent's from others, so those are among them. */
+/** Only its header tells a subagent's rollout from others, so those are among them. */
 function locate(): LocatedFile[] {
-  const latest = new Map<string, Rollout>(), names = namesIn(currentHome());
-  for (const rollout of rolloutsOfHome(currentHome())) {
-    const other = latest.get(rollout.thread);
-    if (!other || supersedes(rollout, other)) latest.set(rollout.thread, rollout);
-  }
-  return Array.from(latest.values(), ({ path, thread }) => ({ path, id: thread, title: names.get(thread) }));
+  const home = currentHome(), names = namesIn(home);
+  return latestRollouts(home).map(({ path, thread }) => ({ path, id: thread, title: names.get(thread) }));
 }
 
 function unread(): UnreadSessions[] {
@@ -58,12 +44,6 @@ function unread(): UnreadSessions[] {
     folder,
     reason: "The first Codex wrote them, each as one JSON document, which later ones do not resume.",
   }];
-}
-
-/** The times in two names can tie, and UUIDv7 ids cannot. */
-function supersedes({ continuation = "", compressed }: Rollout, other: Rollout): boolean {
-  const { continuation: others = "" } = other;
-  return continuation === others ? other.compressed && !compressed : continuation > others;
 }
 
 function identify(path: string): Pick<SessionFile, "id" | "title"> {
@@ -123,8 +103,6 @@ const MASKABLE = [
 /** Programs, and checkouts of the user's projects. */
 const SKIPPED = ["plugins", "packages", "bin", "tmp", ".tmp", "vendor_imports", "worktrees"];
 
-const DATABASE_NAME = /\.sqlite(?:-wal|-journal)?$/;
-
 function traces(): Traces {
   const { maskable, readOnly } = homeTraces(currentHome(), MASKABLE, SKIPPED);
   return { maskable, readOnly: [...readOnly, ...databaseFiles(currentHome())] };
@@ -136,14 +114,4 @@ function leftInDatabases({ path, id }: SessionFile): LeftText[] {
   const databases = databaseFiles(homeOf(path) ?? currentHome()).filter((file) => file.endsWith(".sqlite"));
   const hint = `\`codex delete --force ${id}\` removes its rows, and SQLite's VACUUM then clears the freed pages.`;
   return databases.filter((database) => hasRowsOf(database, id)).map((path) => ({ path, hint }));
-}
-
-/** A setting or a variable may move them into any folder, and the desktop app has its own. Older ones stay behind. */
-function databaseFiles(home: string): string[] {
-  const setting = expandHome(settingOf(home, "sqlite_home") ?? home);
-  const variable = env("CODEX_SQLITE_HOME") ?? home;
-  const folders = new Set([home, join(home, "sqlite"), absolute(home, setting), absolute(variable)]);
-  return [...folders].flatMap((folder) =>
-    folderEntries(folder).filter(({ name }) => DATABASE_NAME.test(name)).map(({ name }) => join(folder, name))
-  );
 }

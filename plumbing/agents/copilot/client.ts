@@ -3,13 +3,11 @@ import type { Session } from "../../model/session.ts";
 import { isRunning } from "../../storage/is_running.ts";
 import { dirname, folderEntries, isSamePath } from "../../storage/paths.ts";
 import { env } from "../../storage/user_folders.ts";
-import type { Facts } from "./describe.ts";
 import { currentHome, defaultHome, IN_HOME } from "./folders.ts";
-import type { Links } from "./link.ts";
 
 const LOCK = /^inuse\.(\d+)\.lock$/;
 
-export const client: Client<Facts, Links> = {
+export const client: Client = {
   instructionFiles: ["AGENTS.md", ".github/copilot-instructions.md"],
   enclosing: () => env("COPILOT_AGENT_SESSION_ID"),
   resume,

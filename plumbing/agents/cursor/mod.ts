@@ -5,7 +5,7 @@ import { parts } from "./parts.ts";
 import { store } from "./store.ts";
 import { compose, writer } from "./write.ts";
 
-const client: Client<Facts> = {
+const client: Client = {
   instructionFiles: ["AGENTS.md", ".cursor/rules", ".cursorrules"],
   enclosing: () => undefined,
   resume: () => null,

@@ -1,18 +1,15 @@
 import type { Client, Launch } from "../../model/client.ts";
 import { env } from "../../storage/user_folders.ts";
 import { databaseVersion } from "./database.ts";
-import type { Facts } from "./describe.ts";
-import { extension } from "./extension.ts";
 import { holdsSessions, usualDatabase } from "./folders.ts";
 
-export const client: Client<Facts> = {
+export const client: Client = {
   instructionFiles: ["AGENTS.md"],
   enclosing: () => env("OPENCODE_SESSION_ID"),
   // 1.x does not say which session.
   encloses: () => env("OPENCODE") !== undefined,
   resume,
   switchTo: () => ["/sessions", "and choose the newest"],
-  extension,
   forkNote: "OpenCode resumes an export only after `opencode session import FILE`, or in 1.x `opencode import FILE`",
 };
 

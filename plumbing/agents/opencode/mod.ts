@@ -3,6 +3,7 @@ import { client } from "./client.ts";
 import { assemble, compose } from "./compose.ts";
 import { describe, type Facts, learn, recognises } from "./describe.ts";
 import { withoutThinking } from "./edit_record.ts";
+import { extension } from "./extension.ts";
 import { asSent, demands, link, longestResultAt } from "./link.ts";
 import { meter } from "./meter.ts";
 import { parts, unwrap } from "./parts.ts";
@@ -37,4 +38,5 @@ export const opencode: Agent<Facts> = {
     writer: (session, plan, fork) => new OpenCodeWriter(session, plan, fork),
   },
   client,
+  extension,
 };

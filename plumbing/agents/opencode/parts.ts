@@ -6,7 +6,7 @@ import { inputTarget, inputText } from "../shared/call_input.ts";
 import { fileChanges, patchedFiles } from "../shared/file_changes.ts";
 import { nameTable } from "../shared/name_table.ts";
 import { isCutSignature, sealFlaw, signatureTokens } from "../shared/signature.ts";
-import { isHeader, kindOf, versionOf } from "./describe.ts";
+import { kindOf, versionOf } from "./describe.ts";
 
 /** A part, with the object that it comes from. An image in a result has the call as `node`, and itself as `file`. */
 export type OpenCodePart = Part & { readonly node?: Json; readonly file?: Json };
@@ -35,7 +35,6 @@ const TAG = /^<\/?(?:content|entries|subagent|shell|task|task_result|(?:bash|she
 const BOOKKEEPING = /^(?:task_id: ses_|\(End of file - total |\[showing lines |Full output saved to: ).*/gm;
 
 export function parts(record: Json): OpenCodePart[] {
-  if (isHeader(record)) return [];
   return versionOf(record) === 1 ? parts1(record) : parts2(record);
 }
 

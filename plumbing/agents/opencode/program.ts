@@ -52,11 +52,8 @@ export async function importFile({ path }: StoredSession, written: Session): Pro
     const installed = await installedVersion(path);
     if (installed !== version) throw otherVersion(path, version, installed);
     // Without --standalone, 2.x starts a service that outlives it, or asks one that has another database open.
-    await run(
-      version === 1 ? ["import", written.path] : ["session", "import", "--standalone", written.path],
-      path,
-      cwd,
-    );
+    const command = version === 1 ? ["import"] : ["session", "import", "--standalone"];
+    await run([...command, written.path], path, cwd);
   } catch (error) {
     throw error instanceof PareError && !error.hint ? new PareError(error.code, error.message, TO_A_FILE) : error;
   }

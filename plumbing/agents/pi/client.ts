@@ -1,11 +1,8 @@
 import type { Client } from "../../model/client.ts";
 import { folderEntries, isSamePath } from "../../storage/paths.ts";
 import { env } from "../../storage/user_folders.ts";
-import type { Facts } from "./describe.ts";
-import { extension } from "./extension.ts";
-import type { Links } from "./link.ts";
 
-export const client: Client<Facts, Links> = {
+export const client: Client = {
   instructionFiles: ["AGENTS.md"],
   enclosing: () => env("PI_SESSION_FILE") ?? env("PI_SESSION_ID"),
   // A `!` command is not told its session.
@@ -15,7 +12,6 @@ export const client: Client<Facts, Links> = {
   // Pi's `/resume` takes no argument. `/import` opens a file that is already in the session folder as it is.
   switchTo: (path) => [`/import ${/\s/.test(path) ? `"${path}"` : path}`, "or choose it under /resume"],
   refusesInPlace: () => "Pi gives no sign of whether a session is open",
-  extension,
 };
 
 /** Pi names its process, and does not show which session it has open. Any that began in its folder may be the one. */

@@ -3,6 +3,7 @@ import { client } from "./client.ts";
 import { assemble, compose } from "./compose.ts";
 import { describe, type Facts, recognises } from "./describe.ts";
 import { withoutThinking } from "./edit_record.ts";
+import { extension } from "./extension.ts";
 import { PiForgetter } from "./forget.ts";
 import { learn, listing } from "./learn.ts";
 import { demands, link, type Links } from "./link.ts";
@@ -40,4 +41,5 @@ export const pi: Agent<Facts, Links> = {
     forgetter: () => new PiForgetter(),
   },
   client,
+  extension,
 };
