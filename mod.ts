@@ -63,8 +63,7 @@ export { type HandoffOptions, type HandoffRecord, writeHandoff } from "./plumbin
 export { recall, type RecalledBlock, type RecallRecord } from "./plumbing/recall/recall.ts";
 export { type RangeRecord, recallReference, type StepRecord } from "./plumbing/recall/recall_reference.ts";
 export { searchArchived } from "./plumbing/recall/search_archived.ts";
-export { findFolded, type FindRecord } from "./plumbing/recall/find_folded.ts";
-export type { FoldedMatch } from "./plumbing/recall/best_matches.ts";
+export { findFolded, type FindRecord, type FoldedMatch } from "./plumbing/recall/find_folded.ts";
 export { diffSessions, type Loss, type SessionDiff } from "./plumbing/read/diff_sessions.ts";
 export { rollback, type RollbackOptions, type RollbackRecord } from "./plumbing/archive/rollback.ts";
 export { undo, type UndoneSession, type UndoOptions, type UndoRecord } from "./plumbing/archive/undo.ts";

@@ -7,11 +7,11 @@ import { removeQuietly } from "../storage/atomic_file.ts";
 import { appendToEditLog, type Needs } from "../storage/edit_log.ts";
 import { lockState } from "../storage/state_folder.ts";
 import type { SourceFinder } from "./find_sources.ts";
-import { isSameSession, needsOf } from "./holdings.ts";
+import { isSameSession, needsOf, type Source } from "./holdings.ts";
 import { archiveSession, type Copying } from "./loose_sources.ts";
 import { addReferences, isRange, mayHoldReferences, type References, referencesIn } from "./references_in.ts";
 import { removeSnapshot } from "./snapshots.ts";
-import { addTag, lookUpTag, type Source, tagFilesOf, type Tagged } from "./tags.ts";
+import { addTag, lookUpTag, tagFilesOf, type Tagged } from "./tags.ts";
 
 /** Puts what references lead to into the archive. The state folder must be locked. */
 export class Archivist {

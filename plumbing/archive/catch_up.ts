@@ -10,13 +10,12 @@ import type { Watch } from "../storage/watch.ts";
 import { AgentFolders, type Folder, foldersOf } from "./agent_folders.ts";
 import { Archivist } from "./archivist.ts";
 import { SourceFinder } from "./find_sources.ts";
-import { isSameSession, loggedHolder, storageKey } from "./holdings.ts";
+import { isSameSession, loggedHolder, type Source, storageKey } from "./holdings.ts";
 import { detachSource } from "./loose_sources.ts";
 import { type References, referencesIn } from "./references_in.ts";
 import { listArchive } from "./snapshots.ts";
 import { type HolderNeeds, survey } from "./survey.ts";
 import { readSearched, type Searched } from "./sweep_if_due.ts";
-import type { Source } from "./tags.ts";
 
 export interface CatchUpOptions extends Watch {
   readonly settings?: FolderSettings;

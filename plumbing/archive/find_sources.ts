@@ -1,4 +1,3 @@
-import { agentNamed } from "../agents/mod.ts";
 import { PareError } from "../errors.ts";
 import { type FindOptions, locateSessions } from "../find/find_session.ts";
 import { fileSource } from "../jsonl/byte_source.ts";
@@ -10,23 +9,24 @@ import { placesMeant } from "../storage/former_checks.ts";
 import { basename, dirname, folderEntries } from "../storage/paths.ts";
 import { knownHome } from "../storage/user_folders.ts";
 import { formerSnapshots, formerSources } from "./former_sources.ts";
-import { isStored, neededSnapshots, needsOf, snapshotOf, storageKey } from "./holdings.ts";
+import {
+  isStored,
+  loggedSource,
+  neededSnapshots,
+  needsOf,
+  snapshotOf,
+  type Source,
+  sourceIn,
+  storageKey,
+} from "./holdings.ts";
 import { isRange, type References } from "./references_in.ts";
 import { findSnapshot, listSnapshots } from "./snapshots.ts";
-import { lookUpTag, type Source, sourceIn, type Tagged } from "./tags.ts";
+import { lookUpTag, type Tagged } from "./tags.ts";
 
 /** Where to look for the sources of references. */
 export interface SourceOptions extends FindOptions {
   /** The session that holds the reference, or the source itself. By default the enclosing one, or the project's newest. */
   readonly holder?: SessionFile;
-}
-
-/** Where a session's references lead. */
-export interface Resolution {
-  /** Each with the ranges that point into it. */
-  readonly sources: Source[];
-  /** Those that lead nowhere, in full: `479358:812kqz`. */
-  readonly dead: string[];
 }
 
 /** Looks tags up and verifies what it finds. It asks the disk once for each, so it is for one command's use. */
@@ -60,10 +60,8 @@ export class SourceFinder {
     }
     yield await this.#needed(intact, given);
     const holder = given ?? await this.sessionAtHand();
-    const snapshots = await this.#once(
-      `former ${tag}`,
-      async () => formerSnapshots(tag, await this.#once("undo", listSnapshots)),
-    );
+    const undoing = await this.#once("undoing", listSnapshots);
+    const snapshots = await this.#once(`former ${tag}`, () => formerSnapshots(tag, undoing));
     for (const group of formerSources(snapshots, holder && asSource(holder, { tag }), range)) {
       yield await this.#needed(group, holder);
     }
@@ -75,8 +73,11 @@ export class SourceFinder {
     if (holder) yield await this.#once(`lineage ${tag} ${storageKey(holder)}`, () => this.#inLineage(tag, holder));
   }
 
-  /** Follows all of these references of `holder`, and reads only the lines that they name. */
-  async resolve(holder: SessionFile, references: References): Promise<Resolution> {
+  /**
+   * Follows all of these references of `holder`, and reads only the lines that they name. Each source has the ranges that
+   * point into it. The `dead` references lead nowhere.
+   */
+  async resolve(holder: SessionFile, references: References): Promise<{ sources: Source[]; dead: string[] }> {
     const sources: Source[] = [], dead: string[] = [];
     for (const [tag, rests] of references) {
       const missing = new Set(rests);
@@ -108,7 +109,9 @@ export class SourceFinder {
   async filesWithId(id: string): Promise<SessionFile[]> {
     const byTag = await this.#once("files", async () => {
       const located = knownHome() ? await locateSessions({ settings: this.options.settings }, true) : [];
-      const files = new Map([...loggedSources(), ...located].map((file) => [storageKey(file), file]));
+      // Outside the agents' folders, only the log leads to a session.
+      const logged = readEditLog().flatMap((entry) => loggedSource(entry) ?? []);
+      const files = new Map([...logged, ...located].map((file) => [storageKey(file), file]));
       return Map.groupBy(files.values(), ({ id }) => tagOf(id ?? ""));
     });
     const found = byTag.get(id) ?? byTag.get(tagOf(id))?.filter((file) => file.id === id);
@@ -211,15 +214,6 @@ function asSource(file: SessionFile | Session, tagged: Tagged): Source {
 
 function indexOf(file: SessionFile | Session): Session | Promise<Session | undefined> {
   return "source" in file ? file : readSession(file).catch(unlessExpected);
-}
-
-/** Outside the agents' folders, only the log leads to a session. */
-function loggedSources(): SessionFile[] {
-  return readEditLog().flatMap((entry) => {
-    if (entry.event !== "fork") return [];
-    const agent = agentNamed(entry.agent);
-    return agent ? { agent, path: entry.source_path, id: entry.session_id } : [];
-  });
 }
 
 function beside({ agent, path }: SessionFile, id: string): SessionFile[] {

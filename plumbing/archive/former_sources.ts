@@ -2,13 +2,13 @@
 // check. A range has none, so the label of its snapshot recorded it.
 import { tagOf } from "../model/reference.ts";
 import { statOf } from "../storage/paths.ts";
+import { type Source, sourceIn } from "./holdings.ts";
 import { listArchive, type Snapshot } from "./snapshots.ts";
-import { type Source, sourceIn } from "./tags.ts";
 
 /** The states of the sessions whose id has this tag, from the archive and from the snapshots that undo edits. */
 export function formerSnapshots(tag: string, undoing: readonly Snapshot[]): Source[] {
-  return [...listArchive(tag), ...undoing].filter(({ session_id = "" }) => tagOf(session_id) === tag)
-    .flatMap((snapshot) => sourceIn(snapshot, { tag, ranges: snapshot.ranges }) ?? []);
+  const sources = [...listArchive(tag), ...undoing].flatMap((snapshot) => sourceIn(snapshot) ?? []);
+  return sources.filter((source) => source.tag === tag);
 }
 
 /** Where to look, in order: where the range was recorded, else in the holder itself, and then in the other snapshots. */

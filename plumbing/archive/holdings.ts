@@ -1,20 +1,31 @@
 import { agentNamed } from "../agents/mod.ts";
 import { PareError } from "../errors.ts";
+import type { ByteSource } from "../jsonl/byte_source.ts";
+import { tagOf } from "../model/reference.ts";
 import type { SessionFile } from "../model/session.ts";
 import { databaseAt, databaseStamp } from "../model/store.ts";
-import { type EditLogEntry, holderOf, type Needs, readEditLog } from "../storage/edit_log.ts";
+import { type EditLogEntry, type Needs, readEditLog } from "../storage/edit_log.ts";
 import { isInside, statOf } from "../storage/paths.ts";
-import { findSnapshot, listSnapshots, openSnapshot, readSnapshot, type Snapshot } from "./snapshots.ts";
 import { hasStateFolder, stateFolder } from "../storage/user_folders.ts";
+import { findSnapshot, listSnapshots, openSnapshot, readSnapshot, type Snapshot } from "./snapshots.ts";
+import type { Tagged } from "./tags.ts";
 
 /** A session, or its file once the id is known. */
 export type Holder = Pick<SessionFile, "agent" | "path" | "id">;
 
-/** A snapshot as a session to read, if it holds one. */
-export function snapshotSession(snapshot: Snapshot): SessionFile | undefined {
-  const agent = agentNamed(snapshot.agent), id = snapshot.session_id;
+/** The lines that a tag names: in a snapshot, or in a session that the archive does not have. */
+export interface Source extends SessionFile, Tagged {
+  readonly snapshot?: Snapshot;
+  /** Its lines come in the order of the file, which is not the client's. */
+  readonly unsorted?: boolean;
+}
+
+/** The session in a snapshot, if it holds one. Without a `state`, it has the tag of its id. It is unpacked once. */
+export function sourceIn(snapshot: Snapshot, state?: Partial<Tagged>): Source | undefined {
+  const { session_id: id, snapshot_path: path, ranges } = snapshot, agent = agentNamed(snapshot.agent);
   if (!agent || id === undefined || snapshot.partial) return undefined;
-  return { agent, id, path: snapshot.snapshot_path, open: () => openSnapshot(snapshot) };
+  let opened: Promise<ByteSource> | undefined;
+  return { agent, id, path, tag: tagOf(id), ranges, ...state, snapshot, open: () => opened ??= openSnapshot(snapshot) };
 }
 
 /** The snapshot that a session is read from, if it is read from one. */
@@ -29,11 +40,13 @@ export function usualPath(file: Pick<Holder, "path">): string {
 }
 
 /** What a session needs, or undefined if pare has no record of it. */
-export function needsOf(holder: Holder, log: readonly EditLogEntry[] = readEditLog(holder)): Needs | undefined {
+export function needsOf(holder: Holder): Needs | undefined {
   const snapshot = snapshotOf(holder);
   if (snapshot) return snapshot.needs;
-  const entries = log.filter((entry) => entry.event !== "remove" && holderOf(entry).agent === holder.agent.name);
-  const hasId = (entry: EditLogEntry): boolean => holderOf(entry).id === holder.id;
+  const entries = readEditLog(holder).filter((entry) =>
+    entry.event !== "remove" && loggedHolder(entry)?.agent.name === holder.agent.name
+  );
+  const hasId = (entry: EditLogEntry): boolean => loggedHolder(entry)!.id === holder.id;
   const here = entries.findLast((entry) => entry.path === holder.path && (hasId(entry) || !databaseAt(holder)));
   return (here ?? (hasUniqueId(holder) ? entries.findLast(hasId) : undefined))?.needs;
 }
@@ -88,6 +101,13 @@ export function hasUniqueId({ agent, id }: Holder): boolean {
 
 /** The session at the `path` of an entry of the edit log, if pare knows its agent. */
 export function loggedHolder(entry: EditLogEntry): Holder | undefined {
-  const { agent: name, id } = holderOf(entry), agent = agentNamed(name);
-  return agent && { agent, path: entry.path, id };
+  const { path } = entry, isFork = entry.event === "fork";
+  const agent = agentNamed(isFork ? entry.fork_agent ?? entry.agent : entry.agent);
+  return agent && { agent, path, id: isFork ? entry.fork_id : entry.session_id };
+}
+
+/** The session that was forked, if that is what the entry records. */
+export function loggedSource(entry: EditLogEntry): Holder | undefined {
+  const agent = agentNamed(entry.agent);
+  return agent && entry.event === "fork" ? { agent, path: entry.source_path, id: entry.session_id } : undefined;
 }

@@ -184,9 +184,9 @@ async function removeKept({ own, others }: Losses, settings: FolderSettings | un
   {
     using _lock = await lockState();
     for (const { id } of own) removeSnapshot(id);
-    // An `undo` that followed would otherwise take back some earlier edit.
-    makeFinal(() => true);
   }
+  // An `undo` that followed would otherwise take back some earlier edit.
+  await makeFinal(() => true);
   await freeUnneeded(settings, ({ id }) => others.some((other) => other.id === id));
 }
 

@@ -1,14 +1,10 @@
 // The index of the archive. `tags/TAG/ID.json` says that the snapshot ID starts with the state which TAG names. A snapshot
 // can have many states, since a session grows, and six digits can by chance name several.
-import type { ByteSource } from "../jsonl/byte_source.ts";
 import { parseObject } from "../jsonl/json.ts";
-import type { SessionFile } from "../model/session.ts";
 import { removeQuietly } from "../storage/atomic_file.ts";
 import { basename, exists, filesUnder, folderEntries, join } from "../storage/paths.ts";
 import { checkVersion, makeStateFolder, readIfThere, STORAGE_VERSION, writeWhole } from "../storage/state_folder.ts";
 import { hasStateFolder, stateFolder } from "../storage/user_folders.ts";
-import { snapshotSession } from "./holdings.ts";
-import type { Snapshot } from "./snapshots.ts";
 
 /** What is known of the lines that a tag names. */
 export interface Tagged {
@@ -17,20 +13,6 @@ export interface Tagged {
   readonly lines?: number;
   /** The ranges that pare wrote for them, as `FROM-TO`, if that was recorded. */
   readonly ranges?: readonly string[];
-}
-
-/** The lines that a tag names: in a snapshot, or in a session that the archive does not have. */
-export interface Source extends SessionFile, Tagged {
-  readonly snapshot?: Snapshot;
-  /** Its lines come in the order of the file, which is not the client's. */
-  readonly unsorted?: boolean;
-}
-
-/** A packed one is unpacked once. */
-export function sourceIn(snapshot: Snapshot, tagged: Tagged): Source | undefined {
-  const file = snapshotSession(snapshot);
-  let opened: Promise<ByteSource> | undefined;
-  return file && { ...file, ...tagged, snapshot, open: () => opened ??= file.open!() };
 }
 
 /** By the id of a snapshot: its state with this tag. */

@@ -3,12 +3,10 @@ import { hasWorkAfter } from "../find/lineages.ts";
 import { entryOf } from "../find/ls_sessions.ts";
 import { databaseAt, type FolderSettings } from "../model/store.ts";
 import { type EditLogEntry, makeFinal, readEditLog } from "../storage/edit_log.ts";
-import { agentNamed } from "../agents/mod.ts";
 import { exists } from "../storage/paths.ts";
-import { lockState } from "../storage/state_folder.ts";
 import type { Watch } from "../storage/watch.ts";
 import { AgentFolders } from "./agent_folders.ts";
-import { type Holder, isStored, loggedHolder } from "./holdings.ts";
+import { type Holder, isStored, loggedHolder, loggedSource } from "./holdings.ts";
 import { checkRemovable } from "./remove_session.ts";
 import { rm } from "./rm.ts";
 import { rollback } from "./rollback.ts";
@@ -82,7 +80,7 @@ export async function undo(options: UndoOptions = {}): Promise<UndoRecord> {
     sessions.push({ ...session, snapshot: dryRun ? null : await run() });
     // What the undoing itself has logged is no edit to take back.
     if (!dryRun) {
-      await finalise((entry) => isSame(entry, entries[at]) || (entry.path === session.path && entry.time >= began));
+      await makeFinal((entry) => isSame(entry, entries[at]) || (entry.path === session.path && entry.time >= began));
     }
   }
   const source_session_id = last.event === "fork" ? last.session_id ?? null : null;
@@ -133,22 +131,17 @@ async function laterWork(file: Holder, entry: EditLogEntry): Promise<string | un
 }
 
 function lostSource(entry: EditLogEntry, folders: AgentFolders): string | undefined {
-  const agent = agentNamed(entry.agent);
-  if (entry.event !== "fork" || !agent) return undefined;
-  const source = folders.find({ agent, path: entry.source_path, id: entry.session_id });
+  const logged = loggedSource(entry);
+  if (!logged) return undefined;
+  const source = folders.find(logged);
   return source && isStored(source) ? undefined : `the session that it was made from, ${entry.session_id}, is gone`;
 }
 
 /** The edit before it is not taken back in its place unasked. */
 async function giveUp(entry: EditLogEntry, cause: string, { dryRun }: UndoOptions): Promise<never> {
-  if (!dryRun) await finalise((other) => isSame(other, entry));
+  if (!dryRun) await makeFinal((other) => isSame(other, entry));
   const hint = dryRun ? undefined : "Another `pare undo` goes on to the edit before it.";
   throw new PareError("cannot-undo", `the last edit cannot be undone: ${cause}`, hint);
-}
-
-async function finalise(which: (entry: EditLogEntry) => boolean): Promise<void> {
-  using _lock = await lockState();
-  makeFinal(which);
 }
 
 /** A sweep may have changed the path of a session that has moved. */

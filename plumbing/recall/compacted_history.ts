@@ -1,9 +1,8 @@
 import { readSource, type SourceFinder } from "../archive/find_sources.ts";
-import { needsOf, snapshotSession, sourceWithId } from "../archive/holdings.ts";
+import { needsOf, sourceIn, sourceWithId } from "../archive/holdings.ts";
 import { referencesIn } from "../archive/references_in.ts";
 import { PareError } from "../errors.ts";
 import { isSpoken } from "../model/describe_message.ts";
-import { tagOf } from "../model/reference.ts";
 import type { Message, Session } from "../model/session.ts";
 import { currentBranch, isSummary } from "../read/current_branch.ts";
 import { type CompactedHistory, readEditLog } from "../storage/edit_log.ts";
@@ -16,8 +15,31 @@ export interface Earlier {
   readonly isFirst?: boolean;
 }
 
+/**
+ * A session's conversation in parts, the latest first: its own branch, and then the compacted history of each session that
+ * it was trimmed from. `known` spares a later call from reading those again.
+ */
+export async function partsOf(
+  session: Session,
+  finder: SourceFinder,
+  known: Map<string, Earlier | undefined> = new Map(),
+): Promise<Earlier[]> {
+  const parts: Earlier[] = [];
+  let part: Earlier | undefined = { session, messages: currentBranch(session) };
+  while (part && !parts.includes(part)) {
+    parts.push(part);
+    if (part.isFirst) break;
+    const fork: Session = part.session;
+    // An edit in place gives a file another history, and another inode.
+    const key: string = `${fork.path} ${fork.id} ${fork === session ? fork.source.info?.ino : fork.messages.length}`;
+    if (!known.has(key)) known.set(key, await compactedHistory(fork, finder));
+    part = known.get(key);
+  }
+  return parts;
+}
+
 /** What a compaction had taken out of a fork's source, and a trim therefore left behind. Undefined if that is gone. */
-export async function compactedHistory(fork: Session, finder: SourceFinder): Promise<Earlier | undefined> {
+async function compactedHistory(fork: Session, finder: SourceFinder): Promise<Earlier | undefined> {
   if (!fork.messages.some(isSummary)) return undefined;
   try {
     const history = needsOf(fork)?.history;
@@ -28,9 +50,9 @@ export async function compactedHistory(fork: Session, finder: SourceFinder): Pro
   }
 }
 
-async function recorded({ source, lines, dropped }: CompactedHistory): Promise<Earlier | undefined> {
-  const snapshot = sourceWithId(source), file = snapshot && snapshotSession(snapshot);
-  return file && leftBehind(await readSource({ ...file, tag: tagOf(file.id!), lines }), new Set(dropped));
+async function recorded({ source: id, lines, dropped }: CompactedHistory): Promise<Earlier | undefined> {
+  const snapshot = sourceWithId(id), source = snapshot && sourceIn(snapshot, { lines });
+  return source && leftBehind(await readSource(source), new Set(dropped));
 }
 
 /**

@@ -1,5 +1,5 @@
 import { namesBeside, SourceFinder } from "../archive/find_sources.ts";
-import { snapshotSession } from "../archive/holdings.ts";
+import { sourceIn } from "../archive/holdings.ts";
 import { isArchived, snapshotsOfSession } from "../archive/snapshots.ts";
 import { PareError } from "../errors.ts";
 import type { FindOptions } from "../find/find_session.ts";
@@ -20,7 +20,7 @@ export async function findOrigin(fork: Session, options: FindOptions = {}): Prom
   if (beside) return beside;
   const files = origin === undefined ? [] : await new SourceFinder(options).filesWithId(id);
   const kept = snapshotsOfSession(id).filter((snapshot) => origin !== undefined || !isArchived(snapshot));
-  const found = files.find(({ path }) => path !== fork.path) ?? kept.flatMap((one) => snapshotSession(one) ?? []).at(0);
+  const found = files.find(({ path }) => path !== fork.path) ?? kept.flatMap((one) => sourceIn(one) ?? []).at(0);
   if (found) return found;
   // Some agents keep a session's id in its content, so a copy may have any name.
   const renamed = await firstWithId(fork, names.filter((name) => extname(name) === extname(fork.path)), id);

@@ -13,7 +13,7 @@ import {
   referenceText,
   type StepReference,
 } from "../model/reference.ts";
-import type { Session, SessionFile } from "../model/session.ts";
+import type { Session } from "../model/session.ts";
 import { openSession, readSession } from "../read/read_session.ts";
 import { statOf } from "../storage/paths.ts";
 import type { Segment } from "./recall.ts";
@@ -56,10 +56,11 @@ async function restrictingHolder(ref: Reference, answer: Answer, sources: Source
   const { source } = answer, written = source.ranges;
   const isWritten = !("from" in ref) || written === undefined || written.includes(rangeText(ref));
   if (isWritten && !sources.options.holder) return undefined;
-  const file = await sources.finder.sessionAtHand();
+  const file = await sources.sessionAtHand();
   if (!file) throw notHeld(ref, "pare wrote no such range");
   if (isSameSession(source, file) || (source.snapshot && isLink(source.snapshot, statOf(file.path)))) return undefined;
-  const held = await heldBy(file, ref.tag), ranges = held.filter((rest) => isRange(rest) && written?.includes(rest));
+  const held = [...referencesIn(await openSession(file)).get(ref.tag) ?? []];
+  const ranges = held.filter((rest) => isRange(rest) && written?.includes(rest));
   if (isWritten && (held.includes(referenceText(ref).split(":")[1]) || ranges.some((range) => covers(range, ref)))) {
     return undefined;
   }
@@ -68,10 +69,6 @@ async function restrictingHolder(ref: Reference, answer: Answer, sources: Source
   // A subagent has the references of the session that started it, and has dropped nothing.
   const isStranger = holder.about.origin === undefined && holder.id !== source.id && !held.length;
   return isWritten && isStranger ? undefined : holder;
-}
-
-async function heldBy(file: SessionFile, tag: string): Promise<string[]> {
-  return [...referencesIn(await openSession(file)).get(tag) ?? []];
 }
 
 /** A range takes whole messages. */

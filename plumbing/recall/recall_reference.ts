@@ -1,4 +1,5 @@
 import { AGENTS } from "../agents/mod.ts";
+import type { SourceOptions } from "../archive/find_sources.ts";
 import { usualPath } from "../archive/holdings.ts";
 import { PareError } from "../errors.ts";
 import { entriesOf } from "../log/entries_of.ts";
@@ -9,7 +10,6 @@ import { type NameReference, type RangeReference, stateTag } from "../model/refe
 import type { Session } from "../model/session.ts";
 import { threadSteps } from "../model/steps.ts";
 import { readSession } from "../read/read_session.ts";
-import type { SourceOptions } from "../archive/find_sources.ts";
 import { heldNames, heldStep, unfoldRange } from "./held_items.ts";
 import { readReference, recallName, type RecallRecord, recordOf, type Segment } from "./recall.ts";
 import { notRecalled, SourceReader } from "./source_reader.ts";
@@ -108,8 +108,8 @@ async function recallByName(ref: string, reference: NameReference, sources: Sour
   throw notRecalled(ref, folded[0].session, `no folded step has the name ${name}`);
 }
 
-async function holderSession({ finder }: SourceReader): Promise<Session | undefined> {
-  const file = await finder.sessionAtHand();
+async function holderSession(sources: SourceReader): Promise<Session | undefined> {
+  const file = await sources.sessionAtHand();
   return file && await readSession(file, { liveOnly: true });
 }
 

@@ -1,5 +1,5 @@
 import { AgentFolders } from "../archive/agent_folders.ts";
-import { snapshotSession, storageKey, usualPath } from "../archive/holdings.ts";
+import { sourceIn, storageKey, usualPath } from "../archive/holdings.ts";
 import { listArchive, listSnapshots, type Snapshot } from "../archive/snapshots.ts";
 import { survey } from "../archive/survey.ts";
 import { PareError } from "../errors.ts";
@@ -33,14 +33,14 @@ export async function searchArchived(
   const findIn = (stamped: StampedFile): Promise<Finding | undefined> =>
     findMatches(stamped, uncached).then(({ finding }) => finding, () => undefined);
   for (const snapshot of onlyArchived()) {
-    const file = snapshotSession(snapshot);
+    const file = sourceIn(snapshot);
     if (file && await findIn({ file, modified: 0 })) matching.push(snapshot);
   }
   if (!matching.length) return [];
   const { kept } = survey(await AgentFolders.read(settings)), reader = new ConversationReader({ settings });
   const agents = new Map<string, Agent>(), findings: Finding[] = [];
   for (const snapshot of matching) {
-    for (const holder of kept.get(snapshot.id) ?? []) agents.set(storageKey(holder), snapshotSession(snapshot)!.agent);
+    for (const holder of kept.get(snapshot.id) ?? []) agents.set(storageKey(holder), sourceIn(snapshot)!.agent);
   }
   for (const stamped of files) {
     // A hand-off's source is another agent's.

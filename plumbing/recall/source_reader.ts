@@ -1,6 +1,5 @@
-import { readSource, SourceFinder, type SourceOptions } from "../archive/find_sources.ts";
-import { storageKey } from "../archive/holdings.ts";
-import type { Source } from "../archive/tags.ts";
+import { readSource, SourceFinder } from "../archive/find_sources.ts";
+import { type Source, storageKey } from "../archive/holdings.ts";
 import { PareError } from "../errors.ts";
 import { type Item, itemsBetween } from "../log/items.ts";
 import {
@@ -28,14 +27,9 @@ const ALL_LINES: ReadOptions = {};
 const LIVE_LINES: ReadOptions = { liveOnly: true };
 
 /** Follows references into the sessions that they point to. It reads only the lines that it needs, and those once. */
-export class SourceReader {
-  readonly finder: SourceFinder;
+export class SourceReader extends SourceFinder {
   /** By source: what has been read of it so far, the latest first. */
   readonly #reads = new Map<string, { options: ReadOptions; session: Session }[]>();
-
-  constructor(readonly options: SourceOptions) {
-    this.finder = new SourceFinder(options);
-  }
 
   /** The step or block that a reference names. `near` has the indices of the others that will be asked for. */
   step(ref: StepReference, holder: SessionFile | undefined, near: readonly number[] = []): Promise<Answer> {
@@ -73,7 +67,7 @@ export class SourceReader {
   ): Promise<Answer> {
     const range = "from" in ref ? rangeText(ref) : "name" in ref ? "" : undefined;
     let failure: PareError | undefined;
-    for await (const group of this.finder.find(ref.tag, holder, range)) {
+    for await (const group of this.find(ref.tag, holder, range)) {
       const answers: Answer[] = [];
       for (const source of group) {
         try {

@@ -8,8 +8,8 @@ import { STUB_MARK } from "../model/note.ts";
 import { parsePointer, type Pointer, referenceText, tagOf } from "../model/reference.ts";
 import type { Message, Place, Session } from "../model/session.ts";
 import { stepsOf } from "../model/steps.ts";
-import { currentBranch, isSummary } from "../read/current_branch.ts";
-import { compactedHistory, type Earlier } from "./compacted_history.ts";
+import { isSummary } from "../read/current_branch.ts";
+import { partsOf } from "./compacted_history.ts";
 import type { Segment } from "./recall.ts";
 import type { SourceReader } from "./source_reader.ts";
 
@@ -20,11 +20,8 @@ export interface Unfolded {
   readonly failures: readonly PareError[];
 }
 
-/** The indices at which the first and the last of some pointers start. */
-type Bounds = readonly [first: number, last: number];
-
 /** Follows logs, stubs and the lists of pare 0.1 to what they stand for, through every earlier trim. */
-class Unfolder {
+export class Unfolder {
   readonly failures: PareError[] = [];
   /** Tool output can imitate a stub, and so lead in a circle. */
   readonly #followed = new Set<string>();
@@ -47,15 +44,16 @@ class Unfolder {
     return segments;
   }
 
+  /** For each item, what it stands for. Undefined if it is an original itself, or cannot be followed. */
   async unfoldEach({ session, items }: Segment): Promise<(Segment[] | undefined)[]> {
-    const pointers = items.map((item) => pointersOf(session, item));
-    const bounds = boundsByTag(pointers.flat()), originals: (Segment[] | undefined)[] = [];
+    const pointers = items.map((item) => pointersOf(session, item)), originals: (Segment[] | undefined)[] = [];
+    const byTag = Map.groupBy(pointers.flat().sort((a, b) => startOf(a) - startOf(b)), ({ tag }) => tag);
     // From the latest back, so that the first read of a source is long enough for the others.
-    for (const ofItem of pointers.toReversed()) originals.push(await this.#follow(session, ofItem, bounds));
+    for (const ofItem of pointers.toReversed()) originals.push(await this.#follow(session, ofItem, byTag));
     return originals.reverse();
   }
 
-  async #follow(holder: Session, pointers: Pointer[], bounds: Map<string, Bounds>): Promise<Segment[] | undefined> {
+  async #follow(holder: Session, pointers: Pointer[], byTag: Map<string, Pointer[]>): Promise<Segment[] | undefined> {
     if (!pointers.length) return undefined;
     const segments: Segment[] = [];
     try {
@@ -63,7 +61,10 @@ class Unfolder {
         const key = `${holder.path} ${referenceText(pointer)}`;
         if (this.#followed.has(key)) continue;
         this.#followed.add(key);
-        const segment = await this.#segmentOf(pointer, holder, bounds.get(pointer.tag)!);
+        const near = byTag.get(pointer.tag)!, first = startOf(near[0]), last = startOf(near.at(-1)!);
+        const segment = "from" in pointer
+          ? await this.sources.range(pointer, holder, first)
+          : await this.sources.step(pointer, holder, [first, last]);
         for (const original of await this.unfold(segment)) segments.push(original);
       }
     } catch (error) {
@@ -73,21 +74,10 @@ class Unfolder {
     }
     return segments;
   }
-
-  #segmentOf(pointer: Pointer, holder: Session, [first, last]: Bounds): Promise<Segment> {
-    const { sources } = this;
-    return "from" in pointer ? sources.range(pointer, holder, first) : sources.step(pointer, holder, [first, last]);
-  }
 }
 
-function boundsByTag(pointers: readonly Pointer[]): Map<string, Bounds> {
-  const bounds = new Map<string, Bounds>();
-  for (const pointer of pointers) {
-    const start = "from" in pointer ? pointer.from : pointer.index,
-      [first, last] = bounds.get(pointer.tag) ?? [start, start];
-    bounds.set(pointer.tag, [Math.min(first, start), Math.max(last, start)]);
-  }
-  return bounds;
+function startOf(pointer: Pointer): number {
+  return "from" in pointer ? pointer.from : pointer.index;
 }
 
 /** One warning for all that could not be followed. */
@@ -103,11 +93,6 @@ export async function unfold(segment: Segment, sources: SourceReader): Promise<U
   return { segments: await unfolder.unfold(segment), failures: unfolder.failures };
 }
 
-/** For each item of a segment, what it stands for. Undefined if it is an original itself, or cannot be followed. */
-export function unfoldEach(segment: Segment, sources: SourceReader): Promise<(Segment[] | undefined)[]> {
-  return new Unfolder(sources).unfoldEach(segment);
-}
-
 /**
  * All that has left a session's context and was not dropped: what its logs and stubs stand for, and what compactions took,
  * in this session or in one that it was trimmed from. Nothing is there twice.
@@ -115,17 +100,11 @@ export function unfoldEach(segment: Segment, sources: SourceReader): Promise<(Se
 export async function foldedBy(given: Session, sources: SourceReader): Promise<Unfolded> {
   // Nothing records the state of a session that is only searched, so references into it carry the tag of its id.
   const session = { ...given, cache: { ...given.cache, tag: tagOf(given.id) } };
-  const unfolder = new Unfolder(sources), parts: Segment[][] = [], read = new Set<string>();
-  let part: Earlier | undefined = { session, messages: currentBranch(session) };
-  while (part) {
-    const isOwn: boolean = part.session === session;
-    const items = itemsAmong(part.session, part.messages).filter((item) =>
-      !isOwn || !item.place.message.live || pointersOf(session, item).length
-    );
+  const unfolder = new Unfolder(sources), parts: Segment[][] = [];
+  const hasLeft = (item: Item): boolean => !item.place.message.live || pointersOf(session, item).length > 0;
+  for (const part of await partsOf(session, sources)) {
+    const all = itemsAmong(part.session, part.messages), items = part.session === session ? all.filter(hasLeft) : all;
     parts.unshift(await unfolder.unfold({ session: part.session, items }));
-    const key: string = `${part.session.path} ${part.session.messages.length}`;
-    part = part.isFirst || read.has(key) ? undefined : await compactedHistory(part.session, sources.finder);
-    read.add(key);
   }
   // A compaction repeats the steps that it keeps. What was said is always found: a model cannot tell what of it has left.
   const restated = session.thread.filter((message) => message.restated || isSummary(message));

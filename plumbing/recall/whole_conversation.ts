@@ -1,14 +1,13 @@
+import type { SourceOptions } from "../archive/find_sources.ts";
 import { isLog, logOf } from "../log/find_logs.ts";
 import type { Item } from "../log/items.ts";
 import type { Block } from "../model/block.ts";
 import { placesOf } from "../model/bodies.ts";
 import type { Message, Place, Session } from "../model/session.ts";
 import { type Step, stepAt } from "../model/steps.ts";
-import { currentBranch } from "../read/current_branch.ts";
-import { compactedHistory, type Earlier, openingSummary } from "./compacted_history.ts";
-import type { SourceOptions } from "../archive/find_sources.ts";
+import { type Earlier, openingSummary, partsOf } from "./compacted_history.ts";
 import { SourceReader } from "./source_reader.ts";
-import { unfoldEach } from "./unfold.ts";
+import { Unfolder } from "./unfold.ts";
 
 /** Some blocks of one message, in the session that has them. */
 export interface Moment {
@@ -45,8 +44,8 @@ export function momentsOf(session: Session, messages: readonly Message[]): Momen
  * assert((await wholeConversation(fork)).some(({ session }) => session.id === source.id));
  * ```
  */
-export function wholeConversation(session: Session, options: SourceOptions = {}): Promise<Moment[]> {
-  return new ConversationReader(options).read(session);
+export async function wholeConversation(session: Session, options: SourceOptions = {}): Promise<Moment[]> {
+  return [...await new ConversationReader(options).walk(session)];
 }
 
 /** `wholeConversation` for a session that grows. It reads each source once. */
@@ -58,32 +57,16 @@ export class ConversationReader {
     this.#sources = new SourceReader(options);
   }
 
-  async read(session: Session): Promise<Moment[]> {
-    return [...await this.walk(session)];
-  }
-
-  /** The same moments, made one at a time. Together they take 150 bytes for each line. */
+  /** It makes one moment at a time. Together they take 150 bytes for each line. */
   async walk(session: Session): Promise<Iterable<Moment>> {
-    const parts: Generator<Moment>[] = [], seen = new Set<Earlier>();
-    let part: Earlier | undefined = { session, messages: currentBranch(session) };
-    while (part && !seen.has(part)) {
-      seen.add(part);
-      const earlier: Earlier | undefined = part.isFirst
-        ? undefined
-        : await this.#historyOf(part.session, part.session === session);
-      // What a compaction repeats before its summary is in the history too.
-      const messages = part.messages.slice(earlier ? Math.max(0, openingSummary(part.messages)) : 0);
-      parts.push(restore(part.session, messages, await originalsOf(part.session, messages, this.#sources)));
-      part = earlier;
+    const parts = await partsOf(session, this.#sources, this.#histories), restored: Generator<Moment>[] = [];
+    for (const part of parts) {
+      // What a compaction repeats before its summary is in the part before it too.
+      const start = part === parts.at(-1) ? 0 : Math.max(0, openingSummary(part.messages));
+      const messages = part.messages.slice(start);
+      restored.unshift(restore(part.session, messages, await originalsOf(part.session, messages, this.#sources)));
     }
-    return parts.reverse().values().flatMap((moments) => moments);
-  }
-
-  /** An edit in place gives a file another history, and another inode. */
-  async #historyOf(session: Session, isOwn: boolean): Promise<Earlier | undefined> {
-    const key = `${session.path} ${session.id} ${isOwn ? session.source.info?.ino : session.messages.length}`;
-    if (!this.#histories.has(key)) this.#histories.set(key, await compactedHistory(session, this.#sources.finder));
-    return this.#histories.get(key);
+    return restored.values().flatMap((moments) => moments);
   }
 }
 
@@ -100,7 +83,7 @@ async function originalsOf(
     return step && isLog(step) ? { place, step } : [];
   });
   const originals = new Map<Block, Moment[]>();
-  for (const [at, segments] of (await unfoldEach({ session, items }, sources)).entries()) {
+  for (const [at, segments] of (await new Unfolder(sources).unfoldEach({ session, items })).entries()) {
     const moments = segments?.flatMap(({ session, items }) => items.flatMap((item) => momentsOfItem(session, item)));
     if (moments) originals.set(items[at].place.block, moments);
   }

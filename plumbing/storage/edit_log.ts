@@ -1,7 +1,7 @@
 import { parseObject } from "../jsonl/json.ts";
 import { AtomicFile, removeQuietly } from "./atomic_file.ts";
 import { exists, join } from "./paths.ts";
-import { appendLines, checkVersion, readIfThere, STORAGE_VERSION } from "./state_folder.ts";
+import { appendLines, checkVersion, lockState, readIfThere, STORAGE_VERSION } from "./state_folder.ts";
 import { hasStateFolder, stateFolder } from "./user_folders.ts";
 
 /** The compacted history that a flat fork left out. */
@@ -56,20 +56,15 @@ export type EditLogEvent =
 
 export type EditLogEntry = EditLogEvent & { readonly version: number; readonly time: string };
 
-/** The agent and the id of the session at an entry's `path`, as far as the entry says. */
-export function holderOf(entry: EditLogEvent): { agent?: string; id?: string } {
-  if (entry.event === "fork") return { agent: entry.fork_agent ?? entry.agent, id: entry.fork_id };
-  return { agent: entry.agent, id: entry.session_id };
-}
-
 const FILE = "edit-log.jsonl";
 
 export function appendToEditLog(event: EditLogEvent): void {
   appendLines(FILE, [JSON.stringify({ version: STORAGE_VERSION, time: new Date().toISOString(), ...event })]);
 }
 
-/** Puts these entries out of the reach of `undo`. The state folder must be locked. */
-export function makeFinal(which: (entry: EditLogEntry) => boolean): void {
+/** Puts these entries out of the reach of `undo`. */
+export async function makeFinal(which: (entry: EditLogEntry) => boolean): Promise<void> {
+  using _lock = await lockState();
   rewriteEditLog(readEditLog().map((entry) => which(entry) ? { ...entry, final: true } : entry));
 }
 

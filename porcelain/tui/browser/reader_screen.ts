@@ -60,7 +60,7 @@ export class ReaderScreen extends Pager {
     const settings = await currentSettings(), reader = new ConversationReader({ settings });
     reading.width ??= savedWidth(settings.readingWidth);
     const show = async (session: Session): Promise<void> =>
-      this.#show(session, await reader.read(session), await entryOf(file));
+      this.#show(session, [...await reader.walk(session)], await entryOf(file));
     await show((await versions.next()).value);
     if (this.startAt && this.#startPassages.length) this.#showStart(this.startAt.query);
     else this.scroll.move(Infinity);
