@@ -1,7 +1,6 @@
 // Nearly every file holds no secret. Two threads rule those out, from both ends of the list, and neither waits for the other.
 import { readFully } from "../jsonl/byte_source.ts";
 import type { TemporaryFiles } from "../model/store.ts";
-import { FILES_WORTH_A_THREAD, SecondThread } from "../second_thread.ts";
 import { SecretFinder } from "../secrets/secret_finder.ts";
 import { isPacked } from "./content.ts";
 import { TemporaryNames } from "./temporary_names.ts";
@@ -20,16 +19,6 @@ export interface CleanFilesJob {
 export class CleanFiles {
   readonly finder: SecretFinder;
   readonly #names: TemporaryNames;
-  #helper?: Disposable;
-
-  /** Starts the second thread, if there are enough files. */
-  static shared(given: Omit<CleanFilesJob, "verdicts">): CleanFiles {
-    const job = { ...given, verdicts: new Uint8Array(new SharedArrayBuffer(given.paths.length)) };
-    const files = new CleanFiles(job);
-    if (job.paths.length < FILES_WORTH_A_THREAD) return files;
-    files.#helper = new SecondThread(new URL("./clean_files_worker.ts", import.meta.url), job);
-    return files;
-  }
 
   constructor(readonly job: CleanFilesJob) {
     this.finder = new SecretFinder(job.secrets);
@@ -57,9 +46,5 @@ export class CleanFiles {
     } catch {
       return UNKNOWN; // the closer look unpacks it, or says what is wrong
     }
-  }
-
-  [Symbol.dispose](): void {
-    this.#helper?.[Symbol.dispose]();
   }
 }

@@ -10,7 +10,6 @@ import { holdsGitObjects, inflatedObjects } from "./git_objects.ts";
 import { type Patch, patchedSource } from "./patches.ts";
 
 const HEAD_BYTES = 512;
-const GZIP_MAGIC = [0x1f, 0x8b];
 const DATABASE_PART = /-(?:wal|shm|journal)$/;
 /** A crash can leave NUL bytes in a session, and a command can print them. */
 const TEXT_NAME = /\.(?:jsonl|txt|log|output)(?:\.\w+)?$/;
@@ -20,8 +19,8 @@ export function isPacked(head: Uint8Array, path: string): boolean {
   return isGzip(head) || isCompressed(head) || startsDatabase(head) || holdsGitObjects(path);
 }
 
-function isGzip(head: Uint8Array): boolean {
-  return GZIP_MAGIC.every((byte, at) => head[at] === byte);
+function isGzip([first, second]: Uint8Array): boolean {
+  return first === 0x1f && second === 0x8b;
 }
 
 /** By its byte order mark, which Windows PowerShell writes. */
@@ -29,7 +28,7 @@ function isUtf16([first, second]: Uint8Array): boolean {
   return (first === 0xff && second === 0xfe) || (first === 0xfe && second === 0xff);
 }
 
-/** What a file holds, unpacked, as it was when it was opened. */
+/** What a file holds, unpacked, as it was when it was opened. `withContent` makes one. */
 export class FileContent {
   source: ByteSource;
   kind: "text" | "database" | "git" | "binary" = "text";
@@ -38,25 +37,14 @@ export class FileContent {
   #isGzip = false;
   #isZstd = false;
 
-  static async open(path: string): Promise<FileContent> {
-    const content = new FileContent(path);
-    try {
-      await content.#unpack();
-      return content;
-    } catch (error) {
-      content[Symbol.dispose]();
-      throw error;
-    }
-  }
-
-  private constructor(readonly path: string) {
+  constructor(readonly path: string) {
     this.#files = [Deno.openSync(path)];
     this.#info = this.#files[0].statSync();
     this.source = this.#sourceOf(this.#files[0], this.#info.size);
   }
 
   /** A snapshot of a compressed rollout is packed twice. */
-  async #unpack(): Promise<void> {
+  async unpack(): Promise<void> {
     let head = this.#head();
     const isGit = holdsGitObjects(this.path);
     this.#isGzip = isGzip(head);
@@ -144,7 +132,8 @@ export async function withContent(
   use: (content: FileContent) => void | Promise<void>,
 ): Promise<string | undefined> {
   try {
-    using content = await FileContent.open(path);
+    using content = new FileContent(path);
+    await content.unpack();
     await use(content);
   } catch (error) {
     if (exists(path)) return fileError("clean", "it", error).message.replaceAll(path, "it");

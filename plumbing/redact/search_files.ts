@@ -3,6 +3,7 @@ import { memorySource } from "../jsonl/byte_source.ts";
 import type { FolderSettings } from "../model/store.ts";
 import { listed } from "../model/text.ts";
 import { openSession } from "../read/read_session.ts";
+import { FILES_WORTH_A_THREAD, SecondThread } from "../second_thread.ts";
 import type { SecretFinder } from "../secrets/secret_finder.ts";
 import { findWriter } from "../storage/find_writer.ts";
 import { isInside, isSamePath, realPath } from "../storage/paths.ts";
@@ -47,7 +48,10 @@ export async function searchFiles(
 ): Promise<SecretSearch> {
   const records = new Map<TracedFile, FileRecord>(), refusals = new Map<number, string>();
   const counts = secrets.map(() => 0), paths = traced.all.map(({ path }) => path);
-  using cleanFiles = CleanFiles.shared({ paths, secrets, temporary: traced.temporaryNames.kinds });
+  const verdicts = new Uint8Array(new SharedArrayBuffer(paths.length));
+  const cleanFiles = new CleanFiles({ paths, secrets, temporary: traced.temporaryNames.kinds, verdicts });
+  const worker = new URL("./clean_files_worker.ts", import.meta.url);
+  using _helper = paths.length < FILES_WORTH_A_THREAD ? undefined : new SecondThread(worker, cleanFiles.job);
   const { finder } = cleanFiles, isInSomeName = finder.find(new TextEncoder().encode(paths.join("\n"))).length > 0;
   for (const [done, file] of traced.all.entries()) {
     signal?.throwIfAborted();
