@@ -53,10 +53,11 @@ class MatchFinder {
     // Pasted output is looked for word for word.
     this.#terms = partial ? keyTermsOf(text).map(stemmed) : content ? termsOf(text) : keyTermsOf(text);
     this.#mentionIn = mentionFinder(this.#terms, termsOf(text));
-    this.#anyTerm = byteSearch(this.#terms.map(({ words }) => wordNeedle(longestFirst(words)[0])));
     const words = longestFirst(this.#terms.filter((term) => this.#isRequired(term)).flatMap(({ words }) => words));
     this.#required = words.filter((word) => isQuick(wordNeedle(word)))
       .map((word) => ({ word, search: byteSearch([wordNeedle(word)]) }));
+    const forOnlyTerm = this.#terms.length === 1 ? this.#required[0]?.search : undefined;
+    this.#anyTerm = forOnlyTerm ?? byteSearch(this.#terms.map(({ words }) => wordNeedle(longestFirst(words)[0])));
     if (cached && !content) this.#speech = new RowCache(SPEECH_CACHE);
   }
 
