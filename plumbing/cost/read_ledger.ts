@@ -24,8 +24,6 @@ export interface Ledger {
   readonly hasBase?: boolean;
 }
 
-const NOTE = [`<${NOTE_TAG}>`];
-
 export function parentIn(lines: LineReader, meter: Meter): string | undefined {
   return meter.parentOf?.(lines.abridged(0, lines.next(0)) ?? {});
 }
@@ -55,10 +53,8 @@ export function readLedger(source: ByteSource, meter: Meter, from = 0): Ledger {
     }
     bills = reading.bills ?? bills;
   }
-  const compactions = compacted.map(({ after, from, to }) => ({
-    after,
-    byPare: lines.find(textSearch(NOTE), from, to) >= 0,
-  }));
+  const note = textSearch([`<${NOTE_TAG}>`]);
+  const compactions = compacted.map(({ after, from, to }) => ({ after, byPare: lines.find(note, from, to) >= 0 }));
   const parent = requests.values().every(({ kind }) => kind === "subagent") ? parentIn(lines, meter) : undefined;
   return { requests: [...requests.values()], compactions, bills, parent, hasBase: source.hasBase };
 }

@@ -1,12 +1,12 @@
 /** From a start up to, and not including, an end. */
 export type Span = readonly [start: number, end: number];
 
-/** The spans in order, with those that overlap made one. */
-export function merged(spans: readonly Span[]): Span[] {
+/** The spans in order, with those that overlap, or are less than `gap` apart, made one. */
+export function merged(spans: readonly Span[], gap = 0): Span[] {
   const result: Span[] = [];
   for (const [start, end] of spans.toSorted(([a], [b]) => a - b)) {
     const last = result.at(-1);
-    if (last && start < last[1]) result[result.length - 1] = [last[0], Math.max(end, last[1])];
+    if (last && start < last[1] + gap) result[result.length - 1] = [last[0], Math.max(end, last[1])];
     else result.push([start, end]);
   }
   return result;

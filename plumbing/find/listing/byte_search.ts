@@ -8,15 +8,15 @@ const SHORTEST_SIEVED = 6;
 /** Gives the offset of the first match that lies between `from` and `to`, or -1. */
 export type Search = (window: Window, from: number, to: number) => number;
 
-const textSearches = new WeakMap<readonly string[], Search>();
+const textSearches = new Map<string, Search>();
 
 export function plainNeedle(text: string): Spellings {
   return [[text]];
 }
 
-/** Searches for any of these ASCII texts. The search is made once for each list. */
+/** Searches for any of these ASCII texts. The search is kept, so they must be of a fixed few. */
 export function textSearch(texts: readonly string[]): Search {
-  return textSearches.getOrInsertComputed(texts, () => byteSearch(texts.map(plainNeedle)));
+  return textSearches.getOrInsertComputed(texts.join("\n"), () => byteSearch(texts.map(plainNeedle)));
 }
 
 /** Whether a needle is long enough for a sieve. */

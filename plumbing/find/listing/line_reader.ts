@@ -37,11 +37,11 @@ export class LineReader {
 
   /** Where the line after the one at `start` starts, or the size. A line that fits in the window is then in it. */
   next(start: number): number {
-    const held = this.#holds(start, start + 1) ? this.#window.lineFeed(start - this.#offset) : -1;
+    const held = this.#holds(start, start + 1) ? this.#window.text.indexOf("\n", start - this.#offset) : -1;
     if (held >= 0) return this.#offset + held + 1;
     for (let from = start; from < this.size; from += this.#window.length) {
       this.#load(from);
-      const found = from === start ? this.#window.lineFeed(0) : this.#window.text.indexOf("\n");
+      const found = this.#window.text.indexOf("\n");
       if (found >= 0) return from + found + 1;
     }
     return this.size;

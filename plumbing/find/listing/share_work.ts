@@ -1,20 +1,17 @@
 import { agentNamed } from "../../agents/mod.ts";
 import type { SessionFile } from "../../model/session.ts";
 import { FILES_WORTH_A_THREAD, SecondThread, serveJob } from "../../second_thread.ts";
+import type { Watch } from "../../storage/watch.ts";
 import type { OnUnreadable, StampedFile } from "./stamp_files.ts";
 
-/** Work that can be stopped gives way to other events this often. */
+/** Work that can be stopped gives way to other events this often, such as a keyboard's. */
 const SLICE_MS = 4;
 
 /** Work on one file. Its argument and its result must survive a structured clone. */
 export type Task<Argument, Result> = (stamped: StampedFile, argument: Argument) => Promise<Result>;
 
 /** How a caller follows work on many files. */
-export interface Oversight {
-  /** Called now and then with the files that are done. */
-  readonly onProgress?: (done: number, total: number) => void;
-  /** Stops the work, which then throws. Work that has one also leaves the event loop free for a keyboard. */
-  readonly signal?: AbortSignal;
+export interface Oversight extends Watch {
   /** Told of each file that is passed over. */
   readonly onUnreadable?: OnUnreadable;
 }

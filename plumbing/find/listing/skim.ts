@@ -6,7 +6,7 @@ import { requestIn } from "../../model/listing.ts";
 import type { About, SessionFile } from "../../model/session.ts";
 import { opening } from "../../model/text.ts";
 import { openSession } from "../../read/read_session.ts";
-import { byteSearch, plainNeedle, type Search } from "./byte_search.ts";
+import { textSearch } from "./byte_search.ts";
 import { type Line, LineReader } from "./line_reader.ts";
 
 /** The search for a prompt or a label ends this far from either end. */
@@ -54,8 +54,6 @@ export function skim(agent: Agent, source: ByteSource): Skim {
   };
 }
 
-const labelSearches = new WeakMap<readonly string[], Search>();
-
 /** What one end of a session says, given its lines from that end inwards. */
 class Side {
   readonly taken: (Line & { readonly record: Json; readonly type: string; readonly time?: string })[] = [];
@@ -95,10 +93,7 @@ class Side {
     const { agent: { format }, lines } = this, labels = format.listing?.labels ?? [];
     const missing = new Set(labels.filter((label) => !this.taken.some(({ type }) => type === label)));
     if (!missing.size) return;
-    const search = labelSearches.getOrInsertComputed(
-      labels,
-      () => byteSearch(labels.map((label) => plainNeedle(`"${label}"`))),
-    );
+    const search = textSearch(labels.map((label) => `"${label}"`));
     for (const hit of lines.findBack(search, end, floor)) {
       if (!missing.has(lines.opening(hit, end).split('"', 2)[1])) continue;
       const line = lines.lineAround(hit, 0);

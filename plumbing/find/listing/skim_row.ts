@@ -4,6 +4,7 @@
 import { type ByteSource, readFully } from "../../jsonl/byte_source.ts";
 import type { About } from "../../model/session.ts";
 import { opening } from "../../model/text.ts";
+import { merged, type Span } from "../../secrets/spans.ts";
 import { LineReader } from "./line_reader.ts";
 import { type CacheRow, RowCache } from "./row_cache.ts";
 import type { Skim } from "./skim.ts";
@@ -32,13 +33,11 @@ const FACTS = [
 ] as const;
 
 /**
- * A row starts with the numbers at these positions, and `TIMES` in milliseconds. Then come the ranges of the file to
- * read, and for each of `TEXTS` and `FACTS` its ranges in what was read. A list of ranges is their count, or -1 for no
+ * A row starts with the numbers at these positions, and `TIMES` in milliseconds. Then come the spans of the file to
+ * read, and for each of `TEXTS` and `FACTS` its spans in what was read. A list of spans is their count, or -1 for no
  * text, and the start and length of each.
  */
 export const [LAST_WORK, ASKED, SUBAGENT, FIRST_TIME] = [0, 1, 2, 3];
-
-type Range = [start: number, length: number];
 
 const encoder = new TextEncoder(), decoder = new TextDecoder("utf-8", { ignoreBOM: true });
 const usualBuffer = new Uint8Array(1 << 16);
@@ -81,34 +80,36 @@ export function rowOfSkim(skim: Skim, source: ByteSource, lastWork: number): Cac
   const times = TIMES.map((name) => Date.parse(skim[name] ?? ""));
   if (TIMES.some((name, number) => timeText(times[number]) !== skim[name])) return undefined;
   using lines = new LineReader(source);
-  const find = textFinder(skim, lines), pieces: (Range[] | undefined)[] = [];
+  const find = textFinder(skim, lines), pieces: (Span[] | undefined)[] = [];
   for (const text of [...TEXTS.map((name) => skim[name]), ...FACTS.map((name) => skim.about[name])]) {
     const found = text === undefined ? undefined : piecesOf(text, find);
     if (text !== undefined && !found) return undefined;
     pieces.push(found);
   }
-  const reads = merged(pieces.flatMap((ranges) => ranges ?? []));
-  const lists = [reads, ...pieces.map((ranges) => ranges?.map((range) => within(reads, range)))];
+  const reads = merged(pieces.flatMap((spans) => spans ?? []), GAP_BYTES);
+  const lists = [reads, ...pieces.map((spans) => spans?.map((span) => within(reads, span)))];
   const row = [lastWork, Number(skim.asked), Number(skim.about.subagent ?? false), ...times];
-  for (const ranges of lists) row.push(ranges?.length ?? -1, ...ranges?.flat() ?? []);
+  for (const spans of lists) {
+    row.push(spans?.length ?? -1, ...spans?.flatMap(([start, end]) => [start, end - start]) ?? []);
+  }
   return row;
 }
 
 /** Finds a text in the lines that a skim was read from, spelt as in a JSON string. */
-function textFinder(skim: Skim, lines: LineReader): (text: string) => Range | undefined {
+function textFinder(skim: Skim, lines: LineReader): (text: string) => Span | undefined {
   const lineTexts: string[] = [];
   return (text) => {
     const written = byteText(encoder.encode(JSON.stringify(text).slice(1, -1)));
     for (const [number, { start, end }] of skim.lines.entries()) {
       lineTexts[number] ??= byteText(lines.bytes(start, Math.min(end, start + LONGEST_LINE)));
       const at = lineTexts[number].indexOf(written);
-      if (at >= 0) return [start + at, written.length];
+      if (at >= 0) return [start + at, start + at + written.length];
     }
   };
 }
 
-/** Ranges of the file that hold `text` in order, each as long as it can be. Undefined if that takes too many. */
-function piecesOf(text: string, find: (text: string) => Range | undefined, most = MOST_PIECES): Range[] | undefined {
+/** Spans of the file that hold `text` in order, each as long as it can be. Undefined if that takes too many. */
+function piecesOf(text: string, find: (text: string) => Span | undefined, most = MOST_PIECES): Span[] | undefined {
   if (!text) return [];
   const whole = find(text);
   if (whole) return [whole];
@@ -123,22 +124,11 @@ function piecesOf(text: string, find: (text: string) => Range | undefined, most 
   return rest && [find(first)!, ...rest];
 }
 
-/** The fewest ranges that cover these, in order. */
-function merged(ranges: readonly Range[]): Range[] {
-  const covers: Range[] = [];
-  for (const [start, length] of ranges.toSorted((a, b) => a[0] - b[0])) {
-    const last = covers.at(-1);
-    if (last && start <= last[0] + last[1] + GAP_BYTES) last[1] = Math.max(last[1], start + length - last[0]);
-    else covers.push([start, length]);
-  }
-  return covers;
-}
-
-/** Where a range of the file lies once `reads` stand side by side. */
-function within(reads: readonly Range[], [start, length]: Range): Range {
-  const number = reads.findLastIndex(([from]) => from <= start);
-  const before = reads.slice(0, number).reduce((sum, read) => sum + read[1], 0);
-  return [before + start - reads[number][0], length];
+/** Where a span of the file lies once `reads` stand side by side. */
+function within(reads: readonly Span[], [start, end]: Span): Span {
+  const earlier = reads.filter(([from]) => from <= start);
+  const unread = earlier.at(-1)![1] - earlier.reduce((sum, [from, to]) => sum + to - from, 0);
+  return [start - unread, end - unread];
 }
 
 function timeText(time: number): string | undefined {

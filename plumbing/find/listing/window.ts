@@ -5,9 +5,6 @@ export const WIDE_BYTES = 1 << 18;
 export const GAP_BYTES = 1 << 14;
 /** Windows overlap by this much. It is also as much of a line as `Format.traffic` is shown. */
 export const OPENING_BYTES = 1000;
-/** A listing mostly wants only a file's first lines. Making no text for those saves a search 4% of its time. */
-const FEW_LINES_BYTES = 1 << 12;
-const LF = 10;
 
 /** A stretch of a file. */
 export class Window {
@@ -25,12 +22,6 @@ export class Window {
   /** Part of `text`, without making all of it. */
   slice(from: number, to: number): string {
     return this.#text?.slice(from, to) ?? byteText(this.bytes.subarray(from, Math.min(to, this.length)));
-  }
-
-  /** The offset of the first line feed from `from` on, or -1. */
-  lineFeed(from: number): number {
-    if (this.#text !== undefined || from > FEW_LINES_BYTES) return this.text.indexOf("\n", from);
-    return this.bytes.subarray(0, this.length).indexOf(LF, from);
   }
 
   /** Empties it, and gives the bytes to read into. */
