@@ -1,5 +1,4 @@
 import { asNumber, asObjects, asString, type Json } from "../../jsonl/json.ts";
-import type { Block } from "../../model/block.ts";
 import type { ClaudeMessage } from "./describe.ts";
 import type { ClaudeSession } from "./link.ts";
 
@@ -42,8 +41,4 @@ export function linesByRow({ thread }: ClaudeSession, rows: readonly HeldRow[]):
     } else if (!line.fixed && line.role !== "assistant" && line.blocks[0]?.kind !== "result") group.push(line);
   }
   return groups;
-}
-
-export function needsHandle({ kind, use }: Block): boolean {
-  return kind === "image" || (kind === "result" && use === "load");
 }

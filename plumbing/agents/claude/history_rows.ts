@@ -1,11 +1,12 @@
 import { PareError } from "../../errors.ts";
 import type { Json } from "../../jsonl/json.ts";
+import type { Block } from "../../model/block.ts";
 import { blockTokens, contextTokens } from "../../model/context_tokens.ts";
 import type { History, HistoryLine, Remains } from "../../model/extension.ts";
 import { isChanged, isRemoved } from "../../model/plan.ts";
 import { buildRows, type Row, summaryRows } from "./build_rows.ts";
 import { type ClaudeMessage, type Facts, isTyped } from "./describe.ts";
-import { type HeldRow, heldRows, linesByRow, needsHandle } from "./held_rows.ts";
+import { type HeldRow, heldRows, linesByRow } from "./held_rows.ts";
 import { comesAgain, linesWorthKeeping, type Restored, restoredBy } from "./leftovers.ts";
 import type { ClaudeSession, Links } from "./link.ts";
 
@@ -90,6 +91,10 @@ function handleKeeper(
     return !change?.blocks.size && !isMended && unwanted <= TOLERATED_TOKENS &&
       !group.some((line) => leftOut.has(line));
   };
+}
+
+function needsHandle({ kind, use }: Block): boolean {
+  return kind === "image" || (kind === "result" && use === "load");
 }
 
 /** The rows that the client holds and the file lacks. They are kept as they are, each in its place. */

@@ -96,8 +96,7 @@ function displayCopies(messages: readonly CodexMessage[]): Map<CodexMessage, rea
 
 /** What a script ran has an id of its own, so it may be from any call that is running, or from the latest script. */
 function callCopies(messages: readonly CodexMessage[]): Map<CodexMessage, readonly CodexMessage[]> {
-  const steps = new Map<unknown, CodexMessage[]>(),
-    running = new Set<CodexMessage[]>();
+  const steps = new Map<unknown, CodexMessage[]>(), running = new Set<CodexMessage[]>();
   const candidates = new Map<CodexMessage, CodexMessage[][]>();
   let script: CodexMessage[] = [];
   for (const line of messages) {

@@ -46,7 +46,8 @@ export function mendRecord(record: Json, { fixes, corrections }: Change): void {
 /** Removes `node` from a list, and its entry from each list that runs beside it. */
 function removeAt(list: unknown, node: unknown, beside: unknown[]): void {
   const at = Array.isArray(list) ? list.indexOf(node) : -1;
-  if (at >= 0) { for (const one of [list, ...beside]) if (Array.isArray(one)) one.splice(at, 1); }
+  if (at < 0) return;
+  for (const one of [list, ...beside]) if (Array.isArray(one)) one.splice(at, 1);
 }
 
 /** Removes a block from its item, and says whether anything is left of the item. */

@@ -35,8 +35,8 @@ function idleStart(standing: readonly CodexMessage[]): CodexMessage | undefined 
  * its events: Codex lists no session that shows none.
  */
 function carriedOver(earlier: readonly CodexMessage[], lastPrompt: boolean): CodexMessage[] {
-  const latest = new Map<string | undefined, CodexMessage>(),
-    header = earlier.find(({ facts }) => facts.kind === "header");
+  const latest = new Map<string | undefined, CodexMessage>();
+  const header = earlier.find(({ facts }) => facts.kind === "header");
   let turn: CodexMessage[] = [], prompted: CodexMessage[] = [];
   for (const line of earlier) {
     const { kind, name, shows } = line.facts;

@@ -41,8 +41,8 @@ function applyRollbacks(messages: readonly CodexMessage[]): Pick<History, "stand
       standing.push(line);
       continue;
     }
-    const [from = standing.length] = turnStarts.splice(Math.max(0, turnStarts.length - count)),
-      discarded: CodexMessage[] = [];
+    const [from = standing.length] = turnStarts.splice(Math.max(0, turnStarts.length - count));
+    const discarded: CodexMessage[] = [];
     let opening = turnStarts.length === 0;
     for (const earlier of standing.splice(from)) {
       const { kind } = earlier.facts;

@@ -123,7 +123,7 @@ function turnAnchors(messages: readonly CodexMessage[]): (number | null)[] {
   const anchors = new Array<number | null>(messages.length).fill(null);
   for (const { lines } of spans) {
     const anchor = lines.find(({ facts }) => facts.kind === "prompt") ?? lines.find(({ blocks }) => blocks.length);
-    if (anchor) { for (const line of lines) anchors[line.index] = anchor.index; }
+    for (const line of lines) anchors[line.index] = anchor?.index ?? null;
   }
   return anchors;
 }

@@ -23,22 +23,22 @@ const LF = 10;
  * is missing stays, to name it.
  */
 export async function open({ path }: SessionFile): Promise<ByteSource> {
-  const own = await openFile(path), seen = new Set([path]), pieces: Piece[] = [];
-  const first = readHeader(own);
-  let source = own, { end, base } = first, to = own.size;
+  const own = await openFile(path), ownHeader = readHeader(own), seen = new Set([path]);
+  const pieces: Piece[] = [{ source: own, from: ownHeader.end, to: own.size }];
+  let { base } = ownHeader;
   while (base) {
     const found = findRollout(base.id, path);
-    const earlier = found === undefined || seen.has(found) ? undefined : await openFile(found);
-    const cut = earlier && endOf(earlier, base);
-    if (!earlier || cut === undefined) break;
-    seen.add(found!);
-    pieces.unshift({ source, from: end, to });
-    [source, to] = [earlier, cut];
-    ({ end, base } = readHeader(earlier));
+    if (found === undefined || seen.has(found)) break;
+    seen.add(found);
+    const source = await openFile(found), to = endOf(source, base), header = readHeader(source);
+    if (to === undefined) break;
+    pieces.unshift({ source, from: header.end, to });
+    base = header.base;
   }
-  if (source === own) return base ? { ...own, hasBase: true } : own;
+  if (pieces.length === 1) return base ? { ...own, hasBase: true } : own;
+  if (base) pieces[0] = { ...pieces[0], from: 0 };
   const lineEnd = { source: memorySource(Uint8Array.of(LF)), from: 0, to: 1 };
-  return joined([{ source: own, from: 0, to: first.end }, lineEnd, { source, from: base ? 0 : end, to }, ...pieces]);
+  return joined([{ source: own, from: 0, to: ownHeader.end }, lineEnd, ...pieces]);
 }
 
 /** The id of the rollout that the one at `path` inherits from. */

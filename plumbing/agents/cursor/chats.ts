@@ -3,9 +3,8 @@ import { PareError } from "../../errors.ts";
 import { type ByteSource, memorySource } from "../../jsonl/byte_source.ts";
 import { asObject, asObjects, asString, isObject, type Json, parseObject } from "../../jsonl/json.ts";
 import { dirname, folderEntries, join, realPath, statOf } from "../../storage/paths.ts";
-import { hasTable } from "../shared/sqlite.ts";
+import { hasTable, readSqlite, statement } from "../shared/sqlite.ts";
 import { plainBubble, timestampOf, USER } from "./bubble.ts";
-import { keysUnder, readDatabase, valueAt } from "./database.ts";
 import type { Mark } from "./describe.ts";
 
 /** The ids of a database's chats. A cut-down copy may have nothing but bubbles. */
@@ -166,4 +165,20 @@ function workspaceLists(path: string): [unknown, string][] {
       return []; // a window with no single folder, or without chats
     }
   });
+}
+
+export function readDatabase<Result>(path: string, read: (database: DatabaseSync) => Result): Result {
+  return readSqlite(path, "Cursor", read);
+}
+
+/** The JSON object in one of the key-value tables. A value may be text, a blob, null or broken. */
+function valueAt(database: DatabaseSync, key: string, table = "cursorDiskKV"): Json | undefined {
+  const row = statement(database, `SELECT CAST(value AS TEXT) AS value FROM ${table} WHERE key = ?`).get(key);
+  return parseObject(String(row?.value));
+}
+
+/** The keys of `cursorDiskKV` that start with `prefix` and a colon, without those. It reads the index alone. */
+function keysUnder(database: DatabaseSync, prefix: string): string[] {
+  return database.prepare("SELECT key FROM cursorDiskKV WHERE key > ? AND key < ? ORDER BY rowid")
+    .all(`${prefix}:`, `${prefix};`).map(({ key }) => String(key).slice(prefix.length + 1));
 }

@@ -8,8 +8,7 @@ import { absolute, basename, dirname, exists, filesUnder, folderEntries, join } 
 import { configFolder, env, homeFolder } from "../../storage/user_folders.ts";
 import { UUIDS } from "../shared/ids.ts";
 import { isDatabase, startsDatabase } from "../shared/sqlite.ts";
-import { chatIds, chatStamp, openChat } from "./chats.ts";
-import { readDatabase } from "./database.ts";
+import { chatIds, chatStamp, openChat, readDatabase } from "./chats.ts";
 import type { Facts } from "./describe.ts";
 
 export const store: Store<Facts> = {

@@ -18,13 +18,13 @@ export function writer(session: Session<Facts>, plan: Plan<Facts>, fork: Fork): 
     return pare ? { ...record, pare } : record;
   };
   return {
-    *survivor(message): Iterable<ForkLine<Facts>> {
+    survivor(message): Iterable<ForkLine<Facts>> {
       const change = plan.changes.get(message.index), isEdited = change?.blocks.size || change?.unanswered.length;
-      if (!isEdited && !mark && !message.facts.marked) return yield { kept: message };
+      if (!isEdited && !mark && !message.facts.marked) return [{ kept: message }];
       const { pare: _, ...record } = readRecord(session, message);
       const editRecord = isObject(record.bubble) ? editBubble : editTranscript;
       if (change && isEdited) editRecord(record, change);
-      yield { record: marked(record), from: message };
+      return [{ record: marked(record), from: message }];
     },
     added(records, host): Iterable<ForkLine<Facts>> {
       const { composerId } = readRecord(session, host);

@@ -1,19 +1,15 @@
-import { asObject, asObjects, asString, type Json } from "../../jsonl/json.ts";
+import { asObject, asObjects, type Json } from "../../jsonl/json.ts";
 import { createdAt } from "./describe.ts";
-import { IdMaker } from "./ids.ts";
+import type { IdMaker } from "./ids.ts";
 
 export const NO_TOKENS = { input: 0, output: 0, reasoning: 0, cache: { read: 0, write: 0 } };
 
 /** Joins messages into a session of 2.x, which takes them in the order of the file. */
 export class Chain2 {
-  readonly #ids: IdMaker;
   /** The agent and the model of the latest response, for the screen to show with a composed one. */
   #author: Json = {};
 
-  /** With `keepsIds`, messages from the source keep theirs. */
-  constructor(sessionId: string, readonly keepsIds = false) {
-    this.#ids = new IdMaker(sessionId);
-  }
+  constructor(readonly ids: IdMaker) {}
 
   /** A composed message, in its place after the latest. */
   add(composed: Json): Json {
@@ -23,30 +19,25 @@ export class Chain2 {
   /** A message, in its place after the latest. Without counters, the client estimates the context from the content. */
   keep({ tokens: _tokens, ...record }: Json): Json {
     if (record.type === "assistant") this.#author = { agent: record.agent, model: record.model };
-    const id = (this.keepsIds ? asString(record.id) : undefined) ?? this.#ids.next("msg", createdAt(record) ?? 0);
-    return { ...record, id };
+    return { ...record, id: this.ids.next("msg", createdAt(record) ?? 0, record.id) };
   }
 }
 
 /** Joins messages into a session of 1.x, which orders them by their times and then by their ids. */
 export class Chain1 {
-  readonly #ids: IdMaker;
   /** The new ids of the user's messages, by their old ids. */
   readonly #prompts = new Map<unknown, string>();
   #latestPrompt?: string;
   #latest?: string;
   #time = 0;
 
-  /** With `keepsIds`, messages from the source keep theirs. */
-  constructor(readonly sessionId: string, public setting: Setting, readonly keepsIds = false) {
-    this.#ids = new IdMaker(sessionId);
-  }
+  constructor(readonly ids: IdMaker, public setting: Setting) {}
 
   /** A composed message, in its place after the latest. */
   add(composed: Json): Json {
     const record = toVersion1(composed, this.setting), info = asObject(record.info);
     // Among ids that stay, only the latest time and an id that extends the latest are sure to sort next.
-    if (this.keepsIds) {
+    if (this.ids.keepsIds) {
       const created = this.#latest ? this.#time : createdAt(info)! - 1;
       Object.assign(info, { id: this.#latest && `${this.#latest}0`, time: { created, completed: created } });
     }
@@ -55,11 +46,9 @@ export class Chain1 {
 
   /** A message, in its place after the latest and without its usage counters. */
   keep(record: Json): Json {
-    const info = { ...asObject(record.info) }, sessionID = this.sessionId;
+    const info = { ...asObject(record.info) }, sessionID = this.ids.sessionId;
     const created = Math.max(this.#time, createdAt(info) ?? 0);
-    const idFor = (prefix: "msg" | "prt", old: unknown): string =>
-      (this.keepsIds ? asString(old) : undefined) ?? this.#ids.next(prefix, created);
-    const id = idFor("msg", info.id);
+    const id = this.ids.next("msg", created, info.id);
     this.#time = created;
     this.#latest = id;
     if (info.role === "user") {
@@ -70,7 +59,8 @@ export class Chain1 {
       info.parentID = (info.parentID && this.#prompts.get(info.parentID)) ?? this.#latestPrompt ?? info.parentID ?? id;
       info.tokens = NO_TOKENS;
     }
-    const renewed = (node: Json): Json => ({ ...node, id: idFor("prt", node.id), sessionID, messageID: id });
+    const owner = { sessionID, messageID: id };
+    const renewed = (node: Json): Json => ({ ...node, id: this.ids.next("prt", created, node.id), ...owner });
     const parts = asObjects(record.parts).map((node) => {
       const state = asObject(node.state), attachments = asObjects(state.attachments);
       return renewed(

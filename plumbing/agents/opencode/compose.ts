@@ -6,6 +6,7 @@ import { Chain1, Chain2, NO_TOKENS } from "./chain.ts";
 import { databaseVersion, latestModel } from "./database.ts";
 import type { Version } from "./describe.ts";
 import { usualDatabase } from "./folders.ts";
+import { IdMaker } from "./ids.ts";
 
 /** With this, the screen of 1.x goes on with the user's default model. `opencode run` needs `--model`. */
 const NO_MODEL = { providerID: "pare", modelID: "pare" };
@@ -42,10 +43,10 @@ export function compose(addition: Addition, { seed, time, model = "pare" }: Stam
 /** A session for the version that uses the database, and for 2.x where there is none yet. */
 export function assemble(records: readonly Json[], session: NewSession): Json[] {
   const path = usualDatabase(), version = (exists(path) ? databaseVersion(path) : undefined) ?? 2;
-  const { id, cwd, origin } = session;
+  const { cwd, origin } = session, ids = new IdMaker(session.id);
   const chain = version === 2
-    ? new Chain2(id)
-    : new Chain1(id, { cwd, agent: "build", model: latestModel(path) ?? NO_MODEL });
+    ? new Chain2(ids)
+    : new Chain1(ids, { cwd, agent: "build", model: latestModel(path) ?? NO_MODEL });
   return [forkHeader(blankHeader(version, origin, cwd), session), ...records.map((record) => chain.add(record))];
 }
 

@@ -19,11 +19,13 @@ export class IdMaker {
   readonly #salt: string;
   #count = 0;
 
-  constructor(sessionId: string) {
+  /** With `keepsIds`, what comes from the source keeps its id. */
+  constructor(readonly sessionId: string, readonly keepsIds = false) {
     this.#salt = derivedHex([sessionId], 0, 17).slice(0, 9);
   }
 
-  next(prefix: "msg" | "prt", time: number): string {
+  next(prefix: "msg" | "prt", time: number, old: unknown): string {
+    if (this.keepsIds && typeof old === "string") return old;
     return `${prefix}_${timeDigits(time)}${(this.#count++).toString(36).padStart(5, "0")}${this.#salt}`;
   }
 }

@@ -13,6 +13,7 @@ import {
   sessionVersion,
 } from "./describe.ts";
 import { editRecord } from "./edit_record.ts";
+import { IdMaker } from "./ids.ts";
 
 /** No line keeps its bytes: an import refuses, or silently skips, a message whose id is in the database. */
 export class OpenCodeWriter implements ForkWriter<Facts> {
@@ -25,8 +26,8 @@ export class OpenCodeWriter implements ForkWriter<Facts> {
   #waiting: string[] = [];
 
   constructor(readonly session: OpenCodeSession, readonly plan: Plan<Facts>, readonly fork: Fork) {
-    const { messages } = session;
-    this.#chain = sessionVersion(session) === 1 ? chain1(session, fork) : new Chain2(fork.id, fork.inPlace);
+    const { messages } = session, ids = new IdMaker(fork.id, fork.inPlace);
+    this.#chain = sessionVersion(session) === 1 ? chain1(session, ids) : new Chain2(ids);
     this.#changedTurns = new Set(plan.changes.keys().map((index) => messages[index].turn));
     for (const { facts: { keeps } } of messages) if (keeps !== undefined) this.#firstKept.set(keeps, undefined);
   }
@@ -77,8 +78,8 @@ export class OpenCodeWriter implements ForkWriter<Facts> {
   }
 }
 
-function chain1(session: OpenCodeSession, fork: Fork): Chain1 {
+function chain1(session: OpenCodeSession, ids: IdMaker): Chain1 {
   const prompt = session.messages.find(({ type }) => type === "user");
   const { agent, model } = asObject(prompt && readRecord(session, prompt).info);
-  return new Chain1(fork.id, { cwd: session.about.cwd ?? "", agent, model }, fork.inPlace);
+  return new Chain1(ids, { cwd: session.about.cwd ?? "", agent, model });
 }
