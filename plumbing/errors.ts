@@ -22,3 +22,17 @@ export function fileError(verb: string, path: string, error: unknown): PareError
   const cause = (error instanceof Error ? error.message : String(error)).replace(/ \(os error \d+\).*/s, "");
   return new PareError("file", `cannot ${verb} ${path}: ${cause.charAt(0).toLowerCase()}${cause.slice(1)}`);
 }
+
+/** For `catch`: a `PareError` gives nothing, and a bug is thrown on. */
+export function unlessExpected(error: unknown): undefined {
+  if (!(error instanceof PareError)) throw error;
+}
+
+/** What `get` gives, or undefined if it throws a `PareError`. */
+export function attempt<Value>(get: () => Value): Value | undefined {
+  try {
+    return get();
+  } catch (error) {
+    return unlessExpected(error);
+  }
+}

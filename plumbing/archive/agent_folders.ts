@@ -1,5 +1,5 @@
 import { agentNamed } from "../agents/mod.ts";
-import { PareError } from "../errors.ts";
+import { attempt } from "../errors.ts";
 import { locateSessions } from "../find/find_session.ts";
 import { skim } from "../find/listing/skim.ts";
 import { fileSource } from "../jsonl/byte_source.ts";
@@ -69,15 +69,11 @@ export class AgentFolders {
     return isWhole || files.length ? files.filter(hasUniqueId) : undefined;
   }
 
-  #recordedId({ agent, path }: SessionFile): string | undefined {
-    return this.#recordedIds.getOrInsertComputed(`${agent.name} ${path}`, () => {
-      try {
-        const source = fileSource(path), { about } = skim(agent, agent.store.document?.lines(source) ?? source);
-        return about.id ?? about.recordedId;
-      } catch (error) {
-        if (!(error instanceof PareError)) throw error;
-      }
-    });
+  #recordedId(file: SessionFile): string | undefined {
+    return this.#recordedIds.getOrInsertComputed(
+      `${file.agent.name} ${file.path}`,
+      () => attempt(() => idInside(file)),
+    );
   }
 
   #read({ agent: name, path }: Folder): Contents {
@@ -87,6 +83,11 @@ export class AgentFolders {
       return contents;
     });
   }
+}
+
+function idInside({ agent, path }: SessionFile): string | undefined {
+  const source = fileSource(path), { about } = skim(agent, agent.store.document?.lines(source) ?? source);
+  return about.id ?? about.recordedId;
 }
 
 /** The agent's folders that go with the one in which a session lay. For a loose file, its own folder. */
@@ -113,6 +114,7 @@ function walk(agent: Agent, folder: string, depth: number, contents: Contents): 
         const uuid = (UUID.exec(name) ?? UUID.exec(basename(folder)))?.[0];
         contents.files.push({ agent, path, id: uuid ?? agent.store.ids.parse(name.split(".")[0]) });
       } else if (depth > 0 && (isDirectory || (isSymlink && !targetStatOf(path)?.isFile))) {
+        // A link that leads nowhere may be a folder on a disk that is not mounted.
         walk(agent, path, depth - 1, contents);
       }
     }
@@ -120,5 +122,3 @@ function walk(agent: Agent, folder: string, depth: number, contents: Contents): 
     contents.isWhole = false;
   }
 }
-
-/** A link that leads nowhere may be a folder on a disk that is not mounted. */

@@ -44,9 +44,8 @@ export async function catchUp(
 ): Promise<{ adoptions: Adoption[]; searched: Searched; isComplete: boolean }> {
   const { settings, dryRun, mostBytes = Infinity, signal, onProgress } = options, began = Date.now();
   const { changed, folders, known } = await unaccounted(options);
-  const finder = new SourceFinder({ settings }),
-    archivist = new Archivist(settings, finder),
-    adoptions: Adoption[] = [];
+  const finder = new SourceFinder({ settings }), archivist = new Archivist(settings, finder);
+  const adoptions: Adoption[] = [];
   let bytes = 0;
   for (const [done, { file: holder, time }] of changed.entries()) {
     if (bytes > mostBytes && time > changed[0].time + ROUNDING_MS && time < began - DAY_MS) {
@@ -65,11 +64,8 @@ export async function catchUp(
     const isKnown = ({ snapshot }: Source): boolean => !!snapshot && sources.has(snapshot.replaces ?? snapshot.id);
     if (!possible.length && unkept.every(isKnown)) continue;
     if (dryRun) {
-      adoptions.push({
-        holder,
-        sources: [...sources, ...unkept.flatMap(({ snapshot }) => snapshot?.id ?? [])],
-        unkept,
-      });
+      const archived = unkept.flatMap(({ snapshot }) => snapshot?.id ?? []);
+      adoptions.push({ holder, sources: [...sources, ...archived], unkept });
       continue;
     }
     using _lock = await lockState();

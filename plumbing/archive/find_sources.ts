@@ -1,4 +1,4 @@
-import { PareError } from "../errors.ts";
+import { PareError, unlessExpected } from "../errors.ts";
 import { type FindOptions, locateSessions } from "../find/find_session.ts";
 import { fileSource } from "../jsonl/byte_source.ts";
 import { findState, hasState, sampledLines, tagOf } from "../model/reference.ts";
@@ -44,7 +44,10 @@ export class SourceFinder {
     for await (const group of this.#groups(tag, given, range)) {
       const unsorted: Source[] = [];
       for (const source of group) {
-        unsorted.push(...await this.#once(`unsorted ${tag} ${storageKey(source)}`, () => inFileOrder(source)));
+        // If it cannot be read, reading the source itself names the cause.
+        const key = `unsorted ${tag} ${storageKey(source)}`;
+        const reordered = await this.#once(key, () => inFileOrder(source).catch(unlessExpected));
+        if (reordered) unsorted.push(reordered);
       }
       if (unsorted.length) yield unsorted;
       yield group;
@@ -158,16 +161,11 @@ export async function readSource(source: Source, options: ReadOptions = {}): Pro
 }
 
 /** References of format 1 count a document's messages in the order of the file. None if that is the client's order too. */
-async function inFileOrder(source: Source): Promise<Source[]> {
+async function inFileOrder(source: Source): Promise<Source | undefined> {
   const { document } = source.agent.store;
-  if (!document || source.lines !== undefined) return [];
-  try {
-    const lines = document.unsortedLines(await source.open?.() ?? fileSource(source.path));
-    return lines ? [{ ...source, unsorted: true, open: () => Promise.resolve(lines) }] : [];
-  } catch (error) {
-    // Reading the source itself names the cause.
-    return unlessExpected(error) ?? [];
-  }
+  if (!document || source.lines !== undefined) return undefined;
+  const lines = document.unsortedLines(await source.open?.() ?? fileSource(source.path));
+  return lines && { ...source, unsorted: true, open: () => Promise.resolve(lines) };
 }
 
 function archivedStates(tag: string): Source[] {
@@ -225,11 +223,6 @@ function beside({ agent, path }: SessionFile, id: string): SessionFile[] {
 export function namesBeside(path: string): string[] {
   return folderEntries(dirname(path)).filter(({ name, isDirectory }) => !isDirectory && name !== basename(path))
     .map(({ name }) => name);
-}
-
-/** A session that cannot be found or read answers nothing. */
-function unlessExpected(error: unknown): undefined {
-  if (!(error instanceof PareError)) throw error;
 }
 
 /** A snapshot that the system will not read now may still be the one that is needed. */

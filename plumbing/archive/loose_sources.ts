@@ -1,6 +1,6 @@
 // A source enters the archive loose, as a plain file, and a sweep packs it later. Every function here that writes wants the
 // state folder locked.
-import { fileError } from "../errors.ts";
+import { attempt, fileError } from "../errors.ts";
 import { type ByteSource, chunksOf, fileSource, statFile } from "../jsonl/byte_source.ts";
 import { tagOf } from "../model/reference.ts";
 import type { Session } from "../model/session.ts";
@@ -34,9 +34,10 @@ export function startCopy({ id, source: { file, size } }: Session): EarlyCopy | 
   if (file === undefined || size < LEAST_EARLY_COPY || size > LARGEST_COPY || !hasStateFolder()) return undefined;
   // An earlier state of it may need only the rest.
   if (exists(join(stateFolder(), "archive", tagOf(id)))) return undefined;
-  let to = "";
-  const path = Promise.try(() => Deno.copyFile(file, to = temporaryPathIn(makeStateFolder())));
-  return { path: path.then(() => to, () => void removeQuietly(to)), [Symbol.dispose]: () => removeQuietly(to) };
+  const to = attempt(() => temporaryPathIn(makeStateFolder()));
+  if (to === undefined) return undefined;
+  const remove = (): undefined => void removeQuietly(to);
+  return { path: Deno.copyFile(file, to).then(() => to, remove), [Symbol.dispose]: remove };
 }
 
 /**
@@ -57,7 +58,10 @@ export async function archiveSession(
   try {
     makeStateFolder("archive", tag, `${id}.loose`);
     if (known && !linked) append(source, paths.lines);
-    else if (!mayLink || !(linked || tryLink(source, paths.lines))) copy(source, paths.lines, await early?.path);
+    else {
+      const staysLinked = mayLink && (linked !== undefined || tryLink(source, paths.lines));
+      if (!staysLinked) copy(source, paths.lines, await early?.path);
+    }
     const sides = agent.store.stepFiles?.(session).map(({ path }) => path) ?? [];
     const facts = {
       created: known?.created ?? new Date().toISOString(),
@@ -69,7 +73,7 @@ export async function archiveSession(
       session_id,
       needs: { ...needs, sources: [...new Set([...known?.needs?.sources ?? [], ...needs.sources])] },
       ranges: known?.ranges,
-      loose: addSides(id, known?.loose ?? [], sides),
+      loose: addSides(id, sides, known?.loose),
     };
     // The label comes last: a folder without one is not a snapshot.
     writeWhole(paths.label, labelOf(facts));
@@ -136,11 +140,7 @@ function tryLink({ file, info }: ByteSource, to: string): boolean {
 }
 
 /** Agents write these files once, or append to them, so a link will do. */
-function addSides(
-  id: string,
-  known: NonNullable<Snapshot["loose"]>,
-  paths: readonly string[],
-): Snapshot["loose"] {
+function addSides(id: string, paths: readonly string[], known: Snapshot["loose"] = []): Snapshot["loose"] {
   const sides = [...known], had = new Set(known.map(({ path }) => path));
   for (const path of new Set(paths)) {
     const info = had.has(path) ? undefined : statOf(path);

@@ -106,8 +106,9 @@ export async function removeSession(removable: Removable, options: RemovalOption
   });
   const spared = sides.length ? await namedByForks(file) : new Set();
   for (const other of others) {
-    const files = regularFilesAt(other), going = files.filter((side) => !spared.has(side));
-    (going.length < files.length ? going : [other]).forEach(removeFile);
+    const files = regularFilesAt(other);
+    if (files.some((side) => spared.has(side))) files.filter((side) => !spared.has(side)).forEach(removeFile);
+    else removeFile(other);
   }
   return { ...removal, snapshot };
 }

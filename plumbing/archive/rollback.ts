@@ -1,19 +1,18 @@
-import { PareError } from "../errors.ts";
+import { attempt, PareError } from "../errors.ts";
 import { statFile } from "../jsonl/byte_source.ts";
-import type { SessionFile } from "../model/session.ts";
 import type { FolderSettings } from "../model/store.ts";
 import { sessionFileAt } from "../read/read_session.ts";
-import { needsOf } from "./holdings.ts";
 import { AtomicFile } from "../storage/atomic_file.ts";
 import { appendToEditLog, readEditLog } from "../storage/edit_log.ts";
 import { exciseSnapshotPath, exciseSourceOf } from "../storage/excise_snapshots.ts";
 import { gunzip } from "../storage/gzip.ts";
 import { NewFiles } from "../storage/new_files.ts";
 import { absolute, dirname, exists, isSamePath } from "../storage/paths.ts";
-import { checkReplaceable, type Records, replaceFile } from "./replace_file.ts";
-import { listSnapshots, readSnapshot, sideSnapshots, type Snapshot } from "./snapshots.ts";
 import { lockState } from "../storage/state_folder.ts";
 import type { Watch } from "../storage/watch.ts";
+import { needsOf } from "./holdings.ts";
+import { checkReplaceable, type Records, replaceFile } from "./replace_file.ts";
+import { listSnapshots, readSnapshot, sideSnapshots, type Snapshot } from "./snapshots.ts";
 import { sweepIfDue } from "./sweep_if_due.ts";
 
 /** What to roll back, and how. */
@@ -58,7 +57,8 @@ export async function rollback(name: string, options: RollbackOptions = {}): Pro
   if (!given) throw new PareError("usage", `nothing says which file ${archive} was taken of`, "Name it: --to PATH");
   const path = absolute(given), isOwnPlace = own && isSamePath(own.path, path);
   const warnings = isOwnPlace ? laterWorkWarnings(own) : [];
-  const target = exists(path) ? { path, seen: statFile(path), session: sessionAt(path) } : undefined;
+  // A file that is too damaged to be told as any agent's can still be rolled back.
+  const target = exists(path) ? { path, seen: statFile(path), session: attempt(() => sessionFileAt(path)) } : undefined;
   if (target && Deno.realPathSync(path) === Deno.realPathSync(archive)) {
     throw new PareError("usage", "a snapshot cannot be restored over itself");
   }
@@ -94,15 +94,6 @@ function findArchive(name: string): string {
     : new PareError("snapshot-not-found", `no snapshot matches "${name}"`, hint);
 }
 
-/** A file that is too damaged to be told as any agent's can still be rolled back. */
-function sessionAt(path: string): SessionFile | undefined {
-  try {
-    return sessionFileAt(path);
-  } catch (error) {
-    if (!(error instanceof PareError)) throw error;
-  }
-}
-
 async function unpackNew(made: NewFiles, archive: string, path: string, mode: number, watch: Watch): Promise<void> {
   made.folder(dirname(path));
   using file = new AtomicFile(path, mode);
@@ -118,11 +109,10 @@ async function restoreMissing(
   own: Snapshot | undefined,
   watch: Watch,
 ): Promise<void> {
-  using _lock = own?.needs && await lockState();
-  if (own?.needs) {
-    appendToEditLog({ event: "keep", path, agent: own.agent, session_id: own.session_id, needs: own.needs });
-  }
-  await unpackNew(made, archive, path, own?.mode ?? 0o600, watch);
+  if (!own?.needs) return await unpackNew(made, archive, path, own?.mode ?? 0o600, watch);
+  using _lock = await lockState();
+  appendToEditLog({ event: "keep", path, agent: own.agent, session_id: own.session_id, needs: own.needs });
+  await unpackNew(made, archive, path, own.mode, watch);
 }
 
 function laterWorkWarnings({ id, path }: Snapshot): string[] {

@@ -45,6 +45,9 @@ export interface Snapshot extends Subject {
   readonly loose?: readonly Pick<Subject, "path" | "mode">[];
 }
 
+/** A file that goes with a snapshot's session, such as a subagent's transcript. */
+export type Side = Pick<Snapshot, "path" | "mode" | "snapshot_path">;
+
 /** How long a snapshot can undo an edit or a removal. */
 export const SNAPSHOT_LIFE_MS = 30 * 24 * 60 * 60 * 1000;
 
@@ -72,7 +75,7 @@ export async function takeSnapshot(
   id: string,
   source: ByteSource,
   subject: Subject,
-  sides: readonly Pick<Snapshot, "path" | "mode" | "snapshot_path">[],
+  sides: readonly Side[],
   watch?: Watch,
 ): Promise<void> {
   const paths = pathsOf(id);
@@ -136,16 +139,11 @@ function snapshotsIn(folder: string): Snapshot[] {
     .sort((a, b) => Date.parse(b.created) - Date.parse(a.created));
 }
 
-export function sideSnapshots({ id, created, loose }: Snapshot): Snapshot[] {
-  const paths = pathsOf(id);
-  if (!loose) {
-    const names = folderEntries(paths.sides).map(({ name }) => name).filter((name) => name.endsWith(PACKED));
-    return names.flatMap((name) => readSnapshot(join(paths.sides, name)) ?? []);
-  }
-  return loose.map((side, at) => {
-    const path = looseSidePath(id, at, side.path);
-    return { id: String(at), created, size: Deno.statSync(path).size, ...side, snapshot_path: path, loose: [] };
-  });
+/** They are packed unless the snapshot is loose. */
+export function sideSnapshots({ id, loose }: Snapshot): Side[] {
+  if (loose) return loose.map((side, at) => ({ ...side, snapshot_path: looseSidePath(id, at, side.path) }));
+  const { sides } = pathsOf(id), packed = folderEntries(sides).filter(({ name }) => name.endsWith(PACKED));
+  return packed.flatMap(({ name }) => readSnapshot(join(sides, name)) ?? []);
 }
 
 /** It keeps the name that it had, by which a program tells what it is. */

@@ -97,7 +97,8 @@ function lastEdit(): EditLogEntry[] {
 
 function kindOf(entry: EditLogEntry): UndoRecord["undone"] {
   if (entry.event === "fork") return entry.fork_agent ? "handoff" : "fork";
-  return entry.event === "remove" ? "removal" : entry.event === "rollback" ? "rollback" : "edit";
+  if (entry.event === "remove") return "removal";
+  return entry.event === "rollback" ? "rollback" : "edit";
 }
 
 async function reversalOf(entry: EditLogEntry, folders: AgentFolders, options: UndoOptions): Promise<Reversal> {
@@ -115,9 +116,8 @@ async function reversalOf(entry: EditLogEntry, folders: AgentFolders, options: U
   }
   const packed = findSnapshot(entry.snapshot)?.snapshot_path;
   if (!packed) return await giveUp(entry, `the snapshot of ${path} is gone`, options);
-  const risk = entry.event === "remove"
-    ? exists(path) ? `${path} has been written again since it was removed` : undefined
-    : found && await laterWork(found, entry);
+  const isBack = entry.event === "remove" && exists(path);
+  const risk = isBack ? `${path} has been written again since it was removed` : found && await laterWork(found, entry);
   const run = async (): Promise<string | null> => (await rollback(packed, { ...options, to: path })).snapshot;
   return { session: { path, session_id, action: "restored" }, risk, run };
 }

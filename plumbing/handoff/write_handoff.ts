@@ -11,7 +11,6 @@ import type { Addition, NewSession } from "../model/plan.ts";
 import type { Selection } from "../model/selection.ts";
 import type { Session } from "../model/session.ts";
 import { resultOf, threadSteps } from "../model/steps.ts";
-import type { FolderSettings } from "../model/store.ts";
 import { BudgetError, fitBudget } from "../pick/stale/fit_budget.ts";
 import { pickStale, type TrimOptions } from "../pick/stale/pick_stale.ts";
 import { completePlan } from "../plan/complete_plan.ts";
@@ -21,19 +20,14 @@ import { absolute, exists } from "../storage/paths.ts";
 import { writeDestination } from "../write/destination.ts";
 import { unreadableWarnings } from "../write/fork_record.ts";
 import { handoffTitle } from "../write/fork_title.ts";
+import type { WriteOptions } from "../write/write_fork.ts";
 import { type Carried, carriedWork, hasSealedSummary, isCarried, sealedHistory } from "./carried_work.ts";
 import { type Draft, draftOf, splitStep, verifyDraft } from "./draft.ts";
 
 /** Which agent takes the session over, and how much it is given. */
-export interface HandoffOptions extends TrimOptions {
+export interface HandoffOptions extends TrimOptions, Pick<WriteOptions, "dryRun" | "settings" | "signal"> {
   /** The name of the agent that goes on with the work. */
   readonly to: string;
-  /** Check everything and write nothing. The id, path and command are a preview. */
-  readonly dryRun?: boolean;
-  /** Where the agents' folders are. */
-  readonly settings?: FolderSettings;
-  /** Stops the writing, and leaves nothing behind. */
-  readonly signal?: AbortSignal;
 }
 
 /** What a hand-off did, or would do. Fields that an edit's record has too mean the same. */

@@ -1,11 +1,11 @@
 import { readSource, type SourceFinder } from "../archive/find_sources.ts";
 import { needsOf, sourceIn, sourceWithId } from "../archive/holdings.ts";
 import { referencesIn } from "../archive/references_in.ts";
-import { PareError } from "../errors.ts";
+import { unlessExpected } from "../errors.ts";
 import { isSpoken } from "../model/describe_message.ts";
 import type { Message, Session } from "../model/session.ts";
 import { currentBranch, isSummary } from "../read/current_branch.ts";
-import { type CompactedHistory, readEditLog } from "../storage/edit_log.ts";
+import { readEditLog } from "../storage/edit_log.ts";
 
 /** Messages of an earlier session, in order. */
 export interface Earlier {
@@ -32,7 +32,7 @@ export async function partsOf(
     const fork: Session = part.session;
     // An edit in place gives a file another history, and another inode.
     const key: string = `${fork.path} ${fork.id} ${fork === session ? fork.source.info?.ino : fork.messages.length}`;
-    if (!known.has(key)) known.set(key, await compactedHistory(fork, finder));
+    if (!known.has(key)) known.set(key, await compactedHistory(fork, finder).catch(unlessExpected));
     part = known.get(key);
   }
   return parts;
@@ -41,18 +41,11 @@ export async function partsOf(
 /** What a compaction had taken out of a fork's source, and a trim therefore left behind. Undefined if that is gone. */
 async function compactedHistory(fork: Session, finder: SourceFinder): Promise<Earlier | undefined> {
   if (!fork.messages.some(isSummary)) return undefined;
-  try {
-    const history = needsOf(fork)?.history;
-    if (history === undefined) return await fromOrigin(fork, finder);
-    return history ? await recorded(history) : undefined;
-  } catch (error) {
-    if (!(error instanceof PareError)) throw error;
-  }
-}
-
-async function recorded({ source: id, lines, dropped }: CompactedHistory): Promise<Earlier | undefined> {
-  const snapshot = sourceWithId(id), source = snapshot && sourceIn(snapshot, { lines });
-  return source && leftBehind(await readSource(source), new Set(dropped));
+  const history = needsOf(fork)?.history;
+  if (history === undefined) return await fromOrigin(fork, finder);
+  if (history === null) return undefined;
+  const snapshot = sourceWithId(history.source), source = snapshot && sourceIn(snapshot, { lines: history.lines });
+  return source && leftBehind(await readSource(source), new Set(history.dropped));
 }
 
 /**
@@ -90,8 +83,8 @@ function leftBehind(session: Session, dropped: ReadonlySet<number>): Earlier {
 /** A compaction by pare leaves a record of all since the client's last own one, and a fork has that record. */
 function withoutRecord({ thread, messages }: Session, branch: readonly Message[]): readonly Message[] {
   if (!thread.some(({ restated }) => restated)) return branch;
-  const spoken = messages.filter(({ blocks }) => blocks.length),
-    positions = new Map(spoken.map((one, at) => [one, at]));
+  const spoken = messages.filter(({ blocks }) => blocks.length);
+  const positions = new Map(spoken.map((one, at) => [one, at]));
   const isBesideRecord = (at: number): boolean => Boolean(spoken[at - 1]?.restated || spoken[at + 1]?.restated);
   return branch.slice(0, branch.findLastIndex((one) => isSummary(one) && !isBesideRecord(positions.get(one)!)) + 1);
 }

@@ -1,4 +1,5 @@
 import { SourceFinder } from "../archive/find_sources.ts";
+import { addReferences, mayHoldReferences, type References } from "../archive/references_in.ts";
 import { logOf } from "../log/find_logs.ts";
 import { type Item, threadItems } from "../log/items.ts";
 import { threadPlaces } from "../model/bodies.ts";
@@ -7,7 +8,6 @@ import type { Session } from "../model/session.ts";
 import type { FolderSettings } from "../model/store.ts";
 import { listed } from "../model/text.ts";
 import { knownHome } from "../storage/user_folders.ts";
-import { addReferences, mayHoldReferences, type References } from "../archive/references_in.ts";
 import { referencesOutsideLogs } from "./unfold.ts";
 
 /** A warning for each log, list or stub that a resume sends, and that offers references which cannot be recalled. */

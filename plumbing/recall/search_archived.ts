@@ -2,7 +2,7 @@ import { AgentFolders } from "../archive/agent_folders.ts";
 import { sourceIn, storageKey, usualPath } from "../archive/holdings.ts";
 import { listArchive, listSnapshots, type Snapshot } from "../archive/snapshots.ts";
 import { survey } from "../archive/survey.ts";
-import { PareError } from "../errors.ts";
+import { attempt } from "../errors.ts";
 import { readEntry } from "../find/listing/entry.ts";
 import type { StampedFile } from "../find/listing/stamp_files.ts";
 import type { Finding } from "../find/search/evidence.ts";
@@ -32,7 +32,8 @@ export async function searchArchived(
   // A snapshot that is damaged is no reason to give up the whole search.
   const findIn = (stamped: StampedFile): Promise<Finding | undefined> =>
     findMatches(stamped, uncached).then(({ finding }) => finding, () => undefined);
-  for (const snapshot of onlyArchived()) {
+  // A search does not depend on the state folder.
+  for (const snapshot of attempt(onlyArchived) ?? []) {
     const file = sourceIn(snapshot);
     if (file && await findIn({ file, modified: 0 })) matching.push(snapshot);
   }
@@ -55,19 +56,14 @@ export async function searchArchived(
   return findings;
 }
 
-/** The sources whose sessions are gone, or have been edited in place. A search does not depend on the state folder. */
+/** The sources whose sessions are gone, or have been edited in place. */
 function onlyArchived(): Snapshot[] {
-  try {
-    const log = readEditLog(), edited = new Set(log.flatMap(({ event, path }) => event === "edit" ? path : []));
-    const needed = new Set(log.flatMap(({ needs }) => needs?.sources ?? []));
-    const serving = listSnapshots().filter(({ id, replaces = id }) => needed.has(id) || needed.has(replaces));
-    return [...listArchive(), ...serving].filter(({ path, snapshot_path }) =>
-      edited.has(path) || usualPath({ path: snapshot_path }) !== path
-    );
-  } catch (error) {
-    if (error instanceof PareError) return [];
-    throw error;
-  }
+  const log = readEditLog(), edited = new Set(log.flatMap(({ event, path }) => event === "edit" ? path : []));
+  const needed = new Set(log.flatMap(({ needs }) => needs?.sources ?? []));
+  const serving = listSnapshots().filter(({ id, replaces = id }) => needed.has(id) || needed.has(replaces));
+  return [...listArchive(), ...serving].filter(({ path, snapshot_path }) =>
+    edited.has(path) || usualPath({ path: snapshot_path }) !== path
+  );
 }
 
 /** The lines of a whole conversation that are `agent`'s, and for each the index of the session's own line that is nearest. */

@@ -1,12 +1,12 @@
+import { neededSnapshots, needsOf, snapshotOf } from "../archive/holdings.ts";
+import { type Side, sideSnapshots, snapshotsOfSession } from "../archive/snapshots.ts";
 import { fileError } from "../errors.ts";
 import type { Session } from "../model/session.ts";
 import type { StepFile } from "../model/store.ts";
 import { AtomicFile } from "../storage/atomic_file.ts";
 import { gunzip } from "../storage/gzip.ts";
 import { basename, exists, join } from "../storage/paths.ts";
-import { sideSnapshots, type Snapshot, snapshotsOfSession } from "../archive/snapshots.ts";
 import { makeStateFolder } from "../storage/state_folder.ts";
-import { neededSnapshots, needsOf, snapshotOf } from "../archive/holdings.ts";
 
 /** A file that holds more of a recalled step. */
 export interface RecalledFile {
@@ -32,14 +32,14 @@ export async function stepFilesOf(source: Session, indices: readonly number[]): 
 async function keptCopy(source: Session, path: string): Promise<string | null> {
   for (const snapshot of [...snapshotsOfSession(source.id), ...neededSnapshots(needsOf(source)?.sources ?? [])]) {
     const side = sideSnapshots(snapshot).find((side) => side.path === path);
-    if (side) return side.loose ? side.snapshot_path : await unpack(side);
+    if (side) return snapshot.loose ? side.snapshot_path : await unpack(side);
   }
   return null;
 }
 
 /** It stays until the next sweep. */
-async function unpack({ id, path, snapshot_path }: Snapshot): Promise<string> {
-  const unpacked = join(makeStateFolder("unpacked", id), basename(path));
+async function unpack({ path, snapshot_path }: Side): Promise<string> {
+  const unpacked = join(makeStateFolder("unpacked", basename(snapshot_path, ".jsonl.gz")), basename(path));
   if (exists(unpacked)) return unpacked;
   try {
     using file = new AtomicFile(unpacked, 0o600);

@@ -56,17 +56,15 @@ export async function gunzipped(path: string): Promise<Deno.FsFile> {
 /** The label of a file that `gzip` wrote. Undefined for any other file, and for one that has just been removed. */
 export function readLabel(path: string): Json | undefined {
   try {
-    return exists(path) ? labelIn(fileSource(path)) : undefined;
+    if (!exists(path)) return undefined;
+    const source = fileSource(path);
+    for (const length of LABEL_BYTES) {
+      const head = bytesAt(source, 0, length);
+      if (head[FLAGS_AT] !== HAS_COMMENT) return undefined;
+      const end = head.indexOf(0, HEADER_BYTES);
+      if (end >= 0) return parseObject(new TextDecoder().decode(head.subarray(HEADER_BYTES, end)));
+    }
   } catch (error) {
     if (exists(path)) throw error;
-  }
-}
-
-function labelIn(source: ByteSource): Json | undefined {
-  for (const length of LABEL_BYTES) {
-    const head = bytesAt(source, 0, length);
-    if (head[FLAGS_AT] !== HAS_COMMENT) return undefined;
-    const end = head.indexOf(0, HEADER_BYTES);
-    if (end >= 0) return parseObject(new TextDecoder().decode(head.subarray(HEADER_BYTES, end)));
   }
 }

@@ -11,6 +11,7 @@ import { type Occurrence, SecretFinder } from "../secrets/secret_finder.ts";
 import { secretTexts } from "../secrets/secrets_in.ts";
 import { statOf } from "../storage/paths.ts";
 
+const SECRET = "what looks like a secret";
 const MOST_PLACES = 10;
 const encoder = new TextEncoder();
 
@@ -69,24 +70,20 @@ export class Leftovers {
   warnings(inPlace: boolean): string[] {
     const warnings: string[] = [];
     if (this.#places.size) {
-      warnings.push(
-        `what looks like a secret goes with ${listed([...this.#remaining], MOST_PLACES)}, but remains in ${
-          listed([...this.#places], MOST_PLACES)
-        }. ` +
-          "`pare redact` masks it in every session",
-      );
+      const where = `goes with ${some(this.#remaining)}, but remains in ${some(this.#places)}`;
+      warnings.push(`${SECRET} ${where}. \`pare redact\` masks it in every session`);
     } else if (inPlace) {
-      warnings.push("what looks like a secret stays in the snapshot of this edit. `pare redact` masks it everywhere");
+      warnings.push(`${SECRET} stays in the snapshot of this edit. \`pare redact\` masks it everywhere`);
     }
     if (this.#sealed.length) {
-      warnings.push(
-        `what looks like a secret may remain in the encrypted compaction summary at ${
-          listed(this.#sealed, MOST_PLACES)
-        }`,
-      );
+      warnings.push(`${SECRET} may remain in the encrypted compaction summary at ${some(this.#sealed)}`);
     }
     return warnings;
   }
+}
+
+function some(places: Iterable<string>): string {
+  return listed([...places], MOST_PLACES);
 }
 
 function removedSecrets(session: Session, plan: Plan, edits: readonly Edit[]): Map<string, Message> {
