@@ -1,8 +1,8 @@
 import { fileError, PareError } from "../errors.ts";
 import { statFile } from "../jsonl/byte_source.ts";
 import type { SessionFile } from "../model/session.ts";
-import { AtomicFile, removeQuietly } from "../storage/atomic_file.ts";
-import { appendToEditLog, type Needs, readEditLog } from "../storage/edit_log.ts";
+import { AtomicFile, removeQuietly, wherePossible } from "../storage/atomic_file.ts";
+import { appendToEditLog, type EditLogEvent, type Needs, readEditLog } from "../storage/edit_log.ts";
 import { findWriter } from "../storage/find_writer.ts";
 import { exists, modeOf } from "../storage/paths.ts";
 import { lockState } from "../storage/state_folder.ts";
@@ -27,6 +27,8 @@ export interface Target {
 export interface Records {
   readonly oldNeeds?: Needs;
   readonly needs?: Needs;
+  /** A further entry for the log, once the new file has its place. */
+  readonly afterwards?: EditLogEvent;
   /** Takes back what was archived for the new file, if that does not get its place. */
   readonly discard?: () => void;
 }
@@ -75,13 +77,14 @@ export async function replaceFile(
   if (target.keepsTime) file.takeTimeOf(seen);
   using _lock = await lockState();
   checkUnchanged(path, seen);
-  const { oldNeeds, needs, discard } = await records();
+  const { oldNeeds, needs, afterwards, discard } = await records();
   const sides = target.obsolete?.filter(exists) ?? [];
   const swap = async (snapshot: string): Promise<void> => {
     checkIdle(target);
     refuseStranded(file.path);
     appendToEditLog({ ...cause, ...about, snapshot, size: file.size, needs });
     await swapFile(file, seen);
+    if (afterwards) wherePossible(() => appendToEditLog(afterwards));
     for (const side of sides) removeQuietly(side);
   };
   // The snapshot is the only copy if the old file could not be put back.

@@ -5,7 +5,7 @@ import { type Change, isRemoved, type Plan } from "../model/plan.ts";
 import { FORGOTTEN, type Message, type Place, type Session } from "../model/session.ts";
 import type { FolderSettings } from "../model/store.ts";
 import { currentBranch, isSummary } from "../read/current_branch.ts";
-import { appendToEditLog, type CompactedHistory, type Needs } from "../storage/edit_log.ts";
+import { appendToEditLog, type CompactedHistory, type EditLogEvent, type Needs } from "../storage/edit_log.ts";
 import { lockState } from "../storage/state_folder.ts";
 import { Archivist } from "./archivist.ts";
 import { type Holder, needsOf } from "./holdings.ts";
@@ -46,7 +46,7 @@ export class SourceKeeper {
   async keep(size?: number): Promise<void> {
     try {
       this.#lock = await lockState();
-      this.#logFork(await this.#needs(), { size });
+      appendToEditLog(this.#forkEvent(await this.#needs(), size));
     } catch (error) {
       if (!(error instanceof PareError)) throw error;
       // The log's entry alone is not worth refusing a fork for.
@@ -65,8 +65,8 @@ export class SourceKeeper {
   async replacing({ path, session }: Target): Promise<Records> {
     const needs = await this.#needs(), oldNeeds = needsOf({ ...session!, path });
     // A side-car is a fork too, but it is undone as an edit is.
-    if (path !== this.source.path) this.#logFork(needs, { final: true });
-    return { oldNeeds, needs, discard: () => this.#archivist.discard() };
+    const afterwards = path === this.source.path ? undefined : { ...this.#forkEvent(needs), final: true };
+    return { oldNeeds, needs, afterwards, discard: () => this.#archivist.discard() };
   }
 
   /** The new session has its name. Now and then, this also frees what nothing needs any more. */
@@ -97,9 +97,9 @@ export class SourceKeeper {
     return { sources: [...new Set(sources)], history };
   }
 
-  #logFork(needs: Needs, { size, final }: { size?: number; final?: true }): void {
+  #forkEvent(needs: Needs, size?: number): EditLogEvent {
     const { source, plan, fork } = this;
-    appendToEditLog({
+    return {
       event: "fork",
       agent: source.agent.name,
       session_id: source.id,
@@ -112,8 +112,7 @@ export class SourceKeeper {
       fork_id: fork.id,
       fork_agent: fork.agent === source.agent ? undefined : fork.agent.name,
       needs,
-      final,
-    });
+    };
   }
 }
 
