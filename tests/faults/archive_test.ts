@@ -7,10 +7,12 @@ import { findFolded } from "../../plumbing/recall/find_folded.ts";
 import { Random } from "../../scripts/bench/random.ts";
 import { cleanUp, held, trim } from "../plumbing/recall/setup.ts";
 import { bytesOf, STATE, workingSession } from "../plumbing/storage/setup.ts";
+import { claude } from "../support/dialects/claude.ts";
 import { inHome, trimOf } from "../support/forks.ts";
 import { WINDOWS } from "../support/lacks.ts";
 import { pareJson } from "../support/run_pare.ts";
 import { type Scratch, scratch } from "../support/scratch.ts";
+import { bash, install, turn, workingStory } from "../support/story.ts";
 import { lacksMounts, withMounts } from "./mounts.ts";
 import { killIfAlive, start, wasKilled } from "./start.ts";
 
@@ -153,3 +155,14 @@ for (const line of ["trim $source", "rm $source --yes", "gc"]) {
     assert.match(stdout, new RegExp(`^(${failed})+(worked\n1\n)+$`));
   });
 }
+
+Deno.test("a source that there is no room to unpack is not taken for a damaged one", { ignore }, async () => {
+  using home = scratch();
+  const large = turn("dump it", "Done.", [bash("dump", "x".repeat(9 * 2 ** 20))]);
+  const { path } = install(home, claude, [large, ...workingStory(4)]), fork = await trim(home, path);
+  const [range] = /\d{6}:\d+-\d+/.exec(Deno.readTextFileSync(fork.path))!;
+  cleanUp(path);
+  await pareJson(["gc"], { home });
+  const script = `mkdir small; mount -t tmpfs -o size=1m tmpfs small; TMPDIR=$PWD/small pare recall ${range}`;
+  assert.match((await withMounts(home, script)).stderr, /cannot unpack .*no space left/);
+});
