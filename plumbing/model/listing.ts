@@ -19,6 +19,8 @@ export interface Listing {
   readonly traffic?: RegExp;
   /** The lines that hold no prompt, answer or title. A search skips them. */
   readonly silent?: RegExp;
+  /** The branch on a whole line that has nothing else for a search, which needs only the first such line of each. */
+  branchAlone?(line: string): string | undefined;
 }
 
 /** What was asked in a prompt, as titles, `read` and `search` have it. One that is all wrapping stays whole. */

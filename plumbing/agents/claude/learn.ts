@@ -12,7 +12,14 @@ export const listing: Listing = {
     /"role":"assistant"|"(?:tool_result|tool_use_id)"|"attachment":\{"type":"(?!queued_command)|"type":"(?:progress|system|file-history-|queue-operation|last-prompt|api-request|call-started|summary|mode|permission-mode)|"isMeta":true|"content":"<(?:local-command|task-notification|bash-std)/,
   silent:
     /"tool_use_id"|"content":\[\{"type":"tool_use"|"attachment":\{"type":"(?!queued_command)|"type":"(?:progress|file-history-|queue-operation|last-prompt|api-request|call-started)/,
+  branchAlone,
 };
+
+/** Lines of thinking have a third of the bytes that `silent` leaves. An SDK may put more blocks after it. */
+function branchAlone(line: string): string | undefined {
+  const isThinking = line.slice(0, 1000).includes('"content":[{"type":"thinking"') && !line.includes("},{");
+  return isThinking ? /"gitBranch":"((?:[^"\\]|\\.)*)"/.exec(line)?.[1] : undefined;
+}
 
 export function learn(record: Json, about: About): void {
   switch (record.type) {

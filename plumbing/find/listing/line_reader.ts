@@ -3,6 +3,7 @@ import { type ByteSource, readFully } from "../../jsonl/byte_source.ts";
 import { type Json, parseObject } from "../../jsonl/json.ts";
 import { decodeLine } from "../../jsonl/parse_record.ts";
 import { MAX_LINE_BYTES } from "../../jsonl/scan_lines.ts";
+import type { Listing } from "../../model/listing.ts";
 import type { Search } from "./byte_search.ts";
 import { GAP_BYTES, OPENING_BYTES, WIDE_BYTES, Window, WINDOW_BYTES } from "./window.ts";
 
@@ -103,16 +104,20 @@ export class LineReader {
 
   /**
    * The start, the end and the line's index for each stretch that is worth searching. That is each line that is not blank.
-   * With `skipped` it is none whose first bytes that matches, and a long line is without its images.
+   * With a format's `listing` it is those that may hold speech or a name, and a long line is without its images.
    */
-  table(skipped?: RegExp): number[] {
-    const table: number[] = [];
+  table({ silent, branchAlone }: Listing = {}): number[] {
+    const table: number[] = [], branches = new Set<string>();
     for (let start = 0, index = 0, end; start < this.size; start = end) {
       end = this.next(start);
       const opening = this.opening(start, end);
       if (!opening.startsWith("{") && BLANK.test(opening)) continue;
-      if (!skipped) table.push(start, end, index);
-      else if (!skipped.test(opening)) this.#addWithoutImages(table, { start, end }, index);
+      if (!silent) table.push(start, end, index);
+      else if (!silent.test(opening)) {
+        const branch = end - start <= WINDOW_BYTES ? branchAlone?.(this.#slice(start, end)) : undefined;
+        if (branch === undefined || !branches.has(branch)) this.#addWithoutImages(table, { start, end }, index);
+        if (branch !== undefined) branches.add(branch);
+      }
       index++;
     }
     return table;

@@ -65,14 +65,14 @@ class MatchFinder {
     const { format } = stamped.file.agent, known = this.#speech?.get(stamped), { content } = this.query;
     const source = known ? plainSource(stamped) : await openStamped(stamped);
     using lines = new LineReader(source);
-    const silent = content ? undefined : format.listing?.silent, title = outerTitle(stamped.file);
-    const speechRow = this.#speech && !known && isPlain(stamped, source) ? lines.table(silent) : undefined;
+    const listing = content ? undefined : format.listing, title = outerTitle(stamped.file);
+    const speechRow = this.#speech && !known && isPlain(stamped, source) ? lines.table(listing) : undefined;
     const speech = known ?? speechRow;
     if (this.#lacksWord(lines, speech, title)) return { speechRow };
 
     const evidence = new Evidence(format, this.#mentionIn, this.#terms.length, content);
     evidence.addName(title);
-    for (const { start, end, index } of lines.findIn(speech ?? lines.table(silent), this.#anyTerm)) {
+    for (const { start, end, index } of lines.findIn(speech ?? lines.table(listing), this.#anyTerm)) {
       evidence.addRecord(lines.record(start, end) ?? {}, index);
     }
     if (!this.#isEnough(evidence.counts)) return { speechRow };

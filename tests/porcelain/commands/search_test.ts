@@ -132,6 +132,20 @@ Deno.test("read --at shows a match on a branch that was left, and says so", asyn
   );
 });
 
+Deno.test("a branch that only lines of thinking have is found, and so is an answer on such a line", async () => {
+  using home = scratch();
+  const thinking = { type: "thinking", thinking: "Hm.", signature: "QUJD".repeat(500) };
+  const line = (gitBranch: string, ...more: object[]) => {
+    const message = { role: "assistant", content: [thinking, ...more] };
+    return { type: "assistant", uuid: crypto.randomUUID(), message, gitBranch };
+  };
+  const added = [line("main"), line("quokka"), line("quokka"), line("quokka", { type: "text", text: "A wombat." })];
+  install(home, claude, [turn("Hello", "Hi.")], { change: (records) => [...records, ...added.slice(0, 3)] });
+  install(home, claude, [turn("Again", "Hi.")], { change: (records) => [...records, ...added] });
+  assert.deepEqual((await titles(home, "quokka")).sort(), ["Again", "Hello"]);
+  assert.deepEqual(await titles(home, "wombat"), ["Again"]);
+});
+
 Deno.test("an empty query is a usage error", async () => {
   const { code, stderr } = await pare(["search", " "]);
   assert.deepEqual([code, stderr.split("\n")[0]], [1, "pare: the query is empty"]);
