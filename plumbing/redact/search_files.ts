@@ -13,7 +13,7 @@ import { CLEAN, CleanFiles, UNKNOWN } from "./clean_files.ts";
 import { withContent } from "./content.ts";
 import { type Examination, examine, type MaskObstacle } from "./examine.ts";
 import type { MaskedSession } from "./mask_session.ts";
-import { masksOf, patchedSource } from "./patches.ts";
+import { masksOf } from "./patches.ts";
 import { refusalByCount, STRUCTURAL } from "./refusals.ts";
 import type { TracedFile, TracedFiles } from "./traced_files.ts";
 
@@ -97,8 +97,7 @@ function recordOf(path: string, { occurrences, patches, masked }: Examination, p
 function maskedPath(path: string, finder: SecretFinder): string {
   const bytes = new TextEncoder().encode(path), found = finder.find(bytes);
   if (!found.length) return path;
-  const source = memorySource(bytes.slice());
-  patchedSource(source, masksOf(source, found)).read(bytes, 0);
+  for (const { offset, after } of masksOf(memorySource(bytes), found)) bytes.set(after, offset);
   return new TextDecoder().decode(bytes);
 }
 

@@ -118,7 +118,7 @@ export function toEntry({ file, modified, size }: StampedFile, ends: Skim): Entr
   };
 }
 
-export function titleOf(file: SessionFile, { about, firstPrompt }: Skim): string {
+function titleOf(file: SessionFile, { about, firstPrompt }: Skim): string {
   const names = [file.title, about.title, file.autoTitle, about.autoTitle, firstPrompt];
   const title = firstLine(names.find((name) => name?.trim()) ?? "", TITLE_LENGTH) || "(untitled)";
   if (about.origin === undefined) return title;

@@ -1,5 +1,6 @@
 import {
   absolute,
+  ancestorsOf,
   basename,
   comparable,
   dirname,
@@ -43,9 +44,9 @@ export function subfolderIn({ folders }: Project, folder: string): string | unde
 /** A home folder that is a repository holds dotfiles, and does not make one project of everything in it. */
 function repositoryRoot(start: string): string | undefined {
   const home = knownHome(), stop = home && comparable(realPath(home));
-  for (let folder = start; folder === start || comparable(folder) !== stop; folder = dirname(folder)) {
+  for (const folder of ancestorsOf(start)) {
+    if (folder !== start && comparable(folder) === stop) break;
     if (exists(join(folder, ".git"))) return folder;
-    if (folder === dirname(folder)) break;
   }
 }
 

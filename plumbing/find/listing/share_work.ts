@@ -43,14 +43,13 @@ export async function shareWork<Argument, Result>(
       argument,
       cursor,
     });
-  const mine = await claimAll(files, cursor, (stamped) => task(stamped, argument), oversight);
-  const others = mine.size < files.length ? await helper?.answer : undefined;
+  const done = await claimAll(files, cursor, (stamped) => task(stamped, argument), oversight);
+  if (done.size < files.length) (await helper?.answer)?.forEach((result, at) => done.set(at, result));
   const results = new Map<StampedFile, Result>();
   for (const [at, stamped] of files.entries()) {
-    const done = mine.has(at) ? mine : others?.has(at) ? others : undefined;
     try {
       // Errors lose their type between threads, so a task that failed runs again here for its cause.
-      results.set(stamped, done ? done.get(at)! : await task(stamped, argument));
+      results.set(stamped, done.has(at) ? done.get(at)! : await task(stamped, argument));
     } catch (error) {
       oversight.onUnreadable?.(stamped.file.path, error);
     }

@@ -104,8 +104,7 @@ export class Evidence {
   addName(name: string | undefined): void {
     if (this.#names.has(name)) return;
     this.#names.add(name);
-    const mention = this.mentionIn(foldCase(name!));
-    if (mention) this.#spoken.add(mention, WEIGHTS.name);
+    this.#addAsName(name!);
   }
 
   addRecord(record: Json, index: number): void {
@@ -125,7 +124,8 @@ export class Evidence {
   finding(entry: Entry): Finding {
     const inTitle = this.mentionIn(foldCase(entry.title));
     this.addName(entry.title);
-    this.#addOpening(entry.first_prompt ?? "");
+    // The start of the first prompt sets the task. Further down there is mostly what was pasted.
+    this.#addAsName(entry.first_prompt?.slice(0, OPENING_LENGTH) ?? "");
     const best = this.#bestCandidates(), whole = best.filter(({ mention }) => mention.held === this.termCount);
     const isSpoken = this.#spoken.hasAll, isExact = best.some(({ mention }) => mention.exact);
     const [main, minor] = isSpoken ? [this.#spoken, this.#other] : [this.#other, this.#spoken];
@@ -140,9 +140,8 @@ export class Evidence {
     };
   }
 
-  /** The start of the first prompt sets the task. Further down there is mostly what was pasted. */
-  #addOpening(prompt: string): void {
-    const mention = this.mentionIn(foldCase(prompt.slice(0, OPENING_LENGTH)));
+  #addAsName(text: string): void {
+    const mention = this.mentionIn(foldCase(text));
     if (mention) this.#spoken.add(mention, WEIGHTS.name);
   }
 

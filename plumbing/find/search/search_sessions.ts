@@ -57,7 +57,7 @@ export async function searchSessions(query: string, given: SearchOptions = {}): 
   const { limit, content = false } = given, terms = keyTermsOf(query);
   const options = { ...given, limit: undefined, hideSuperseded: false };
   let files = await stampedFiles(options);
-  if (!terms.length) return [...(await listEntries(files, given)).values()].map(withoutMatches);
+  if (!terms.length) return [...(await listEntries(files, given)).values()].map((entry) => toResult({ entry }));
   const lineages = new Lineages(files);
   // An entry can cost much less than a search, so it is read first where it may rule its session out.
   if (options.within ?? options.project) files = [...(await listEntries(files, options)).keys()];
@@ -68,7 +68,7 @@ export async function searchSessions(query: string, given: SearchOptions = {}): 
   const findings = whole.findings.concat(
     beyond.filter((finding) => isNew(finding) && isWanted(finding.entry, options)),
   );
-  let found = findings.sort(bestFirst).map(withMatches);
+  let found = findings.sort(bestFirst).map(toResult);
   if (!found.length) found = await nearMisses(whole.searched, asked, options);
   else if (terms.length > 1 && findings.every(({ isFaint }) => isFaint)) {
     found = distinct([...await partialMatches(whole.searched, asked, options), ...found]);
@@ -107,9 +107,11 @@ function addRows(name: string, outcomes: ReadonlyMap<StampedFile, Outcome>, kind
 /** The sessions with a similar title or project, then the best of those that have some of the words. */
 async function nearMisses(files: readonly StampedFile[], query: Query, options: ListOptions): Promise<SearchEntry[]> {
   const terms = keyTermsOf(query.text), hasPhrase = terms.some(({ isQuoted }) => isQuoted);
-  const similar = hasPhrase ? [] : await (await import("./similar_entries.ts")).similarEntries(files, query, options);
+  const similar = hasPhrase
+    ? []
+    : await (await import("./similar_entries.ts")).similarEntries(files, query.text, options);
   const partial = terms.length > 1 ? await partialMatches(files, query, options) : [];
-  return distinct([...similar.map(withoutMatches), ...partial]);
+  return distinct([...similar.map((entry) => toResult({ entry })), ...partial]);
 }
 
 async function partialMatches(
@@ -119,7 +121,7 @@ async function partialMatches(
 ): Promise<SearchEntry[]> {
   const { findings } = await findIn(files, { ...query, partial: true }, options), terms = keyTermsOf(query.text);
   return bestByRarity(findings, files.length).map((finding) => ({
-    ...withMatches(finding),
+    ...toResult(finding),
     missing_words: terms.flatMap(({ words }, at) => finding.counts[at] ? [] : words),
   }));
 }
@@ -155,10 +157,6 @@ export async function searchContent(query: string, options: ListOptions = {}): P
   return query.trim() ? await searchSessions(query, { ...options, content: true }) : [];
 }
 
-function withoutMatches(entry: Entry): SearchEntry {
-  return { ...entry, matches: [], missing_words: [] };
-}
-
-function withMatches({ entry, matches }: Finding): SearchEntry {
+function toResult({ entry, matches = [] }: { entry: Entry; matches?: readonly Match[] }): SearchEntry {
   return { ...entry, matches, missing_words: [] };
 }
