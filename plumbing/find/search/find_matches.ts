@@ -11,7 +11,7 @@ import { wordNeedle } from "./word_needle.ts";
 
 export type { Match } from "./evidence.ts";
 
-/** For each file, the table of the lines that may hold speech. The number is to be raised whenever a `silent` changes. */
+/** For each file, the table of the lines that may hold speech. Raise the number whenever a table needs other lines. */
 export const SPEECH_CACHE = "search-cache-1";
 
 /** What a search looks for. */
