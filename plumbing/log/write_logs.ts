@@ -1,7 +1,7 @@
 import type { Block } from "../model/block.ts";
 import { additionTokens } from "../model/context_tokens.ts";
 import type { Edit, LogSize } from "../model/edit.ts";
-import { type Addition, isRemoved, type Plan } from "../model/plan.ts";
+import { isRemoved, type PlacedAddition, type Plan } from "../model/plan.ts";
 import { referenceTo, stateTag } from "../model/reference.ts";
 import type { Message, Place, Session } from "../model/session.ts";
 import { estimateTokens } from "../tokens/estimate_tokens.ts";
@@ -15,12 +15,6 @@ import { logTexts, LONGEST_LOG } from "./split_log.ts";
 import { stateOf } from "./state/state_of.ts";
 import { stretchesOf } from "./stretches.ts";
 
-/** A log, and the message whose place it takes. */
-export interface PlacedLog {
-  readonly after: Message;
-  readonly addition: Addition;
-}
-
 /** The bytes that the last log needs for its heading, a line and the facts. */
 const BESIDE_PASSAGES = 2000;
 
@@ -28,7 +22,12 @@ const BESIDE_PASSAGES = 2000;
 type LongestAt = (message: Message) => number | undefined;
 
 /** The logs that stand for what `edits` fold, in order, each of at most the bytes that hold where it stands. */
-export function writeLogs(session: Session, plan: Plan, edits: readonly Edit[], longestAt: LongestAt): PlacedLog[] {
+export function writeLogs(
+  session: Session,
+  plan: Plan,
+  edits: readonly Edit[],
+  longestAt: LongestAt,
+): PlacedAddition[] {
   const sizes = new Map<Block, LogSize>();
   for (const edit of edits) {
     if (edit.op === "fold") sizes.set(session.messages[edit.index].blocks[edit.block ?? 0], edit);
@@ -65,7 +64,7 @@ function logsOf(
   sizes: ReadonlyMap<Block, LogSize>,
   isGone: (place: Place) => boolean,
   longestAt: LongestAt,
-): PlacedLog[] {
+): PlacedAddition[] {
   if (!sizes.size) return [];
   const areSentAlike = (one: Message, other: Message): boolean => longestAt(one) === longestAt(other);
   const stretches = stretchesOf(session, (block) => sizes.has(block), isGone, areSentAlike);
@@ -92,7 +91,7 @@ function logsOf(
     const told = parts[at].map(({ item, lines }) => ({ item, lines: lines.map((line) => repeats.without(line)) }));
     const isLast = at === stretches.length - 1;
     const texts = logTexts(told, { isLast, state: isLast ? state : undefined, longest: longestAt(after), commandOf });
-    return texts.map((text): PlacedLog => ({ after, addition: { kind: "step", ...text } }));
+    return texts.map((text): PlacedAddition => ({ after, addition: { kind: "step", ...text } }));
   });
 }
 

@@ -28,6 +28,12 @@ export type Addition =
   /** A call of the agent's shell tool, with its result. */
   | { readonly kind: "step"; readonly command: string; readonly output: string };
 
+/** An addition, and the message that it should follow or whose place it takes. */
+export interface PlacedAddition {
+  readonly after: Message;
+  readonly addition: Addition;
+}
+
 /** New values for what a block states about itself. */
 export interface Correction {
   readonly callId?: string;

@@ -2,8 +2,9 @@ import { writeLogs } from "../log/write_logs.ts";
 import type { Agent } from "../model/agent.ts";
 import type { Edit } from "../model/edit.ts";
 import { FOLDED_OPENING, MISSING_OPENING, wrapNote } from "../model/note.ts";
+import type { PlacedAddition } from "../model/plan.ts";
 import type { Message, Session } from "../model/session.ts";
-import { placeAdditions, type WantedAddition } from "./place_additions.ts";
+import { placeAdditions } from "./place_additions.ts";
 import { type CompletePlan, opensWithLog, withRepairs } from "./relink.ts";
 
 /** What `relink` gives, together with its finished plan, whose logs suit the agent that will resume it. A writer only reads that. */
@@ -18,14 +19,14 @@ export function completePlan(session: Session, edits: readonly Edit[], resumer: 
   const longestAt = (message: Message): number | undefined =>
     (isOwn ? longestResultAt?.(session, message) : undefined) ?? longestResult;
   const logs = writeLogs(session, plan, edits, longestAt);
-  const opening: WantedAddition[] = logs.length && opensWithLog(session, plan, edits)
+  const opening: PlacedAddition[] = logs.length && opensWithLog(session, plan, edits)
     ? [{ after: logs[0].after, addition: { kind: "note", text: FOLDED_OPENING } }]
     : [];
   placeAdditions(session, plan, [...opening, ...logs, ...requestedNotes(session, edits)]);
   return complete;
 }
 
-function requestedNotes({ messages }: Session, edits: readonly Edit[]): WantedAddition[] {
+function requestedNotes({ messages }: Session, edits: readonly Edit[]): PlacedAddition[] {
   return edits.filter((edit) => edit.op === "note")
     .map(({ index, text }) => ({ after: messages[index], addition: { kind: "note", text: wrapNote(text) } }));
 }

@@ -4,7 +4,7 @@ import { isChanged, isDropped, type Plan, plannedParent } from "../model/plan.ts
 import { missingStage } from "../model/selection.ts";
 import { FORGOTTEN, type Message, type Session, UNREADABLE } from "../model/session.ts";
 import { targetOf } from "../read/address.ts";
-import { addMends, type Mend } from "./mend.ts";
+import { addMends } from "./mend.ts";
 import { stubText } from "./stub_text.ts";
 
 /** Gathers edits by message. The plan has no additions yet: those are placed once every drop is known. */
@@ -19,14 +19,11 @@ export function makePlan(session: Session, edits: readonly Edit[]): Plan {
 }
 
 export function addEdits(session: Session, plan: Plan, edits: readonly Edit[]): void {
-  const mends: Mend[] = [];
   for (const edit of edits) {
     const message = targetOf(session, edit);
-    if (message.type === FORGOTTEN) continue;
-    if (edit.op === "mend") mends.push({ message, at: edit.block, fix: edit.fix });
-    else addEdit(session, plan, message, edit);
+    if (message.type !== FORGOTTEN) addEdit(session, plan, message, edit);
   }
-  addMends(session, plan, mends);
+  addMends(session, plan, edits);
 }
 
 function addEdit(session: Session, plan: Plan, message: Message, edit: Edit): void {
@@ -43,36 +40,24 @@ function addEdit(session: Session, plan: Plan, message: Message, edit: Edit): vo
       if (at === undefined) throw missingStage("pair-closure", `the stub at @${message.index} names no block`);
       if (isChanged(plan, message, at)) return;
       return plan.changes.setBlock(message, at, stubText(session, { message, at, block: message.blocks[at] }, edit));
-    case "fold": {
-      const block = message.blocks[at ?? 0];
-      if (block?.kind === "call" && block.callId !== undefined) plan.folded.add(block.callId);
-      return remove(plan, message, at);
+    case "fold":
+    case "drop": {
+      const { kind, callId } = message.blocks[at ?? 0] ?? {};
+      if (edit.op === "fold" && kind === "call" && callId !== undefined) plan.folded.add(callId);
+      return at === undefined ? plan.changes.drop(message) : plan.changes.removeBlock(message, at);
     }
-    case "drop":
-      return remove(plan, message, at);
     default:
       throw unknownOp(edit);
   }
 }
 
-function remove(plan: Plan, message: Message, at: number | undefined): void {
-  if (at === undefined) plan.changes.drop(message);
-  else plan.changes.removeBlock(message, at);
-}
-
-/** A message that moves, and the one that it is to follow. */
-interface Move {
-  readonly moved: Message;
-  readonly host: Message;
-}
-
-/** In file order. */
-function movesOf({ messages }: Session, plan: Plan): Move[] {
-  const moves: Move[] = [];
+/** The messages that move, in file order, by the one that they are to follow. */
+function movesOf({ messages }: Session, plan: Plan): Map<Message, Message[]> {
+  const moves = new Map<Message, Message[]>();
   for (const index of plan.changes.keys()) {
     const { movedAfter, dropped } = plan.changes.get(index)!;
     if (movedAfter === undefined || dropped || isDropped(plan, messages[movedAfter])) continue;
-    moves.push({ moved: messages[index], host: messages[movedAfter] });
+    moves.getOrInsert(messages[movedAfter], []).push(messages[index]);
   }
   return moves;
 }
@@ -80,16 +65,15 @@ function movesOf({ messages }: Session, plan: Plan): Move[] {
 /** The plan's sequence once its moves are made. */
 function movedSequence(session: Session, plan: Plan): readonly Message[] {
   const moves = movesOf(session, plan);
-  if (!moves.length) return plan.sequence;
-  const moving = new Set(moves.map(({ moved }) => moved)), byHost = Map.groupBy(moves, ({ host }) => host);
-  return plan.sequence.filter((message) => !moving.has(message))
-    .flatMap((message) => [message, ...byHost.get(message)?.map(({ moved }) => moved) ?? []]);
+  if (!moves.size) return plan.sequence;
+  const moving = new Set([...moves.values()].flat());
+  return plan.sequence.flatMap((message) => moving.has(message) ? [] : [message, ...moves.get(message) ?? []]);
 }
 
 /** For a plan with all its other relinks: those that take each moved message out of its chain and put it after its host. */
 export function moveRelinks(session: Session, plan: Plan): Edit[] {
   const moves = movesOf(session, plan);
-  if (!moves.length) return [];
+  if (!moves.size) return [];
   const planned = (message: Message): string | null => plannedParent(plan, message);
   const staying = plan.sequence.filter((message) => !isDropped(plan, message));
   const parents = new Map(staying.map((message) => [message, planned(message)]));
@@ -100,15 +84,16 @@ export function moveRelinks(session: Session, plan: Plan): Edit[] {
     parents.set(message, id);
     children.getOrInsert(id, []).push(message);
   };
-  // A plan that has been through this stage has each host's messages in a row behind it.
-  const unmade = [...Map.groupBy(moves, ({ host }) => host)].filter(([host, own]) =>
-    own.some(({ moved }, at) => planned(moved) !== (own[at - 1]?.moved ?? host).id)
-  );
-  for (const { moved, host } of unmade.flatMap(([, own]) => own).toReversed()) {
-    if (moved.id === null || host.id === null) continue;
-    for (const child of childrenOf(moved.id)) setParent(child, parents.get(moved) ?? null);
-    for (const child of childrenOf(host.id)) setParent(child, moved.id);
-    setParent(moved, host.id);
+  for (const [host, own] of [...moves].reverse()) {
+    // A plan that has been through this stage has each host's messages in a row behind it.
+    const isMade = own.every((moved, at) => planned(moved) === (own[at - 1] ?? host).id);
+    if (isMade || host.id === null) continue;
+    for (const moved of own.toReversed()) {
+      if (moved.id === null) continue;
+      for (const child of childrenOf(moved.id)) setParent(child, parents.get(moved) ?? null);
+      for (const child of childrenOf(host.id)) setParent(child, moved.id);
+      setParent(moved, host.id);
+    }
   }
   return staying.filter((message) => parents.get(message) !== planned(message)).map((message) =>
     relinkTo(session, message, parents.get(message) ?? null)

@@ -1,52 +1,49 @@
 import { derivedHex } from "../agents/shared/ids.ts";
 import { contentOf, readParts } from "../model/bodies.ts";
 import { toToolName } from "../model/demands.ts";
+import type { Edit } from "../model/edit.ts";
 import type { FaultCode } from "../model/fault.ts";
 import { mediaTypeOf } from "../model/media.ts";
 import { type Correction, isRemoved, type Plan } from "../model/plan.ts";
-import type { Message, Place, Session } from "../model/session.ts";
+import { FORGOTTEN, type Message, type Place, type Session } from "../model/session.ts";
 import { placesOfStep, type Step, stepAt, threadSteps } from "../model/steps.ts";
 import { isSummary } from "../read/current_branch.ts";
 
-/** A fault to mend. */
-export interface Mend {
-  readonly message: Message;
-  readonly at?: number;
-  readonly fix: FaultCode;
-}
-
-type StepFinder = (place: Place) => Step | undefined;
-
-/** Puts mends into a plan. What only a format can do is left to its writer, which finds it in `fixes`. */
-export function addMends(session: Session, plan: Plan, mends: readonly Mend[]): void {
+/**
+ * Puts the mends among `edits` into a plan that has the others. What only a format can do is left to its writer, which
+ * finds it in `fixes`.
+ */
+export function addMends(session: Session, plan: Plan, edits: readonly Edit[]): void {
+  const mends = edits.filter((edit) => edit.op === "mend");
   if (!mends.length) return;
   const steps = new Map(threadSteps(session).flatMap((step) => placesOfStep(step).map(({ block }) => [block, step])));
-  // A mend can be for a block that another mend brings back into the thread.
-  const stepOf: StepFinder = ({ message, at, block }) => steps.get(block) ?? stepAt(session, message, at);
-  for (const mend of mends) addMend(session, plan, mend, stepOf);
+  for (const { index, block: at, fix } of mends) {
+    const message = session.messages[index];
+    if (message.type === FORGOTTEN) continue;
+    if (fix === "refused") plan.changes.drop(message);
+    else noteFix(plan, message, fix);
+    if (at === undefined) continue;
+    const block = message.blocks[at];
+    // A mend can be for a block that another mend brings back into the thread.
+    mendBlock(session, plan, { message, at, block }, fix, () => steps.get(block) ?? stepAt(session, message, at));
+  }
 }
 
-function addMend(session: Session, plan: Plan, { message, at, fix }: Mend, stepOf: StepFinder): void {
-  if (fix === "refused") {
-    plan.changes.drop(message);
-    return;
-  }
-  noteFix(plan, message, fix);
-  if (at === undefined) return;
-  const place = { message, at, block: message.blocks[at] };
+function mendBlock(session: Session, plan: Plan, place: Place, fix: FaultCode, stepOf: () => Step | undefined): void {
+  const { message, at, block } = place;
   switch (fix) {
     case "unanswered-call":
       return answerWithError(plan, place);
     case "bad-tool-name":
-      return correct(plan, place, fix, { tool: toToolName(place.block.tool ?? "") });
+      return correct(plan, place, fix, { tool: toToolName(block.tool ?? "") });
     case "wrong-media-type":
       return correct(plan, place, fix, { mediaType: mediaTypeOf(readParts(session, message)[at].image?.base64 ?? "") });
     case "misplaced-result":
-      return moveResult(session, plan, place, stepOf(place));
+      return moveResult(session, plan, place, stepOf());
     case "bad-call-id":
     case "repeated-call":
     case "repeated-result":
-      return pairAgain(session, plan, place, fix, stepOf(place));
+      return pairAgain(session, plan, place, fix, stepOf());
   }
 }
 

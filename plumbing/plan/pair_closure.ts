@@ -2,7 +2,7 @@ import { PareError } from "../errors.ts";
 import { logsTelling } from "../log/find_logs.ts";
 import { isFoldableText } from "../log/items.ts";
 import type { Block } from "../model/block.ts";
-import { contentOf, placesOf } from "../model/bodies.ts";
+import { contentOf, placesOf, placesOfEdit } from "../model/bodies.ts";
 import { DROP, type Edit, editOf, type Operation, unknownOp } from "../model/edit.ts";
 import type { Selection } from "../model/selection.ts";
 import { FORGOTTEN, type Message, type Place, type Session, UNREADABLE } from "../model/session.ts";
@@ -63,14 +63,14 @@ function editsOf(session: Session, selection: Selection): Edit[] {
   // A note on several messages stands once, after the last.
   if (!fits) return (operation.op === "note" ? messages.slice(-1) : messages).map((message) => edit(message, block));
   const edits: Edit[] = [];
-  for (const message of messages) {
-    for (let at = block ?? 0; at < (block === undefined ? message.blocks.length : block + 1); at++) {
-      if (message.type === FORGOTTEN) continue;
-      const place = { message, at, block: message.blocks[at] };
+  for (const { index, type } of messages) {
+    if (type === FORGOTTEN) continue;
+    for (const place of placesOfEdit(session, { index, block })) {
       const isNamedText = operation.op === "fold" && block !== undefined && isFoldableText(session, place);
       if (!isNamedText && !fits(place.block)) continue;
       // The provider takes its own result back only as it gave it, so the way to shorten one is to fold its step.
-      edits.push(operation.op === "stub" && place.block.hosted ? edit(message, at, { op: "fold" }) : edit(message, at));
+      const isHostedStub = operation.op === "stub" && place.block.hosted;
+      edits.push(edit(place.message, place.at, isHostedStub ? { op: "fold" } : operation));
     }
   }
   if (edits.length || !one || messages[0].type === FORGOTTEN) return edits;
@@ -197,7 +197,7 @@ class Closure {
     const { session } = this, message = session.messages[index];
     if (op !== "drop" || added_by === "relink" || message.live || message.turn === null) return;
     if (!this.#restated.size) return;
-    const gone = placesOf([message]).filter(({ at }) => at === (block ?? at));
+    const gone = placesOfEdit(session, { index, block });
     let hasCopy = false;
     for (const other of this.#restated.get(message.turn)?.filter((other) => other.index > index) ?? []) {
       const copies = placesOf([other]).filter((place) => gone.some((original) => isCopy(session, place, original)));

@@ -1,22 +1,16 @@
 import { MessageSet } from "../model/message_set.ts";
-import { type Addition, isDropped, isRemoved, type Plan } from "../model/plan.ts";
+import { type Addition, isDropped, isRemoved, type PlacedAddition, type Plan } from "../model/plan.ts";
 import type { Message, Session } from "../model/session.ts";
 import { resultOf, threadSteps } from "../model/steps.ts";
-
-/** Something to add to the conversation, and the message that it should follow. */
-export interface WantedAddition {
-  readonly after: Message;
-  readonly addition: Addition;
-}
 
 /**
  * Puts additions into a plan that has all its drops. Each moves on until it parts no call from its result, no thinking
  * from what it led to, and no response.
  */
-export function placeAdditions(session: Session, plan: Plan, wanted: readonly WantedAddition[]): void {
+export function placeAdditions(session: Session, plan: Plan, wanted: readonly PlacedAddition[]): void {
   if (!wanted.length) return;
   const asked = Map.groupBy(wanted, ({ after }) => positionInThread(session, after));
-  const written = new MessageSet(session.messages, plan.sequence), gap = new GapFinder(session, plan);
+  const written = new MessageSet(session.messages, plan.sequence), afterGap = messagesAfterGaps(session, plan);
   let waiting: Addition[] = [];
   // A flat fork is one chain, so a dropped message can mark the place. Any other needs a message to link to.
   let host: Message | undefined;
@@ -26,7 +20,7 @@ export function placeAdditions(session: Session, plan: Plan, wanted: readonly Wa
     waiting = [];
   };
   for (const message of session.thread) {
-    if (gap.liesBefore(message) && waiting.length) {
+    if (afterGap.has(message) && waiting.length) {
       if (plan.flat && host) put(host, "after");
       else if (message.role !== "system") put(message, "before");
     }
@@ -51,32 +45,25 @@ export function positionInThread({ thread }: Session, message: Message): Message
   return nearest ?? thread.find(({ blocks }) => blocks.length);
 }
 
-/** Is shown the thread's messages in order, and says where something can stand between two that stay. */
-class GapFinder {
-  /** By index: the kept calls that the message makes, less the results that it gives. */
-  readonly #balance: Int32Array;
-  #openCalls = 0;
-  #response: string | null = null;
-  #afterThinking = false;
-
-  constructor(session: Session, readonly plan: Plan) {
-    this.#balance = new Int32Array(session.messages.length);
-    for (const step of threadSteps(session)) {
-      const { call } = step, result = resultOf(step);
-      if (!call || !result || isRemoved(plan, call.message, call.at)) continue;
-      this.#balance[call.message.index]++;
-      this.#balance[result.message.index]--;
-    }
+/** The messages that stay, and before which something can stand. */
+function messagesAfterGaps(session: Session, plan: Plan): MessageSet {
+  // By index: the kept calls that the message makes, less the results that it gives.
+  const balance = new Int32Array(session.messages.length), found = new MessageSet(session.messages);
+  for (const step of threadSteps(session)) {
+    const { call } = step, result = resultOf(step);
+    if (!call || !result || isRemoved(plan, call.message, call.at)) continue;
+    balance[call.message.index]++;
+    balance[result.message.index]--;
   }
-
-  liesBefore(message: Message): boolean {
-    const last = message.blocks.findLast((_, at) => !isRemoved(this.plan, message, at));
-    if (!last) return false;
-    const sameResponse = this.#response !== null && message.response === this.#response;
-    const isGap = this.#openCalls === 0 && !this.#afterThinking && !sameResponse;
-    this.#openCalls += this.#balance[message.index];
-    this.#afterThinking = last.kind === "thinking";
-    if (message.role === "assistant") this.#response = message.response;
-    return isGap;
+  let openCalls = 0, afterThinking = false, response: string | null = null;
+  for (const message of session.thread) {
+    const last = message.blocks.findLast((_, at) => !isRemoved(plan, message, at));
+    if (!last) continue;
+    const sameResponse = response !== null && message.response === response;
+    if (openCalls === 0 && !afterThinking && !sameResponse) found.add(message);
+    openCalls += balance[message.index];
+    afterThinking = last.kind === "thinking";
+    if (message.role === "assistant") response = message.response;
   }
+  return found;
 }

@@ -39,8 +39,10 @@ export function withRepairs(session: Session, edits: readonly Edit[]): CompleteP
     for (const repair of repairs) added.push(Object.assign(repair, { added_by: "relink" as const }));
   };
   dropOutdatedStates(session, plan, edits);
-  add(unreadable(session, plan));
-  add(pastRefusals(session, plan));
+  add(dropsOf(session, plan, plan.sequence.filter(({ type }) => type === UNREADABLE), "unreadable"));
+  // The API has not seen the fork, so what it said of the source must not stand as its last word.
+  const refusals = session.linkFaults.filter(({ code }) => code === "refused");
+  add(dropsOf(session, plan, refusals.map(({ index }) => session.messages[index]), "bookkeeping"));
   add(staleThinking(session, plan, edits));
   add(format.repairs?.(session, plan));
   if (!opensWithLog(session, plan, edits)) add(lostOpening(session, plan));
@@ -49,15 +51,10 @@ export function withRepairs(session: Session, edits: readonly Edit[]): CompleteP
   return { edits: edits.concat(added), added, plan };
 }
 
-function unreadable(session: Session, plan: Plan): Edit[] {
-  return plan.sequence.filter((message) => message.type === UNREADABLE && !isDropped(plan, message))
-    .map((message) => editOf(session, message, DROP, "unreadable"));
-}
-
-/** The API has not seen the fork, so what it said of the source must not stand as its last word. */
-function pastRefusals(session: Session, plan: Plan): Edit[] {
-  return session.linkFaults.filter(({ code }) => code === "refused").map(({ index }) => session.messages[index])
-    .filter((message) => !isDropped(plan, message)).map((message) => editOf(session, message, DROP, "bookkeeping"));
+/** The drops of those messages that the plan still has. */
+function dropsOf(session: Session, plan: Plan, messages: readonly Message[], reason: string): Edit[] {
+  const staying = messages.filter((message) => !isDropped(plan, message));
+  return staying.map((message) => editOf(session, message, DROP, reason));
 }
 
 /** The mend for a conversation that the plan would leave to start with the assistant. */

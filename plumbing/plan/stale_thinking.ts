@@ -49,35 +49,29 @@ function firstChange(
   places: readonly Place[],
   removedThinking: ReadonlySet<Place>,
 ): number {
-  const mended = mendedFrom(session, plan, edits);
-  const afterNote = messagesAfterNotes(session, edits);
+  const rearranged = rearrangedPart(session, plan, edits);
   for (const [position, place] of places.entries()) {
     const { message, at } = place;
     const comesBack = plan.flat && !message.live;
-    if (comesBack || mended.has(message) || afterNote.has(message)) return position;
+    if (comesBack || rearranged.has(message)) return position;
     const isMended = plan.changes.get(message.index)?.fixes.some((fix) => !KEEPS_HISTORY.has(fix));
     if (isMended || removedThinking.has(place) || isChanged(plan, message, at)) return position + 1;
   }
   return places.length;
 }
 
-/** The thread from the first message on that a mend links, brings back or puts a result after. */
-function mendedFrom({ messages, thread }: Session, plan: Plan, edits: readonly Edit[]): Set<Message> {
-  const mended = new Set<Message>(), hosts = new Set<Message>();
+/**
+ * The thread from the first message on that a mend links or brings back, or that a moved result or a note comes before.
+ * It is not in file order where a compaction carried messages over.
+ */
+function rearrangedPart(session: Session, plan: Plan, edits: readonly Edit[]): Set<Message> {
+  const { messages, thread } = session, mended = new Set<Message>(), hosts = new Set<Message | undefined>();
   for (const edit of edits) {
-    if (edit.op === "mend" && edit.block === undefined && !KEEPS_HISTORY.has(edit.fix)) {
-      mended.add(messages[edit.index]);
-    }
+    const message = messages[edit.index];
+    if (edit.op === "note") hosts.add(positionInThread(session, message));
+    if (edit.op === "mend" && edit.block === undefined && !KEEPS_HISTORY.has(edit.fix)) mended.add(message);
   }
   for (const { movedAfter } of plan.changes.values()) if (movedAfter !== undefined) hosts.add(messages[movedAfter]);
   const first = thread.findIndex((message, at) => mended.has(message) || hosts.has(thread[at - 1]));
   return new Set(first < 0 ? [] : thread.slice(first));
-}
-
-/** The thread from the first note on. It is not in file order where a compaction carried messages over. */
-function messagesAfterNotes(session: Session, edits: readonly Edit[]): Set<Message> {
-  const notes = edits.filter(({ op }) => op === "note");
-  if (!notes.length) return new Set();
-  const hosts = new Set(notes.map(({ index }) => positionInThread(session, session.messages[index])));
-  return new Set(session.thread.slice(session.thread.findIndex((message) => hosts.has(message)) + 1));
 }

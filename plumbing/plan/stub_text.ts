@@ -11,11 +11,7 @@ import { messageAt } from "../read/address.ts";
 const TARGET_LENGTH = 56;
 
 /** What stands in a block's place: a part of it, then a line that says how to get it back. */
-export function stubText(
-  session: Session,
-  place: Place,
-  size: StubSize,
-): string {
+export function stubText(session: Session, place: Place, size: StubSize): string {
   const recall = `pare recall ${referenceTo(stateTag(session), place)}`;
   if (place.block.kind === "image") return `${STUB_MARK}${place.block.pages ? "a PDF" : "an image"}: \`${recall}\`]`;
   const lead = place.block.use === "report" ? readParts(session, place.message)[place.at].lead : 0;
