@@ -10,7 +10,7 @@ import type { Selection } from "../model/selection.ts";
 import type { Message, Place, Session } from "../model/session.ts";
 import { threadSteps } from "../model/steps.ts";
 import type { KeepOptions } from "../pick/stale/find_cuts.ts";
-import { BudgetError, fitHistory, type HistoryFit } from "../pick/stale/fit_budget.ts";
+import { BudgetError, fitBudget, type FitOptions, type Reader } from "../pick/stale/fit_budget.ts";
 import { remainsOf } from "./remains_of.ts";
 
 /** What a compaction is to leave. */
@@ -141,26 +141,35 @@ function wholeMessages(
   return at < 0 ? undefined : thread.slice(at + 1);
 }
 
-/** The sizes to try for the record, the best first. Each is for all but the messages that stay whole. */
+/**
+ * The sizes to try for the record, the best first. Each is for all but the messages that stay whole. Beside a summary,
+ * logs have no excerpts, and old answers and then old prompts may leave. Without one they all stay.
+ */
 function fitsToTry(
   session: Session,
   options: HistoryOptions,
   { before, summaryTokens, wholeTokens }: { before: number; summaryTokens: number; wholeTokens: number },
-): HistoryFit[] {
+): FitOptions[] {
   const { limit = Infinity, overhead = 0, summarised } = options;
   const share = (limit - Math.min(overhead, limit / 3)) * accountedFor(session, before, options);
-  // However long the summary and the latest work are, the record has a third of the share.
-  if (summarised) return [{ budget: Math.max(share - summaryTokens - wholeTokens, share / 3), summarised }];
+  if (summarised) {
+    // However long the summary and the latest work are, the record has a third of the share.
+    const budget = Math.max(share - summaryTokens - wholeTokens, share / 3);
+    // A fresh summary covers the whole thread, and takes the place of any older one.
+    const reader: Reader = { rates: session.rates, gets: ({ use }) => use !== "summary" };
+    return [{ budget, fill: 0, leaving: ["answer", "prompt"], nameIndex: false, reader }];
+  }
   const fill = Math.min(RECORD_ALONE, before / 2, share) - wholeTokens;
   // If the prompts and answers alone exceed the share, the logs gain nothing by giving up their lines.
   const sizes = new Set([Math.min(RECORD_ALONE, limit), limit, Infinity]);
-  return [...sizes].map((size) => ({ budget: size - Math.min(wholeTokens, size / 2), fill }));
+  const budgets = [...sizes].map((size) => size - Math.min(wholeTokens, size / 2));
+  return budgets.map((budget) => ({ budget, fill: Math.min(fill, budget), leaving: [] }));
 }
 
 /** The history for the first size that can be met, or else the least that was tried last. */
 function recordWithin(
   session: Session,
-  fits: readonly HistoryFit[],
+  fits: readonly FitOptions[],
   whole: readonly Message[],
   options: HistoryOptions,
 ): PlannedHistory {
@@ -175,7 +184,7 @@ function recordWithin(
   };
   for (const fit of fits) {
     try {
-      return fitHistory(session, { ...fit, keep, keepTools }, build).built;
+      return fitBudget(session, { ...fit, keep, keepTools }, build).built;
     } catch (error) {
       if (!(error instanceof BudgetError)) throw error;
     }

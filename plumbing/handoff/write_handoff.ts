@@ -132,7 +132,7 @@ function bestDraft(
   const reader = { rates: toDraft([{ kind: "answer", text: "" }]).session.rates, gets: isCarried };
   try {
     return {
-      draft: fitBudget(source, { ...options, budget, fill: budget, leaving: "answers", reader }, build),
+      draft: fitBudget(source, { ...options, budget, fill: budget, leaving: ["answer"], reader }, build),
       history,
     };
   } catch (error) {

@@ -109,7 +109,7 @@ export function isOfKeptTool({ call }: Step, { keepTools = [] }: KeepOptions): b
 }
 
 /** The steps that state the latest plan, the latest task list, and the tasks that are still open. */
-function currentPlans(steps: readonly Step[]): Set<Step> {
+function currentPlans(steps: readonly Step[]): Step[] {
   const latest = new Map<string, Step[]>();
   for (const step of steps) {
     const use = step.call?.block.use, result = resultOf(step)?.block;
@@ -119,7 +119,7 @@ function currentPlans(steps: readonly Step[]): Set<Step> {
     if (use === "task-done") latest.set(task, []);
     else latest.set(task, created ? [created, step] : [step]);
   }
-  return new Set([...latest.values()].flat());
+  return [...latest.values()].flat();
 }
 
 /** The steps that wrote the plan's file as it stands, unless a later step has stated that plan in full. */

@@ -9,7 +9,7 @@ import { stubText } from "../../plan/stub_text.ts";
 import type { Rates } from "../../tokens/rates.ts";
 import type { Cut, Trim } from "./cut.ts";
 import type { KeepOptions } from "./find_cuts.ts";
-import { type Leaving, type Scale, scaleAbove, scalesBelow } from "./scales.ts";
+import { type Scale, scaleAbove, scalesBelow } from "./scales.ts";
 import { editsOf, narrationOf, usualTrim } from "./usual_trim.ts";
 
 export interface FitOptions extends KeepOptions {
@@ -17,7 +17,8 @@ export interface FitOptions extends KeepOptions {
   readonly budget: number;
   /** If the usual trim leaves fewer tokens than this, more is kept. */
   readonly fill: number;
-  readonly leaving: Leaving;
+  /** What of the conversation may leave the context, in this order, once the logs have nothing left to give. */
+  readonly leaving: readonly ("answer" | "prompt")[];
   readonly nameIndex?: boolean;
   /** Who is sent the result, if that is not the session's own model. */
   readonly reader?: Reader;
@@ -82,7 +83,7 @@ class Search {
       return { ...this.#largest(scale, low, whole.tokens, fill), isLeast: false, isBound: true };
     }
     let above = usual;
-    for (const scale of scalesBelow(session, usual, options, options.leaving, options.budget)) {
+    for (const scale of scalesBelow(session, usual, options)) {
       const lowest = scale.at(0);
       if (pricer.fits(lowest, budget)) {
         const largest = this.#largest(scale, this.#point(0, lowest), pricer.of(above), budget);
@@ -122,15 +123,13 @@ export interface Reader {
 
 /** Tells the context tokens that a trim would leave, from the blocks that stay and the logs' entries. */
 class Pricer {
-  readonly #reader: Reader;
   readonly #stubs = new WeakMap<Cut, number>();
   /** Trims that differ only in the size of their logs share their cuts. */
   readonly #narrated = new WeakMap<readonly Cut[], Cut[]>();
   readonly #prices = new WeakMap<Trim, number>();
   readonly #whole: number;
 
-  constructor(readonly session: Session, reader: Reader = { rates: session.rates, gets: () => true }) {
-    this.#reader = reader;
+  constructor(readonly session: Session, readonly reader: Reader = { rates: session.rates, gets: () => true }) {
     this.#whole = this.#tokensOf(threadPlaces(session));
   }
 
@@ -154,16 +153,16 @@ class Pricer {
   }
 
   #tokensOf(places: readonly Place[]): number {
-    const reader = this.#reader;
+    const { reader } = this;
     return places.reduce((sum, { block }) => reader.gets(block) ? sum + blockTokens(reader, block) : sum, 0);
   }
 
   #stubTokens(cut: Cut): number {
     const { operation, place } = cut;
-    if (operation.op !== "stub" || !this.#reader.gets(place.block)) return 0;
+    if (operation.op !== "stub" || !this.reader.gets(place.block)) return 0;
     return this.#stubs.getOrInsertComputed(
       cut,
-      () => additionTokens(this.#reader, { kind: "note", text: stubText(this.session, place, operation) }),
+      () => additionTokens(this.reader, { kind: "note", text: stubText(this.session, place, operation) }),
     );
   }
 
@@ -176,7 +175,7 @@ class Pricer {
         else if (operation.op === "drop") dropped.add(block);
       }
     }
-    return logTokens(this.session, sizes, ({ block }) => sizes.has(block) || dropped.has(block), this.#reader.rates);
+    return logTokens(this.session, sizes, ({ block }) => sizes.has(block) || dropped.has(block), this.reader.rates);
   }
 }
 
@@ -195,28 +194,4 @@ export class BudgetError extends PareError {
     );
     this.floor = floor;
   }
-}
-
-export interface HistoryFit extends KeepOptions {
-  /** The most context tokens that the history may have. */
-  readonly budget: number;
-  /** If the usual trim leaves fewer tokens than this, more is kept. */
-  readonly fill?: number;
-  /** A fresh summary covers the whole thread, and takes the place of any older one. */
-  readonly summarised?: boolean;
-}
-
-/**
- * What `build` makes of the trim for a compaction. Beside a summary, logs have no excerpts, and old answers and then old
- * prompts may leave. Without one they all stay, and a `BudgetError` says if they do not fit.
- */
-export function fitHistory<Built extends { readonly tokens: number }>(
-  session: Session,
-  { fill = 0, summarised, ...options }: HistoryFit,
-  build: (edits: Edit[]) => Built,
-): Built {
-  const alone: FitOptions = { ...options, fill: Math.min(fill, options.budget), leaving: "nothing" };
-  if (!summarised) return fitBudget(session, alone, build);
-  const reader: Reader = { rates: session.rates, gets: ({ use }) => use !== "summary" };
-  return fitBudget(session, { ...alone, leaving: "answers and prompts", nameIndex: false, reader }, build);
 }

@@ -45,7 +45,7 @@ export function planStale<Planned extends CompletePlan>(
     const selection = pickStale(session, options);
     return { selection, planned: complete(selection) };
   }
-  return fitBudget(session, { ...options, budget, fill: budget, leaving: "answers" }, (selection) => {
+  return fitBudget(session, { ...options, budget, fill: budget, leaving: ["answer"] }, (selection) => {
     const planned = complete(selection), fork = selection.length ? buildFork(session, planned.plan).session : session;
     return { selection, planned, tokens: contextTokens(session, fork.thread) };
   });

@@ -5,15 +5,13 @@ import type { Place, Session } from "../../model/session.ts";
 import { resultOf, threadSteps } from "../../model/steps.ts";
 import { type Cut, cutOf, foldsList, foldsLog, tokensOf, type Trim } from "./cut.ts";
 import { findCuts, foldOf, isOfKeptTool, type KeepOptions, UNSEEN_TOKENS } from "./find_cuts.ts";
+import type { FitOptions } from "./fit_budget.ts";
 
 /** One way to make room: trims that keep more as `amount` goes from 0 to `most`. */
 export interface Scale {
   readonly most: number;
   readonly at: (amount: number) => Trim;
 }
-
-/** What of the conversation may leave the context, once the logs have nothing left to give. */
-export type Leaving = "nothing" | "answers" | "answers and prompts";
 
 /** With room to spare, logs get up to this many times their usual detail. */
 const MORE_DETAIL = 3;
@@ -37,18 +35,12 @@ export function scaleAbove(session: Session, usual: Trim, logTokens: number): Sc
 }
 
 /** What gives way below the usual trim, in order. Each scale ends where the one before starts. */
-export function* scalesBelow(
-  session: Session,
-  usual: Trim,
-  options: KeepOptions,
-  leaving: Leaving,
-  budget: number,
-): Generator<Scale> {
-  const cuts = findCuts(session, options, UNSEEN_TOKENS);
+export function* scalesBelow(session: Session, usual: Trim, options: FitOptions): Generator<Scale> {
+  const { leaving, budget } = options, cuts = findCuts(session, options, UNSEEN_TOKENS);
   const scales: ((trim: Trim) => Scale)[] = [
     () => recentSteps(session, usual, cuts),
     excerpts,
-    ...leaving === "answers and prompts" ? history(session, leaving, latestTurnsStart(session, budget)) : [],
+    ...leaving.includes("prompt") ? history(session, leaving, latestTurnsStart(session, budget)) : [],
     ...history(session, leaving, Infinity),
     (trim) => skills(session, trim, options),
     (trim) => latestResult(session, trim, options, cuts),
@@ -75,12 +67,10 @@ function excerpts(trim: Trim): Scale {
 }
 
 /** What lies before the message at index `end`, each from the oldest: the lines of logs, the answers, the prompts. */
-function history(session: Session, leaving: Leaving, end: number): ((trim: Trim) => Scale)[] {
-  const kinds =
-    ({ "nothing": [], "answers": ["answer"], "answers and prompts": ["answer", "prompt"] } as const)[leaving];
+function history(session: Session, leaving: FitOptions["leaving"], end: number): ((trim: Trim) => Scale)[] {
   return [
     (trim) => logLines(session, trim, end),
-    ...kinds.flatMap((kind) => [
+    ...leaving.flatMap((kind) => [
       (trim: Trim) => openings(session, trim, oldSpeech(session, trim, kind, end)),
       (trim: Trim) => unlisting(trim, end),
     ]),
