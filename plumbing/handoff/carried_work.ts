@@ -1,6 +1,5 @@
 import { PareError } from "../errors.ts";
-import { CARRIED_OPENING, COPIED_OPENING, isFromHandoff } from "../log/carried_steps.ts";
-import { isLog } from "../log/find_logs.ts";
+import { CARRIED_OPENING, COPIED_OPENING, isFromHandoff, isLog } from "../log/find_logs.ts";
 import type { Block } from "../model/block.ts";
 import { blockText, placesOf, readParts } from "../model/bodies.ts";
 import { isSpoken } from "../model/describe_message.ts";

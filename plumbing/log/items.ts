@@ -1,5 +1,6 @@
-import type { Use } from "../model/block.ts";
+import type { Block, Use } from "../model/block.ts";
 import { blockText, threadPlaces } from "../model/bodies.ts";
+import type { LogSize } from "../model/edit.ts";
 import type { Place, Session } from "../model/session.ts";
 import { placesOfStep, resultOf, type Step, threadSteps } from "../model/steps.ts";
 import { isList } from "./read_list.ts";
@@ -9,6 +10,19 @@ export interface Item {
   /** Where it counts as lying. For a step that is its result, since parallel calls can share a message. */
   readonly place: Place;
   readonly step?: Step;
+}
+
+/** What some edits take out of the thread. */
+export interface Folds {
+  /** It has all blocks of each folded item. */
+  readonly sizes: ReadonlyMap<Block, LogSize>;
+  /** Whether a block is folded or dropped. */
+  readonly isGone: (place: Place) => boolean;
+}
+
+/** Whether a block leaves the conversation without a log standing for it. */
+export function isLost({ sizes, isGone }: Folds, place: Place): boolean {
+  return !sizes.has(place.block) && isGone(place);
 }
 
 /** The thread's items, in order. */

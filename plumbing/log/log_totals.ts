@@ -1,4 +1,4 @@
-import { blockText, placesOf } from "../model/bodies.ts";
+import { blockText, threadPlaces } from "../model/bodies.ts";
 import { blockTokens, type Breakdown, breakdownOf } from "../model/context_tokens.ts";
 import type { Session } from "../model/session.ts";
 import { placesOfStep, threadSteps } from "../model/steps.ts";
@@ -20,8 +20,7 @@ export function logTotals(session: Session): LogTotals {
     steps += logOf(session, step)!.steps;
     for (const { block } of placesOfStep(step)) tokens[block.kind] += blockTokens(session, block);
   }
-  const noted = session.thread.filter(({ blocks }) => blocks.some(({ use }) => use === "note"));
-  for (const place of placesOf(noted)) {
+  for (const place of threadPlaces(session)) {
     if (place.block.use !== "note" || !isList(blockText(session, place))) continue;
     steps += readList(blockText(session, place)).length;
     tokens.injected += blockTokens(session, place.block);

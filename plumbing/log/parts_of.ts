@@ -1,6 +1,5 @@
-import type { Block } from "../model/block.ts";
 import type { LogSize } from "../model/edit.ts";
-import type { Place, Session } from "../model/session.ts";
+import type { Session } from "../model/session.ts";
 import { actionsOf } from "./actions_of.ts";
 import { backgroundOf } from "./background_work.ts";
 import { isMilestone } from "./command/role_of.ts";
@@ -8,7 +7,7 @@ import { entryReader, SAYS_NOTHING } from "./entries_of.ts";
 import type { Action, LogLine } from "./entry.ts";
 import { NO_EXCERPT } from "./excerpter.ts";
 import { logOf } from "./find_logs.ts";
-import type { Item } from "./items.ts";
+import { type Folds, isLost, type Item } from "./items.ts";
 import { lineOf, type Shortener } from "./shorten.ts";
 
 /** What a log says of one item. */
@@ -17,19 +16,11 @@ export interface LogPart {
   readonly lines: readonly LogLine[];
 }
 
-interface Setting {
-  readonly sizes: ReadonlyMap<Block, LogSize>;
-  /** It has been given all that is folded later. */
-  readonly shortener: Shortener;
-  /** Whether a block stays in the conversation, whole or folded. */
-  readonly isTold: (place: Place) => boolean;
-}
-
-/** What a log says of each item of its stretch. */
-export function partsOf(session: Session, items: readonly Item[], { sizes, shortener, isTold }: Setting): LogPart[] {
-  const read = entryReader(session, items, isTold);
+/** What a log says of each item of its stretch. The shortener has been given all that is folded later. */
+export function partsOf(session: Session, items: readonly Item[], folds: Folds, shortener: Shortener): LogPart[] {
+  const read = entryReader(session, items, (call) => !isLost(folds, call));
   const parts = items.toReversed().map((item): LogPart => {
-    const size = sizes.get(item.place.block)!;
+    const size = folds.sizes.get(item.place.block)!;
     const entries = isOnlyCounted(session, item, shortener, size) ? SAYS_NOTHING : read(item, size.keep);
     return { item, lines: entries.toReversed().map((entry) => shortener.shorten(entry, size)).reverse() };
   }).reverse();

@@ -59,9 +59,8 @@ function headingOf(lines: readonly LogLine[]): string {
   }
   const said = speeches ? ` and ${counted(speeches, "prompt or answer", "prompts and answers")}` : "";
   const rest = unlisted >= 0.5 ? ` Not listed: ${Math.round(unlisted)}.` : "";
-  return `${LOG_OPENING}${counted(Math.round(steps), "step", "steps")}${said}.${rest}${
-    rest || said ? " This call prints more." : ""
-  }`;
+  const offer = rest || said ? " This call prints more." : "";
+  return `${LOG_OPENING}${counted(Math.round(steps), "step", "steps")}${said}.${rest}${offer}`;
 }
 
 function counted(count: number, one: string, many: string): string {

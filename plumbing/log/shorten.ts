@@ -11,6 +11,7 @@ import {
 } from "./entry.ts";
 import { maskedLine } from "./excerpt/masked_line.ts";
 import { type Excerpt, Excerpter, NO_EXCERPT, wholeResult } from "./excerpter.ts";
+import type { Room } from "./state/choose_passages.ts";
 
 /** The characters of excerpt that the latest step gets, unless an edit says otherwise. */
 export const DEFAULT_DETAIL = 500;
@@ -83,16 +84,13 @@ export class Shortener {
   }
 
   /**
-   * The characters that the state may spend on passages. Logs without excerpts leave it the room that those would have
-   * taken, so that a record beside a summary is no larger than one alone was. With excerpts it gets a part of that.
+   * The characters, up to `most`, that the state may spend on passages. Logs without excerpts leave it the room that
+   * those would have taken, so that a record beside a summary is no larger than one alone was. With excerpts it gets a
+   * part of that. Reports get the share that their own excerpts have left.
    */
-  get room(): number {
-    return Math.max(this.#room, this.#leastRoom);
-  }
-
-  /** The share of that room which the excerpts of reports have left. */
-  get reportsShare(): number {
-    return Math.min(MOST_FOR_REPORTS, this.#reportsRoom / (this.room || 1));
+  roomWithin(most: number): Room {
+    const left = Math.max(this.#room, this.#leastRoom), total = Math.min(left, most);
+    return { total, reports: total * Math.min(MOST_FOR_REPORTS, this.#reportsRoom / (left || 1)) };
   }
 
   /** Says that a closing answer lies before the entries so far. It tells much of what the steps before it found. */
@@ -207,10 +205,8 @@ function shortSubject({ kind, subject, caption, role }: Action, allowance: numbe
   if (subject.length <= length || subject.startsWith("# ")) return maskedLine(subject, length + 20);
   // The start of a long command says less than the model's own words for it, or than the part that leaves something.
   if (kind === "run" && caption && subject.length > Math.min(length * 1.5, CAPTIONED)) {
-    return maskedLine(
-      caption.length + LEAST_SUBJECT > length ? `# ${caption}` : `# ${caption}: ${subject}`,
-      length + 20,
-    );
+    const hasRoomForBoth = caption.length + LEAST_SUBJECT <= length;
+    return maskedLine(hasRoomForBoth ? `# ${caption}: ${subject}` : `# ${caption}`, length + 20);
   }
   const start = role === "milestone" ? milestoneStart(subject) : 0;
   if (start < length / 2) return maskedLine(subject, length);

@@ -1,37 +1,30 @@
 import { wrapNote } from "../model/note.ts";
+import type { Addition } from "../model/plan.ts";
 import type { LogLine } from "./entry.ts";
 import type { Item } from "./items.ts";
 import type { LogPart } from "./parts_of.ts";
 import { GAP, printLog } from "./print_log.ts";
-import type { WorkState } from "./state/state.ts";
-import { printState } from "./state/state_text.ts";
-
-interface LogText {
-  readonly command: string;
-  readonly output: string;
-}
+import { printState, type WorkState } from "./state/state.ts";
 
 interface Setting {
   /** The last log of a session tells how to recall, and has the state. */
   readonly isLast: boolean;
   readonly state?: WorkState;
   /** The most bytes of a result that the client sends whole. */
-  readonly longest?: number;
+  readonly longest: number;
   readonly commandOf: (items: readonly Item[]) => string;
 }
 
-/** For a client with no limit of its own. A later trim reads and writes a log whole. */
-export const LONGEST_LOG = 40_000;
 /** A call's target is cut after 400 characters, and a log's must stay whole. */
 const LONGEST_COMMAND = 380;
 /** Parts are packed by an estimate, and each log has a heading of its own. */
 const FILL = 0.9;
 
 /** One log, or several if one would be too long. */
-export function logTexts(parts: readonly LogPart[], setting: Setting): LogText[] {
-  const { isLast, state, longest = LONGEST_LOG, commandOf } = setting;
+export function logTexts(parts: readonly LogPart[], setting: Setting): Addition[] {
+  const { isLast, state, longest, commandOf } = setting;
   const log = printLog(parts.flatMap(({ lines }) => lines), isLast), command = commandOf(parts.map(({ item }) => item));
-  const split = (groups: readonly (readonly LogPart[])[]): LogText[] =>
+  const split = (groups: readonly (readonly LogPart[])[]): Addition[] =>
     groups.flatMap((group, at) =>
       logTexts(group, at === groups.length - 1 ? setting : { isLast: false, longest, commandOf })
     );
@@ -41,12 +34,12 @@ export function logTexts(parts: readonly LogPart[], setting: Setting): LogText[]
   const closed = (state?: WorkState): string =>
     wrapNote([log, state && printState(state)].filter(Boolean).join("\n")).toWellFormed();
   let output = closed(state);
-  if (!state || overrun(output, longest) <= 1) return [{ command, output }];
+  if (!state || overrun(output, longest) <= 1) return [{ kind: "step", command, output }];
   if (parts.length > 1) return split([parts.slice(0, -1), parts.slice(-1)]);
   for (let count = state.passages.length - 1; count >= -1 && overrun(output, longest) > 1; count--) {
     output = closed(count < 0 ? undefined : { ...state, passages: state.passages.slice(0, count) });
   }
-  return [{ command, output }];
+  return [{ kind: "step", command, output }];
 }
 
 /** How many times `longest` bytes a text has, if it may have too many. */

@@ -1,53 +1,39 @@
+import type { Agent } from "../model/agent.ts";
 import type { Block } from "../model/block.ts";
 import { additionTokens } from "../model/context_tokens.ts";
 import type { Edit, LogSize } from "../model/edit.ts";
 import { isRemoved, type PlacedAddition, type Plan } from "../model/plan.ts";
 import { referenceTo, stateTag } from "../model/reference.ts";
-import type { Message, Place, Session } from "../model/session.ts";
+import type { Message, Session } from "../model/session.ts";
 import { estimateTokens } from "../tokens/estimate_tokens.ts";
 import type { Rates } from "../tokens/rates.ts";
 import { rememberEntries } from "./entries_of.ts";
 import type { LogLine } from "./entry.ts";
-import { isBlank, type Item, threadItems } from "./items.ts";
+import { type Folds, isBlank, type Item, threadItems } from "./items.ts";
 import { partsOf } from "./parts_of.ts";
 import { Shortener } from "./shorten.ts";
-import { logTexts, LONGEST_LOG } from "./split_log.ts";
+import { logTexts } from "./split_log.ts";
 import { stateOf } from "./state/state_of.ts";
 import { stretchesOf } from "./stretches.ts";
 
+/** For a client with no limit of its own. A later trim reads and writes a log whole. */
+const LONGEST_LOG = 40_000;
 /** The bytes that the last log needs for its heading, a line and the facts. */
 const BESIDE_PASSAGES = 2000;
 
-/** The most bytes of a result that the client sends whole, beside a message. */
-type LongestAt = (message: Message) => number | undefined;
-
-/** The logs that stand for what `edits` fold, in order, each of at most the bytes that hold where it stands. */
-export function writeLogs(
-  session: Session,
-  plan: Plan,
-  edits: readonly Edit[],
-  longestAt: LongestAt,
-): PlacedAddition[] {
+/** The logs that stand for what `edits` fold, in order, each short enough for `resumer` to send it whole. */
+export function writeLogs(session: Session, plan: Plan, edits: readonly Edit[], resumer: Agent): PlacedAddition[] {
   const sizes = new Map<Block, LogSize>();
   for (const edit of edits) {
     if (edit.op === "fold") sizes.set(session.messages[edit.index].blocks[edit.block ?? 0], edit);
   }
-  return logsOf(session, sizes, ({ message, at }) => isRemoved(plan, message, at), longestAt);
+  return logsOf(session, { sizes, isGone: ({ message, at }) => isRemoved(plan, message, at) }, resumer);
 }
 
-/**
- * The context tokens of the logs for the blocks in `sizes`, which has all blocks of each folded step. `isGone` holds
- * for those and for what is dropped. Entries and their contents are read once for a session, however often this is asked.
- */
-export function logTokens(
-  session: Session,
-  sizes: ReadonlyMap<Block, LogSize>,
-  isGone: (place: Place) => boolean,
-  rates: Rates = session.rates,
-): number {
+/** The context tokens of the logs for these folds. Entries and contents are read once, however often this is asked. */
+export function logTokens(session: Session, folds: Folds, rates: Rates): number {
   rememberEntries(session);
-  const { longestResult, longestResultAt } = session.agent.format;
-  const logs = logsOf(session, sizes, isGone, (message) => longestResultAt?.(session, message) ?? longestResult);
+  const logs = logsOf(session, folds, session.agent);
   const framing = Math.round(logs.length * framingTokens(session) * rates.factor);
   return logs.reduce((sum, { addition }) => sum + additionTokens({ rates }, addition), framing);
 }
@@ -59,16 +45,12 @@ function framingTokens({ agent: { format } }: Session): number {
   return estimateTokens(parts.find(({ kind }) => kind === "call")?.text ?? command) - estimateTokens(command);
 }
 
-function logsOf(
-  session: Session,
-  sizes: ReadonlyMap<Block, LogSize>,
-  isGone: (place: Place) => boolean,
-  longestAt: LongestAt,
-): PlacedAddition[] {
-  if (!sizes.size) return [];
-  const areSentAlike = (one: Message, other: Message): boolean => longestAt(one) === longestAt(other);
-  const stretches = stretchesOf(session, (block) => sizes.has(block), isGone, areSentAlike);
-  const isTold = (place: Place): boolean => sizes.has(place.block) || !isGone(place);
+function logsOf(session: Session, folds: Folds, resumer: Agent): PlacedAddition[] {
+  if (!folds.sizes.size) return [];
+  const { longestResult = LONGEST_LOG, longestResultAt } = resumer.format, isOwn = resumer === session.agent;
+  const longestAt = (message: Message): number =>
+    (isOwn ? longestResultAt?.(session, message) : undefined) ?? longestResult;
+  const stretches = stretchesOf(session, folds, longestAt);
   const last = stretches.at(-1);
   if (!last) return [];
   const shortener = new Shortener();
@@ -76,22 +58,21 @@ function logsOf(
   const parts = stretches.toReversed().map(({ items }, at) => {
     const next = stretches[stretches.length - at]?.items[0].place.message;
     if (next && hasAnswerBetween(session, items.at(-1)!.place.message, next)) shortener.passAnswer();
-    return partsOf(session, items, { sizes, shortener, isTold });
+    return partsOf(session, items, folds, shortener);
   }).reverse();
-  const total = Math.min(shortener.room, (longestAt(last.after) ?? LONGEST_LOG) - BESIDE_PASSAGES);
-  const room = { total, reports: total * shortener.reportsShare };
+  const room = shortener.roomWithin(longestAt(last.after) - BESIDE_PASSAGES);
   // The logs have the lines of reports that the state would repeat. They never rely on it, since it is replaced.
   const shown: string[] = [];
   for (const { lines } of parts.flat()) {
     for (const line of lines) if (line.kind === "report") shown.push(...line.excerpt);
   }
-  const state = stateOf(session, last.items.at(-1)!, { sizes, isGone, room, shown });
+  const state = stateOf(session, last.items.at(-1)!, folds, room, shown);
   const commandOf = recallCommands(session), repeats = new Repeats();
   return stretches.flatMap(({ after }, at) => {
     const told = parts[at].map(({ item, lines }) => ({ item, lines: lines.map((line) => repeats.without(line)) }));
     const isLast = at === stretches.length - 1;
     const texts = logTexts(told, { isLast, state: isLast ? state : undefined, longest: longestAt(after), commandOf });
-    return texts.map((text): PlacedAddition => ({ after, addition: { kind: "step", ...text } }));
+    return texts.map((addition) => ({ after, addition }));
   });
 }
 

@@ -3,7 +3,7 @@ import type { Agent } from "../model/agent.ts";
 import type { Edit } from "../model/edit.ts";
 import { FOLDED_OPENING, MISSING_OPENING, wrapNote } from "../model/note.ts";
 import type { PlacedAddition } from "../model/plan.ts";
-import type { Message, Session } from "../model/session.ts";
+import type { Session } from "../model/session.ts";
 import { placeAdditions } from "./place_additions.ts";
 import { type CompletePlan, opensWithLog, withRepairs } from "./relink.ts";
 
@@ -15,10 +15,7 @@ export function completePlan(session: Session, edits: readonly Edit[], resumer: 
       change.before = [{ kind: "note", text: MISSING_OPENING }];
     }
   }
-  const { longestResult, longestResultAt } = resumer.format, isOwn = resumer === session.agent;
-  const longestAt = (message: Message): number | undefined =>
-    (isOwn ? longestResultAt?.(session, message) : undefined) ?? longestResult;
-  const logs = writeLogs(session, plan, edits, longestAt);
+  const logs = writeLogs(session, plan, edits, resumer);
   const opening: PlacedAddition[] = logs.length && opensWithLog(session, plan, edits)
     ? [{ after: logs[0].after, addition: { kind: "note", text: FOLDED_OPENING } }]
     : [];

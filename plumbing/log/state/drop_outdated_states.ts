@@ -5,7 +5,7 @@ import { isChanged, type Plan } from "../../model/plan.ts";
 import type { Session } from "../../model/session.ts";
 import { isStepBlock, resultOf, threadSteps } from "../../model/steps.ts";
 import { isLog } from "../find_logs.ts";
-import { splitAtState } from "./state_text.ts";
+import { splitAtState } from "./state.ts";
 
 /** Takes the state out of a log that stays, if work before it is dropped: the state may tell of that work, or quote it. */
 export function dropOutdatedStates(session: Session, plan: Plan, edits: readonly Edit[]): void {

@@ -10,11 +10,10 @@ import { MAY_WRITE, writtenFiles } from "../command/written_files.ts";
 import type { Action, LogEntry } from "../entry.ts";
 import { maskedLine } from "../excerpt/masked_line.ts";
 import { isLog, logOf } from "../find_logs.ts";
-import { isTaskStep } from "../items.ts";
+import { hasUse, isTaskStep } from "../items.ts";
 import { MARKS, VERBS } from "../print_log.ts";
 import { isApplied, withRelativePaths } from "../output_of.ts";
-import type { Facts } from "./state.ts";
-import { stateIn } from "./state_text.ts";
+import { type Facts, stateIn } from "./state.ts";
 
 const MOST_FILES = 100;
 const MOST_RUNNING = 20;
@@ -25,13 +24,11 @@ const NO_FACTS: Facts = { hasPlan: false, tasks: [], running: [], files: [], edi
 
 /** Where the work stands after `steps`. An older state among them speaks for all before it. */
 export function factsOf(session: Session, steps: readonly Step[], isKept: (step: Step) => boolean): Facts {
-  const from = steps.findLastIndex((step) => isLog(step) && stateIn(session, step));
+  const from = steps.findLastIndex((step) => stateIn(session, step));
   const older = from < 0 ? NO_FACTS : stateIn(session, steps[from])!.facts, later = steps.slice(from + 1);
   const taskSteps = steps.filter((step) => isTaskStep(step) && !resultOf(step)?.block.failed);
   return {
-    hasPlan: steps.some((step) =>
-      (step.call?.block.use === "plan" || step.call?.block.use === "draft") && isKept(step)
-    ),
+    hasPlan: steps.some((step) => (hasUse(step, "plan") || hasUse(step, "draft")) && isKept(step)),
     tasks: (taskSteps.length ? openTasks(session, taskSteps) : older.tasks).slice(0, MOST_TASKS),
     running: runningWork(session, steps, older.running).slice(-MOST_RUNNING),
     files: latestPaths(session, [...older.files, ...later.flatMap((step) => editedBy(session, step))]),
@@ -47,20 +44,18 @@ function openTasks(session: Session, steps: readonly Step[]): string[] {
     if (use === "task-done") open.delete(task ?? "");
     else if (created) open.set(created, `#${created} ${target}`);
   }
-  return [...list ? openInList(blockText(session, list.call!)) : [], ...open.values()].map((task) =>
-    maskedLine(task, LONGEST_LINE)
-  );
+  const listed = list ? openInList(blockText(session, list.call!)) : [];
+  return [...listed, ...open.values()].map((task) => maskedLine(task, LONGEST_LINE));
 }
 
 /** The input of every agent's list is an array of objects with a status, or a Markdown checklist. */
 function openInList(input: string): string[] {
   const tasks = asObjects(parseObject(`{"tasks":${/^\w+: (\[\{.*\])$/m.exec(input)?.[1]}}`)?.tasks);
-  const named = tasks.filter(({ status }) => !CLOSED.test(String(status))).flatMap(
-    ({ content, step, title, status }) => {
-      const name = asString(content ?? step ?? title);
-      return name ? name + (status === "in_progress" ? " (in progress)" : "") : [];
-    },
-  );
+  const named = tasks.flatMap(({ content, step, title, status }) => {
+    const name = asString(content ?? step ?? title);
+    if (!name || CLOSED.test(String(status))) return [];
+    return status === "in_progress" ? `${name} (in progress)` : name;
+  });
   return [...named, ...Array.from(input.matchAll(/[-*] \[ \] (.+)/g), ([, name]) => name)];
 }
 

@@ -1,4 +1,3 @@
-import type { FileChange } from "../../model/block.ts";
 import { blockText, readParts } from "../../model/bodies.ts";
 import { referenceTo, stateTag } from "../../model/reference.ts";
 import type { Place, Session } from "../../model/session.ts";
@@ -14,8 +13,7 @@ import { isTaskStep, type Item } from "../items.ts";
 import { baseName, VERBS } from "../print_log.ts";
 import { isApplied, outputOf, withRelativePaths } from "../output_of.ts";
 import type { Focus } from "./focus_of.ts";
-import type { Passage, TextKind } from "./state.ts";
-import { stateIn } from "./state_text.ts";
+import { type Passage, stateIn, type TextKind } from "./state.ts";
 
 /** A text that was folded, and that passages can be taken from. */
 export interface KnownText extends Passage {
@@ -90,7 +88,7 @@ function doubtNamed(session: Session, texts: readonly KnownText[], step: Step): 
   for (const text of named) text.kind = "doubtful";
 }
 
-/** The items to read, by the index alone. */
+/** The items to read, the latest first, by the index alone. */
 function withinReach(items: readonly Aged[], { files }: Focus, tasks: ReadonlySet<Aged>): Aged[] {
   const names = [...files.keys()].map(baseName);
   const room = { ...MOST_CHARACTERS };
@@ -106,7 +104,7 @@ function withinReach(items: readonly Aged[], { files }: Focus, tasks: ReadonlySe
     if (!isInFocus && age > (isReport ? REACH.report : isOfFile ? REACH.file : REACH.output)) return false;
     room[side] -= Math.min(LONGEST_TEXT, 4 * (use === "edit" ? textTokens : block.textTokens));
     return true;
-  }).reverse();
+  });
 }
 
 /** The latest steps that fetched what a prompt pointed to. */
@@ -185,15 +183,11 @@ function withoutLineNumbers(text: string): string {
   return numbers > 0.8 * text.slice(0, 4000).trimEnd().split("\n").length - 1 ? text.replace(LINE_NUMBER, "") : text;
 }
 
-/** The changes of an edit, by the path of their file. */
-function changesOf(session: Session, { message, at, block }: Place): Map<string, FileChange[]> {
-  const changes = readParts(session, message)[at]?.changes?.() ?? [];
-  return Map.groupBy(changes, ({ path }) => withRelativePaths(session, path ?? block.target ?? ""));
-}
-
 function afterEdit(session: Session, known: readonly KnownText[], { step, age, isFolded }: Aged): KnownText[] {
+  const { message, at, block } = step!.call!, all = readParts(session, message)[at]?.changes?.() ?? [];
+  const byPath = Map.groupBy(all, ({ path }) => withRelativePaths(session, path ?? block.target ?? ""));
   let texts = [...known];
-  for (const [path, changes] of changesOf(session, step!.call!)) {
+  for (const [path, changes] of byPath) {
     const isOfFile = (text: KnownText): boolean =>
       text.kind !== "report" && text.kind !== "output" &&
       text.subject.split(", ").some((other) => isSameFile(other, path));

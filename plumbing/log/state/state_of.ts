@@ -1,24 +1,13 @@
-import type { Block } from "../../model/block.ts";
 import { blockText } from "../../model/bodies.ts";
-import type { LogSize } from "../../model/edit.ts";
-import type { Place, Session } from "../../model/session.ts";
-import { isLog, logOf } from "../find_logs.ts";
-import { type Item, threadItems } from "../items.ts";
+import type { Session } from "../../model/session.ts";
+import { logOf } from "../find_logs.ts";
+import { type Folds, isLost, type Item, threadItems } from "../items.ts";
 import { outputOf } from "../output_of.ts";
 import { choosePassages, keysOf, rankSections, type Room, type Section } from "./choose_passages.ts";
 import { factsOf } from "./facts_of.ts";
 import { focusOf } from "./focus_of.ts";
 import { type Aged, knownTexts } from "./known_texts.ts";
-import type { WorkState } from "./state.ts";
-import { stateIn } from "./state_text.ts";
-
-interface Setting {
-  readonly sizes: ReadonlyMap<Block, LogSize>;
-  readonly isGone: (place: Place) => boolean;
-  readonly room: Room;
-  /** Lines that need no passage. */
-  readonly shown: readonly string[];
-}
+import { stateIn, type WorkState } from "./state.ts";
 
 /** In characters. */
 const LEAST_ROOM = 400;
@@ -30,17 +19,26 @@ const WHOLE_TOKENS = 2000;
 /** A budget asks again and again for the same steps. */
 const ranked = new WeakMap<Item, { readonly key: string; readonly sections: Section[] }>();
 
-/** The state after `last`, the latest item that is folded. There is none if a log that stays has one. */
-export function stateOf(session: Session, last: Item, { sizes, isGone, room, shown }: Setting): WorkState | undefined {
-  const items = withAges(session, sizes, isGone);
-  if (items.some(({ step, isFolded }) => step && !isFolded && isLog(step) && stateIn(session, step))) return undefined;
+/**
+ * The state after `last`, the latest item that is folded. There is none if a log that stays has one. The lines that are
+ * `shown` need no passage.
+ */
+export function stateOf(
+  session: Session,
+  last: Item,
+  folds: Folds,
+  room: Room,
+  shown: string[],
+): WorkState | undefined {
+  const items = withAges(session, folds);
+  if (items.some(({ step, isFolded }) => step && !isFolded && stateIn(session, step))) return undefined;
   const before = items.slice(0, items.findLastIndex(({ place }) => place === last.place) + 1);
   const steps = before.filter(({ step }) => step).map(({ step }) => step!);
   const isUnfinished = items.at(-1)!.place.block.kind !== "answer";
-  const facts = { ...factsOf(session, steps, ({ call }) => !sizes.has(call!.block)), isUnfinished };
+  const facts = { ...factsOf(session, steps, ({ call }) => !folds.sizes.has(call!.block)), isUnfinished };
   if (room.total < LEAST_ROOM) return { facts, passages: [] };
   // What is dropped must not be quoted from the sections of another plan.
-  const dropped = threadItems(session).filter(({ place }) => !sizes.has(place.block) && isGone(place));
+  const dropped = threadItems(session).filter(({ place }) => isLost(folds, place));
   const folded = before.filter(({ step, isFolded }) => step && isFolded);
   const key = `${folded.length} ${dropped.map(({ place }) => `${place.message.index}.${place.at}`)}`;
   if (ranked.get(last)?.key !== key) {
@@ -52,21 +50,16 @@ export function stateOf(session: Session, last: Item, { sizes, isGone, room, sho
 }
 
 /** The items that stay or are folded. */
-function withAges(session: Session, sizes: Setting["sizes"], isGone: Setting["isGone"]): Aged[] {
+function withAges(session: Session, folds: Folds): Aged[] {
   const aged: Aged[] = [];
   let age = 0;
-  for (const item of threadItems(session).toReversed()) {
-    const { place, step } = item, isFolded = sizes.has(place.block);
-    if (!isFolded && isGone(place)) continue;
-    aged.push({ place, step, age, isFolded });
-    age += stepsIn(session, item);
+  for (const { place, step } of threadItems(session).toReversed()) {
+    if (isLost(folds, place)) continue;
+    aged.push({ place, step, age, isFolded: folds.sizes.has(place.block) });
+    if (step) age += logOf(session, step)?.steps ?? 1;
+    else if (place.block.use === "report") age++;
   }
   return aged.reverse();
-}
-
-function stepsIn(session: Session, { place, step }: Item): number {
-  if (!step) return Number(place.block.use === "report");
-  return logOf(session, step)?.steps ?? 1;
 }
 
 function keptLines(session: Session, items: readonly Aged[]): string[] {

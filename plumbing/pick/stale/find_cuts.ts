@@ -1,6 +1,5 @@
 import { purposesOf } from "../../log/actions_of.ts";
-import { CARRIED_OPENING, isFromHandoff } from "../../log/carried_steps.ts";
-import { isLog } from "../../log/find_logs.ts";
+import { CARRIED_OPENING, isFromHandoff, isLog } from "../../log/find_logs.ts";
 import { hasUse, isFoldableText, isReport, placeOf } from "../../log/items.ts";
 import { blockText, readParts, threadPlaces } from "../../model/bodies.ts";
 import { DROP, type Operation } from "../../model/edit.ts";

@@ -175,7 +175,8 @@ class Pricer {
         else if (operation.op === "drop") dropped.add(block);
       }
     }
-    return logTokens(this.session, sizes, ({ block }) => sizes.has(block) || dropped.has(block), this.reader.rates);
+    const isGone = ({ block }: Place): boolean => sizes.has(block) || dropped.has(block);
+    return logTokens(this.session, { sizes, isGone }, this.reader.rates);
   }
 }
 
