@@ -23,6 +23,22 @@ export function fileError(verb: string, path: string, error: unknown): PareError
   return new PareError("file", `cannot ${verb} ${path}: ${cause.charAt(0).toLowerCase()}${cause.slice(1)}`);
 }
 
+/** What `action` gives. If it fails, the error is that of `fileError`. */
+export function onFile<Value>(verb: string, path: string, action: () => Value): Value {
+  try {
+    return action();
+  } catch (error) {
+    throw fileError(verb, path, error);
+  }
+}
+
+/** For steps that some file systems or users cannot take, and that the result can do without. Those give undefined. */
+export function wherePossible<Value>(step: () => Value): Value | undefined {
+  try {
+    return step();
+  } catch { /* see above */ }
+}
+
 /** For `catch`: a `PareError` gives nothing, and a bug is thrown on. */
 export function unlessExpected(error: unknown): undefined {
   if (!(error instanceof PareError)) throw error;

@@ -1,10 +1,10 @@
 // A source enters the archive loose, as a plain file, and a sweep packs it later. Every function here that writes wants the
 // state folder locked.
-import { attempt, fileError } from "../errors.ts";
+import { attempt, fileError, wherePossible } from "../errors.ts";
 import { type ByteSource, chunksOf, fileSource, statFile } from "../jsonl/byte_source.ts";
 import { tagOf } from "../model/reference.ts";
 import type { Session } from "../model/session.ts";
-import { removeQuietly, temporaryPathIn, wherePossible } from "../storage/atomic_file.ts";
+import { removeQuietly, temporaryPathIn } from "../storage/atomic_file.ts";
 import type { Needs } from "../storage/edit_log.ts";
 import { writeAll } from "../storage/open_files.ts";
 import { exists, join, modeOf, statOf } from "../storage/paths.ts";

@@ -1,7 +1,7 @@
-import { fileError, PareError } from "../errors.ts";
+import { fileError, PareError, wherePossible } from "../errors.ts";
 import { statFile } from "../jsonl/byte_source.ts";
 import type { SessionFile } from "../model/session.ts";
-import { AtomicFile, removeQuietly, wherePossible } from "../storage/atomic_file.ts";
+import { AtomicFile, removeQuietly } from "../storage/atomic_file.ts";
 import { appendToEditLog, type EditLogEvent, type Needs, readEditLog } from "../storage/edit_log.ts";
 import { findWriter } from "../storage/find_writer.ts";
 import { exists, modeOf } from "../storage/paths.ts";

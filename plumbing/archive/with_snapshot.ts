@@ -1,6 +1,7 @@
+import { wherePossible } from "../errors.ts";
 import { fileSource, statFile } from "../jsonl/byte_source.ts";
 import { tagOf } from "../model/reference.ts";
-import { syncQuietly, wherePossible } from "../storage/atomic_file.ts";
+import { syncQuietly } from "../storage/atomic_file.ts";
 import { readEditLog, rewriteEditLog } from "../storage/edit_log.ts";
 import { dirname, filesUnder, join, modeOf } from "../storage/paths.ts";
 import type { Watch } from "../storage/watch.ts";

@@ -1,3 +1,4 @@
+import { wherePossible } from "../errors.ts";
 import { type ImageSize, imageSize } from "../tokens/image_size.ts";
 import type { Part } from "./block.ts";
 import type { FaultCode } from "./fault.ts";
@@ -41,11 +42,7 @@ export function mediaTypeOf(base64: string): string | undefined {
 
 /** A character for each byte, and none if it is not base64. */
 function decoded(base64: string): string {
-  try {
-    return atob(base64);
-  } catch {
-    return "";
-  }
+  return wherePossible(() => atob(base64)) ?? "";
 }
 
 /** A PNG's last chunk nearly always ends the file, which spares decoding the rest. */

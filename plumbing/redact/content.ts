@@ -1,10 +1,11 @@
 import { startsDatabase } from "../agents/shared/sqlite.ts";
-import { fileError, PareError } from "../errors.ts";
+import { fileError, PareError, wherePossible } from "../errors.ts";
 import { bytesAt, type ByteSource, chunksOf, readFully } from "../jsonl/byte_source.ts";
 import { AtomicFile, syncQuietly } from "../storage/atomic_file.ts";
-import { gunzipped, gzip, readLabel } from "../storage/gzip.ts";
+import { gunzip, gzip, readLabel } from "../storage/gzip.ts";
 import { syncFile, writeAll } from "../storage/open_files.ts";
 import { dirname, exists, modeOf, statOf } from "../storage/paths.ts";
+import { spooled } from "../storage/streams.ts";
 import { compress, decompress, isCompressed } from "../storage/zstd.ts";
 import { holdsGitObjects, inflatedObjects } from "./git_objects.ts";
 import { type Patch, patchedSource } from "./patches.ts";
@@ -49,7 +50,7 @@ export class FileContent {
     const isGit = holdsGitObjects(this.path);
     this.#isGzip = isGzip(head);
     if (this.#isGzip || isGit) {
-      const file = await (isGit ? inflatedObjects : gunzipped)(this.path);
+      const file = await spooled(isGit ? inflatedObjects(this.path) : gunzip(this.path));
       this.#files.push(file);
       this.source = this.#sourceOf(file, file.statSync().size);
       head = this.#head();
@@ -80,9 +81,9 @@ export class FileContent {
     const { atime, mtime, size } = this.#info, repacks = this.#isGzip || this.#isZstd;
     if (repacks) await this.#repack(patchedSource(this.source, patches));
     else this.#overwrite(patches);
-    try {
-      if (atime && mtime && (repacks || statOf(this.path)?.size === size)) Deno.utimeSync(this.path, atime, mtime);
-    } catch { /* only its owner may set a file's time */ }
+    const keepsTime = atime && mtime && (repacks || statOf(this.path)?.size === size);
+    // Only its owner may set a file's time.
+    if (keepsTime) wherePossible(() => Deno.utimeSync(this.path, atime, mtime));
   }
 
   /** No byte moves and the file stays the same file, so appends, hard links and offsets into it all survive. */

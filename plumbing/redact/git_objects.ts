@@ -1,5 +1,4 @@
 import { PareError } from "../errors.ts";
-import { namelessFile, writeAll } from "../storage/open_files.ts";
 
 const OBJECTS_FILE = /\/objects\/(?:[\da-f]{2}\/[\da-f]{38,62}|pack\/[^/]+\.pack)$/;
 const LARGEST_PACK = 2 ** 30;
@@ -14,27 +13,19 @@ export function holdsGitObjects(path: string): boolean {
 }
 
 /**
- * The objects in one of git's files, inflated one after the other, in a file without a name. An object that is stored
- * as a change to another gives only what it adds.
+ * The objects in one of git's files, inflated one after the other. An object that is stored as a change to another
+ * gives only what it adds.
  */
-export async function inflatedObjects(path: string): Promise<Deno.FsFile> {
+export async function* inflatedObjects(path: string): AsyncGenerator<Uint8Array> {
   if (Deno.statSync(path).size > LARGEST_PACK) throw new PareError("too-large", "it is a git pack of over 1 GB");
-  const { inflateSync } = await import("node:zlib"), bytes = Deno.readFileSync(path), file = namelessFile();
-  const inflateFrom = (at: number): number => {
+  const { inflateSync } = await import("node:zlib"), bytes = Deno.readFileSync(path);
+  if (!path.endsWith(".pack")) return yield inflateSync(bytes);
+  const count = new DataView(bytes.buffer, bytes.byteOffset).getUint32(COUNT_AT);
+  for (let done = 0, at = HEADER_BYTES; done < count; done++) {
+    at = pastEntryHeader(bytes, at);
     const { buffer, engine } = inflateSync(bytes.subarray(at), { info: true }) as unknown as Inflated;
-    writeAll(file, buffer);
-    return at + engine.bytesWritten;
-  };
-  try {
-    if (!path.endsWith(".pack")) inflateFrom(0);
-    else {
-      const count = new DataView(bytes.buffer, bytes.byteOffset).getUint32(COUNT_AT);
-      for (let done = 0, at = HEADER_BYTES; done < count; done++) at = inflateFrom(pastEntryHeader(bytes, at));
-    }
-    return file;
-  } catch (error) {
-    file.close();
-    throw error;
+    at += engine.bytesWritten;
+    yield buffer;
   }
 }
 

@@ -1,4 +1,4 @@
-import { fileError, PareError } from "../errors.ts";
+import { onFile, PareError } from "../errors.ts";
 import { absolute, ancestorsOf, join, targetStatOf } from "../storage/paths.ts";
 import { configFolder, env, knownHome } from "../storage/user_folders.ts";
 
@@ -38,11 +38,7 @@ function readText(path: string, info: Deno.FileInfo): string {
   // A repository can hold a link to a pipe or a device, which would never end.
   if (!info.isFile) throw new PareError("settings", `${path} is not a regular file`);
   if (info.size > MAX_BYTES) throw new PareError("settings", `${path} is over 256 KiB, the limit for settings`);
-  try {
-    const bytes = Deno.readFileSync(path);
-    // Windows PowerShell's `>` writes UTF-16.
-    return new TextDecoder(bytes[0] === 0xff && bytes[1] === 0xfe ? "utf-16le" : "utf-8").decode(bytes);
-  } catch (error) {
-    throw fileError("read", path, error);
-  }
+  const bytes = onFile("read", path, () => Deno.readFileSync(path));
+  // Windows PowerShell's `>` writes UTF-16.
+  return new TextDecoder(bytes[0] === 0xff && bytes[1] === 0xfe ? "utf-16le" : "utf-8").decode(bytes);
 }

@@ -1,4 +1,4 @@
-import { fileError, PareError } from "../errors.ts";
+import { onFile, PareError, wherePossible } from "../errors.ts";
 import { isRunning } from "./is_running.ts";
 import { ageOf, dirname, exists, folderEntries, join } from "./paths.ts";
 import { syncFile, writeAll } from "./open_files.ts";
@@ -33,7 +33,7 @@ export class AtomicFile {
 
   constructor(readonly path: string, mode: number) {
     this.temporaryPath = temporaryPathIn(dirname(path));
-    this.#attempt(() => this.#file = Deno.openSync(this.temporaryPath, { write: true, createNew: true, mode }));
+    this.#file = onFile("write", path, () => Deno.openSync(this.temporaryPath, { write: true, createNew: true, mode }));
     // The mode of a new file is subject to the umask.
     wherePossible(() => Deno.chmodSync(this.temporaryPath, mode));
   }
@@ -60,7 +60,7 @@ export class AtomicFile {
 
   write(bytes: Uint8Array): void {
     if (bytes.length > BUFFER_BYTES - this.#used) this.#flush();
-    if (bytes.length > BUFFER_BYTES) return this.#attempt(() => writeAll(this.#file!, bytes));
+    if (bytes.length > BUFFER_BYTES) return onFile("write", this.path, () => writeAll(this.#file!, bytes));
     this.#buffer.set(bytes, this.#used);
     this.#used += bytes.length;
   }
@@ -69,7 +69,7 @@ export class AtomicFile {
   sync(): void {
     if (!this.#file) return;
     this.#flush();
-    this.#attempt(() => syncFile(this.#file!));
+    onFile("write", this.path, () => syncFile(this.#file!));
     this.size = this.#file.statSync().size;
     this.#file.close();
     this.#file = undefined;
@@ -78,7 +78,7 @@ export class AtomicFile {
   /** Gives the file its name, unless something has that name. */
   publish(): void {
     this.sync();
-    this.#attempt(() => {
+    onFile("write", this.path, () => {
       try {
         Deno.linkSync(this.temporaryPath, this.path);
       } catch {
@@ -92,7 +92,7 @@ export class AtomicFile {
   /** Gives the file its name, in place of what has it. */
   replace(): void {
     this.sync();
-    this.#attempt(() => renameOver(this.temporaryPath, this.path));
+    onFile("write", this.path, () => renameOver(this.temporaryPath, this.path));
     this.replaced = true;
   }
 
@@ -103,16 +103,8 @@ export class AtomicFile {
   }
 
   #flush(): void {
-    this.#attempt(() => writeAll(this.#file!, this.#buffer.subarray(0, this.#used)));
+    onFile("write", this.path, () => writeAll(this.#file!, this.#buffer.subarray(0, this.#used)));
     this.#used = 0;
-  }
-
-  #attempt(action: () => void): void {
-    try {
-      action();
-    } catch (error) {
-      throw fileError("write", this.path, error);
-    }
   }
 }
 
@@ -134,13 +126,6 @@ function renameOver(from: string, to: string): void {
       Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 10);
     }
   }
-}
-
-/** For steps that some file systems or users cannot take, and that the result can do without. */
-export function wherePossible(step: () => void): void {
-  try {
-    step();
-  } catch { /* see above */ }
 }
 
 /** Removes a file or a folder, if it is there. */

@@ -1,5 +1,6 @@
 // A reference's check is a hash of its block's text, which `redact` changes. This file says which checks a masked block
 // had before. It holds nothing of the old text that the references themselves do not.
+import { wherePossible } from "../errors.ts";
 import { asString, parseObject } from "../jsonl/json.ts";
 import type { Block } from "../model/block.ts";
 import { placesOf } from "../model/bodies.ts";
@@ -37,10 +38,8 @@ function keyOf({ digest, callId = "" }: Block): string {
 }
 
 function readFormerChecks(): Map<unknown, Set<string | undefined>> {
-  let text = "";
-  try {
-    text = Deno.readTextFileSync(join(stateFolder(), FILE));
-  } catch { /* nothing has been masked */ }
+  // There is no such file until something has been masked.
+  const text = wherePossible(() => Deno.readTextFileSync(join(stateFolder(), FILE))) ?? "";
   const byBlock = Map.groupBy(text.split("\n").map(parseObject), (entry) => entry?.block);
   return new Map(Array.from(byBlock, ([block, all]) => [block, new Set(all.map((entry) => asString(entry?.check)))]));
 }

@@ -3,7 +3,6 @@ import { PareError } from "../errors.ts";
 import { bytesAt, type ByteSource, fileSource } from "../jsonl/byte_source.ts";
 import { type Json, parseObject } from "../jsonl/json.ts";
 import type { AtomicFile } from "./atomic_file.ts";
-import { namelessFile, writeAll } from "./open_files.ts";
 import { exists } from "./paths.ts";
 import { CHUNK_OPTIONS, converted } from "./streams.ts";
 import type { Watch } from "./watch.ts";
@@ -39,18 +38,6 @@ export async function* gunzip(path: string, watch: Watch = {}): AsyncGenerator<U
     if (error instanceof PareError) throw error;
     throw new PareError("bad-snapshot", `${path} is not a whole gzip file: ${(error as Error).message}`);
   }
-}
-
-/** The content of a gzip file, in a file without a name. */
-export async function gunzipped(path: string): Promise<Deno.FsFile> {
-  const file = namelessFile();
-  try {
-    for await (const bytes of gunzip(path)) writeAll(file, bytes);
-  } catch (error) {
-    file.close();
-    throw error;
-  }
-  return file;
 }
 
 /** The label of a file that `gzip` wrote. Undefined for any other file, and for one that has just been removed. */

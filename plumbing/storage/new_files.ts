@@ -1,4 +1,4 @@
-import { fileError } from "../errors.ts";
+import { fileError, onFile } from "../errors.ts";
 import { type AtomicFile, existsError, removeQuietly } from "./atomic_file.ts";
 import { dirname, exists } from "./paths.ts";
 
@@ -34,11 +34,7 @@ export class NewFiles {
   write(path: string, text: string): void {
     if (exists(path)) throw existsError(path);
     this.#made.push(path);
-    try {
-      Deno.writeTextFileSync(path, text, { createNew: true, mode: 0o600 });
-    } catch (error) {
-      throw fileError("write", path, error);
-    }
+    onFile("write", path, () => Deno.writeTextFileSync(path, text, { createNew: true, mode: 0o600 }));
   }
 
   publish(file: AtomicFile): void {

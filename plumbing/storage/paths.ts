@@ -2,6 +2,7 @@
 // @ts-types="@types/path-browserify"
 import posix from "path-browserify";
 import * as pathe from "pathe";
+import { wherePossible } from "../errors.ts";
 
 type Library = Pick<typeof posix, "basename" | "dirname" | "extname" | "isAbsolute" | "join" | "normalize" | "resolve">;
 
@@ -68,11 +69,7 @@ export function isInside(path: string, folder: string): boolean {
 
 /** What is in a folder. One that is missing or unreadable is empty, so that it never spoils a listing. */
 export function folderEntries(folder: string): Deno.DirEntry[] {
-  try {
-    return [...Deno.readDirSync(folder)];
-  } catch {
-    return [];
-  }
+  return wherePossible(() => [...Deno.readDirSync(folder)]) ?? [];
 }
 
 /** The files under a folder, as paths relative to it. */
@@ -84,20 +81,12 @@ export function filesUnder(folder: string): string[] {
 
 /** The facts about what has this name, without following a link, or undefined if nothing has. */
 export function statOf(path: string): Deno.FileInfo | undefined {
-  try {
-    return Deno.lstatSync(path);
-  } catch {
-    return undefined;
-  }
+  return wherePossible(() => Deno.lstatSync(path));
 }
 
 /** The same for what a link leads to. */
 export function targetStatOf(path: string): Deno.FileInfo | undefined {
-  try {
-    return Deno.statSync(path);
-  } catch {
-    return undefined;
-  }
+  return wherePossible(() => Deno.statSync(path));
 }
 
 export function exists(path: string): boolean {

@@ -1,4 +1,4 @@
-import { fileError, PareError } from "../errors.ts";
+import { fileError, onFile, PareError } from "../errors.ts";
 import { syncFile, writeAll } from "./open_files.ts";
 import { join } from "./paths.ts";
 import { stateFolder } from "./user_folders.ts";
@@ -9,11 +9,7 @@ export const STORAGE_VERSION = 1;
 /** Makes a folder in pare's state folder, for its owner alone, and returns its path. */
 export function makeStateFolder(...names: string[]): string {
   const folder = join(stateFolder(), ...names);
-  try {
-    Deno.mkdirSync(folder, { recursive: true, mode: 0o700 });
-  } catch (error) {
-    throw fileError("create", folder, error);
-  }
+  onFile("create", folder, () => Deno.mkdirSync(folder, { recursive: true, mode: 0o700 }));
   return folder;
 }
 
@@ -55,13 +51,11 @@ export function readIfThere(path: string): string {
 /** Appends lines to a file in the state folder in one write, so that those of two processes never mix. */
 export function appendLines(name: string, lines: readonly string[], { sync = false } = {}): void {
   const path = join(makeStateFolder(), name);
-  try {
+  onFile("write", path, () => {
     using file = Deno.openSync(path, { read: true, append: true, create: true, mode: 0o600 });
     writeAll(file, new TextEncoder().encode(`${endsTorn(file) ? "\n" : ""}${lines.join("\n")}\n`));
     if (sync) syncFile(file);
-  } catch (error) {
-    throw fileError("write", path, error);
-  }
+  });
 }
 
 /** A full disk can leave half a line. */
@@ -73,10 +67,8 @@ function endsTorn(file: Deno.FsFile): boolean {
 
 /** Writes a small file of JSON so that a reader sees all of it or none. The state folder must be locked. */
 export function writeWhole(path: string, value: unknown): void {
-  try {
+  onFile("write", path, () => {
     Deno.writeTextFileSync(`${path}.new`, JSON.stringify(value), { mode: 0o600 });
     Deno.renameSync(`${path}.new`, path);
-  } catch (error) {
-    throw fileError("write", path, error);
-  }
+  });
 }

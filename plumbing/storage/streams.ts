@@ -29,6 +29,18 @@ export function converted(
   return stream;
 }
 
+/** All of these chunks, in a file without a name, which the caller closes. */
+export async function spooled(chunks: AsyncIterable<Uint8Array>): Promise<Deno.FsFile> {
+  const file = namelessFile();
+  try {
+    for await (const bytes of chunks) writeAll(file, bytes);
+  } catch (error) {
+    file.close();
+    throw error;
+  }
+  return file;
+}
+
 /** All of these chunks, in memory. If they are more than `mostBytes`, in a temporary file that stays open. */
 export async function gathered(chunks: AsyncIterable<Uint8Array>, mostBytes: number): Promise<ByteSource> {
   let held: Uint8Array[] = [], size = 0, file: Deno.FsFile | undefined;
