@@ -24,11 +24,13 @@ export interface FitOptions extends KeepOptions {
   readonly reader?: Reader;
 }
 
-/** A trim on a scale, with its price. */
-interface Point {
-  readonly amount: number;
+/** The trim that a search has chosen. */
+interface Choice {
   readonly trim: Trim;
-  readonly tokens: number;
+  /** More room would change it. */
+  readonly isBound?: boolean;
+  /** No trim keeps less. */
+  readonly isLeast?: boolean;
 }
 
 /** Close enough under the budget to stop pricing. */
@@ -46,12 +48,12 @@ export function fitBudget<Built extends { readonly tokens: number }>(
   options: FitOptions,
   build: (edits: Edit[]) => Built,
 ): Built {
-  const { budget, fill } = options, search = new Search(session, options);
+  const { budget, fill } = options, pricer = new Pricer(session, options.reader), usual = usualTrim(session, options);
   let error = 0, margin = 0, fitting: Built | undefined;
   while (true) {
-    const { trim, tokens, isLeast, isBound } = search.within(budget - error - margin, fill - error - margin);
+    const { trim, isLeast, isBound } = choose(pricer, usual, options, budget - error - margin, fill - error - margin);
     const built = build(editsOf(session, trim));
-    error = built.tokens - tokens;
+    error = built.tokens - pricer.of(trim);
     if (built.tokens > budget) {
       if (fitting) return fitting;
       if (isLeast) throw new BudgetError(budget, built.tokens);
@@ -62,56 +64,37 @@ export function fitBudget<Built extends { readonly tokens: number }>(
   }
 }
 
-class Search {
-  readonly #pricer: Pricer;
-  readonly #usual: Trim;
-
-  constructor(readonly session: Session, readonly options: FitOptions) {
-    this.#pricer = new Pricer(session, options.reader);
-    this.#usual = usualTrim(session, options);
+/** The fullest trim whose price is within `budget` and `fill`, or else the least. */
+function choose(pricer: Pricer, usual: Trim, options: FitOptions, budget: number, fill: number): Choice {
+  const { session } = pricer, whole: Trim = { ...usual, cuts: [] };
+  if (pricer.of(whole) <= fill) return { trim: whole };
+  if (pricer.fits(usual, budget)) {
+    if (pricer.of(usual) >= fill) return { trim: usual };
+    const scale = scaleAbove(session, usual, pricer.of(usual) - pricer.withoutLogs(usual));
+    return { trim: largest(pricer, scale, usual, whole, fill), isBound: true };
   }
-
-  /** The fullest trim whose price is within the limits, or else the least. It `isBound` if more room would change it. */
-  within(budget: number, fill: number): Point & { isLeast: boolean; isBound: boolean } {
-    const { session, options } = this, pricer = this.#pricer, usual = this.#usual;
-    const whole = this.#point(0, { ...usual, cuts: [] });
-    if (whole.tokens <= fill) return { ...whole, isLeast: false, isBound: false };
-    if (pricer.fits(usual, budget)) {
-      const low = this.#point(0, usual);
-      if (low.tokens >= fill) return { ...low, isLeast: false, isBound: false };
-      const scale = scaleAbove(session, usual, low.tokens - pricer.withoutLogs(usual));
-      return { ...this.#largest(scale, low, whole.tokens, fill), isLeast: false, isBound: true };
-    }
-    let above = usual;
-    for (const scale of scalesBelow(session, usual, options)) {
-      const lowest = scale.at(0);
-      if (pricer.fits(lowest, budget)) {
-        const largest = this.#largest(scale, this.#point(0, lowest), pricer.of(above), budget);
-        return { ...largest, isLeast: false, isBound: true };
-      }
-      above = lowest;
-    }
-    return { ...this.#point(0, above), isLeast: true, isBound: true };
+  let above = usual;
+  for (const scale of scalesBelow(session, usual, options)) {
+    const lowest = scale.at(0);
+    if (pricer.fits(lowest, budget)) return { trim: largest(pricer, scale, lowest, above, budget), isBound: true };
+    above = lowest;
   }
+  return { trim: above, isLeast: true, isBound: true };
+}
 
-  /** Searches a scale from `low`, which fits, to its end at about `endTokens`, which does not. */
-  #largest({ most, at }: Scale, low: Point, endTokens: number, budget: number): Point {
-    const enough = budget * (1 - TOLERANCE), aim = budget * (1 - TOLERANCE / 2);
-    let high = { amount: most, tokens: endTokens };
-    for (let tries = 0; tries < TRIES && high.amount - low.amount > 1 && low.tokens < enough; tries++) {
-      // Interpolation is quick where tokens grow evenly, and halving is sure where they do not.
-      const share = tries % 3 === 2 ? 0.5 : (aim - low.tokens) / (high.tokens - low.tokens);
-      const stride = Math.max(1, Math.round((high.amount - low.amount) * share));
-      const amount = Math.min(high.amount - 1, low.amount + stride), tried = this.#point(amount, at(amount));
-      if (tried.tokens <= budget) low = tried;
-      else high = tried;
-    }
-    return low;
+/** Searches a scale from `start`, which fits, to its end, which costs about as much as `end` and does not fit. */
+function largest(pricer: Pricer, { most, at }: Scale, start: Trim, end: Trim, budget: number): Trim {
+  const enough = budget * (1 - TOLERANCE), aim = budget * (1 - TOLERANCE / 2);
+  let low = { amount: 0, trim: start, tokens: pricer.of(start) }, high = { amount: most, tokens: pricer.of(end) };
+  for (let tries = 0; tries < TRIES && high.amount - low.amount > 1 && low.tokens < enough; tries++) {
+    // Interpolation is quick where tokens grow evenly, and halving is sure where they do not.
+    const share = tries % 3 === 2 ? 0.5 : (aim - low.tokens) / (high.tokens - low.tokens);
+    const stride = Math.max(1, Math.round((high.amount - low.amount) * share));
+    const amount = Math.min(high.amount - 1, low.amount + stride), trim = at(amount), tokens = pricer.of(trim);
+    if (tokens <= budget) low = { amount, trim, tokens };
+    else high = { amount, tokens };
   }
-
-  #point(amount: number, trim: Trim): Point {
-    return { amount, trim, tokens: this.#pricer.of(trim) };
-  }
+  return low.trim;
 }
 
 /** The model that is sent what a trim leaves. */
