@@ -65,7 +65,18 @@ export function unknownOp(operation: never): PareError {
 
 export const DROP: Operation = { op: "drop" };
 
-/** An edit of `message`, or of one of its blocks. */
+/** What each operation has besides `op`, in the order in which it is printed. */
+const FIELDS: ReadonlyMap<Operation["op"], readonly string[]> = new Map([
+  ["drop", []],
+  ["stub", ["keep", "excerpt", "repeats"]],
+  ["fold", ["detail", "horizon", "keep"]],
+  ["note", ["text"]],
+  ["mend", ["fix"]],
+  ["relink", ["from", "to"]],
+  ["flatten", []],
+]);
+
+/** An edit of `message`, or of one of its blocks. `operation` may be any record that has one, such as another edit. */
 export function editOf(
   session: Pick<Session, "path" | "id">,
   message: Message,
@@ -74,13 +85,13 @@ export function editOf(
   block?: number,
   added_by?: Stage,
 ): Edit {
-  const { path, id: session_id } = session, { index, id } = message;
-  // `op` is named here so that it is printed first.
+  const { path, id: session_id } = session, { index, id } = message, fields = FIELDS.get(operation.op);
+  if (!fields) throw unknownOp(operation as never);
   const edit: Json = { op: operation.op, path, session_id, index, block, id: id ?? undefined, reason, added_by };
   // A field that is added takes more room than those above, so none is added without a value.
-  for (const name in operation) {
+  for (const name of fields) {
     const value = operation[name as keyof Operation];
-    if (value !== undefined && name !== "op") edit[name] = value;
+    if (value !== undefined) edit[name] = value;
   }
   return edit as Edit;
 }

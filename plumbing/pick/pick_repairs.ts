@@ -20,7 +20,7 @@ export interface RepairOptions {
 
 /** The faults that a repair mends, with the edits for them, and those that it leaves. */
 export interface Repairs {
-  readonly edits: readonly Edit[];
+  readonly edits: Edit[];
   readonly mended: readonly Fault[];
   readonly left: readonly Fault[];
 }
@@ -41,7 +41,7 @@ const MOST_ROUNDS = 4;
  * ```
  */
 export function pickRepairs(session: Session, options: RepairOptions = {}): Edit[] {
-  return [...findRepairs(session, options).edits];
+  return findRepairs(session, options).edits;
 }
 
 /** What `pickRepairs` gives, and why. */

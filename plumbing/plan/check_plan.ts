@@ -27,8 +27,8 @@ export function checkPlan(session: Session, edits: readonly Edit[]): CompletePla
       lacking.op === "flatten" ? "folds need a flat fork" : `it needs a ${lacking.op} at @${lacking.index}`,
     );
   }
-  const complete = completePlan(session, edits), { added } = complete;
-  if (added.length) throw missingStage("relink", `it needs a ${added[0].op} at @${added[0].index}`);
+  const complete = completePlan(session, edits), repair = complete.edits.at(edits.length);
+  if (repair) throw missingStage("relink", `it needs a ${repair.op} at @${repair.index}`);
   return complete;
 }
 

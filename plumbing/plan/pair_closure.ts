@@ -3,7 +3,7 @@ import { logsTelling } from "../log/find_logs.ts";
 import { isFoldableText } from "../log/items.ts";
 import type { Block } from "../model/block.ts";
 import { contentOf, placesOf, placesOfEdit } from "../model/bodies.ts";
-import { DROP, type Edit, editOf, type Operation, unknownOp } from "../model/edit.ts";
+import { DROP, type Edit, editOf, type Operation } from "../model/edit.ts";
 import type { Selection } from "../model/selection.ts";
 import { FORGOTTEN, type Message, type Place, type Session, UNREADABLE } from "../model/session.ts";
 import { isStepBlock, placesOfStep, type Step, stepAt } from "../model/steps.ts";
@@ -55,7 +55,7 @@ function isBlockEdit(session: Session, selected: Selection): selected is Edit {
 /** Folds and stubs are about blocks, so one that names only messages stands for all of their blocks that it fits. */
 function editsOf(session: Session, selection: Selection): Edit[] {
   const selected: Exclude<Selection, number> = typeof selection === "number" ? { index: selection } : selection;
-  const operation = selected.op ? operationOf(selected) : DROP, reason = selected.reason ?? "requested";
+  const operation: Operation = selected.op ? selected : DROP, reason = selected.reason ?? "requested";
   const one = "index" in selected, block = one ? selected.block : undefined, messages = targetsOf(session, selected);
   const fits = operation.op === "fold" ? isStepBlock : operation.op === "stub" ? canStub : undefined;
   const edit = (message: Message, at?: number, what = operation): Edit =>
@@ -79,27 +79,6 @@ function editsOf(session: Session, selection: Selection): Edit[] {
     : "a result, an image or injected text can be stubbed";
   const where = block === undefined ? `@${selected.index}` : `block ${block} of @${selected.index}`;
   throw new PareError("bad-edit", `cannot ${operation.op} ${where}: only ${what}`);
-}
-
-/** The operation alone, without the other fields of the record that it came in. */
-function operationOf(record: Operation): Operation {
-  switch (record.op) {
-    case "stub":
-      return { op: "stub", keep: record.keep, excerpt: record.excerpt, repeats: record.repeats };
-    case "fold":
-      return { op: "fold", detail: record.detail, horizon: record.horizon, keep: record.keep };
-    case "note":
-      return { op: "note", text: record.text };
-    case "mend":
-      return { op: "mend", fix: record.fix };
-    case "relink":
-      return { op: "relink", from: record.from, to: record.to };
-    case "drop":
-    case "flatten":
-      return { op: record.op };
-    default:
-      throw unknownOp(record);
-  }
 }
 
 /** The copy of a result may have been shortened. */
@@ -187,7 +166,7 @@ class Closure {
         // The partner's whole message goes if the selection was of whole messages and the step is all that it holds.
         const whole = block === undefined && !other.fixed &&
           other.blocks.every((_, position) => stepAt(session, other, position) === step);
-        this.add(editOf(session, other, operationOf(cause), "tool-pair", whole ? undefined : place.at, STAGE));
+        this.add(editOf(session, other, cause, "tool-pair", whole ? undefined : place.at, STAGE));
       }
     }
   }

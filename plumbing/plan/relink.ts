@@ -24,9 +24,8 @@ export function relink(session: Session, edits: readonly Edit[]): Edit[] {
 
 /** Complete edits, with their plan. */
 export interface CompletePlan {
+  /** Those that were given, and then the repairs. */
   readonly edits: readonly Edit[];
-  /** Those of the edits that are repairs. */
-  readonly added: readonly Edit[];
   readonly plan: Plan;
 }
 
@@ -48,7 +47,7 @@ export function withRepairs(session: Session, edits: readonly Edit[]): CompleteP
   if (!opensWithLog(session, plan, edits)) add(lostOpening(session, plan));
   if (!plan.flat) add(format.relinks?.(session, plan));
   if (!plan.flat) add(moveRelinks(session, plan));
-  return { edits: edits.concat(added), added, plan };
+  return { edits: edits.concat(added), plan };
 }
 
 /** The drops of those messages that the plan still has. */
