@@ -129,19 +129,17 @@ export function referenceText(reference: Reference): string {
   return "name" in reference ? `${tag}:${reference.name}` : `${tag}:${reference.index}${reference.check}`;
 }
 
-export function parseRange(text: string): RangeReference | undefined {
-  const [, tag, from, to] = /^(\d{6}):(\d+)(?:-|\.\.)(\d+)$/.exec(text) ?? [];
-  return tag ? { tag, from: Number(from), to: Number(to) } : undefined;
-}
+/** A tag, and then a range, an index with its check, or a name. */
+const REFERENCE = /^(\d{6}):(?:(\d+)(?:-|\.\.)(\d+)|(\d+)([a-z]{3})|(\S+))$/;
 
-/** Reads a reference that is no range. */
-export function parseReference(text: string): StepReference | NameReference | undefined {
-  const [, tag, index, check, name] = /^(\d{6}):(?:(\d+)([a-z]{3})|(\S+))$/.exec(text) ?? [];
+export function parseReference(text: string): Reference | undefined {
+  const [, tag, from, to, index, check, name] = REFERENCE.exec(text) ?? [];
   if (!tag) return undefined;
+  if (from) return { tag, from: Number(from), to: Number(to) };
   return name ? { tag, name } : { tag, index: Number(index), check };
 }
 
 export function parsePointer(text: string): Pointer | undefined {
-  const reference = parseRange(text) ?? parseReference(text);
+  const reference = parseReference(text);
   return reference && "name" in reference ? undefined : reference;
 }

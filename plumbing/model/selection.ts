@@ -51,21 +51,14 @@ export function parseSelection(value: unknown): Selection {
   if (!isObject(value)) throw invalid("expected a record or a message's index");
   const operation = operationOf(value), path = text(value, "path"), session_id = text(value, "session_id");
   const reason = text(value, "reason"), added_by = field(value, "added_by", isStage, '"pair-closure" or "relink"');
-  const index = count(value, "index") ?? (value.op === "flatten" ? 0 : undefined);
-  if (index !== undefined) {
-    return {
-      ...operation,
-      path,
-      session_id,
-      index,
-      block: count(value, "block"),
-      id: text(value, "id"),
-      reason,
-      added_by,
-    };
-  }
-  const indices = field(value, "indices", (list) => Array.isArray(list) && list.every(isCount), "a list of indices");
-  if (indices) return { ...operation, path, session_id, indices, reason, added_by };
+  return { ...operation, path, session_id, ...messagesOf(value), reason, added_by };
+}
+
+function messagesOf(record: Json): { index: number; block?: number; id?: string } | { indices: number[] } {
+  const index = count(record, "index") ?? (record.op === "flatten" ? 0 : undefined);
+  if (index !== undefined) return { index, block: count(record, "block"), id: text(record, "id") };
+  const indices = field(record, "indices", (list) => Array.isArray(list) && list.every(isCount), "a list of indices");
+  if (indices) return { indices };
   throw invalid("the record has neither `index` nor `indices`");
 }
 

@@ -6,7 +6,6 @@ import { blockText, readParts, threadPlaces } from "../model/bodies.ts";
 import { isSpoken } from "../model/describe_message.ts";
 import {
   hasTag,
-  parseRange,
   parseReference,
   type Reference,
   referenceTo,
@@ -50,7 +49,7 @@ const MOST_OTHERS = 8;
 
 /** Reads a reference as a person or a model may copy it, with its brackets or quotes. */
 export function readReference(ref: string): Reference {
-  const text = ref.replace(/^[\s[`"'(]+|[\s\]`"'),]+$/g, ""), reference = parseRange(text) ?? parseReference(text);
+  const text = ref.replace(/^[\s[`"'(]+|[\s\]`"'),]+$/g, ""), reference = parseReference(text);
   // An index that has lost its letters would be taken for a name, and give some step that has that number in it.
   if (reference && !/:@?\d+$/.test(text)) return reference;
   throw new PareError(

@@ -2,7 +2,7 @@ import { AGENTS } from "../agents/mod.ts";
 import type { ByteSource } from "../jsonl/byte_source.ts";
 import { decodeLine } from "../jsonl/parse_record.ts";
 import { scanLines } from "../jsonl/scan_lines.ts";
-import { databaseAt, type FolderSettings } from "../model/store.ts";
+import { databaseAt } from "../model/store.ts";
 import { openSession } from "../read/read_session.ts";
 import { findingsIn, KEY_PREFIX, SECRET_NAME, withoutEscapes } from "../secrets/secrets_in.ts";
 import { masked, merged, type Span } from "../secrets/spans.ts";
@@ -68,7 +68,7 @@ export async function scanSecrets(options: ScanOptions = {}): Promise<Suspect[]>
     });
     if (problem) options.onUnread?.(path, problem);
   }
-  await scanDatabases(options.settings ?? {}, scan, options);
+  await scanDatabases(options, scan);
   const secrets = withoutPieces(sightings).filter((secret) => !refusalByForm(secret));
   if (!secrets.length) return [];
   const { records, refusals } = await searchFiles(traced, secrets, options);
@@ -85,11 +85,8 @@ export async function scanSecrets(options: ScanOptions = {}): Promise<Suspect[]>
 }
 
 /** Only the sessions, since the same database may hold the agent's credentials. */
-async function scanDatabases(
-  settings: FolderSettings,
-  scan: (source: ByteSource) => void,
-  { onUnread }: ScanOptions,
-): Promise<void> {
+async function scanDatabases(options: ScanOptions, scan: (source: ByteSource) => void): Promise<void> {
+  const { settings = {}, onUnread } = options;
   for (const agent of AGENTS.filter(({ store }) => store.database)) {
     for (const found of await agent.store.locate(settings, true)) {
       const file = { ...found, agent };

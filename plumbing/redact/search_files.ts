@@ -15,7 +15,7 @@ import { type Examination, examine, type MaskObstacle } from "./examine.ts";
 import type { MaskedSession } from "./mask_session.ts";
 import { masksOf } from "./patches.ts";
 import { refusalByCount, STRUCTURAL } from "./refusals.ts";
-import type { TracedFile, TracedFiles } from "./traced_files.ts";
+import type { TracedFile, TracedFiles, TraceOptions } from "./traced_files.ts";
 
 /** A file that holds secrets, or may. */
 export type FileRecord = {
@@ -44,7 +44,7 @@ export interface SecretSearch {
 export async function searchFiles(
   traced: TracedFiles,
   secrets: readonly string[],
-  { signal, onProgress, settings = {} }: Watch & { readonly settings?: FolderSettings } = {},
+  { signal, onProgress, settings = {} }: TraceOptions & Watch,
 ): Promise<SecretSearch> {
   const records = new Map<TracedFile, FileRecord>(), refusals = new Map<number, string>();
   const counts = secrets.map(() => 0), paths = traced.all.map(({ path }) => path);

@@ -13,6 +13,7 @@ import {
   folderEntries,
   normalize,
   realPath,
+  statOf,
   targetStatOf,
 } from "../storage/paths.ts";
 import { stateFolder } from "../storage/user_folders.ts";
@@ -75,7 +76,7 @@ export class TracedFiles {
       const target = realPath(path);
       // Any tool may print such a name, and a link under it may lead anywhere.
       const isOwn = SESSION_NAME.test(target) || !Deno.lstatSync(path).isSymlink;
-      if (exists(target) && Deno.lstatSync(target).isFile) this.#addRoot(target, isOwn ? undefined : "linked");
+      if (statOf(target)?.isFile) this.#addRoot(target, isOwn ? undefined : "linked");
     }
   }
 
@@ -123,7 +124,7 @@ export class TracedFiles {
   /** Names the link, at `path` or above it, that leads to a disk which is not there now. */
   #addBrokenLink(path: string): void {
     while (!exists(path) && dirname(path) !== path) path = dirname(path);
-    if (!exists(path) || !Deno.lstatSync(path).isSymlink || targetStatOf(path)) return;
+    if (!statOf(path)?.isSymlink || targetStatOf(path)) return;
     const target = absolute(dirname(path), normalize(Deno.readLinkSync(path)));
     // A link such as `latest` outlives the log beside it.
     if (realPath(dirname(target)) === realPath(dirname(path))) return;

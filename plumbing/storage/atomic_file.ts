@@ -110,7 +110,11 @@ export class AtomicFile {
 
 /** A new name that no agent lists. What killed processes left there goes first, since it may be what fills the disk. */
 export function temporaryPathIn(folder: string): string {
-  removeAbandoned(folder);
+  for (const { name } of folderEntries(folder)) {
+    const pid = TEMPORARY.exec(name)?.[1], path = `${folder}/${name}`;
+    // The age spares the files of a process on another machine that shares the folder.
+    if (pid && !isRunning(Number(pid)) && ageOf(path) > STALE_MS) removeQuietly(path);
+  }
   return join(folder, `.pare-${Deno.pid}-${crypto.randomUUID().slice(0, 8)}.tmp`);
 }
 
@@ -140,13 +144,4 @@ export function syncQuietly(path: string): void {
     using file = Deno.openSync(path, { read: true, write: Deno.build.os === "windows" });
     file.syncSync();
   });
-}
-
-/** Removes what killed processes left. The age spares the files of a process on another machine that shares the folder. */
-function removeAbandoned(folder: string): void {
-  for (const { name } of folderEntries(folder)) {
-    const pid = TEMPORARY.exec(name)?.[1], path = `${folder}/${name}`;
-    if (!pid || isRunning(Number(pid))) continue;
-    if (ageOf(path) > STALE_MS) removeQuietly(path);
-  }
 }
