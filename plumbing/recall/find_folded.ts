@@ -6,7 +6,7 @@ import { blockText } from "../model/bodies.ts";
 import { type RangeReference, referenceTo, stateTag } from "../model/reference.ts";
 import type { Session } from "../model/session.ts";
 import { subjectOf } from "../plan/stub_text.ts";
-import { unfoldRange } from "./held_items.ts";
+import { heldItems } from "./held_items.ts";
 import { bestLines, type MatchedLine, patternsOf } from "./matching_lines.ts";
 import { SourceReader } from "./source_reader.ts";
 import { foldedBy, type Unfolded, warningsOf } from "./unfold.ts";
@@ -72,7 +72,7 @@ export async function findInRanges(
   options: SourceOptions = {},
 ): Promise<FindRecord> {
   const sources = new SourceReader(options), all: Unfolded[] = [];
-  for (const range of ranges) all.push(await unfoldRange(range, sources));
+  for (const range of ranges) all.push(await heldItems(range, sources));
   const segments = all.flatMap((one) => one.segments);
   const failures = all.flatMap((one) => one.failures);
   return bestMatches({ segments, failures }, words);

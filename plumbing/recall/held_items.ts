@@ -4,51 +4,31 @@ import { isLink } from "../archive/loose_sources.ts";
 import { isSameSession } from "../archive/holdings.ts";
 import { isRange, referencesIn } from "../archive/references_in.ts";
 import { PareError } from "../errors.ts";
-import {
-  hasTag,
-  type NameReference,
-  type RangeReference,
-  rangeText,
-  type Reference,
-  referenceText,
-  type StepReference,
-} from "../model/reference.ts";
+import { hasTag, rangeText, type Reference, referenceText } from "../model/reference.ts";
 import type { Session } from "../model/session.ts";
 import { openSession, readSession } from "../read/read_session.ts";
 import { statOf } from "../storage/paths.ts";
 import type { Segment } from "./recall.ts";
 import type { Answer, SourceReader } from "./source_reader.ts";
-import { contentKey, foldedBy, unfold, type Unfolded } from "./unfold.ts";
+import { contentKey, foldedBy, type Unfolded, Unfolder, withOnly } from "./unfold.ts";
 
-/** The step or block that a reference names. Throws if the session that was named has dropped it. */
-export async function heldStep(ref: StepReference, sources: SourceReader): Promise<Segment> {
-  const answer = await sources.step(ref, sources.options.holder);
-  const holder = await restrictingHolder(ref, answer, sources);
-  // It may be a stub, or a log, that a later trim has folded.
-  if (holder) await narrow(ref, (await unfold(answer, sources)).segments, holder, sources);
-  return answer;
+/** What a reference gives, and the session that it points into. */
+export interface Held extends Unfolded {
+  readonly session: Session;
 }
 
-/** The steps of a source that have a name. */
-export async function heldNames(ref: NameReference, sources: SourceReader): Promise<Segment> {
-  const answer = await sources.name(ref, sources.options.holder);
+/**
+ * The step that a reference names, the steps that have a name, or the originals that a range stands for. Throws if the
+ * session that was named has dropped them.
+ */
+export async function heldItems(ref: Reference, sources: SourceReader): Promise<Held> {
+  const answer = await sources.lookUp(ref, sources.options.holder), unfolder = new Unfolder(sources);
   const holder = await restrictingHolder(ref, answer, sources);
-  return holder ? (await narrow(ref, [answer], holder, sources))[0] : answer;
-}
-
-/** The originals that a range stands for, and the session that it points into. */
-export async function unfoldRange(
-  ref: RangeReference,
-  sources: SourceReader,
-): Promise<Unfolded & { session: Session }> {
-  const answer = await sources.range(ref, sources.options.holder);
-  const holder = await restrictingHolder(ref, answer, sources);
-  const { segments, failures } = await unfold(answer, sources);
-  return {
-    session: answer.session,
-    segments: holder ? await narrow(ref, segments, holder, sources) : segments,
-    failures,
-  };
+  let segments = "from" in ref ? await unfolder.unfold(answer) : [answer];
+  // A step may be a stub, or a log, that a later trim has folded.
+  if (holder && "index" in ref) await narrow(ref, await unfolder.unfold(answer), holder, sources);
+  else if (holder) segments = await narrow(ref, segments, holder, sources);
+  return { session: answer.session, segments, failures: unfolder.failures };
 }
 
 /** The session by whose logs the answer must be narrowed, unless all of it may be shown. */
@@ -78,18 +58,10 @@ function covers(range: string, ref: Reference): boolean {
 }
 
 /** Those items that the holder has folded. Throws if there are none. */
-async function narrow(
-  ref: Reference,
-  segments: readonly Segment[],
-  holder: Session,
-  sources: SourceReader,
-): Promise<Segment[]> {
+async function narrow(ref: Reference, segments: Segment[], holder: Session, sources: SourceReader): Promise<Segment[]> {
   const { segments: all } = await foldedBy(holder, sources);
   const folded = new Set(all.flatMap(({ session, items }) => items.map((item) => contentKey(session, item))));
-  const narrowed = segments.map(({ session, items }) => ({
-    session,
-    items: items.filter((item) => folded.has(contentKey(session, item))),
-  }));
+  const narrowed = withOnly(segments, (key) => folded.has(key));
   if (narrowed.some(({ items }) => items.length)) return narrowed;
   throw notHeld(ref, `the session ${holder.id} has not folded that`);
 }

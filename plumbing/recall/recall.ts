@@ -80,7 +80,7 @@ export function recall(source: Session, ref: string): RecallRecord | undefined {
       "Use `recallReference`.",
     );
   }
-  if ("name" in reference) return recallName([{ session: source, items: liveItems(source) }], ref, reference.name);
+  if ("name" in reference) return recallName([liveSegment(source)], ref, reference.name);
   const items = itemsMeant(source, reference);
   return items.length ? recordOf({ session: source, items }, ref) : undefined;
 }
@@ -109,27 +109,24 @@ export function itemsWithName(segments: readonly Segment[], name: string): (Item
 }
 
 /** The steps and injected text that a resume sends. */
-export function liveItems(session: Session): Item[] {
-  return threadPlaces(session).flatMap((place) => {
+export function liveSegment(session: Session): Segment {
+  const items = threadPlaces(session).flatMap((place) => {
     const { message, at, block } = place, step = stepAt(session, message, at);
     const counts = step ? placeOf(step).block === block : block.kind === "injected" && block.use !== "note";
     return counts && message.live ? { place, step } : [];
   });
+  return { session, items };
 }
 
-export function recordOf(
-  { session: source, items }: Segment,
-  ref: string,
-  others: readonly string[] = [],
-): RecallRecord {
+export function recordOf({ session, items }: Segment, ref: string, others: readonly string[] = []): RecallRecord {
   const blocks = items.flatMap(placesOfItem).map(({ message, at, block }) => ({
     index: message.index,
     block: at,
     kind: block.kind,
     tool: block.tool ?? null,
     failed: block.failed ?? false,
-    text: blockText(source, { message, at, block }),
-    image: block.kind === "image" ? readParts(source, message)[at]?.image : undefined,
+    text: blockText(session, { message, at, block }),
+    image: block.kind === "image" ? readParts(session, message)[at]?.image : undefined,
   }));
-  return { ref, path: usualPath(source), session_id: source.id, blocks, others };
+  return { ref, path: usualPath(session), session_id: session.id, blocks, others };
 }

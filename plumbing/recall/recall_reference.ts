@@ -6,13 +6,13 @@ import { entriesOf } from "../log/entries_of.ts";
 import { logOf } from "../log/find_logs.ts";
 import { printLog } from "../log/print_log.ts";
 import { Shortener } from "../log/shorten.ts";
-import { type NameReference, type RangeReference, stateTag } from "../model/reference.ts";
+import { type NameReference, stateTag } from "../model/reference.ts";
 import type { Session } from "../model/session.ts";
 import { threadSteps } from "../model/steps.ts";
 import { readSession } from "../read/read_session.ts";
-import { heldNames, heldStep, unfoldRange } from "./held_items.ts";
+import { type Held, heldItems } from "./held_items.ts";
 import { readReference, recallName, type RecallRecord, recordOf, type Segment } from "./recall.ts";
-import { notRecalled, SourceReader } from "./source_reader.ts";
+import { misfit, SourceReader } from "./source_reader.ts";
 import { type RecalledFile, stepFilesOf } from "./step_files.ts";
 import { foldedBy, warningsOf } from "./unfold.ts";
 
@@ -58,10 +58,10 @@ const [MOST_DETAIL, LEAST_DETAIL] = [2400, 75];
 export async function recallReference(ref: string, options: SourceOptions = {}): Promise<StepRecord | RangeRecord> {
   const sources = new SourceReader(options), bare = /^\d+[a-z]{3}$/.test(ref);
   const reference = readReference(bare ? await withTag(ref, sources) ?? ref : ref);
-  if ("from" in reference) return await recallRange(ref, reference, sources);
+  if ("from" in reference) return rangeRecord(ref, await heldItems(reference, sources));
   if ("name" in reference) return await recallByName(ref, reference, sources);
   try {
-    const step = await heldStep(reference, sources), record = recordOf(step, ref);
+    const { segments: [step] } = await heldItems(reference, sources), record = recordOf(step, ref);
     const files = await stepFilesOf(step.session, record.blocks.map(({ index }) => index));
     return { ...record, ...files.length ? { files } : {} };
   } catch (error) {
@@ -73,14 +73,11 @@ export async function recallReference(ref: string, options: SourceOptions = {}):
   }
 }
 
-async function recallRange(ref: string, range: RangeReference, sources: SourceReader): Promise<RangeRecord> {
-  const unfolded = await unfoldRange(range, sources);
-  const { id, agent } = unfolded.session, reader = AGENTS.find(({ client }) => client.enclosing()) ?? agent;
-  const text = fullerLog(
-    unfolded.segments,
-    Math.min(LONGEST_RANGE, (reader.format.longestResult ?? Infinity) - FRAME_BYTES),
-  );
-  return { ref, path: usualPath(unfolded.session), session_id: id, text, warnings: warningsOf(unfolded) };
+function rangeRecord(ref: string, held: Held): RangeRecord {
+  const { session, segments } = held, reader = AGENTS.find(({ client }) => client.enclosing()) ?? session.agent;
+  const longest = Math.min(LONGEST_RANGE, (reader.format.longestResult ?? Infinity) - FRAME_BYTES);
+  const text = fullerLog(segments, longest);
+  return { ref, path: usualPath(session), session_id: session.id, text, warnings: warningsOf(held) };
 }
 
 /** It has no tag around it, so that it is not taken for a log of the session in which it is printed. */
@@ -102,10 +99,10 @@ async function recallByName(ref: string, reference: NameReference, sources: Sour
   const { tag, name } = reference, holder = await holderSession(sources);
   const all = holder ? (await foldedBy(holder, sources)).segments : [];
   const folded = all.filter(({ session }) => stateTag(session) === tag);
-  if (!folded.length) folded.push(await heldNames(reference, sources));
+  if (!folded.length) folded.push(...(await heldItems(reference, sources)).segments);
   const record = recallName(folded, ref, name);
   if (record) return record;
-  throw notRecalled(ref, folded[0].session, `no folded step has the name ${name}`);
+  throw misfit(reference, folded[0].session, ref);
 }
 
 async function holderSession(sources: SourceReader): Promise<Session | undefined> {

@@ -2,17 +2,10 @@ import { readSource, SourceFinder } from "../archive/find_sources.ts";
 import { type Source, storageKey } from "../archive/holdings.ts";
 import { PareError } from "../errors.ts";
 import { type Item, itemsBetween } from "../log/items.ts";
-import {
-  type NameReference,
-  type RangeReference,
-  rangeText,
-  type Reference,
-  referenceText,
-  type StepReference,
-} from "../model/reference.ts";
+import { type RangeReference, rangeText, type Reference, referenceText } from "../model/reference.ts";
 import type { Session, SessionFile } from "../model/session.ts";
 import type { ReadOptions } from "../read/read_session.ts";
-import { itemsMeant, itemsWithName, liveItems, type Segment } from "./recall.ts";
+import { itemsMeant, itemsWithName, liveSegment, type Segment } from "./recall.ts";
 
 /** What a reference stands for, and where that was found. */
 export interface Answer extends Segment {
@@ -31,49 +24,21 @@ export class SourceReader extends SourceFinder {
   /** By source: what has been read of it so far, the latest first. */
   readonly #reads = new Map<string, { options: ReadOptions; session: Session }[]>();
 
-  /** The step or block that a reference names. `near` has the indices of the others that will be asked for. */
-  step(ref: StepReference, holder: SessionFile | undefined, near: readonly number[] = []): Promise<Answer> {
-    const window = linesAround(Math.min(ref.index, ...near), Math.max(ref.index, ...near) + NEAR_LINES);
-    return this.#lookUp(ref, holder, `@${ref.index} there is another message`, [window, ALL_LINES], (session, read) => {
-      const items = itemsMeant(session, ref);
-      return read === ALL_LINES || items.every(isWhole) ? items : [];
-    });
-  }
-
-  /** What a log's range stands for. `earliest` is where the first of the ranges starts that will be asked for after it. */
-  range(ref: RangeReference, holder: SessionFile | undefined, earliest: number = ref.from): Promise<Answer> {
-    // A range can lie in compacted history, so the session is first read as it stood at the end of the range.
-    const reads = [linesAround(earliest, ref.to), { lines: ref.to + 1, liveOnly: true }, LIVE_LINES];
-    return this.#lookUp(ref, holder, "there is no step in that range", reads, (session, read) => {
-      const items = itemsIn(session, ref);
-      return read === LIVE_LINES || isExact(items, ref) ? items : [];
-    });
-  }
-
-  /** The steps of the source that have a name. */
-  name(ref: NameReference, holder: SessionFile | undefined): Promise<Answer> {
-    const find = (session: Session, read: ReadOptions): Item[] =>
-      read === LIVE_LINES ? itemsWithName([{ session, items: liveItems(session) }], ref.name) : [];
-    return this.#lookUp(ref, holder, `no folded step has the name ${ref.name}`, [LIVE_LINES], find);
-  }
-
-  /** Throws unless some source answers, and all of its group that answer say the same. */
-  async #lookUp(
-    ref: Reference,
-    holder: SessionFile | undefined,
-    cause: string,
-    reads: readonly ReadOptions[],
-    find: (session: Session, read: ReadOptions) => Item[],
-  ): Promise<Answer> {
+  /**
+   * What a reference stands for. `near` has the indices at which the others start that will be asked for. Throws unless
+   * some source answers, and all of its group that answer say the same.
+   */
+  async lookUp(ref: Reference, holder: SessionFile | undefined, near: readonly number[] = []): Promise<Answer> {
     const range = "from" in ref ? rangeText(ref) : "name" in ref ? "" : undefined;
+    const reads = readsFor(ref, near);
     let failure: PareError | undefined;
     for await (const group of this.find(ref.tag, holder, range)) {
       const answers: Answer[] = [];
       for (const source of group) {
         try {
-          const answer = await this.#firstAnswer(source, reads, find);
+          const answer = await this.#firstAnswer(source, ref, reads);
           if (answer) answers.push(answer);
-          else failure ??= notRecalled(referenceText(ref), source, cause);
+          else failure ??= misfit(ref, source);
         } catch (error) {
           if (!(error instanceof PareError)) throw error;
           failure ??= error;
@@ -83,27 +48,45 @@ export class SourceReader extends SourceFinder {
       if (contents.size > 1) throw ambiguous(ref.tag, answers.map(({ source }) => source));
       if (answers.length) return answers[0];
     }
-    throw failure ?? notRecalled(referenceText(ref), undefined, cause);
+    const gone = `the source of ${referenceText(ref)} is gone: it is in no agent's folder, and not in pare's archive`;
+    throw failure ?? new PareError("source-gone", gone, "If it was moved, name it with --session FILE.");
   }
 
-  /** What `find` gives for an earlier read of the source, or else for the first of these reads that will do. */
-  async #firstAnswer(
-    source: Source,
-    reads: readonly ReadOptions[],
-    find: (session: Session, read: ReadOptions) => Item[],
-  ): Promise<Answer | undefined> {
+  /** The answer from an earlier read of the source, or else from the first of these reads that will do. */
+  async #firstAnswer(source: Source, ref: Reference, reads: readonly ReadOptions[]): Promise<Answer | undefined> {
     const earlier = this.#reads.getOrInsert(`${storageKey(source)} ${source.tag} ${source.unsorted}`, []);
     for (const { options, session } of earlier) {
-      const items = find(session, options);
+      const items = itemsFor(session, ref, options);
       if (items.length) return { source, session, items };
     }
     for (const options of reads) {
       if (earlier.some((read) => read.options === options)) continue;
-      const session = await readSource(source, options), items = find(session, options);
+      const session = await readSource(source, options), items = itemsFor(session, ref, options);
       earlier.unshift({ options, session });
       if (items.length) return { source, session, items };
     }
   }
+}
+
+/** The reads to try, the cheapest first. */
+function readsFor(ref: Reference, near: readonly number[]): ReadOptions[] {
+  if ("name" in ref) return [LIVE_LINES];
+  if ("index" in ref) {
+    return [linesAround(Math.min(ref.index, ...near), Math.max(ref.index, ...near) + NEAR_LINES), ALL_LINES];
+  }
+  // A range can lie in compacted history, so the session is first read as it stood at the end of the range.
+  return [linesAround(Math.min(ref.from, ...near), ref.to), { lines: ref.to + 1, liveOnly: true }, LIVE_LINES];
+}
+
+/** What a reference stands for in one read of a session. Nothing if another read might give more. */
+function itemsFor(session: Session, ref: Reference, read: ReadOptions): Item[] {
+  if ("name" in ref) return read === LIVE_LINES ? itemsWithName([liveSegment(session)], ref.name) : [];
+  if ("index" in ref) {
+    const items = itemsMeant(session, ref);
+    return read === ALL_LINES || items.every(isWhole) ? items : [];
+  }
+  const items = itemsIn(session, ref);
+  return read === LIVE_LINES || isExact(items, ref) ? items : [];
 }
 
 function linesAround(first: number, last: number): ReadOptions {
@@ -128,13 +111,13 @@ function itemsIn(session: Session, { from, to }: RangeReference): Item[] {
   );
 }
 
-export function notRecalled(ref: string, source: SessionFile | undefined, cause: string): PareError {
-  if (!source) {
-    const gone = `the source of ${ref} is gone: it is in no agent's folder, and not in pare's archive`;
-    return new PareError("source-gone", gone, "If it was moved, name it with --session FILE.");
-  }
+/** The error for a source in which the reference stands for nothing. `typed` is how the user wrote it. */
+export function misfit(ref: Reference, source: SessionFile, typed: string = referenceText(ref)): PareError {
+  let cause = "there is no step in that range";
+  if ("name" in ref) cause = `no folded step has the name ${ref.name}`;
+  if ("index" in ref) cause = `@${ref.index} there is another message`;
   const hint = "Check the reference. The source may have been changed since the trim.";
-  return new PareError("not-recalled", `${ref} does not fit ${source.path}: ${cause}`, hint);
+  return new PareError("not-recalled", `${typed} does not fit ${source.path}: ${cause}`, hint);
 }
 
 function ambiguous(tag: string, sources: readonly Source[]): PareError {

@@ -28,6 +28,7 @@ export class Unfolder {
 
   constructor(readonly sources: SourceReader) {}
 
+  /** A segment with its logs and stubs replaced by what they stand for. */
   async unfold(segment: Segment): Promise<Segment[]> {
     const { session, items } = segment, segments: Segment[] = [];
     // The items since the last log or stub that could be followed.
@@ -61,10 +62,8 @@ export class Unfolder {
         const key = `${holder.path} ${referenceText(pointer)}`;
         if (this.#followed.has(key)) continue;
         this.#followed.add(key);
-        const near = byTag.get(pointer.tag)!, first = startOf(near[0]), last = startOf(near.at(-1)!);
-        const segment = "from" in pointer
-          ? await this.sources.range(pointer, holder, first)
-          : await this.sources.step(pointer, holder, [first, last]);
+        const near = byTag.get(pointer.tag)!;
+        const segment = await this.sources.lookUp(pointer, holder, [startOf(near[0]), startOf(near.at(-1)!)]);
         for (const original of await this.unfold(segment)) segments.push(original);
       }
     } catch (error) {
@@ -85,12 +84,6 @@ export function warningsOf({ failures }: Unfolded): string[] {
   if (!failures.length) return [];
   const more = failures.length > 1 ? `, and so for ${failures.length - 1} more` : "";
   return [`only what its log says is known of one stretch${more}: ${failures[0].message}`];
-}
-
-/** A segment with its logs and stubs replaced by what they stand for. */
-export async function unfold(segment: Segment, sources: SourceReader): Promise<Unfolded> {
-  const unfolder = new Unfolder(sources);
-  return { segments: await unfolder.unfold(segment), failures: unfolder.failures };
 }
 
 /**
@@ -115,18 +108,22 @@ export async function foldedBy(given: Session, sources: SourceReader): Promise<U
     seen.add(key);
     return true;
   };
-  const segments = parts.flat().map(({ session, items }) => ({
+  return { segments: withOnly(parts.flat(), isNew), failures: unfolder.failures };
+}
+
+/** The segments with only those items whose `contentKey` passes the test. */
+export function withOnly(segments: readonly Segment[], test: (key: string) => boolean): Segment[] {
+  return segments.map(({ session, items }) => ({
     session,
-    items: items.filter((item) => isNew(contentKey(session, item))),
+    items: items.filter((item) => test(contentKey(session, item))),
   }));
-  return { segments, failures: unfolder.failures };
 }
 
 /** The steps of these messages, what was said and reported in them, and what stands for any of that. */
 function itemsAmong(session: Session, messages: readonly Message[]): Item[] {
   const steps = new Map(stepsOf(messages).filter(({ call }) => call).map((step) => [placeOf(step).block, step]));
   const counts = (place: Place): boolean =>
-    steps.has(place.block) || place.block.stubbed || isSpoken(place.block) || isFoldableText(session, place);
+    steps.has(place.block) || place.block.stubbed || isFoldableText(session, place);
   return placesOf(messages).filter(counts).map((place) => ({ place, step: steps.get(place.block) }));
 }
 
