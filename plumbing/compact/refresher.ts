@@ -50,9 +50,8 @@ export function refresher(session: Session, { share, window = Infinity, pare }: 
 /** How to run a log's call where `pare` is no command. Undefined if the session has no log, or has been told. */
 export function recallHint(session: Session, pare: string): string | undefined {
   const hint = wrapNote(`\`pare\` is not on the PATH. For \`pare recall\`, run \`${pare} recall\`.`);
-  const places = threadPlaces(session);
-  const isTold = places.some((place) => place.block.use === "note" && blockText(session, place) === hint);
-  return session.about.origin === undefined || isTold ? undefined : hint;
+  const isHint = (place: Place): boolean => place.block.use === "note" && blockText(session, place) === hint;
+  return session.about.origin === undefined || threadPlaces(session).some(isHint) ? undefined : hint;
 }
 
 function textTokens(session: Session, text: string): number {
@@ -80,9 +79,10 @@ function latestTurns(session: Session, messages: readonly Message[], budget: num
   const compactions = messages.filter(isSummary).map(({ index }) => index), told: string[] = [];
   let used = 0;
   for (const turn of turns.reverse()) {
-    const whole = turnText(session, turn, compactions, Infinity);
+    const places = placesOf(turn.filter((message) => !isSummary(message)));
+    const ranges = stepRanges(session, places, compactions), whole = turnText(session, places, ranges, Infinity);
     const fits = used + textTokens(session, whole) <= budget * WHOLE_SHARE;
-    const text = fits ? whole : turnText(session, turn, compactions, OPENING_CHARACTERS);
+    const text = fits ? whole : turnText(session, places, ranges, OPENING_CHARACTERS);
     used += textTokens(session, text);
     if (used > budget) break;
     told.push(text);
@@ -90,13 +90,7 @@ function latestTurns(session: Session, messages: readonly Message[], budget: num
   return told.reverse();
 }
 
-function turnText(
-  session: Session,
-  turn: readonly Message[],
-  compactions: readonly number[],
-  characters: number,
-): string {
-  const places = placesOf(turn.filter((message) => !isSummary(message)));
+function turnText(session: Session, places: readonly Place[], ranges: readonly string[], characters: number): string {
   const cut = (place: Place, most: number): string => {
     const text = blockText(session, place);
     return text.length > most ? oneLine(text, most) : text;
@@ -105,7 +99,6 @@ function turnText(
   const answer = places.findLast(({ block }) => block.kind === "answer"), speeches: Said[] = [];
   if (prompt) speeches.push({ speaker: "user", text: cut(prompt, PROMPT_CHARACTERS) });
   if (answer) speeches.push({ speaker: "assistant", text: cut(answer, characters) });
-  const ranges = stepRanges(session, places, compactions);
   return [retell(speeches), ranges.length && `Steps: ${ranges.join(" ")}`].filter(Boolean).join("\n");
 }
 

@@ -18,14 +18,10 @@ export function retell(speeches: readonly Said[]): string {
 
 /** The files that these messages changed, the latest last. The paths are the model's own words, from its calls. */
 export function changedFiles(messages: readonly Message[]): string[] {
-  const paths = new Set<string>();
-  for (const step of stepsOf(messages)) {
+  const paths = stepsOf(messages).flatMap((step) => {
     const { use, target, otherTargets = [] } = step.call?.block ?? {};
-    if (use !== "edit" || target === undefined || resultOf(step)?.block.failed) continue;
-    for (const path of [target, ...otherTargets]) {
-      paths.delete(path);
-      paths.add(path);
-    }
-  }
-  return [...paths].slice(-MOST_FILES).map((path) => oneLine(path, LONGEST_PATH));
+    return use !== "edit" || target === undefined || resultOf(step)?.block.failed ? [] : [target, ...otherTargets];
+  });
+  const latestFirst = [...new Set(paths.reverse())].slice(0, MOST_FILES);
+  return latestFirst.reverse().map((path) => oneLine(path, LONGEST_PATH));
 }

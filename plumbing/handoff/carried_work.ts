@@ -136,7 +136,7 @@ export function hasSealedSummary({ blocks }: Message): boolean {
 }
 
 /** What an encrypted summary stands for, if the file still has that: each prompt, and the answer that closed its work. */
-export function sealedHistory(session: Session): (Addition & { readonly from: Message })[] {
+export function sealedHistory(session: Session): Carried[] {
   const summary = session.thread.findLast(hasSealedSummary);
   if (!summary) return [];
   const branch = currentBranch(session), earlier = branch.slice(0, branch.indexOf(summary));

@@ -121,20 +121,17 @@ function bestDraft(
   toDraft: (work: readonly Carried[]) => Draft,
   history: readonly Carried[] = sealedHistory(source),
 ): { draft: Draft; history: readonly Addition[] } {
-  const { longestResult } = agent.format;
+  const { longestResult } = agent.format, longLogs = foldsOfLongLogs(source, longestResult);
   const build = (edits: readonly Edit[]): Draft => {
-    const selection = [...edits, ...foldsOfLongLogs(source, longestResult)];
-    const { plan } = completePlan(source, pairClosure(source, selection), agent);
+    const { plan } = completePlan(source, pairClosure(source, [...edits, ...longLogs]), agent);
     return toDraft(carriedWork(source, plan, history).flatMap((addition) => splitStep(addition, longestResult)));
   };
   const { budget } = options;
   if (budget === undefined) return { draft: build(pickStale(source, options)), history };
   const reader = { rates: toDraft([{ kind: "answer", text: "" }]).session.rates, gets: isCarried };
   try {
-    return {
-      draft: fitBudget(source, { ...options, budget, fill: budget, leaving: ["answer"], reader }, build),
-      history,
-    };
+    const draft = fitBudget(source, { ...options, budget, fill: budget, leaving: ["answer"], reader }, build);
+    return { draft, history };
   } catch (error) {
     if (error instanceof BudgetError && history.length) return bestDraft(source, agent, options, toDraft, []);
     throw error;
