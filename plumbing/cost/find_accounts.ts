@@ -1,11 +1,13 @@
 import { type FindOptions, locateSessions } from "../find/find_session.ts";
 import { LineReader } from "../find/listing/line_reader.ts";
-import type { Oversight } from "../find/listing/share_work.ts";
+import { type Oversight, shareWork } from "../find/listing/share_work.ts";
 import { openStamped, type StampedFile, stampFile, stampFiles } from "../find/listing/stamp_files.ts";
 import type { ListOptions } from "../find/ls_sessions.ts";
 import type { SessionFile } from "../model/session.ts";
+import { digestOf } from "../model/text.ts";
 import { filesUnder, join, statOf } from "../storage/paths.ts";
-import { ledgersOf } from "./ledgers_of.ts";
+import { makeStateFolder, writeWhole } from "../storage/state_folder.ts";
+import { stateFolder } from "../storage/user_folders.ts";
 import { type Ledger, ledgerOf, parentIn } from "./read_ledger.ts";
 
 /** A session's ledger, with those of its subagents. */
@@ -22,7 +24,7 @@ export async function findAccounts(since: number, options: AccountOptions): Prom
   const located = (await locateSessions(options, true)).filter(({ agent }) => agent.format.meter);
   options.onLocated?.(located);
   const files = stampFiles(located, options.onUnreadable).filter(({ modified }) => modified >= since);
-  const accounts = (await ledgersOf(files, options)).map((read): Account => ({ ...read, subagents: [] }));
+  const accounts = await ownAccounts(files, options);
   const byId = new Map(accounts.map((account) => [account.stamped.file.id, account]));
   const tops: Account[] = [];
   for (const account of accounts) {
@@ -31,6 +33,44 @@ export async function findAccounts(since: number, options: AccountOptions): Prom
     else top.subagents.push(account.ledger);
   }
   return oldestFirst(tops.filter(({ ledger, subagents }) => ledger.requests.length || subagents.length));
+}
+
+// Reading thousands of ledgers means parsing every response. The cache has those that the latest run read: counters,
+// times, and the names of models and responses. It only saves time, so any failure leaves it empty.
+/** The number is to be raised whenever the ledger of any file would come out differently. */
+const CACHE = "cost-cache-2";
+
+/** An account for each file that can be read. They keep the files' order, which decides between copies of a session. */
+async function ownAccounts(files: readonly StampedFile[], oversight: Oversight): Promise<Account[]> {
+  const cache = loadCache(), keyed = files.map((stamped) => ({ stamped, key: keyOf(stamped) }));
+  const changed = keyed.filter(({ key }) => !cache.has(key)).map(({ stamped }) => stamped);
+  const worker = new URL("./ledger_worker.ts", import.meta.url);
+  const read = await shareWork(changed, { task: ledgerOf, argument: undefined, worker }, oversight);
+  const all = keyed.flatMap(({ stamped, key }) => {
+    const ledger = cache.get(key) ?? read.get(stamped);
+    return ledger ? { stamped, key, ledger, subagents: [] } : [];
+  });
+  const lasting = all.filter(({ ledger }) => !ledger.hasBase);
+  if (lasting.some(({ key }) => !cache.has(key))) saveCache(lasting.map(({ key, ledger }) => [key, ledger]));
+  return all;
+}
+
+function keyOf({ file, size, modified, changed }: StampedFile): string {
+  return `${digestOf(file.path)} ${file.id} ${size} ${modified} ${changed}`;
+}
+
+function loadCache(): Map<string, Ledger> {
+  try {
+    return new Map(JSON.parse(Deno.readTextFileSync(join(stateFolder(), CACHE))));
+  } catch {
+    return new Map();
+  }
+}
+
+function saveCache(ledgers: readonly [key: string, ledger: Ledger][]): void {
+  try {
+    writeWhole(join(makeStateFolder(), CACHE), ledgers);
+  } catch { /* see above */ }
 }
 
 /** The session that a subagent worked for in the end. Sessions that name each other stand for themselves. */
