@@ -7,8 +7,8 @@ import { oneLine } from "../model/text.ts";
 import { actionsOf, endOf, type Purpose, purposesOf, reportOf, scriptCommands } from "./actions_of.ts";
 import { backgroundOf, type Work } from "./background_work.ts";
 import { type Action, type LogEntry, noContent } from "./entry.ts";
-import { logOf } from "./find_logs.ts";
-import { isTaskStep, type Item } from "./items.ts";
+import { isLog, logOf } from "./find_logs.ts";
+import { type Folds, isLost, isTaskStep, type Item } from "./items.ts";
 import { isQuotable } from "./print_log.ts";
 import { readList } from "./read_list.ts";
 
@@ -38,33 +38,32 @@ export function canNarrate(session: Session, place: Place): boolean {
 
 /** The entries of these items, in order. */
 export function entriesOf(session: Session, items: readonly Item[]): LogEntry[] {
-  const read = entryReader(session, items, () => true);
-  return items.flatMap((item) => read(item));
+  return items.flatMap(entryReader(session, items, { sizes: new Map(), isGone: () => false }));
 }
 
 /**
  * Gives the entries of each of `items`, which one log stands for. A command's entry takes in its polls among them. A
- * poll without its command is named after that, if the command `isTold` in the same conversation.
+ * poll without its command is named after that, if the command stays in the conversation, whole or folded.
  */
 export function entryReader(
   session: Session,
   items: readonly Item[],
-  isTold: (call: Place) => boolean,
-): (item: Item, keep?: number) => readonly LogEntry[] {
+  folds: Folds,
+): (item: Item) => readonly LogEntry[] {
   const { byStep } = backgroundOf(session), known = remembered.get(session);
   const joined = new Map<Work, Step[]>();
   for (const { step } of items) {
     if (step && isJoined(step, byStep)) joined.getOrInsert(byStep.get(step)!, []).push(step);
   }
-  return (item, keep) => {
+  return (item) => {
     const { place, step } = item, { kind } = place.block;
-    if (kind === "prompt" || kind === "answer") return speechEntries(session, place, kind, keep);
+    if (kind === "prompt" || kind === "answer") return speechEntries(session, place, kind, folds);
     if (!step || !isJoined(step, byStep)) {
       return known?.getOrInsertComputed(item, () => ownEntries(session, item)) ?? ownEntries(session, item);
     }
     const work = byStep.get(step)!, steps = joined.get(work)!;
     if (steps[0] !== step) return [];
-    return actionsOf(session, steps, step === work.start ? undefined : startPurposes(session, work, isTold));
+    return actionsOf(session, steps, step === work.start ? undefined : startPurposes(session, work, folds));
   };
 }
 
@@ -95,25 +94,16 @@ function withEnd(session: Session, action: Action): Action {
 }
 
 /** What the command was for that a poll waits for. */
-function startPurposes(
-  session: Session,
-  { start, ids: [id] }: Work,
-  isTold: (call: Place) => boolean,
-): Purpose[] | undefined {
-  if (start) return isTold(start.call!) ? purposesOf(session, start) : undefined;
-  const entries = threadSteps(session).flatMap((step) =>
-    step.call && isTold(step.call) && logOf(session, step)?.entries || []
-  );
+function startPurposes(session: Session, { start, ids: [id] }: Work, folds: Folds): Purpose[] | undefined {
+  if (start) return isLost(folds, start.call!) ? undefined : purposesOf(session, start);
+  const logs = threadSteps(session).filter((step) => isLog(step) && !isLost(folds, step.call!));
+  const entries = logs.flatMap((step) => logOf(session, step)!.entries);
   const line = entries.findLast((entry): entry is Action => "task" in entry && entry.task === id);
   return line && [{ kind: line.kind, subject: line.subject, role: line.role, hidesStatus: true }];
 }
 
-function speechEntries(
-  session: Session,
-  place: Place,
-  kind: "prompt" | "answer",
-  keep: number | undefined,
-): LogEntry[] {
+function speechEntries(session: Session, place: Place, kind: "prompt" | "answer", { sizes }: Folds): LogEntry[] {
+  const keep = sizes.get(place.block)?.keep;
   if (keep === 0) return [{ kind: "unlisted", steps: 0, speeches: 1 }];
   const text = (narrations.get(place.block) ?? blockText(session, place)).trim();
   if (!text) return [];

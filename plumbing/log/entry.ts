@@ -41,14 +41,14 @@ export interface Action {
 }
 
 /** What the assistant said between calls. */
-export interface Narration {
+interface Narration {
   readonly kind: "narration";
   readonly text: string;
   readonly steps: 0;
 }
 
 /** What a log counts and does not list. */
-export interface Unlisted {
+interface Unlisted {
   readonly kind: "unlisted";
   /** They would say nothing, so the log does not offer them. */
   readonly silent?: boolean;

@@ -1,5 +1,5 @@
 import { unwrapNote } from "../model/note.ts";
-import { isCheck, isMilestone } from "./command/role_of.ts";
+import { isCheck, MILESTONE } from "./command/role_of.ts";
 import { simpleCommands } from "./command/simple_commands.ts";
 import {
   type Action,
@@ -95,7 +95,7 @@ function parseAction(
 }
 
 function roleIn(command: string, mark: string | undefined): CommandRole | undefined {
-  if (isMilestone(command)) return "milestone";
+  if (MILESTONE.test(command)) return "milestone";
   if (mark === MARKS.succeeded || mark === MARKS.unknown) return "check";
   return mark && simpleCommands(command).some(isCheck) ? "check" : undefined;
 }

@@ -1,5 +1,5 @@
 import type { LogSize } from "../model/edit.ts";
-import { milestoneStart } from "./command/role_of.ts";
+import { MILESTONE } from "./command/role_of.ts";
 import {
   type Action,
   type ActionKind,
@@ -208,7 +208,7 @@ function shortSubject({ kind, subject, caption, role }: Action, allowance: numbe
     const hasRoomForBoth = caption.length + LEAST_SUBJECT <= length;
     return maskedLine(hasRoomForBoth ? `# ${caption}: ${subject}` : `# ${caption}`, length + 20);
   }
-  const start = role === "milestone" ? milestoneStart(subject) : 0;
+  const start = role === "milestone" ? subject.search(MILESTONE) : 0;
   if (start < length / 2) return maskedLine(subject, length);
   return `${maskedLine(subject, LEAST_PATTERN)} ${maskedLine(subject.slice(start), Math.max(length, LEAST_COMMIT))}`;
 }

@@ -9,7 +9,7 @@ import { printState, type WorkState } from "./state/state.ts";
 interface Setting {
   /** The last log of a session tells how to recall, and has the state. */
   readonly isLast: boolean;
-  readonly state?: WorkState;
+  readonly state: WorkState | undefined;
   /** The most bytes of a result that the client sends whole. */
   readonly longest: number;
   readonly commandOf: (items: readonly Item[]) => string;
@@ -22,12 +22,10 @@ const FILL = 0.9;
 
 /** One log, or several if one would be too long. */
 export function logTexts(parts: readonly LogPart[], setting: Setting): Addition[] {
-  const { isLast, state, longest, commandOf } = setting;
+  const { isLast, longest, commandOf } = setting, state = isLast ? setting.state : undefined;
   const log = printLog(parts.flatMap(({ lines }) => lines), isLast), command = commandOf(parts.map(({ item }) => item));
   const split = (groups: readonly (readonly LogPart[])[]): Addition[] =>
-    groups.flatMap((group, at) =>
-      logTexts(group, at === groups.length - 1 ? setting : { isLast: false, longest, commandOf })
-    );
+    groups.flatMap((group, at) => logTexts(group, { ...setting, isLast: isLast && at === groups.length - 1 }));
   const excess = Math.max(overrun(wrapNote(log), longest), command.length / LONGEST_COMMAND);
   const groups = excess <= 1 ? [] : parts.length > 1 ? packed(parts, excess / FILL) : divided(parts[0]);
   if (groups.length) return split(groups);

@@ -70,8 +70,7 @@ function logsOf(session: Session, folds: Folds, resumer: Agent): PlacedAddition[
   const commandOf = recallCommands(session), repeats = new Repeats();
   return stretches.flatMap(({ after }, at) => {
     const told = parts[at].map(({ item, lines }) => ({ item, lines: lines.map((line) => repeats.without(line)) }));
-    const isLast = at === stretches.length - 1;
-    const texts = logTexts(told, { isLast, state: isLast ? state : undefined, longest: longestAt(after), commandOf });
+    const texts = logTexts(told, { isLast: at === stretches.length - 1, state, longest: longestAt(after), commandOf });
     return texts.map((addition) => ({ after, addition }));
   });
 }

@@ -2,7 +2,7 @@ import type { LookupKind } from "../entry.ts";
 import { type SimpleCommand, unquoted } from "./simple_commands.ts";
 
 /** What a command looks at: files, patterns, folders or revisions. */
-export interface Lookup {
+interface Lookup {
   readonly kind: LookupKind;
   readonly names: readonly string[];
 }
@@ -11,12 +11,7 @@ const READERS = ["cat", "nl", "head", "tail", "sed", "bat", "Get-Content"];
 const SEARCHERS = ["rg", "grep", "egrep", "ag", "Select-String"];
 const LISTERS = ["ls", "find", "fd", "tree", "Get-ChildItem"];
 const FILTERS = ["sort", "uniq", "cut", "wc", "echo", "printf", "pwd", "true", "cd"];
-const KIND_OF_PROGRAM = new Map<string, LookupKind | undefined>([
-  ...READERS.map((program) => [program, "read"] as const),
-  ...SEARCHERS.map((program) => [program, "search"] as const),
-  ...LISTERS.map((program) => [program, "list"] as const),
-  ...FILTERS.map((program) => [program, undefined] as const),
-]);
+const LOOKERS = new Set([...READERS, ...SEARCHERS, ...LISTERS, ...FILTERS]);
 
 /** The options by which these programs write a file or run another. */
 const WRITING_OPTIONS: Readonly<Record<string, RegExp>> = {
@@ -46,7 +41,7 @@ export function lookupsOf(commands: readonly SimpleCommand[]): Lookup[] {
 
 /** Whether a program is known to change nothing. */
 export function onlyLooks({ words: [program, ...rest] }: SimpleCommand): boolean {
-  if (program === "git" ? !showsChanges(rest) : !KIND_OF_PROGRAM.has(program)) return false;
+  if (program === "git" ? !showsChanges(rest) : !LOOKERS.has(program)) return false;
   if (rest.some((word) => reachesOut(word) || WRITING_OPTIONS[program]?.test(unquoted(word)))) return false;
   if (program === "uniq") return operandsOf(rest).length < 2;
   if (program !== "sed") return true;
@@ -63,12 +58,12 @@ function reachesOut(word: string): boolean {
 }
 
 function lookupOf({ words: [program, ...rest] }: SimpleCommand): Lookup | undefined {
-  const kind = KIND_OF_PROGRAM.get(program), operands = operandsOf(rest);
+  const operands = operandsOf(rest);
   if (program === "git") return { kind: "diff", names: [operands.slice(1).join(" ") || "."] };
-  if (kind === "list" || rest.includes("--files")) return { kind: "list", names: [operands[0] ?? "."] };
-  if (kind === "search") return { kind, names: [operands[0] ?? rest.join(" ")] };
+  if (LISTERS.includes(program) || rest.includes("--files")) return { kind: "list", names: [operands[0] ?? "."] };
+  if (SEARCHERS.includes(program)) return { kind: "search", names: [operands[0] ?? rest.join(" ")] };
   const names = operands.slice(program === "sed" ? 1 : 0).filter((word) => /[^\d+]/.test(word));
-  return kind && names.length ? { kind, names } : undefined;
+  return READERS.includes(program) && names.length ? { kind: "read", names } : undefined;
 }
 
 function operandsOf(words: readonly string[]): string[] {

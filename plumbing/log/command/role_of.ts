@@ -2,7 +2,7 @@ import type { CommandRole } from "../entry.ts";
 import { onlyLooks } from "./lookups_of.ts";
 import type { SimpleCommand } from "./simple_commands.ts";
 
-const MILESTONE =
+export const MILESTONE: RegExp =
   /\b(?:git (?:commit|push|merge|rebase|cherry-pick|tag|revert)(?!-)|(?:pr|mr|issue|release) (?:create|merge|close)|publish|deploy)\b/;
 const CHECK =
   /^(?:\S*\/)?(?:\w*(?:test|check|lint)s?|--check|build|vet|make|tsc|mypy|ruff|clippy|jest|rspec|verify|compile|golangci-lint|pyright|rubocop|credo|dialyzer|biome)(?:[:-][\w:-]+|\.sh)?$/;
@@ -13,19 +13,9 @@ const SETTING = /^\w+=/;
 const RUNS_OTHERS = /^(?:!|(?:\S*\/)?(?:ba|z|s|pw)?sh|powershell|eval)$/;
 
 export function roleOf(commands: readonly SimpleCommand[]): CommandRole | undefined {
-  if (commands.some(({ words }) => isMilestone(words.filter((word) => !/^["']/.test(word)).join(" ")))) {
-    return "milestone";
-  }
+  const withoutTexts = commands.map(({ words }) => words.filter((word) => !/^["']/.test(word)).join(" "));
+  if (withoutTexts.some((command) => MILESTONE.test(command))) return "milestone";
   return commands.some(isCheck) ? "check" : undefined;
-}
-
-export function isMilestone(command: string): boolean {
-  return MILESTONE.test(command);
-}
-
-/** Where in a command its milestone starts. */
-export function milestoneStart(command: string): number {
-  return command.search(MILESTONE);
 }
 
 export function isCheck({ words }: SimpleCommand): boolean {

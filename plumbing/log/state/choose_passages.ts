@@ -52,7 +52,7 @@ export interface Room {
 }
 
 /** The best sections that fit in the room and say something that is not `shown`, joined where they touch. */
-export function choosePassages(ranked: readonly Section[], room: Room, shown: ReadonlySet<string>): Passage[] {
+export function choosePassages(ranked: readonly Section[], room: Room, shown: readonly string[]): Passage[] {
   const chosen = new Map<KnownText, Section[]>(), seen = new Set(shown), titled = new Set<string>();
   const spent = { reports: 0, code: 0, prose: 0 };
   const take = (section: Section, side: keyof typeof spent, most: number): boolean => {

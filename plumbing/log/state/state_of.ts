@@ -45,7 +45,7 @@ export function stateOf(
     const focus = focusOf(session, items);
     ranked.set(last, { key, sections: rankSections(knownTexts(session, before, focus), focus) });
   }
-  const repeated = new Set([...shown, ...keptLines(session, items)]);
+  const repeated = [...shown, ...keptLines(session, items)];
   return { facts, passages: choosePassages(ranked.get(last)!.sections, room, repeated) };
 }
 
