@@ -96,7 +96,8 @@ function candidateOf(session: Session, item: Item, patterns: readonly RegExp[]):
   const text = placesOfItem(item).map((place) => blockText(session, place)).join("\n");
   const counts = patterns.map((pattern) => [...text.matchAll(pattern).take(MOST_COUNTED)].length);
   const present = counts.filter(Boolean).length;
-  const together = present > 1 ? bestLines(text, patterns, 1)[0].words : present;
+  // A phrase that spans a line end is on no line.
+  const together = present > 1 ? bestLines(text, patterns, 1).at(0)?.words ?? 1 : present;
   const target = item.step?.call?.block.target ?? "";
   const inTarget = patterns.some((pattern) => target.search(pattern) >= 0);
   return { session, item, counts, length: text.length, together, inTarget };

@@ -117,3 +117,12 @@ Deno.test("a range of a Codex session is printed in no more than Codex sends who
   assert.match(printed, /make 0 [^]*make 38 /);
   assert.ok(printed.length > 6000 && Buffer.byteLength(printed) < 11_900);
 });
+
+Deno.test("two phrases are found that each span a line end", async () => {
+  using home = scratch();
+  const { path } = install(home, claude, [
+    turn("Count", "Done.", [bash("count", `one\ntwo\nthree\nfour\n${listing("rows")}`)]),
+  ]);
+  const fork = (await pareJson(["trim", path, "--keep", "0"], { home })).new_path;
+  assert(await referenceOf(fork, '"one\ntwo" "three\nfour"', home));
+});
