@@ -7,7 +7,7 @@ import { type RangeReference, referenceTo, stateTag } from "../model/reference.t
 import type { Session } from "../model/session.ts";
 import { subjectOf } from "../plan/stub_text.ts";
 import { heldItems } from "./held_items.ts";
-import { bestLines, type MatchedLine, patternsOf } from "./matching_lines.ts";
+import { bestLines, type MatchedLine, matchedLines, patternsOf } from "./matching_lines.ts";
 import { SourceReader } from "./source_reader.ts";
 import { foldedBy, type Unfolded, warningsOf } from "./unfold.ts";
 
@@ -97,7 +97,7 @@ function candidateOf(session: Session, item: Item, patterns: readonly RegExp[]):
   const counts = patterns.map((pattern) => [...text.matchAll(pattern).take(MOST_COUNTED)].length);
   const present = counts.filter(Boolean).length;
   // A phrase that spans a line end is on no line.
-  const together = present > 1 ? bestLines(text, patterns, 1).at(0)?.words ?? 1 : present;
+  const together = present > 1 ? bestLines(matchedLines(text, patterns), 1).at(0)?.words ?? 1 : present;
   const target = item.step?.call?.block.target ?? "";
   const inTarget = patterns.some((pattern) => target.search(pattern) >= 0);
   return { session, item, counts, length: text.length, together, inTarget };
@@ -120,17 +120,17 @@ function scorer(all: readonly Candidate[], wordCount: number): (candidate: Candi
 
 function matchOf({ session, item }: Candidate, patterns: readonly RegExp[]): FoldedMatch {
   const { place, step } = item;
-  const lines = placesOfItem(item).flatMap((one) =>
-    bestLines(blockText(session, one), patterns, MOST_LINES).map((line) => ({ ...line, kind: one.block.kind }))
-  );
+  const lines = placesOfItem(item).flatMap((one) => {
+    const matched = matchedLines(blockText(session, one), patterns);
+    return bestLines(matched, MOST_LINES).map((line) => ({ ...line, kind: one.block.kind }));
+  });
   // The subject shows a call's first line already.
   const telling = lines.filter(({ kind, line }) => kind !== "call" || line > 1 || lines.length === 1);
-  const best = new Set(telling.toSorted((a, b) => b.words - a.words).slice(0, MOST_LINES));
   return {
     ref: referenceTo(stateTag(session), place),
     kind: step ? "call" : place.block.kind,
     subject: step?.call ? subjectOf(session, step.call) : null,
     failed: place.block.failed ?? false,
-    lines: telling.filter((line) => best.has(line)),
+    lines: bestLines(telling, MOST_LINES),
   };
 }

@@ -21,24 +21,27 @@ export function patternsOf(words: string): RegExp[] {
   return [...distinct].slice(0, MOST_WORDS).map((word) => new RegExp(RegExp.escape(word), "gi"));
 }
 
-/** Up to `most` lines of `text` that have the most words, in their order. Of equals, the earlier is better. */
-export function bestLines(text: string, patterns: readonly RegExp[], most: number): MatchedLine[] {
-  const matched = text.split("\n").flatMap((line, at) => {
+/** The lines of `text` that have any of the words. */
+export function matchedLines(text: string, patterns: readonly RegExp[]): MatchedLine[] {
+  return text.split("\n").flatMap((line, at) => {
     const starts = patterns.map((pattern) => line.search(pattern)).filter((start) => start >= 0);
     return starts.length ? { line: at + 1, text: around(line, Math.min(...starts)), words: starts.length } : [];
   });
-  return matched.sort((a, b) => b.words - a.words).slice(0, most).sort((a, b) => a.line - b.line);
+}
+
+/** Up to `most` of these lines that have the most words, in their order. Of equals, the earlier is better. */
+export function bestLines<Line extends MatchedLine>(lines: readonly Line[], most: number): Line[] {
+  const best = new Set(lines.toSorted((a, b) => b.words - a.words).slice(0, most));
+  return lines.filter((line) => best.has(line));
 }
 
 /** The best lines of `text` with those around them, numbered as `grep -n` does, and how many more lines match. */
 export function matchingParts(text: string, words: string): string {
-  const all = bestLines(text, patternsOf(words), Infinity), lines = text.split("\n");
-  const best = new Map(
-    all.toSorted((a, b) => b.words - a.words).slice(0, MOST_PARTS).map(({ line, text }) => [line, text]),
-  );
+  const all = matchedLines(text, patternsOf(words)), lines = text.split("\n");
+  const best = new Map(bestLines(all, MOST_PARTS).map(({ line, text }) => [line, text]));
   const shown: string[] = [];
   let last = 0;
-  for (const line of [...best.keys()].sort((a, b) => a - b)) {
+  for (const line of best.keys()) {
     const from = Math.max(last + 1, line - CONTEXT), to = Math.min(lines.length, line + CONTEXT);
     if (last && from > last + 1) shown.push("--");
     for (let at = from; at <= to; at++) {
