@@ -13,6 +13,14 @@ import { indexLines, linkSession } from "../read/index_session.ts";
 import { exists, join, realPath } from "../storage/paths.ts";
 import type { Carried } from "./carried_work.ts";
 
+/** Where a conversation comes from, and the session that goes on with it. */
+export interface Move {
+  readonly source: Session;
+  readonly agent: Agent;
+  readonly path: string;
+  readonly identity: NewSession;
+}
+
 /** A new session that is not written yet. */
 export interface Draft {
   readonly work: readonly Addition[];
@@ -23,14 +31,8 @@ export interface Draft {
   readonly tokens: number;
 }
 
-/** Writes what is carried from `origin` in an agent's format, after a note on where it comes from, and reads that back. */
-export function draftOf(
-  origin: Session,
-  agent: Agent,
-  path: string,
-  identity: NewSession,
-  carried: readonly Carried[],
-): Draft {
+/** Writes what is carried in the new agent's format, after a note on where it comes from, and reads that back. */
+export function draftOf({ source: origin, agent, path, identity }: Move, carried: readonly Carried[]): Draft {
   const { format } = agent, { id } = identity, times = timesOf(carried, Date.parse(identity.time));
   const note = originNote(origin.agent, agent, tenuresIn(origin, carried, times), identity.cwd);
   const work: Addition[] = [{ kind: "note", text: note }, ...carried];

@@ -7,7 +7,7 @@ import { blockText } from "../model/bodies.ts";
 import { type Breakdown, breakdownOf, totalOf } from "../model/context_tokens.ts";
 import type { Edit } from "../model/edit.ts";
 import { folderOf } from "../model/listing.ts";
-import type { Addition, NewSession } from "../model/plan.ts";
+import type { NewSession } from "../model/plan.ts";
 import type { Selection } from "../model/selection.ts";
 import type { Session } from "../model/session.ts";
 import { resultOf, threadSteps } from "../model/steps.ts";
@@ -22,7 +22,7 @@ import { unreadableWarnings } from "../write/fork_record.ts";
 import { handoffTitle } from "../write/fork_title.ts";
 import type { WriteOptions } from "../write/write_fork.ts";
 import { type Carried, carriedWork, hasSealedSummary, isCarried, sealedHistory } from "./carried_work.ts";
-import { type Draft, draftOf, splitStep, verifyDraft } from "./draft.ts";
+import { type Draft, draftOf, type Move, splitStep, verifyDraft } from "./draft.ts";
 
 /** Which agent takes the session over, and how much it is given. */
 export interface HandoffOptions extends TrimOptions, Pick<WriteOptions, "dryRun" | "settings" | "signal"> {
@@ -74,7 +74,7 @@ export const HANDOFF_TARGETS: readonly Agent[] = AGENTS.filter(({ format, store 
 export async function writeHandoff(source: Session, options: HandoffOptions): Promise<HandoffRecord> {
   const { dryRun = false, settings = {} } = options, agent = targetOf(source, options.to);
   const identity = identityOf(source, agent), path = agent.store.newPath!(identity, settings);
-  const { draft, history } = bestDraft(source, agent, options, (work) => draftOf(source, agent, path, identity, work));
+  const { draft, history } = bestDraft({ source, agent, path, identity }, options, sealedHistory(source));
   verifyDraft(draft);
   const destination = { agent, path, id: identity.id, manifest: agent.store.manifest?.(path, identity, identity) };
   const written = dryRun
@@ -114,26 +114,22 @@ function foldsOfLongLogs(source: Session, longest: number = Infinity): Selection
 }
 
 /** The history behind an encrypted summary is carried if the budget has room for it. */
-function bestDraft(
-  source: Session,
-  agent: Agent,
-  options: TrimOptions,
-  toDraft: (work: readonly Carried[]) => Draft,
-  history: readonly Carried[] = sealedHistory(source),
-): { draft: Draft; history: readonly Addition[] } {
+function bestDraft(move: Move, options: TrimOptions, history: Carried[]): { draft: Draft; history: Carried[] } {
+  const { source, agent } = move;
   const { longestResult } = agent.format, longLogs = foldsOfLongLogs(source, longestResult);
   const build = (edits: readonly Edit[]): Draft => {
     const { plan } = completePlan(source, pairClosure(source, [...edits, ...longLogs]), agent);
-    return toDraft(carriedWork(source, plan, history).flatMap((addition) => splitStep(addition, longestResult)));
+    const work = carriedWork(source, plan, history).flatMap((addition) => splitStep(addition, longestResult));
+    return draftOf(move, work);
   };
   const { budget } = options;
   if (budget === undefined) return { draft: build(pickStale(source, options)), history };
-  const reader = { rates: toDraft([{ kind: "answer", text: "" }]).session.rates, gets: isCarried };
+  const reader = { rates: draftOf(move, [{ kind: "answer", text: "" }]).session.rates, gets: isCarried };
   try {
     const draft = fitBudget(source, { ...options, budget, fill: budget, leaving: ["answer"], reader }, build);
     return { draft, history };
   } catch (error) {
-    if (error instanceof BudgetError && history.length) return bestDraft(source, agent, options, toDraft, []);
+    if (error instanceof BudgetError && history.length) return bestDraft(move, options, []);
     throw error;
   }
 }
@@ -162,7 +158,7 @@ function identityOf(source: Session, agent: Agent): NewSession {
   };
 }
 
-function warningsOf(source: Session, { cwd }: NewSession, history: readonly Addition[]): string[] {
+function warningsOf(source: Session, { cwd }: NewSession, history: readonly Carried[]): string[] {
   const folder = folderOf(source), warnings = unreadableWarnings(source);
   if (folder !== cwd) {
     const cause = folder === undefined ? "the session names no folder" : `the session's folder ${folder} is not here`;
