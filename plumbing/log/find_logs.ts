@@ -1,10 +1,12 @@
-import { blockText } from "../model/bodies.ts";
+import { blockText, threadPlaces } from "../model/bodies.ts";
+import { blockTokens, type Breakdown, breakdownOf } from "../model/context_tokens.ts";
 import { NOTE_TAG } from "../model/note.ts";
 import { hasTag, parsePointer } from "../model/reference.ts";
 import type { Message, Place, Session } from "../model/session.ts";
-import { resultOf, type Step, stepsOf } from "../model/steps.ts";
+import { placesOfStep, resultOf, type Step, stepsOf, threadSteps } from "../model/steps.ts";
 import type { LogEntry } from "./entry.ts";
 import { parseLog } from "./parse_log.ts";
+import { isList, readList } from "./read_list.ts";
 
 /** Ranges, and single references where a range would take in something else. Any more could print anything. */
 const COMMAND = /^pare recall(?: (\d{6}):\d+(?:-\d+|[a-z]{3}))+$/;
@@ -79,4 +81,27 @@ export function logsTelling(session: Session): (message: Message) => Place[] {
       if (!pointers) return turn !== null && first <= turn && turn < end;
       return pointers.some((one) => "from" in one! ? one.from <= index && index <= one.to : one!.index === index);
     }).map(({ result }) => result);
+}
+
+/** What earlier trims have left in a session's context. */
+export interface LogTotals {
+  /** The steps that its logs stand for. */
+  readonly steps: number;
+  /** The logs' part of the context. A log is a call and a result, and a list of pare 0.1 is injected text. */
+  readonly tokens: Breakdown;
+}
+
+export function logTotals(session: Session): LogTotals {
+  const tokens = breakdownOf(session, []);
+  let steps = 0;
+  for (const step of threadSteps(session).filter(isLog)) {
+    steps += logOf(session, step)!.steps;
+    for (const { block } of placesOfStep(step)) tokens[block.kind] += blockTokens(session, block);
+  }
+  for (const place of threadPlaces(session)) {
+    if (place.block.use !== "note" || !isList(blockText(session, place))) continue;
+    steps += readList(blockText(session, place)).length;
+    tokens.injected += blockTokens(session, place.block);
+  }
+  return { steps, tokens };
 }

@@ -106,8 +106,12 @@ export class Shortener {
 
   /** Whether the next step is only counted if it is of this kind, and neither failed nor was a milestone. */
   isPastNaming(kind: "read" | "run", { detail = DEFAULT_DETAIL }: LogSize): boolean {
-    const { nameAge, least } = TREATMENTS[kind];
-    return this.#age > nameAge * memoryAt(detail) && this.#allowance(kind, detail) < least;
+    return this.#isPastNameAge(kind, detail) && this.#allowance(kind, detail) < TREATMENTS[kind].least;
+  }
+
+  /** With more detail, a step is named for longer. */
+  #isPastNameAge(kind: keyof typeof TREATMENTS, detail: number): boolean {
+    return this.#age > TREATMENTS[kind].nameAge * Math.max(LEAST_MEMORY, detail / DEFAULT_DETAIL);
   }
 
   shorten(entry: LogEntry, size: LogSize): LogLine {
@@ -132,7 +136,7 @@ export class Shortener {
   }
 
   #actionLine(action: Action, kind: keyof typeof TREATMENTS, detail: number): LogLine {
-    const { subject, outcome, role, steps } = action, { least, nameAge } = TREATMENTS[kind];
+    const { subject, outcome, role, steps } = action, { least } = TREATMENTS[kind];
     const failed = outcome === "failed", lasts = role === "milestone" || outcome === "background";
     const allowance = this.#allowance(kind, detail, role === "milestone" ? MILESTONE_HALF_AGE : undefined);
     const isSuperseded = !lasts && this.#later.has(subject);
@@ -145,7 +149,7 @@ export class Shortener {
     if (this.ages && kind === "report" && (action.tokens ?? Infinity) > LEAST_REPORT_TOKENS) this.#reports++;
     if (!excerpt.excerpt.length && !lasts) {
       const isMoot = isSuperseded && (kind === "edit" ? failed : kind !== "read" && !failed);
-      const isForgotten = !failed && this.#age > nameAge * memoryAt(detail);
+      const isForgotten = !failed && this.#isPastNameAge(kind, detail);
       if (isMoot || isForgotten) return { kind: "unlisted", steps, silent: true };
     }
     return lineOf(action, excerpt, allowance);
@@ -172,11 +176,6 @@ export class Shortener {
     const age = isLookup(kind) ? this.#steps : this.#age, reports = kind === "report" ? this.#reports : 0;
     return detail * TREATMENTS[kind].weight / (1 + age / halfAge) / (1 + reports / HALVING_REPORTS);
   }
-}
-
-/** How much longer than usual a step is named. */
-function memoryAt(detail: number): number {
-  return Math.max(LEAST_MEMORY, detail / DEFAULT_DETAIL);
 }
 
 export function lineOf(action: Action, { excerpt, tally, isWhole }: Excerpt, allowance: number): ActionLine {

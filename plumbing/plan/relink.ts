@@ -1,4 +1,4 @@
-import { dropOutdatedStates } from "../log/state/drop_outdated_states.ts";
+import { dropOutdatedStates } from "../log/state/state.ts";
 import { DROP, type Edit, editOf } from "../model/edit.ts";
 import { assistantOpener } from "../model/format.ts";
 import { hasFix, isDropped, type Plan } from "../model/plan.ts";

@@ -1,7 +1,7 @@
 import { type Entry, toEntry } from "../../plumbing/find/listing/entry.ts";
 import { skim } from "../../plumbing/find/listing/skim.ts";
 import { stampFile } from "../../plumbing/find/listing/stamp_files.ts";
-import { type LogTotals, logTotals } from "../../plumbing/log/log_totals.ts";
+import { type LogTotals, logTotals } from "../../plumbing/log/find_logs.ts";
 import { BLOCK_KINDS, type BlockKind } from "../../plumbing/model/block.ts";
 import { type Breakdown, breakdownOf, totalOf } from "../../plumbing/model/context_tokens.ts";
 import { isVisible } from "../../plumbing/model/describe_message.ts";

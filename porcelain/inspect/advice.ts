@@ -1,4 +1,4 @@
-import { logTotals } from "../../plumbing/log/log_totals.ts";
+import { logTotals } from "../../plumbing/log/find_logs.ts";
 import { type Breakdown, breakdownOf, contextTokens, totalOf } from "../../plumbing/model/context_tokens.ts";
 import { messagePreview } from "../../plumbing/model/describe_message.ts";
 import type { Session } from "../../plumbing/model/session.ts";

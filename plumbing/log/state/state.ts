@@ -1,9 +1,11 @@
 // The state closes the last log: where the work stands, and the texts that its next step is likely to need.
 // Forks hold states for good, so whatever was once printed here must stay readable.
-import { blockText } from "../../model/bodies.ts";
-import { unwrapNote } from "../../model/note.ts";
+import { blockText, placesOfEdit } from "../../model/bodies.ts";
+import type { Edit } from "../../model/edit.ts";
+import { unwrapNote, wrapNote } from "../../model/note.ts";
+import { isChanged, type Plan } from "../../model/plan.ts";
 import type { Session } from "../../model/session.ts";
-import { resultOf, type Step } from "../../model/steps.ts";
+import { isStepBlock, resultOf, type Step, threadSteps } from "../../model/steps.ts";
 import { isLog } from "../find_logs.ts";
 import { baseName, QUOTE_END, QUOTE_START, STATE_HEADING } from "../print_log.ts";
 
@@ -126,8 +128,23 @@ export function stateIn(session: Session, step: Step): WorkState | undefined {
   });
 }
 
+/** Takes the state out of a log that stays, if work before it is dropped: the state may tell of that work, or quote it. */
+export function dropOutdatedStates(session: Session, plan: Plan, edits: readonly Edit[]): void {
+  if (!session.thread.some(({ blocks }) => blocks.some(({ use }) => use === "log"))) return;
+  const dropsWork = (edit: Edit): boolean =>
+    edit.op === "drop" && placesOfEdit(session, edit).some(({ block }) => isStepBlock(block) || block.use === "report");
+  const first = edits.reduce((first, edit) => dropsWork(edit) ? Math.min(first, edit.index) : first, Infinity);
+  if (first === Infinity) return;
+  for (const step of threadSteps(session).filter(isLog)) {
+    const result = resultOf(step)!, { message, at } = result;
+    if (message.index < first || isChanged(plan, message, at)) continue;
+    const log = splitAtState(blockText(session, result))?.log;
+    if (log) plan.changes.setBlock(message, at, wrapNote(log.join("\n")));
+  }
+}
+
 /** A log's lines before its state, and those after the state's heading. */
-export function splitAtState(note: string): { log: string[]; state: string[] } | undefined {
+function splitAtState(note: string): { log: string[]; state: string[] } | undefined {
   if (!note.includes(STATE_HEADING)) return undefined;
   const lines = unwrapNote(note).split("\n");
   let isQuoted = false;
