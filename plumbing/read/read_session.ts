@@ -82,12 +82,12 @@ function confirmed(agent: Agent, path: string): Agent {
   throw new PareError("unknown-format", cause, "Leave out --tool.");
 }
 
-/** The first of `agents` to recognise the start of a file, and how many lines were tried. */
 /** The agent whose session these bytes of the file at `path` are, if they are one. */
 export function agentOfLines(source: ByteSource, path: string): Agent | undefined {
   return firstToRecognise(path, AGENTS, source).agent;
 }
 
+/** The first of `agents` to recognise the start of a file, and how many lines were tried. */
 function firstToRecognise(
   path: string,
   agents: readonly Agent[],
