@@ -25,8 +25,8 @@ Deno.test("a Claude Code that is too old gets no extension, and is told to updat
     "claude",
     denoCommand(home.write("claude.js", 'console.log("2.1.325 (Claude Code)")')),
   );
-  const { stdout, code } = await pare(["setup", "claude", "--yes"], { home, env });
-  assert.match(stdout, /not installed: version 2\.1\.325 is too old[^]*claude update/);
+  const { stdout, stderr, code } = await pare(["setup", "claude", "--yes"], { home, env });
+  assert.match(stdout, /not installed: version 2\.1\.325 is too old[^]*claude update/, `${code}: ${stdout}${stderr}`);
   assert.deepEqual([code, home.files(".local/state")], [1, []]);
 });
 
