@@ -185,7 +185,13 @@ export function linkSession(
  * asks for them later gets new ones, so the caller must hold none.
  */
 export function freeSteps({ source, cache }: Session): void {
-  if (source.size > LARGE_BYTES) cache.places = cache.steps = cache.stepIndex = cache.items = undefined;
+  if (source.size > LARGE_BYTES) {
+    cache.places =
+      cache.steps =
+      cache.stepIndex =
+      cache.items =
+        undefined;
+  }
 }
 
 /** Gathers the turns, and gives each message the number of its own. */

@@ -6,6 +6,11 @@ import type { ClientOptions, DisplayedItem } from "./types.ts";
 
 /** A lab for the client that wrote `file`, set up as it was then. */
 export function labFor(file: string, options?: ClientOptions): Lab {
+  // An export of OpenCode's. Only in one from 1.x does a message have `info`.
+  if (file.endsWith(".json")) {
+    const client = JSON.parse(Deno.readTextFileSync(file)).messages[0].info ? "opencode1" : "opencode";
+    return new Lab(client, options);
+  }
   const records = readRecords(file);
   const client = { session_meta: "codex", session: "pi", "session.start": "copilot" }[records[0]?.type] ?? "claude";
   return new Lab(client, { ...DRIVERS[client].optionsOf(records), ...options });

@@ -5,8 +5,10 @@ import { installPackage } from "../install_clients.ts";
 import type { Driver, Job } from "../types.ts";
 import { spawnClient } from "./spawn_client.ts";
 
+const MODEL = "claude-sonnet-4-5";
+
 function launch({ home, programs, options }: Job, url: string) {
-  const { model = "claude-sonnet-4-5", whole, contextWindow = whole ? 100_000_000 : 400_000 } = options;
+  const { model = MODEL, whole, contextWindow = whole ? 100_000_000 : 400_000 } = options;
   const modalities = { input: ["text", "image"], output: ["text"] }, limit = { context: contextWindow, output: 8000 };
   const models = { [model]: { reasoning: true, attachment: true, tool_call: true, modalities, limit } };
   const npm = model.startsWith("gpt") ? "@ai-sdk/openai" : "@ai-sdk/anthropic";
@@ -24,12 +26,24 @@ function launch({ home, programs, options }: Job, url: string) {
   return { argv: [`${programs.own}/bin/opencode`], env };
 }
 
+/** An export as if the mock had answered. 1.x would refuse another provider, and send its reasoning as an answer. */
+function withMockModel(file: string): string {
+  const session = JSON.parse(Deno.readTextFileSync(file));
+  for (const { info } of session.messages) {
+    for (const choice of [info, info?.model]) {
+      if (choice?.modelID) Object.assign(choice, { providerID: "mock", modelID: MODEL });
+    }
+  }
+  if (session.info.model) session.info.model = { providerID: "mock", id: MODEL };
+  return JSON.stringify(session);
+}
+
 /** A session is `DATABASE#ID`, or an export, which is imported first. `last` ends every command. */
 function driver(name: string, version: string, importing: string[], last: string[]): Driver {
   return {
     installed: () => installPackage(name, version),
 
-    install: (file, home) => writeFile(`${home}/imports/${basename(file)}`, Deno.readFileSync(file)),
+    install: (file, home) => writeFile(`${home}/imports/${basename(file)}`, withMockModel(file)),
 
     optionsOf: () => ({}),
 
