@@ -143,7 +143,7 @@ if (!Deno.args.length || Deno.args.includes("--help")) {
   Deno.exit(Deno.args.length ? 0 : 1);
 }
 const totals = { sessions: 0, lines: 0, successes: 0, edits: 0, lookups: 0, faults: 0 };
-for (const file of new Set([...filesIn(Deno.args, ".jsonl"), ...filesIn(Deno.args, ".json")])) {
+for (const file of filesIn(Deno.args, ".jsonl", ".json")) {
   const session = await readSession(file).catch((error) => console.error(`${basename(file)}: ${error.message}`));
   if (!session) continue;
   const steps = stepsOf(session.messages);

@@ -44,9 +44,9 @@ function median(numbers: readonly number[]): number {
   return (sorted[Math.floor((sorted.length - 1) / 2)] + sorted[Math.floor(sorted.length / 2)]) / 2;
 }
 
-const files = new Set([".jsonl", ".json"].flatMap((extension) => filesIn(positionals, extension)));
+const files = filesIn(positionals, ".jsonl", ".json");
 const scores: Score[] = [];
-for (const file of files.values().filter((file) => Deno.statSync(file).size >= Number(values.least))) {
+for (const file of files.filter((file) => Deno.statSync(file).size >= Number(values.least))) {
   const score = await scoreOf(file);
   console.error(`${basename(file)}: ${score.cut?.toFixed(1) ?? "?"}% ${score.damage.join("; ")}`);
   scores.push(score);

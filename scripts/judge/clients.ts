@@ -71,14 +71,14 @@ export function tokensOf(items: readonly Item[]): number {
   return items.reduce((sum, item) => sum + tokens(item), 0);
 }
 
-/** The given files, and those with this extension under the given folders. */
-export function filesIn(paths: readonly string[], extension: string): string[] {
+/** The given files, and those with one of the extensions under the given folders. */
+export function filesIn(paths: readonly string[], ...extensions: string[]): string[] {
   return paths.flatMap((path) => {
     if (!Deno.statSync(path).isDirectory) return path;
     const entries = [...Deno.readDirSync(path)].filter(({ name, isDirectory }) =>
-      isDirectory || extname(name) === extension
+      isDirectory || extensions.includes(extname(name))
     );
-    return filesIn(entries.map(({ name }) => join(path, name)).sort(), extension);
+    return filesIn(entries.map(({ name }) => join(path, name)).sort(), ...extensions);
   });
 }
 
