@@ -185,13 +185,10 @@ export function linkSession(
  * asks for them later gets new ones, so the caller must hold none.
  */
 export function freeSteps({ source, cache }: Session): void {
-  if (source.size > LARGE_BYTES) {
-    cache.places =
-      cache.steps =
-      cache.stepIndex =
-      cache.items =
-        undefined;
-  }
+  if (source.size <= LARGE_BYTES) return;
+  cache.places = cache.steps = cache.stepIndex = undefined;
+  // Items hold places and steps, and would keep them alive.
+  cache.items = undefined;
 }
 
 /** Gathers the turns, and gives each message the number of its own. */
