@@ -34,7 +34,6 @@ function withMockModel(file: string): string {
       if (choice?.modelID) Object.assign(choice, { providerID: "mock", modelID: MODEL });
     }
   }
-  if (session.info.model) session.info.model = { providerID: "mock", id: MODEL };
   return JSON.stringify(session);
 }
 
