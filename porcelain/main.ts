@@ -18,4 +18,5 @@ async function route([name, ...args]: readonly string[]): Promise<void> {
   return (await import("./cli/run_command.ts")).runCommand(name, args);
 }
 
-route(splitProjectsDir(Deno.args).rest).catch(reportError);
+// Left to end by itself, Deno waits for the compiler's threads and frees the heap piece by piece.
+route(splitProjectsDir(Deno.args).rest).then(() => Deno.exit(), reportError);

@@ -103,7 +103,7 @@ function startPurposes(session: Session, { start, ids: [id] }: Work, folds: Fold
 }
 
 function speechEntries(session: Session, place: Place, kind: "prompt" | "answer", { sizes }: Folds): LogEntry[] {
-  const keep = sizes.get(place.block)?.keep;
+  const keep = sizes.get(place)?.keep;
   if (keep === 0) return [{ kind: "unlisted", steps: 0, speeches: 1 }];
   const text = (narrations.get(place.block) ?? blockText(session, place)).trim();
   if (!text) return [];

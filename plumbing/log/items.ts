@@ -1,8 +1,9 @@
-import type { Block, Use } from "../model/block.ts";
+import type { Use } from "../model/block.ts";
 import { blockText, threadPlaces } from "../model/bodies.ts";
 import type { LogSize } from "../model/edit.ts";
+import type { PlaceMap } from "../model/place_map.ts";
 import type { Place, Session } from "../model/session.ts";
-import { placesOfStep, resultOf, type Step, threadSteps } from "../model/steps.ts";
+import { placesOfStep, resultOf, type Step, threadStepAt } from "../model/steps.ts";
 import { isList } from "./read_list.ts";
 
 /** What a log can stand for: a step, a prompt, the assistant's words, a background task's report, or a list that pare 0.1 left. */
@@ -15,14 +16,14 @@ export interface Item {
 /** What some edits take out of the thread. */
 export interface Folds {
   /** It has all blocks of each folded item. */
-  readonly sizes: ReadonlyMap<Block, LogSize>;
+  readonly sizes: Pick<PlaceMap<LogSize>, "get" | "has">;
   /** Whether a block is folded or dropped. */
   readonly isGone: (place: Place) => boolean;
 }
 
 /** Whether a block leaves the conversation without a log standing for it. */
 export function isLost({ sizes, isGone }: Folds, place: Place): boolean {
-  return !sizes.has(place.block) && isGone(place);
+  return !sizes.has(place) && isGone(place);
 }
 
 /** The thread's items, in order. */
@@ -31,11 +32,10 @@ export function threadItems(session: Session): readonly Item[] {
 }
 
 function itemsOf(session: Session): Item[] {
-  const steps = new Map(threadSteps(session).map((step) => [placeOf(step).block, step]));
   const items: Item[] = [];
   for (const place of threadPlaces(session)) {
-    const step = steps.get(place.block);
-    if (step || isFoldableText(session, place)) items.push({ place, step });
+    const step = threadStepAt(session, place);
+    if (step ? placeOf(step) === place : isFoldableText(session, place)) items.push({ place, step });
   }
   return items;
 }

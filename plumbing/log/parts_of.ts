@@ -20,7 +20,7 @@ export interface LogPart {
 export function partsOf(session: Session, items: readonly Item[], folds: Folds, shortener: Shortener): LogPart[] {
   const read = entryReader(session, items, folds);
   const parts = items.toReversed().map((item): LogPart => {
-    const size = folds.sizes.get(item.place.block)!;
+    const size = folds.sizes.get(item.place)!;
     const entries = isOnlyCounted(session, item, shortener, size) ? SAYS_NOTHING : read(item);
     return { item, lines: entries.toReversed().map((entry) => shortener.shorten(entry, size)).reverse() };
   }).reverse();

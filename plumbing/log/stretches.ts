@@ -15,7 +15,7 @@ export function stretchesOf(session: Session, folds: Folds, longestAt: (message:
   let open: Stretch | undefined, next = 0;
   let turn: number | null = null;
   for (const place of threadPlaces(session)) {
-    const isFolded = folds.sizes.has(place.block);
+    const isFolded = folds.sizes.has(place);
     // A turn whose opening is folded, or was in an earlier round, becomes part of the one before.
     if (place.message.turn !== turn && !isFolded && !folds.isGone(place)) open = undefined;
     turn = place.message.turn;

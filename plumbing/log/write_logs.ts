@@ -1,7 +1,7 @@
 import type { Agent } from "../model/agent.ts";
-import type { Block } from "../model/block.ts";
 import { additionTokens } from "../model/context_tokens.ts";
 import type { Edit, LogSize } from "../model/edit.ts";
+import { PlaceMap } from "../model/place_map.ts";
 import { isRemoved, type PlacedAddition, type Plan } from "../model/plan.ts";
 import { referenceTo, stateTag } from "../model/reference.ts";
 import type { Message, Session } from "../model/session.ts";
@@ -23,9 +23,10 @@ const BESIDE_PASSAGES = 2000;
 
 /** The logs that stand for what `edits` fold, in order, each short enough for `resumer` to send it whole. */
 export function writeLogs(session: Session, plan: Plan, edits: readonly Edit[], resumer: Agent): PlacedAddition[] {
-  const sizes = new Map<Block, LogSize>();
+  if (!edits.some(({ op }) => op === "fold")) return [];
+  const sizes = new PlaceMap<LogSize>(session);
   for (const edit of edits) {
-    if (edit.op === "fold") sizes.set(session.messages[edit.index].blocks[edit.block ?? 0], edit);
+    if (edit.op === "fold") sizes.set({ message: session.messages[edit.index], at: edit.block ?? 0 }, edit);
   }
   return logsOf(session, { sizes, isGone: ({ message, at }) => isRemoved(plan, message, at) }, resumer);
 }
@@ -46,7 +47,6 @@ function framingTokens({ agent: { format } }: Session): number {
 }
 
 function logsOf(session: Session, folds: Folds, resumer: Agent): PlacedAddition[] {
-  if (!folds.sizes.size) return [];
   const { longestResult = LONGEST_LOG, longestResultAt } = resumer.format, isOwn = resumer === session.agent;
   const longestAt = (message: Message): number =>
     (isOwn ? longestResultAt?.(session, message) : undefined) ?? longestResult;

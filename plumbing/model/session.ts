@@ -5,7 +5,8 @@ import type { Agent } from "./agent.ts";
 import type { Block, Part } from "./block.ts";
 import type { Fault } from "./fault.ts";
 import type { MessageSet } from "./message_set.ts";
-import type { Step, StepIndex } from "./steps.ts";
+import type { PlaceMap } from "./place_map.ts";
+import type { Step } from "./steps.ts";
 
 /** `system` covers every line that is not conversation. */
 export type Role = "user" | "assistant" | "tool" | "system";
@@ -176,7 +177,9 @@ export interface SessionCache {
   places?: readonly Place[];
   branch?: readonly Message[];
   steps?: readonly Step[];
-  stepIndex?: StepIndex;
+  blockStarts?: Int32Array;
+  threadStepIndex?: PlaceMap<Step>;
+  stepIndex?: PlaceMap<Step>;
   faults?: readonly Fault[];
   tenures?: readonly Tenure[];
   lineCounter?: LineCounter;

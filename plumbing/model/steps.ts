@@ -1,5 +1,6 @@
 import { placesOf, threadPlaces } from "./bodies.ts";
 import { MessageSet } from "./message_set.ts";
+import { PlaceMap } from "./place_map.ts";
 import type { Message, Place, Session } from "./session.ts";
 
 /** A tool call with its result. */
@@ -68,8 +69,10 @@ export function isStepBlock({ kind, callId }: Place["block"]): boolean {
   return kind === "call" || kind === "result" || (kind === "image" && callId !== undefined);
 }
 
-export function placesOfStep({ call, repeats = [], outputs }: Step): Place[] {
-  return call ? [call, ...repeats, ...outputs] : outputs;
+export function placesOfStep({ call, repeats, outputs }: Step): Place[] {
+  if (!call) return outputs;
+  // Spreading would give the array room for 17 more.
+  return outputs.length === 1 && !repeats ? [call, outputs[0]] : [call, ...repeats ?? [], ...outputs];
 }
 
 export function resultOf({ outputs }: Step): Place | undefined {
@@ -81,26 +84,29 @@ export function threadSteps(session: Session): readonly Step[] {
   return session.cache.steps ??= stepsAmong(threadPlaces(session));
 }
 
-/** The steps of a session's blocks, in one list. A message's blocks lie at `starts[index]` and after. */
-export interface StepIndex {
-  readonly starts: Int32Array;
-  readonly steps: readonly (Step | undefined)[];
-}
-
-function indexSteps(session: Session): StepIndex {
-  const { messages } = session, starts = new Int32Array(messages.length + 1);
-  for (const { index, blocks } of messages) starts[index + 1] = starts[index] + blocks.length;
-  const steps = new Array<Step | undefined>(starts[messages.length]), thread = new MessageSet(messages, session.thread);
-  // A step can have a part on another branch, or before a compaction.
-  const reachesOutside = messages.some((message) => !thread.has(message) && message.blocks.some(isStepBlock));
-  for (const step of reachesOutside ? stepsOf(messages) : threadSteps(session)) {
-    for (const { message, at } of placesOfStep(step)) steps[starts[message.index] + at] = step;
-  }
-  return { starts, steps };
+/** The step of the thread that a block belongs to, if it is part of one. */
+export function threadStepAt(session: Session, place: Place): Step | undefined {
+  return threadStepIndex(session).get(place);
 }
 
 /** The step that a block belongs to, if it is part of one. */
 export function stepAt(session: Session, message: Message, at: number): Step | undefined {
-  const { starts, steps } = session.cache.stepIndex ??= indexSteps(session);
-  return at < message.blocks.length ? steps[starts[message.index] + at] : undefined;
+  return (session.cache.stepIndex ??= wholeStepIndex(session)).get({ message, at });
+}
+
+function threadStepIndex(session: Session): PlaceMap<Step> {
+  return session.cache.threadStepIndex ??= indexSteps(session, threadSteps(session));
+}
+
+function wholeStepIndex(session: Session): PlaceMap<Step> {
+  const { messages } = session, thread = new MessageSet(messages, session.thread);
+  // A step can have a part on another branch, or before a compaction.
+  const reachesOutside = messages.some((message) => !thread.has(message) && message.blocks.some(isStepBlock));
+  return reachesOutside ? indexSteps(session, stepsOf(messages)) : threadStepIndex(session);
+}
+
+function indexSteps(session: Session, steps: readonly Step[]): PlaceMap<Step> {
+  const index = new PlaceMap<Step>(session);
+  for (const step of steps) for (const place of placesOfStep(step)) index.set(place, step);
+  return index;
 }

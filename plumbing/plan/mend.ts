@@ -6,7 +6,7 @@ import type { FaultCode } from "../model/fault.ts";
 import { mediaTypeOf } from "../model/media.ts";
 import { type Correction, isRemoved, type Plan } from "../model/plan.ts";
 import { FORGOTTEN, type Message, type Place, type Session } from "../model/session.ts";
-import { placesOfStep, type Step, stepAt, threadSteps } from "../model/steps.ts";
+import { placesOfStep, type Step, stepAt, threadStepAt } from "../model/steps.ts";
 import { isSummary } from "../read/current_branch.ts";
 
 /**
@@ -14,18 +14,15 @@ import { isSummary } from "../read/current_branch.ts";
  * finds it in `fixes`.
  */
 export function addMends(session: Session, plan: Plan, edits: readonly Edit[]): void {
-  const mends = edits.filter((edit) => edit.op === "mend");
-  if (!mends.length) return;
-  const steps = new Map(threadSteps(session).flatMap((step) => placesOfStep(step).map(({ block }) => [block, step])));
-  for (const { index, block: at, fix } of mends) {
+  for (const { index, block: at, fix } of edits.filter((edit) => edit.op === "mend")) {
     const message = session.messages[index];
     if (message.type === FORGOTTEN) continue;
     if (fix === "refused") plan.changes.drop(message);
     else noteFix(plan, message, fix);
     if (at === undefined) continue;
-    const block = message.blocks[at];
+    const place = { message, at, block: message.blocks[at] };
     // A mend can be for a block that another mend brings back into the thread.
-    mendBlock(session, plan, { message, at, block }, fix, () => steps.get(block) ?? stepAt(session, message, at));
+    mendBlock(session, plan, place, fix, () => threadStepAt(session, place) ?? stepAt(session, message, at));
   }
 }
 

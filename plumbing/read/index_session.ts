@@ -186,7 +186,11 @@ export function linkSession(
  */
 export function freeSteps({ source, cache }: Session): void {
   if (source.size <= LARGE_BYTES) return;
-  cache.places = cache.steps = cache.stepIndex = undefined;
+  cache.places =
+    cache.steps =
+    cache.threadStepIndex =
+    cache.stepIndex =
+      undefined;
   // Items hold places and steps, and would keep them alive.
   cache.items = undefined;
 }

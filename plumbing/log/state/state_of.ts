@@ -35,7 +35,7 @@ export function stateOf(
   const before = items.slice(0, items.findLastIndex(({ place }) => place === last.place) + 1);
   const steps = before.filter(({ step }) => step).map(({ step }) => step!);
   const isUnfinished = items.at(-1)!.place.block.kind !== "answer";
-  const facts = { ...factsOf(session, steps, ({ call }) => !folds.sizes.has(call!.block)), isUnfinished };
+  const facts = { ...factsOf(session, steps, ({ call }) => !folds.sizes.has(call!)), isUnfinished };
   if (room.total < LEAST_ROOM) return { facts, passages: [] };
   // What is dropped must not be quoted from the sections of another plan.
   const dropped = threadItems(session).filter(({ place }) => isLost(folds, place));
@@ -55,7 +55,7 @@ function withAges(session: Session, folds: Folds): Aged[] {
   let age = 0;
   for (const { place, step } of threadItems(session).toReversed()) {
     if (isLost(folds, place)) continue;
-    aged.push({ place, step, age, isFolded: folds.sizes.has(place.block) });
+    aged.push({ place, step, age, isFolded: folds.sizes.has(place) });
     if (step) age += logOf(session, step)?.steps ?? 1;
     else if (place.block.use === "report") age++;
   }

@@ -1,6 +1,7 @@
 import { isLog } from "../../log/find_logs.ts";
 import { blockTokens } from "../../model/context_tokens.ts";
 import type { LogSize, Operation } from "../../model/edit.ts";
+import { PlaceMap } from "../../model/place_map.ts";
 import type { Place, Session } from "../../model/session.ts";
 
 /** One thing that a trim can do. */
@@ -53,6 +54,13 @@ export function foldsLog(cut: Cut): boolean {
 /** Whether it turns a list of pare 0.1 into a log. */
 export function foldsList(cut: Cut): boolean {
   return isFold(cut) && cut.place.block.use === "note";
+}
+
+/** Each cut, by the block that its edit names. */
+export function byPlace(session: Session, cuts: readonly Cut[]): PlaceMap<Cut> {
+  const found = new PlaceMap<Cut>(session);
+  for (const cut of cuts) found.set(cut.place, cut);
+  return found;
 }
 
 export function inFileOrder(cuts: readonly Cut[]): Cut[] {

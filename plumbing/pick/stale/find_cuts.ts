@@ -49,18 +49,15 @@ export function findCuts(session: Session, options: KeepOptions, latestTokens?: 
   const lasting = lastingSteps(session, steps, options);
   const isFoldable = (step: Step): boolean => step.call !== undefined && !lasting.has(step) && !isFreshStep(step);
   const folds = steps.slice(0, older).filter(isFoldable).map(foldOf);
-  const folded = new Set(folds.map(({ place }) => place.block));
-  const keptCalls = new Set(
-    steps.flatMap(({ call }) => call && !folded.has(call.block) ? call.block.callId ?? [] : []),
-  );
+  const kept = steps.filter((step, at) => at >= older || !isFoldable(step));
+  const keptCalls = new Set(kept.flatMap(({ call }) => call?.block.callId ?? []));
   const sharing = recent.filter((step) => !lasting.has(step) && (latestTokens !== undefined || unseen.has(step)));
-  return inFileOrder([
-    ...folds,
-    ...all.filter(isLog).map(foldOf),
-    ...options.keep === undefined ? sharedAllowance(session, sharing, latestTokens ?? UNSEEN_TOKENS) : [],
-    ...otherCuts(session, recentFrom, keptCalls).filter(({ place }) => !isFreshText(place)),
-    ...repeatedTexts(session, lasting),
-  ]);
+  return inFileOrder(folds.concat(
+    all.filter(isLog).map(foldOf),
+    options.keep === undefined ? sharedAllowance(session, sharing, latestTokens ?? UNSEEN_TOKENS) : [],
+    otherCuts(session, recentFrom, keptCalls).filter(({ place }) => !isFreshText(place)),
+    repeatedTexts(session, lasting),
+  ));
 }
 
 function lastSpoken(session: Session): number {

@@ -4,6 +4,7 @@ import type { Block } from "../../model/block.ts";
 import { threadPlaces } from "../../model/bodies.ts";
 import { additionTokens, blockTokens } from "../../model/context_tokens.ts";
 import type { Edit, LogSize } from "../../model/edit.ts";
+import { PlaceMap } from "../../model/place_map.ts";
 import type { Place, Session } from "../../model/session.ts";
 import { stubText } from "../../plan/stub_text.ts";
 import type { Rates } from "../../tokens/rates.ts";
@@ -150,16 +151,17 @@ class Pricer {
   }
 
   #logTokens({ cuts, detail, horizon }: Trim): number {
-    const sizes = new Map<Block, LogSize>(), dropped = new Set<Block>(), usual = { detail, horizon };
+    const { session } = this, usual = { detail, horizon };
+    const sizes = new PlaceMap<LogSize>(session), dropped = new PlaceMap<true>(session);
     for (const { operation, places } of this.#withNarration(cuts)) {
       const size = operation.op === "fold" && operation.keep !== undefined ? { ...usual, keep: operation.keep } : usual;
-      for (const { block } of places) {
-        if (operation.op === "fold") sizes.set(block, size);
-        else if (operation.op === "drop") dropped.add(block);
+      for (const place of places) {
+        if (operation.op === "fold") sizes.set(place, size);
+        else if (operation.op === "drop") dropped.set(place, true);
       }
     }
-    const isGone = ({ block }: Place): boolean => sizes.has(block) || dropped.has(block);
-    return logTokens(this.session, { sizes, isGone }, this.reader.rates);
+    const isGone = (place: Place): boolean => sizes.has(place) || dropped.has(place);
+    return logTokens(session, { sizes, isGone }, this.reader.rates);
   }
 }
 

@@ -1,15 +1,26 @@
 import { canNarrate } from "../../log/entries_of.ts";
 import { threadItems } from "../../log/items.ts";
 import { DEFAULT_DETAIL } from "../../log/shorten.ts";
-import type { Block } from "../../model/block.ts";
 import { threadPlaces } from "../../model/bodies.ts";
 import { type Edit, editOf } from "../../model/edit.ts";
-import { isMended } from "../../model/fault.ts";
+import { type Fault, isMended } from "../../model/fault.ts";
 import { MessageSet } from "../../model/message_set.ts";
+import { PlaceMap } from "../../model/place_map.ts";
 import { FORGOTTEN, type Session } from "../../model/session.ts";
 import { checkSession } from "../../read/check_session.ts";
 import { repairOf } from "../pick_repairs.ts";
-import { type Cut, cutOf, FOLD, foldsList, foldsLog, inFileOrder, isFold, tokensOf, type Trim } from "./cut.ts";
+import {
+  byPlace,
+  type Cut,
+  cutOf,
+  FOLD,
+  foldsList,
+  foldsLog,
+  inFileOrder,
+  isFold,
+  tokensOf,
+  type Trim,
+} from "./cut.ts";
 import { findCuts, type KeepOptions } from "./find_cuts.ts";
 
 /** What a trim does without a budget. */
@@ -38,12 +49,11 @@ function worthwhile(session: Session, cuts: readonly Cut[]): Cut[] {
 
 /** The folds of one turn that no kept step parts. */
 function foldsByStretch(session: Session, cuts: readonly Cut[]): Cut[][] {
-  const folds = new Map<Block, Cut>(), stretches: Cut[][] = [];
-  for (const cut of cuts) if (isFold(cut)) folds.set(cut.place.block, cut);
+  const folds = byPlace(session, cuts.filter(isFold)), stretches: Cut[][] = [];
   let previous: Cut | undefined;
   for (const { place, step } of threadItems(session)) {
     if (place.block.kind === "answer") continue;
-    const fold = folds.get((step?.call ?? place).block);
+    const fold = folds.get(step?.call ?? place);
     if (fold && fold.place.message.turn === previous?.place.message.turn) stretches.at(-1)!.push(fold);
     else if (fold) stretches.push([fold]);
     previous = fold;
@@ -53,29 +63,30 @@ function foldsByStretch(session: Session, cuts: readonly Cut[]): Cut[][] {
 
 /** The edits that make a trim, with the mends of what stays. */
 export function editsOf(session: Session, { cuts: given, detail, horizon }: Trim): Edit[] {
-  const cuts = inFileOrder([...given, ...narrationOf(session, given)]);
+  const cuts = inFileOrder(given.concat(narrationOf(session, given)));
   const size = { detail: detail === DEFAULT_DETAIL ? undefined : detail, horizon };
   const edits = cuts.map(({ operation, reason, place }) => {
     const sized = operation.op === "fold" ? { ...size, ...operation } : operation;
     return editOf(session, place.message, sized, reason, place.at);
-  }).concat(mends(session, cuts));
-  if (!edits.length && !hasUnsentConversation(session)) return [];
-  return [editOf(session, session.messages[0], { op: "flatten" }, "not-live"), ...edits];
+  });
+  const repairs = mends(session, cuts);
+  if (!edits.length && !repairs.length && !hasUnsentConversation(session)) return [];
+  return [editOf(session, session.messages[0], { op: "flatten" }, "not-live")].concat(edits, repairs);
 }
 
 /** The folds of what the assistant said on its way to a call that `cuts` fold. A closing answer leads to none. */
 export function narrationOf(session: Session, cuts: readonly Cut[]): Cut[] {
   // What stands before an older log was a closing answer, although the word from the background that followed is gone.
-  const folded = new Set(cuts.filter((cut) => isFold(cut) && !foldsLog(cut)).map(({ place }) => place.block));
+  const folded = byPlace(session, cuts.filter((cut) => isFold(cut) && !foldsLog(cut)));
   const narration: Cut[] = [];
   let leadsToFold = false, turn: number | null = null;
   for (const place of threadPlaces(session).toReversed()) {
     const { message, block } = place;
     if (block.kind === "call" || block.use === "note") {
-      leadsToFold = folded.has(block);
+      leadsToFold = folded.has(place);
       turn = message.turn;
     } else if (block.kind === "prompt" || (block.kind === "injected" && block.use !== "reminder")) leadsToFold = false;
-    else if (block.kind === "answer" && leadsToFold && !folded.has(block)) {
+    else if (block.kind === "answer" && leadsToFold && !folded.has(place)) {
       leadsToFold = message.turn === turn && !message.fixed && canNarrate(session, place);
       if (leadsToFold) narration.push(cutOf(place, FOLD, "narration"));
     }
@@ -88,11 +99,13 @@ function mends(session: Session, cuts: readonly Cut[]): Edit[] {
   const errors = checkSession(session)
     .filter((fault) => fault.severity === "error" && isMended(fault) && fault.code !== "leaf-behind");
   if (!errors.length) return [];
-  const removed = new Set(
-    cuts.flatMap(({ operation, places }) => operation.op === "stub" ? [] : places.map(({ block }) => block)),
-  );
-  return errors.filter(({ index, block }) => block === undefined || !removed.has(session.messages[index].blocks[block]))
-    .map((fault) => repairOf(session, fault));
+  const removed = new PlaceMap<true>(session);
+  for (const { operation, places } of cuts) {
+    if (operation.op !== "stub") places.forEach((place) => removed.set(place, true));
+  }
+  const stays = ({ index, block: at }: Fault): boolean =>
+    at === undefined || !removed.has({ message: session.messages[index], at });
+  return errors.filter(stays).map((fault) => repairOf(session, fault));
 }
 
 /** Whether the file holds conversation that a flat fork would leave out. */

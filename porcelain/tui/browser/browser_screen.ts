@@ -218,12 +218,10 @@ class BrowserScreen implements Screen {
   }
 }
 
-/** Runs the terminal UI from its list of sessions, and ends the program. */
+/** Runs the terminal UI from its list of sessions. */
 export async function browse(): Promise<void> {
   requireTerminal("the session browser", "Use `pare list`, or see `pare --help`.");
   const catalog = new Catalog(await findOptions({})), app = new App();
   await catalog.start();
   await app.run(new BrowserScreen(app, catalog));
-  // A reader that was following a session may still be waiting for its next look.
-  Deno.exit();
 }

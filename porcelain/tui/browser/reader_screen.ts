@@ -143,12 +143,10 @@ function savedWidth(setting: number): number {
   return setting;
 }
 
-/** Runs the browser's reader on one session, at the message with this index, and ends the program. */
+/** Runs the browser's reader on one session, at the message with this index. */
 export async function readAt(file: SessionFile, index: number, opensSteps: boolean): Promise<void> {
   reading.opensSteps = opensSteps;
   const app = new App(), reader = new ReaderScreen(app, await entryOf(file), { index, query: "" });
   await reader.start();
   await app.run(reader);
-  // The reader may still be waiting for its next look at the file.
-  Deno.exit();
 }
