@@ -180,6 +180,7 @@ export interface SessionCache {
   blockStarts?: Int32Array;
   threadStepIndex?: PlaceMap<Step>;
   stepIndex?: PlaceMap<Step>;
+  stepsLeaveThread?: boolean;
   faults?: readonly Fault[];
   tenures?: readonly Tenure[];
   lineCounter?: LineCounter;

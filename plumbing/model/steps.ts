@@ -85,24 +85,27 @@ export function threadSteps(session: Session): readonly Step[] {
 }
 
 /** The step of the thread that a block belongs to, if it is part of one. */
-export function threadStepAt(session: Session, place: Place): Step | undefined {
-  return threadStepIndex(session).get(place);
+export function threadStepAt(session: Session, place: Pick<Place, "message" | "at">): Step | undefined {
+  return (session.cache.threadStepIndex ??= indexSteps(session, threadSteps(session))).get(place);
 }
 
 /** The step that a block belongs to, if it is part of one. */
 export function stepAt(session: Session, message: Message, at: number): Step | undefined {
-  return (session.cache.stepIndex ??= wholeStepIndex(session)).get({ message, at });
+  const { cache } = session, place = { message, at }, block = message.blocks[at];
+  if (!block || !isStepBlock(block)) return undefined;
+  // History can be a thousand times as long as the thread, so its steps are made only when they are needed.
+  const inThread = (cache.stepsLeaveThread ??= stepsLeaveThread(session)) ? undefined : threadStepAt(session, place);
+  return inThread ?? (cache.stepIndex ??= indexSteps(session, stepsOf(session.messages))).get(place);
 }
 
-function threadStepIndex(session: Session): PlaceMap<Step> {
-  return session.cache.threadStepIndex ??= indexSteps(session, threadSteps(session));
-}
-
-function wholeStepIndex(session: Session): PlaceMap<Step> {
-  const { messages } = session, thread = new MessageSet(messages, session.thread);
-  // A step can have a part on another branch, or before a compaction.
-  const reachesOutside = messages.some((message) => !thread.has(message) && message.blocks.some(isStepBlock));
-  return reachesOutside ? indexSteps(session, stepsOf(messages)) : threadStepIndex(session);
+/** Whether a step of the thread may have a part on another branch, or before a compaction. */
+function stepsLeaveThread({ messages, thread }: Session): boolean {
+  const inThread = new MessageSet(messages, thread);
+  const others = messages.filter((message) => !inThread.has(message) && message.blocks.some(isStepBlock));
+  const [fewer, more] = others.length < thread.length ? [others, thread] : [thread, others];
+  const ids = new Set(placesOf(fewer).flatMap(({ block }) => block.callId ?? []));
+  return ids.size > 0 &&
+    more.some(({ blocks }) => blocks.some(({ callId }) => callId !== undefined && ids.has(callId)));
 }
 
 function indexSteps(session: Session, steps: readonly Step[]): PlaceMap<Step> {

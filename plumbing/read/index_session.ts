@@ -70,7 +70,7 @@ export function indexLines<Facts>(
       salvagedEnd = salvaged.offset + salvaged.length;
     }
     if (record) format.learn(record, about);
-    if (isLarge) shareWithEarlier(message, messages);
+    shareWithEarlier(message, messages);
     messages.push(message);
     if (forgetter) {
       const needed = forgetter.stillNeeded(message, remembered);

@@ -40,31 +40,48 @@ export default command({
 });
 
 function* report(origin: Session, diff: Comparison, all: boolean, clip: Clipper): Generator<string> {
-  const isShown = all ? (): boolean => true : worthListing(origin, diff), width = terminalWidth() - FIGURES_WIDTH;
-  yield* summary(diff);
+  const tally = tallyOf(origin, diff), width = terminalWidth() - FIGURES_WIDTH;
+  const shown = all ? KINDS : kindsWorthListing(origin, tally);
+  const isShown = (loss: BareLoss): boolean => shown.includes(kindOf(origin, loss));
+  const countOf = (kinds: readonly Kind[]): number => kinds.reduce((sum, kind) => sum + tally[kind], 0);
+  yield* summary(diff, tally);
   yield "";
   yield bold(`--- ${plainLine(diff.origin_path)}`);
   yield bold(`+++ ${plainLine(diff.path)}`);
-  if (diff.losses().some(isShown)) yield dim("         in origin  role       context");
+  if (countOf(shown)) yield dim("         in origin  role       context");
   for (const { change, index, role, live, context_tokens } of diff.losses().filter(isShown)) {
     const saved = live ? grouped(context_tokens) : "not live";
     const preview = plainLine(subjectPreview(origin, origin.messages[index], Math.max(30, width)));
     const figures = `${`@${index}`.padStart(9)}  ${role.padEnd(9)} ${saved.padStart(8)}`;
     yield `${STYLES[change](change.padEnd(9))}${figures}  ${clip(preview, FIGURES_WIDTH)}`;
   }
-  const hidden = countOf(diff, (loss) => !isShown(loss));
+  const hidden = countOf(KINDS) - countOf(shown);
   if (hidden) yield dim(`and ${counted(hidden, "line")} that a resume does not send: --all lists them`);
 }
 
-function countOf(diff: Comparison, test: (loss: BareLoss) => boolean): number {
-  return diff.losses().filter(test).reduce((count) => count + 1, 0);
+/** What a message is to a resume. A line that is `empty` is live and has no content. */
+const KINDS = ["sent", "empty", "history", "other"] as const;
+type Kind = typeof KINDS[number];
+type Tally = Record<Kind | BareLoss["change"], number>;
+
+function kindOf({ messages }: Session, { index, live, role }: Pick<BareLoss, "index" | "live" | "role">): Kind {
+  const speaks = messages[index].blocks.length > 0;
+  if (live) return speaks ? "sent" : "empty";
+  return speaks && role !== "system" ? "history" : "other";
 }
 
-function* summary(diff: Comparison): Generator<string> {
-  const counts = Object.keys(STYLES).flatMap((name) => {
-    const count = countOf(diff, ({ change }) => change === name);
-    return count ? `${grouped(count)} ${name}` : [];
-  });
+function tallyOf(origin: Session, diff: Comparison): Tally {
+  const tally = { sent: 0, empty: 0, history: 0, other: 0, removed: 0, folded: 0, shortened: 0 };
+  for (const loss of diff.losses()) {
+    tally[loss.change]++;
+    tally[kindOf(origin, loss)]++;
+  }
+  return tally;
+}
+
+function* summary(diff: Comparison, tally: Tally): Generator<string> {
+  const changes = Object.keys(STYLES) as BareLoss["change"][];
+  const counts = changes.flatMap((change) => tally[change] ? `${grouped(tally[change])} ${change}` : []);
   yield counts.length
     ? `Messages: ${counts.join(", ")}, which held ${counted(diff.lost_context_tokens, "token")} of context`
     : "The fork has lost nothing.";
@@ -75,12 +92,9 @@ function* summary(diff: Comparison): Generator<string> {
   }
 }
 
-/** Messages with content. Those that are not live count only if they were picked: a trim leaves them all behind. */
-function worthListing({ messages }: Session, diff: Comparison): (loss: BareLoss) => boolean {
-  const speaks = (index: number): boolean => messages[index].blocks.length > 0;
-  const isHistory = ({ index, live, role }: Pick<BareLoss, "index" | "live" | "role">): boolean =>
-    !live && role !== "system" && speaks(index);
-  const picked = countOf(diff, isHistory) < messages.filter(isHistory).length / 2 ||
-    !diff.losses().some(({ live }) => live);
-  return (loss) => loss.live ? speaks(loss.index) : picked && isHistory(loss);
+/** History counts only if it was picked: a trim leaves it all behind. */
+function kindsWorthListing(origin: Session, tally: Tally): readonly Kind[] {
+  const history = origin.messages.reduce((count, message) => count + Number(kindOf(origin, message) === "history"), 0);
+  const isPicked = tally.history < history / 2 || tally.sent + tally.empty === 0;
+  return isPicked ? ["sent", "history"] : ["sent"];
 }

@@ -138,7 +138,7 @@ function callPart(node: Json, list: unknown[]): ClaudePart {
     kind: "call",
     use,
     callId: callId ?? "",
-    hosted: node.type !== "tool_use",
+    hosted: node.type !== "tool_use" || undefined,
     flaw: callFlaw(node),
     tool,
     target: tool === RECALL_TOOL ? recallCommand(input) : inputTarget(input),
