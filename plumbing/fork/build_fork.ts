@@ -19,8 +19,11 @@ export interface BuiltFork {
   readonly origins: readonly (Message | undefined)[];
 }
 
-/** Is given each line of a fork as it is to be written. Bytes are valid only during the call. */
-export type LineSink = (line: string | Uint8Array, origin: Message | undefined) => void;
+/**
+ * Is given each line of a fork as it is to be written, and the `original` of one that differs only in its envelope.
+ * Bytes are valid only during the call.
+ */
+export type LineSink = (line: string | Uint8Array, origin: Message | undefined, original?: Uint8Array) => void;
 
 // A pair of escapes, a lone one, or any other escape, which must be stepped over.
 const SURROGATE_ESCAPES = /\\ud[89ab]\w\w\\ud[c-f]\w\w|(\\ud[89a-f]\w\w)|\\./gi;
@@ -93,16 +96,17 @@ export class ForkBuilder {
   #addLine(line: ForkLine, mendsSurrogates: boolean): void {
     const { source } = this, origin = "kept" in line ? line.kept : line.from;
     const keepsContent = "kept" in line && !line.patch && !mendsSurrogates;
+    const bytes = "kept" in line ? readBytes(source, line.kept) : undefined;
     if (keepsContent && !line.patchEnvelope) {
-      this.sink?.(readBytes(source, line.kept), origin);
+      this.sink?.(bytes!, origin);
       return this.#addCopy(line.kept, line.kept.parentId);
     }
-    let text = "kept" in line ? decodeLine(readBytes(source, line.kept)) : JSON.stringify(line.record);
+    let text = "kept" in line ? decodeLine(bytes!) : JSON.stringify(line.record);
     const patched = line.patchEnvelope && this.#envelopes.patch(text, line.patchEnvelope);
     if (patched) text = patched.text;
     if (line.patch) text = line.patch(text);
     if (mendsSurrogates) text = text.replace(SURROGATE_ESCAPES, (escape, lone?: string) => lone ? "\\ufffd" : escape);
-    this.sink?.(text, origin);
+    this.sink?.(text, origin, keepsContent ? bytes : undefined);
     if (!keepsContent || !patched || source.revised.has(line.kept)) this.#addParsed(text, origin);
     else if (this.#envelopes.isKnown(line.kept.type, patched)) this.#addCopy(line.kept, patched.parentId);
     else this.#envelopes.setKnown(line.kept.type, this.#addParsed(text, origin) ? patched : undefined);

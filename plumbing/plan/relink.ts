@@ -44,7 +44,8 @@ export function withRepairs(session: Session, edits: readonly Edit[]): CompleteP
   add(dropsOf(session, plan, refusals.map(({ index }) => session.messages[index]), "bookkeeping"));
   add(staleThinking(session, plan, edits));
   add(format.repairs?.(session, plan));
-  if (!opensWithLog(session, plan, edits)) add(lostOpening(session, plan));
+  const opening = lostOpening(session, plan);
+  if (opening.length && !opensWithLog(session, plan, edits)) add(opening);
   if (!plan.flat) add(format.relinks?.(session, plan));
   if (!plan.flat) add(moveRelinks(session, plan));
   return { edits: edits.concat(added), plan };

@@ -21,7 +21,7 @@ import { shareWithEarlier } from "./share_values.ts";
 
 /** The text of a session's last so many bytes stays in memory. Earlier text is read again when it is needed. */
 const HELD_BYTES = 8 * 2 ** 20;
-/** Past this size, memory counts for more than time: messages share values, and `liveOnly` forgets compacted history. */
+/** Past this size, memory counts for more than time: less text is held, and `liveOnly` forgets compacted history. */
 export const LARGE_BYTES = 64 * 2 ** 20;
 /** A trim quotes all narration, and would read the whole file again for it. */
 const HELD_ANSWER = 1000;

@@ -66,8 +66,10 @@ export class SecretFinder {
 
   /** In order. They may overlap. */
   find(bytes: Uint8Array): Occurrence[] {
+    const stretches = this.#stretchesIn(bytes);
+    if (!stretches.length) return [];
     const found: Occurrence[] = [], searched = new Map<Sought, number>();
-    for (const { from, to, gram } of this.#stretchesIn(bytes)) {
+    for (const { from, to, gram } of stretches) {
       const grams = gramsOf(unescaped(latin1(bytes.subarray(from, to))).text, gram);
       for (const needle of new Set(grams.flatMap((gram) => [...this.#byGram.get(gram) ?? []]))) {
         const done = searched.get(needle) ?? 0;

@@ -25,7 +25,6 @@ export class Leftovers {
   readonly #sources: readonly Message[];
   /** The sources of the secrets that remain. */
   readonly #remaining = new Set<string>();
-  readonly #buffer = new Uint8Array(1 << 18);
   readonly #places = new Set<string>();
   /** Later summaries that cannot be searched. */
   readonly #sealed: string[] = [];
@@ -42,16 +41,10 @@ export class Leftovers {
   }
 
   seeLine(line: Uint8Array | string, origin: Message | undefined): void {
-    const found = this.#finder.find(typeof line === "string" ? this.#encoded(line) : line);
+    const found = this.#finder.find(typeof line === "string" ? encoder.encode(line) : line);
     if (found.length) this.#note(found, origin ? `@${origin.index} (${kindOf(origin)})` : "the fork's title or notes");
     const isSealed = origin?.blocks.some(({ use, opaqueTokens }) => use === "summary" && opaqueTokens > 0);
     if (isSealed && origin!.index > this.#sources[0].index) this.#sealed.push(`@${origin!.index}`);
-  }
-
-  /** Valid until the next call. */
-  #encoded(line: string): Uint8Array {
-    if (this.#buffer.length < 3 * line.length) return encoder.encode(line);
-    return this.#buffer.subarray(0, encoder.encodeInto(line, this.#buffer).written);
   }
 
   seeSideFiles(files: readonly SideFile[] = []): void {

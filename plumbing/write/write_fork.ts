@@ -72,9 +72,9 @@ export async function writePlan(
   await checkDestination(destination);
   let built!: BuiltFork, inherited!: Fault[];
   const fill = async (write?: (line: string | Uint8Array) => void): Promise<void> => {
-    const builder = new ForkBuilder(session, plan, fork, (line, origin) => {
+    const builder = new ForkBuilder(session, plan, fork, (line, origin, original) => {
       write?.(line);
-      leftovers?.seeLine(line, origin);
+      leftovers?.seeLine(original ?? line, origin);
     });
     built = await buildWithPauses(builder, options);
     inherited = verifyFork(session, plan, built);

@@ -29,6 +29,6 @@ export function envelopePatches(
 
 /** A `usage` that claims nothing. The client would take a stale one for the context's size. */
 function resetUsage(usage: string): string {
-  const zeroed = usage.replace(/(_tokens"\s*:\s*)\d+/g, "$010");
-  return zeroed.includes('"iterations"') ? patchJson(zeroed, NO_ITERATIONS) : zeroed;
+  const single = usage.includes('"iterations"') ? patchJson(usage, NO_ITERATIONS) : usage;
+  return single.replace(/(_tokens"\s*:\s*)\d+/g, "$010");
 }
