@@ -35,9 +35,12 @@ async function prepare(home: Scratch, dialect: Dialect, line: string) {
   /** What a run left, which is then cleared away. Hidden files are not sessions to any agent. */
   const collect = () => {
     const made = home.files().filter((file) => !before.has(file));
+    const forks = made.filter((file) => file.endsWith(".jsonl") && !file.startsWith(STATE));
     const left = {
       source: Deno.readTextFileSync(path),
-      forks: made.filter((file) => file.endsWith(".jsonl") && !file.startsWith(STATE)).map((file) => home.read(file)),
+      forks: forks.map((file) => home.read(file)),
+      // Codex keeps a fork with the sessions of today.
+      folder: dirname(forks.length ? home.join(forks[0]) : path),
       snapshots: made.filter((file) => file.endsWith(".gz")).map((file) =>
         `${gunzipSync(Deno.readFileSync(home.join(file)))}`
       ),
@@ -46,23 +49,23 @@ async function prepare(home: Scratch, dialect: Dialect, line: string) {
     Deno.writeTextFileSync(path, old);
     return left;
   };
-  return { path, old, collect, launch: () => start(home, args, plan) };
+  return { old, collect, launch: () => start(home, args, plan) };
 }
 
 for (const [seed, [dialect, line]] of CASES.entries()) {
   Deno.test(`killing ${line} (${dialect.name}) at any moment leaves only whole files`, async () => {
     using home = scratch();
-    const { path, old, collect, launch } = await prepare(home, dialect, line), random = new Random(seed);
+    const { old, collect, launch } = await prepare(home, dialect, line), random = new Random(seed);
     const began = performance.now(), whole = launch();
     assert.equal((await whole.output()).code, 0);
     const runMs = performance.now() - began, expected = collect();
-    const result = expected.forks[0] ?? expected.source, folder = dirname(path);
+    const result = expected.forks[0] ?? expected.source;
     assert.notEqual(result, old);
     for (let kills = 0; kills < KILLS / CASES.length;) {
       const child = launch();
       // Most of a run is start-up, so most kills are timed from the first write.
       const aimed = random.chance(0.7);
-      if (aimed) await untilWriting(child, folder);
+      if (aimed) await untilWriting(child, expected.folder);
       const delay = aimed ? random.skewed(1, runMs / 2) - 1 : random.fraction() * runMs;
       const timer = setTimeout(() => killIfAlive(child), delay);
       if (await wasKilled(child)) kills++;

@@ -4,6 +4,8 @@ import { installPackage } from "../install_clients.ts";
 import type { Driver, Job } from "../types.ts";
 import { spawnClient } from "./spawn_client.ts";
 
+const GRACE_MS = 1000;
+
 const sessionPath = (home: string, id: string) => `${home}/.copilot/session-state/${id}/events.jsonl`;
 const installed = () =>
   installPackage(`@github/copilot-linux-${Deno.build.arch === "aarch64" ? "arm64" : "x64"}`, "1.0.102");
@@ -24,6 +26,25 @@ function launch({ programs, options }: Job, url: string) {
   return { argv: [`${programs.own}/copilot`], env };
 }
 
+/** Once it has compacted, the client often spins for a minute. A signal has it close the session, but for its lock. */
+async function untilCompacted(child: Deno.ChildProcess, folder: string): Promise<void> {
+  const complaints = child.stderr.text();
+  const stop = () => {
+    try {
+      child.kill("SIGTERM");
+    } catch { /* it has just ended */ }
+  };
+  let said = "", timer;
+  for await (const text of child.stdout.pipeThrough(new TextDecoderStream())) {
+    said += text;
+    if (said.includes("Compacted conversation history")) timer ??= setTimeout(stop, GRACE_MS);
+  }
+  clearTimeout(timer);
+  await child.status;
+  if (timer === undefined) throw new Error((await complaints || said).trim().slice(-600));
+  for (const { name } of Deno.readDirSync(folder)) if (name.startsWith("inuse.")) Deno.removeSync(`${folder}/${name}`);
+}
+
 export const copilot: Driver = {
   installed,
 
@@ -42,7 +63,12 @@ export const copilot: Driver = {
     for (const [n, prompt] of job.prompts.entries()) {
       const open = job.session || n ? `--resume=${id}` : `--session-id=${id}`;
       const args = [open, "--allow-all", "--model", env.COPILOT_MODEL, "-p", prompt];
-      const { success, stdout, stderr } = await spawnClient(job, [...argv, ...args], env).output();
+      const child = spawnClient(job, [...argv, ...args], env);
+      if (prompt === "/compact") {
+        await untilCompacted(child, dirname(sessionPath(job.home, id)));
+        continue;
+      }
+      const { success, stdout, stderr } = await child.output();
       const said = new TextDecoder().decode(stderr.length ? stderr : stdout);
       if (!success && !prompt.includes("with:400")) throw new Error(said.trim().slice(-600));
     }

@@ -21,6 +21,8 @@ function launch({ home, programs, options }: Job, url: string) {
     OPENCODE_DISABLE_MODELS_FETCH: "1",
     OPENCODE_DISABLE_DEFAULT_PLUGINS: "1",
     OPENCODE_DISABLE_LSP_DOWNLOAD: "1",
+    // Half of a start would go to the built-in list of every provider's models.
+    OPENCODE_MODELS_PATH: writeFile(`${home}/.config/no-models.json`, "{}"),
     npm_config_offline: "true",
   };
   return { argv: [`${programs.own}/bin/opencode`], env };

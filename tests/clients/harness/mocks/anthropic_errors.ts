@@ -15,9 +15,10 @@ const OTHER_TYPES = /^(document|redacted_thinking|search_result|tool_reference|\
 function* signatureErrors(block, before, bindThinking) {
   const got = String(block.signature).split(".");
   if (got.length !== 3) return; // Only a signature minted here can be checked.
+  if (got[0] !== hash(block.thinking ?? "")) return yield "invalid signature in thinking block";
+  if (!bindThinking) return;
   const want = sign(block.thinking ?? "", before).split(".");
-  if (got[0] !== want[0]) yield "invalid signature in thinking block";
-  else if (bindThinking && (got[1] !== want[1] || (got[2] !== want[2] && want[2] !== hash("")))) {
+  if (got[1] !== want[1] || (got[2] !== want[2] && want[2] !== hash(""))) {
     yield "thinking block is bound to a different conversation";
   }
 }
