@@ -30,8 +30,12 @@ async function archive(target: string): Promise<string> {
   const program = target.startsWith("windows") ? "pare.exe" : "pare", name = `pare-${options.version}-${target}.tar.gz`;
   try {
     await (options.rehearse ? rehearse : compile)(target, options, join(stage, "bundle"), join(stage, program));
+    const compression = options.rehearse ? "--use-compress-program=gzip -1" : "-z";
     // The tar of macOS would add a file of extended attributes.
-    await execute("tar", ["-czf", name, "-C", stage, program], { cwd: out, env: { COPYFILE_DISABLE: "1" } });
+    await execute("tar", ["-c", compression, "-f", name, "-C", stage, program], {
+      cwd: out,
+      env: { COPYFILE_DISABLE: "1" },
+    });
     return name;
   } finally {
     Deno.removeSync(stage, { recursive: true });

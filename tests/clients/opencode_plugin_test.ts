@@ -21,18 +21,9 @@ async function converse(lab: Lab, prompts: string[], session?: string) {
   return { ...run, last: run.requests.at(-1)! };
 }
 
-/** With any plugin there, 1.x waits for npm to install its own package. Without a network that takes up to a minute. */
-function skipNpm(lab: Lab): void {
-  const dependencies = { "@opencode-ai/plugin": "1.19.5" };
-  lab.home.write(".config/opencode/node_modules/.keep", "");
-  lab.home.write(".config/opencode/package.json", JSON.stringify({ dependencies }));
-  lab.home.write(".config/opencode/package-lock.json", JSON.stringify({ packages: { "": { dependencies } } }));
-}
-
 for (const client of ["opencode", "opencode1"] as const) {
   withClients(`${client}: setup installs, checks and removes, and spares a file that is not pare's`, async () => {
     using lab = new Lab(client);
-    skipNpm(lab);
     const state = async (words: string) => {
       const { output, requests } = await setup(lab, `${words} --json 2>/dev/null`);
       assert.deepEqual(requests, []);
@@ -53,7 +44,6 @@ for (const client of ["opencode", "opencode1"] as const) {
   withClients(`${client}: each compaction is its own summary and the record, and loses nothing`, async (t) => {
     const first = ["FIRST-PROMPT with:think with:steps=12", `two ${FULL}`, "three"];
     using lab = new Lab(client, { contextWindow: WINDOW });
-    skipNpm(lab);
     await setUp(lab);
     const one = await converse(lab, first);
 

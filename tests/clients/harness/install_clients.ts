@@ -1,9 +1,8 @@
 import { execFileSync } from "node:child_process";
 import { existsSync } from "node:fs";
 import { homedir } from "node:os";
-import { arch } from "node:process";
 import { isInstalled } from "../../support/lacks.ts";
-import type { Programs } from "./types.ts";
+import { ARCH, type Programs } from "./types.ts";
 
 const VERSIONS = {
   "@anthropic-ai/claude-code": "2.1.358",
@@ -32,8 +31,8 @@ function install(cache: string): void {
   if (isInstalled("micromamba")) {
     execFileSync("micromamba", ["create", "-qy", "-p", `${cache}/node`, "-c", "conda-forge", `nodejs=${NODE}`]);
   } else {
-    npmInstall(cache, `node-linux-${arch}@${NODE}`);
-    Deno.symlinkSync(`node_modules/node-linux-${arch}`, `${cache}/node`);
+    npmInstall(cache, `node-linux-${ARCH}@${NODE}`);
+    Deno.symlinkSync(`node_modules/node-linux-${ARCH}`, `${cache}/node`);
   }
 }
 
@@ -52,6 +51,17 @@ function once(cache: string, work: () => void): void {
   Deno.writeTextFileSync(`${cache}/ready`, "");
 }
 
+/** conda-forge builds Node without a snapshot, so each start would compile Node's own modules. */
+function snapshotFlags(node: string): string[] {
+  const cache = cacheFolder(`snapshot-${NODE}-${Object.values(VERSIONS).join("-")}`);
+  const flags = ["--min-semi-space-size=16", `--snapshot-blob=${cache}/blob`];
+  once(cache, () => {
+    Deno.writeTextFileSync(`${cache}/empty.cjs`, "");
+    execFileSync(node, [...flags, "--build-snapshot", `${cache}/empty.cjs`]);
+  });
+  return flags;
+}
+
 /** Installs one package in the user's cache folder, unless it is there, and returns its folder. */
 export function installPackage(name: string, version: string): string {
   const cache = cacheFolder(`${name.replace(/\W+/g, "-").replace(/^-/, "")}-${version}`);
@@ -63,11 +73,13 @@ export function installPackage(name: string, version: string): string {
 export function installClients(): Programs {
   const cache = cacheFolder(`clients-${Object.values(VERSIONS).join("-")}`), modules = `${cache}/node_modules`;
   once(cache, () => install(cache));
+  const node = `${cache}/node/bin/node`;
   return {
     cache,
-    node: `${cache}/node/bin/node`,
-    claude: `${modules}/@anthropic-ai/claude-code-linux-${arch}/claude`,
-    codex: `${modules}/@openai/codex-linux-${arch}/vendor/${Deno.build.arch}-unknown-linux-musl/bin/codex`,
+    node,
+    nodeFlags: snapshotFlags(node),
+    claude: `${modules}/@anthropic-ai/claude-code-linux-${ARCH}/claude`,
+    codex: `${modules}/@openai/codex-linux-${ARCH}/vendor/${Deno.build.arch}-unknown-linux-musl/bin/codex`,
     pi: `${modules}/@earendil-works/pi-coding-agent/dist/bundle/cli.js`,
   };
 }

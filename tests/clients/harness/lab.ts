@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { Buffer } from "node:buffer";
 import { scratch } from "../../support/scratch.ts";
 import { DRIVERS } from "./drivers/drivers.ts";
-import { installClients } from "./install_clients.ts";
+import { installClients, installPackage } from "./install_clients.ts";
 import { isolate } from "./isolate.ts";
 import { textsOf } from "./items.ts";
 import type { ClientName, ClientOptions, Conversation, ModelRequest } from "./types.ts";
@@ -72,7 +72,8 @@ export class Lab {
   }
 
   #programs() {
-    return { ...installClients(), own: DRIVERS[this.client].installed?.() };
+    const { npm } = DRIVERS[this.client];
+    return { ...installClients(), own: npm && installPackage(npm.name, npm.version) };
   }
 
   [Symbol.dispose](): void {

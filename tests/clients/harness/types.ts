@@ -1,3 +1,6 @@
+/** This processor, as the names of the clients' packages have it. */
+export const ARCH = Deno.build.arch === "aarch64" ? "arm64" : "x64";
+
 export const CLIENTS = ["claude", "codex", "pi", "copilot"] as const;
 /** OpenCode, of 2.x and 1.x, is not among those because its sessions are no files. */
 export type ClientName = typeof CLIENTS[number] | "opencode" | "opencode1";
@@ -62,7 +65,9 @@ export interface Programs {
   codex: string;
   pi: string;
   node: string;
-  /** The package of the job's own client, if its driver installs one. */
+  /** What makes that Node start sooner. */
+  nodeFlags: string[];
+  /** The package of the job's own client, if its driver names one. */
   own?: string;
   /** The folder that holds them all. */
   cache: string;
@@ -89,8 +94,8 @@ export interface Conversation {
 
 /** What the harness knows about one client. */
 export interface Driver {
-  /** Installs a client that is not among the `Programs`, and returns its package's folder. */
-  installed?(): string;
+  /** The package of a client that is not among the `Programs`. */
+  npm?: { name: string; version: string };
   /** Copies a session file to where the client would keep it, and returns the copy's path. */
   install(file: string, home: string, project: string): string;
   /** The options under which a session with these records was written. */

@@ -1,5 +1,4 @@
-import { basename } from "node:path";
-import { writeFile } from "../files.ts";
+import { basename, writeFile } from "../files.ts";
 import type { Driver, Job } from "../types.ts";
 import { spawnClient } from "./spawn_client.ts";
 

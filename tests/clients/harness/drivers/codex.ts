@@ -1,20 +1,18 @@
-import { readdirSync } from "node:fs";
-import { basename, dirname, join } from "node:path";
-import { readRecords, writeFile } from "../files.ts";
+import { basename, dirname, readRecords, writeFile } from "../files.ts";
 import type { DisplayedItem, Driver } from "../types.ts";
 import { codexAppServer, launch } from "./codex_app_server.ts";
 
 const ROLLOUT = /^rollout-(\d{4})-(\d\d)-(\d\d)T.{8}-(.{36})/;
 
 function place(name: string, home: string, content: string | Uint8Array): string {
-  return writeFile(join(home, ".codex/sessions", ...ROLLOUT.exec(name)!.slice(1, 4), name), content);
+  return writeFile([home, ".codex/sessions", ...ROLLOUT.exec(name)!.slice(1, 4), name].join("/"), content);
 }
 
 /** A rollout with a `history_base` needs the files that it points into, byte for byte. */
-function installNeighbours(file: string, home: string): void {
-  const folder = dirname(file).replace(/\/\d{4}\/\d\d\/\d\d$/, "");
-  for (const path of readdirSync(folder, { recursive: true, encoding: "utf8" })) {
-    if (ROLLOUT.test(basename(path))) place(basename(path), home, Deno.readFileSync(join(folder, path)));
+function installRollouts(folder: string, home: string): void {
+  for (const { name, isDirectory } of Deno.readDirSync(folder)) {
+    if (isDirectory) installRollouts(`${folder}/${name}`, home);
+    else if (ROLLOUT.test(name)) place(name, home, Deno.readFileSync(`${folder}/${name}`));
   }
 }
 
@@ -26,7 +24,7 @@ function displayed(item): DisplayedItem {
 export const codex: Driver = {
   install(file, home) {
     const { id, history_base } = readRecords(file)[0].payload;
-    if (history_base) installNeighbours(file, home);
+    if (history_base) installRollouts(dirname(file).replace(/\/\d{4}\/\d\d\/\d\d$/, ""), home);
     const name = ROLLOUT.test(basename(file)) ? basename(file) : `rollout-2026-01-01T00-00-00-${id}.jsonl`;
     // Codex ties a thread to its provider, so the copy names the mock.
     return place(name, home, Deno.readTextFileSync(file).replace(/("model_provider(?:_id)?":\s*)"[^"]*"/g, '$1"mock"'));

@@ -1,5 +1,4 @@
-import { existsSync } from "node:fs";
-import { writeFile } from "../files.ts";
+import { exists, writeFile } from "../files.ts";
 import type { Job } from "../types.ts";
 import { jsonLines } from "./json_lines.ts";
 import { spawnClient } from "./spawn_client.ts";
@@ -36,7 +35,7 @@ stream_max_retries = 0
 export function launch(job: Job, url: string) {
   const CODEX_HOME = `${job.home}/.codex`, path = `${CODEX_HOME}/config.toml`;
   // Codex adds its plugins, and the hooks that it trusts, to this file.
-  const tables = existsSync(path) ? Deno.readTextFileSync(path).split(/^(?=\[)/m) : [];
+  const tables = exists(path) ? Deno.readTextFileSync(path).split(/^(?=\[)/m) : [];
   writeFile(path, config(job, url) + tables.filter((table) => /^\[(marketplaces|plugins|hooks)/.test(table)).join(""));
   return { argv: [job.programs.codex], env: { CODEX_HOME, MOCK_KEY: "dummy" } };
 }

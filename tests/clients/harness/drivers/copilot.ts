@@ -1,14 +1,10 @@
-import { basename, dirname } from "node:path";
-import { writeFile } from "../files.ts";
-import { installPackage } from "../install_clients.ts";
-import type { Driver, Job } from "../types.ts";
+import { basename, dirname, writeFile } from "../files.ts";
+import { ARCH, type Driver, type Job } from "../types.ts";
 import { spawnClient } from "./spawn_client.ts";
 
 const GRACE_MS = 1000;
 
 const sessionPath = (home: string, id: string) => `${home}/.copilot/session-state/${id}/events.jsonl`;
-const installed = () =>
-  installPackage(`@github/copilot-linux-${Deno.build.arch === "aarch64" ? "arm64" : "x64"}`, "1.0.102");
 
 function launch({ programs, options }: Job, url: string) {
   const { model = "claude-sonnet-4-5", whole, contextWindow = whole ? 100_000_000 : 400_000 } = options;
@@ -46,7 +42,7 @@ async function untilCompacted(child: Deno.ChildProcess, folder: string): Promise
 }
 
 export const copilot: Driver = {
-  installed,
+  npm: { name: `@github/copilot-linux-${ARCH}`, version: "1.0.102" },
 
   install(file, home, project) {
     const id = crypto.randomUUID(), path = sessionPath(home, id);

@@ -1,11 +1,16 @@
-import { basename } from "node:path";
-import { arch } from "node:process";
-import { writeFile } from "../files.ts";
-import { installPackage } from "../install_clients.ts";
-import type { Driver, Job } from "../types.ts";
+import { basename, writeFile } from "../files.ts";
+import { ARCH, type Driver, type Job } from "../types.ts";
 import { spawnClient } from "./spawn_client.ts";
 
 const MODEL = "claude-sonnet-4-5";
+
+/** 1.x has npm install a package of its own, and with any plugin there waits for that: up to a minute, with no network. */
+function skipNpm(folder: string): void {
+  const dependencies = { "@opencode-ai/plugin": "1.19.5" };
+  writeFile(`${folder}/node_modules/.keep`, "");
+  writeFile(`${folder}/package.json`, JSON.stringify({ dependencies }));
+  writeFile(`${folder}/package-lock.json`, JSON.stringify({ packages: { "": { dependencies } } }));
+}
 
 function launch({ home, programs, options }: Job, url: string) {
   const { model = MODEL, whole, contextWindow = whole ? 100_000_000 : 400_000 } = options;
@@ -16,6 +21,7 @@ function launch({ home, programs, options }: Job, url: string) {
   // 2.x reads the settings of 1.x too.
   const settings = { model: `mock/${model}`, small_model: `mock/${model}`, permission: "allow", provider: { mock } };
   writeFile(`${home}/.config/opencode/opencode.json`, JSON.stringify(settings));
+  skipNpm(`${home}/.config/opencode`);
   const env = {
     OPENCODE_DISABLE_AUTOUPDATE: "1",
     OPENCODE_DISABLE_MODELS_FETCH: "1",
@@ -42,7 +48,7 @@ function withMockModel(file: string): string {
 /** A session is `DATABASE#ID`, or an export, which is imported first. `last` ends every command. */
 function driver(name: string, version: string, importing: string[], last: string[]): Driver {
   return {
-    installed: () => installPackage(name, version),
+    npm: { name, version },
 
     install: (file, home) => writeFile(`${home}/imports/${basename(file)}`, withMockModel(file)),
 
@@ -75,5 +81,5 @@ function driver(name: string, version: string, importing: string[], last: string
 }
 
 // Without --standalone, 2.x starts a service that outlives the command.
-export const opencode = driver(`@opencode/cli-linux-${arch}`, "2.2.5", ["session", "import"], ["--standalone"]);
-export const opencode1 = driver(`opencode-linux-${arch}`, "1.19.5", ["import"], []);
+export const opencode = driver(`@opencode/cli-linux-${ARCH}`, "2.2.5", ["session", "import"], ["--standalone"]);
+export const opencode1 = driver(`opencode-linux-${ARCH}`, "1.19.5", ["import"], []);

@@ -1,6 +1,4 @@
-import { existsSync } from "node:fs";
-import { basename } from "node:path";
-import { writeFile } from "../files.ts";
+import { basename, exists, writeFile } from "../files.ts";
 import type { Driver, Job } from "../types.ts";
 import { jsonLines } from "./json_lines.ts";
 import { spawnClient } from "./spawn_client.ts";
@@ -13,9 +11,9 @@ function launch(job: Job, url: string) {
   writeFile(`${folder}/models.json`, JSON.stringify({ providers: { mock } }));
   const settings = { retry: { enabled: false }, compaction: { keepRecentTokens: 30 } };
   // Pi lists its packages in this file too.
-  if (!existsSync(`${folder}/settings.json`)) writeFile(`${folder}/settings.json`, JSON.stringify(settings, null, 2));
+  if (!exists(`${folder}/settings.json`)) writeFile(`${folder}/settings.json`, JSON.stringify(settings, null, 2));
   const env = { PI_CODING_AGENT_DIR: folder, PI_OFFLINE: "1", PI_SKIP_VERSION_CHECK: "1", PI_TELEMETRY: "0" };
-  return { argv: [job.programs.node, job.programs.pi], env };
+  return { argv: [job.programs.node, ...job.programs.nodeFlags, job.programs.pi], env };
 }
 
 function start(job: Job, url: string) {

@@ -1,6 +1,6 @@
-import { createHash } from "node:crypto";
-
-export const hash = (text) => createHash("sha256").update(text).digest("base64");
+// Most jobs sign nothing, and so need not load that module.
+export const hash = (text) =>
+  process.getBuiltinModule("node:crypto").createHash("sha256").update(text).digest("base64");
 export const text = (text) => ({ type: "text", text });
 export const blocksOf = ({ content }) => typeof content === "string" ? [text(content)] : content ?? [];
 export const isThinking = (block) => block?.type === "thinking" || block?.type === "redacted_thinking";

@@ -3,7 +3,6 @@
 //   with:think    start with a signed thinking block     with:redacted  ...a redacted_thinking block
 //   with:usage=N  report N input tokens                  with:words=N   pad the final answer
 //   with:400      refuse the request                     with:steps=N   N long shell steps, in place of `do:`
-import { Buffer } from "node:buffer";
 import { blocksOf, hash, sign, text } from "./anthropic_blocks.ts";
 import { newId } from "./new_id.ts";
 import { asOffered } from "./offered_tools.ts";

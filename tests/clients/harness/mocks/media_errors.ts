@@ -1,5 +1,3 @@
-import { Buffer } from "node:buffer";
-
 const MAGIC = {
   "image/png": "\x89PNG",
   "image/jpeg": "\xff\xd8\xff",

@@ -1,3 +1,1 @@
-import { randomBytes } from "node:crypto";
-
-export const newId = (prefix: string) => `${prefix}_${randomBytes(12).toString("hex")}`;
+export const newId = (prefix: string) => `${prefix}_${crypto.getRandomValues(new Uint8Array(12)).toHex()}`;

@@ -1,5 +1,3 @@
-import { Buffer } from "node:buffer";
-
 export const OUTPUT_OF = {
   function_call: "function_call_output",
   custom_tool_call: "custom_tool_call_output",

@@ -7,7 +7,6 @@
 //   USAGE=N   report N input tokens         STEPS=N   N long shell steps first
 //   WORDS=N   pad the final answer
 //   CALL=BASE64URL of {name, input}: any other tool
-import { Buffer } from "node:buffer";
 import { newId } from "./new_id.ts";
 import { OUTPUT_OF, seal, textOf } from "./openai_items.ts";
 
