@@ -3,6 +3,7 @@ import { Buffer } from "node:buffer";
 import { pare, pareJson, pareRecords, succeeded } from "../support/run_pare.ts";
 import { PIXEL } from "../support/story.ts";
 import { lacking, setUp } from "./compaction.ts";
+import { playInClaude } from "./harness/claude_scene.ts";
 import { readRecords } from "./harness/files.ts";
 import { Lab, textsOf, withClients } from "./harness/mod.ts";
 
@@ -162,13 +163,24 @@ withClients("Claude Code keeps a prompt and an image that were sent in mid-turn,
   using lab = new Lab("claude", { contextWindow: WINDOW });
   await setUp(lab);
   const image = { type: "image", source: { type: "base64", media_type: "image/png", data: PIXEL } };
-  const line = (...content) => JSON.stringify({ type: "user", message: { role: "user", content } });
-  const text = (text) => ({ type: "text", text });
-  const after = (step) => `until grep -qs 'step ${step}, line 9 ' ~/.claude/projects/*/*.jsonl; do sleep 0.05; done`;
-  const run = await lab.shell(`{ echo '${line(text(`long ${steps(24)}`))}'
-    ${after(1)}; echo '${line(text("see this with:steps=24"), image)}'
-    ${after(3)}; echo '${line(text("mind that with:steps=24"))}'
-    } | claude -p --input-format stream-json --output-format stream-json --verbose --allowedTools Bash >/dev/null`);
+  const run = await playInClaude(lab, async ({ open, hold, until, steps }, image) => {
+    const claude = open(), text = (text) => ({ type: "text", text });
+    const args = ["-c", `cat ~/.claude/projects/*/*.jsonl | grep -c '"operation":"enqueue"'`];
+    const queued = () => Number(new TextDecoder().decode(new Deno.Command("sh", { args }).outputSync().stdout));
+    const first = hold("step 1, line 9 "), third = hold("step 3, line 9 ");
+    const interjections = [[first, [text("see this with:steps=24"), image]], [third, [
+      text("mind that with:steps=24"),
+    ]]];
+    await claude.send([text(`long ${steps(24)}`)]);
+    for (const [at, [step, content]] of interjections.entries()) {
+      await step.arrived;
+      await claude.send(content);
+      await until(() => queued() === at + 2);
+      await step.release();
+    }
+    await claude.ended();
+    await claude.quit();
+  }, image);
   assert.deepEqual(errorsOf(run), []);
   const first = run.requests.findIndex(({ items }) => items.some(({ text }) => text.includes("mind that")));
   const compacted = run.requests.slice(first).filter((request) => logsOf(request).length);

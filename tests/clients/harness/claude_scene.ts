@@ -83,7 +83,7 @@ function inTime<T>(work: Promise<T>): Promise<T> {
 function open(...args: string[]) {
   const options = { args: [...STREAMS, ...FLAGS, ...args], stdin: "piped", stdout: "piped", stderr: "piped" } as const;
   const io = jsonLines(new Deno.Command("claude", options).spawn());
-  const send = (content: string) => io.send({ type: "user", message: { role: "user", content } });
+  const send = (content: string | object[]) => io.send({ type: "user", message: { role: "user", content } });
   const ended = async () => (await inTime(io.next(({ type }) => type === "result"))).result;
   return {
     send,
