@@ -27,5 +27,8 @@ await build({
   platform: "node",
 });
 await bundle("mod.ts", join(FOLDER, "library"), { minify: false });
-await execute(Deno.execPath(), ["transpile", "--quiet", "--declaration", "--outdir", join(FOLDER, "types"), "mod.ts"]);
+await execute(Deno.execPath(), ["transpile", "--quiet", "--declaration", "--outdir", join(FOLDER, "types"), "mod.ts"], {
+  // TypeScript's compiler keeps most of what it allocates, and ends before TurboFan pays.
+  env: { DENO_V8_FLAGS: "--min-semi-space-size=64,--initial-old-space-size=1000,--max-opt=2" },
+});
 if (Deno.args.includes("--with-runtime")) Deno.copyFileSync(Deno.execPath(), join(FOLDER, basename(Deno.execPath())));
