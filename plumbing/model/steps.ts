@@ -94,7 +94,8 @@ export function stepAt(session: Session, message: Message, at: number): Step | u
   const { cache } = session, place = { message, at }, block = message.blocks[at];
   if (!block || !isStepBlock(block)) return undefined;
   // History can be a thousand times as long as the thread, so its steps are made only when they are needed.
-  const inThread = (cache.stepsLeaveThread ??= stepsLeaveThread(session)) ? undefined : threadStepAt(session, place);
+  cache.stepsLeaveThread ??= stepsLeaveThread(session);
+  const inThread = cache.stepsLeaveThread ? undefined : threadStepAt(session, place);
   return inThread ?? (cache.stepIndex ??= indexSteps(session, stepsOf(session.messages))).get(place);
 }
 
