@@ -5,7 +5,7 @@ export const HEAP_FLAGS = "--initial-old-space-size=160,--heap-growing-percent=1
  * A command ends before TurboFan has earned what it costs. A regular expression that runs at all runs many times, so it
  * is compiled once, to machine code.
  */
-const COMPILER_FLAGS = "--max-opt=2,--no-regexp-tier-up";
+const COMPILER_FLAGS = "--max-opt=2,--invocation-count-for-maglev=1000,--no-regexp-tier-up";
 
 /** What stands between `deno run` and pare's bundle. */
 export const DENO_FLAGS: readonly string[] = [
