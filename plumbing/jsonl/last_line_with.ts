@@ -3,7 +3,8 @@ import type { Json } from "./json.ts";
 import { parseRecord } from "./parse_record.ts";
 import { scanLines } from "./scan_lines.ts";
 
-const CHUNK_BYTES = 1 << 18;
+/** Its text is small enough for V8's young generation, whose memory is used again. */
+const CHUNK_BYTES = 1 << 15;
 
 /** The last line before the offset `end` that has this ASCII text and whose record passes. It reads from the end. */
 export function lastLineWith(

@@ -3,7 +3,6 @@ import { imageSize as measure } from "image-size";
 export interface ImageSize {
   readonly width: number;
   readonly height: number;
-  readonly longSide: number;
 }
 
 /** A JPEG's size can lie behind its metadata. Other formats have it in their first bytes. */
@@ -14,7 +13,7 @@ export function imageSize(base64: string): ImageSize | undefined {
   for (const length of HEAD_CHARACTERS) {
     try {
       const { width, height } = measure(Uint8Array.fromBase64(base64.slice(0, length)));
-      return { width, height, longSide: Math.max(width, height) };
+      return { width, height };
     } catch { /* not within these bytes */ }
   }
 }
@@ -31,7 +30,7 @@ export const USUAL_IMAGES: ImageLimits = { side: 1568, tokens: 1600 };
 const TOKENS_PER_PAGE = 2250;
 
 /** Providers charge a token for each 750 pixels. */
-export function imageTokens({ width, height }: Pick<ImageSize, "width" | "height">, limits: ImageLimits): number {
+export function imageTokens({ width, height }: ImageSize, limits: ImageLimits): number {
   const scale = Math.min(1, limits.side / Math.max(width, height));
   return Math.max(1, Math.min(limits.tokens, Math.round(width * height * scale * scale / 750)));
 }
