@@ -58,14 +58,17 @@ async function denoTest(args: readonly string[], quiet = false): Promise<void> {
 }
 
 /** One process a file. Under `deno test --parallel` the files would share an environment, and some change HOME. */
-async function testFiles(files: readonly string[], flags: readonly string[]): Promise<void> {
-  const waiting = files.toSorted((a, b) => Number(SLOW.test(b)) - Number(SLOW.test(a))).values();
-  const jobs = Number(Deno.env.get("DENO_JOBS")) || navigator.hardwareConcurrency + 1;
+function runsOf(files: readonly string[], flags: readonly string[]): string[][] {
+  return files.toSorted((a, b) => Number(SLOW.test(b)) - Number(SLOW.test(a))).map((file) => {
+    const home = file.startsWith("tests/plumbing/") ? [EMPTY_HOME] : [];
+    return ["--no-check", ...home, ...flags, file];
+  });
+}
+
+async function testSideBySide(runs: readonly string[][]): Promise<void> {
+  const waiting = runs.values(), jobs = Number(Deno.env.get("DENO_JOBS")) || navigator.hardwareConcurrency + 1;
   const work = async (): Promise<void> => {
-    for (const file of waiting) {
-      const home = file.startsWith("tests/plumbing/") ? [EMPTY_HOME] : [];
-      await denoTest(["--no-check", ...home, ...flags, file], files.length > 1);
-    }
+    for (const args of waiting) await denoTest(args, runs.length > 1);
   };
   await Promise.all(Array.from({ length: jobs }, work));
 }
@@ -115,8 +118,8 @@ const args = Deno.args.filter((arg) => arg !== "--short").flatMap((arg) => {
 const isPath = (arg: string, at: number): boolean => args[at - 1] !== "--filter" && existsSync(arg);
 const paths = args.filter(isPath), flags = args.filter((arg, at) => !isPath(arg, at));
 if (flags.includes("--windows")) testOnWindows(paths, flags.filter((flag) => flag !== "--windows"));
-await testFiles((paths.length ? paths : ["tests"]).flatMap(testsIn), flags);
-if (!paths.length) await denoTest(["--doc", EMPTY_HOME, ...flags, "mod.ts", "plumbing"]);
+const examples = paths.length ? [] : [["--doc", EMPTY_HOME, ...flags, "mod.ts", "plumbing"]];
+await testSideBySide([...examples, ...runsOf((paths.length ? paths : ["tests"]).flatMap(testsIn), flags)]);
 for (const path of failures) console.log(`FAILED in ${path}`);
 console.log(`${totals.passed} passed, ${totals.failed} failed${totals.skipped ? `, ${totals.skipped} skipped` : ""}`);
 Deno.exit(totals.failed ? 1 : 0);
