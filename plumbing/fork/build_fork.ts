@@ -5,10 +5,7 @@ import type { Block } from "../model/block.ts";
 import { readBytes } from "../model/bodies.ts";
 import type { ForkLine, ForkWriter } from "../model/format.ts";
 import type { Addition, Fork, Plan } from "../model/plan.ts";
-import type { Selection } from "../model/selection.ts";
 import type { About, Message, Session } from "../model/session.ts";
-import { completePlan } from "../plan/complete_plan.ts";
-import { type ClosureOptions, pairClosure } from "../plan/pair_closure.ts";
 import { type Held, indexRecord, LARGE_BYTES, linkSession, toMessage } from "../read/index_session.ts";
 import { shareWithEarlier, shareWithOrigin } from "../read/share_values.ts";
 import { EnvelopePatcher } from "./envelope_patcher.ts";
@@ -34,12 +31,6 @@ export function buildFork(source: Session, plan: Plan, fork: Partial<Fork> = {},
   const builder = new ForkBuilder(source, plan, { ...trial, ...fork }, sink);
   for (const message of plan.sequence) builder.add(message);
   return builder.finish();
-}
-
-/** The session that a selection would leave. */
-export function previewFork(source: Session, selection: readonly Selection[], options?: ClosureOptions): Session {
-  if (!selection.length) return source;
-  return buildFork(source, completePlan(source, pairClosure(source, selection, options)).plan).session;
 }
 
 /** Makes the lines of every agent's fork, and indexes each from the very text that goes to the sink. */

@@ -45,7 +45,7 @@ function deeperThan(value: object, levels: number): boolean {
 let collect: (() => void) | undefined;
 
 /** Frees what is unreachable now. V8 would let the strings of several huge lines pile up before it freed any. */
-export function collectGarbage(): void {
+function collectGarbage(): void {
   if (!collect) {
     process.getBuiltinModule("node:v8").setFlagsFromString("--expose-gc");
     collect = process.getBuiltinModule("node:vm").runInNewContext("gc") as () => void;

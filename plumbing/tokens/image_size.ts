@@ -24,7 +24,7 @@ export interface ImageLimits {
   readonly tokens: number;
 }
 
-export const USUAL_IMAGES: ImageLimits = { side: 1568, tokens: 1600 };
+const USUAL_IMAGES: ImageLimits = { side: 1568, tokens: 1600 };
 
 /** A page is sent as text and as a picture, which makes 1,500 to 3,000 tokens. */
 const TOKENS_PER_PAGE = 2250;

@@ -13,7 +13,7 @@ export interface Saving {
 }
 
 /**
- * A function that says what `cut` would save with a selection. `previewFork` gives the same total, at the cost of a pass
+ * A function that says what `cut` would save with a selection. `buildFork` gives the same total, at the cost of a pass
  * over the session for each selection.
  */
 export function savings(session: Session): (selection: readonly Message[]) => Saving {

@@ -1,12 +1,6 @@
-// The process that runs a job starts hundreds of times, and Node's modules would double what a start costs.
+import { dirname } from "node:path";
 
-export const dirname = (path: string) => path.includes("/") ? path.slice(0, path.lastIndexOf("/")) : ".";
-
-export function basename(path: string, ending = ""): string {
-  const name = path.slice(path.lastIndexOf("/") + 1);
-  return name.endsWith(ending) ? name.slice(0, name.length - ending.length) : name;
-}
-
+/** The process that runs a job starts hundreds of times, and `node:fs` would add half to what a start costs. */
 export function exists(path: string): boolean {
   try {
     Deno.statSync(path);

@@ -4,7 +4,9 @@ import { conversationOf, messageText } from "../../../plumbing/model/describe_me
 import { savings } from "../../../plumbing/pick/suggest/savings.ts";
 import { suggestions } from "../../../plumbing/pick/suggest/suggestions.ts";
 import { readSession } from "../../../plumbing/read/read_session.ts";
-import { previewFork } from "../../../plumbing/fork/build_fork.ts";
+import { buildFork } from "../../../plumbing/fork/build_fork.ts";
+import { completePlan } from "../../../plumbing/plan/complete_plan.ts";
+import { pairClosure } from "../../../plumbing/plan/pair_closure.ts";
 import { ALL_DIALECTS, claude } from "../../support/dialects/mod.ts";
 import { scratch } from "../../support/scratch.ts";
 import { bash, compaction, edit, install, listing, read, turn } from "../../support/story.ts";
@@ -78,7 +80,8 @@ for (const dialect of ALL_DIALECTS) {
     }));
     const session = await sessionOf(dialect, story), saves = savings(session);
     for (const message of conversationOf(session).slice(1).filter(({ live }) => live)) {
-      const fork = previewFork(session, [message.index], { scope: "pair" });
+      const { plan } = completePlan(session, pairClosure(session, [message.index], { scope: "pair" }));
+      const fork = buildFork(session, plan).session;
       const saved = contextTokens(session, session.thread) - contextTokens(fork, fork.thread);
       assert.equal(saves([message]).total, saved, `message ${message.index}`);
     }

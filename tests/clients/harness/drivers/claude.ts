@@ -1,4 +1,5 @@
-import { basename, writeFile } from "../files.ts";
+import { basename } from "node:path";
+import { writeFile } from "../files.ts";
 import type { Driver, Job } from "../types.ts";
 import { spawnClient } from "./spawn_client.ts";
 

@@ -1,11 +1,12 @@
-import { basename, dirname, readRecords, writeFile } from "../files.ts";
+import { basename, dirname, join } from "node:path";
+import { readRecords, writeFile } from "../files.ts";
 import type { DisplayedItem, Driver } from "../types.ts";
 import { codexAppServer, launch } from "./codex_app_server.ts";
 
 const ROLLOUT = /^rollout-(\d{4})-(\d\d)-(\d\d)T.{8}-(.{36})/;
 
 function place(name: string, home: string, content: string | Uint8Array): string {
-  return writeFile([home, ".codex/sessions", ...ROLLOUT.exec(name)!.slice(1, 4), name].join("/"), content);
+  return writeFile(join(home, ".codex/sessions", ...ROLLOUT.exec(name)!.slice(1, 4), name), content);
 }
 
 /** A rollout with a `history_base` needs the files that it points into, byte for byte. */

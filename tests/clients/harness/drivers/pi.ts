@@ -1,4 +1,5 @@
-import { basename, exists, writeFile } from "../files.ts";
+import { basename } from "node:path";
+import { exists, writeFile } from "../files.ts";
 import type { Driver, Job } from "../types.ts";
 import { jsonLines } from "./json_lines.ts";
 import { spawnClient } from "./spawn_client.ts";

@@ -1,4 +1,5 @@
-import { dirname, writeFile } from "../files.ts";
+import { dirname } from "node:path";
+import { writeFile } from "../files.ts";
 import type { Job } from "../types.ts";
 import { spawnClient } from "./spawn_client.ts";
 

@@ -1,4 +1,4 @@
-import { dirname } from "../files.ts";
+import { dirname } from "node:path";
 import type { Job } from "../types.ts";
 
 /** Starts a client in the project, with nothing in its environment but the scratch home and `env`. */
