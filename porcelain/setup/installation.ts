@@ -1,14 +1,14 @@
-import { spawn } from "node:child_process";
 import { extensionFolder } from "../../plumbing/agents/shared/extension_folder.ts";
 import { shellCommand } from "../../plumbing/agents/shell_command.ts";
 import { PareError } from "../../plumbing/errors.ts";
 import type { Agent } from "../../plumbing/model/agent.ts";
-import type { Checks, Extension, Obstacle, Probe } from "../../plumbing/model/extension.ts";
+import type { Checks, Extension, Obstacle } from "../../plumbing/model/extension.ts";
 import type { Addition } from "../../plumbing/model/plan.ts";
 import { AtomicFile, removeQuietly } from "../../plumbing/storage/atomic_file.ts";
 import { dirname, exists, join, realPath } from "../../plumbing/storage/paths.ts";
 import { extensionFiles, type Files } from "../extensions/mod.ts";
 import { findProgram, ownCommand } from "./own_command.ts";
+import { type ProgramRun, runProgram } from "./run_program.ts";
 
 /** How an extension's report starts if a call of its client has failed. */
 const CLIENT_LACKS = "client: ";
@@ -174,32 +174,4 @@ function write(path: string, text: string, mode: number): void {
   using file = new AtomicFile(path, mode & 0o777);
   file.writeText(text);
   file.replace();
-}
-
-interface ProgramRun {
-  readonly succeeded: boolean;
-  readonly stdout: string;
-  readonly stderr: string;
-}
-
-const TIMEOUT_MS = 60_000;
-
-/** Runs a client for a moment. A failure to start it is an outcome like any other. */
-function runProgram({ argv: [name, ...args], env, input = [], until }: Probe, cwd: string): Promise<ProgramRun> {
-  // Unlike Node, Deno also finds and starts the batch file that npm installs on Windows, and quotes for it.
-  const child = spawn(name, args, { cwd, env: { ...Deno.env.toObject(), ...env }, timeout: TIMEOUT_MS });
-  let stdout = "", stderr = "";
-  child.stdout.setEncoding("utf8").on("data", (text: string) => {
-    stdout += text;
-    if (until && stdout.split("\n").some(until)) child.stdin.end();
-  });
-  child.stderr.setEncoding("utf8").on("data", (text: string) => stderr += text);
-  // A client that has failed does not read its input, and its status says so.
-  child.stdin.on("error", () => {});
-  for (const line of input) child.stdin.write(`${line}\n`);
-  if (!until) child.stdin.end();
-  return new Promise((resolve) => {
-    child.on("error", ({ message }) => resolve({ succeeded: false, stdout, stderr: message }));
-    child.on("close", (status) => resolve({ succeeded: status === 0, stdout, stderr }));
-  });
 }
