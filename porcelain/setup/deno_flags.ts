@@ -2,8 +2,8 @@
 export const HEAP_FLAGS = "--initial-old-space-size=160,--heap-growing-percent=12";
 
 /**
- * A command ends before TurboFan has earned what it costs. A regular expression that runs at all runs many times, so it
- * is compiled once, to machine code.
+ * A command ends before TurboFan has earned what it costs, and Maglev earns it only on the busiest functions. A regular
+ * expression that runs at all runs many times, so it is compiled once, to machine code.
  */
 const COMPILER_FLAGS = "--max-opt=2,--invocation-count-for-maglev=1000,--no-regexp-tier-up";
 

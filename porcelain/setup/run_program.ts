@@ -16,7 +16,7 @@ export async function runProgram(
 ): Promise<ProgramRun> {
   let child: Deno.ChildProcess;
   try {
-    // On Windows, the pipes of `node:child_process` can make Deno panic.
+    // The pipes of `node:child_process` can make Deno for Windows panic, at least under Wine.
     child = new Deno.Command(name, { args, cwd, env, signal: AbortSignal.timeout(TIMEOUT_MS), ...PIPES }).spawn();
   } catch (error) {
     return { succeeded: false, stdout: "", stderr: (error as Error).message };
