@@ -168,16 +168,15 @@ withClients("Claude Code keeps a prompt and an image that were sent in mid-turn,
     const args = ["-c", `cat ~/.claude/projects/*/*.jsonl | grep -c '"operation":"enqueue"'`];
     const queued = () => Number(new TextDecoder().decode(new Deno.Command("sh", { args }).outputSync().stdout));
     const first = hold("step 1, line 9 "), third = hold("step 3, line 9 ");
-    const interjections = [[first, [text("see this with:steps=24"), image]], [third, [
-      text("mind that with:steps=24"),
-    ]]];
-    await claude.send([text(`long ${steps(24)}`)]);
-    for (const [at, [step, content]] of interjections.entries()) {
+    const interject = async (step, content, count) => {
       await step.arrived;
       await claude.send(content);
-      await until(() => queued() === at + 2);
+      await until(() => queued() === count);
       await step.release();
-    }
+    };
+    await claude.send([text(`long ${steps(24)}`)]);
+    await interject(first, [text("see this with:steps=24"), image], 2);
+    await interject(third, [text("mind that with:steps=24")], 3);
     await claude.ended();
     await claude.quit();
   }, image);

@@ -9,12 +9,13 @@ import { cleanUp, held, trim } from "../plumbing/recall/setup.ts";
 import { bytesOf, STATE, workingSession } from "../plumbing/storage/setup.ts";
 import { claude } from "../support/dialects/claude.ts";
 import { inHome, trimOf } from "../support/forks.ts";
+import { killIfAlive } from "../support/kill_if_alive.ts";
 import { WINDOWS } from "../support/lacks.ts";
 import { pareJson } from "../support/run_pare.ts";
 import { type Scratch, scratch } from "../support/scratch.ts";
 import { bash, install, turn, workingStory } from "../support/story.ts";
 import { lacksMounts, withMounts } from "./mounts.ts";
-import { killIfAlive, start, wasKilled } from "./start.ts";
+import { start, wasKilled } from "./start.ts";
 
 // A process takes several times as long to start on Windows.
 const KILLS = WINDOWS ? 2 : 8;

@@ -4,11 +4,12 @@ import { dirname } from "pathe";
 import { Random } from "../../scripts/bench/random.ts";
 import { STATE } from "../plumbing/storage/setup.ts";
 import { claude, DIALECTS } from "../support/dialects/mod.ts";
+import { killIfAlive } from "../support/kill_if_alive.ts";
 import { WINDOWS } from "../support/lacks.ts";
 import { pareJson, shell, succeeded } from "../support/run_pare.ts";
 import { type Scratch, scratch } from "../support/scratch.ts";
 import { type Dialect, install, workingStory } from "../support/story.ts";
-import { killIfAlive, start, untilWriting, wasKilled } from "./start.ts";
+import { start, untilWriting, wasKilled } from "./start.ts";
 
 // A process takes several times as long to start on Windows.
 const KILLS = WINDOWS ? 40 : 200;

@@ -5,11 +5,12 @@ import { Random } from "../../scripts/bench/random.ts";
 import { BODY, KEY } from "../plumbing/secrets/made_up.ts";
 import { claude, codex, DIALECTS } from "../support/dialects/mod.ts";
 import { filesHolding, unpacked } from "../support/holding.ts";
+import { killIfAlive } from "../support/kill_if_alive.ts";
 import { WINDOWS } from "../support/lacks.ts";
 import { pare } from "../support/run_pare.ts";
 import { scratch } from "../support/scratch.ts";
 import { bash, install } from "../support/story.ts";
-import { killIfAlive, start, wasKilled } from "./start.ts";
+import { start, wasKilled } from "./start.ts";
 
 // A process takes several times as long to start on Windows.
 const KILLS = WINDOWS ? 2 : 10;

@@ -25,12 +25,6 @@ export async function untilWriting(child: Deno.ChildProcess, folder: string): Pr
   while (!ended && !begun()) await new Promise((resolve) => setTimeout(resolve));
 }
 
-export function killIfAlive(child: Deno.ChildProcess) {
-  try {
-    child.kill("SIGKILL");
-  } catch { /* it has finished, and the run is not counted */ }
-}
-
 /** Waits for its end. Windows has no signals: a killed process ends with a failure, and has not said why. */
 export async function wasKilled(child: Deno.ChildProcess): Promise<boolean> {
   const { signal, success, stderr } = await child.output();

@@ -10,10 +10,12 @@ function place(name: string, home: string, content: string | Uint8Array): string
 }
 
 /** A rollout with a `history_base` needs the files that it points into, byte for byte. */
-function installRollouts(folder: string, home: string): void {
-  for (const { name, isDirectory } of Deno.readDirSync(folder)) {
-    if (isDirectory) installRollouts(`${folder}/${name}`, home);
-    else if (ROLLOUT.test(name)) place(name, home, Deno.readFileSync(`${folder}/${name}`));
+function installNeighbours(file: string, home: string): void {
+  // Few jobs come here, and the others start sooner without this module.
+  const { readdirSync } = process.getBuiltinModule("node:fs");
+  const folder = dirname(file).replace(/\/\d{4}\/\d\d\/\d\d$/, "");
+  for (const path of readdirSync(folder, { recursive: true, encoding: "utf8" })) {
+    if (ROLLOUT.test(basename(path))) place(basename(path), home, Deno.readFileSync(join(folder, path)));
   }
 }
 
@@ -25,7 +27,7 @@ function displayed(item): DisplayedItem {
 export const codex: Driver = {
   install(file, home) {
     const { id, history_base } = readRecords(file)[0].payload;
-    if (history_base) installRollouts(dirname(file).replace(/\/\d{4}\/\d\d\/\d\d$/, ""), home);
+    if (history_base) installNeighbours(file, home);
     const name = ROLLOUT.test(basename(file)) ? basename(file) : `rollout-2026-01-01T00-00-00-${id}.jsonl`;
     // Codex ties a thread to its provider, so the copy names the mock.
     return place(name, home, Deno.readTextFileSync(file).replace(/("model_provider(?:_id)?":\s*)"[^"]*"/g, '$1"mock"'));

@@ -1,4 +1,5 @@
 import { basename, dirname } from "node:path";
+import { killIfAlive } from "../../../support/kill_if_alive.ts";
 import { writeFile } from "../files.ts";
 import { ARCH, type Driver, type Job } from "../types.ts";
 import { spawnClient } from "./spawn_client.ts";
@@ -26,11 +27,7 @@ function launch({ programs, options }: Job, url: string) {
 /** Once it has compacted, the client often spins for a minute. A signal has it close the session, but for its lock. */
 async function untilCompacted(child: Deno.ChildProcess, folder: string): Promise<void> {
   const complaints = child.stderr.text();
-  const stop = () => {
-    try {
-      child.kill("SIGTERM");
-    } catch { /* it has just ended */ }
-  };
+  const stop = () => killIfAlive(child, "SIGTERM");
   let said = "", timer;
   for await (const text of child.stdout.pipeThrough(new TextDecoderStream())) {
     said += text;
